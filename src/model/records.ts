@@ -1,0 +1,57 @@
+/** What a source yields. Times are epoch milliseconds. */
+export type SourceRecord = DocumentRecord | ConversationRecord | SkippedRecord | WarningRecord | CursorRecord;
+
+export interface DocumentRecord {
+  kind: "document";
+  /** Verbatim for text; Markdown for converted formats, where a line `<!-- page 3 -->` starts each page. */
+  text: string;
+  /** Tells apart the documents of one file, such as the entries of an archive. */
+  part?: string;
+  title?: string;
+  /** When the file itself states one. Otherwise the file's modification time is used. */
+  time?: number;
+  tags?: string[];
+}
+
+export interface MessageRecord {
+  /**
+   * The host's own id, made unique across all conversations and hosts, so that a fork or a second export adds no
+   * copy. Without one, a message is known by its conversation, speaker, time and text.
+   */
+  key?: string;
+  /** `user`, `assistant`, or a person's name. */
+  speaker: string;
+  text: string;
+  time?: number;
+}
+
+/** A long conversation may come as several records with one key, in order. */
+export interface ConversationRecord {
+  kind: "conversation";
+  /** The host's id with the format's name before it, such as `codex:th1`. Without one, the file's path. */
+  key?: string;
+  title?: string;
+  /** The recorded working directory, from which the project is inferred. */
+  directory?: string;
+  /** True when this record holds every current message, so that stored ones it lacks were edited away. */
+  complete?: boolean;
+  messages: MessageRecord[];
+}
+
+/** Something left out on purpose, counted in the report under a short reason such as "tool output". */
+export interface SkippedRecord {
+  kind: "skipped";
+  reason: string;
+  count?: number;
+}
+
+export interface WarningRecord {
+  kind: "warning";
+  message: string;
+}
+
+/** Committed with the records before it, and handed back at the next read of this file. */
+export interface CursorRecord {
+  kind: "cursor";
+  cursor: string;
+}

@@ -1,0 +1,2 @@
+/** Top-level sections of the configuration that describe models. */
+export const providerSettings = {};

@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Generous, since many tests start real processes on a busy machine. No test asserts on time.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
