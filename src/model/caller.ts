@@ -1,0 +1,32 @@
+export const ACCESS_LEVELS = ["read", "write", "owner"] as const;
+export type Access = (typeof ACCESS_LEVELS)[number];
+
+/** Who is asking. It comes from the connection, never from an operation's input. */
+export interface Caller {
+  agent: string;
+  access: Access;
+  /** One MCP session, library handle or command. Many may share an agent's name. */
+  connection: string;
+  /** A token's limit: it reads and writes these projects alone, and nothing global. */
+  projects?: string[];
+  /** The folders that it may have read on this machine. Absent for a person at the command line. */
+  roots?: string[];
+  place: Place;
+}
+
+/** Where the caller is working. */
+export interface Place {
+  directory?: string;
+  project?: string;
+  branch?: string;
+  platform?: string;
+}
+
+export function allows(held: Access, needed: Access): boolean {
+  return ACCESS_LEVELS.indexOf(held) >= ACCESS_LEVELS.indexOf(needed);
+}
+
+/** Names of agents, topics and tags are stored this way, so that `Reviewer` and `reviewer` are one. */
+export function normaliseName(name: string): string {
+  return name.normalize("NFKC").trim().toLowerCase();
+}

@@ -1,0 +1,19 @@
+import { createHash, randomUUID } from "node:crypto";
+
+const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
+// 75 bits: safe among billions of ids, and half the tokens of a UUID in every search result.
+const ID_LENGTH = 15;
+
+/** The same parts give the same id on every machine, which is what makes a retry or a second import add nothing. */
+export function derivedId(prefix: string, ...parts: (string | number | null | undefined)[]): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(`${part ?? ""}\0`);
+  const bytes = hash.digest();
+  let id = prefix;
+  for (let at = 0; at < ID_LENGTH; at++) id += ALPHABET[bytes[at]! & 31];
+  return id;
+}
+
+export function randomId(prefix: string): string {
+  return derivedId(prefix, randomUUID());
+}
