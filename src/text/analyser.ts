@@ -1,0 +1,147 @@
+import { LRUCache } from "lru-cache";
+import { stemOf } from "./english.ts";
+import { simplify } from "./fold.ts";
+
+/** Stored with the index. Raise it whenever the same text would give other terms. */
+export const ANALYSER_VERSION = 1;
+
+/** `whole` is an identifier such as `max_retries`, which also yields each of its words. */
+export type TermKind = "character" | "pair" | "word" | "whole";
+
+/** A term is a 31-bit hash. Offsets are into the normalised text; `sentence` counts from 0. */
+export type TermVisitor = (term: number, kind: TermKind, start: number, end: number, sentence: number) => void;
+
+const OTHER = 1;
+const LETTER = 2;
+const UNSPACED = 3;
+const SENTENCE_END = 4;
+const LONGEST_WORD = 80;
+
+const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Bopo}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}ー]/u;
+const CLASSES = new Uint8Array(0x110000);
+
+function classify(char: string): number {
+  if (UNSPACED_SCRIPTS.test(char) || /\p{Emoji_Presentation}/u.test(char)) return UNSPACED;
+  if (/[\p{L}\p{N}\p{M}]/u.test(char) && !/\p{Variation_Selector}/u.test(char)) return LETTER;
+  return "。!?;\n".includes(char) ? SENTENCE_END : OTHER;
+}
+
+function classOf(code: number): number {
+  CLASSES[code] ||= classify(String.fromCodePoint(code));
+  return CLASSES[code]!;
+}
+
+function mix(value: number): number {
+  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return (twice ^ (twice >>> 16)) >>> 1;
+}
+
+function pairTerm(first: number, second: number): number {
+  return mix(Math.imul(first, 0x9e3779b1) + second + 1);
+}
+
+function wordTerm(word: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
+  return mix(hash);
+}
+
+interface TokenPart {
+  term: number;
+  kind: TermKind;
+  start: number;
+  end: number;
+}
+
+const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+)*/gu;
+const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+
+function partsOf(token: string): TokenPart[] {
+  const parts: TokenPart[] = [];
+  const addWord = (word: string, start: number): void => {
+    const lower = word.toLowerCase();
+    const term = wordTerm(lower.length > LONGEST_WORD ? lower : stemOf(lower));
+    parts.push({ term, kind: "word", start, end: start + word.length });
+  };
+  for (const { 0: word, index } of token.matchAll(WORD)) {
+    addWord(word, index);
+    const humps = word.length > LONGEST_WORD ? [word] : word.split(CAMEL_HUMP);
+    let start = index;
+    for (const hump of humps.length > 1 ? humps : []) {
+      addWord(hump, start);
+      start += hump.length;
+    }
+  }
+  if (parts[0]?.end !== token.length) {
+    parts.push({ term: wordTerm(token.toLowerCase()), kind: "whole", start: 0, end: token.length });
+  }
+  return parts;
+}
+
+const knownTokens = new LRUCache<string, TokenPart[]>({ max: 20_000 });
+
+function cachedPartsOf(token: string): TokenPart[] {
+  const known = knownTokens.get(token);
+  if (known) return known;
+  const parts = partsOf(token);
+  // A slice keeps its whole parent string alive, so the key is a copy.
+  if (token.length <= LONGEST_WORD) knownTokens.set([...token].join(""), parts);
+  return parts;
+}
+
+/** Where the token that starts at `start` ends: letters and digits, joined as in `lib/db.ts`, ending as in `C++`. */
+function tokenEnd(text: string, start: number): number {
+  let at = start;
+  while (at < text.length) {
+    const code = text.codePointAt(at)!;
+    if (classOf(code) === LETTER) at += code > 0xffff ? 2 : 1;
+    else if (code > 32 && "-_./:@'’".includes(text[at]!) && classOf(text.codePointAt(at + 1) ?? 32) === LETTER) at += 1;
+    else break;
+  }
+  if (text[at] === "+" && text[at + 1] === "+") return at + 2;
+  return text[at] === "#" && at - start === 1 ? at + 1 : at;
+}
+
+export function normalise(text: string): string {
+  return text.normalize("NFKC");
+}
+
+/**
+ * Visits the terms of normalised text, in order. Scripts without spaces give each character and each adjacent pair,
+ * because a word list misses names, and trigrams cannot find the two-character words that Chinese is made of.
+ */
+export function scanTerms(text: string, visit: TermVisitor): void {
+  let sentence = 0;
+  let previous = -1;
+  let previousStart = 0;
+  for (let at = 0; at < text.length; ) {
+    const code = text.codePointAt(at)!;
+    const kind = classOf(code);
+    let end = at + (code > 0xffff ? 2 : 1);
+    if (kind === UNSPACED) {
+      const term = mix(simplify(code));
+      if (previous >= 0) visit(pairTerm(previous, term), "pair", previousStart, end, sentence);
+      visit(term, "character", at, end, sentence);
+      previous = term;
+    } else if (kind === LETTER) {
+      end = tokenEnd(text, at);
+      const parts = cachedPartsOf(text.slice(at, end));
+      for (const part of parts) visit(part.term, part.kind, at + part.start, at + part.end, sentence);
+      // A number pairs with its unit, so that 1989年 says more than 1989 and 年 apart.
+      previous = code <= 57 ? parts.at(-1)!.term : -1;
+    } else {
+      if (kind === SENTENCE_END || (code === 46 && text[end] === " ")) sentence += 1;
+      previous = -1;
+    }
+    previousStart = at;
+    at = end;
+  }
+}
+
+/** The terms of any text, in order, repeats included. */
+export function termsOf(text: string): number[] {
+  const terms: number[] = [];
+  scanTerms(normalise(text), (term) => terms.push(term));
+  return terms;
+}
