@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { ProviderSettings } from "../model/settings/providers.ts";
+import { normalise, prefixesOf } from "./embedding.ts";
+import { type Endpoint, type PostOptions, post } from "./endpoint.ts";
+import { type CallOptions, type Embedder, Refusal } from "./types.ts";
+
+const Reply = z.object({
+  data: z.array(z.object({ index: z.int().optional(), embedding: z.custom<unknown[]>(Array.isArray) })),
+});
+const SHORTEST_PIECE = 32;
+
+export function remoteEmbedder(model: string, endpoint: Endpoint, settings: ProviderSettings["embeddings"]): Embedder {
+  const prefixes = prefixesOf(model, settings);
+  const { dimensions } = settings;
+  let batchSize = settings.batch_size;
+
+  async function request(prefix: string, texts: string[], options: PostOptions): Promise<Float32Array[]> {
+    const input = texts.map((text) => (prefix + text).toWellFormed() || " ");
+    const { data } = await post(endpoint, { model, input, encoding_format: "float", dimensions }, Reply, options);
+    const byIndex = new Map(data.map(({ index, embedding }, position) => [index ?? position, embedding]));
+    return texts.map((_, index) => {
+      const values = data.length === texts.length ? byIndex.get(index) : undefined;
+      if (!values) throw new Refusal(`The embeddings endpoint gave ${data.length} vectors for ${texts.length} texts.`);
+      const vector = normalise(Float32Array.from(values, (value) => (typeof value === "number" ? value : Number.NaN)));
+      if (!vector) throw new Refusal("The embeddings endpoint gave a vector that is empty or not all numbers.");
+      return vector;
+    });
+  }
+
+  /** A text beyond the model's window gets the mean of its halves. */
+  async function one(prefix: string, text: string, options: PostOptions): Promise<Float32Array> {
+    try {
+      return (await request(prefix, [text], options))[0]!;
+    } catch (error) {
+      if (!(error instanceof Refusal && error.tooLong && text.length > SHORTEST_PIECE)) throw error;
+      const middle = text.length >> 1;
+      const first = await one(prefix, text.slice(0, middle), options);
+      const second = await one(prefix, text.slice(middle), options);
+      return normalise(first.map((value, i) => value + second[i]!)) ?? first;
+    }
+  }
+
+  async function batch(texts: string[], options: CallOptions): Promise<(Float32Array | Refusal)[]> {
+    try {
+      if (texts.length === 1) return [await one(prefixes.passage, texts[0]!, options)];
+      return await request(prefixes.passage, texts, options);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (texts.length === 1) return [error];
+      const half = Math.ceil(texts.length / 2);
+      const answers = [...(await batch(texts.slice(0, half), options)), ...(await batch(texts.slice(half), options))];
+      // If every text passed in the end, it was their number that the provider minded.
+      if (!error.tooLong && answers.every((answer) => answer instanceof Float32Array))
+        batchSize = Math.min(batchSize, half);
+      return answers;
+    }
+  }
+
+  return {
+    id: ["endpoint", model, dimensions, prefixes.passage].filter(Boolean).join(" "),
+    model,
+    local: false,
+    prepare: async () => {},
+    query: (text) => one(prefixes.query, text, { retries: 0, timeoutSeconds: settings.query_timeout_seconds }),
+    async passages(texts, options = {}) {
+      const answers: (Float32Array | Refusal)[] = [];
+      while (answers.length < texts.length) {
+        answers.push(...(await batch(texts.slice(answers.length, answers.length + batchSize), options)));
+      }
+      return answers;
+    },
+  };
+}
