@@ -9,6 +9,8 @@ export type Kind = (typeof KINDS)[number];
 export const STATES = ["active", "superseded", "forgotten", "withdrawn"] as const;
 export type State = (typeof STATES)[number];
 
+export const ANY_STATE: State[] = [...STATES];
+
 export const DEFAULT_IMPORTANCE = 0.5;
 
 /** All but the text. Times are epoch milliseconds. */
@@ -19,6 +21,8 @@ export interface MemoryHead {
   kind: Kind;
   state: State;
   supersededBy: string | null;
+  /** Shared by the versions of one document or message. Storing another text under it supersedes the last. */
+  origin: string | null;
   title: string | null;
   /** Null means global. */
   project: string | null;
@@ -45,9 +49,12 @@ export interface Memory extends MemoryHead {
   text: string;
 }
 
-/** A memory to be stored. Topic and category are detected when left out; the agent is the caller. */
-export type Draft = Pick<Memory, "id" | "kind" | "text"> &
-  Partial<Omit<Memory, "num" | "id" | "kind" | "text" | "position">>;
+/**
+ * A memory to be stored. Topic and category are detected when left out, and the agent is the caller.
+ * Without an `id`, it gets one from its redacted text and its `origin` or `key`, so the same input is stored once.
+ */
+export type Draft = Pick<Memory, "kind" | "text"> &
+  Partial<Omit<Memory, "num" | "kind" | "text" | "position">> & { key?: string };
 
 /** The fields that may change after a memory is stored. Its text never does. */
 export type MemoryPatch = Partial<
@@ -60,8 +67,6 @@ export type MemoryPatch = Partial<
 export interface Conversation {
   id: string;
   title: string | null;
-  project: string | null;
-  source: string | null;
 }
 
 export interface MemoryFilter {

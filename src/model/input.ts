@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { type ErrorCode, HaimaError } from "./errors.ts";
+
+/** The schema inside any `optional`, `default` and transform. */
+export function unwrap(schema: z.ZodType): z.ZodType {
+  if (schema instanceof z.ZodPipe) return unwrap(schema.in as z.ZodType);
+  const { innerType } = schema.def as { innerType?: z.ZodType };
+  return innerType ? unwrap(innerType) : schema;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Reads what models, shells and variables really send: `"5"` for 5, `"a,b"` for a list, `""` and null for unset. */
+function coerce(schema: z.ZodType, value: unknown): unknown {
+  const inner = unwrap(schema);
+  if (value === null || value === "") return schema.isOptional() && !schema.isNullable() ? undefined : value;
+  if (inner instanceof z.ZodObject) {
+    const object = typeof value === "string" ? parseJson(value) : value;
+    if (typeof object !== "object" || object === null || Array.isArray(object)) return object;
+    const entries = Object.entries(object).map(([key, field]) => {
+      return [key, Object.hasOwn(inner.shape, key) ? coerce(inner.shape[key], field) : field];
+    });
+    return Object.fromEntries(entries.filter(([, field]) => field !== undefined));
+  }
+  if (typeof value === "number") return inner instanceof z.ZodString ? String(value) : value;
+  if (typeof value !== "string") return value;
+  if (inner instanceof z.ZodNumber) return Number.isNaN(Number(value)) ? value : Number(value);
+  if (inner instanceof z.ZodBoolean)
+    return /^(true|yes|on|1)$/i.test(value) || (/^(false|no|off|0)$/i.test(value) ? false : value);
+  if (inner instanceof z.ZodEnum)
+    return inner.options.find((option) => String(option).toLowerCase() === value.toLowerCase()) ?? value;
+  if (inner instanceof z.ZodRecord) return parseJson(value);
+  if (!(inner instanceof z.ZodArray)) return value;
+  const list = parseJson(value);
+  return Array.isArray(list) ? list : [value];
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const path = issue.path.join(".");
+  if (issue.code === "unrecognized_keys") {
+    return `${issue.keys.map((key) => (path ? `${path}.${key}` : key)).join(", ")}: not known`;
+  }
+  const message = /received undefined$/.test(issue.message) ? "required" : issue.message;
+  return path ? `${path}: ${message}` : message;
+}
+
+/** Parses leniently, and names each field at fault. */
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  code: ErrorCode,
+  next: string,
+): z.output<Schema> {
+  const result = schema.safeParse(coerce(schema, value ?? {}), { jitless: true });
+  if (result.success) return result.data;
+  throw new HaimaError(code, `${result.error.issues.slice(0, 5).map(describe).join("; ")}.`, next);
+}

@@ -1,0 +1,109 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import { type Config, type Environment, Settings } from "../model/config.ts";
+import { HaimaError, messageOf } from "../model/errors.ts";
+import { parseInput, unwrap } from "../model/input.ts";
+
+const TEMPLATE = "# haima's settings. `haima config` lists every key; `haima config KEY VALUE` sets one.\n";
+
+export interface SettingKey {
+  path: string[];
+  schema: z.ZodType;
+  description: string;
+  env: string[];
+  secret: boolean;
+}
+
+export function settingKeys(section: z.ZodObject = Settings, parent: string[] = []): SettingKey[] {
+  return Object.entries<z.ZodType>(section.shape).flatMap(([name, schema]) => {
+    const inner = unwrap(schema);
+    if (inner instanceof z.ZodObject) return settingKeys(inner, [...parent, name]);
+    const meta = { ...inner.meta(), ...schema.meta() } as Partial<SettingKey>;
+    const { description = "", env = [], secret = false } = meta;
+    return [{ path: [...parent, name], schema, description, env, secret }];
+  });
+}
+
+export function userHome(environment: Environment): string {
+  return environment.HOME || environment.USERPROFILE || homedir();
+}
+
+/** An absolute path, with a leading `~` expanded. */
+export function expandPath(path: string, environment: Environment, from = "."): string {
+  return resolve(
+    from,
+    path.replace(/^~(?=$|[/\\])/, () => userHome(environment)),
+  );
+}
+
+export function homeOf(environment: Environment): string {
+  return expandPath(environment.HAIMA_HOME || "~/.haima", environment);
+}
+
+export function configPath(home: string): string {
+  return join(home, "config.yaml");
+}
+
+export function readConfigText(home: string): string {
+  return existsSync(configPath(home)) ? readFileSync(configPath(home), "utf8") : TEMPLATE;
+}
+
+export function createHome(home: string): void {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    // Appending nothing creates a file without ever emptying one that another process has just written.
+    writeFileSync(join(home, "identity.txt"), "", { flag: "a", mode: 0o600 });
+    if (!existsSync(configPath(home))) writeFileSync(configPath(home), TEMPLATE, { flag: "a", mode: 0o600 });
+  } catch (error) {
+    const next = "Check its permissions, or point HAIMA_HOME at another folder.";
+    throw new HaimaError("STORE_UNAVAILABLE", `Cannot create ${home}: ${messageOf(error)}.`, next);
+  }
+}
+
+type Tree = Record<string, unknown>;
+
+async function parseYaml(text: string, next: string): Promise<Tree> {
+  // Most files hold only the template's comment, and the parser is a tenth of a cold start.
+  if (!/^\s*[^#\s]/m.test(text)) return {};
+  const { parse } = await import("yaml");
+  try {
+    return parse(text) ?? {};
+  } catch (error) {
+    // The parser's own message quotes the line, which may hold a key.
+    throw new HaimaError("INVALID_CONFIG", `Not valid YAML: ${messageOf(error).split(":\n")[0]}.`, next);
+  }
+}
+
+function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  const branch = (tree ?? {}) as Tree;
+  return typeof branch === "object" ? { ...branch, [key]: withValue(branch[key], rest, value) } : branch;
+}
+
+export function valueAt(tree: unknown, path: string[]): unknown {
+  return path.reduce((branch, key) => (branch as Tree | undefined)?.[key], tree);
+}
+
+/** The file's text, under the variables, under `overrides`. */
+export async function parseSettings(
+  text: string,
+  environment: Environment,
+  next: string,
+  overrides: object = {},
+): Promise<Settings> {
+  let tree: unknown = await parseYaml(text, next);
+  for (const { path, env } of settingKeys()) {
+    const value = valueAt(overrides, path) ?? env.map((name) => environment[name]).find(Boolean);
+    if (value !== undefined) tree = withValue(tree, path, value);
+  }
+  return parseInput(Settings, tree, "INVALID_CONFIG", next);
+}
+
+/** Only the data folder is read: a repository can never configure haima. */
+export async function loadConfig(environment: Environment, overrides?: z.input<typeof Settings>): Promise<Config> {
+  const home = homeOf(environment);
+  const next = `Correct ${configPath(home)}, or the variable that overrides it.`;
+  return { ...(await parseSettings(readConfigText(home), environment, next, overrides)), home, environment };
+}

@@ -1,0 +1,74 @@
+import type { Caller } from "../model/caller.ts";
+import type { Batch } from "../model/change.ts";
+import type { Config } from "../model/config.ts";
+import { derivedId, randomId } from "../model/ids.ts";
+import type { ProgressListener } from "../model/progress.ts";
+import type { Database } from "../store/database.ts";
+import { openDatabase } from "../store/open.ts";
+import { createHome } from "./config.ts";
+
+/** One open store, shared by every caller in the process. */
+export interface Runtime {
+  config: Config;
+  db: Database;
+  now(): number;
+  services: Map<unknown, { value: unknown; close(): unknown }>;
+}
+
+/** One request. */
+export interface Context extends Runtime {
+  caller: Caller;
+  batch: Batch;
+  /** Ids follow from the request's id, so a retried request makes the same ones. */
+  newId(prefix: string): string;
+  progress: ProgressListener;
+}
+
+export interface RequestOptions {
+  /** Chosen by the client, and the same on a retry. */
+  requestId?: string;
+  onProgress?: ProgressListener;
+}
+
+export async function openRuntime(config: Config, now: () => number = Date.now): Promise<Runtime> {
+  createHome(config.home);
+  return { config, db: await openDatabase(config), now, services: new Map() };
+}
+
+export async function closeRuntime({ services, db }: Runtime): Promise<void> {
+  for (const service of [...services.values()].reverse()) await service.close();
+  services.clear();
+  await db.close();
+}
+
+/** State that a feature keeps between requests, such as a cache or a model: made on first use, closed with the store. */
+export function defineService<Service>(
+  create: (runtime: Runtime) => Service,
+  close?: (service: Service) => unknown,
+): (runtime: Runtime) => Service {
+  return ({ config, db, now, services }) => {
+    if (!services.has(create)) {
+      const value = create({ config, db, now, services });
+      services.set(create, { value, close: () => close?.(value) });
+    }
+    return services.get(create)!.value as Service;
+  };
+}
+
+export function createContext(
+  runtime: Runtime,
+  caller: Caller,
+  operation: string,
+  options: RequestOptions = {},
+): Context {
+  // With the agent in it, no caller can write into another's batch by choosing its request id.
+  const id = options.requestId ? derivedId("b", caller.agent, options.requestId) : randomId("b");
+  let made = 0;
+  return {
+    ...runtime,
+    caller,
+    batch: { id, agent: caller.agent, operation, time: runtime.now() },
+    newId: (prefix) => derivedId(prefix, id, made++),
+    progress: options.onProgress ?? (() => undefined),
+  };
+}

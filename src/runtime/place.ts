@@ -1,0 +1,53 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Place } from "../model/caller.ts";
+
+export interface Repository {
+  /** The top of the working tree. */
+  root: string;
+  project: string;
+  branch: string | undefined;
+}
+
+function readText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** `git@host:a/b.git` and `https://user:secret@host/a/b` are both `host/a/b`. */
+function projectOfRemote(url: string): string | undefined {
+  const match = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([\w-]{2,}(?:\.[\w-]+)*)(?::\d+(?=\/))?[:/](.+?)(?:\.git)?\/*$/i.exec(
+    url,
+  );
+  return match && !url.startsWith("file:") ? `${match[1]}/${match[2]}`.toLowerCase() : undefined;
+}
+
+function remoteOf(config: string): string | undefined {
+  const remotes = [...config.matchAll(/^\s*\[remote "([^"]+)"\][^[]*?^\s*url\s*=\s*(.+?)\s*$/gm)];
+  const url = (remotes.find(([, name]) => name === "origin") ?? remotes[0])?.[2];
+  return url && projectOfRemote(url);
+}
+
+/** Reads git's own files, as starting `git` for every tool call would be slow and would open a window on Windows. */
+export function findRepository(directory: string): Repository | undefined {
+  for (let root = realpathSync.native(directory); ; root = dirname(root)) {
+    const entry = join(root, ".git");
+    const found = statSync(entry, { throwIfNoEntry: false });
+    if (found) {
+      const own = found.isFile() ? resolve(root, readText(entry).replace("gitdir:", "").trim()) : entry;
+      const common = resolve(own, readText(join(own, "commondir")).trim());
+      const mainRoot = basename(common) === ".git" ? dirname(common) : root;
+      const project = (remoteOf(readText(join(common, "config"))) ?? mainRoot).normalize("NFC");
+      return { root, project, branch: /^ref: refs\/heads\/(.+)/.exec(readText(join(own, "HEAD")))?.[1] };
+    }
+    if (dirname(root) === root) return undefined;
+  }
+}
+
+export function placeOf(directory: string): Place {
+  const repository = existsSync(directory) ? findRepository(directory) : undefined;
+  return { directory, project: repository?.project, branch: repository?.branch, platform: process.platform };
+}

@@ -1,0 +1,97 @@
+import type { MemoryFilter, MemoryHead } from "../model/memory.ts";
+import type { Passage } from "../text/passages.ts";
+import { column, type Db, scalar } from "./database.ts";
+import { HEAD_COLUMNS, type HeadRow, toHead } from "./memories.ts";
+import { oneOf, type Sql, sql } from "./sql.ts";
+import { memoriesMatching, type Viewer } from "./visibility.ts";
+
+const LONGEST_UNCOPIED = 8_000;
+
+export interface StoredPassage extends Passage {
+  num: number;
+  text: string;
+  memory: MemoryHead;
+}
+
+type PassageColumns = { passage: number; start: number; stop: number; body: string; copied: number } & Pick<
+  Passage,
+  "heading" | "page"
+>;
+
+// `cross join` makes SQLite start from the passages asked for, whatever index a filter tempts it with.
+const PASSAGE_THEN_MEMORY = sql`passages p cross join memories m where m.num = p.memory`;
+
+async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
+  const rows = await db.all<HeadRow<PassageColumns>>(
+    sql`select ${HEAD_COLUMNS}, p.num as passage, p.start, p.stop, p.heading, p.page, coalesce(p.text, m.text) as body,
+      case when p.text is null then 0 else 1 end as copied from ${PASSAGE_THEN_MEMORY} and ${condition}`,
+  );
+  return rows.map((row) => ({
+    num: row.passage,
+    start: row.start,
+    end: row.stop,
+    heading: row.heading,
+    page: row.page,
+    text: row.copied ? row.body : row.body.slice(row.start, row.stop),
+    memory: toHead(row),
+  }));
+}
+
+/** Those of `nums` that pass the filter, in no order. */
+export function fetchPassages(db: Db, viewer: Viewer, filter: MemoryFilter, nums: number[]): Promise<StoredPassage[]> {
+  return select(db, sql`p.num ${oneOf(nums)} and ${memoriesMatching(viewer, filter)}`);
+}
+
+/** The same test as `fetchPassages`, without reading any text. */
+export function filterPassages(db: Db, viewer: Viewer, filter: MemoryFilter, nums: number[]): Promise<number[]> {
+  return column(
+    db,
+    sql`select p.num from ${PASSAGE_THEN_MEMORY} and p.num ${oneOf(nums)} and ${memoriesMatching(viewer, filter)}`,
+  );
+}
+
+/** Every passage that passes the filter. Meant for filters that few pass. */
+export function passagesMatching(db: Db, viewer: Viewer, filter: MemoryFilter): Promise<number[]> {
+  return column(
+    db,
+    sql`select p.num from memories m cross join passages p where p.memory = m.num and ${memoriesMatching(viewer, filter)}`,
+  );
+}
+
+/** In order, whatever their state or author. */
+export function passagesBetween(db: Db, from: number, to: number): Promise<StoredPassage[]> {
+  return select(db, sql`p.num >= ${from} and p.num < ${to} order by p.num`);
+}
+
+export function passageNumsOf(db: Db, memories: MemoryHead[]): Promise<number[]> {
+  return column(db, sql`select num from passages where memory ${oneOf(memories.map((memory) => memory.num))}`);
+}
+
+export async function countPassages(db: Db, from = 0, to: number = Number.MAX_SAFE_INTEGER): Promise<number> {
+  return (await scalar<number>(db, sql`select count(*) from passages where num >= ${from} and num < ${to}`))!;
+}
+
+export async function lastPassage(db: Db): Promise<number> {
+  return (await scalar<number | null>(db, sql`select max(num) from passages`)) ?? 0;
+}
+
+/** Numbers them from `base`, in the order given. */
+export async function insertPassages(
+  tx: Db,
+  base: number,
+  memories: { num: number; text: string; passages: Passage[] }[],
+): Promise<void> {
+  let next = base;
+  const rows = memories.flatMap(({ num, text, passages }) =>
+    passages.map(({ start, end, heading, page }) => ({
+      num: next++,
+      memory: num,
+      start,
+      stop: end,
+      page,
+      heading,
+      text: text.length > LONGEST_UNCOPIED ? text.slice(start, end) : null,
+    })),
+  );
+  await tx.insert("passages", rows);
+}

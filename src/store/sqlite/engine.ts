@@ -1,0 +1,194 @@
+import { closeSync, openSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import { LRUCache } from "lru-cache";
+import { HaimaError, messageOf } from "../../model/errors.ts";
+import type { Database, Db, Row } from "../database.ts";
+import { type Binding, compile, type Sql } from "../sql.ts";
+
+const LOCK_PATIENCE_MS = 60_000;
+const SCRUB_PATIENCE_MS = 5_000;
+const WAL_BYTES = 32 * 2 ** 20;
+
+const BINDING: Binding = {
+  placeholder: () => "?",
+  list: (_position, items) => ["in (select value from json_each(?))", JSON.stringify(items)],
+};
+
+function codeOf(error: unknown): string {
+  return String((error as { code?: unknown })?.code ?? "");
+}
+
+function explain(error: unknown, path: string): unknown {
+  const code = codeOf(error);
+  if (code.startsWith("SQLITE_BUSY")) {
+    return new HaimaError("STORE_BUSY", `Another program holds ${path} locked.`, "Close it, then try again.");
+  }
+  if (code === "ERR_DLOPEN_FAILED") {
+    const cause = "SQLite was built for another version of Node.js.";
+    return new HaimaError("STORE_UNAVAILABLE", cause, "Reinstall haima, or run `npm rebuild better-sqlite3`.");
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return new HaimaError("STORE_UNAVAILABLE", `${path} is damaged: ${messageOf(error)}.`, "Restore a backup.");
+  }
+  if (/^(SQLITE_(FULL|READONLY|IOERR|CANTOPEN|PERM)|E(ACCES|ROFS|NOSPC|ISDIR|PERM))/.test(code)) {
+    const next = "Check the free space and the permissions of its folder.";
+    return new HaimaError("STORE_UNAVAILABLE", `Cannot use ${path}: ${messageOf(error)}.`, next, { cause: error });
+  }
+  return error;
+}
+
+/** SQLite's own busy timeout would block the event loop, and with it every search of this process. */
+async function whenFree<Result>(attempt: () => Result): Promise<Result> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS;
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      await sleep(1 + Math.random() * 15);
+    }
+  }
+}
+
+class Connection implements Db {
+  readonly engine = "sqlite";
+  readonly handle: Sqlite.Database;
+  readonly #statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
+
+  constructor(path: string) {
+    this.handle = new Sqlite(path, { timeout: 0 });
+  }
+
+  #prepare(text: string): Sqlite.Statement {
+    const statement = this.#statements.get(text) ?? this.handle.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  all<Result>(query: Sql): Promise<Result[]> {
+    const [text, parameters] = compile(query, BINDING);
+    return whenFree(() => this.#prepare(text).all(parameters) as Result[]);
+  }
+
+  async run(query: Sql): Promise<number> {
+    const [text, parameters] = compile(query, BINDING);
+    return this.#prepare(text).run(parameters).changes;
+  }
+
+  async insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
+    if (rows.length === 0) return;
+    const names = Object.keys(rows[0]!);
+    const [clause, parameters] = conflict ? compile(conflict, BINDING) : ["", []];
+    const statement = this.#prepare(`insert into ${table} (${names}) values (${names.map(() => "?")}) ${clause}`);
+    for (const row of rows) statement.run(...names.map((name) => row[name]), ...parameters);
+  }
+
+  write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    return work(this);
+  }
+}
+
+/** Reads have a connection of their own, so they never see a transaction that this process has half done. */
+export class SqliteDatabase implements Database {
+  readonly engine = "sqlite";
+  readonly location: string;
+  readonly #reader: Connection;
+  readonly #writer: Connection;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(path: string) {
+    closeSync(openSync(path, "a", 0o600));
+    this.location = path;
+    this.#reader = new Connection(path);
+    this.#writer = new Connection(path);
+  }
+
+  static async open(path: string): Promise<SqliteDatabase> {
+    try {
+      const database = new SqliteDatabase(path);
+      const writer = database.#writer.handle;
+      await whenFree(() => {
+        if (writer.pragma("journal_mode", { simple: true }) !== "wal") {
+          writer.exec("pragma page_size = 8192; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+        }
+        // Without secure_delete, moving a row between pages leaves a copy that a later purge cannot reach.
+        writer.exec(`pragma synchronous = full; pragma secure_delete = on; pragma journal_size_limit = ${WAL_BYTES}`);
+      });
+      return database;
+    } catch (error) {
+      throw explain(error, path);
+    }
+  }
+
+  #rethrow = (error: unknown): never => {
+    throw explain(error, this.location);
+  };
+
+  #inTurn<Result>(work: (handle: Sqlite.Database) => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(() => work(this.#writer.handle)).catch(this.#rethrow);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  all<Result>(query: Sql): Promise<Result[]> {
+    return this.#reader.all<Result>(query).catch(this.#rethrow);
+  }
+
+  run(query: Sql): Promise<number> {
+    return this.write((tx) => tx.run(query));
+  }
+
+  insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
+    return this.write((tx) => tx.insert(table, rows, conflict));
+  }
+
+  write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    return this.#inTurn(async (handle) => {
+      await whenFree(() => handle.exec("begin immediate"));
+      try {
+        const result = await work(this.#writer);
+        handle.exec("commit");
+        return result;
+      } finally {
+        if (handle.inTransaction) handle.exec("rollback");
+      }
+    });
+  }
+
+  hasTable(name: string): Promise<boolean> {
+    const find = (): unknown => this.#reader.handle.prepare("select 1 from sqlite_master where name = ?").get(name);
+    return whenFree(find).then(Boolean, this.#rethrow);
+  }
+
+  async bytes(): Promise<number> {
+    return statSync(this.location).size;
+  }
+
+  reclaim(): Promise<void> {
+    return this.#inTurn(async (handle) => {
+      await whenFree(() => handle.exec("pragma incremental_vacuum"));
+    });
+  }
+
+  scrub(): Promise<boolean> {
+    return this.#inTurn(async (handle) => {
+      for (const deadline = Date.now() + SCRUB_PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
+        if ((await whenFree(() => handle.pragma("wal_checkpoint(truncate)", { simple: true }))) === 0) return true;
+      }
+      return false;
+    });
+  }
+
+  async checkIntegrity(): Promise<string[]> {
+    const findings = await whenFree(() => this.#reader.handle.prepare("pragma integrity_check").pluck().all());
+    return (findings as string[]).filter((finding) => finding !== "ok");
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(async (handle) => {
+      this.#reader.handle.close();
+      handle.close();
+    });
+  }
+}
