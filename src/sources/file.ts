@@ -1,11 +1,21 @@
 import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
+import { Readable } from "node:stream";
 import { HaimaError } from "../model/errors.ts";
-import { decode } from "./decode.ts";
+import { decode, detectEncoding, isPlainUtf8, undamaged } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
-const HEAD_BYTES = 65_536;
+export const HEAD_BYTES = 65_536;
+
+/** Where a file's bytes come from: the disk, memory or an archive. */
+export interface Contents {
+  size: number;
+  /** The first `HEAD_BYTES`. */
+  head: Buffer;
+  read(): Promise<Buffer>;
+  stream(): Readable;
+}
 
 // Synchronous, because a trip through the thread pool costs several times the read of a small file.
 function readHead(path: string, size: number): Buffer {
@@ -18,8 +28,21 @@ function readHead(path: string, size: number): Buffer {
   }
 }
 
-export function openFile(path: string, size: number, options: ReadOptions): SourceFile {
-  const head = readHead(path, size);
+/** A head may end inside a character, which would send a UTF-8 file to the detector. */
+function withoutCutCharacter(head: Buffer): Buffer {
+  const lastStart = head.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  const complete = head.subarray(0, lastStart);
+  return isPlainUtf8(complete) ? complete : head;
+}
+
+function decodeHead(head: Buffer, named: string | undefined): string {
+  const detected = detectEncoding(head);
+  return detected ? decode(head, named ?? detected) : "";
+}
+
+/** `headText` is empty for a binary file. */
+export function sourceFile(path: string, contents: Contents, options: ReadOptions): SourceFile {
+  const { size, head } = contents;
   const whole = size <= HEAD_BYTES;
   let headText: string | undefined;
   const file: SourceFile = {
@@ -27,8 +50,7 @@ export function openFile(path: string, size: number, options: ReadOptions): Sour
     extension: extname(path).toLowerCase(),
     size,
     head,
-    headText: () =>
-      (headText ??= decode(whole ? head : head.subarray(0, head.lastIndexOf("\n") + 1), options.encoding)),
+    headText: () => (headText ??= decodeHead(whole ? head : withoutCutCharacter(head), options.encoding)),
     async bytes() {
       if (size > options.maxBytes) {
         throw new HaimaError(
@@ -37,10 +59,25 @@ export function openFile(path: string, size: number, options: ReadOptions): Sour
           "Split it, or raise `mine.max_mb`.",
         );
       }
-      return whole ? head : readFile(path);
+      return whole ? head : contents.read();
     },
-    text: async () => (whole ? file.headText() : decode(await file.bytes(), options.encoding)),
-    stream: () => createReadStream(path),
+    async text() {
+      const bytes = await file.bytes();
+      const text = (whole && file.headText()) || decode(bytes, options.encoding);
+      return options.encoding ? text : undamaged(text, bytes);
+    },
+    stream: contents.stream,
   };
   return file;
+}
+
+export function openFile(path: string, size: number, options: ReadOptions): SourceFile {
+  const head = readHead(path, size);
+  return sourceFile(path, { size, head, read: () => readFile(path), stream: () => createReadStream(path) }, options);
+}
+
+export function bufferFile(path: string, bytes: Buffer, options: ReadOptions): SourceFile {
+  const head = bytes.subarray(0, HEAD_BYTES);
+  const stream = (): Readable => Readable.from([bytes]);
+  return sourceFile(path, { size: bytes.length, head, read: async () => bytes, stream }, options);
 }

@@ -1,10 +1,15 @@
+import { HaimaError } from "../model/errors.ts";
 import type { Source } from "./source.ts";
 
 /** Notes, Markdown, source code and any other text, kept as it is. */
 export const text: Source = {
   name: "text",
-  recognises: (file) => !file.headText().includes("\0"),
+  // An empty file may still hold a byte order mark.
+  recognises: (file) => file.size <= 4 || file.headText() !== "",
   async *read(file) {
-    yield { kind: "document", text: await file.text() };
+    // Logs gain runs of NUL when a writer crashes.
+    const text = (await file.text()).replaceAll("\0", "");
+    if (!text.trim()) throw new HaimaError("NO_TEXT", "The file is empty.", "Mine it again once it holds text.");
+    yield { kind: "document", text };
   },
 };

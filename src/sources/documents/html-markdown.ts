@@ -1,0 +1,137 @@
+import { createRequire } from "node:module";
+import Turndown from "turndown";
+import { HaimaError } from "../../model/errors.ts";
+import type { Converted } from "./document.ts";
+import { blocks, checkCells, fenced, heading, oneLine, plain, type Row, sheet, table } from "./markdown.ts";
+
+/** The little of the DOM that is used here, since the project compiles without the browser's types. */
+interface Node {
+  nodeName: string;
+  textContent: string;
+  parentNode: Node | null;
+  firstChild: Node | null;
+  nextSibling: Node | null;
+  getAttribute(name: string): string | null;
+  querySelector(selector: string): Node | undefined;
+  closest(selector: string): Node | null;
+}
+
+interface Domino {
+  createDocument(html: string, force: true): { title: string; body: Node | null; querySelector: Node["querySelector"] };
+}
+
+interface Cell {
+  text: string;
+  columns: number;
+  rows: number;
+}
+
+const domino: Domino = createRequire(import.meta.url)("@mixmark-io/domino");
+
+const DROPPED = ["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "IFRAME", "NAV", "TITLE", "RT", "RP"];
+const MAX_SPAN = 1000;
+
+function span(cell: Node, attribute: string): number {
+  return Math.min(Math.max(Number.parseInt(cell.getAttribute(attribute) ?? "", 10) || 1, 1), MAX_SPAN);
+}
+
+/** Puts each cell in its column. One that spans rows is repeated in each, so that every row stands alone. */
+function grid(cellRows: Cell[][]): Row[] {
+  const rows: Row[] = cellRows.map(() => []);
+  let size = 0;
+  cellRows.forEach((cells, top) => {
+    let left = 0;
+    for (const cell of cells) {
+      while (rows[top]![left] !== undefined) left++;
+      for (const row of rows.slice(top, top + cell.rows)) {
+        size += cell.columns + cell.text.length;
+        checkCells(size);
+        for (let at = 0; at < cell.columns; at++) row[left + at] = at === 0 ? cell.text : "";
+      }
+    }
+  });
+  return rows;
+}
+
+/** Cells hand their Markdown to their table through these maps, so each piece is converted once. */
+function addTableRules(service: Turndown): void {
+  const tables = new Map<Node | null, Map<Node | null, Cell[]>>();
+  service.addRule("cell", {
+    filter: ["td", "th"],
+    replacement(text: string, cell: Node) {
+      const owner = cell.closest("table");
+      if (!owner) return text;
+      const rows = tables.get(owner) ?? new Map<Node | null, Cell[]>();
+      const cells = rows.get(cell.parentNode) ?? [];
+      cells.push({ text: text.trim(), columns: span(cell, "colspan"), rows: span(cell, "rowspan") });
+      tables.set(owner, rows.set(cell.parentNode, cells));
+      return "";
+    },
+  });
+  service.addRule("row", { filter: ["tr", "thead", "tbody", "tfoot"], replacement: () => "" });
+  service.addRule("table", {
+    filter: "table",
+    replacement(caption: string, node: Node) {
+      const rows = [...(tables.get(node)?.values() ?? [])];
+      const texts = rows.flat().map((cell) => cell.text);
+      // Old pages and e-mails are laid out in tables, whose cells hold whole sections.
+      if (texts.length === 1 || texts.some((text) => /^(?:#+ |\| --- )/m.test(text) && text.includes("\n"))) {
+        return `\n\n${blocks([caption.trim(), ...texts])}\n\n`;
+      }
+      const merged = (rows[0]?.[0]?.columns ?? 1) > 1;
+      return `\n\n${blocks([caption.trim(), (merged ? sheet : table)(grid(rows))])}\n\n`;
+    },
+  });
+}
+
+function converter(): Turndown {
+  const service = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---", br: "" });
+  service.escape = plain;
+  // Emphasis marks would split words and phrases, above all in Chinese, where no space surrounds them.
+  service.addRule("emphasis", { filter: ["b", "strong", "i", "em"], replacement: (text: string) => text });
+  // Unmarked, a footnote's number would join the figure before it.
+  service.addRule("raised", { filter: "sup", replacement: (text: string) => (/^\d/.test(text) ? `^${text}` : text) });
+  service.addRule("struck", { filter: ["del", "s"], replacement: (text: string) => `~~${text}~~` });
+  service.addRule("heading", {
+    filter: ["h1", "h2", "h3", "h4", "h5", "h6"],
+    replacement: (text: string, node: Node) => `\n\n${heading(Number(node.nodeName[1]), text)}\n\n`,
+  });
+  service.addRule("code", {
+    filter: "pre",
+    replacement(text: string, node: Node) {
+      const language = /language-([\w+#-]+)/.exec(node.querySelector("code")?.getAttribute("class") ?? "")?.[1];
+      return `\n\n${fenced(node.querySelector("br") ? text : node.textContent, language)}\n\n`;
+    },
+  });
+  service.addRule("image", { filter: "img", replacement: (_: string, node: Node) => node.getAttribute("alt") ?? "" });
+  service.addRule("link", {
+    filter: "a",
+    replacement(text: string, node: Node) {
+      const address = node.getAttribute("href") ?? "";
+      const worthKeeping = /^https?:/.test(address) && text.trim() && text !== address && !text.includes("\n");
+      return worthKeeping ? `[${text}](${address})` : text;
+    },
+  });
+  service.addRule("dropped", {
+    filter: (node: Node) => DROPPED.includes(node.nodeName.toUpperCase()),
+    replacement: () => "",
+  });
+  addTableRules(service);
+  return service;
+}
+
+export function htmlToMarkdown(html: string): Converted {
+  // In XHTML these may close themselves, which an HTML parser takes for the start of one endless script or title.
+  const page = domino.createDocument(html.replace(/<(script|title|style|textarea|iframe)\b[^<>]*\/>/gi, ""), true);
+  const published = page.querySelector('meta[property="article:published_time"]')?.getAttribute("content");
+  try {
+    return {
+      text: page.body ? converter().turndown(page.body) : "",
+      title: oneLine(page.title) || undefined,
+      time: Date.parse(published ?? "") || undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new HaimaError("FILE_TOO_LARGE", "Elements nest too deeply to read.", "Save the page as text or PDF.");
+  }
+}
