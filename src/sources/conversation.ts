@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { HaimaError } from "../model/errors.ts";
 import type { ConversationRecord, MessageRecord, SourceRecord } from "../model/records.ts";
+import { isObject, stringOf } from "./json.ts";
 
 /** A conversation longer than this comes as several records, so that memory stays bounded. */
 const RECORD_CHARACTERS = 4_000_000;
@@ -73,4 +75,46 @@ export function roleNamed(name: string): "user" | "assistant" | undefined {
     return "assistant";
   }
   return undefined;
+}
+
+export function digest(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("base64url").slice(0, 16);
+}
+
+/** A long id is unique by itself. A short one, such as `item-1`, is unique only with its scope and text. */
+export function messageKey(format: string, id: string | undefined, scope: unknown, text: string): string | undefined {
+  if (id === undefined) return undefined;
+  return id.length >= 20 ? `${format}:${id}` : `${format}:${stringOf(scope) ?? ""}:${id}:${digest(text)}`;
+}
+
+/** Removes whole `<tag>…</tag>` blocks, but not a tag that is only mentioned, unclosed or in backticks. */
+export function withoutBlocks(text: string, openingTags: RegExp): string {
+  let kept = "";
+  let from = 0;
+  const unclosed = new Set<string>();
+  for (const { 1: tag = "", index } of text.includes("</") ? text.matchAll(openingTags) : []) {
+    if (index < from || unclosed.has(tag) || text[index - 1] === "`") continue;
+    const end = text.indexOf(`</${tag}>`, index);
+    if (end < 0) unclosed.add(tag);
+    else [kept, from] = [kept + text.slice(from, index), end + tag.length + 3];
+  }
+  return from === 0 ? text : (kept + text.slice(from)).trim();
+}
+
+/** What haima injected into a conversation must not come back as something said. */
+export function withoutInjected(text: string): string {
+  return withoutBlocks(text, /<(haima)[\s>]/g);
+}
+
+/** The text blocks of a message's content, which may also be a plain string. */
+export function spokenText(content: unknown, skips: Skips): string {
+  const texts = (Array.isArray(content) ? content : [content]).map((block) => {
+    if (!isObject(block)) return stringOf(block);
+    const type = stringOf(block.type) ?? "text";
+    if (/^(?:input_|output_)?text$/i.test(type)) return stringOf(block.text ?? block.content);
+    return skips.add(
+      /tool|function/i.test(type) ? "tool call or output" : /think|reason/i.test(type) ? "reasoning" : "not text",
+    );
+  });
+  return texts.filter(Boolean).join("\n\n");
 }

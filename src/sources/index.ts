@@ -1,19 +1,27 @@
 import { HaimaError } from "../model/errors.ts";
 import type { SourceRecord } from "../model/records.ts";
+import { archiveOf } from "./archive.ts";
 import { chatSources } from "./chats/index.ts";
+import { withoutInjected } from "./conversation.ts";
 import { documentSources } from "./documents/index.ts";
 import { historySources } from "./histories/index.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
 import { text } from "./text.ts";
 
 /** Most specific first: a ChatGPT export is also JSON, and JSON is also text. */
-const SOURCES: Source[] = [...historySources, ...chatSources, ...documentSources, text];
+const SOURCES: Source[] = [archiveOf(readRecords), ...historySources, ...chatSources, ...documentSources, text];
 
 /** Reads a file with the first source that recognises its shape. */
-export function readRecords(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
+export async function* readRecords(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
   const source = SOURCES.find((candidate) => candidate.recognises(file));
   if (!source) {
     throw new HaimaError("UNKNOWN_FORMAT", "Not a format that haima reads.", "Convert it to text or Markdown.");
   }
-  return source.read(file, options);
+  for await (const record of source.read(file, options)) {
+    if (record.kind === "conversation") {
+      for (const message of record.messages) message.text = withoutInjected(message.text);
+      record.messages = record.messages.filter((message) => message.text !== "");
+    }
+    yield record;
+  }
 }

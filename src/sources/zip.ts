@@ -25,6 +25,10 @@ export interface Zip {
   close(): void;
 }
 
+export function expansionLimit(compressedBytes: number): number {
+  return Math.max(FREE_BYTES, compressedBytes * MAX_EXPANSION);
+}
+
 export function archiveLimit(cause: string): HaimaError {
   return new HaimaError("ARCHIVE_LIMIT", cause, "If you trust it, unpack it and mine the folder.");
 }
@@ -56,7 +60,7 @@ async function entriesOf(zip: ZipFile): Promise<ZipEntry[]> {
     throw new HaimaError("FILE_ENCRYPTED", "The archive needs a password.", "Unpack it and mine the folder.");
   }
   const size = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
-  if (size > Math.max(FREE_BYTES, zip.fileSize * MAX_EXPANSION)) {
+  if (size > expansionLimit(zip.fileSize)) {
     throw archiveLimit(
       `The archive expands ${Math.round(size / zip.fileSize)} times, over the limit of ${MAX_EXPANSION}.`,
     );

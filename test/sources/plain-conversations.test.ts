@@ -41,7 +41,7 @@ describe("messages as JSON", () => {
     ["an indented object", (many) => JSON.stringify({ messages: many }, null, 1)],
   ])("reads a long conversation as %s", async (_, write) => {
     const many = Array.from({ length: 3000 }, (_, n) => ({ role: "小美", content: `第 ${n} 句話，說得很長` }));
-    for (const maxBytes of [2 ** 24]) {
+    for (const maxBytes of [2 ** 24, 1000]) {
       const { said } = await read("a.json", write(many), { maxBytes });
       expect(said).toEqual(many.map((row) => `小美: ${row.content}`));
     }

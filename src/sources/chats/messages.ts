@@ -1,6 +1,7 @@
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
-import { Gatherer, noMessages, roleNamed, Skips } from "../conversation.ts";
+import { Gatherer, noMessages, roleNamed, Skips, spokenText } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
+import { jsonItems } from "../json-items.ts";
 import { lineBatches } from "../lines.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
@@ -44,14 +45,8 @@ function speakerOf(fields: JsonObject): string | undefined {
 }
 
 function textOf(content: unknown, skips: Skips): string {
-  const texts = (Array.isArray(content) ? content : [content]).map((block) => {
-    if (!isObject(block)) return stringOf(block);
-    const spoken = block.type === undefined || /text$/i.test(stringOf(block.type) ?? "");
-    if (!spoken)
-      return skips.add(/tool|function/.test(stringOf(block.type) ?? "") ? "tool call or output" : "not text");
-    return stringOf(block.text ?? block.content) ?? (block.type ? undefined : JSON.stringify(block));
-  });
-  return texts.filter(Boolean).join("\n\n");
+  const text = spokenText(objectOf(content).parts ?? content, skips);
+  return text || (isObject(content) && !content.type ? JSON.stringify(content) : "");
 }
 
 /** The list inside `{messages: […]}`. */
@@ -159,10 +154,14 @@ export const jsonMessages: Source = {
   },
   async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
     const reader = new Reader(file.path, options.timeZone);
-    const lines = /^\s*\{.*\}\s*[\r\n]\s*\{/.test(file.headText());
-    const value = lines ? undefined : tryJson(await file.text());
+    const lines = isJsonLines(file.headText()) && tryJson(file.headText()) === undefined;
+    const streamed = file.size > options.maxBytes;
+    const value = lines || streamed ? undefined : tryJson(await file.text());
     if (value) {
       for (const item of Array.isArray(value) ? value : [value]) yield* reader.take(item);
+    } else if (!lines && !/\.(?:jsonl|ndjson)/.test(file.extension)) {
+      const isList = (path: string): boolean => path === "" || LIST.includes(path.toLowerCase());
+      for await (const { json } of jsonItems(file, options, isList)) yield* reader.take(tryJson(json));
     } else {
       for await (const batch of lineBatches(file, options)) {
         for (const line of batch) if (line.trim()) yield* reader.take(tryJson(line.replace(/\}\s*,\s*$/, "}")));

@@ -1,3 +1,13 @@
 import type { Source } from "../source.ts";
+import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
+import { dsh } from "./dsh.ts";
+import { logSource } from "./log.ts";
+import { opencode } from "./opencode.ts";
+import { compressedLogSource } from "./zstd.ts";
 
-export const historySources: Source[] = [];
+export { HISTORY_HOSTS, type HistoryHost, historyPaths, historyRoot } from "./paths.ts";
+
+const LOG_FORMATS = [claudeCode, codex, dsh];
+
+export const historySources: Source[] = [logSource(LOG_FORMATS), compressedLogSource(LOG_FORMATS), opencode];

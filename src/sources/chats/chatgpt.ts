@@ -1,0 +1,75 @@
+import type { MessageRecord, SourceRecord } from "../../model/records.ts";
+import { messageKey, type Skips } from "../conversation.ts";
+import { arrayOf, isObject, type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
+import type { Source } from "../source.ts";
+import { branchTo, isEmptyExport, jsonHead, readConversationList } from "./conversation-list.ts";
+
+/** Private-use brackets around a citation, or around a named thing whose name is part of the sentence. */
+const MARKUP = /\ue200([^\ue200\ue201]*)\ue201/g;
+
+function textOf(message: JsonObject, skips: Skips): string | undefined {
+  const content = objectOf(message.content);
+  if (objectOf(message.metadata).is_visually_hidden_from_conversation) return skips.add("hidden message");
+  if (/thoughts|reasoning/.test(stringOf(content.content_type) ?? "")) return skips.add("reasoning");
+  if ((message.recipient ?? "all") !== "all" || content.content_type === "tether_browsing_display") {
+    return skips.add("tool call or output");
+  }
+  const parts = [content.text, ...arrayOf(content.parts)].map((part) =>
+    isObject(part) ? (stringOf(part.text) ?? skips.add("not text")) : stringOf(part),
+  );
+  const text = parts.filter(Boolean).join("\n\n");
+  return text.replace(MARKUP, (_, inside: string) => /^entity\ue202\["[^"]*",\s*"([^"]*)"/.exec(inside)?.[1] ?? "");
+}
+
+function newestLeaf(mapping: JsonObject): string | undefined {
+  const ids = Object.keys(mapping);
+  const parents = new Set(ids.map((id) => objectOf(mapping[id]).parent));
+  const leaves = ids.filter((id) => !parents.has(id));
+  const time = (id: string): number => timeOf(objectOf(objectOf(mapping[id]).message).create_time) ?? 0;
+  return (leaves.length > 0 ? leaves : ids).sort((a, b) => time(a) - time(b)).at(-1);
+}
+
+function* parse(conversation: JsonObject, skips: Skips): Iterable<SourceRecord> {
+  const mapping = objectOf(conversation.mapping);
+  const id = stringOf(conversation.conversation_id) ?? stringOf(conversation.id);
+  const title = stringOf(conversation.title);
+  const key = `chatgpt:${id ?? `${stringOf(conversation.create_time)}:${title}`}`;
+  let leaf = stringOf(conversation.current_node);
+  if (!leaf || !isObject(mapping[leaf])) {
+    leaf = newestLeaf(mapping);
+    if (leaf) yield { kind: "warning", message: `"${title ?? id}" names no current branch, so its newest was taken.` };
+  }
+  const branch = branchTo(leaf, (node) => stringOf(objectOf(mapping[node]).parent));
+  const abandoned = Object.keys(mapping).length - branch.length;
+  if (abandoned > 0) skips.add("abandoned branch", abandoned);
+  const messages: MessageRecord[] = [];
+  let time = timeOf(conversation.create_time);
+  for (const node of branch) {
+    const message = objectOf(mapping[node]).message;
+    if (!isObject(message)) continue;
+    const speaker = objectOf(message.author).role;
+    if (speaker !== "user" && speaker !== "assistant") {
+      skips.add(speaker === "tool" ? "tool call or output" : "hidden message");
+      continue;
+    }
+    const text = textOf(message, skips);
+    time = timeOf(message.create_time) ?? time;
+    if (text?.trim())
+      messages.push({ key: messageKey("chatgpt", stringOf(message.id) ?? node, key, text), speaker, text, time });
+  }
+  if (messages.length > 0) yield { kind: "conversation", key, title, complete: true, messages };
+  else skips.add("empty conversation");
+}
+
+/** `conversations.json`, or one of its shards. */
+export const chatgpt: Source = {
+  name: "chatgpt",
+  recognises(file) {
+    const head = jsonHead(file);
+    return (
+      (/"mapping"\s*:\s*\{/.test(head) && /"(?:current_node|create_time)"\s*:/.test(head)) ||
+      (head !== "" && isEmptyExport(file))
+    );
+  },
+  read: (file, options) => readConversationList(file, options, "a ChatGPT export", parse),
+};

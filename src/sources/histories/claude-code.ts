@@ -1,0 +1,77 @@
+import { messageKey, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
+import { type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
+import type { Log, LogFormat } from "./log.ts";
+
+const NOISE_TAGS =
+  /<(system-reminder|command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook|ide_[a-z_]+)[\s>]/g;
+const NOISE_OPENING =
+  /^(?:\[Request interrupted|Stop hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous)/;
+const NAMING_PROMPT = /^.{0,200}\b(?:generate|write|create|suggest)\b.{0,60}\b(?:title|branch name)\b/is;
+const BOOKKEEPING =
+  /^(?:summary|custom-title|ai-title|progress|file-history-snapshot|queue-operation|last-prompt|permission-mode)$/;
+
+function typedByUser(text: string): string {
+  const inside = (tag: string): string =>
+    (text.startsWith("<command-") && text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0]?.trim()) || "";
+  if (inside("command-args")) return `${inside("command-name")} ${inside("command-args")}`.trim();
+  const typed = withoutBlocks(text, NOISE_TAGS);
+  return NOISE_OPENING.test(typed) ? "" : typed;
+}
+
+function takeMessage(line: JsonObject, log: Log, speaker: string, content: unknown): undefined {
+  const { state, skips, last } = log;
+  const spoken = spokenText(content, skips);
+  const text = speaker === "user" ? typedByUser(spoken) : spoken;
+  if (!text.trim()) return spoken ? skips.add("host noise") : undefined;
+  if (state.count === 0 && stringOf(line.entrypoint)?.startsWith("sdk") && NAMING_PROMPT.test(text))
+    state.ignored = "host's own chat";
+  // One reply is written as a line for each block, or as ever longer drafts.
+  const reply = speaker === "assistant" ? stringOf(objectOf(line.message).id) : undefined;
+  if (last?.speaker === "assistant" && reply && reply === state.memo) {
+    last.text = withoutInjected(text.startsWith(last.text) ? text : `${last.text}\n\n${text}`);
+    return;
+  }
+  state.memo = reply;
+  const time = timeOf(line.timestamp) ?? last?.time;
+  const id = stringOf(objectOf(line.forkedFrom).messageUuid) ?? stringOf(line.uuid);
+  log.add({ key: messageKey("claude-code", id, line.timestamp, text), speaker, text, time });
+}
+
+export const claudeCode: LogFormat = {
+  name: "claude-code",
+  label: "a Claude Code transcript",
+  opening: /^\{"parentUuid":/,
+  recognises: (line) =>
+    line.type === "user" || line.type === "assistant"
+      ? objectOf(line.message).content !== undefined
+      : (BOOKKEEPING.test(stringOf(line.type) ?? "") || "parentUuid" in line) &&
+        ["sessionId", "leafUuid", "messageId"].some((key) => key in line),
+  start(file, log) {
+    if (/[\\/]subagents[\\/](?:[^\\/]+[\\/])*agent-[^\\/]+$/.test(file.path)) log.state.ignored = "sub-agent";
+  },
+  take(line, log) {
+    const { state, skips } = log;
+    const message = objectOf(line.message);
+    const attachment = objectOf(line.attachment);
+    if (line.isSidechain) {
+      // Older versions keep a sub-agent's log beside the main ones.
+      if (!state.id) state.memo = "sidechain";
+      return skips.add("sub-agent");
+    }
+    state.id ??= stringOf(line.sessionId);
+    state.directory ??= stringOf(line.cwd);
+    state.title =
+      stringOf(line.customTitle) ??
+      state.title ??
+      stringOf(line.aiTitle) ??
+      (line.type === "summary" ? stringOf(line.summary) : undefined);
+    if (line.isCompactSummary) return skips.add("compaction summary");
+    if (line.isMeta || line.isApiErrorMessage || message.model === "<synthetic>") return skips.add("host noise");
+    if (line.type === "user" || line.type === "assistant") takeMessage(line, log, line.type, message.content);
+    else if (attachment.type === "queued_command") takeMessage(line, log, "user", attachment.prompt);
+    else skips.add("bookkeeping");
+  },
+  finish({ state }) {
+    if (state.count === 0 && state.memo === "sidechain") state.ignored = "sub-agent";
+  },
+};

@@ -1,0 +1,147 @@
+import type { Database } from "better-sqlite3";
+import { HaimaError, messageOf } from "../../model/errors.ts";
+import type { MessageRecord, SourceRecord } from "../../model/records.ts";
+import { digest, Gatherer, noMessages, Skips, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
+import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
+import { isArchived } from "../neighbours.ts";
+import type { ReadOptions, Source, SourceFile } from "../source.ts";
+
+/** A message's parts are written after its row, so the newest rows are looked at again. */
+const OVERLAP = 60_000;
+
+interface Row {
+  id: string;
+  type?: string;
+  time_created: number;
+  data: string;
+}
+
+interface Turn {
+  row: Row;
+  role: unknown;
+  data: JsonObject;
+  content(): unknown;
+}
+
+function* version1(database: Database, session: string): Iterable<Turn> {
+  const parts = database
+    .prepare<[string], string>("SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id")
+    .pluck();
+  for (const row of database
+    .prepare<[string], Row>("SELECT * FROM message WHERE session_id = ? ORDER BY time_created, id")
+    .all(session)) {
+    const data = objectOf(tryJson(row.data));
+    const content = (): JsonObject[] =>
+      objectsOf(parts.all(row.id).map(tryJson)).filter((part) => !part.synthetic && !part.ignored);
+    yield { row, data, role: data.summary === true ? "compaction" : data.role, content };
+  }
+}
+
+function* version2(database: Database, session: string): Iterable<Turn> {
+  for (const row of database
+    .prepare<[string], Row>("SELECT * FROM session_message WHERE session_id = ? ORDER BY seq")
+    .all(session)) {
+    const data = objectOf(tryJson(row.data));
+    yield { row, data, role: row.type, content: () => data.text ?? data.content };
+  }
+}
+
+const VERSIONS = [
+  { table: "message", turns: version1 },
+  { table: "session_message", turns: version2 },
+];
+
+function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageRecord[] {
+  return turns.flatMap(({ row, role, data, content }, index) => {
+    if (role !== "user" && role !== "assistant")
+      return skips.add(role === "compaction" ? "compaction summary" : "host noise") ?? [];
+    const streaming = role === "assistant" && !objectOf(data.time).completed && !data.error && !data.finish;
+    if (streaming && !turns.slice(index + 1).some((later) => later.role === "assistant"))
+      return skips.add("unfinished reply") ?? [];
+    if (seen.has(row.id)) return [];
+    const text = withoutInjected(withoutBlocks(spokenText(content(), skips), /<(system-reminder)>/g));
+    const time = timeOf(objectOf(data.time).created) ?? timeOf(row.time_created);
+    // A fork copies messages under new ids, but keeps their times.
+    const key = `opencode:${time}:${digest(`${role}\n${text}`)}`;
+    if (!text.trim() || seen.has(key)) return [];
+    seen.add(row.id).add(key);
+    return { key, speaker: role, text, time };
+  });
+}
+
+function* readDatabase(database: Database, cursor: string | undefined): Iterable<SourceRecord> {
+  const tables = new Set(database.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all());
+  const versions = VERSIONS.filter(({ table }) => tables.has(table));
+  const sessionTables = ["session_v2", "session"].filter((table) => tables.has(table));
+  if (versions.length === 0 || sessionTables.length === 0) throw noMessages("OpenCode's database");
+  const rows = versions.map(({ table }) => `SELECT session_id, time_updated FROM ${table}`).join(" UNION ALL ");
+  const countBefore = (time: number): unknown =>
+    database.prepare(`SELECT count(*) FROM (${rows}) WHERE time_updated < ?`).pluck().get(time);
+  const [savedTime, savedCount] = arrayOf(tryJson(cursor ?? ""));
+  // Rows that appear with old times were imported or migrated, and only a full read finds them.
+  const since =
+    typeof savedTime === "number" && Number(countBefore(savedTime)) <= Number(savedCount) ? savedTime : undefined;
+  const changed = database
+    .prepare<[number], { id: string; updated: number }>(
+      `SELECT session_id AS id, max(time_updated) AS updated FROM (${rows}) GROUP BY id HAVING coalesce(updated, 0) >= ? ORDER BY updated`,
+    )
+    .all(since ?? 0);
+  const watermark = Math.max(since ?? 0, (changed.at(-1)?.updated ?? 0) - OVERLAP);
+  const next = JSON.stringify([watermark, countBefore(watermark)]);
+  const skips = new Skips();
+  let found = since !== undefined;
+  for (const { id } of changed) {
+    const session = objectOf(
+      sessionTables.map((table) => database.prepare(`SELECT * FROM ${table} WHERE id = ?`).get(id)).find(Boolean),
+    );
+    if (session.parent_id) {
+      skips.add("sub-agent (whole log)");
+      continue;
+    }
+    const gathered = new Gatherer({
+      key: `opencode:${id}`,
+      title: stringOf(session.title),
+      directory: stringOf(session.directory),
+    });
+    const seen = new Set<string>();
+    for (const message of versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], seen, skips))) {
+      found = true;
+      gathered.add(message);
+      if (gathered.full) yield* gathered.flush();
+    }
+    yield* gathered.flush();
+  }
+  if (!found) throw noMessages("OpenCode's database");
+  yield* skips.flush();
+  yield { kind: "cursor", cursor: next };
+}
+
+/** The database of either major version, opened read-only and in place, since OpenCode may be running. */
+export const opencode: Source = {
+  name: "opencode",
+  recognises: (file) =>
+    file.head.toString("latin1", 0, 16) === "SQLite format 3\0" &&
+    !isArchived(file) &&
+    (/opencode[^\\/]*$/i.test(file.path) ||
+      ["session_id", "time_created", "time_updated"].every((column) => file.head.includes(column))),
+  async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
+    const { default: Sqlite } = await import("better-sqlite3");
+    let database: Database | undefined;
+    try {
+      database = new Sqlite(file.path, { readonly: true, fileMustExist: true });
+      yield* readDatabase(database, options.cursor);
+    } catch (error) {
+      if (error instanceof HaimaError) throw error;
+      const code = /SQLITE_(?:BUSY|CANTOPEN|READONLY)/.test(stringOf(objectOf(error).code) ?? "")
+        ? "FILE_UNREADABLE"
+        : "FILE_CORRUPT";
+      throw new HaimaError(
+        code,
+        `Could not read OpenCode's database: ${messageOf(error)}.`,
+        "Check that OpenCode opens it, then try again.",
+      );
+    } finally {
+      database?.close();
+    }
+  },
+};

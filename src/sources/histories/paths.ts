@@ -1,0 +1,47 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+export const HISTORY_HOSTS = ["claude-code", "opencode", "codex", "dsh"] as const;
+export type HistoryHost = (typeof HISTORY_HOSTS)[number];
+
+type Environment = Record<string, string | undefined>;
+
+function filesUnder(folder: string, names: RegExp, depth: number): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return depth > 0 ? filesUnder(path, names, depth - 1) : [];
+    return names.test(entry.name) ? [path] : [];
+  });
+}
+
+/** The folder under which a host keeps its history. */
+export function historyRoot(host: HistoryHost, env: Environment): string {
+  const home = env.HOME || env.USERPROFILE || "";
+  return {
+    "claude-code": env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+    // The same on macOS and Windows.
+    opencode: join(env.XDG_DATA_HOME || join(home, ".local", "share"), "opencode"),
+    codex: env.CODEX_HOME || join(home, ".codex"),
+    dsh: env.DSH_HOME || join(home, ".dsh"),
+  }[host];
+}
+
+/** The files that hold a host's conversations, and none of the settings or tool output stored beside them. */
+export function historyPaths(host: HistoryHost, env: Environment): string[] {
+  const root = historyRoot(host, env);
+  switch (host) {
+    case "claude-code":
+      return filesUnder(join(root, "projects"), /\.jsonl$/, 3);
+    case "opencode":
+      return env.OPENCODE_DB
+        ? [resolve(root, env.OPENCODE_DB)].filter(existsSync)
+        : filesUnder(root, /^opencode(?:-.+)?\.db$/, 0);
+    case "codex":
+      return ["sessions", "archived_sessions"].flatMap((name) =>
+        filesUnder(join(root, name), /^rollout-.*\.jsonl(?:\.zst)?$/, 3),
+      );
+    case "dsh":
+      return filesUnder(join(root, "sessions"), /^session(?:\.v\d+)?\.jsonl(?:\.zstd)?$/, 2);
+  }
+}
