@@ -28,13 +28,23 @@ describe("ChatGPT", () => {
   });
 
   it("survives a cycle and 20,000 levels", async () => {
-    const cycle = chatgpt("c1", [["a", "b", "user", "one"], ["b", "a", "assistant", "two"]]);
-    const deep = chatgpt("c2", Array.from({ length: 20_000 }, (_, n) => [`n${n}`, `n${n - 1}`, "user", `m${n}`]));
+    const cycle = chatgpt("c1", [
+      ["a", "b", "user", "one"],
+      ["b", "a", "assistant", "two"],
+    ]);
+    const deep = chatgpt(
+      "c2",
+      Array.from({ length: 20_000 }, (_, n) => [`n${n}`, `n${n - 1}`, "user", `m${n}`]),
+    );
     expect((await read("conversations.json", [cycle, deep])).messages).toHaveLength(20_002);
   });
 
   it("reads every shard of a zip, and counts what it leaves out", async () => {
-    const parts = [{ content_type: "image_asset_pointer" }, { content_type: "audio_transcription", text: "語音" }, "看圖"];
+    const parts = [
+      { content_type: "image_asset_pointer" },
+      { content_type: "audio_transcription", text: "語音" },
+      "看圖",
+    ];
     const odd = chatgpt("c2", [
       ["s", "root", "system", ""],
       ["u", "s", "user", { content_type: "multimodal_text", parts }],
@@ -50,25 +60,34 @@ describe("ChatGPT", () => {
     });
     const { said, skipped, documents } = await read("export.zip", zip);
     expect(said).toEqual(["user: 改用 MariaDB", "assistant: MariaDB it is.", "user: 語音\n\n看圖"]);
-    expect(skipped).toMatchObject({ "not text": 1, reasoning: 1, "tool call or output": 1, "an export's side file": 2 });
+    expect(skipped).toMatchObject({
+      "not text": 1,
+      reasoning: 1,
+      "tool call or output": 1,
+      "an export's side file": 2,
+    });
     expect(documents).toEqual([]);
   });
 
-  const large = JSON.stringify(Array.from({ length: 300 }, (_, n) => chatgpt(`c${n}`, [["u", "root", "user", `${n}"\\𠮷 `.repeat(3000)]])));
-
-  it.each([["conversations.json", large], ["export.zip", zipSync({ "conversations.json": Buffer.from(large) }, { level: 0 })]])(
-    "streams %s past the size limit, and resumes from a cursor",
-    async (name, content) => {
-      const path = join(folder({ [name]: content }), name);
-      const { records, messages } = await readPath(path, { maxBytes: 1000 });
-      expect(messages.map((message) => message.text)).toEqual(Array.from({ length: 300 }, (_, n) => `${n}"\\𠮷 `.repeat(3000)));
-      const stop = records.findIndex((record) => record.kind === "cursor");
-      const resumed = await readPath(path, { cursor: records[stop].cursor });
-      expect(resumed.messages).toHaveLength(300 - stop);
-      const another = await read("conversations.json", [edited()], { cursor: records[stop].cursor });
-      expect(another.messages).toHaveLength(2);
-    },
+  const large = JSON.stringify(
+    Array.from({ length: 300 }, (_, n) => chatgpt(`c${n}`, [["u", "root", "user", `${n}"\\𠮷 `.repeat(3000)]])),
   );
+
+  it.each([
+    ["conversations.json", large],
+    ["export.zip", zipSync({ "conversations.json": Buffer.from(large) }, { level: 0 })],
+  ])("streams %s past the size limit, and resumes from a cursor", async (name, content) => {
+    const path = join(folder({ [name]: content }), name);
+    const { records, messages } = await readPath(path, { maxBytes: 1000 });
+    expect(messages.map((message) => message.text)).toEqual(
+      Array.from({ length: 300 }, (_, n) => `${n}"\\𠮷 `.repeat(3000)),
+    );
+    const stop = records.findIndex((record) => record.kind === "cursor");
+    const resumed = await readPath(path, { cursor: records[stop].cursor });
+    expect(resumed.messages).toHaveLength(300 - stop);
+    const another = await read("conversations.json", [edited()], { cursor: records[stop].cursor });
+    expect(another.messages).toHaveLength(2);
+  });
 
   it.each([
     ["NO_MESSAGES", "[]"],
@@ -82,14 +101,22 @@ describe("ChatGPT", () => {
 describe("Claude.ai", () => {
   it("keeps text and attachments, and drops reasoning and abandoned branches", async () => {
     const { said, conversations, skipped } = await read("conversations.json", claudeExport);
-    expect(said).toEqual(["user: 請看報價\n\n[報價.txt]\n總價三萬", "assistant: The total is 30,000.", "user: no blocks here"]);
+    expect(said).toEqual([
+      "user: 請看報價\n\n[報價.txt]\n總價三萬",
+      "assistant: The total is 30,000.",
+      "user: no blocks here",
+    ]);
     expect(conversations[0].title).toBe("報價");
     expect(skipped).toEqual({ "abandoned branch": 1, reasoning: 1 });
   });
 });
 
 describe("Slack", () => {
-  const said = ["陳小美: @Ben Wu 請看 #研發 的 文件 (https://example.com/a) <ok> &", "deploy: Build passed", "Ben Wu: Looks good"];
+  const said = [
+    "陳小美: @Ben Wu 請看 #研發 的 文件 (https://example.com/a) <ok> &",
+    "deploy: Build passed",
+    "Ben Wu: Looks good",
+  ];
 
   it("reads a zip, naming people and joining a thread across days", async () => {
     const result = await read("slack.zip", zipOf(slackFiles));
@@ -121,7 +148,11 @@ describe("Telegram", () => {
   });
 
   it("reads a whole account, with the chats that were left", async () => {
-    const account = { about: "Here is the data you requested.", chats: { about: "", list: [telegramChat] }, left_chats: { list: [{ ...telegramChat, name: "Old", id: 2 }] } };
+    const account = {
+      about: "Here is the data you requested.",
+      chats: { about: "", list: [telegramChat] },
+      left_chats: { list: [{ ...telegramChat, name: "Old", id: 2 }] },
+    };
     const { conversations, messages } = await read("result.json", JSON.stringify(account, null, 1));
     expect(conversations.map(({ title }) => title)).toEqual(["週末", "Old"]);
     expect(new Set(messages.map(({ key }) => key)).size).toBe(4);
@@ -135,7 +166,18 @@ describe("LINE", () => {
     ["[LINE] Chat history with 小美\r\nSaved on: 01/06/2026, 10:00", "Mon, 01/05/2026", "3:04 PM"],
     ["Chat history with 小美", "Mon, 05/01/2026", "15:04"],
   ])("reads %j", async (title, day, clock) => {
-    const lines = [title, "", day, `${clock}\t小美\t"第一行`, '""第二行"""', `${clock}\t\tnotice`, `${clock}\tBen Wu\t[貼圖]`, `${clock}\tBen Wu\tok`, `${clock}\tBen Wu\tok`, ""];
+    const lines = [
+      title,
+      "",
+      day,
+      `${clock}\t小美\t"第一行`,
+      '""第二行"""',
+      `${clock}\t\tnotice`,
+      `${clock}\tBen Wu\t[貼圖]`,
+      `${clock}\tBen Wu\tok`,
+      `${clock}\tBen Wu\tok`,
+      "",
+    ];
     const { said, times, conversations, messages } = await read("chat.txt", `\ufeff${lines.join("\r\n")}`);
     expect(said).toEqual(['小美: 第一行\n"第二行"', "Ben Wu: ok", "Ben Wu: ok"]);
     expect(times[0]).toBe("2026-01-05T07:04:00");
@@ -144,8 +186,14 @@ describe("LINE", () => {
   });
 
   it("reads the desktop's export, where spaces separate", async () => {
-    const text = "2026.01.05 Monday\n15:04 Ben Wu see you\n15:05 小美 好 明天見\n15:06 Ben Wu bring tea\n15:07 小美 沒問題\n";
-    expect((await read("a.txt", text)).said).toEqual(["Ben Wu: see you", "小美: 好 明天見", "Ben Wu: bring tea", "小美: 沒問題"]);
+    const text =
+      "2026.01.05 Monday\n15:04 Ben Wu see you\n15:05 小美 好 明天見\n15:06 Ben Wu bring tea\n15:07 小美 沒問題\n";
+    expect((await read("a.txt", text)).said).toEqual([
+      "Ben Wu: see you",
+      "小美: 好 明天見",
+      "Ben Wu: bring tea",
+      "小美: 沒問題",
+    ]);
   });
 
   it("leaves a diary alone", async () => {
@@ -155,7 +203,12 @@ describe("LINE", () => {
 
 describe("WhatsApp", () => {
   it.each([
-    "2026/1/25 15:04 - ", "2026/1/25 下午3:04 - ", "\u200e[2026/1/25 下午3:04:00] ", "1/25/26, 3:04\u202fPM - ", "25/01/2026, 15:04 - ", "[25.01.26, 15:04:00] ",
+    "2026/1/25 15:04 - ",
+    "2026/1/25 下午3:04 - ",
+    "\u200e[2026/1/25 下午3:04:00] ",
+    "1/25/26, 3:04\u202fPM - ",
+    "25/01/2026, 15:04 - ",
+    "[25.01.26, 15:04:00] ",
   ])("reads lines that start with %j", async (stamp) => {
     const text = `${stamp}Messages are end-to-end encrypted.\n${stamp}小美: 時間: 三點\n第二行\n${stamp}Ben: <Media omitted>\n${stamp}Ben: ok\n`;
     const { said, times, conversations } = await read("WhatsApp Chat with 小美 (1).txt", text);
@@ -172,16 +225,27 @@ describe("WhatsApp", () => {
   });
 
   it("takes an iOS chat's title from its archive", async () => {
-    const { conversations } = await read("WhatsApp Chat - 家人.zip", zipOf({ "_chat.txt": "[2026/1/5 晚上9:04:05] 媽: 吃飯了\n" }));
+    const { conversations } = await read(
+      "WhatsApp Chat - 家人.zip",
+      zipOf({ "_chat.txt": "[2026/1/5 晚上9:04:05] 媽: 吃飯了\n" }),
+    );
     expect(conversations).toMatchObject([{ title: "家人", messages: [{ time: Date.UTC(2026, 0, 5, 13, 4, 5) }] }]);
   });
 });
 
 describe("archives", () => {
   it("reads documents and inner archives, skips hidden files, and goes on after a bad entry", async () => {
-    const zip = zipOf({ "conversations.json": "[]", "筆記/a.md": "快取", ".env": "KEY=1", "in.zip": zipOf({ "b.txt": "cache" }) });
+    const zip = zipOf({
+      "conversations.json": "[]",
+      "筆記/a.md": "快取",
+      ".env": "KEY=1",
+      "in.zip": zipOf({ "b.txt": "cache" }),
+    });
     const { documents, warnings } = await read("a.zip", zip);
-    expect(documents.map(({ part, text }) => [part, text])).toEqual([["筆記/a.md", "快取"], ["in.zip#b.txt", "cache"]]);
+    expect(documents.map(({ part, text }) => [part, text])).toEqual([
+      ["筆記/a.md", "快取"],
+      ["in.zip#b.txt", "cache"],
+    ]);
     expect(warnings).toEqual([expect.stringContaining("NO_MESSAGES")]);
   });
 

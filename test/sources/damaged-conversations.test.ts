@@ -11,11 +11,19 @@ import { claudeLine, codexLegacy, dshEvent, dshHeader, opencodeDatabase, zstdFra
 
 const runs = { seed: 20260105, numRuns: 100 };
 const structured = {
-  "conversations.json": [chatgpt("c", [["u", "root", "user", "你好"], ["a", "u", "assistant", "hi"]])],
+  "conversations.json": [
+    chatgpt("c", [
+      ["u", "root", "user", "你好"],
+      ["a", "u", "assistant", "hi"],
+    ]),
+  ],
   "claude.json": claudeExport,
   "2026-01-05.json": slackFiles["研發/2026-01-05.json"],
   "result.json": telegramChat,
-  "plain.jsonl": [{ role: "user", content: "你好", timestamp: 1 }, { role: "Ann", content: [{ type: "text", text: "hi" }] }],
+  "plain.jsonl": [
+    { role: "user", content: "你好", timestamp: 1 },
+    { role: "Ann", content: [{ type: "text", text: "hi" }] },
+  ],
   "claude-code.jsonl": [claudeLine(1, "user", "你好"), claudeLine(2, "assistant", [{ type: "text", text: "hi" }])],
   "codex.jsonl": codexLegacy,
   "session.jsonl": [dshHeader, dshEvent(1, "user", "你好"), dshEvent(2, "assistant", "hi")],
@@ -72,7 +80,8 @@ it.each(Object.keys(structured))("%s with a field of the wrong type gives record
   await fc.assert(
     fc.asyncProperty(fc.nat(), wrong, (place, value) => {
       const copy = structuredClone(structured[name]);
-      const fields = (node) => (node && typeof node === "object" ? Object.keys(node).flatMap((key) => [[node, key], ...fields(node[key])]) : []);
+      const fields = (node) =>
+        node && typeof node === "object" ? Object.keys(node).flatMap((key) => [[node, key], ...fields(node[key])]) : [];
       const [owner, key] = fields(copy)[place % fields(copy).length];
       owner[key] = value;
       return expectRecordsOrNamedError(name, written(name, copy));
@@ -87,7 +96,9 @@ it("splits a JSON array as JSON.parse does, wherever the stream is cut", async (
   await fc.assert(
     fc.asyncProperty(fc.array(item), fc.integer({ min: 1, max: 9 }), fc.nat(2), async (list, step, indent) => {
       const bytes = Buffer.from(JSON.stringify({ skip: [{ list: [1] }], list }, null, indent));
-      const pieces = Array.from({ length: Math.ceil(bytes.length / step) }, (_, n) => bytes.subarray(n * step, (n + 1) * step));
+      const pieces = Array.from({ length: Math.ceil(bytes.length / step) }, (_, n) =>
+        bytes.subarray(n * step, (n + 1) * step),
+      );
       const file = { ...bufferFile("a.json", bytes, options), stream: () => pieces };
       const items = [];
       for await (const { json } of jsonItems(file, options, (path) => path === "list")) items.push(JSON.parse(json));

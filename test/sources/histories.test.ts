@@ -3,7 +3,15 @@ import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HISTORY_HOSTS, historyPaths } from "../../src/sources/histories/index.ts";
 import { folder, jsonLines, read, readPath } from "./conversations.ts";
-import { claudeLine, codexLegacy, codexLine, dshEvent, dshHeader, opencodeDatabase, zstdFrame } from "./history-samples.ts";
+import {
+  claudeLine,
+  codexLegacy,
+  codexLine,
+  dshEvent,
+  dshHeader,
+  opencodeDatabase,
+  zstdFrame,
+} from "./history-samples.ts";
 
 const keys = ({ messages }) => messages.map((message) => message.key);
 
@@ -11,26 +19,37 @@ describe("Claude Code", () => {
   const reply = (n, block) => claudeLine(n, "assistant", [], { message: { id: "msg_1", content: [block] } });
 
   it("keeps the one real exchange among the host's noise", async () => {
-    const { said, conversations, times, skipped } = await read("s1.jsonl", jsonLines([
-      { type: "file-history-snapshot", messageId: "x" },
-      claudeLine(1, "user", "Project instructions", { isMeta: true }),
-      claudeLine(2, "user", "<command-name>/clear</command-name>\n<command-args></command-args>"),
-      claudeLine(3, "user", "A summary", { isCompactSummary: true }),
-      claudeLine(4, "user", [
-        { type: "text", text: "<system-reminder>noise</system-reminder>\n<haima>recalled</haima>\n改用  pnpm，別提 `<haima>`" },
-        { type: "image", source: { data: "QUJD".repeat(1000) } },
+    const { said, conversations, times, skipped } = await read(
+      "s1.jsonl",
+      jsonLines([
+        { type: "file-history-snapshot", messageId: "x" },
+        claudeLine(1, "user", "Project instructions", { isMeta: true }),
+        claudeLine(2, "user", "<command-name>/clear</command-name>\n<command-args></command-args>"),
+        claudeLine(3, "user", "A summary", { isCompactSummary: true }),
+        claudeLine(4, "user", [
+          {
+            type: "text",
+            text: "<system-reminder>noise</system-reminder>\n<haima>recalled</haima>\n改用  pnpm，別提 `<haima>`",
+          },
+          { type: "image", source: { data: "QUJD".repeat(1000) } },
+        ]),
+        reply(5, { type: "text", text: "Checking." }),
+        reply(6, { type: "tool_use", name: "Bash" }),
+        claudeLine(7, "user", [{ type: "tool_result", content: "x".repeat(2_000_000) }]),
+        reply(8, { type: "text", text: "Done." }),
+        claudeLine(9, "user", "Search the repo", { isSidechain: true }),
+        claudeLine(10, "user", "[Request interrupted by user]"),
+        claudeLine(11, "attachment", undefined, { attachment: { type: "queued_command", prompt: "and CI too" } }),
+        claudeLine(12, "user", "<command-name>/review</command-name><command-args>the lock file</command-args>"),
+        { type: "ai-title", aiTitle: "換套件管理器", sessionId: "s1" },
       ]),
-      reply(5, { type: "text", text: "Checking." }),
-      reply(6, { type: "tool_use", name: "Bash" }),
-      claudeLine(7, "user", [{ type: "tool_result", content: "x".repeat(2_000_000) }]),
-      reply(8, { type: "text", text: "Done." }),
-      claudeLine(9, "user", "Search the repo", { isSidechain: true }),
-      claudeLine(10, "user", "[Request interrupted by user]"),
-      claudeLine(11, "attachment", undefined, { attachment: { type: "queued_command", prompt: "and CI too" } }),
-      claudeLine(12, "user", "<command-name>/review</command-name><command-args>the lock file</command-args>"),
-      { type: "ai-title", aiTitle: "換套件管理器", sessionId: "s1" },
-    ]));
-    expect(said).toEqual(["user: 改用  pnpm，別提 `<haima>`", "assistant: Checking.\n\nDone.", "user: and CI too", "user: /review the lock file"]);
+    );
+    expect(said).toEqual([
+      "user: 改用  pnpm，別提 `<haima>`",
+      "assistant: Checking.\n\nDone.",
+      "user: and CI too",
+      "user: /review the lock file",
+    ]);
     expect(times[0]).toBe("2026-01-05T03:00:04");
     expect(conversations).toMatchObject([{ key: "claude-code:s1", title: "換套件管理器", directory: "/code/茶行" }]);
     expect(skipped).toMatchObject({ "sub-agent": 1, "tool call or output": 2, "compaction summary": 1 });
@@ -51,7 +70,10 @@ describe("Claude Code", () => {
 
   it("gives a fork's copies the keys of their originals", async () => {
     const original = claudeLine(1, "user", "hi");
-    const copy = claudeLine(1, "user", "hi", { sessionId: "s2", forkedFrom: { sessionId: "s1", messageUuid: original.uuid } });
+    const copy = claudeLine(1, "user", "hi", {
+      sessionId: "s2",
+      forkedFrom: { sessionId: "s1", messageUuid: original.uuid },
+    });
     expect(keys(await read("b.jsonl", jsonLines([copy])))).toEqual(keys(await read("a.jsonl", jsonLines([original]))));
   });
 
@@ -63,13 +85,25 @@ describe("Claude Code", () => {
   });
 
   it("refuses a transcript with no messages", async () => {
-    await expect(read("a.jsonl", jsonLines([{ type: "summary", summary: "x", leafUuid: "u" }]))).rejects.toMatchObject({ code: "NO_MESSAGES" });
+    await expect(read("a.jsonl", jsonLines([{ type: "summary", summary: "x", leafUuid: "u" }]))).rejects.toMatchObject({
+      code: "NO_MESSAGES",
+    });
   });
 });
 
 describe("Codex", () => {
-  const item = (n, type, block, text) => codexLine(n, "event_msg", { type: "item_completed", item: { type, id: `item-${n}`, content: [{ type: block, text }] } });
-  const paginated = [codexLegacy[0], codexLegacy[2], item(1, "UserMessage", "text", "你好"), item(2, "AgentMessage", "Text", "Hello"), codexLegacy[5]];
+  const item = (n, type, block, text) =>
+    codexLine(n, "event_msg", {
+      type: "item_completed",
+      item: { type, id: `item-${n}`, content: [{ type: block, text }] },
+    });
+  const paginated = [
+    codexLegacy[0],
+    codexLegacy[2],
+    item(1, "UserMessage", "text", "你好"),
+    item(2, "AgentMessage", "Text", "Hello"),
+    codexLegacy[5],
+  ];
 
   it.each([
     ["legacy", "r.jsonl", jsonLines(codexLegacy)],
@@ -90,13 +124,21 @@ describe("Codex", () => {
   });
 
   it("skips a sub-agent", async () => {
-    const lines = [codexLine(0, "session_meta", { id: "th3", source: { subagent: "review" } }), ...codexLegacy.slice(1)];
+    const lines = [
+      codexLine(0, "session_meta", { id: "th3", source: { subagent: "review" } }),
+      ...codexLegacy.slice(1),
+    ];
     expect(await read("a.jsonl", jsonLines(lines))).toMatchObject({ said: [], skipped: { "sub-agent": 2 } });
   });
 });
 
 describe("DSH", () => {
-  const events = [dshEvent(1, "user", "你好"), dshEvent(2, "user", "injected", { kind: "plugin" }), dshEvent(3, "assistant", "Hello"), dshEvent(4, "user", "summary", { surfaceOp: { op: "replace" } })];
+  const events = [
+    dshEvent(1, "user", "你好"),
+    dshEvent(2, "user", "injected", { kind: "plugin" }),
+    dshEvent(3, "assistant", "Hello"),
+    dshEvent(4, "user", "summary", { surfaceOp: { op: "replace" } }),
+  ];
 
   it("reads every frame of a compressed log with a torn tail", async () => {
     const frames = [dshHeader, ...events, dshEvent(5, "user", "torn")].map((event) => zstdFrame(jsonLines([event])));
@@ -116,7 +158,9 @@ describe("DSH", () => {
     [[{ ...dshHeader, seedLength: 5 }, ...events]],
     [[dshHeader, ...events, { type: "session/end-seed", data: { inherited: true } }]],
   ])("skips what a fork inherited", async (seed) => {
-    expect((await read("session.jsonl", jsonLines([...seed, dshEvent(6, "user", "mine")]))).said).toEqual(["user: mine"]);
+    expect((await read("session.jsonl", jsonLines([...seed, dshEvent(6, "user", "mine")]))).said).toEqual([
+      "user: mine",
+    ]);
   });
 });
 
@@ -133,7 +177,11 @@ describe.each([1, 2])("OpenCode %i", (version) => {
     host.message("live", 5, "assistant", "好", { streaming: true });
     const first = await readPath(path);
     expect(first.said).toEqual(["user: Ship on Monday", "user: 改用 pnpm"]);
-    expect(first.conversations[1]).toMatchObject({ key: "opencode:live", title: "About live", directory: "/code/書店" });
+    expect(first.conversations[1]).toMatchObject({
+      key: "opencode:live",
+      title: "About live",
+      directory: "/code/書店",
+    });
 
     host.message("live", 5, "assistant", "好，已經改了");
     const second = await readPath(path, { cursor: first.cursor });
@@ -147,7 +195,12 @@ describe.each([1, 2])("OpenCode %i", (version) => {
 });
 
 it("finds each host's history and nothing beside it", () => {
-  const logs = [".claude/projects/-p/s1.jsonl", "data/opencode/opencode.db", ".codex/sessions/2026/09/01/rollout-a.jsonl.zst", ".dsh/sessions/--p--/d1/session.v4.jsonl.zstd"];
+  const logs = [
+    ".claude/projects/-p/s1.jsonl",
+    "data/opencode/opencode.db",
+    ".codex/sessions/2026/09/01/rollout-a.jsonl.zst",
+    ".dsh/sessions/--p--/d1/session.v4.jsonl.zstd",
+  ];
   const others = [".claude/projects/-p/s1/tool-results/a.txt", "data/opencode/auth.json", ".codex/auth.json"];
   const HOME = folder(Object.fromEntries([...logs, ...others].map((name) => [name, ""])));
   const found = HISTORY_HOSTS.flatMap((host) => historyPaths(host, { HOME, XDG_DATA_HOME: join(HOME, "data") }));

@@ -4,23 +4,51 @@ import Sqlite from "better-sqlite3";
 export function claudeLine(n, type, content, extra = {}) {
   const timestamp = new Date(Date.UTC(2026, 0, 5, 3, 0, n)).toISOString();
   const uuid = `${extra.sessionId ?? "s1"}-0000-4000-8000-${String(n).padStart(12, "0")}`;
-  return { parentUuid: null, type, uuid, sessionId: "s1", timestamp, cwd: "/code/茶行", message: { role: type, content }, ...extra };
+  return {
+    parentUuid: null,
+    type,
+    uuid,
+    sessionId: "s1",
+    timestamp,
+    cwd: "/code/茶行",
+    message: { role: type, content },
+    ...extra,
+  };
 }
 
-export const codexLine = (n, type, payload) => ({ timestamp: new Date(Date.UTC(2026, 8, 1, 1, n)).toISOString(), type, payload });
+export const codexLine = (n, type, payload) => ({
+  timestamp: new Date(Date.UTC(2026, 8, 1, 1, n)).toISOString(),
+  type,
+  payload,
+});
 
 export const codexLegacy = [
   codexLine(0, "session_meta", { id: "th1", cwd: "/p", source: "cli" }),
-  codexLine(1, "response_item", { type: "message", role: "user", content: [{ type: "input_text", text: "<environment_context>x</environment_context>" }] }),
+  codexLine(1, "response_item", {
+    type: "message",
+    role: "user",
+    content: [{ type: "input_text", text: "<environment_context>x</environment_context>" }],
+  }),
   codexLine(1, "response_item", { type: "message", role: "user", content: [{ type: "input_text", text: "你好" }] }),
   codexLine(1, "event_msg", { type: "user_message", message: "你好" }),
   codexLine(2, "event_msg", { type: "agent_message", message: "Hello" }),
-  codexLine(2, "response_item", { type: "message", role: "assistant", content: [{ type: "output_text", text: "Hello" }] }),
+  codexLine(2, "response_item", {
+    type: "message",
+    role: "assistant",
+    content: [{ type: "output_text", text: "Hello" }],
+  }),
 ];
 
 export function dshEvent(seq, role, text, { kind = role, ...extra } = {}) {
   const message = { id: `m${seq}`, role, source: { kind }, content: [{ type: "text", text }] };
-  return { type: `${role}/message`, seq, time: 1_790_000_000_000 + seq * 1000, surfaceOp: "append", data: role === "user" ? message : { message }, ...extra };
+  return {
+    type: `${role}/message`,
+    seq,
+    time: 1_790_000_000_000 + seq * 1000,
+    surfaceOp: "append",
+    data: role === "user" ? message : { message },
+    ...extra,
+  };
 }
 
 export const dshHeader = { type: "session", version: 0, id: "d1", cwd: "/p", createdAt: 1_790_000_000_000 };
@@ -53,10 +81,35 @@ export function opencodeDatabase(path, version) {
       const id = `msg_${session}_${9000 - n}`;
       const time = { created, completed: streaming ? undefined : created };
       if (version === 2) {
-        const data = role === "user" ? { text, time } : { content: [{ type: "reasoning", text: "hmm" }, { type: "text", text }], time };
-        return put("session_message", id, session, synthetic ? "synthetic" : role, n, created, created, JSON.stringify(data));
+        const data =
+          role === "user"
+            ? { text, time }
+            : {
+                content: [
+                  { type: "reasoning", text: "hmm" },
+                  { type: "text", text },
+                ],
+                time,
+              };
+        return put(
+          "session_message",
+          id,
+          session,
+          synthetic ? "synthetic" : role,
+          n,
+          created,
+          created,
+          JSON.stringify(data),
+        );
       }
-      put("message", id, session, created, created, JSON.stringify({ role, time, summary: role === "user" ? { diffs: [] } : undefined }));
+      put(
+        "message",
+        id,
+        session,
+        created,
+        created,
+        JSON.stringify({ role, time, summary: role === "user" ? { diffs: [] } : undefined }),
+      );
       put("part", `prt_${id}`, id, session, created, created, JSON.stringify({ type: "text", text, synthetic }));
     },
   };
