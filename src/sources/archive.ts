@@ -1,8 +1,7 @@
-import { extname } from "node:path";
 import { HaimaError } from "../model/errors.ts";
 import type { SourceRecord } from "../model/records.ts";
 import { noMessages, Skips } from "./conversation.ts";
-import { bufferFile } from "./file.ts";
+import { bufferFile, HEAD_BYTES, sourceFile } from "./file.ts";
 import { type ArchivedFile, isArchived } from "./neighbours.ts";
 import { Resume } from "./resume.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
@@ -29,25 +28,8 @@ async function entryFile(path: string, entry: ZipEntry, options: ReadOptions): P
   if (entry.size <= IN_MEMORY_BYTES) return bufferFile(path, await entry.bytes(), options);
   const chunks: Buffer[] = [];
   for await (const chunk of entry.stream()) if (chunks.push(chunk) >= 16) break;
-  const { head, headText } = bufferFile(path, Buffer.concat(chunks), options);
-  const whole = async (): Promise<SourceFile> => {
-    if (entry.size <= options.maxBytes) return bufferFile(path, await entry.bytes(), options);
-    throw new HaimaError(
-      "FILE_TOO_LARGE",
-      `It is over the limit of ${options.maxBytes / 2 ** 20} MB.`,
-      "Split it, or raise `mine.max_mb`.",
-    );
-  };
-  return {
-    path,
-    extension: extname(path).toLowerCase(),
-    size: entry.size,
-    head,
-    headText,
-    bytes: async () => (await whole()).bytes(),
-    text: async () => (await whole()).text(),
-    stream: entry.stream,
-  };
+  const head = Buffer.concat(chunks).subarray(0, HEAD_BYTES);
+  return sourceFile(path, { size: entry.size, head, read: entry.bytes, stream: entry.stream }, options);
 }
 
 /** Says which entry a record came from. */

@@ -1,4 +1,4 @@
-import { encodingOf } from "./decode.ts";
+import { decoderFor, encodingOf } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
 const WHOLE_BYTES = 2 ** 23;
@@ -8,9 +8,9 @@ export async function* textPieces(file: SourceFile, options: ReadOptions): Async
   if (file.size <= Math.min(WHOLE_BYTES, options.maxBytes)) return yield await file.text();
   // A cut at an ASCII byte splits no UTF-8 character.
   const sample = file.head.subarray(0, file.head.findLastIndex((byte) => byte < 0x80) + 1);
-  const decoder = new TextDecoder(options.encoding ?? encodingOf(sample));
-  for await (const chunk of file.stream()) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
+  const decoder = decoderFor(options.encoding ?? encodingOf(sample));
+  for await (const chunk of file.stream()) yield decoder.write(chunk);
+  yield decoder.end() ?? "";
 }
 
 /** A file's lines without their endings, a batch at a time because awaiting each line is slow. */

@@ -144,7 +144,7 @@ function holdsConversation(value: unknown): boolean {
 export const jsonMessages: Source = {
   name: "messages",
   recognises(file: SourceFile): boolean {
-    const head = file.headText() || file.head.toString();
+    const head = file.headText();
     if (!/^\s*[[{]/.test(head) && !/\.(?:jsonl|ndjson)/.test(file.extension)) return false;
     if (!MAY_HOLD_MESSAGES.test(head)) return false;
     const whole = file.size === file.head.length;
