@@ -1,5 +1,6 @@
+import { close, createReadStream, openSync, read, statSync } from "node:fs";
 import { Readable } from "node:stream";
-import type { Entry, ZipFile } from "yauzl";
+import type { Entry, RandomAccessReader, ZipFile } from "yauzl";
 import { HaimaError, messageOf } from "../model/errors.ts";
 import { decode } from "./decode.ts";
 
@@ -85,16 +86,30 @@ async function entriesOf(zip: ZipFile): Promise<ZipEntry[]> {
     .filter((entry) => !entry.name.endsWith("/"));
 }
 
+// yauzl's own file reader throws outside any handler when a stream is abandoned while a read is queued.
+function diskReader(yauzl: typeof import("yauzl"), path: string): RandomAccessReader {
+  const descriptor = openSync(path, "r");
+  return Object.assign(new yauzl.RandomAccessReader(), {
+    _readStreamForRange: (start: number, end: number) => createReadStream(path, { start, end: end - 1 }),
+    read: read.bind(null, descriptor),
+    close: close.bind(null, descriptor),
+  });
+}
+
 /** Opens an archive on disk or in memory. Entries are inflated only when read. */
 export async function openZip(from: string | Buffer): Promise<Zip> {
   const { default: yauzl } = await import("yauzl");
   const options = { autoClose: false, decodeStrings: false };
+  const reader = typeof from === "string" ? diskReader(yauzl, from) : from;
   let zip: ZipFile | undefined;
   try {
-    zip = await (typeof from === "string" ? yauzl.openPromise(from, options) : yauzl.fromBufferPromise(from, options));
+    zip = await (Buffer.isBuffer(reader)
+      ? yauzl.fromBufferPromise(reader, options)
+      : yauzl.fromRandomAccessReaderPromise(reader, statSync(from).size, options));
     return { entries: await entriesOf(zip), close: zip.close.bind(zip) };
   } catch (error) {
-    zip?.close();
+    if (zip) zip.close();
+    else if (!Buffer.isBuffer(reader)) reader.close(() => {});
     throw error instanceof HaimaError ? error : corrupt(error);
   }
 }
