@@ -89,7 +89,8 @@ async function entriesOf(zip: ZipFile): Promise<ZipEntry[]> {
 // yauzl's own file reader throws outside any handler when a stream is abandoned while a read is queued.
 function diskReader(yauzl: typeof import("yauzl"), path: string): RandomAccessReader {
   const descriptor = openSync(path, "r");
-  return Object.assign(new yauzl.RandomAccessReader(), {
+  class Reader extends yauzl.RandomAccessReader {}
+  return Object.assign(new Reader(), {
     _readStreamForRange: (start: number, end: number) => createReadStream(path, { start, end: end - 1 }),
     read: read.bind(null, descriptor),
     close: close.bind(null, descriptor),

@@ -51,7 +51,10 @@ export const codex: LogFormat = {
     const time = timeOf(line.timestamp) ?? log.last?.time;
     const item = payload.type === "item_completed" ? objectOf(payload.item) : payload;
     const repeated =
-      line.type === "response_item" && log.state.count === 0 && !log.state.ignored && (item.role === "user" || item.role === "assistant");
+      line.type === "response_item" &&
+      log.state.count === 0 &&
+      !log.state.ignored &&
+      (item.role === "user" || item.role === "assistant");
     const speaker =
       line.type === "event_msg" ? SPEAKERS.get(stringOf(item.type) ?? "") : repeated && stringOf(item.role);
     if (!speaker) return log.skips.add("bookkeeping");
