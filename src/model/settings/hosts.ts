@@ -1,1 +1,29 @@
-export const hostSettings = {};
+import * as z from "zod";
+
+const PAUSE = /^\d{4}-[\dT:.Z-]+\/(?:\d{4}-[\dT:.Z-]+)?$/;
+
+export const hostSettings = {
+  capture: z
+    .strictObject({
+      every: z
+        .int()
+        .min(1)
+        .default(15)
+        .describe("Messages after which a conversation is captured without waiting for idle."),
+      exclude: z
+        .array(z.string().min(1))
+        .default([])
+        .describe("Projects and folders whose conversations are never taken from a host."),
+      pauses: z
+        .array(z.string().regex(PAUSE, "not FROM/TO in ISO 8601"))
+        .default([])
+        .describe("Periods whose messages are never taken from a host, as FROM/TO. `haima capture pause` adds one."),
+    })
+    .prefault({}),
+  recall: z
+    .strictObject({
+      enabled: z.boolean().default(false).describe("Adds relevant memories to each prompt in a host."),
+      budget: z.int().min(50).max(2000).default(400).describe("The most tokens that it adds."),
+    })
+    .prefault({}),
+};

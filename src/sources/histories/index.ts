@@ -6,7 +6,8 @@ import { logSource } from "./log.ts";
 import { opencode } from "./opencode.ts";
 import { compressedLogSource } from "./zstd.ts";
 
-export { HISTORY_HOSTS, type HistoryHost, historyPaths, historyRoot } from "./paths.ts";
+export { HISTORY_HOSTS, type HistoryHost } from "../../model/hosts.ts";
+export { historyPaths, historyRoot } from "./paths.ts";
 
 const LOG_FORMATS = [claudeCode, codex, dsh];
 

@@ -1,8 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-
-export const HISTORY_HOSTS = ["claude-code", "opencode", "codex", "dsh"] as const;
-export type HistoryHost = (typeof HISTORY_HOSTS)[number];
+import type { HistoryHost } from "../../model/hosts.ts";
 
 type Environment = Record<string, string | undefined>;
 
