@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
 import { type Config, type Environment, Settings } from "../model/config.ts";
 import { HaimaError, messageOf } from "../model/errors.ts";
 import { parseInput, unwrap } from "../model/input.ts";
+import { configPath, homeOf } from "./home.ts";
 
 const TEMPLATE = "# haima's settings. `haima config` lists every key; `haima config KEY VALUE` sets one.\n";
 
@@ -24,26 +24,6 @@ export function settingKeys(section: z.ZodObject = Settings, parent: string[] = 
     const { description = "", env = [], secret = false } = meta;
     return [{ path: [...parent, name], schema, description, env, secret }];
   });
-}
-
-export function userHome(environment: Environment): string {
-  return environment.HOME || environment.USERPROFILE || homedir();
-}
-
-/** An absolute path, with a leading `~` expanded. */
-export function expandPath(path: string, environment: Environment, from = "."): string {
-  return resolve(
-    from,
-    path.replace(/^~(?=$|[/\\])/, () => userHome(environment)),
-  );
-}
-
-export function homeOf(environment: Environment): string {
-  return expandPath(environment.HAIMA_HOME || "~/.haima", environment);
-}
-
-export function configPath(home: string): string {
-  return join(home, "config.yaml");
 }
 
 export function readConfigText(home: string): string {

@@ -10,8 +10,9 @@ export interface FileMark {
 }
 
 /** `owner` is empty for shared mining, so that a private copy and a shared one are tracked apart. */
-export function fileMarks(db: Db, owner: string, paths: string[]): Promise<FileMark[]> {
-  return db.all(sql`select path, fingerprint, cursor from files where owner = ${owner} and path ${oneOf(paths)}`);
+export function fileMarks(db: Db, owner: string, paths: string[]): Promise<(FileMark & { memories: number })[]> {
+  return db.all(sql`select path, fingerprint, cursor, (select count(*) from memories where source = files.path) as memories
+    from files where owner = ${owner} and path ${oneOf(paths)}`);
 }
 
 export function saveFileMarks(tx: Db, owner: string, marks: FileMark[]): Promise<void> {

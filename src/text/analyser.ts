@@ -41,7 +41,7 @@ function pairTerm(first: number, second: number): number {
   return mix(Math.imul(first, 0x9e3779b1) + second + 1);
 }
 
-function wordTerm(word: string): number {
+export function hashOf(word: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
   return mix(hash);
@@ -61,7 +61,7 @@ function partsOf(token: string): TokenPart[] {
   const parts: TokenPart[] = [];
   const addWord = (word: string, start: number): void => {
     const lower = word.toLowerCase();
-    const term = wordTerm(lower.length > LONGEST_WORD ? lower : stemOf(lower));
+    const term = hashOf(lower.length > LONGEST_WORD ? lower : stemOf(lower));
     parts.push({ term, kind: "word", start, end: start + word.length });
   };
   for (const { 0: word, index } of token.matchAll(WORD)) {
@@ -74,7 +74,7 @@ function partsOf(token: string): TokenPart[] {
     }
   }
   if (parts[0]?.end !== token.length) {
-    parts.push({ term: wordTerm(token.toLowerCase()), kind: "whole", start: 0, end: token.length });
+    parts.push({ term: hashOf(token.toLowerCase()), kind: "whole", start: 0, end: token.length });
   }
   return parts;
 }

@@ -30,6 +30,9 @@ export interface Query {
   condition: Condition | undefined;
   /** Quoted phrases, as sequences. Holding one raises a passage's score. */
   phrases: string[];
+  /** A question or a sentence, as against a few keywords. */
+  isProse: boolean;
+  sentences: number;
   /** The asker speaks of themself, so their own messages matter most. */
   isFirstPerson: boolean;
 }
@@ -64,6 +67,7 @@ export function parseQuery(text: string): Query {
     : text;
   const found = new Map<number, QueryTerm>();
   weighTerms(wanted, 1, found);
+  const isProse = !condition && [...found.values()].some((term) => !term.isContent);
   // 目的 or "to be": when nothing else is asked for, the fillers are the subject.
   if ([...found.values()].every((term) => !term.isContent) || [...wanted.trim()].length <= 2) {
     for (const term of found.values()) Object.assign(term, { weight: 1, isContent: true });
@@ -74,6 +78,8 @@ export function parseQuery(text: string): Query {
     terms: [...found.values()],
     condition,
     phrases: [...wanted.matchAll(QUOTED)].map((match) => sequenceOf(match[1]!)).filter((phrase) => phrase !== " "),
+    isProse,
+    sentences: Math.max(1, text.split(/[。！？!?\n]+|\. /).filter((part) => part.trim().length > 3).length),
     isFirstPerson: FIRST_PERSON.test(text) && !SECOND_PERSON.test(text),
   };
 }

@@ -1,0 +1,3 @@
+import type { LocalCommand } from "../local-command.ts";
+
+export const panelCommands: LocalCommand[] = [];

@@ -1,0 +1,23 @@
+import type * as z from "zod";
+import type { Connection } from "../client/connect.ts";
+import type { ProgressListener } from "../model/progress.ts";
+import type { Described } from "../operations/operation.ts";
+
+export interface Shell {
+  /** Opens nothing until it is called. */
+  connection: Connection;
+  progress: ProgressListener;
+}
+
+/** A command that is no operation, because it acts on this machine: it starts a server, or edits a host's files. */
+export interface LocalCommand<Input extends z.ZodObject = z.ZodObject, Output = unknown>
+  extends Described<Input, Output> {
+  /** Nothing is printed for undefined. */
+  run(input: z.output<Input>, shell: Shell): Promise<Output>;
+  /** Makes the exit code 1 although the result is printed. */
+  hasFailed?(output: Output): boolean;
+}
+
+export function defineCommand<Input extends z.ZodObject, Output>(command: LocalCommand<Input, Output>): LocalCommand {
+  return command as unknown as LocalCommand;
+}

@@ -1,0 +1,68 @@
+import { text as readAll } from "node:stream/consumers";
+import { CommanderError } from "commander";
+import { connect } from "../client/connect.ts";
+import { translateCommandLine } from "../compat/command-line.ts";
+import type { Environment } from "../model/config.ts";
+import { asHaimaError, HaimaError } from "../model/errors.ts";
+import { inputFor } from "../operations/invoke.ts";
+import { renderError, renderResult } from "../operations/render.ts";
+import { loadConfig } from "../runtime/config.ts";
+import { createProgram, type Target } from "./program.ts";
+import { emphasise, paint, progressLine } from "./terminal.ts";
+
+/** JSON leaves the C1 controls raw, and some terminals obey them. */
+function printJson(value: unknown): void {
+  const json = JSON.stringify(value).replace(/[\u007f-\u009f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+  process.stdout.write(`${json}\n`);
+}
+
+async function execute(
+  target: Target,
+  input: Record<string, unknown>,
+  environment: Environment,
+  asJson: boolean,
+): Promise<void> {
+  if (input.text === "-") input.text = await readAll(process.stdin);
+  const config = await loadConfig(environment);
+  const connection = connect(config, { directory: process.cwd() });
+  const progress = progressLine();
+  try {
+    const output = target.name
+      ? await connection.call(target.name, input as never, { onProgress: progress.show })
+      : await target.described.run(inputFor(target.described, input), { connection, progress: progress.show });
+    progress.clear();
+    if (output === undefined) return;
+    const view = { timeZone: config.time_zone, isShell: true, emphasise };
+    if (asJson) printJson(output);
+    else process.stdout.write(`${paint(renderResult(target.described, output, input, view), environment)}\n`);
+    if (!target.name && target.described.hasFailed?.(output)) process.exitCode = 1;
+  } finally {
+    progress.clear();
+    await connection.close();
+  }
+}
+
+export async function main(givenArgs: string[], givenEnvironment: Environment): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+  const asJson = givenArgs.slice(0, [...givenArgs, "--"].indexOf("--")).includes("--json");
+  try {
+    const { args, environment } = translateCommandLine(givenArgs, givenEnvironment);
+    await createProgram((target, input) => execute(target, input, environment, asJson)).parseAsync(args, {
+      from: "user",
+    });
+  } catch (thrown) {
+    process.exitCode = thrown instanceof CommanderError ? thrown.exitCode : 1;
+    if (thrown instanceof CommanderError && /help|version/i.test(thrown.code)) return;
+    const error =
+      thrown instanceof CommanderError
+        ? new HaimaError(
+            "INVALID_INPUT",
+            `${thrown.message.replace(/^error: /, "").replace("\n", " ")}.`,
+            "Add --help to see the usage.",
+          )
+        : asHaimaError(thrown);
+    if (asJson) printJson({ error: error.toJSON() });
+    process.stderr.write(`haima: ${renderError(error)}\n`);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Environment } from "../model/config.ts";
+import type { ProgressListener } from "../model/progress.ts";
+import { inert, oneLine } from "../text/inert.ts";
+
+/** Noncharacters mark a match until the text has been made inert; only then do they become escape codes. */
+const [MARK, UNMARK] = ["\ufdd0", "\ufdd1"];
+const REDRAW_MS = 100;
+const LOG_EVERY_MS = 5_000;
+
+export function emphasise(text: string): string {
+  return MARK + text + UNMARK;
+}
+
+export function paint(text: string, { NO_COLOR, FORCE_COLOR, TERM }: Environment): string {
+  const hasColour = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && !NO_COLOR && TERM !== "dumb";
+  return text.replaceAll(MARK, hasColour ? "\x1b[1;33m" : "").replaceAll(UNMARK, hasColour ? "\x1b[0m" : "");
+}
+
+/** On stderr: one line redrawn in a terminal, and a line every few seconds in a log. */
+export function progressLine(): { show: ProgressListener; clear(): void } {
+  const { stderr } = process;
+  let shownAt = Date.now();
+  let isDrawn = false;
+  return {
+    show({ unit, done, total, detail }) {
+      if (Date.now() - shownAt < (stderr.isTTY ? REDRAW_MS : LOG_EVERY_MS)) return;
+      shownAt = Date.now();
+      const filled = total ? Math.round((20 * Math.min(done, total)) / total) : undefined;
+      const bar = stderr.isTTY && filled !== undefined ? `[${"#".repeat(filled).padEnd(20, "-")}] ` : "";
+      const line = inert(oneLine(`${bar}${done}${total ? `/${total}` : ""} ${unit}${detail ? `, ${detail}` : ""}`));
+      isDrawn = stderr.isTTY;
+      stderr.write(isDrawn ? `\r\x1b[K${line.slice(0, (stderr.columns || 80) - 1)}` : `${line}\n`);
+    },
+    clear() {
+      if (isDrawn) stderr.write("\r\x1b[K");
+    },
+  };
+}

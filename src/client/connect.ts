@@ -1,0 +1,61 @@
+import { type Access, type Caller, normaliseName } from "../model/caller.ts";
+import type { Config } from "../model/config.ts";
+import { asHaimaError } from "../model/errors.ts";
+import { randomId } from "../model/ids.ts";
+import { operationNamed } from "../operations/index.ts";
+import { admit } from "../operations/invoke.ts";
+import type { Client } from "../operations/operation.ts";
+import type { RequestOptions } from "../runtime/context.ts";
+import { placeOf } from "../runtime/place.ts";
+import type { Call, Transport } from "./connection.ts";
+import { localTransport } from "./local.ts";
+
+export interface Identity {
+  directory: string;
+  access?: Access;
+  roots?: string[];
+  /** Used when the settings name no agent. */
+  defaultAgent?: string;
+  connection?: string;
+}
+
+export interface Connection {
+  config: Config;
+  caller: Caller;
+  call: Call;
+  /** For commands that work on this machine and reach the store through operations. */
+  client(options?: RequestOptions): Client;
+  close(): Promise<void>;
+}
+
+/** Local or remote is chosen here, once. Nothing is opened until the first call. */
+export function connect(config: Config, identity: Identity, now?: () => number): Connection {
+  const { directory, access = "owner", roots, defaultAgent = "user", connection = randomId("s") } = identity;
+  const place = placeOf(directory);
+  const agent = normaliseName(config.agent ?? defaultAgent);
+  const caller: Caller = {
+    agent,
+    access,
+    connection,
+    roots,
+    place: { ...place, project: config.project ?? place.project },
+  };
+  const transport: Transport = localTransport(config, now);
+  const client = (options?: RequestOptions): Client => ({
+    config,
+    caller,
+    isRemote: false,
+    progress: options?.onProgress ?? (() => undefined),
+    send: (name, input, own) => transport.send(caller, name, input, { onProgress: options?.onProgress, ...own }),
+  });
+  const call = async (name: string, input: unknown, options?: RequestOptions): Promise<unknown> => {
+    try {
+      const operation = operationNamed(name);
+      const here = operation.onClient?.(admit(name, operation, caller, input), client(options));
+      return await (here ?? transport.send(caller, name, input, options));
+    } catch (error) {
+      throw asHaimaError(error);
+    }
+  };
+  return { config, caller, call: call as Call, client, close: () => transport.close() };
+}

@@ -1,0 +1,47 @@
+import { ANY_STATE, type Memory, type MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import type { RecordKind } from "../runtime/kind.ts";
+import { dropDeleted } from "../search/keywords/upkeep.ts";
+import { blankChanges, logChanges } from "../store/changes.ts";
+import { deleteMemories, listMemories, versionsOf } from "../store/memories.ts";
+import { passageNumsOf } from "../store/passages.ts";
+import { insertTombstones } from "../store/tombstones.ts";
+
+const MEMORIES_A_TRANSACTION = 500;
+
+/**
+ * Removes memories for good, with their other versions and all that `kinds` derived from them.
+ * `scrubbed` is false when a long reader in another process kept their bytes in the write-ahead log.
+ */
+export async function purgeMemories(
+  context: Context,
+  heads: MemoryHead[],
+  kinds: RecordKind[],
+): Promise<{ purged: number; scrubbed: boolean }> {
+  const { db, batch } = context;
+  const versions = await versionsOf(
+    db,
+    heads.flatMap((head) => head.origin ?? []),
+  );
+  const ids = [...new Set([...heads, ...versions].map((head) => head.id))];
+  let passages: number[] = [];
+  for (let from = 0; from < ids.length; from += MEMORIES_A_TRANSACTION) {
+    const some = ids.slice(from, from + MEMORIES_A_TRANSACTION);
+    const memories: Memory[] = await listMemories(db, null, { ids: some, states: ANY_STATE });
+    for (const kind of kinds) await kind.purge?.(context, memories);
+    await db.write(async (tx) => {
+      passages = passages.concat(await passageNumsOf(tx, memories));
+      await deleteMemories(tx, memories);
+      await insertTombstones(tx, memories, batch.time);
+      await blankChanges(tx, some);
+      await logChanges(
+        tx,
+        batch,
+        memories.map(({ id }) => ({ kind: "memory", target: id, action: "purge" })),
+      );
+    });
+  }
+  await dropDeleted(context, passages);
+  await db.reclaim();
+  return { purged: ids.length, scrubbed: await db.scrub() };
+}

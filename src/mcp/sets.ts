@@ -1,0 +1,44 @@
+import * as z from "zod";
+import { COMPATIBLE_SETS } from "../compat/sets.ts";
+import { HaimaError } from "../model/errors.ts";
+import { allOperations } from "../operations/index.ts";
+import { renderResult } from "../operations/render.ts";
+import { advertisedSchema, type Tool } from "./tool.ts";
+
+function ownTools(): Tool[] {
+  return allOperations().flatMap(([name, operation]): Tool[] => {
+    if (!operation.tool) return [];
+    const { description, fields } = operation.tool;
+    const inputSchema = advertisedSchema(
+      z.object(Object.fromEntries(fields.map((field) => [field, operation.input.shape[field]]))),
+    );
+    const run: Tool["run"] = async (input, { call, config }) => {
+      const output = await call(name, input as never);
+      const text = renderResult(operation, output, input, {
+        timeZone: config.time_zone,
+        isShell: false,
+        emphasise: (plain) => plain,
+      });
+      return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
+    };
+    return [{ name, description, inputSchema, isReadOnly: operation.access === "read", run }];
+  });
+}
+
+const SETS: Record<string, () => Tool[] | Promise<Tool[]>> = { default: ownTools, ...COMPATIBLE_SETS };
+
+export const TOOL_SET_NAMES: string[] = [...Object.keys(SETS), "read-only"];
+
+/** The tools of the named sets together. `read-only` keeps those that do not write, of the default set if it stands alone. */
+export async function toolsOf(names: string[]): Promise<Tool[]> {
+  const unknown = names.find((name) => !TOOL_SET_NAMES.includes(name));
+  if (unknown)
+    throw new HaimaError(
+      "INVALID_INPUT",
+      `There is no tool set "${unknown}".`,
+      `The sets are: ${TOOL_SET_NAMES.join(", ")}.`,
+    );
+  const sets = [...new Set(names)].filter((name) => name !== "read-only");
+  const tools = (await Promise.all((sets.length > 0 ? sets : ["default"]).map((name) => SETS[name]!()))).flat();
+  return names.includes("read-only") ? tools.filter((tool) => tool.isReadOnly) : tools;
+}

@@ -1,0 +1,56 @@
+import { Console } from "node:console";
+import { once } from "node:events";
+import { dirname } from "node:path";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { type Connection, connect } from "../client/connect.ts";
+import type { Call } from "../client/connection.ts";
+import type { Config } from "../model/config.ts";
+import { expandPath, userHome } from "../runtime/home.ts";
+import { findRepository } from "../runtime/place.ts";
+import { createMcpServer } from "./server.ts";
+import { toolsOf } from "./sets.ts";
+import type { Session } from "./tool.ts";
+
+const GRACE_MS = 1_500;
+
+/** Hosts often start servers in `/` or the home folder, which must not open the whole disk. */
+function rootsFor(config: Config, directory: string): string[] {
+  const here = findRepository(directory)?.root ?? directory;
+  const isTooWide =
+    dirname(here) === here ||
+    `${userHome(config.environment)}/`.replaceAll("\\", "/").startsWith(`${here.replaceAll("\\", "/")}/`);
+  return [
+    ...config.roots.map((root) => expandPath(root, config.environment, config.home)),
+    ...(isTooWide ? [] : [here]),
+  ];
+}
+
+/** Serves until stdin closes. The store is not opened before the first tool call. */
+export async function serveMcp(config: Config, workingDirectory: string, sets: string[]): Promise<void> {
+  // Stdout carries the protocol alone, whatever a dependency prints.
+  globalThis.console = new Console(process.stderr);
+  const directory = config.environment.CLAUDE_PROJECT_DIR || workingDirectory;
+  const tools = await toolsOf(sets);
+  const pending = new Set<Promise<unknown>>();
+  let connection: Connection | undefined;
+  const sessionFor = (defaultAgent: string | undefined): Session => {
+    connection ??= connect(config, {
+      directory,
+      defaultAgent,
+      access: sets.includes("read-only") ? "read" : "write",
+      roots: rootsFor(config, directory),
+    });
+    const { call, caller } = connection;
+    const tracked: Call = (name, input, options) => {
+      const result = call(name, input, options);
+      pending.add(result);
+      return result.finally(() => pending.delete(result));
+    };
+    return { config, caller, call: tracked };
+  };
+  serveStdio(() => createMcpServer(tools, sessionFor));
+  await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
+  setTimeout(() => process.exit(0), GRACE_MS).unref();
+  await Promise.allSettled(pending);
+  await connection?.close();
+}

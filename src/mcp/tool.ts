@@ -1,0 +1,39 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import * as z from "zod";
+import type { Call } from "../client/connection.ts";
+import type { Caller } from "../model/caller.ts";
+import type { Config } from "../model/config.ts";
+
+/** Whom a tool works for. Over HTTP the caller comes from the token. */
+export interface Session {
+  config: Config;
+  caller: Caller;
+  call: Call;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: { type: "object"; [key: string]: unknown };
+  isReadOnly: boolean;
+  /** A thrown `HaimaError` becomes a result with `isError`. */
+  run(args: Record<string, unknown>, session: Session): Promise<CallToolResult>;
+}
+
+/** JSON Schema without the bounds that tell a model nothing. */
+export function advertisedSchema(input: z.ZodObject): Tool["inputSchema"] {
+  const noise = new Set([
+    "$schema",
+    "additionalProperties",
+    "propertyNames",
+    "minLength",
+    "maxLength",
+    "maxItems",
+    "pattern",
+    "minimum",
+  ]);
+  const schema = z.toJSONSchema(input, { io: "input" });
+  return JSON.parse(
+    JSON.stringify(schema, (key, value) => (noise.has(key) || value === Number.MAX_SAFE_INTEGER ? undefined : value)),
+  );
+}

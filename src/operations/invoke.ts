@@ -1,0 +1,45 @@
+import { allows, type Caller } from "../model/caller.ts";
+import { asHaimaError, HaimaError } from "../model/errors.ts";
+import { parseInput } from "../model/input.ts";
+import { createContext, type RequestOptions, type Runtime } from "../runtime/context.ts";
+import { followMerges } from "../runtime/projects.ts";
+import { operationNamed } from "./index.ts";
+import type { Described, Operation } from "./operation.ts";
+
+export function inputFor({ input }: Pick<Described, "input">, given: unknown): Record<string, unknown> {
+  return parseInput(input, given, "INVALID_INPUT", `The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`);
+}
+
+/** Validates the input, and refuses a caller whose access is too low for it. */
+export function admit(name: string, operation: Operation, caller: Caller, given: unknown): Record<string, unknown> {
+  const demand = (needed: Caller["access"]): void => {
+    if (allows(caller.access, needed)) return;
+    const next =
+      needed === "owner"
+        ? "A person can do it at the command line, or with an owner's token."
+        : "Use a read-write token.";
+    throw new HaimaError("FORBIDDEN", `This use of ${name} needs ${needed} access.`, next);
+  };
+  demand(operation.access);
+  const input = inputFor(operation, given);
+  demand(operation.accessFor?.(input) ?? operation.access);
+  return input;
+}
+
+/** The one door to the store for every interface. It throws only `HaimaError`. */
+export async function invoke(
+  runtime: Runtime,
+  caller: Caller,
+  name: string,
+  given: unknown,
+  options?: RequestOptions,
+): Promise<unknown> {
+  try {
+    const operation = operationNamed(name);
+    const input = admit(name, operation, caller, given);
+    const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
+    return await operation.run(input, context);
+  } catch (error) {
+    throw asHaimaError(error);
+  }
+}

@@ -1,0 +1,3 @@
+import type { RecordKind } from "../../runtime/kind.ts";
+
+export const knowledgeKinds: RecordKind[] = [];

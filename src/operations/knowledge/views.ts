@@ -1,0 +1,3 @@
+import type { BrowseView } from "../view.ts";
+
+export const knowledgeViews = {} satisfies Record<string, BrowseView>;

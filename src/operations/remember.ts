@@ -1,0 +1,113 @@
+import * as z from "zod";
+import { amend, requireMemories } from "../ingest/amend.ts";
+import { writeMemories } from "../ingest/write.ts";
+import { HaimaError } from "../model/errors.ts";
+import { derivedId } from "../model/ids.ts";
+import { ANY_STATE, CATEGORIES, type Draft, type MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import { projectToWrite } from "../runtime/projects.ts";
+import { parseWhen } from "../runtime/when.ts";
+import { listHeads } from "../store/memories.ts";
+import { Attribution, attributionOf, Label, Name, plural, Tags } from "./fields.ts";
+import { defineOperation } from "./operation.ts";
+
+const LONGEST_NOTE = 2_000_000;
+
+const Input = z.strictObject({
+  text: z.string().max(LONGEST_NOTE).regex(/\S/, "is blank").describe("Kept verbatim"),
+  project: Label.optional().describe("Default: the current one"),
+  global: z.boolean().optional().describe("For every project"),
+  topic: Name.optional().describe("Detected if left out"),
+  category: z.enum(CATEGORIES).optional().describe("Detected if left out"),
+  tags: Tags.optional().describe("Labels to filter by"),
+  importance: z.number().min(0).max(1).optional().describe("0 to 1"),
+  pinned: z.boolean().optional().describe("Always in wake-up"),
+  private: z.boolean().optional().describe("Only you see it"),
+  supersedes: z.array(Label).max(100).optional().describe("Ids that this corrects"),
+  kind: z.enum(["note", "diary"]).default("note").describe("A diary entry is listed under its agent"),
+  speaker: Label.optional().describe("Who said it, for a logged message"),
+  chat: Label.optional().describe("The conversation that it was said in"),
+  time: Label.optional().describe("When it happened or was said; default now"),
+  source: Label.optional().describe("Where it came from"),
+  context: z.record(z.string(), z.unknown()).optional().describe("Your own keys, as JSON"),
+});
+
+async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
+  const { text, speaker, chat, source, category } = input;
+  const { directory, branch, platform } = context.caller.place;
+  const project = await projectToWrite(context, input.global ? null : (input.project ?? old?.project));
+  const isPrivate = input.private ?? old?.private;
+  return {
+    id: context.newId("m"),
+    kind: speaker || chat ? "message" : input.kind,
+    text,
+    project,
+    category,
+    source,
+    speaker: speaker ?? (chat && context.caller.agent),
+    conversation: chat && derivedId("c", project, isPrivate ? context.caller.agent : "", chat),
+    time: input.time === undefined ? undefined : parseWhen(context, "time", input.time).from,
+    // A correction stands where the original stood, unless told otherwise.
+    topic: input.topic ?? old?.topic,
+    tags: input.tags ?? old?.tags,
+    importance: input.importance ?? old?.importance,
+    pinned: input.pinned ?? old?.pinned,
+    private: isPrivate,
+    context: { directory, branch, platform, ...input.context },
+  };
+}
+
+function requireCurrent(old: MemoryHead, draft: Draft): void {
+  if (old.state === "superseded" && old.supersededBy && old.supersededBy !== draft.id) {
+    throw new HaimaError(
+      "CONFLICT",
+      `${old.id} was already superseded by ${old.supersededBy}.`,
+      `Read ${old.supersededBy}, and supersede that.`,
+    );
+  }
+  if (draft.private && !old.private) {
+    throw new HaimaError(
+      "INVALID_INPUT",
+      `A private memory cannot supersede ${old.id}, which is shared.`,
+      "Leave out `private` or `supersedes`.",
+    );
+  }
+}
+
+export const remember = defineOperation({
+  summary: "Store a note or a message, verbatim",
+  access: "write",
+  input: Input,
+  output: Attribution.extend({ secrets: z.int().describe("How many were redacted"), batch: z.string() }),
+  tool: {
+    description:
+      "Store a decision, preference, fix or fact worth keeping. Write it to stand alone, in the user's language.",
+    fields: ["text", "project", "global", "topic", "tags", "importance", "pinned", "private", "supersedes"],
+  },
+  commands: [{ path: "remember", args: ["text..."] }],
+  async run(input, context) {
+    const supersedes = input.supersedes ?? [];
+    const [old] = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
+    const draft = await draftOf(context, input, old);
+    const [written] = await writeMemories(context, [draft], {
+      conversations: draft.conversation ? [{ id: draft.conversation, title: input.chat! }] : [],
+      async alongside(tx) {
+        const replaced = supersedes.length > 0 ? await requireMemories(context, tx, supersedes) : [];
+        for (const memory of replaced) requireCurrent(memory, draft);
+        const patch = { state: "superseded", supersededBy: draft.id } as const;
+        await amend(
+          context,
+          tx,
+          replaced.map((memory) => ({ memory, action: "supersede", patch })),
+        );
+      },
+    });
+    const [memory] = await listHeads(context.db, null, { ids: [written!.id], states: ANY_STATE });
+    if (!memory)
+      throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
+    return { ...attributionOf(memory), secrets: written!.secrets, batch: context.batch.id };
+  },
+  render: ({ id, project, topic, category, secrets }) =>
+    `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
+  shown: ({ id }) => [id],
+});

@@ -1,0 +1,3 @@
+import type { BrowseView } from "../view.ts";
+
+export const vaultViews = {} satisfies Record<string, BrowseView>;

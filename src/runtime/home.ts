@@ -1,0 +1,23 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../model/config.ts";
+
+export function userHome(environment: Environment): string {
+  return environment.HOME || environment.USERPROFILE || homedir();
+}
+
+/** An absolute path, with a leading `~` expanded. */
+export function expandPath(path: string, environment: Environment, from = "."): string {
+  return resolve(
+    from,
+    path.replace(/^~(?=$|[/\\])/, () => userHome(environment)),
+  );
+}
+
+export function homeOf(environment: Environment): string {
+  return expandPath(environment.HAIMA_HOME || "~/.haima", environment);
+}
+
+export function configPath(home: string): string {
+  return join(home, "config.yaml");
+}

@@ -1,0 +1,157 @@
+import type { MemoryHead } from "../../model/memory.ts";
+import { hashOf, normalise, scanTerms, termsOf } from "../../text/analyser.ts";
+import { ByteReader } from "./bytes.ts";
+import { Entries, readPostings, type Segment, SegmentWriter, TRAIT_COUNT, traitsOf } from "./segment.ts";
+
+export type Indexed = Pick<MemoryHead, "id" | "title" | "tags" | "speaker" | "conversation" | "project" | "time">;
+
+export interface IndexedPassage {
+  text: string;
+  heading: string | null;
+  memory: Indexed;
+}
+
+const ROLES = new Set(["user", "assistant", "system"]);
+
+/** What finds a passage besides its own text. */
+export function labelsOf({ heading, text, memory: { title, tags, speaker } }: IndexedPassage): string {
+  const labels = [title, heading, ...tags].filter((label) => label && !text.includes(label));
+  if (speaker && !ROLES.has(speaker)) labels.push(speaker);
+  return labels.join("\n");
+}
+
+/** A speaker is known by the first word of the name, or its first two characters. 0 for none. */
+export function speakerTerm(speaker: string | null): number {
+  const terms = speaker ? termsOf(speaker) : [];
+  return (/^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}/u.test(speaker ?? "") ? terms[1] : terms[0]) ?? 0;
+}
+
+/** Sorting takes 16 bytes for each term that occurs, so more passages than this are built in parts and merged. */
+export const PASSAGES_A_BUILD = 6_000;
+const RADIX = 2048;
+
+/** A stable radix sort of (term, passage) pairs by term: several times faster here than a Map of lists. */
+function sortByTerm(pairs: Int32Array): Int32Array {
+  let from = pairs;
+  let to: Int32Array = new Int32Array(pairs.length);
+  for (let shift = 0; shift < 31; shift += 11) {
+    const starts = new Int32Array(RADIX + 1);
+    for (let at = 0; at < from.length; at += 2) starts[((from[at]! >>> shift) & (RADIX - 1)) + 1]! += 2;
+    for (let digit = 1; digit < RADIX; digit++) starts[digit]! += starts[digit - 1]!;
+    for (let at = 0; at < from.length; at += 2) {
+      const digit = (from[at]! >>> shift) & (RADIX - 1);
+      const place = starts[digit]!;
+      starts[digit] = place + 2;
+      to[place] = from[at]!;
+      to[place + 1] = from[at + 1]!;
+    }
+    [from, to] = [to, from];
+  }
+  return from;
+}
+
+function write(sorted: Int32Array): SegmentWriter {
+  let terms = 0;
+  for (let at = 0; at < sorted.length; at += 2) if (sorted[at] !== sorted[at + 2]) terms += 1;
+  const writer = new SegmentWriter(terms);
+  let count = 0;
+  for (let at = 0; at < sorted.length; at += 2) {
+    count += 1;
+    const endsTerm = sorted[at] !== sorted[at + 2];
+    if (endsTerm || sorted[at + 1] !== sorted[at + 3]) {
+      writer.posting(sorted[at + 1]!, count);
+      count = 0;
+    }
+    if (endsTerm) writer.endTerm(sorted[at]!);
+  }
+  return writer;
+}
+
+/** One entry for each passage number in a row; a gap is a purged passage. */
+export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment {
+  const traits = new Int32Array(passages.length * TRAIT_COUNT);
+  let pairs = new Int32Array(1024);
+  let used = 0;
+  let current = 0;
+  const add = (term: number): void => {
+    if (used === pairs.length) {
+      const larger = new Int32Array(used * 2);
+      larger.set(pairs);
+      pairs = larger;
+    }
+    pairs[used++] = term;
+    pairs[used++] = current;
+  };
+  for (const passage of passages) {
+    if (passage) {
+      const { id, conversation, speaker, time, project } = passage.memory;
+      scanTerms(normalise(`${passage.text}\n${labelsOf(passage)}`), add);
+      const row = [
+        passage.text.length,
+        hashOf(conversation ?? id),
+        speakerTerm(speaker),
+        time / 60_000,
+        hashOf(project ?? ""),
+      ];
+      traits.set(row, current * TRAIT_COUNT);
+    }
+    current += 1;
+  }
+  return write(sortByTerm(pairs.subarray(0, used))).finish(traits, passages.filter(Boolean).length);
+}
+
+export interface PlacedSegment extends Segment {
+  base: number;
+}
+
+class Cursor {
+  readonly part: PlacedSegment;
+  entries = new Entries(new Uint8Array());
+  term = 0;
+  #slot = 0;
+
+  constructor(part: PlacedSegment) {
+    this.part = part;
+    this.advance();
+  }
+
+  advance(): void {
+    while (!this.entries.next()) {
+      if (++this.#slot > 2 ** this.part.bits) {
+        this.term = Number.POSITIVE_INFINITY;
+        return;
+      }
+      this.entries = new Entries(this.part.blocks[this.#slot]!);
+    }
+    this.term = this.entries.term;
+  }
+}
+
+/** Takes segments in order of `base`. The result starts at the first one's. */
+export function mergeSegments(parts: PlacedSegment[]): Segment {
+  if (parts.length === 1) return parts[0]!;
+  const { base } = parts[0]!;
+  const traits = new Int32Array((parts.at(-1)!.base + parts.at(-1)!.span - base) * TRAIT_COUNT);
+  for (const part of parts) traits.set(traitsOf(part.blocks[0]!), (part.base - base) * TRAIT_COUNT);
+  const sizes = parts.map((part) => part.terms);
+  // Parts share most of their terms, so the union lies between the largest and the sum.
+  const writer = new SegmentWriter(Math.sqrt(Math.max(...sizes) * sizes.reduce((sum, size) => sum + size)));
+  const cursors = parts.map((part) => new Cursor(part));
+  for (;;) {
+    let term = Number.POSITIVE_INFINITY;
+    for (const cursor of cursors) term = Math.min(term, cursor.term);
+    if (term === Number.POSITIVE_INFINITY) break;
+    for (const cursor of cursors) {
+      if (cursor.term !== term) continue;
+      const { entries, part } = cursor;
+      const reader = entries.slot
+        ? new ByteReader(part.blocks[entries.slot]!)
+        : new ByteReader(entries.data, entries.inline);
+      readPostings(reader, entries.frequency, part.base - base, writer.posting);
+      cursor.advance();
+    }
+    writer.endTerm(term);
+  }
+  const passages = parts.reduce((sum, part) => sum + part.passages, 0);
+  return { ...writer.finish(traits, passages), analyser: Math.min(...parts.map((part) => part.analyser)) };
+}

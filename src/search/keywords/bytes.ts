@@ -1,0 +1,50 @@
+export class ByteWriter {
+  #data = new Uint8Array(1024);
+  length = 0;
+
+  #reserve(extra: number): void {
+    if (this.length + extra <= this.#data.length) return;
+    const larger = new Uint8Array(Math.max(this.#data.length * 2, this.length + extra));
+    larger.set(this.#data);
+    this.#data = larger;
+  }
+
+  /** Seven bits a byte, lowest first; below 2^31. */
+  varint(value: number): void {
+    this.#reserve(5);
+    let rest = value;
+    for (; rest > 127; rest >>>= 7) this.#data[this.length++] = (rest & 127) | 128;
+    this.#data[this.length++] = rest;
+  }
+
+  append(other: ByteWriter): void {
+    this.#reserve(other.length);
+    for (let at = 0; at < other.length; at++) this.#data[this.length++] = other.#data[at]!;
+  }
+
+  /** Returns what was written, and starts again. */
+  take(): Uint8Array {
+    const written = this.#data.slice(0, this.length);
+    this.length = 0;
+    return written;
+  }
+}
+
+export class ByteReader {
+  readonly data: Uint8Array;
+  at: number;
+
+  constructor(data: Uint8Array, at = 0) {
+    this.data = data;
+    this.at = at;
+  }
+
+  varint(): number {
+    let value = 0;
+    for (let shift = 0; ; shift += 7) {
+      const byte = this.data[this.at++] ?? 0;
+      value |= (byte & 127) << shift;
+      if (byte < 128) return value;
+    }
+  }
+}

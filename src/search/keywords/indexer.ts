@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import { defineService } from "../../runtime/context.ts";
+import { STEPS } from "./analyse.ts";
+
+/** Below this many characters or postings, starting a thread costs more than it saves. */
+const WORTH_A_THREAD = 200_000;
+const IDLE_MS = 3_000;
+
+type Steps = typeof STEPS;
+
+/** Runs large steps on a second core, so that an import overlaps its own writes and never stalls a search. */
+class Indexer {
+  #worker: Worker | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  async run<Name extends keyof Steps>(
+    step: Name,
+    input: Parameters<Steps[Name]>[0],
+    size: number,
+  ): Promise<ReturnType<Steps[Name]>> {
+    if (size < WORTH_A_THREAD) return STEPS[step](input as never) as ReturnType<Steps[Name]>;
+    const result = this.#queue.then(async () => {
+      clearTimeout(this.#idle);
+      this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#index-worker"), { execArgv: [] });
+      this.#worker.postMessage({ step, input });
+      const [output] = await once(this.#worker, "message");
+      this.#idle = setTimeout(() => this.stop(), IDLE_MS);
+      return output;
+    });
+    this.#queue = result.catch(() => this.stop());
+    return result;
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.#idle);
+    const worker = this.#worker;
+    this.#worker = undefined;
+    await worker?.terminate();
+  }
+}
+
+export const indexerOf = defineService(
+  () => new Indexer(),
+  (indexer) => indexer.stop(),
+);

@@ -1,0 +1,52 @@
+import { hashOf } from "../text/analyser.ts";
+import type { Span } from "../text/periods.ts";
+import type { Query } from "../text/query.ts";
+import { speakerTerm } from "./keywords/build.ts";
+import type { PassageTable } from "./keywords/table.ts";
+import { WEIGHTS } from "./weights.ts";
+
+const USER = speakerTerm("user");
+const ASSISTANT = speakerTerm("assistant");
+
+/** What a search favours without filtering. */
+export interface Leanings {
+  project?: string;
+  periods: Span[];
+}
+
+/** Factors on a passage's score, from its traits alone, so that they act before the cut. */
+export class Preferences {
+  readonly #table: PassageTable;
+  readonly #speakers = new Map<number, number>();
+  readonly #project: number;
+  readonly #periods: Span[];
+
+  constructor(table: PassageTable, query: Query, { project, periods }: Leanings) {
+    this.#table = table;
+    this.#project = project === undefined ? -1 : hashOf(project);
+    this.#periods = periods;
+    for (const { term, isContent } of query.terms) {
+      if (isContent && term !== USER && term !== ASSISTANT && table.speakers.has(term))
+        this.#speakers.set(term, WEIGHTS.speaker);
+    }
+    if (query.isFirstPerson && table.speakers.has(USER)) this.#speakers.set(USER, WEIGHTS.asker);
+  }
+
+  speaker(num: number): number {
+    return this.#speakers.size === 0 ? 1 : (this.#speakers.get(this.#table.speaker[num]!) ?? 1);
+  }
+
+  period(num: number): number {
+    const time = this.#table.minute[num]! * 60_000;
+    for (const { from, to } of this.#periods) if (time >= from && time < to) return WEIGHTS.period;
+    return 1;
+  }
+
+  project(num: number): number {
+    return this.#table.project[num] === this.#project ? WEIGHTS.currentProject : 1;
+  }
+
+  factor(num: number): number {
+    return this.speaker(num) * this.period(num) * this.project(num);
+  }
+}

@@ -1,0 +1,37 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+export function writeFiles(root, files) {
+  for (const [name, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), contents);
+  }
+  return root;
+}
+
+/** A temporary folder holding `files`, removed when the test ends. */
+export function folder(files = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "haima-test-")));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  return writeFiles(root, files);
+}
+
+export function git(directory, ...args) {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"];
+  const env = { PATH: process.env.PATH, HOME: directory };
+  return execFileSync("git", [...identity, ...args], { cwd: directory, env, encoding: "utf8", stdio: "pipe" });
+}
+
+export function repository(files = {}, remote = undefined) {
+  const root = folder(files);
+  git(root, "init");
+  if (remote) git(root, "remote", "add", "origin", remote);
+  return root;
+}
+
+export function jsonLines(...records) {
+  return records.map((record) => `${JSON.stringify(record)}\n`).join("");
+}
