@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Config } from "../model/config.ts";
-import { configPath } from "../runtime/home.ts";
 import { loadConfig, settingKeys, valueAt } from "../runtime/config.ts";
 import { requireSetting, saveSettings } from "../runtime/config-file.ts";
+import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "./operation.ts";
 
 export const HIDDEN = "(hidden)";

@@ -1,15 +1,7 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { HaimaError } from "../model/errors.ts";
+import { createHome, parseSettings, readConfigText, type SettingKey, settingKeys, valueAt } from "./config.ts";
 import { configPath } from "./home.ts";
-import {
-
-  createHome,
-  parseSettings,
-  readConfigText,
-  type SettingKey,
-  settingKeys,
-  valueAt,
-} from "./config.ts";
 
 const NEXT = "Nothing was changed. `haima config` lists the keys.";
 

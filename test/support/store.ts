@@ -18,7 +18,11 @@ export async function open(environment, options = {}) {
 
 /** An empty store. `open({ agent, directory, project })` gives a handle; `environment` suits a process. */
 export function storeAt(environment, shared = {}) {
-  return { environment, home: environment.HAIMA_HOME, open: (options = {}) => open(environment, { ...shared, ...options }) };
+  return {
+    environment,
+    home: environment.HAIMA_HOME,
+    open: (options = {}) => open(environment, { ...shared, ...options }),
+  };
 }
 
 export async function texts(memory, query, options = {}) {
