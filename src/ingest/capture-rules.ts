@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import type { Config } from "../model/config.ts";
 import { isHistoryHost } from "../model/hosts.ts";
 import type { SourceRecord } from "../model/records.ts";
-import { expandPath } from "../runtime/config.ts";
+import { expandPath } from "../runtime/home.ts";
 import { placeOf } from "../runtime/place.ts";
 import { fold } from "../text/fold.ts";
 

@@ -10,6 +10,7 @@ import { placeOf } from "../runtime/place.ts";
 import { openFile } from "../sources/file.ts";
 import { readRecords } from "../sources/index.ts";
 import type { ReadOptions } from "../sources/source.ts";
+import { underCaptureRules } from "./capture-rules.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { allowedPath, unreadable, walk } from "./walk.ts";
 
@@ -114,7 +115,8 @@ class Miner {
     const repeats = new Map<string, number>();
     let isSending = false;
     try {
-      for await (const record of screen(readRecords(openFile(path, stats.size, options), options), path)) {
+      const records = readRecords(openFile(path, stats.size, options), options);
+      for await (const record of screen(underCaptureRules(records, this.#config), path)) {
         if (record.kind === "skipped") this.skip(record.reason, record.count);
         else if (record.kind === "cursor") file.cursor = record.cursor;
         else if (record.kind === "warning") this.report.warnings.push(`${path}: ${record.message}`);

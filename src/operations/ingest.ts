@@ -2,10 +2,11 @@ import * as z from "zod";
 import { type Destination, storeDestination } from "../ingest/destination.ts";
 import { receive } from "../ingest/receive.ts";
 import { HaimaError } from "../model/errors.ts";
+import { HISTORY_HOSTS } from "../model/hosts.ts";
 import { randomId } from "../model/ids.ts";
 import { MineReport, Receipt, UploadedFile } from "../model/upload.ts";
 import { expandPath } from "../runtime/home.ts";
-import { HISTORY_HOSTS, historyPaths } from "../sources/histories/paths.ts";
+import { historyPaths } from "../sources/histories/paths.ts";
 import { Label, Name, plural, Tags } from "./fields.ts";
 import { type Client, defineOperation } from "./operation.ts";
 
