@@ -1,0 +1,3 @@
+import type { Job } from "../../runtime/jobs.ts";
+
+export const sleepJobs: Job[] = [];
