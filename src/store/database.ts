@@ -22,6 +22,8 @@ export interface Db {
 export interface Database extends Db {
   /** The file's path, or the URL without its password. */
   readonly location: string;
+  /** Reads that all see one moment, however long they take. Writers do not wait for it. */
+  snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
   hasTable(name: string): Promise<boolean>;
   bytes(): Promise<number>;
   /** Gives freed space back. */

@@ -156,6 +156,16 @@ export class SqliteDatabase implements Database {
     });
   }
 
+  async snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+    const connection = new Connection(this.location);
+    try {
+      await whenFree(() => connection.handle.exec("begin"));
+      return await work(connection).catch(this.#rethrow);
+    } finally {
+      connection.handle.close();
+    }
+  }
+
   hasTable(name: string): Promise<boolean> {
     const find = (): unknown => this.#reader.handle.prepare("select 1 from sqlite_master where name = ?").get(name);
     return whenFree(find).then(Boolean, this.#rethrow);
