@@ -9,7 +9,7 @@ test.runIf(process.env.HAIMA_TEST_REQUIRE_POSTGRES)("the PostgreSQL leg is prese
 describe.each(ENGINES)("$name", (leg) => {
   test("stores, finds, forgets and purges", async () => {
     const memory = await (await leg.create()).open();
-    const { id, batch } = await memory.remember({ text: "週五把快取改成Redis", tags: ["a"], project: "p" });
+    const { id } = await memory.remember({ text: "週五把快取改成Redis", tags: ["a"], project: "p" });
     expect(await texts(memory, "快取\0")).toEqual(["週五把快取改成Redis"]);
     expect((await memory.status({})).memories).toBe(1);
     await memory.browse({});

@@ -8,8 +8,9 @@ export function codeOf(error: unknown): string {
 export function isDisconnection(error: unknown): boolean {
   if (error instanceof HaimaError) return false;
   return (
-    /^(08...|57P0[1235]|25P03|E(CONN[A-Z]+|PIPE|TIMEDOUT|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN))$/.test(codeOf(error)) ||
-    /^(Connection terminated|Client has encountered a connection error)/.test(messageOf(error))
+    /^(08...|57P0[1235]|25P03|E(CONN[A-Z]+|PIPE|TIMEDOUT|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN))$/.test(
+      codeOf(error),
+    ) || /^(Connection terminated|Client has encountered a connection error)/.test(messageOf(error))
   );
 }
 

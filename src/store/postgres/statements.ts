@@ -53,8 +53,8 @@ export class PreparedNames {
 /** The statements that insert these rows in order. One that updates on conflict may not meet a key twice. */
 export function* insertions(table: string, rows: Row[], conflict: Sql = sql``): Generator<Sql> {
   const names = Object.keys(rows[0] ?? {});
-  const keys = /conflict\s*\(([^)]+)\)\s*do update/.exec(conflict.strings[0]!)?.[1]!.split(",");
-  const gaps = names.map((_, index) => (index === 0 ? "(" : ",")).concat(")");
+  const keys = /conflict\s*\(([^)]+)\)\s*do update/.exec(conflict.strings[0]!)?.[1]?.split(",");
+  const gaps = ["(", ...names.slice(1).map(() => ","), ")"];
   for (let at = 0; at < rows.length; ) {
     const tuples: Sql[] = [];
     const seen = new Set<string>();
@@ -65,7 +65,12 @@ export function* insertions(table: string, rows: Row[], conflict: Sql = sql``): 
         if (seen.has(key)) break;
         seen.add(key);
       }
-      tuples.push(new Sql(gaps, names.map((name) => row[name] ?? null)));
+      tuples.push(
+        new Sql(
+          gaps,
+          names.map((name) => row[name] ?? null),
+        ),
+      );
     }
     yield sql`insert into ${raw(table)} (${raw(names.join())}) values ${joinSql(tuples, ",")} ${conflict}`;
   }
