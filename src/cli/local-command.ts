@@ -7,6 +7,7 @@ export interface Shell {
   /** Opens nothing until it is called. */
   connection: Connection;
   progress: ProgressListener;
+  asJson: boolean;
 }
 
 /** A command that is no operation, because it acts on this machine: it starts a server, or edits a host's files. */

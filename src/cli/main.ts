@@ -29,7 +29,7 @@ async function execute(
   try {
     const output = target.name
       ? await connection.call(target.name, input as never, { onProgress: progress.show })
-      : await target.described.run(inputFor(target.described, input), { connection, progress: progress.show });
+      : await target.described.run(inputFor(target.described, input), { connection, progress: progress.show, asJson });
     progress.clear();
     if (output === undefined) return;
     const view = { timeZone: config.time_zone, isShell: true, emphasise };

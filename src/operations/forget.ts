@@ -94,7 +94,10 @@ export const forget = defineOperation({
       };
     }
     const { purged, scrubbed } = await purgeMemories(context, heads, RECORD_KINDS);
-    const warning = "Another process is reading the store, so the bytes stay on disk until it has finished.";
+    const warning =
+      context.db.engine === "postgres"
+        ? "PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; docs/postgres.md says how to clear them."
+        : "Another process is reading the store, so the bytes stay on disk until it has finished.";
     return {
       forgotten: purged,
       purged: true,

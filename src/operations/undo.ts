@@ -61,6 +61,9 @@ export const undo = defineOperation({
     if (agent && agent !== caller.agent && !isOwner) {
       throw new HaimaError("FORBIDDEN", "Only an owner may undo another agent's writes.", "Use an owner's token.");
     }
+    // A retry must not go on to the batch before.
+    const [earlier] = id || agent ? [] : await listBatches(context.db, { id: context.batch.id }, 1);
+    if (earlier) return { batches: [], undone: earlier.changes, skipped: 0, batch: earlier.id };
     const author = agent ?? (id && isOwner ? undefined : caller.agent);
     const listed = await listBatches(
       context.db,

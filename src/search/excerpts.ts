@@ -1,4 +1,4 @@
-import { highlights } from "../text/highlight.ts";
+import { normalise, scanTerms, sieveFor } from "../text/analyser.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens, fitTokens } from "../text/tokens.ts";
 import type { Hit } from "./hit.ts";
@@ -14,18 +14,30 @@ export interface Excerpt {
   isCut: boolean;
 }
 
-/** Where the sentence with the most matches begins. */
+const LEAD = 40;
+
+/** Where to start so as to show the sentence with the most of the query. */
 function bestStart(text: string, query: Query): number {
-  const ranges = highlights(text, query);
-  let [best, most] = [0, 0];
+  const weights = new Map(query.terms.map(({ term, weight }) => [term, weight]));
+  const sieve = sieveFor(weights.keys());
+  let best = 0;
+  let most = 0;
   for (const { 0: sentence, index } of text.matchAll(/\S.*?(?:[。！？；]|[.!?](?=\s)|$)/gm)) {
-    const inside = ranges.filter(([start]) => start >= index && start < index + sentence.length);
-    const matched = inside.reduce((sum, [start, end]) => sum + end - start, 0);
-    if (matched <= most) continue;
-    const lead = Math.max(index, inside[0]![0] - 40);
-    [best, most] = [/[\udc00-\udfff]/.test(text[lead]!) ? lead + 1 : lead, matched];
+    let held = 0;
+    let firstWord = 0;
+    scanTerms(
+      normalise(sentence),
+      (term, kind, start) => {
+        if (kind !== "character" && weights.has(term)) firstWord ||= start + 1;
+        held += weights.get(term) ?? 0;
+      },
+      sieve,
+    );
+    if (held <= most) continue;
+    most = held;
+    best = index + Math.min(sentence.length - 1, Math.max(0, firstWord - LEAD));
   }
-  return best;
+  return /[\udc00-\udfff]/.test(text[best] ?? "") ? best - 1 : best;
 }
 
 /** Whole passages while they fit; then as much of the next one's best part as is left. */

@@ -22,7 +22,7 @@ export function saturation(count: number, relativeLength: number, k1: number, b:
 export class Candidates {
   readonly nums: Int32Array;
   readonly scores: Float32Array;
-  /** The shares of the score that come from nearby messages, and from the whole conversation or document. */
+  /** The shares of the score that come from nearby messages, and from the whole conversation. */
   readonly nearby: Float32Array;
   readonly whole: Float32Array;
 
@@ -53,28 +53,86 @@ export class Candidates {
   }
 }
 
-/** Reused between searches, which is safe as scoring never awaits. Each search zeroes what it touched. */
-const scratch = {
-  own: new Float32Array(),
-  touched: new Int32Array(),
-  counts: new Int32Array(),
-  wholes: new Float32Array(),
-};
+/** Added to every match, so that a passage once touched never scores 0. */
+const PRESENT = 1e-9;
 
-function reserve(size: number): typeof scratch {
-  if (scratch.own.length < size) {
-    const room = Math.ceil(size * 1.25);
-    Object.assign(scratch, {
-      own: new Float32Array(room),
-      touched: new Int32Array(room),
-      counts: new Int32Array(room),
-      wholes: new Float32Array(room),
-    });
+/** Sums by passage and by group. One instance serves every search, which is safe as scoring never awaits. */
+class Sums {
+  own = new Float32Array();
+  wholes = new Float32Array();
+  touched = new Int32Array();
+  size = 0;
+  #counts = new Int32Array();
+  #groups = new Int32Array();
+
+  reserve(passages: number): void {
+    if (this.own.length >= passages) return;
+    const room = Math.ceil(passages * 1.25);
+    [this.own, this.wholes] = [new Float32Array(room), new Float32Array(room)];
+    [this.touched, this.#counts, this.#groups] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   }
-  return scratch;
+
+  addToPassages({ length, passages, totalLength }: PassageTable, postings: Int32Array, value: number): void {
+    const { own, touched } = this;
+    const perLength = passages / totalLength;
+    for (let at = 0; at < postings.length; at += 2) {
+      const num = postings[at]!;
+      if (own[num] === 0) touched[this.size++] = num;
+      own[num]! += value * saturation(postings[at + 1]!, length[num]! * perLength, WEIGHTS.k1, WEIGHTS.b) + PRESENT;
+    }
+  }
+
+  addToConversations(table: PassageTable, postings: Int32Array, weight: number): void {
+    const { group, groupLength } = table;
+    const counts = this.#counts;
+    let holders = 0;
+    for (let at = 0; at < postings.length; at += 2) {
+      const index = group[postings[at]!]!;
+      if (index !== 0 && counts[index] === 0) this.#groups[holders++] = index;
+      if (index !== 0) counts[index]! += postings[at + 1]!;
+    }
+    const value = weight * rarity(holders, groupLength.length - 1);
+    const perLength = (groupLength.length - 1) / table.totalGroupLength;
+    for (let at = 0; at < holders; at++) {
+      const index = this.#groups[at]!;
+      this.wholes[index]! +=
+        value * saturation(counts[index]!, groupLength[index]! * perLength, WEIGHTS.groupK1, WEIGHTS.groupB);
+      counts[index] = 0;
+    }
+  }
+
+  touch(num: number): void {
+    if (num === 0 || this.own[num] !== 0) return;
+    this.own[num] = PRESENT;
+    this.touched[this.size++] = num;
+  }
+
+  clear({ group }: PassageTable): void {
+    for (; this.size > 0; this.size--) {
+      const num = this.touched[this.size - 1]!;
+      this.own[num] = this.wholes[group[num]!] = 0;
+    }
+  }
 }
 
-const PRESENT = 1e-9;
+const sums = new Sums();
+
+function blend(candidates: Candidates, { group, previous, next }: PassageTable, preferences: Preferences): void {
+  const { own, wholes } = sums;
+  const { nums, nearby, whole, scores } = candidates;
+  for (let index = 0; index < nums.length; index++) {
+    const num = nums[index]!;
+    if (group[num] !== 0) {
+      const before = previous[num]!;
+      const after = next[num]!;
+      const second = own[previous[before]!]! + own[next[after]!]!;
+      nearby[index] =
+        WEIGHTS.previousMessage * own[before]! + WEIGHTS.nextMessage * own[after]! + WEIGHTS.secondMessage * second;
+      whole[index] = WEIGHTS.conversation * wholes[group[num]!]!;
+    }
+    scores[index] = (own[num]! + nearby[index]! + whole[index]!) * preferences.factor(num);
+  }
+}
 
 export interface FirstStage {
   table: PassageTable;
@@ -85,58 +143,22 @@ export interface FirstStage {
   admits: ((num: number) => boolean) | undefined;
 }
 
-/** BM25 of each passage, plus that of its neighbours and of its whole conversation or document. */
+/** BM25 of each passage and, for a message, of its neighbours and of its whole conversation. */
 export function scorePostings({ table, terms, preferences, withNeighbours, admits }: FirstStage): Candidates {
-  const { own, touched, counts, wholes } = reserve(table.end);
-  const { length, group, groupLength, previous, next, speaker } = table;
-  const { k1, b, groupK1, groupB } = WEIGHTS;
-  const perLength = table.passages / table.totalLength;
-  const perGroupLength = groupLength.length / table.totalLength;
-  let size = 0;
-  let groups: number[] = [];
-  let value = 0;
-  const visit = (num: number, count: number): void => {
-    if (own[num] === 0) touched[size++] = num;
-    own[num]! += value * saturation(count, length[num]! * perLength, k1, b) + PRESENT;
-    if (counts[group[num]!] === 0) groups.push(group[num]!);
-    counts[group[num]!]! += count;
-  };
-  for (const term of terms) {
-    value = term.value;
-    groups = [];
-    term.list.forEach(visit);
-    const groupValue = term.weight * rarity(groups.length, groupLength.length);
-    for (const index of groups) {
-      wholes[index]! += groupValue * saturation(counts[index]!, groupLength[index]! * perGroupLength, groupK1, groupB);
-      counts[index] = 0;
-    }
+  const hasMessages = table.totalGroupLength > 0;
+  sums.reserve(table.end);
+  for (const { list, value, weight } of terms) {
+    const postings = list.decode();
+    sums.addToPassages(table, postings, value);
+    if (hasMessages) sums.addToConversations(table, postings, weight);
   }
-  for (let index = withNeighbours ? size - 1 : -1; index >= 0; index--) {
-    const num = touched[index]!;
-    if (speaker[num] === 0) continue;
-    for (const beside of [previous[num]!, next[num]!]) {
-      if (beside === 0 || own[beside] !== 0) continue;
-      own[beside] = PRESENT;
-      touched[size++] = beside;
-    }
+  for (const num of withNeighbours && hasMessages ? sums.touched.slice(0, sums.size) : []) {
+    sums.touch(table.previous[num]!);
+    sums.touch(table.next[num]!);
   }
-  const all = touched.subarray(0, size);
-  const candidates = new Candidates(admits ? all.filter(admits) : all.slice());
-  for (let index = 0; index < candidates.nums.length; index++) {
-    const num = candidates.nums[index]!;
-    const before = previous[num]!;
-    const after = next[num]!;
-    const isMessage = speaker[num] !== 0;
-    const nearby = isMessage
-      ? WEIGHTS.previousMessage * own[before]! +
-        WEIGHTS.nextMessage * own[after]! +
-        WEIGHTS.secondMessage * (own[previous[before]!]! + own[next[after]!]!)
-      : 0;
-    const whole = (isMessage ? WEIGHTS.conversation : WEIGHTS.document) * wholes[group[num]!]!;
-    candidates.nearby[index] = nearby;
-    candidates.whole[index] = whole;
-    candidates.scores[index] = (own[num]! + nearby + whole) * preferences.factor(num);
-  }
-  for (const num of all) own[num] = wholes[group[num]!] = 0;
+  const touched = sums.touched.slice(0, sums.size);
+  const candidates = new Candidates(admits ? touched.filter(admits) : touched);
+  blend(candidates, table, preferences);
+  sums.clear(table);
   return candidates;
 }

@@ -1,21 +1,19 @@
 import type { MemoryFilter } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { fetchPassages, filterPassages, passagesMatching } from "../store/passages.ts";
-import { termsOf } from "../text/analyser.ts";
-import type { Condition } from "../text/condition.ts";
 import type { Query } from "../text/query.ts";
+import { mayHold } from "./conditions.ts";
 import { type Candidates, rarity, type ScoredTerm, scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
-import { indexReaderOf, type Snapshot } from "./keywords/reader.ts";
+import { indexReaderOf } from "./keywords/reader.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
 import { TextScorer } from "./second-stage.ts";
 import { WEIGHTS } from "./weights.ts";
 
-/** Below one passing candidate in this many, listing what passes the filter is cheaper than trying more. */
-const PROBE = 40;
-/** How far past the pool to look for passages that share more than stray characters with the query. */
-const PATIENCE = 4;
-const WIDENING = 12;
+/** When fewer than one candidate in this many passes the filter, listing all that pass is cheaper than trying on. */
+const RAREST_PROBED = 60;
+const LARGEST_FETCH = 2_000;
+const WIDENING = 8;
 
 export interface KeywordRequest {
   query: Query;
@@ -24,50 +22,29 @@ export interface KeywordRequest {
   limit: number;
 }
 
-/** The rarest terms that fit the budget, and always one that carries meaning. */
+/** The most telling terms whose postings fit the budget, and always the first. */
 function affordable(terms: ScoredTerm[], budget: number): ScoredTerm[] {
-  const present = terms.filter((term) => term.list.frequency > 0).sort((a, b) => b.value - a.value || a.term - b.term);
   let spent = 0;
-  return present.filter(({ list }, index) => {
+  return terms.filter(({ list }, index) => {
     if (index > 0 && spent + list.frequency > budget) return false;
     spent += list.frequency;
     return true;
   });
 }
 
-/** From postings alone: false only for passages that cannot meet the condition. The text settles the rest. */
-async function mayHold(snapshot: Snapshot, condition: Condition): Promise<(num: number) => boolean> {
-  if (condition.kind === "all" || condition.kind === "any") {
-    const tests = await Promise.all(condition.parts.map((part) => mayHold(snapshot, part)));
-    return condition.kind === "all"
-      ? (num) => tests.every((test) => test(num))
-      : (num) => tests.some((test) => test(num));
-  }
-  const phrase = condition.kind === "not" ? condition.part : condition;
-  const terms = phrase.kind === "phrase" ? [...new Set(termsOf(phrase.text))].slice(0, 255) : [];
-  // Holding the terms proves the phrase only for one word, or one pair with its two characters.
-  const isProof =
-    phrase.kind === "phrase" && phrase.sequence.split(" ").length - 2 === (terms.length + 1) / 2 && terms.length <= 3;
-  if (condition.kind === "not" && !isProof) return () => true;
-  const wanted = phrase.kind === "phrase" && !isProof ? phrase.sequence.trim().split(" ").map(Number) : terms;
-  const lists = await snapshot.lookUp([...new Set(wanted)].slice(0, 255));
-  await snapshot.load(lists);
-  const held = new Uint8Array(snapshot.table.end);
-  for (const list of lists) list.forEach((num) => void held[num]!++);
-  return (num) => (held[num] === lists.length) !== (condition.kind === "not");
-}
-
-class Run {
+/** Takes candidates best first, through the filter and the second stage, until enough are hits. */
+class Selection {
   readonly hits: Hit[] = [];
+  /** Every passage that passes the filter, once the filter has proved to pass few. */
+  allowed: Set<number> | undefined;
   readonly #context: Context;
   readonly #request: KeywordRequest;
   readonly #scorer: TextScorer;
   readonly #preferences: Preferences;
   readonly #pool: number;
   readonly #tried = new Set<number>();
-  #scored = 0;
-  /** Every passage that passes the filter, once the filter has proved to pass few. */
-  allowed: Set<number> | undefined;
+  #passed = 0;
+  #strays = 0;
 
   constructor(context: Context, request: KeywordRequest, scorer: TextScorer, preferences: Preferences) {
     this.#context = context;
@@ -77,83 +54,74 @@ class Run {
     this.#pool = request.limit + WEIGHTS.spare;
   }
 
+  /** Once candidates share only stray characters with the query, those below them will too. */
   get isDone(): boolean {
-    return this.hits.length >= this.#request.limit || this.#scored >= this.#pool * PATIENCE;
+    return (
+      this.hits.length >= this.#request.limit || this.#strays >= (this.hits.length > 0 ? WEIGHTS.spare : this.#pool * 3)
+    );
   }
 
-  async #rescore(candidates: Candidates, indexes: number[]): Promise<number> {
-    const { db, caller } = this.#context;
+  async #rescore(candidates: Candidates, places: Map<number, number>, nums: number[]): Promise<void> {
     const { filter, query } = this.#request;
-    const places = new Map(indexes.map((index) => [candidates.nums[index]!, index]));
-    for (const num of places.keys()) this.#tried.add(num);
-    const passages = places.size > 0 ? await fetchPassages(db, caller, filter, [...places.keys()]) : [];
-    const hits = passages.flatMap((passage) => {
+    const passages = nums.length > 0 ? await fetchPassages(this.#context.db, this.#context.caller, filter, nums) : [];
+    const doubtful: Hit[] = [];
+    for (const passage of passages) {
       const text = this.#scorer.score(passage);
-      if (!text) return [];
+      if (!text) continue;
       const { num } = passage;
-      const [nearby, whole] = [candidates.nearby[places.get(num)!]!, candidates.whole[places.get(num)!]!];
-      const { terms, sentence, adjacency } = text;
+      const { terms, sentence, adjacency, phraseBoost } = text;
+      const nearby = candidates.nearby[places.get(num)!]!;
+      const conversation = candidates.whole[places.get(num)!]!;
       const parts = {
         terms,
         sentence,
         adjacency,
         nearby,
-        whole,
-        phrase_boost: text.phraseBoost,
+        conversation,
+        phrase_boost: phraseBoost,
         speaker_boost: this.#preferences.speaker(num),
         period_boost: this.#preferences.period(num),
         project_boost: this.#preferences.project(num),
       };
-      const score = (terms + sentence + adjacency + nearby + whole) * text.phraseBoost * this.#preferences.factor(num);
-      return { passage, score, parts, isEvidence: text.isEvidence };
-    });
-    this.#scored += hits.length;
-    // A message with no word of the question counts only in a conversation that has real evidence.
-    const backed = new Set(
-      [...this.hits, ...hits.filter((hit) => hit.isEvidence)].map((hit) => hit.passage.memory.conversation),
-    );
-    for (const { isEvidence, ...hit } of hits) {
-      const { conversation } = hit.passage.memory;
-      if (isEvidence || (query.isProse && conversation !== null && backed.has(conversation))) this.hits.push(hit);
+      const score =
+        (terms + sentence + adjacency + nearby + conversation) * phraseBoost * this.#preferences.factor(num);
+      (text.isEvidence ? this.hits : doubtful).push({ passage, score, parts });
     }
-    return passages.length;
+    // A message with no word of the question counts only in a conversation that holds real evidence.
+    const backed = new Set(query.isProse ? this.hits.map((hit) => hit.passage.memory.conversation ?? "") : []);
+    for (const hit of doubtful) {
+      if (backed.has(hit.passage.memory.conversation ?? "none")) this.hits.push(hit);
+      else this.#strays += 1;
+    }
+    this.#passed += passages.length;
   }
 
-  /** Takes candidates best first until enough have passed. False when they must be drawn again from `allowed`. */
+  /** False when it has set `allowed`, so that the candidates must be drawn again. */
   async consume(candidates: Candidates): Promise<boolean> {
     const { db, caller } = this.#context;
     const { filter } = this.#request;
-    const pool = this.#pool;
-    const untried = (count: number): number[] =>
-      candidates.best(this.#tried.size + count).filter((index) => !this.#tried.has(candidates.nums[index]!));
-    const leading = untried(pool).slice(0, pool);
-    const passed = await this.#rescore(candidates, leading);
-    if (leading.length < pool || (passed * 4 >= pool * 3 && this.isDone)) return true;
-
-    const factor = Math.min(PROBE, Math.ceil((2 * pool) / (passed + 0.5)));
-    let rest = untried(this.allowed ? candidates.nums.length : pool * factor);
-    const isAll = rest.length < pool * factor || this.allowed !== undefined;
-    if (!this.allowed) {
-      const passing = new Set(
-        await filterPassages(
-          db,
-          caller,
-          filter,
-          rest.map((index) => candidates.nums[index]!),
-        ),
-      );
-      rest = rest.filter((index) => passing.has(candidates.nums[index]!));
+    for (let wanted = this.#pool; !this.isDone; wanted = Math.min(LARGEST_FETCH, Math.max(this.#pool, this.#passed))) {
+      const oneIn = this.allowed ? 1 : (this.#tried.size + 1) / (this.#passed + 1);
+      if (oneIn > RAREST_PROBED) {
+        this.allowed = new Set(await passagesMatching(db, caller, filter));
+        return false;
+      }
+      const count = Math.round(wanted * oneIn);
+      const untried = candidates
+        .best(this.#tried.size + count)
+        .filter((index) => !this.#tried.has(candidates.nums[index]!));
+      const places = new Map(untried.slice(0, count).map((index) => [candidates.nums[index]!, index]));
+      let nums = [...places.keys()];
+      if (oneIn > 2) {
+        const passing = new Set(await filterPassages(db, caller, filter, nums));
+        for (const num of nums) if (!passing.has(num)) this.#tried.add(num);
+        nums = nums.filter((num) => passing.has(num)).slice(0, wanted);
+      }
+      for (const num of nums) this.#tried.add(num);
+      await this.#rescore(candidates, places, nums);
+      if (places.size < count && nums.length < wanted) break;
     }
-    for (
-      let from = 0, size = Math.max(1, pool - passed);
-      from < rest.length && (from === 0 || !this.isDone);
-      from += size, size = pool
-    ) {
-      await this.#rescore(candidates, rest.slice(from, from + size));
-    }
-    if (this.isDone || isAll) return true;
-    this.allowed = new Set(await passagesMatching(db, caller, filter));
-    return false;
+    return true;
   }
 }
 
@@ -163,32 +131,28 @@ export function searchKeywords(context: Context, request: KeywordRequest): Promi
     const { table } = snapshot;
     const { query, leanings } = request;
     const lists = await snapshot.lookUp(query.terms.map(({ term }) => term));
-    const terms = query.terms.map((term, index): ScoredTerm => {
+    const terms = query.terms.map(({ term, kind, weight, isContent }, index): ScoredTerm => {
       const list = lists[index]!;
-      return { ...term, list, value: term.weight * rarity(list.frequency, table.passages) };
+      return { term, kind, weight, isContent, list, value: weight * rarity(list.frequency, table.passages) };
     });
     const preferences = new Preferences(table, query, leanings);
-    const run = new Run(
-      context,
-      request,
-      new TextScorer(query, terms, table.totalLength / table.passages),
-      preferences,
-    );
+    const scorer = new TextScorer(query, terms, table.totalLength / table.passages);
+    const selection = new Selection(context, request, scorer, preferences);
     const meetsCondition = query.condition && (await mayHold(snapshot, query.condition));
-    const present = terms.filter((term) => term.list.frequency > 0);
+    const present = terms.filter(({ list }) => list.frequency > 0).sort((a, b) => b.value - a.value || a.term - b.term);
 
     for (let budget = WEIGHTS.postings; present.length > 0; ) {
-      const chosen = affordable(terms, budget);
-      await snapshot.load(chosen.map((term) => term.list));
-      const { allowed } = run;
+      const chosen = affordable(present, budget);
+      await snapshot.load(chosen.map(({ list }) => list));
+      const { allowed, hits } = selection;
       const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
       const candidates = scorePostings({ table, terms: chosen, preferences, withNeighbours: query.isProse, admits });
-      if (!(await run.consume(candidates))) continue;
+      if (!(await selection.consume(candidates))) continue;
       // Short of results: common words may find more, where single characters and fillers would find only noise.
       const unread = present.filter((term) => term.isContent && !chosen.includes(term));
-      if (run.isDone || !unread.some((term) => term.kind !== "character" || run.hits.length === 0)) break;
+      if (selection.isDone || !unread.some(({ kind }) => kind !== "character" || hits.length === 0)) break;
       budget *= WIDENING;
     }
-    return run.hits.sort(byScore).slice(0, request.limit);
+    return selection.hits.sort(byScore).slice(0, request.limit);
   });
 }

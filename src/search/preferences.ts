@@ -37,9 +37,9 @@ export class Preferences {
   }
 
   period(num: number): number {
+    if (this.#periods.length === 0) return 1;
     const time = this.#table.minute[num]! * 60_000;
-    for (const { from, to } of this.#periods) if (time >= from && time < to) return WEIGHTS.period;
-    return 1;
+    return this.#periods.some(({ from, to }) => time >= from && time < to) ? WEIGHTS.period : 1;
   }
 
   project(num: number): number {

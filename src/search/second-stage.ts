@@ -1,5 +1,5 @@
 import type { StoredPassage } from "../store/passages.ts";
-import { normalise, scanTerms } from "../text/analyser.ts";
+import { normalise, scanTerms, sieveFor, type TermVisitor } from "../text/analyser.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
 import type { Query } from "../text/query.ts";
 import { type ScoredTerm, saturation } from "./first-stage.ts";
@@ -15,16 +15,13 @@ export interface TextScore {
   isEvidence: boolean;
 }
 
-const SIEVE = 4096;
-
 /** Scores passages on their text with the whole query, common terms included. */
 export class TextScorer {
   readonly #query: Query;
   readonly #terms: ScoredTerm[];
   readonly #averageLength: number;
   readonly #indexes: Map<number, number>;
-  /** Rules out most of a passage's terms without a Map look-up. */
-  readonly #sieve = new Uint8Array(SIEVE);
+  readonly #sieve: Uint8Array;
   readonly #characters: number;
 
   constructor(query: Query, terms: ScoredTerm[], averageLength: number) {
@@ -32,7 +29,7 @@ export class TextScorer {
     this.#terms = terms;
     this.#averageLength = averageLength;
     this.#indexes = new Map(terms.map(({ term }, index) => [term, index]));
-    for (const { term } of terms) this.#sieve[term % SIEVE] = 1;
+    this.#sieve = sieveFor(this.#indexes.keys());
     this.#characters = terms.filter((term) => term.isContent && term.kind === "character").length;
   }
 
@@ -44,30 +41,37 @@ export class TextScorer {
     if (condition && !holds(condition, sequence)) return undefined;
 
     const terms = this.#terms;
-    const counts = new Int32Array(terms.length);
-    const seenIn = new Int32Array(terms.length).fill(-1);
-    const adjacent = new Set<number>();
-    let [current, sum, best, lastWord, lastEnd] = [0, 0, 0, -2, 0];
-    scanTerms(normalise(`${passage.text}\n${labels}`), (term, kind, start, end, sentence) => {
-      const index = this.#sieve[term % SIEVE] ? this.#indexes.get(term) : undefined;
+    const counts = terms.map(() => 0);
+    const seenIn = terms.map(() => -1);
+    const adjacent = terms.map(() => false);
+    let current = 0;
+    let sum = 0;
+    let best = 0;
+    let lastWord = -2;
+    let lastEnd = 0;
+    const visit: TermVisitor = (term, kind, start, end, sentence) => {
+      const index = this.#indexes.get(term);
       if (index === undefined) return;
       counts[index]! += 1;
-      if (sentence !== current) [current, sum] = [sentence, 0];
+      if (sentence !== current) sum = 0;
       if (seenIn[index] !== sentence) sum += terms[index]!.value;
-      seenIn[index] = sentence;
-      best = Math.max(best, sum);
+      current = seenIn[index] = sentence;
+      if (sum > best) best = sum;
       if (kind !== "word") return;
-      if (index === lastWord + 1 && start - lastEnd === 1) adjacent.add(index);
-      [lastWord, lastEnd] = [index, end];
-    });
+      if (index === lastWord + 1 && start - lastEnd === 1) adjacent[index] = true;
+      lastWord = index;
+      lastEnd = end;
+    };
+    scanTerms(normalise(`${passage.text}\n${labels}`), visit, this.#sieve);
 
     const score = { terms: 0, sentence: 0, adjacency: 0, phraseBoost: 1, isEvidence: condition !== undefined };
+    const length = passage.text.length / this.#averageLength;
     let characters = 0;
-    for (const [index, { value, kind, isContent }] of terms.entries()) {
+    for (let index = 0; index < terms.length; index++) {
       if (counts[index] === 0) continue;
-      score.terms +=
-        value * saturation(counts[index]!, passage.text.length / this.#averageLength, WEIGHTS.k1, WEIGHTS.b);
-      if (adjacent.has(index)) score.adjacency += WEIGHTS.adjacency * Math.min(value, terms[index - 1]!.value);
+      const { value, kind, isContent } = terms[index]!;
+      score.terms += value * saturation(counts[index]!, length, WEIGHTS.k1, WEIGHTS.b);
+      if (adjacent[index]) score.adjacency += WEIGHTS.adjacency * Math.min(value, terms[index - 1]!.value);
       if (isContent && kind === "character") characters += 1;
       else if (isContent) score.isEvidence = true;
     }

@@ -3,7 +3,7 @@ export const WEIGHTS = {
   /** BM25's saturation and length penalty. Passages are of like size, and a long message is no worse for it. */
   k1: 1,
   b: 0.3,
-  /** The same for a whole conversation or document. */
+  /** The same for a whole conversation. */
   groupK1: 1.5,
   groupB: 0.6,
   /** An answer often shares no word with the question, but follows a message that does. */
@@ -11,7 +11,6 @@ export const WEIGHTS = {
   nextMessage: 0.25,
   secondMessage: 0.1,
   conversation: 0.6,
-  document: 0.1,
   /** How much of the query the passage's best sentence holds. */
   sentence: 0.5,
   /** Query words that stand next to each other there too. */
@@ -23,7 +22,7 @@ export const WEIGHTS = {
   period: 1.8,
   currentProject: 1.2,
   /** Postings that the first stage reads, rarest terms first. The rest of the query counts in the second. */
-  postings: 20_000,
+  postings: 3_000,
   /** Passages rescored on their text, beyond the number asked for. */
-  spare: 14,
+  spare: 4,
 };

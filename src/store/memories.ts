@@ -13,14 +13,14 @@ export const HEAD_COLUMNS: Sql =
 type Encoded = { tags: string | null; context: string | null; pinned: number; private: number };
 export type HeadRow<Rest = unknown> = Omit<MemoryHead, keyof Encoded> & Encoded & Rest;
 
+/** In place, since copying each row is a tenth of a search. */
 export function toHead<Rest>(row: HeadRow<Rest>): MemoryHead & Rest {
-  return {
-    ...row,
-    tags: row.tags ? JSON.parse(row.tags) : [],
-    context: row.context ? JSON.parse(row.context) : null,
-    pinned: row.pinned === 1,
-    private: row.private === 1,
-  };
+  const head = row as unknown as MemoryHead & Rest;
+  head.tags = row.tags ? JSON.parse(row.tags) : [];
+  head.context = row.context ? JSON.parse(row.context) : null;
+  head.pinned = row.pinned === 1;
+  head.private = row.private === 1;
+  return head;
 }
 
 const ORDERS = {

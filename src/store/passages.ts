@@ -13,18 +13,16 @@ export interface StoredPassage extends Passage {
   memory: MemoryHead;
 }
 
-type PassageColumns = { passage: number; start: number; stop: number; body: string; copied: number } & Pick<
-  Passage,
-  "heading" | "page"
->;
+type PassageColumns = Pick<Passage, "start" | "heading" | "page"> & { passage: number; stop: number; body: string };
 
 // `cross join` makes SQLite start from the passages asked for, whatever index a filter tempts it with.
 const PASSAGE_THEN_MEMORY = sql`passages p cross join memories m where m.num = p.memory`;
 
 async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
   const rows = await db.all<HeadRow<PassageColumns>>(
-    sql`select ${HEAD_COLUMNS}, p.num as passage, p.start, p.stop, p.heading, p.page, coalesce(p.text, m.text) as body,
-      case when p.text is null then 0 else 1 end as copied from ${PASSAGE_THEN_MEMORY} and ${condition}`,
+    sql`select ${HEAD_COLUMNS}, p.num as passage, p.start, p.stop, p.heading, p.page,
+      coalesce(p.text, substr(m.text, cast(p.start + 1 as integer), cast(p.stop - p.start as integer))) as body
+      from ${PASSAGE_THEN_MEMORY} and ${condition}`,
   );
   return rows.map((row) => ({
     num: row.passage,
@@ -32,7 +30,7 @@ async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
     end: row.stop,
     heading: row.heading,
     page: row.page,
-    text: row.copied ? row.body : row.body.slice(row.start, row.stop),
+    text: row.body,
     memory: toHead(row),
   }));
 }
@@ -82,16 +80,18 @@ export async function insertPassages(
   memories: { num: number; text: string; passages: Passage[] }[],
 ): Promise<void> {
   let next = base;
-  const rows = memories.flatMap(({ num, text, passages }) =>
-    passages.map(({ start, end, heading, page }) => ({
+  const rows = memories.flatMap(({ num, text, passages }) => {
+    // SQL's substr reads the whole text, and counts characters where our offsets count UTF-16 units.
+    const needsCopy = text.length > LONGEST_UNCOPIED || (passages.length > 1 && /[\ud800-\udbff]/.test(text));
+    return passages.map(({ start, end, heading, page }) => ({
       num: next++,
       memory: num,
       start,
       stop: end,
       page,
       heading,
-      text: text.length > LONGEST_UNCOPIED ? text.slice(start, end) : null,
-    })),
-  );
+      text: needsCopy ? text.slice(start, end) : null,
+    }));
+  });
   await tx.insert("passages", rows);
 }

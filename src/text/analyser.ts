@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { stemOf } from "./english.ts";
 import { simplify } from "./fold.ts";
 
@@ -27,6 +26,7 @@ function classify(char: string): number {
 }
 
 function classOf(code: number): number {
+  if (code >= 0x4e00 && code <= 0x9fff) return UNSPACED;
   CLASSES[code] ||= classify(String.fromCodePoint(code));
   return CLASSES[code]!;
 }
@@ -58,6 +58,9 @@ const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+)*/gu;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 function partsOf(token: string): TokenPart[] {
+  if (/^[A-Z]?[a-z]{1,79}$/.test(token)) {
+    return [{ term: hashOf(stemOf(token.toLowerCase())), kind: "word", start: 0, end: token.length }];
+  }
   const parts: TokenPart[] = [];
   const addWord = (word: string, start: number): void => {
     const lower = word.toLowerCase();
@@ -79,12 +82,15 @@ function partsOf(token: string): TokenPart[] {
   return parts;
 }
 
-const knownTokens = new LRUCache<string, TokenPart[]>({ max: 20_000 });
+const MOST_KNOWN_TOKENS = 30_000;
+const knownTokens = new Map<string, TokenPart[]>();
 
 function cachedPartsOf(token: string): TokenPart[] {
   const known = knownTokens.get(token);
   if (known) return known;
+  if (/^\d+$/.test(token)) return [{ term: hashOf(token), kind: "word", start: 0, end: token.length }];
   const parts = partsOf(token);
+  if (knownTokens.size === MOST_KNOWN_TOKENS) knownTokens.clear();
   // A slice keeps its whole parent string alive, so the key is a copy.
   if (token.length <= LONGEST_WORD) knownTokens.set([...token].join(""), parts);
   return parts;
@@ -107,11 +113,21 @@ export function normalise(text: string): string {
   return text.normalize("NFKC");
 }
 
+const SIEVE_MASK = 4095;
+const OPEN_SIEVE = new Uint8Array(SIEVE_MASK + 1).fill(1);
+
+/** For `scanTerms`: lets these terms through, and few others. */
+export function sieveFor(terms: Iterable<number>): Uint8Array {
+  const sieve = new Uint8Array(SIEVE_MASK + 1);
+  for (const term of terms) sieve[term & SIEVE_MASK] = 1;
+  return sieve;
+}
+
 /**
  * Visits the terms of normalised text, in order. Scripts without spaces give each character and each adjacent pair,
  * because a word list misses names, and trigrams cannot find the two-character words that Chinese is made of.
  */
-export function scanTerms(text: string, visit: TermVisitor): void {
+export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = OPEN_SIEVE): void {
   let sentence = 0;
   let previous = -1;
   let previousStart = 0;
@@ -121,15 +137,17 @@ export function scanTerms(text: string, visit: TermVisitor): void {
     let end = at + (code > 0xffff ? 2 : 1);
     if (kind === UNSPACED) {
       const term = mix(simplify(code));
-      if (previous >= 0) visit(pairTerm(previous, term), "pair", previousStart, end, sentence);
-      visit(term, "character", at, end, sentence);
+      const pair = pairTerm(previous, term);
+      if (previous >= 0 && sieve[pair & SIEVE_MASK]) visit(pair, "pair", previousStart, end, sentence);
+      if (sieve[term & SIEVE_MASK]) visit(term, "character", at, end, sentence);
       previous = term;
     } else if (kind === LETTER) {
       end = tokenEnd(text, at);
-      const parts = cachedPartsOf(text.slice(at, end));
-      for (const part of parts) visit(part.term, part.kind, at + part.start, at + part.end, sentence);
-      // A number pairs with its unit, so that 1989年 says more than 1989 and 年 apart.
-      previous = code <= 57 ? parts.at(-1)!.term : -1;
+      for (const part of cachedPartsOf(text.slice(at, end))) {
+        if (sieve[part.term & SIEVE_MASK]) visit(part.term, part.kind, at + part.start, at + part.end, sentence);
+        // A number pairs with its unit, so that 1989年 says more than 1989 and 年 apart.
+        previous = code <= 57 ? part.term : -1;
+      }
     } else {
       if (kind === SENTENCE_END || (code === 46 && text[end] === " ")) sentence += 1;
       previous = -1;

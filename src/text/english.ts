@@ -22,6 +22,7 @@ const BASE_FORMS = new Map(
 
 /** The stem of a lower-case word, without accents or a contraction's tail. */
 export function stemOf(word: string): string {
+  if (/^[a-z]+$/.test(word)) return stem(BASE_FORMS.get(word) ?? word);
   const plain = word
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "")

@@ -3,7 +3,7 @@ import { hashOf, normalise, scanTerms, termsOf } from "../../text/analyser.ts";
 import { ByteReader } from "./bytes.ts";
 import { Entries, readPostings, type Segment, SegmentWriter, TRAIT_COUNT, traitsOf } from "./segment.ts";
 
-export type Indexed = Pick<MemoryHead, "id" | "title" | "tags" | "speaker" | "conversation" | "project" | "time">;
+export type Indexed = Pick<MemoryHead, "title" | "tags" | "speaker" | "conversation" | "project" | "time">;
 
 export interface IndexedPassage {
   text: string;
@@ -84,11 +84,11 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
   };
   for (const passage of passages) {
     if (passage) {
-      const { id, conversation, speaker, time, project } = passage.memory;
+      const { conversation, speaker, time, project } = passage.memory;
       scanTerms(normalise(`${passage.text}\n${labelsOf(passage)}`), add);
       const row = [
         passage.text.length,
-        hashOf(conversation ?? id),
+        conversation ? hashOf(conversation) || 1 : 0,
         speakerTerm(speaker),
         time / 60_000,
         hashOf(project ?? ""),
@@ -136,6 +136,7 @@ export function mergeSegments(parts: PlacedSegment[]): Segment {
   const sizes = parts.map((part) => part.terms);
   // Parts share most of their terms, so the union lies between the largest and the sum.
   const writer = new SegmentWriter(Math.sqrt(Math.max(...sizes) * sizes.reduce((sum, size) => sum + size)));
+  const postings = new Int32Array(2 * Math.max(...parts.map((part) => part.span)));
   const cursors = parts.map((part) => new Cursor(part));
   for (;;) {
     let term = Number.POSITIVE_INFINITY;
@@ -147,7 +148,8 @@ export function mergeSegments(parts: PlacedSegment[]): Segment {
       const reader = entries.slot
         ? new ByteReader(part.blocks[entries.slot]!)
         : new ByteReader(entries.data, entries.inline);
-      readPostings(reader, entries.frequency, part.base - base, writer.posting);
+      const end = readPostings(reader, entries.frequency, part.base - base, postings, 0);
+      for (let at = 0; at < end; at += 2) writer.posting(postings[at]!, postings[at + 1]!);
       cursor.advance();
     }
     writer.endTerm(term);

@@ -24,10 +24,13 @@ export class PostingList {
   frequency = 0;
   readonly pieces: Piece[] = [];
 
-  /** Only after `Snapshot.load`. */
-  forEach(visit: (passage: number, count: number) => void): void {
+  /** Each passage's number, then how often it holds the term. Only after `Snapshot.load`. */
+  decode(): Int32Array {
+    const postings = new Int32Array(this.frequency * 2);
+    let filled = 0;
     for (const { data, at, frequency, base } of this.pieces)
-      readPostings(new ByteReader(data!, at), frequency, base, visit);
+      filled = readPostings(new ByteReader(data!, at), frequency, base, postings, filled);
+    return postings;
   }
 }
 

@@ -9,10 +9,10 @@ import { ANALYSER_VERSION } from "../../text/analyser.ts";
 import { ByteReader, ByteWriter } from "./bytes.ts";
 
 const LONGEST_INLINE_LIST = 160;
-const TERMS_A_BLOCK = 64;
+const TERMS_A_BLOCK = 40;
 
 /** What the first stage knows of a passage. A purged passage has length 0. */
-export const TRAITS = { length: 0, group: 1, speaker: 2, minute: 3, project: 4 } as const;
+export const TRAITS = { length: 0, conversation: 1, speaker: 2, minute: 3, project: 4 } as const;
 export const TRAIT_COUNT = 5;
 
 export interface Segment extends SegmentShape {
@@ -47,18 +47,23 @@ export class Entries extends ByteReader {
   }
 }
 
+/** Writes (passage, count) pairs into `into` from `at`, and returns where they end. */
 export function readPostings(
   reader: ByteReader,
   frequency: number,
   base: number,
-  visit: (passage: number, count: number) => void,
-): void {
+  into: Int32Array,
+  at: number,
+): number {
+  const end = at + frequency * 2;
   let passage = base;
-  for (let left = frequency; left > 0; left--) {
+  for (let next = at; next < end; next += 2) {
     const code = reader.varint();
     passage += code >>> 1;
-    visit(passage, code & 1 ? reader.varint() : 1);
+    into[next] = passage;
+    into[next + 1] = code & 1 ? reader.varint() : 1;
   }
+  return end;
 }
 
 /** Takes postings sorted by term, then by passage. */
@@ -78,12 +83,12 @@ export class SegmentWriter {
     this.#bits = Math.max(0, Math.round(Math.log2(expectedTerms / TERMS_A_BLOCK)));
   }
 
-  readonly posting = (passage: number, count: number): void => {
+  posting(passage: number, count: number): void {
     this.#list.varint((passage - this.#lastPassage) * 2 + (count > 1 ? 1 : 0));
     if (count > 1) this.#list.varint(count);
     this.#lastPassage = passage;
     this.#frequency += 1;
-  };
+  }
 
   #closeBlocksBefore(slot: number): void {
     while (this.#dictionary.length + 1 < slot) {

@@ -7,7 +7,7 @@ function grown(array: Int32Array, size: number): Int32Array {
   return larger;
 }
 
-/** The traits of every passage, by number. A group is a conversation, or one memory outside any. 0 stands for none. */
+/** The traits of every passage, by number. A group is a conversation. 0 stands for none. */
 export class PassageTable {
   length: Int32Array = new Int32Array(1);
   group: Int32Array = new Int32Array(1);
@@ -16,15 +16,14 @@ export class PassageTable {
   project: Int32Array = new Int32Array(1);
   previous: Int32Array = new Int32Array(1);
   next: Int32Array = new Int32Array(1);
-  readonly groupLength: number[] = [];
+  readonly groupLength: number[] = [0];
   readonly speakers = new Set<number>();
   /** One past the highest number held. */
   end = 1;
   passages = 0;
   totalLength = 0;
+  totalGroupLength = 0;
   readonly #lastOfConversation = new Map<number, number>();
-  #lastKey = -1;
-  #last = 0;
 
   /** Takes a segment's traits, of which those below `end` are held already. */
   append(base: number, traits: Int32Array): void {
@@ -36,26 +35,28 @@ export class PassageTable {
       const at = (num - base) * TRAIT_COUNT;
       const length = traits[at + TRAITS.length]!;
       if (length === 0) continue;
-      const key = traits[at + TRAITS.group]!;
-      const speaker = traits[at + TRAITS.speaker]!;
-      // A document's passages are stored in a row, while a conversation may go on after other writes.
-      const previous = key === this.#lastKey ? this.#last : speaker ? (this.#lastOfConversation.get(key) ?? 0) : 0;
-      const isLinked = this.length[previous]! > 0;
-      const group = isLinked ? this.group[previous]! : this.groupLength.push(0) - 1;
-      if (isLinked) [this.previous[num], this.next[previous]] = [previous, num];
-      if (speaker) this.#lastOfConversation.set(key, num);
-      if (speaker) this.speakers.add(speaker);
-      this.#lastKey = key;
-      this.#last = num;
+      const conversation = traits[at + TRAITS.conversation]!;
       this.length[num] = length;
-      this.group[num] = group;
-      this.speaker[num] = speaker;
+      this.speaker[num] = traits[at + TRAITS.speaker]!;
       this.minute[num] = traits[at + TRAITS.minute]!;
       this.project[num] = traits[at + TRAITS.project]!;
-      this.groupLength[group]! += length;
       this.totalLength += length;
       this.passages += 1;
+      if (conversation !== 0) this.#link(num, conversation);
     }
     this.end = Math.max(this.end, end);
+  }
+
+  /** A conversation may go on after other writes, so neighbours are not always numbered in a row. */
+  #link(num: number, conversation: number): void {
+    const previous = this.#lastOfConversation.get(conversation) ?? 0;
+    const group = previous === 0 ? this.groupLength.push(0) - 1 : this.group[previous]!;
+    if (previous !== 0) this.next[previous] = num;
+    this.previous[num] = previous;
+    this.group[num] = group;
+    this.groupLength[group]! += this.length[num]!;
+    this.totalGroupLength += this.length[num]!;
+    this.speakers.add(this.speaker[num]!);
+    this.#lastOfConversation.set(conversation, num);
   }
 }

@@ -49,7 +49,7 @@ export const memories: Migration = ({ int, real, text, blob }) => [
   "create index memories_by_successor on memories (superseded_by) where superseded_by is not null",
   "create index memories_pinned on memories (time) where pinned = 1",
   `create table tags (tag ${text} not null, memory ${int} not null, primary key (tag, memory))`,
-  // `text` is a copy, kept only for long memories, which would otherwise be read whole for one passage.
+  // `text` is a copy, kept only where the passage cannot be cut cheaply from its memory.
   `create table passages (
     num ${int} primary key,
     memory ${int} not null,
