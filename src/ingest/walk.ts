@@ -27,7 +27,8 @@ export function unreadable(path: string, error: unknown): HaimaError {
     : new HaimaError("FILE_UNREADABLE", `${path} cannot be read: ${messageOf(error)}.`, "Check its permissions.");
 }
 
-function realPath(path: string): string {
+/** With links resolved, as far as the path exists. */
+export function realPath(path: string): string {
   return existsSync(path) || dirname(path) === path
     ? realpathSync.native(path)
     : join(realPath(dirname(path)), basename(path));

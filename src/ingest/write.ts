@@ -49,7 +49,8 @@ export async function cleanText(text: string): Promise<{ text: string; secrets: 
   return redact(text.replaceAll("\0", "␀").toWellFormed());
 }
 
-async function cleanValue<Value>(value: Value): Promise<Value> {
+/** The same for every string inside a value. */
+export async function cleanValue<Value>(value: Value): Promise<Value> {
   if (typeof value === "string") return (await cleanText(value)).text as Value;
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return (await Promise.all(value.map(cleanValue))) as Value;

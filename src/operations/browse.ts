@@ -41,7 +41,6 @@ function listed(extra: MemoryFilter, order: Paging["order"] = "newest"): BrowseV
 const VIEWS = {
   projects: counted("project"),
   topics: counted("topic"),
-  agents: counted("agent"),
   tags: counted("tag"),
   speakers: counted("speaker"),
   sources: counted("source"),

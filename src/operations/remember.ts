@@ -24,7 +24,7 @@ const Input = z.strictObject({
   pinned: z.boolean().optional().describe("Always in wake-up"),
   private: z.boolean().optional().describe("Only you see it"),
   supersedes: z.array(Label).max(100).optional().describe("Ids that this corrects"),
-  kind: z.enum(["note", "diary"]).default("note").describe("A diary entry is listed under its agent"),
+  kind: z.enum(["note", "diary", "reflection"]).default("note").describe("A diary entry is listed under its agent"),
   speaker: Label.optional().describe("Who said it, for a logged message"),
   chat: Label.optional().describe("The conversation that it was said in"),
   time: Label.optional().describe("When it happened or was said; default now"),

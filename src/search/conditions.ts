@@ -1,0 +1,38 @@
+import { termsOf } from "../text/analyser.ts";
+import type { Condition } from "../text/condition.ts";
+import type { Snapshot } from "./keywords/reader.ts";
+
+type Test = (num: number) => boolean;
+
+const MOST_TERMS = 255;
+
+async function holdsAll(snapshot: Snapshot, terms: number[]): Promise<Test> {
+  const lists = await snapshot.lookUp([...new Set(terms)].slice(0, MOST_TERMS));
+  await snapshot.load(lists);
+  const held = new Uint8Array(snapshot.table.end);
+  for (const postings of lists.map((list) => list.decode())) {
+    for (let at = 0; at < postings.length; at += 2) held[postings[at]!]! += 1;
+  }
+  return (num) => held[num] === lists.length;
+}
+
+/** From postings alone: false only for passages that cannot meet the condition. Their text settles the rest. */
+export async function mayHold(snapshot: Snapshot, condition: Condition): Promise<Test> {
+  if (condition.kind === "phrase") {
+    const isOneRun = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}$/u.test(condition.text.replace(/["“”]/g, ""));
+    return holdsAll(snapshot, isOneRun ? termsOf(condition.text) : condition.sequence.trim().split(" ").map(Number));
+  }
+  if (condition.kind === "not") {
+    const { part } = condition;
+    const terms = part.kind === "phrase" ? termsOf(part.text) : [];
+    // Holding its terms proves a phrase only when it is one word, or one pair of characters.
+    if (terms.length !== 1 && !(part.kind === "phrase" && terms.length === 3 && part.text.length === 2))
+      return () => true;
+    const holds = await holdsAll(snapshot, terms);
+    return (num) => !holds(num);
+  }
+  const tests = await Promise.all(condition.parts.map((part) => mayHold(snapshot, part)));
+  return condition.kind === "all"
+    ? (num) => tests.every((test) => test(num))
+    : (num) => tests.some((test) => test(num));
+}
