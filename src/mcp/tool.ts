@@ -9,6 +9,8 @@ export interface Session {
   config: Config;
   caller: Caller;
   call: Call;
+  /** The same session under another agent's name. Absent where the name comes from a token. */
+  as?(agent: string): Session;
 }
 
 export interface Tool {
