@@ -1,3 +1,28 @@
 import type { Job } from "../../runtime/jobs.ts";
+import { listQueue } from "../../store/vaults.ts";
+import { followersOf, followVaults } from "../../vault/follow.ts";
+import { keepsVault } from "../../vault/keeper.ts";
 
-export const vaultJobs: Job[] = [];
+/** Follows edits as they are saved, renews the vaults' leases, and makes the edits that other servers queued. */
+const vaultJob: Job = {
+  name: "vault",
+  every: () => 1_000,
+  async hasWork(runtime) {
+    let hasWork = false;
+    for (const { vault, hasChanges } of followersOf(runtime)) {
+      if (!(await keepsVault(runtime, vault))) continue;
+      hasWork ||= hasChanges || (await listQueue(runtime.db, vault.name)).some(({ error }) => !error);
+    }
+    return hasWork;
+  },
+  async run(runtime) {
+    const { drainQueue } = await import("../../vault/queue.ts");
+    await followVaults(runtime);
+    for (const { vault, error } of followersOf(runtime)) {
+      if (error) throw new Error(`${vault.name}: ${error}`);
+      if (await keepsVault(runtime, vault)) await drainQueue(runtime, vault);
+    }
+  },
+};
+
+export const vaultJobs: Job[] = [vaultJob];

@@ -1,3 +1,15 @@
 import type { RecordKind } from "../../runtime/kind.ts";
 
-export const vaultKinds: RecordKind[] = [];
+const pageKind: RecordKind = {
+  name: "page",
+  async read(context, name) {
+    const found = await (await import("../../vault/read.ts")).findPage(context, name);
+    return found && { id: found.page.id, kind: "page", text: found.text, memory: found.page };
+  },
+  undo: async (context, changes) => (await import("../../vault/undo.ts")).undoEdits(context, changes),
+  async purge(context, memories) {
+    await (await import("../../vault/purge.ts")).purgePages(context, memories);
+  },
+};
+
+export const vaultKinds: RecordKind[] = [pageKind];

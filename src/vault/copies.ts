@@ -1,0 +1,116 @@
+import { type Amendment, amend } from "../ingest/amend.ts";
+import { cleanText, writeMemories } from "../ingest/write.ts";
+import { derivedId } from "../model/ids.ts";
+import { ANY_STATE, type Draft, type MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import type { Db } from "../store/database.ts";
+import { listHeads, versionsOf } from "../store/memories.ts";
+import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "../store/pages.ts";
+import { describePage, projectFinder } from "./describe.ts";
+import type { Vault } from "./vaults.ts";
+
+/** A file or its row changed between being read and being committed. The work is begun again. */
+export class Raced extends Error {}
+
+/** A file as it now is. */
+export interface Version {
+  path: string;
+  /** Null when it is gone. */
+  text: string | null;
+  stamp: string | null;
+  time: number;
+  /** Where it was moved from. */
+  from?: string;
+  /** Gives the page a new id, cutting it off from its history. */
+  id?: string;
+}
+
+export interface Saved {
+  rows: PageRow[];
+  /** How many changes to memories were logged. */
+  logged: number;
+}
+
+export function digestOf(text: string): string {
+  return derivedId("", text.replaceAll("\r\n", "\n"));
+}
+
+interface Plan {
+  entries: PageEntry[];
+  drafts: Draft[];
+}
+
+async function plan(context: Context, vault: Vault, versions: Version[], rows: PageRow[]): Promise<Plan> {
+  const { db } = context;
+  const byPath = new Map(rows.map((row) => [row.path, row]));
+  const firstId = (path: string): string => derivedId("p", vault.name, path.normalize("NFC"));
+  const taken = new Set((await pageRows(db, { pages: versions.map(({ path }) => firstId(path)) })).map(({ id }) => id));
+  const heads = await listHeads(db, null, { ids: rows.map((row) => row.memory), states: ANY_STATE });
+  const copies = new Map(heads.map((head) => [head.id, head]));
+  const findProject = projectFinder(context);
+  const { entries, drafts }: Plan = { entries: [], drafts: [] };
+  for (const version of versions) {
+    const { path, stamp } = version;
+    const old = byPath.get(version.from ?? path);
+    if (version.text === null) {
+      if (old) entries.push({ row: { ...old, stamp: null }, names: [], links: [], citations: [] });
+      continue;
+    }
+    const { text } = await cleanText(version.text);
+    const { draft, type, ...entry } = await describePage(context, vault, path, text, findProject);
+    const id = version.id ?? old?.id ?? (taken.has(firstId(path)) ? context.newId("p") : firstId(path));
+    taken.add(id);
+    const digest = digestOf(version.text);
+    const memory = derivedId("m", id, path, text);
+    const copy: MemoryHead | undefined = copies.get(old?.memory ?? "");
+    const isPinnedByHand = copy?.pinned === true && !copy.context?.pinned;
+    const staysForgotten = copy?.state === "forgotten" && (old?.digest === digest || version.id !== undefined);
+    const time = draft.time ?? version.time;
+    const pinned = draft.pinned || isPinnedByHand;
+    drafts.push({ ...draft, id: memory, origin: id, time, pinned, state: staysForgotten ? "forgotten" : "active" });
+    entries.push({ ...entry, row: { id, vault: vault.name, path, stamp, digest, type, memory } });
+  }
+  return { entries, drafts };
+}
+
+/** Withdraws the copies that no file backs any more, and refiles those whose folder now maps elsewhere. */
+async function settle(context: Context, tx: Db, before: PageRow[], { drafts }: Plan): Promise<number> {
+  const current = new Map(drafts.map((draft) => [draft.origin, draft]));
+  const heads = await versionsOf(
+    tx,
+    before.map(({ id }) => id),
+  );
+  const amendments = heads.flatMap((memory): Amendment[] => {
+    const draft = current.get(memory.origin);
+    const isStale = memory.state === "active" && memory.id !== draft?.id;
+    const withdrawn: Amendment[] = isStale ? [{ memory, action: "withdraw", patch: { state: "withdrawn" } }] : [];
+    if (!draft) return withdrawn;
+    const place = memory.id === draft.id && { source: draft.source, context: draft.context };
+    return [...withdrawn, { memory, action: "update", patch: { project: draft.project, ...place } }];
+  });
+  await amend(context, tx, amendments);
+  return amendments.filter(({ action }) => action === "withdraw").length;
+}
+
+/** Makes the index match these versions. `finish` runs last in the same transaction, and may throw `Raced`. */
+export async function saveCopies(
+  context: Context,
+  vault: Vault,
+  versions: Version[],
+  finish: (tx: Db, saved: Saved) => Promise<void>,
+): Promise<void> {
+  const filter = { vault: vault.name, paths: versions.flatMap(({ path, from }) => (from ? [path, from] : path)) };
+  const ids = (rows: PageRow[]): string[] => rows.map(({ id }) => id).sort();
+  const before = await pageRows(context.db, filter);
+  const planned = await plan(context, vault, versions, before);
+  await writeMemories(context, planned.drafts, {
+    async alongside(tx, written) {
+      if (ids(await pageRows(tx, filter)).join() !== ids(before).join()) throw new Raced();
+      const withdrawn = await settle(context, tx, before, planned);
+      await deletePages(tx, ids(before));
+      await savePages(tx, planned.entries);
+      const logged = written.reduce((sum, one) => sum + Number(one.outcome === "added") + one.superseded, withdrawn);
+      await finish(tx, { rows: planned.entries.map(({ row }) => row), logged });
+    },
+  });
+}

@@ -1,0 +1,157 @@
+import { existsSync } from "node:fs";
+import { cleanText } from "../ingest/write.ts";
+import type { Change } from "../model/change.ts";
+import { HaimaError } from "../model/errors.ts";
+import { OCEAN, type PagePlace, pageName } from "../model/page.ts";
+import { type Context, defineService } from "../runtime/context.ts";
+import { isPlainUtf8 } from "../sources/decode.ts";
+import { logChanges } from "../store/changes.ts";
+import type { Db } from "../store/database.ts";
+import { pageRows, stampPage } from "../store/pages.ts";
+import { enqueue } from "../store/vaults.ts";
+import { digestOf, Raced, saveCopies } from "./copies.ts";
+import { LARGEST_PAGE, readPageFile, requireWritable, stampOf, writePageFile } from "./files.ts";
+import { refreshIndexPage } from "./index-page.ts";
+import { keepsVault } from "./keeper.ts";
+import { type Hunks, hunksBetween, type Rewrite, rewritten } from "./rewrite.ts";
+import { fileOf, obsidianUrl, requireVault, type Vault } from "./vaults.ts";
+
+export interface PageEdit extends PagePlace {
+  rewrite: Rewrite;
+  /** What the page begins with if it is new. Without this, it has to exist. */
+  start?: string;
+  /** Moves the page here from this path. */
+  from?: string;
+  /** For a purge: nothing is logged, and the page leaves its history behind under a new id. */
+  erases?: boolean;
+}
+
+export const OUTCOMES = ["created", "changed", "moved", "deleted", "unchanged", "queued"] as const;
+
+export interface EditedPage {
+  name: string;
+  /** Its indexed copy. Null when it is deleted, or waits in the queue. */
+  id: string | null;
+  source: string;
+  url: string;
+  outcome: (typeof OUTCOMES)[number];
+}
+
+/** What the change log holds of an edit. */
+export type LoggedEdit = PagePlace & { from?: string; hunks?: Hunks; blank?: string; copies: number };
+
+type Alongside = (tx: Db) => Promise<void>;
+
+/** Edits work on plain line feeds. `restore` gives the file back its own line ends and byte order mark. */
+function textOf(path: string, bytes: Buffer | undefined): { text: string | null; restore(text: string): string } {
+  if (bytes && !isPlainUtf8(bytes))
+    throw new HaimaError("FILE_UNREADABLE", `${path} is not UTF-8, so it is left as it is.`, "Save it as UTF-8.");
+  const raw = bytes?.toString();
+  const mark = raw?.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const lineEnd = raw?.includes("\r\n") && !/(?<!\r)\n/.test(raw) ? "\r\n" : "\n";
+  return {
+    text: raw?.slice(mark.length).replaceAll(lineEnd, "\n") ?? null,
+    restore: (text) => mark + text.replaceAll("\n", lineEnd),
+  };
+}
+
+async function attempt(
+  context: Context,
+  vault: Vault,
+  edit: PageEdit,
+  alongside?: Alongside,
+): Promise<Pick<EditedPage, "id" | "outcome">> {
+  const { path, from, start, erases } = edit;
+  const read = (): Buffer | undefined => readPageFile(vault, from ?? path)?.bytes;
+  const bytes = read();
+  const { text: before, restore } =
+    erases && edit.rewrite.how === "delete" ? textOf(path, Buffer.alloc(0)) : textOf(path, bytes);
+  const after = rewritten(before, edit.rewrite, start);
+  const contents = after === null ? null : restore(after);
+  if (contents && Buffer.byteLength(contents) > LARGEST_PAGE)
+    throw new HaimaError("TOO_LARGE", `A page may hold ${LARGEST_PAGE / 2 ** 20} MiB.`, "Start another page.");
+  const outcome = from
+    ? "moved"
+    : before === after
+      ? "unchanged"
+      : before === null
+        ? "created"
+        : after === null
+          ? "deleted"
+          : "changed";
+  const [base, result] = await Promise.all(
+    [before ?? start ?? "", after ?? ""].map(async (text) => (await cleanText(text)).text),
+  );
+  const hunks = erases ? undefined : hunksBetween(base!, result!);
+  const text = contents?.replace(/^\uFEFF/, "") ?? null;
+  const version = { path, from, text, stamp: "", time: context.now(), id: erases ? context.newId("p") : undefined };
+  let id: string | null = null;
+  await saveCopies(context, vault, [version], async (tx, { rows: [row], logged }) => {
+    const now = read();
+    if (now && bytes ? !now.equals(bytes) : now !== bytes) throw new Raced();
+    if (from && stampOf(vault, path)) throw new HaimaError("CONFLICT", `${path} exists.`, "Choose another name.");
+    if (row && !erases && outcome !== "unchanged") {
+      const blank = before === null ? digestOf(start ?? "") : undefined;
+      const logs: LoggedEdit = { vault: vault.name, path, from, hunks, blank, copies: logged };
+      const change: Change = { kind: "page", target: row.id, action: outcome, after: { ...logs } };
+      await logChanges(tx, context.batch, [change]);
+    }
+    await alongside?.(tx);
+    // The file is written last, as it alone cannot be rolled back. If the commit then fails, the next look indexes it.
+    if (outcome !== "unchanged") await writePageFile(vault, path, contents);
+    if (from) await writePageFile(vault, from, null);
+    if (row && contents !== null) {
+      await stampPage(tx, row.id, stampOf(vault, path) ?? "");
+      id = row.memory;
+    }
+  });
+  return { id, outcome };
+}
+
+/** Within a process, edits wait their turn instead of racing each other. */
+const turns = defineService(() => ({ last: Promise.resolve() as Promise<unknown> }));
+
+/** Edits the file on this machine. When another process wrote first, the edit is made again on what it left. */
+export function applyEdit(
+  context: Context,
+  vault: Vault,
+  edit: PageEdit,
+  alongside?: Alongside,
+): Promise<Pick<EditedPage, "id" | "outcome">> {
+  const queue = turns(context);
+  const done = queue.last.then(async () => {
+    for (const path of [edit.path, edit.from ?? edit.path]) requireWritable(vault, path);
+    const isUnmounted =
+      !existsSync(vault.root) &&
+      (vault.name !== OCEAN || (await pageRows(context.db, { vault: OCEAN })).some((row) => row.stamp));
+    if (isUnmounted) {
+      const next = "Mount it, or write its pages out again with `haima vault sync --restore`.";
+      throw new HaimaError("STORE_UNAVAILABLE", `The vault's folder ${vault.root} is missing.`, next);
+    }
+    for (;;) {
+      try {
+        const edited = await attempt(context, vault, edit, alongside);
+        if (vault.name === OCEAN && !["changed", "unchanged"].includes(edited.outcome))
+          await refreshIndexPage(context, vault);
+        return edited;
+      } catch (error) {
+        if (!(error instanceof Raced)) throw error;
+      }
+    }
+  });
+  queue.last = done.catch(() => undefined);
+  return done;
+}
+
+/**
+ * The one gate for writing pages: the file, its indexed copy and the change log commit together. Where another server
+ * keeps the vault, the edit is queued for it. The caller has checked who may write, and has redacted the text.
+ */
+export async function editPage(context: Context, edit: PageEdit): Promise<EditedPage> {
+  const vault = requireVault(context.config, edit.vault);
+  const place = { name: pageName(edit), source: fileOf(vault, edit.path), url: obsidianUrl(vault, edit.path) };
+  if (await keepsVault(context, vault)) return { ...place, ...(await applyEdit(context, vault, edit)) };
+  requireWritable(vault, edit.path);
+  await enqueue(context.db, vault.name, context.batch, edit);
+  return { ...place, id: null, outcome: "queued" };
+}

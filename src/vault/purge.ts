@@ -1,0 +1,42 @@
+import type { Memory, MemoryHead } from "../model/memory.ts";
+import { OCEAN } from "../model/page.ts";
+import type { Context } from "../runtime/context.ts";
+import { blankChanges } from "../store/changes.ts";
+import { versionsOf } from "../store/memories.ts";
+import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "../store/pages.ts";
+import { editPage } from "./edit.ts";
+import { followVaults } from "./follow.ts";
+import { upkeepContext } from "./vaults.ts";
+
+/**
+ * Deletes purged pages from haima's own vault, and strikes there the lines that cite a purged memory. Files in an
+ * attached vault are the user's, and stay. Returns the earlier versions of the struck pages, to be purged too.
+ */
+export async function purgePages(context: Context, memories: Memory[]): Promise<MemoryHead[]> {
+  const { db } = context;
+  await followVaults(context);
+  const ids = memories.map(({ id }) => id);
+  const purged = [...new Set(memories.flatMap(({ kind, origin }) => (kind === "page" && origin) || []))];
+  const citing = (await pagesCiting(db, ids)).filter((page) => !purged.includes(page));
+  const pages = [...purged, ...citing];
+  if (pages.length === 0) return [];
+  const own = await pageRows(db, { vault: OCEAN, pages });
+  // A page that cites the memory may lie outside the projects of the token that purges it.
+  const upkeep = upkeepContext(context);
+  for (const { id, vault, path } of own.filter(({ stamp }) => stamp !== null)) {
+    const rewrite = purged.includes(id) ? ({ how: "delete" } as const) : ({ how: "strike", ids } as const);
+    await editPage(upkeep, { vault, path, rewrite, erases: true });
+  }
+  await db.write(async (tx) => {
+    const gone = (await pageRows(tx, { vault: OCEAN, pages })).filter(({ stamp }) => stamp === null);
+    await deletePages(
+      tx,
+      gone.map(({ id }) => id),
+    );
+    await clearPageEntries(tx, pages);
+    await deleteCitations(tx, pages);
+    await blankChanges(tx, pages);
+  });
+  const versions = await versionsOf(db, pages);
+  return versions.filter(({ origin }) => citing.includes(origin!));
+}

@@ -1,0 +1,104 @@
+import { HaimaError } from "../model/errors.ts";
+import { ANY_STATE } from "../model/memory.ts";
+import { OCEAN, type Page } from "../model/page.ts";
+import type { Context } from "../runtime/context.ts";
+import { projectToWrite } from "../runtime/projects.ts";
+import { listHeads } from "../store/memories.ts";
+import { listPages, pageRows } from "../store/pages.ts";
+import { fold } from "../text/fold.ts";
+import { oneLine } from "../text/inert.ts";
+import { fitTokens } from "../text/tokens.ts";
+import { PROPOSALS, SKILLS } from "./describe.ts";
+import { type EditedPage, editPage } from "./edit.ts";
+import { followVaults } from "./follow.ts";
+import { property, splitFrontMatter, textOf, withFrontMatter } from "./front-matter.ts";
+import { partsOf, pathOf, withoutExtension } from "./names.ts";
+import { ownership, plainText } from "./write.ts";
+
+const DESCRIPTION_TOKENS = 40;
+
+/** `NAME.md`, or a folder `NAME/` whose `SKILL.md` comes first. */
+export interface Skill {
+  name: string;
+  description: string;
+  pages: [Page, ...Page[]];
+}
+
+function describeSkill({ text }: Page): string {
+  const { properties, body } = splitFrontMatter(text);
+  const opening = body.split("\n").find((line) => /^[^#<\s]/.test(line)) ?? "";
+  return fitTokens(textOf(property(properties, "description")) ?? oneLine(opening), DESCRIPTION_TOKENS);
+}
+
+export async function listSkills({ db, caller }: Context, type: "skill" | "proposal"): Promise<Skill[]> {
+  const skills = new Map<string, Page[]>();
+  for (const page of await listPages(db, caller, { types: [type] })) {
+    const name = withoutExtension(page.path.split("/")[2]!);
+    const others = skills.get(name) ?? [];
+    skills.set(name, /\/skill\.md$/i.test(page.path) ? [page, ...others] : [...others, page]);
+  }
+  return [...skills].map(([name, pages]) => ({
+    name,
+    description: describeSkill(pages[0]!),
+    pages: pages as Skill["pages"],
+  }));
+}
+
+export async function requireSkill(context: Context, type: "skill" | "proposal", name: string): Promise<Skill> {
+  const skills = await listSkills(context, type);
+  const skill =
+    skills.find((one) => one.name === name) ??
+    skills.find((one) => [one.name, one.pages[0].title ?? ""].some((own) => fold(own) === fold(name)));
+  if (skill) return skill;
+  const what = type === "skill" ? "approved" : "proposed";
+  throw new HaimaError("NOT_FOUND", `No ${what} skill is named "${name}".`, `\`browse ${type}s\` lists them.`);
+}
+
+/** An agent may revise its own proposal until a person has decided on it. */
+export async function proposeSkill(context: Context, name: string, text: string): Promise<EditedPage> {
+  const { db, caller } = context;
+  await followVaults(context);
+  const title = partsOf(await plainText(name)).join("/");
+  const path = `${PROPOSALS}/${pathOf([title])}`;
+  const ids = (await pageRows(db, { vault: OCEAN, paths: [path] })).flatMap(({ stamp, memory }) =>
+    stamp ? memory : [],
+  );
+  const [own] = await listHeads(db, caller, { ids, agent: caller.agent, states: ANY_STATE });
+  const { properties, body } = splitFrontMatter(await plainText(text));
+  const project = caller.projects ? await projectToWrite(context, undefined) : null;
+  const proposal = withFrontMatter(
+    ownership(context, { ...properties, title, proposed_by: caller.agent }, project),
+    body,
+  );
+  return editPage(context, {
+    vault: OCEAN,
+    path,
+    start: "",
+    rewrite: { how: own ? "replace" : "create", text: proposal },
+  });
+}
+
+/** With `version`, only if the proposal is still the one that the person read. It replaces a skill of the same name. */
+export async function decideSkill(
+  context: Context,
+  name: string,
+  approves: boolean,
+  version?: string,
+): Promise<EditedPage> {
+  await followVaults(context);
+  const proposal = await requireSkill(context, "proposal", name);
+  if (version && version !== proposal.pages[0].id)
+    throw new HaimaError("CONFLICT", `The proposal "${name}" has changed since.`, "Read it again.");
+  const replaced = approves
+    ? (await listSkills(context, "skill")).find((skill) => skill.name === proposal.name)
+    : undefined;
+  const edited: EditedPage[] = [];
+  for (const { path } of (approves ? replaced : proposal)?.pages ?? [])
+    edited.push(await editPage(context, { vault: OCEAN, path, rewrite: { how: "delete" } }));
+  if (!approves) return edited[0]!;
+  for (const { path: from } of proposal.pages.toReversed()) {
+    const path = SKILLS + from.slice(PROPOSALS.length);
+    edited.push(await editPage(context, { vault: OCEAN, path, from, rewrite: { how: "keep" } }));
+  }
+  return edited.at(-1)!;
+}

@@ -1,0 +1,32 @@
+import type { LoggedChange } from "../model/change.ts";
+import { HaimaError } from "../model/errors.ts";
+import type { Context } from "../runtime/context.ts";
+import { pageRows } from "../store/pages.ts";
+import { editPage, type LoggedEdit, type PageEdit } from "./edit.ts";
+import { followVaults } from "./follow.ts";
+import { reversed } from "./rewrite.ts";
+
+/** Takes back an edit's own lines, wherever the page is now, and leaves what others wrote since. */
+export async function undoEdits(context: Context, changes: LoggedChange[]): Promise<number> {
+  await followVaults(context);
+  let undone = 0;
+  for (const { target, action, after } of changes) {
+    const logged = after as LoggedEdit | undefined;
+    const [row] = await pageRows(context.db, { pages: [target] });
+    if (!row || !logged?.hunks || (logged.from && row.path !== logged.path)) continue;
+    const edit: PageEdit = {
+      vault: row.vault,
+      path: logged.from ?? row.path,
+      from: logged.from && row.path,
+      rewrite: { how: "patch", hunks: reversed(logged.hunks), restores: action === "deleted", blank: logged.blank },
+    };
+    try {
+      await editPage(context, edit);
+      // The changes to its indexed copy are reversed with it.
+      undone += 1 + logged.copies;
+    } catch (error) {
+      if (!(error instanceof HaimaError) || error.code.startsWith("STORE_")) throw error;
+    }
+  }
+  return undone;
+}
