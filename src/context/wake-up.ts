@@ -6,6 +6,7 @@ import { pageName } from "../model/page.ts";
 import type { WAKE_UP_LAYERS } from "../model/settings/vault.ts";
 import type { Context } from "../runtime/context.ts";
 import { projectToRead } from "../runtime/projects.ts";
+import { libraryTiers } from "../sleep/tiers.ts";
 import { decode } from "../sources/decode.ts";
 import { listPages } from "../store/pages.ts";
 import { type Choice, recollect } from "../store/wake-up.ts";
@@ -86,7 +87,8 @@ async function pointers({ context: { db, caller }, form }: Occasion): Promise<Se
 const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Promise<Section[]>> = {
   identity,
   pinned: async (occasion) => [quoted("pinned", "Pinned", 0.35, await recalled(occasion, "pinned", 200))],
-  library: async () => [],
+  library: async ({ context, project }) =>
+    (await libraryTiers(context, project)).map(({ title, lines }) => quoted("library", title, 0.12, lines)),
   facts: async (occasion) => [
     quoted("facts", "Critical", 0.15, [...(await recalled(occasion, "critical", 20)), ...(await tides(occasion))]),
   ],
