@@ -192,14 +192,13 @@ export const readPage = defineOperation({
       ...(type === "tide" && { tide: { truth, as_of: asOf, timeline } }),
     };
   },
-  render({ name, url, text, memory, links, backlinks }, view) {
+  render({ name, text, memory, links, backlinks }, view) {
     const targets = [...new Set(links.map(({ page, target }) => page ?? `${target} (missing)`))];
     return [
       headline({ ...memory, source: null }, view, name),
       quote(text.trimEnd()),
       targets.length > 0 && oneLine(`Links: ${targets.join(", ")}`),
       backlinks.length > 0 && oneLine(`Backlinks: ${backlinks.join(", ")}`),
-      view.isShell && url,
     ]
       .filter(Boolean)
       .join("\n");
