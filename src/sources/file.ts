@@ -18,7 +18,7 @@ export interface Contents {
 }
 
 // Synchronous, because a trip through the thread pool costs several times the read of a small file.
-function readHead(path: string, size: number): Buffer {
+export function readHead(path: string, size: number): Buffer {
   const head = Buffer.allocUnsafe(Math.min(size, HEAD_BYTES));
   const descriptor = openSync(path, "r");
   try {

@@ -18,9 +18,9 @@ function parseRows(text: string, delimiter: string, options: Options = {}): Row[
 }
 
 /** How many rows a separator cuts into the same number of cells. Titles and notes simply do not count. */
-function agreement(sample: string, separator: string): number {
+function agreement(sample: string, separator: string, relax_quotes: boolean): number {
   const counts = new Map<number, number>();
-  for (const row of parseRows(sample, separator, { to: 200, skip_records_with_error: true })) {
+  for (const row of parseRows(sample, separator, { to: 200, relax_quotes, skip_records_with_error: true })) {
     if (row.length > 1) counts.set(row.length, (counts.get(row.length) ?? 0) + 1);
   }
   return Math.max(0, ...counts.values());
@@ -31,11 +31,12 @@ function separatorOf(text: string, extension: string): string {
   // Chinese prose is full of wide commas, so they count only where no other separator occurs.
   const present = SEPARATORS.filter((separator) => sample.includes(separator));
   const candidates = present.length > 1 ? present.filter((separator) => separator !== "，") : present;
-  const scores = candidates.map((separator) => agreement(sample, separator));
+  // A separator that occurs only inside quoted cells leaves broken quotes, and so scores half.
+  const scores = candidates.map((mark) => (agreement(sample, mark, true) + agreement(sample, mark, false)) / 2);
   const best = Math.max(0, ...scores);
   // A separator that cuts only a few rows is punctuation in a file of one column.
   const lines = sample.split(/[\r\n]+/, 200).filter((line) => line.trim()).length;
-  if (best === 0 || (best === 1 && lines > 2)) return extension === ".csv" ? "," : "\t";
+  if (best === 0 || (best <= 1 && lines > 2)) return extension === ".csv" ? "," : "\t";
   return candidates[scores.indexOf(best)]!;
 }
 

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { Parser } from "htmlparser2";
 import Turndown from "turndown";
 import { HaimaError } from "../../model/errors.ts";
 import type { Converted } from "./document.ts";
@@ -30,6 +31,7 @@ const domino: Domino = createRequire(import.meta.url)("@mixmark-io/domino");
 
 const DROPPED = ["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "IFRAME", "NAV", "TITLE", "RT", "RP"];
 const MAX_SPAN = 1000;
+const MAX_DEPTH = 2000;
 
 function span(cell: Node, attribute: string): number {
   return Math.min(Math.max(Number.parseInt(cell.getAttribute(attribute) ?? "", 10) || 1, 1), MAX_SPAN);
@@ -120,18 +122,28 @@ function converter(): Turndown {
   return service;
 }
 
+/** Building the tree takes time in the square of its depth, so the depth is checked by a streaming pass first. */
+function checkDepth(html: string): void {
+  let depth = 0;
+  new Parser({
+    onopentagname() {
+      if (++depth <= MAX_DEPTH) return;
+      throw new HaimaError("FILE_TOO_LARGE", `Elements nest over ${MAX_DEPTH} deep.`, "Save the page as text or PDF.");
+    },
+    onclosetag() {
+      depth--;
+    },
+  }).end(html);
+}
+
 export function htmlToMarkdown(html: string): Converted {
+  checkDepth(html);
   // In XHTML these may close themselves, which an HTML parser takes for the start of one endless script or title.
   const page = domino.createDocument(html.replace(/<(script|title|style|textarea|iframe)\b[^<>]*\/>/gi, ""), true);
   const published = page.querySelector('meta[property="article:published_time"]')?.getAttribute("content");
-  try {
-    return {
-      text: page.body ? converter().turndown(page.body) : "",
-      title: oneLine(page.title) || undefined,
-      time: Date.parse(published ?? "") || undefined,
-    };
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new HaimaError("FILE_TOO_LARGE", "Elements nest too deeply to read.", "Save the page as text or PDF.");
-  }
+  return {
+    text: page.body ? converter().turndown(page.body) : "",
+    title: oneLine(page.title) || undefined,
+    time: Date.parse(published ?? "") || undefined,
+  };
 }

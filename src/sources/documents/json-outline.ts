@@ -51,13 +51,12 @@ function* tokensOf(text: string): Generator<Token> {
 }
 
 /**
- * JSON values as nested `- key: value` lines, with escapes resolved so that their words can be found. The top
- * object's own lists and objects become sections.
+ * JSON values as nested `- key: value` lines, with escapes resolved so that their words can be found. When
+ * `sectioned`, the top object's own lists and objects become sections.
  */
-export function outline(text: string): string {
+export function outline(text: string, sectioned: boolean): string {
   const lines: string[] = [];
   const open: Container[] = [];
-  const sectioned = !/^\s*\{.*\}[ \t]*[\r\n]/.test(text);
   let inSection = false;
   const write = (indent: number, line: string): void => {
     const margin = "  ".repeat(Math.min(indent, MAX_INDENT));

@@ -11,7 +11,7 @@ function byLine(text: string): Converted | undefined {
   let whole = 0;
   const parts = text.split(/\r\n?|\n/).map((line, index) => {
     try {
-      const part = outline(line);
+      const part = outline(line, false);
       if (part) whole++;
       return part;
     } catch (error) {
@@ -28,7 +28,8 @@ function byLine(text: string): Converted | undefined {
 export async function convert(file: SourceFile): Promise<Converted> {
   const text = await requireText(file).text();
   try {
-    return { text: outline(text) };
+    // Sections would drown the records of JSON Lines.
+    return { text: outline(text, !/\}[ \t]*[\r\n]+\{/.test(text)) };
   } catch (error) {
     if (!(error instanceof JsonFault)) throw error;
     const lines = [".jsonl", ".ndjson"].includes(file.extension) ? byLine(text) : undefined;

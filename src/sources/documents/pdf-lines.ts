@@ -1,5 +1,5 @@
 /** A piece of text as PDF.js reports it. */
-interface TextItem {
+export interface TextItem {
   str: string;
   dir: string;
   width: number;
