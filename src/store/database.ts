@@ -1,3 +1,4 @@
+import type { ProgressListener } from "../model/progress.ts";
 import type { Sql, Value } from "./sql.ts";
 
 export type Engine = "sqlite" | "postgres";
@@ -24,11 +25,13 @@ export interface Database extends Db {
   readonly location: string;
   /** Reads that all see one moment, however long they take. Writers do not wait for it. */
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
+  /** Copies one moment of the database to a new SQLite file, where the engine can do so without reading rows. */
+  copyPages?(path: string, progress: ProgressListener): Promise<void>;
   hasTable(name: string): Promise<boolean>;
   bytes(): Promise<number>;
   /** Gives freed space back. */
   reclaim(): Promise<void>;
-  /** Removes deleted rows from the files on disk. False when a reader kept part of them alive. */
+  /** Removes deleted rows from the files on disk. False when part of them may remain. */
   scrub(): Promise<boolean>;
   /** The engine's own findings; empty when all is well. */
   checkIntegrity(): Promise<string[]>;

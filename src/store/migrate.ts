@@ -13,7 +13,7 @@ import { raw, sql } from "./sql.ts";
 /** A store's version is how many of these it has had. Append only. */
 export const MIGRATIONS: Migration[] = [memories, server, vectors, knowledge, vault, hosts, sleep];
 
-async function versionOf(db: Db): Promise<number> {
+export async function versionOf(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(version) from migrations`)) ?? 0;
 }
 

@@ -1,17 +1,25 @@
 import { join } from "node:path";
 import type { Config } from "../model/config.ts";
+import { backupFolder, backupName, openSqlite, writeBackup } from "./backups.ts";
 import type { Database } from "./database.ts";
-import { migrate } from "./migrate.ts";
+import { MIGRATIONS, migrate } from "./migrate.ts";
+import type { Migration } from "./migrations/migration.ts";
 
-async function connect({ home, database_url }: Config): Promise<Database> {
-  if (database_url) return (await import("./postgres/engine.ts")).PostgresDatabase.open(database_url);
-  return (await import("./sqlite/engine.ts")).SqliteDatabase.open(join(home, "haima.db"));
+export function sqlitePath(home: string): string {
+  return join(home, "haima.db");
 }
 
-export async function openDatabase(config: Config): Promise<Database> {
-  const database = await connect(config);
+export async function openDatabase(
+  { home, database_url }: Pick<Config, "home" | "database_url">,
+  migrations: Migration[] = MIGRATIONS,
+): Promise<Database> {
+  const database = database_url
+    ? await (await import("./postgres/engine.ts")).PostgresDatabase.open(database_url)
+    : await openSqlite(sqlitePath(home));
+  const backUp = (version: number): Promise<unknown> =>
+    writeBackup(database, join(backupFolder(home), backupName(Date.now(), `format-${version}`)));
   try {
-    await migrate(database, async () => undefined);
+    await migrate(database, backUp, migrations);
     return database;
   } catch (error) {
     await database.close();

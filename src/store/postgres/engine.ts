@@ -193,9 +193,10 @@ export class PostgresDatabase implements Database {
     return this.#maintain("analyze (skip_locked)", sql`pg_relation_size(c.oid) / 8192 > c.relpages * 1.5 + 8`);
   }
 
+  /** Frees the rows and resamples the statistics. Only the server's owner can reach the bytes and the log. */
   async scrub(): Promise<boolean> {
     await this.#maintain("vacuum (analyze, skip_locked)", sql`pg_relation_size(c.oid) > 0`);
-    return true;
+    return false;
   }
 
   async checkIntegrity(): Promise<string[]> {

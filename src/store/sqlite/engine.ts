@@ -3,11 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 import { HaimaError, messageOf } from "../../model/errors.ts";
+import type { ProgressListener } from "../../model/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
-import { type Binding, compile, type Sql } from "../sql.ts";
+import { type Binding, compile, type Sql, sql } from "../sql.ts";
 
 const LOCK_PATIENCE_MS = 60_000;
 const SCRUB_PATIENCE_MS = 5_000;
+const PAGES_A_STEP = 500;
 const WAL_BYTES = 32 * 2 ** 20;
 
 const BINDING: Binding = {
@@ -156,14 +158,29 @@ export class SqliteDatabase implements Database {
     });
   }
 
-  async snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+  async snapshot<Result>(work: (db: Connection) => Promise<Result>): Promise<Result> {
     const connection = new Connection(this.location);
     try {
-      await whenFree(() => connection.handle.exec("begin"));
+      connection.handle.exec("begin");
+      // The moment is that of the first read.
+      await connection.all(sql`select count(*) from sqlite_master`);
       return await work(connection).catch(this.#rethrow);
     } finally {
       connection.handle.close();
     }
+  }
+
+  /** Outside a snapshot, SQLite would start the copy again after each write. */
+  copyPages(path: string, progress: ProgressListener): Promise<void> {
+    return this.snapshot(async ({ handle }) => {
+      closeSync(openSync(path, "wx", 0o600));
+      await handle.backup(path, {
+        progress({ totalPages, remainingPages }) {
+          progress({ unit: "pages", done: totalPages - remainingPages, total: totalPages });
+          return PAGES_A_STEP;
+        },
+      });
+    });
   }
 
   hasTable(name: string): Promise<boolean> {
