@@ -23,6 +23,8 @@ export interface Db {
 export interface Database extends Db {
   /** The file's path, or the URL without its password. */
   readonly location: string;
+  /** Like `write`, but false at once when another process has the lock. */
+  tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean>;
   /** Reads that all see one moment, however long they take. Writers do not wait for it. */
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
   /** Copies one moment of the database to a new SQLite file, where the engine can do so without reading rows. */

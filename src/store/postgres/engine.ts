@@ -13,8 +13,9 @@ const CONNECTIONS = 10;
 const SESSION = `set jit = off; set random_page_cost = 1.1; set lock_timeout = '60s';
   set idle_in_transaction_session_timeout = '120s'`;
 // One lock a schema, so that stores which share a database do not wait for each other.
-const BEGIN_WRITE = `begin isolation level read committed;
-  select pg_advisory_xact_lock(hashtext('haima'), hashtext(current_schema()))`;
+const LOCK = "hashtext('haima'), hashtext(current_schema())";
+const BEGIN = "begin isolation level read committed";
+const BEGIN_WRITE = `${BEGIN}; select pg_advisory_xact_lock(${LOCK})`;
 const BEGIN_SNAPSHOT = `begin isolation level repeatable read read only;
   set local idle_in_transaction_session_timeout = 0`;
 const OWN_TABLES = sql`from pg_class c where c.relkind in ('r', 'p')
@@ -152,6 +153,12 @@ export class PostgresDatabase implements Database {
     return this.#patiently(attempt, () => !begun, deadline);
   }
 
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
   all<Result>(query: Sql): Promise<Result[]> {
     return this.#patiently((connection) => connection.all<Result>(query));
   }
@@ -166,9 +173,16 @@ export class PostgresDatabase implements Database {
 
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     const deadline = Date.now() + RESTART_PATIENCE_MS;
-    const result = this.#queue.then(() => this.#transaction(BEGIN_WRITE, work, deadline));
-    this.#queue = result.catch(() => undefined);
-    return result;
+    return this.#inTurn(() => this.#transaction(BEGIN_WRITE, work, deadline));
+  }
+
+  tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
+    const attempt = async (tx: Db): Promise<boolean> => {
+      const isOurs = Boolean(await scalar(tx, raw(`select pg_try_advisory_xact_lock(${LOCK})`)));
+      if (isOurs) await work(tx);
+      return isOurs;
+    };
+    return this.#inTurn(() => this.#transaction(BEGIN, attempt, 0));
   }
 
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {

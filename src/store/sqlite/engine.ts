@@ -148,14 +148,32 @@ export class SqliteDatabase implements Database {
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     return this.#inTurn(async (handle) => {
       await whenFree(() => handle.exec("begin immediate"));
-      try {
-        const result = await work(this.#writer);
-        handle.exec("commit");
-        return result;
-      } finally {
-        if (handle.inTransaction) handle.exec("rollback");
-      }
+      return this.#finish(work);
     });
+  }
+
+  tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
+    return this.#inTurn(async (handle) => {
+      try {
+        handle.exec("begin immediate");
+      } catch (error) {
+        if (codeOf(error).startsWith("SQLITE_BUSY")) return false;
+        throw error;
+      }
+      await this.#finish(work);
+      return true;
+    });
+  }
+
+  async #finish<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    const { handle } = this.#writer;
+    try {
+      const result = await work(this.#writer);
+      handle.exec("commit");
+      return result;
+    } finally {
+      if (handle.inTransaction) handle.exec("rollback");
+    }
   }
 
   async snapshot<Result>(work: (db: Connection) => Promise<Result>): Promise<Result> {
