@@ -16,6 +16,7 @@ export interface Installation {
   /** The project's folder. Absent for the user's scope. */
   directory?: string;
   variables: Environment;
+  command: string[];
 }
 
 /** Kept in files, because it has to say so when the store cannot be reached. */

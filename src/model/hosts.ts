@@ -14,3 +14,6 @@ export function hostVariables(environment: Record<string, string | undefined>): 
   const names = "HOME USERPROFILE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_DATA_HOME OPENCODE_DB CODEX_HOME DSH_HOME";
   return Object.fromEntries(names.split(" ").flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
 }
+
+/** Opens each prompt that haima gives to a model's command. If that command is a host, its log is left out. */
+export const OWN_PROMPT_MARK = "[haima internal]";

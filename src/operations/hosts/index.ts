@@ -1,1 +1,3 @@
-export const hostsOperations = {};
+import { checkStore } from "./check-store.ts";
+
+export const hostsOperations = { check_store: checkStore };

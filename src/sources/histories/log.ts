@@ -1,5 +1,6 @@
 import { crc32 } from "node:zlib";
 import { HaimaError } from "../../model/errors.ts";
+import { OWN_PROMPT_MARK } from "../../model/hosts.ts";
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { Gatherer, noMessages, Skips, withoutInjected } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, tryJson } from "../json.ts";
@@ -51,6 +52,7 @@ export class Log {
 
   add(message: MessageRecord): void {
     const text = withoutInjected(message.text);
+    if (this.state.count === 0 && text.startsWith(OWN_PROMPT_MARK)) this.state.ignored = "haima's own chat";
     if (this.state.ignored) this.skips.add(this.state.ignored);
     else if (text.trim()) {
       this.last = { ...message, text };

@@ -1,5 +1,6 @@
 import type { Database } from "better-sqlite3";
 import { HaimaError, messageOf } from "../../model/errors.ts";
+import { OWN_PROMPT_MARK } from "../../model/hosts.ts";
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { digest, Gatherer, noMessages, Skips, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
@@ -77,15 +78,16 @@ function* readDatabase(database: Database, cursor: string | undefined): Iterable
   const rows = versions.map(({ table }) => `SELECT session_id, time_updated FROM ${table}`).join(" UNION ALL ");
   const countBefore = (time: number): unknown =>
     database.prepare(`SELECT count(*) FROM (${rows}) WHERE time_updated < ?`).pluck().get(time);
-  const [savedTime, savedCount] = arrayOf(tryJson(cursor ?? ""));
+  const [savedTime, savedCount, named] = arrayOf(tryJson(cursor ?? ""));
   // Rows that appear with old times were imported or migrated, and only a full read finds them.
   const since =
     typeof savedTime === "number" && Number(countBefore(savedTime)) <= Number(savedCount) ? savedTime : undefined;
   const changed = database
-    .prepare<[number], { id: string; updated: number }>(
-      `SELECT session_id AS id, max(time_updated) AS updated FROM (${rows}) GROUP BY id HAVING coalesce(updated, 0) >= ? ORDER BY updated`,
+    .prepare<[number, string], { id: string; updated: number }>(
+      `SELECT session_id AS id, max(time_updated) AS updated FROM (${rows}) GROUP BY id 
+        HAVING coalesce(updated, 0) >= ? OR id IN (SELECT value FROM json_each(?)) ORDER BY updated`,
     )
-    .all(since ?? 0);
+    .all(since ?? 0, JSON.stringify(arrayOf(named)));
   const watermark = Math.max(since ?? 0, (changed.at(-1)?.updated ?? 0) - OVERLAP);
   const next = JSON.stringify([watermark, countBefore(watermark)]);
   const skips = new Skips();
@@ -104,8 +106,13 @@ function* readDatabase(database: Database, cursor: string | undefined): Iterable
       directory: stringOf(session.directory),
     });
     const seen = new Set<string>();
-    for (const message of versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], seen, skips))) {
-      found = true;
+    const messages = versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], seen, skips));
+    found ||= messages.length > 0;
+    if (messages[0]?.text.trimStart().startsWith(OWN_PROMPT_MARK)) {
+      skips.add("haima's own chat", messages.length);
+      continue;
+    }
+    for (const message of messages) {
       gathered.add(message);
       if (gathered.full) yield* gathered.flush();
     }
@@ -114,6 +121,11 @@ function* readDatabase(database: Database, cursor: string | undefined): Iterable
   if (!found) throw noMessages("OpenCode's database");
   yield* skips.flush();
   yield { kind: "cursor", cursor: next };
+}
+
+/** A cursor that reads only the named conversations, and those changed since a time. */
+export function opencodeCursor(conversations: string[], since: number = Number.MAX_SAFE_INTEGER): string {
+  return JSON.stringify([since - OVERLAP, Number.MAX_SAFE_INTEGER, conversations]);
 }
 
 /** The database of either major version, opened read-only and in place, since OpenCode may be running. */

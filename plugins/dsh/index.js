@@ -1,0 +1,62 @@
+import { Conversations, start } from "../conversations.js";
+
+// No default export: with one, DSH's loader ignores `inject`.
+export const name = "haima";
+export const inject = ["systemPrompt"];
+
+/** DSH's server checks neither origin nor identity, so only its own page on this machine may open the panel. */
+function isOwnPage({ method, headers }) {
+  return (
+    method === "POST" &&
+    /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/.test(headers.host) &&
+    headers.origin === `http://${headers.host}`
+  );
+}
+
+/** @param {object} host @param {{ hook?: string[], panel?: string[], env?: Record<string, string> }} [options] */
+export function apply(host, options) {
+  const all = new Conversations(options?.hook ?? ["haima", "hook", "--host", "dsh"]);
+  const of = ({ header }) => (header.origin === "subagent" ? undefined : all.get(header.id, header.cwd));
+  const recalled = new WeakMap();
+
+  // Memory goes in as a variable's value, because `{{` in a section's own text would fail the turn.
+  host.on("system-prompt/assemble", async (_, { agent }, next) => {
+    const assembly = await next();
+    const memory = agent && { sections: await of(agent.session)?.wakeUp(), contexts: await recalled.get(agent) };
+    for (const [place, text] of Object.entries(memory ?? {})) {
+      if (!text) continue;
+      assembly.variables[`haima_${place}`] = text;
+      assembly[place].push({ name: "haima", text: `{{haima_${place}}}` });
+    }
+    return assembly;
+  });
+
+  host.on("agent/inbox/claimed", ({ agent, message }) => {
+    if (message.source?.kind !== "user") return;
+    recalled.set(agent, of(agent.session)?.recall(message.content.map((block) => block.text ?? "").join("\n")));
+  });
+
+  host.on("session/event", (session, { type, seq }) => {
+    if (type === "turn/start") of(session)?.busy();
+    else if (type === "turn/end") of(session)?.idle();
+    else if (type === "compaction/start") of(session)?.capture();
+    else if (type === "compaction/end") of(session)?.compacted();
+    else if (type.endsWith("/message")) of(session)?.message(seq);
+  });
+
+  host.on("session/disposed", (session) => all.close(session.header.id));
+
+  // The headless profile has no web server.
+  host.inject(["webServer"], (web) => {
+    const handler = (request, response) => {
+      const allowed = isOwnPage(request);
+      if (allowed)
+        start(options?.panel ?? ["haima", "panel"], {
+          stdio: "ignore",
+          env: { ...process.env, ...options?.env },
+        }).unref();
+      response.writeHead(allowed ? 204 : 403).end();
+    };
+    web.effect(() => web.webServer.register({ kind: "prefix", path: "/haima", handler }));
+  });
+}

@@ -1,0 +1,37 @@
+import { existsSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import type { Environment } from "../../model/config.ts";
+
+export function pluginFolder(name: string): string {
+  return join(dirname(createRequire(import.meta.url).resolve("haima/package.json")), "plugins", name);
+}
+
+function onPath(name: string, target: string, environment: Environment): string | undefined {
+  const candidates = (environment.PATH ?? "")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, name));
+  return candidates.find((path) => existsSync(path) && realpathSync(path) === realpathSync(target));
+}
+
+/**
+ * How a host starts haima. Desktop hosts have a bare PATH and SQLite's module fits one Node, so both are named in
+ * full. A project's files are shared with other machines, and get the plain name where it works.
+ */
+export function launchCommand(environment: Environment, shared: boolean): string[] {
+  const script = realpathSync(process.argv[1] ?? "");
+  if (shared && onPath("haima", script, environment)) return ["haima"];
+  // A package manager's link outlives the versioned folder that it points to.
+  const node = onPath("node", process.execPath, environment) ?? process.execPath;
+  return [node, ...process.execArgv, script];
+}
+
+/** One line for a host's shell. Double quotes and forward slashes suit both cmd and Git Bash. */
+export function shellLine(words: string[], platform: string): string {
+  const quoted = (word: string): string => (platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`);
+  return words
+    .map((word) => (platform === "win32" ? word.replaceAll("\\", "/") : word))
+    .map((word) => (/^[\w@+=:,./-]+$/.test(word) ? word : quoted(word)))
+    .join(" ");
+}
