@@ -51,7 +51,9 @@ it("names a model that does not answer", async () => {
   const server = createServer((_, response) => response.writeHead(401).end()).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close());
-  const user = machine({ ".haima/config.yaml": `embeddings: { model: m, url: "http://127.0.0.1:${server.address().port}" }` });
+  const user = machine({
+    ".haima/config.yaml": `embeddings: { model: m, url: "http://127.0.0.1:${server.address().port}" }`,
+  });
   expect(await failures(user)).toEqual(["embeddings"]);
 });
 

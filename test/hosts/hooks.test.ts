@@ -12,13 +12,16 @@ import { machine } from "./machine.ts";
 const contextOf = (output) => JSON.parse(output).hookSpecificOutput.additionalContext;
 
 describe("capture", () => {
-  it.each(["Stop", "PreCompact", "SessionEnd"])("happens at %s, silently, and a backfill adds no copy", async (name) => {
-    const { hook, transcript, settled, json } = machine();
-    expect(await hook(name, transcript("s1", ["快取改用 Redis"]))).toBe("");
-    await settled();
-    expect((await json("search", "快取")).results).toMatchObject([{ text: "快取改用 Redis", agent: "claude-code" }]);
-    expect((await json("mine", "--source", "claude-code")).added).toBe(0);
-  });
+  it.each(["Stop", "PreCompact", "SessionEnd"])(
+    "happens at %s, silently, and a backfill adds no copy",
+    async (name) => {
+      const { hook, transcript, settled, json } = machine();
+      expect(await hook(name, transcript("s1", ["快取改用 Redis"]))).toBe("");
+      await settled();
+      expect((await json("search", "快取")).results).toMatchObject([{ text: "快取改用 Redis", agent: "claude-code" }]);
+      expect((await json("mine", "--source", "claude-code")).added).toBe(0);
+    },
+  );
 
   it("happens every N messages, and the spool holds nothing that was said", async () => {
     const { hook, transcript, settled, json, count, spool, read } = machine();
@@ -35,7 +38,10 @@ describe("capture", () => {
 
   it("finds a Codex rollout that the event does not name, from a hook or from notify", async () => {
     const rollout = (id) => jsonLines(...codexLegacy).replaceAll("th1", id);
-    const { hook, run, settled, count } = machine({ ".codex/sessions/2026/09/01/rollout-x-th1.jsonl": rollout("th1"), ".codex/sessions/2026/09/01/rollout-x-th2.jsonl": rollout("th2") });
+    const { hook, run, settled, count } = machine({
+      ".codex/sessions/2026/09/01/rollout-x-th1.jsonl": rollout("th1"),
+      ".codex/sessions/2026/09/01/rollout-x-th2.jsonl": rollout("th2"),
+    });
     await hook("Stop", { session_id: "th1", transcript_path: null });
     await settled();
     expect(await count()).toBe(2);
@@ -81,7 +87,9 @@ describe("capture", () => {
   });
 
   it("keeps its spool while the server is unreachable, and doctor says so", async () => {
-    const { hook, json, run, transcript, settled, count } = machine({ ".haima/config.yaml": "url: http://127.0.0.1:1\ntoken: x\n" });
+    const { hook, json, run, transcript, settled, count } = machine({
+      ".haima/config.yaml": "url: http://127.0.0.1:1\ntoken: x\n",
+    });
     await hook("Stop", transcript("s1", ["said offline"]));
     expect(await hook("SessionStart")).toBe("");
     await settled();
@@ -95,7 +103,8 @@ describe("capture", () => {
   it("loses nothing of 100 hooks at once, and leaves no process", async () => {
     const { hook, transcript, settled, count, spool, env } = machine();
     await Promise.all(Array.from({ length: 100 }, (_, n) => hook("Stop", transcript(`s${n}`, [`第 ${n} 件事`]))));
-    const running = () => execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).includes(env.HOME.split("/").at(-2));
+    const running = () =>
+      execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).includes(env.HOME.split("/").at(-2));
     await expect.poll(running, { timeout: 120_000, interval: 500 }).toBe(false);
     await settled();
     expect(await count()).toBe(100);
@@ -155,7 +164,10 @@ describe("a hook", () => {
     const input = JSON.stringify({ hook_event_name: "Stop", ...transcript("s1", ["[haima internal]\nDistil this"]) });
     await haima({ ...env, HAIMA_INTERNAL: "1" }, ["hook"], { input });
     expect(spool()).toEqual([]);
-    expect(await json("mine", "--source", "claude-code")).toMatchObject({ added: 0, reasons: { "haima's own chat": 1 } });
+    expect(await json("mine", "--source", "claude-code")).toMatchObject({
+      added: 0,
+      reasons: { "haima's own chat": 1 },
+    });
   });
 });
 
@@ -182,7 +194,8 @@ describe("what is injected", () => {
     await json("config", "recall.enabled", "true");
     expect(contextOf(await prompted("資料庫的埠號是多少？"))).toContain("> 正式環境的資料庫埠號是 7002");
     expect(contextOf(await prompted("Which port does staging use?"))).toContain("7001");
-    for (const prompt of ["continue", "幫我寫一首關於環境的詩", "Write a poem about a port city at dawn"]) expect(await prompted(prompt)).toBe("");
+    for (const prompt of ["continue", "幫我寫一首關於環境的詩", "Write a poem about a port city at dawn"])
+      expect(await prompted(prompt)).toBe("");
   });
 });
 

@@ -13,7 +13,8 @@ export function machine(files = {}) {
   const spool = () => (existsSync(path(".haima/spool")) ? readdirSync(path(".haima/spool")) : []);
   const settled = () => expect.poll(() => !existsSync(path(".haima/spool/lock")), { timeout: 90_000 }).toBe(true);
   onTestFinished(async () => {
-    for (let tries = 0; tries < 300 && spool().includes("lock"); tries++) await new Promise((done) => setTimeout(done, 100));
+    for (let tries = 0; tries < 300 && spool().includes("lock"); tries++)
+      await new Promise((done) => setTimeout(done, 100));
   });
   const json = (...args) => haimaJson(env, args);
   return {
@@ -31,13 +32,23 @@ export function machine(files = {}) {
     /** Writes a Claude Code transcript in which the user says `texts`, and returns its part of an event. */
     transcript(id, texts, extra = {}) {
       const name = `.claude/projects/-work/${id}.jsonl`;
-      const lines = texts.map((text, n) => claudeLine(n, "user", "", { sessionId: id, cwd: path("work"), message: { content: text.said ?? text }, ...(text.at && { timestamp: text.at }), ...extra }));
+      const lines = texts.map((text, n) =>
+        claudeLine(n, "user", "", {
+          sessionId: id,
+          cwd: path("work"),
+          message: { content: text.said ?? text },
+          ...(text.at && { timestamp: text.at }),
+          ...extra,
+        }),
+      );
       writeFiles(HOME, { [name]: jsonLines(...lines) });
       return { session_id: id, transcript_path: path(name), cwd: path("work") };
     },
 
     async hook(name, event = {}, flags = []) {
-      const { code, stdout } = await haima(env, ["hook", ...flags], { input: JSON.stringify({ hook_event_name: name, ...event }) });
+      const { code, stdout } = await haima(env, ["hook", ...flags], {
+        input: JSON.stringify({ hook_event_name: name, ...event }),
+      });
       expect(code).toBe(0);
       return stdout;
     },

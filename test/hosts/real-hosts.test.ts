@@ -11,7 +11,13 @@ const opencode = (args) => (url) => ({
   files: {
     ".config/opencode/opencode.json": JSON.stringify({
       model: "mock/m",
-      provider: { mock: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: "none" }, models: { m: {} } } },
+      provider: {
+        mock: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: `${url}/v1`, apiKey: "none" },
+          models: { m: {} },
+        },
+      },
     }),
   },
 });
@@ -24,43 +30,55 @@ const HOSTS = {
     host: "codex",
     // Codex's own switch for automation, in place of a person trusting the hooks in /hooks.
     args: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"],
-    files: { ".codex/config.toml": `model = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\n` },
+    files: {
+      ".codex/config.toml": `model = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\n`,
+    },
   }),
-  HAIMA_TEST_DSH: (url) => ({ host: "dsh", args: ["--profile", "headless"], env: { DEEPSEEK_BASE_URL: url, DEEPSEEK_API_KEY: "none" } }),
+  HAIMA_TEST_DSH: (url) => ({
+    host: "dsh",
+    args: ["--profile", "headless"],
+    env: { DEEPSEEK_BASE_URL: url, DEEPSEEK_API_KEY: "none" },
+  }),
 };
 
 describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
-  it.runIf(process.env[variable])("captures one conversation, and the next is woken up and finds it", { timeout: 400_000 }, async () => {
-    const model = await mockModel();
-    onTestFinished(model.close);
-    const { host, args, env, files } = HOSTS[variable](model.url);
-    const user = machine({ ".haima/identity.txt": "I keep the lighthouse {{ log }}", ...files });
-    const say = async (prompt) => {
-      model.requests.length = 0;
-      const options = { env: { ...user.env, ...model.env, ...env }, cwd: user.path("work"), timeout: 120_000 };
-      const running = promisify(execFile)(process.env[variable], [...args, prompt], options);
-      running.child.stdin.end();
-      await running;
-      return JSON.stringify(model.requests);
-    };
-    const counted = (count) => expect.poll(user.count, { timeout: 60_000, interval: 1000 }).toBe(count);
+  it.runIf(process.env[variable])(
+    "captures one conversation, and the next is woken up and finds it",
+    { timeout: 400_000 },
+    async () => {
+      const model = await mockModel();
+      onTestFinished(model.close);
+      const { host, args, env, files } = HOSTS[variable](model.url);
+      const user = machine({ ".haima/identity.txt": "I keep the lighthouse {{ log }}", ...files });
+      const say = async (prompt) => {
+        model.requests.length = 0;
+        const options = { env: { ...user.env, ...model.env, ...env }, cwd: user.path("work"), timeout: 120_000 };
+        const running = promisify(execFile)(process.env[variable], [...args, prompt], options);
+        running.child.stdin.end();
+        await running;
+        return JSON.stringify(model.requests);
+      };
+      const counted = (count) => expect.poll(user.count, { timeout: 60_000, interval: 1000 }).toBe(count);
 
-    await user.json("setup", host, "--yes");
-    await say("海獺專案的埠號改用7431");
-    await counted(2);
-    expect((await user.json("search", "海獺")).results[0]).toMatchObject({ agent: host, speaker: "user" });
+      await user.json("setup", host, "--yes");
+      await say("海獺專案的埠號改用7431");
+      await counted(2);
+      expect((await user.json("search", "海獺")).results[0]).toMatchObject({ agent: host, speaker: "user" });
 
-    expect(await say("LOOK UP 海獺")).toContain("I keep the lighthouse {{ log }}");
-    const turns = model.requests.flatMap((request) => request.messages ?? request.input);
-    expect(JSON.stringify(turns.filter((turn) => turn.role === "tool" || turn.type === "function_call_output"))).toContain("7431");
-    await counted(4);
+      expect(await say("LOOK UP 海獺")).toContain("I keep the lighthouse {{ log }}");
+      const turns = model.requests.flatMap((request) => request.messages ?? request.input);
+      expect(
+        JSON.stringify(turns.filter((turn) => turn.role === "tool" || turn.type === "function_call_output")),
+      ).toContain("7431");
+      await counted(4);
 
-    await user.json("config", "recall.enabled", "true");
-    expect(await say("海獺專案的埠號是多少")).toMatch(/may bear on this prompt[^<]*7431/);
-    await counted(6);
-    await user.settled();
-    expect(await user.found("lighthouse")).toEqual([]);
-    expect((await user.json("mine", "--source", host)).added).toBe(0);
-    expect((await user.json("doctor")).ok).toBe(true);
-  });
+      await user.json("config", "recall.enabled", "true");
+      expect(await say("海獺專案的埠號是多少")).toMatch(/may bear on this prompt[^<]*7431/);
+      await counted(6);
+      await user.settled();
+      expect(await user.found("lighthouse")).toEqual([]);
+      expect((await user.json("mine", "--source", host)).added).toBe(0);
+      expect((await user.json("doctor")).ok).toBe(true);
+    },
+  );
 });

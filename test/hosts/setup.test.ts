@@ -18,23 +18,29 @@ const FILES = {
 };
 
 describe("setup", () => {
-  it.each(Object.entries(FILES))("adds %s once, keeps the rest, and --remove restores every byte", async (host, files) => {
-    const { json, read } = machine(files);
-    const contents = () => Object.fromEntries(Object.keys(files).map((name) => [name, read(name)]));
-    expect((await json("setup", host, "--dry-run")).changes[0].diff).toContain("HAIMA_AGENT");
-    expect(contents()).toEqual(files);
-    await json("setup", host, "--yes", "--agent", "Reviewer");
-    for (const text of Object.values(contents())) expect(text).toMatch(/(?:我的|say done)[\s\S]*reviewer/);
-    expect((await json("setup", host, "--yes")).changes).toEqual([]);
-    await json("setup", host, "--remove", "--yes");
-    expect(contents()).toEqual(files);
-  });
+  it.each(Object.entries(FILES))(
+    "adds %s once, keeps the rest, and --remove restores every byte",
+    async (host, files) => {
+      const { json, read } = machine(files);
+      const contents = () => Object.fromEntries(Object.keys(files).map((name) => [name, read(name)]));
+      expect((await json("setup", host, "--dry-run")).changes[0].diff).toContain("HAIMA_AGENT");
+      expect(contents()).toEqual(files);
+      await json("setup", host, "--yes", "--agent", "Reviewer");
+      for (const text of Object.values(contents())) expect(text).toMatch(/(?:我的|say done)[\s\S]*reviewer/);
+      expect((await json("setup", host, "--yes")).changes).toEqual([]);
+      await json("setup", host, "--remove", "--yes");
+      expect(contents()).toEqual(files);
+    },
+  );
 
   it("changes nothing without consent, or when one of the files does not parse", async () => {
     const { run, path, write, read } = machine();
     expect((await run("setup", "claude-code", "--json")).stdout).toContain("CONFIRMATION_NEEDED");
     write({ ".claude/settings.json": '{\n"hooks": }' });
-    expect(await run("setup", "claude-code", "--yes")).toMatchObject({ code: 1, stderr: expect.stringContaining("line 2") });
+    expect(await run("setup", "claude-code", "--yes")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("line 2"),
+    });
     expect(existsSync(path(".claude.json"))).toBe(false);
     expect(read(".claude/settings.json")).toBe('{\n"hooks": }');
   });
@@ -44,9 +50,14 @@ describe("setup", () => {
     const elsewhere = { ...env, HAIMA_HOME: path("it's here") };
     await haimaJson(elsewhere, ["setup", "claude-code", "--yes", "--agent", "writer"]);
     const { command } = JSON.parse(read(".claude/settings.json")).hooks.Stop[0].hooks[0];
-    execSync(command, { env: { HOME: env.HOME }, input: JSON.stringify({ hook_event_name: "Stop", ...transcript("s1", ["許功蓋🙂"]) }) });
+    execSync(command, {
+      env: { HOME: env.HOME },
+      input: JSON.stringify({ hook_event_name: "Stop", ...transcript("s1", ["許功蓋🙂"]) }),
+    });
     await expect.poll(() => existsSync(path("it's here/spool/lock")), { timeout: 60_000 }).toBe(false);
-    expect((await haimaJson(elsewhere, ["search", "許功蓋"])).results).toMatchObject([{ text: "許功蓋🙂", agent: "writer" }]);
+    expect((await haimaJson(elsewhere, ["search", "許功蓋"])).results).toMatchObject([
+      { text: "許功蓋🙂", agent: "writer" },
+    ]);
   });
 
   it("puts a project's entries at its repository's root", async () => {
@@ -59,7 +70,10 @@ describe("setup", () => {
 
   it("writes through a link, and keeps what the user added to the entry", async () => {
     const entry = { command: "haima", args: ["mcp", "--tools", "read-only"], timeout: 5 };
-    const { json, path, read } = machine({ "dotfiles/mcp.json": JSON.stringify({ mcpServers: { haima: entry } }), ".cursor/.keep": "" });
+    const { json, path, read } = machine({
+      "dotfiles/mcp.json": JSON.stringify({ mcpServers: { haima: entry } }),
+      ".cursor/.keep": "",
+    });
     symlinkSync(path("dotfiles/mcp.json"), path(".cursor/mcp.json"));
     await json("setup", "cursor", "--yes");
     expect(lstatSync(path(".cursor/mcp.json")).isSymbolicLink()).toBe(true);
@@ -86,14 +100,20 @@ describe("setup", () => {
 
   it("keeps a server's token in haima's own settings, and out of the host's and the output", async () => {
     const { env, read, path } = machine();
-    const result = await haimaJson({ ...env, HAIMA_URL: "http://127.0.0.1:1", HAIMA_TOKEN: "t0ken" }, ["setup", "cursor", "--yes"]);
+    const result = await haimaJson({ ...env, HAIMA_URL: "http://127.0.0.1:1", HAIMA_TOKEN: "t0ken" }, [
+      "setup",
+      "cursor",
+      "--yes",
+    ]);
     expect(read(".haima/config.yaml")).toContain("t0ken");
     expect(statSync(path(".haima/config.yaml")).mode & 0o077).toBe(0);
     expect(JSON.stringify(result) + read(".cursor/mcp.json")).not.toContain("t0ken");
   });
 
   it("offers to take over palace-daemon's client settings", async () => {
-    const { json, read } = machine({ ".config/palace-daemon/env": 'export PALACE_DAEMON_URL="http://127.0.0.1:1"\nPALACE_API_KEY=k3y\n' });
+    const { json, read } = machine({
+      ".config/palace-daemon/env": 'export PALACE_DAEMON_URL="http://127.0.0.1:1"\nPALACE_API_KEY=k3y\n',
+    });
     expect((await json("setup", "cursor", "--yes")).notes.join()).toContain("--palace-env");
     await json("setup", "--palace-env", "--yes");
     expect(read(".haima/config.yaml")).toMatch(/url: http:\/\/127.0.0.1:1\s+token: k3y/);
