@@ -12,7 +12,11 @@ import { fileURLToPath } from "node:url";
 const BYTES = Number(process.argv[2] ?? 700) * 1e6;
 const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "haima-bench-"));
-const [exported, notes, usage] = ["conversations.json", "notes", "usage.json"].map((name) => join(root, name)) as [string, string, string];
+const [exported, notes, usage] = ["conversations.json", "notes", "usage.json"].map((name) => join(root, name)) as [
+  string,
+  string,
+  string,
+];
 
 let seed = 1;
 function random(): number {
@@ -20,19 +24,25 @@ function random(): number {
   return seed / 2_147_483_647;
 }
 
-const letters = (first: number, range: number, count: number): string => String.fromCharCode(...Array.from({ length: count }, () => first + range * random() ** 2));
+const letters = (first: number, range: number, count: number): string =>
+  String.fromCharCode(...Array.from({ length: count }, () => first + range * random() ** 2));
 const ENGLISH = Array.from({ length: 30_000 }, () => `${letters(97, 26, 3 + random() * 6)} `);
 const CHINESE = Array.from({ length: 30_000 }, () => letters(0x4e00, 3500, 2));
 
 /** Words by Zipf's law, in sentences and paragraphs. */
 function prose(words: string[], count: number): string {
   const stop = words === CHINESE ? "。" : ". ";
-  return Array.from({ length: count }, (_, n) => words[Math.floor(words.length ** random())] + (n % 60 === 59 ? `${stop}\n\n` : n % 12 === 11 ? stop : "")).join("");
+  return Array.from(
+    { length: count },
+    (_, n) => words[Math.floor(words.length ** random())] + (n % 60 === 59 ? `${stop}\n\n` : n % 12 === 11 ? stop : ""),
+  ).join("");
 }
 
 function conversation(n: number): { json: string; texts: string[] } {
   const id = (turn: number): string => createHash("md5").update(`${n} ${turn}`).digest("hex");
-  const texts = Array.from({ length: 20 }, (_, turn) => prose(n % 2 ? CHINESE : ENGLISH, turn % 2 ? 80 + random() * 400 : 10 + random() * 60));
+  const texts = Array.from({ length: 20 }, (_, turn) =>
+    prose(n % 2 ? CHINESE : ENGLISH, turn % 2 ? 80 + random() * 400 : 10 + random() * 60),
+  );
   const nodes = texts.map((text, turn) => {
     const message = {
       id: id(turn),
@@ -45,7 +55,16 @@ function conversation(n: number): { json: string; texts: string[] } {
     };
     return [id(turn), { id: id(turn), message, parent: turn ? id(turn - 1) : null, children: [id(turn + 1)] }];
   });
-  return { texts, json: JSON.stringify({ title: `Chat ${n}`, create_time: 1_700_000_000, mapping: Object.fromEntries(nodes), current_node: id(19), id: id(99) }) };
+  return {
+    texts,
+    json: JSON.stringify({
+      title: `Chat ${n}`,
+      create_time: 1_700_000_000,
+      mapping: Object.fromEntries(nodes),
+      current_node: id(19),
+      id: id(99),
+    }),
+  };
 }
 
 mkdirSync(notes);
@@ -62,12 +81,20 @@ appendFileSync(exported, "]");
 
 // Written twice a second, since a killed process reports nothing.
 const probe = join(root, "probe.cjs");
-writeFileSync(probe, `if (require("worker_threads").isMainThread) {
+writeFileSync(
+  probe,
+  `if (require("worker_threads").isMainThread) {
   const fs = require("fs"), path = ${JSON.stringify(usage)};
   const save = () => { fs.writeFileSync(path + "~", JSON.stringify(process.resourceUsage())); fs.renameSync(path + "~", path); };
-  setInterval(save, 500).unref(); process.on("exit", save); }`);
+  setInterval(save, 500).unref(); process.on("exit", save); }`,
+);
 
-async function mine(run: string, path: string, store: string, killAfter = Number.POSITIVE_INFINITY): Promise<{ seconds: number; cpu: number }> {
+async function mine(
+  run: string,
+  path: string,
+  store: string,
+  killAfter = Number.POSITIVE_INFINITY,
+): Promise<{ seconds: number; cpu: number }> {
   const env = { HOME: root, HAIMA_HOME: join(root, store) };
   const started = performance.now();
   const child = spawn(process.execPath, ["-r", probe, CLI, "mine", path, "--json"], { env });
@@ -83,7 +110,18 @@ async function mine(run: string, path: string, store: string, killAfter = Number
   const { added, unchanged } = JSON.parse(output || "{}");
   const { memories } = JSON.parse(execFileSync(process.execPath, [CLI, "status", "--json"], { env, encoding: "utf8" }));
   const peak_mb = Math.round(maxRSS / 1024);
-  console.log(JSON.stringify({ run, seconds: Math.round(seconds), cpu_seconds: Math.round(cpu), peak_mb, progressLines, added, unchanged, memories }));
+  console.log(
+    JSON.stringify({
+      run,
+      seconds: Math.round(seconds),
+      cpu_seconds: Math.round(cpu),
+      peak_mb,
+      progressLines,
+      added,
+      unchanged,
+      memories,
+    }),
+  );
   return { seconds, cpu };
 }
 
@@ -93,6 +131,7 @@ const killed = await mine("export, killed midway", exported, "chat", messages / 
 const resumed = await mine("export, resumed", exported, "chat");
 await mine("export, again", exported, "chat");
 // By the words stored, so that the export gets no credit for its JSON.
-const rate = (measure: "seconds" | "cpu"): number => Number((plain[measure] / (killed[measure] + resumed[measure])).toFixed(2));
+const rate = (measure: "seconds" | "cpu"): number =>
+  Number((plain[measure] / (killed[measure] + resumed[measure])).toFixed(2));
 console.log(JSON.stringify({ rate_against_text: rate("seconds"), rate_against_text_by_cpu: rate("cpu") }));
 rmSync(root, { recursive: true });

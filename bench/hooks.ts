@@ -12,7 +12,12 @@ const HOME = mkdtempSync(join(tmpdir(), "haima-bench-"));
 
 function run(args: string[], input = ""): { ms: number; stdout: string } {
   const started = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { env: { HOME }, cwd: HOME, input, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    env: { HOME },
+    cwd: HOME,
+    input,
+    encoding: "utf8",
+  });
   if (status !== 0) throw new Error(stderr);
   return { ms: performance.now() - started, stdout };
 }
@@ -22,10 +27,20 @@ function jsonLines(name: string, count: number, line: (n: number) => object): st
   return join(HOME, name);
 }
 
-const said = (n: number): string => (n % 10 ? `第 ${n} 次部署之後延遲降了 ${n % 97} 毫秒` : `We decided to move service ${n} to port ${7000 + n}`);
-run([CLI, "mine", jsonLines("store.jsonl", 20_000, (n) => ({ role: "user", content: said(n), timestamp: Date.now() - n * 60_000 }))]);
+const said = (n: number): string =>
+  n % 10 ? `第 ${n} 次部署之後延遲降了 ${n % 97} 毫秒` : `We decided to move service ${n} to port ${7000 + n}`;
+run([
+  CLI,
+  "mine",
+  jsonLines("store.jsonl", 20_000, (n) => ({ role: "user", content: said(n), timestamp: Date.now() - n * 60_000 })),
+]);
 for (let n = 0; n < 10; n++) run([CLI, "remember", `我們決定第 ${n} 號服務週五不部署`]);
-const transcript = jsonLines("live.jsonl", 500, (n) => ({ type: "user", uuid: `u${n}`, sessionId: "s", message: { content: said(n) } }));
+const transcript = jsonLines("live.jsonl", 500, (n) => ({
+  type: "user",
+  uuid: `u${n}`,
+  sessionId: "s",
+  message: { content: said(n) },
+}));
 
 const times = new Map<string, number[]>();
 for (let round = 0; round < ROUNDS; round++) {
@@ -42,6 +57,12 @@ for (let round = 0; round < ROUNDS; round++) {
 
 const median = (name: string): number => times.get(name)!.toSorted((a, b) => a - b)[ROUNDS >> 1]!;
 for (const name of times.keys()) {
-  console.log(JSON.stringify({ name, median_ms: Math.round(median(name)), times_node: Number((median(name) / median("node")).toFixed(2)) }));
+  console.log(
+    JSON.stringify({
+      name,
+      median_ms: Math.round(median(name)),
+      times_node: Number((median(name) / median("node")).toFixed(2)),
+    }),
+  );
 }
 rmSync(HOME, { recursive: true });

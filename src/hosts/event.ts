@@ -29,7 +29,11 @@ export interface HookEvent {
 /** Lenient, because a usage error's exit code would block the user's prompt. */
 export function parseFlags(args: string[]): HookFlags {
   const text = { type: "string" } as const;
-  const { values, positionals } = parseArgs({ args, strict: false, options: { host: text, harness: text, agent: text, home: text } });
+  const { values, positionals } = parseArgs({
+    args,
+    strict: false,
+    options: { host: text, harness: text, agent: text, home: text },
+  });
   return {
     host: stringOf(values.host ?? values.harness) ?? positionals.find(isHistoryHost),
     agent: stringOf(values.agent),

@@ -42,8 +42,8 @@ async function recall({ call, config }: Connection, { prompt = "", entry }: Hook
   return lines.length > 1 ? lines.join("\n") : "";
 }
 
-async function wakeUp({ client }: Connection): Promise<string> {
-  return ((await client().send("wake_up", {})) as { text: string }).text;
+async function wakeUp({ call }: Connection): Promise<string> {
+  return (await call("wake_up", {})).text;
 }
 
 /** The tag is how the history readers know to drop this text, so that memory never feeds on itself. */
