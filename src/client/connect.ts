@@ -6,9 +6,11 @@ import { operationNamed } from "../operations/index.ts";
 import { admit } from "../operations/invoke.ts";
 import type { Client } from "../operations/operation.ts";
 import type { RequestOptions } from "../runtime/context.ts";
+import type { Job } from "../runtime/jobs.ts";
 import { placeOf } from "../runtime/place.ts";
 import type { Call, Transport } from "./connection.ts";
 import { localTransport } from "./local.ts";
+import { remoteTransport } from "./remote.ts";
 
 export interface Identity {
   directory: string;
@@ -17,6 +19,8 @@ export interface Identity {
   /** Used when the settings name no agent. */
   defaultAgent?: string;
   connection?: string;
+  /** Background work that this process offers to do, once it has opened a local store. */
+  jobs?: Job[];
 }
 
 export interface Connection {
@@ -30,7 +34,7 @@ export interface Connection {
 
 /** Local or remote is chosen here, once. Nothing is opened until the first call. */
 export function connect(config: Config, identity: Identity, now?: () => number): Connection {
-  const { directory, access = "owner", roots, defaultAgent = "user", connection = randomId("s") } = identity;
+  const { directory, access = "owner", roots, jobs, defaultAgent = "user", connection = randomId("s") } = identity;
   const place = placeOf(directory);
   const agent = normaliseName(config.agent ?? defaultAgent);
   const caller: Caller = {
@@ -40,11 +44,11 @@ export function connect(config: Config, identity: Identity, now?: () => number):
     roots,
     place: { ...place, project: config.project ?? place.project },
   };
-  const transport: Transport = localTransport(config, now);
+  const transport: Transport = config.url ? remoteTransport(config) : localTransport(config, now, jobs);
   const client = (options?: RequestOptions): Client => ({
     config,
     caller,
-    isRemote: false,
+    isRemote: Boolean(config.url),
     progress: options?.onProgress ?? (() => undefined),
     send: (name, input, own) => transport.send(caller, name, input, { onProgress: options?.onProgress, ...own }),
   });

@@ -1,13 +1,24 @@
 import type { Config } from "../model/config.ts";
 import { invoke } from "../operations/invoke.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
+import { type Job, startJobs } from "../runtime/jobs.ts";
 import type { Transport } from "./connection.ts";
 
 /** Opens the store on first use, and tries again at the next if that failed. */
-export function localTransport(config: Config, now?: () => number): Transport & { runtime(): Promise<Runtime> } {
+export function localTransport(
+  config: Config,
+  now?: () => number,
+  jobs: Job[] = [],
+): Transport & { runtime(): Promise<Runtime> } {
   let opening: Promise<Runtime> | undefined;
+  let stopJobs: (() => Promise<void>) | undefined;
+  const open = async (): Promise<Runtime> => {
+    const opened = await openRuntime(config, now);
+    stopJobs = startJobs(opened, jobs);
+    return opened;
+  };
   const runtime = (): Promise<Runtime> => {
-    opening ??= openRuntime(config, now).catch((error) => {
+    opening ??= open().catch((error) => {
       opening = undefined;
       throw error;
     });
@@ -17,9 +28,12 @@ export function localTransport(config: Config, now?: () => number): Transport & 
     runtime,
     send: async (caller, name, input, options) => invoke(await runtime(), caller, name, input, options),
     async close() {
-      const opened = opening;
+      const closing = opening;
       opening = undefined;
-      await opened?.then(closeRuntime, () => undefined);
+      const opened = await closing?.catch(() => undefined);
+      if (!opened) return;
+      await stopJobs?.();
+      await closeRuntime(opened);
     },
   };
 }

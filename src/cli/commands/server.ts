@@ -1,3 +1,18 @@
-import type { LocalCommand } from "../local-command.ts";
+import * as z from "zod";
+import { defineCommand, type LocalCommand } from "../local-command.ts";
 
-export const serverCommands: LocalCommand[] = [];
+const serve = defineCommand({
+  summary: "Serve MCP, the HTTP API and the panel, and do the background work",
+  input: z.strictObject({
+    port: z.int().min(0).max(65_535).optional().describe("Default 8085; 0 takes any that is free"),
+    host: z.string().optional().describe("Default 127.0.0.1; 0.0.0.0 lets other machines in"),
+  }),
+  commands: [{ path: "serve" }],
+  async run(input, { connection }) {
+    const { serve } = await import("../../http/serve.ts");
+    await serve(connection.config.environment, input);
+  },
+  render: () => "",
+});
+
+export const serverCommands: LocalCommand[] = [serve];

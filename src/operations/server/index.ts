@@ -1,1 +1,3 @@
-export const serverOperations = {};
+import { createToken, revoke, tokens } from "./tokens.ts";
+
+export const serverOperations = { create_token: createToken, tokens, revoke_token: revoke };

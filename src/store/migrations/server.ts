@@ -21,11 +21,4 @@ export const server: Migration = ({ int, text }) => [
     expires_at ${int},
     revoked_at ${int})`,
   "create unique index tokens_by_digest on tokens (digest)",
-  `create table receipts (
-    batch ${text} primary key,
-    request ${text} not null,
-    holder ${text} not null,
-    time ${int} not null,
-    result ${text})`,
-  "create index receipts_by_time on receipts (time)",
 ];

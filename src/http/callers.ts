@@ -1,0 +1,73 @@
+import { unescape as percentDecode } from "node:querystring";
+import type { HonoRequest } from "hono";
+import * as z from "zod";
+import { ACCESS_LEVELS, allows, type Caller } from "../model/caller.ts";
+import { HaimaError } from "../model/errors.ts";
+import { derivedId } from "../model/ids.ts";
+import { parseInput } from "../model/input.ts";
+import { digestOf, stateOf, type Token } from "../model/token.ts";
+import { HEADERS } from "../model/wire.ts";
+import { Label } from "../operations/fields.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { expandPath } from "../runtime/home.ts";
+import { findToken } from "../store/tokens.ts";
+
+const Claims = z.object({
+  access: z.enum(ACCESS_LEVELS).default("owner"),
+  place: z
+    .object({
+      directory: z
+        .string()
+        .regex(/^[^\0]*$/)
+        .optional(),
+      project: Label.optional(),
+      branch: Label.optional(),
+      platform: Label.optional(),
+    })
+    .default({}),
+  project: Label.optional(),
+});
+
+/** Read from the store on every request, so that a revocation holds at once on every server. */
+export async function tokenOf({ db, now }: Runtime, request: HonoRequest): Promise<Token> {
+  const secret = /^Bearer +(\S+)/i.exec(request.header("authorization") ?? "")?.[1] ?? request.header("x-api-key");
+  const token = secret ? await findToken(db, digestOf(secret)) : undefined;
+  const state = token && stateOf(token, now());
+  if (token && state === "active") return token;
+  throw new HaimaError(
+    "UNAUTHENTICATED",
+    secret ? `This token is ${state ?? "not known here"}.` : "The request has no token.",
+    "An owner makes one with `haima token create AGENT`. Send it as `Authorization: Bearer` or `X-API-Key`.",
+  );
+}
+
+/** Headers hold only ASCII, so ours are percent-encoded. */
+export function encodedHeader(request: HonoRequest, name: string): string | undefined {
+  return percentDecode(request.header(name) ?? "") || undefined;
+}
+
+/** The agent, access and projects are the token's. The request may only say where it works, and ask for less. */
+export function callerOf({ config }: Runtime, token: Token, request: HonoRequest): Caller {
+  const given = {
+    access: request.header(HEADERS.access),
+    place: encodedHeader(request, HEADERS.place),
+    project: request.query("project"),
+  };
+  const { access, place, project } = parseInput(Claims, given, "INVALID_INPUT", "Correct the Haima- headers.");
+  const onlyProject = token.projects?.length === 1 ? token.projects[0] : undefined;
+  return {
+    agent: token.agent,
+    access: allows(token.access, access) ? access : token.access,
+    connection: derivedId("s", token.id, request.header(HEADERS.connection) ?? request.header("mcp-session-id")),
+    projects: token.projects ?? undefined,
+    roots: config.roots.map((root) => expandPath(root, config.environment, config.home)),
+    place: { ...place, project: place.project ?? project ?? onlyProject },
+  };
+}
+
+/** An owner of some projects may purge in them. Every other power of an owner reaches the whole store. */
+export function callerFor(operation: string, caller: Caller): Caller {
+  return caller.projects && caller.access === "owner" && operation !== "forget"
+    ? { ...caller, access: "write" }
+    : caller;
+}

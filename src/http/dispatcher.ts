@@ -1,0 +1,60 @@
+import { LRUCache } from "lru-cache";
+import type { Call } from "../client/connection.ts";
+import type { Caller } from "../model/caller.ts";
+import type { HaimaError } from "../model/errors.ts";
+import { derivedId } from "../model/ids.ts";
+import { operationNamed } from "../operations/index.ts";
+import { invoke } from "../operations/invoke.ts";
+import type { RequestOptions, Runtime } from "../runtime/context.ts";
+import { callerFor } from "./callers.ts";
+import type { Log } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+
+const MOST_REPLIES = 2_000;
+const REPLY_KEPT_MS = 60_000;
+
+/** Runs operations for every route: it times them, joins a retry to its first attempt, and knows what is under way. */
+export class Dispatcher {
+  readonly underWay = new Set<Promise<unknown>>();
+  readonly #replies = new LRUCache<string, Promise<unknown>>({ max: MOST_REPLIES, ttl: REPLY_KEPT_MS });
+  readonly #runtime: Runtime;
+  readonly #metrics: Metrics;
+  readonly #log: Log;
+
+  constructor(runtime: Runtime, metrics: Metrics, log: Log) {
+    this.#runtime = runtime;
+    this.#metrics = metrics;
+    this.#log = log;
+  }
+
+  callAs(caller: Caller): Call {
+    const call = async (name: string, input: unknown, options: RequestOptions = {}): Promise<unknown> => {
+      // A retry that reaches another server is run again there, and its derived ids make that add nothing.
+      if (operationNamed(name).access === "read" || !options.requestId) return this.#run(caller, name, input, options);
+      const key = derivedId("", caller.connection, caller.access, options.requestId, name, JSON.stringify(input));
+      const reply = this.#replies.get(key) ?? this.#run(caller, name, input, options);
+      this.#replies.set(key, reply);
+      reply.catch(() => this.#replies.delete(key));
+      return reply;
+    };
+    return call as Call;
+  }
+
+  async #run(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {
+    const started = performance.now();
+    const running = invoke(this.#runtime, callerFor(name, caller), name, input, options);
+    let outcome = "ok";
+    this.underWay.add(running);
+    try {
+      return await running;
+    } catch (thrown) {
+      const { code, cause } = thrown as HaimaError;
+      outcome = code;
+      if (code === "INTERNAL") this.#log("error", "fault", { operation: name, stack: (cause as Error)?.stack });
+      throw thrown;
+    } finally {
+      this.underWay.delete(running);
+      this.#metrics.countOperation(name, outcome, (performance.now() - started) / 1_000);
+    }
+  }
+}

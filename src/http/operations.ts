@@ -1,0 +1,53 @@
+import type { Context, HonoRequest } from "hono";
+import { stream } from "hono/streaming";
+import { asHaimaError, HaimaError } from "../model/errors.ts";
+import type { Progress } from "../model/progress.ts";
+import { EVENT_LINES, HEADERS, type WireEvent } from "../model/wire.ts";
+import type { OperationName } from "../operations/index.ts";
+import { encodedHeader } from "./callers.ts";
+import type { Env } from "./env.ts";
+
+const QUICK_MS = 1_000;
+const SIGN_OF_LIFE_MS = 250;
+
+/** Whatever its Content-Type: `curl -d` calls JSON a form. */
+export async function jsonBody(request: HonoRequest): Promise<unknown> {
+  const text = await request.text();
+  try {
+    return text.trim() ? JSON.parse(text) : {};
+  } catch {
+    throw new HaimaError("INVALID_INPUT", "The body is not JSON.", "Send the operation's input as one JSON object.");
+  }
+}
+
+/** The event, or undefined when it has not come in time. */
+function within(milliseconds: number, event: Promise<WireEvent>): Promise<WireEvent | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, undefined);
+    event.then(resolve).finally(() => clearTimeout(timer));
+  });
+}
+
+/** `POST /v1/<operation>`. A reply that is not quick becomes lines of progress, if the client accepts them. */
+export async function serveOperation(c: Context<Env, "/v1/:name">): Promise<Response> {
+  let progress: Progress | undefined;
+  const running: Promise<unknown> = c.var.session.call(
+    c.req.param("name") as OperationName,
+    (await jsonBody(c.req)) as never,
+    { requestId: encodedHeader(c.req, HEADERS.request), onProgress: (latest) => (progress = latest) },
+  );
+  const last = running.then(
+    (result): WireEvent => ({ result }),
+    (error): WireEvent => ({ error: asHaimaError(error).toJSON() }),
+  );
+  const isPlain = !c.req.header("accept")?.includes(EVENT_LINES) || (await within(QUICK_MS, last));
+  if (isPlain) return c.json((await running) as object);
+  c.header("Content-Type", EVENT_LINES);
+  c.header("X-Accel-Buffering", "no");
+  return stream(c, async (lines) => {
+    for (let event: WireEvent | undefined; !event && !lines.aborted; ) {
+      event = await within(SIGN_OF_LIFE_MS, last);
+      await lines.writeln(JSON.stringify(event ?? { progress }));
+    }
+  });
+}
