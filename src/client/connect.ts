@@ -29,22 +29,12 @@ export interface Connection {
   call: Call;
   /** For commands that work on this machine and reach the store through operations. */
   client(options?: RequestOptions): Client;
+  /** The same store under another agent's name. Absent with a server, where the name is the token's. */
+  as?(agent: string): Connection;
   close(): Promise<void>;
 }
 
-/** Local or remote is chosen here, once. Nothing is opened until the first call. */
-export function connect(config: Config, identity: Identity, now?: () => number): Connection {
-  const { directory, access = "owner", roots, jobs, defaultAgent = "user", connection = randomId("s") } = identity;
-  const place = placeOf(directory);
-  const agent = normaliseName(config.agent ?? defaultAgent);
-  const caller: Caller = {
-    agent,
-    access,
-    connection,
-    roots,
-    place: { ...place, project: config.project ?? place.project },
-  };
-  const transport: Transport = config.url ? remoteTransport(config) : localTransport(config, now, jobs);
+function connectionOver(transport: Transport, config: Config, caller: Caller): Connection {
   const client = (options?: RequestOptions): Client => ({
     config,
     caller,
@@ -61,5 +51,30 @@ export function connect(config: Config, identity: Identity, now?: () => number):
       throw asHaimaError(error);
     }
   };
-  return { config, caller, call: call as Call, client, close: () => transport.close() };
+  const as = (agent: string): Connection =>
+    connectionOver(transport, config, { ...caller, agent: normaliseName(agent) });
+  return {
+    config,
+    caller,
+    call: call as Call,
+    client,
+    as: config.url ? undefined : as,
+    close: () => transport.close(),
+  };
+}
+
+/** Local or remote is chosen here, once. Nothing is opened until the first call. */
+export function connect(config: Config, identity: Identity, now?: () => number): Connection {
+  const { directory, access = "owner", roots, jobs, defaultAgent = "user", connection = randomId("s") } = identity;
+  const place = placeOf(directory);
+  const agent = normaliseName(config.agent ?? defaultAgent);
+  const caller: Caller = {
+    agent,
+    access,
+    connection,
+    roots,
+    place: { ...place, project: config.project ?? place.project },
+  };
+  const transport: Transport = config.url ? remoteTransport(config) : localTransport(config, now, jobs);
+  return connectionOver(transport, config, caller);
 }

@@ -34,6 +34,14 @@ export async function serveMcp(config: Config, workingDirectory: string, sets: s
   const tools = await toolsOf(sets);
   const pending = new Set<Promise<unknown>>();
   let connection: Connection | undefined;
+  const sessionOn = ({ call, caller, as }: Connection): Session => {
+    const tracked: Call = (name, input, options) => {
+      const result = call(name, input, options);
+      pending.add(result);
+      return result.finally(() => pending.delete(result));
+    };
+    return { config, caller, call: tracked, as: as && ((agent) => sessionOn(as(agent))) };
+  };
   const sessionFor = (defaultAgent: string | undefined): Session => {
     connection ??= connect(config, {
       directory,
@@ -42,13 +50,7 @@ export async function serveMcp(config: Config, workingDirectory: string, sets: s
       roots: rootsFor(config, directory),
       jobs: JOBS,
     });
-    const { call, caller } = connection;
-    const tracked: Call = (name, input, options) => {
-      const result = call(name, input, options);
-      pending.add(result);
-      return result.finally(() => pending.delete(result));
-    };
-    return { config, caller, call: tracked };
+    return sessionOn(connection);
   };
   serveStdio(() => createMcpServer(tools, sessionFor));
   await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
