@@ -1,0 +1,20 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t haima .
+# The full image has the compiler that better-sqlite3 needs when it finds no binary.
+FROM node:22-bookworm AS build
+WORKDIR /app
+COPY . .
+RUN npm ci && npm run build && npm prune --omit=dev
+
+FROM node:22-bookworm-slim
+WORKDIR /app
+COPY --from=build /app/package.json ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY --from=build /app/plugins plugins
+RUN chmod +x dist/cli.js && ln -s /app/dist/cli.js /usr/local/bin/haima && install -d -o node -g node -m 700 /data
+ENV HAIMA_HOME=/data HAIMA_SERVER_HOST=0.0.0.0
+USER node
+VOLUME /data
+EXPOSE 8085
+HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:8085/health').then((reply) => process.exit(reply.ok ? 0 : 1))"]
+CMD ["haima", "serve"]
