@@ -1,0 +1,89 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { HaimaError, messageOf } from "../model/errors.ts";
+import { defineService, type Runtime } from "../runtime/context.ts";
+import type { Db } from "../store/database.ts";
+import { listMerges, mergesVersion } from "../store/facts.ts";
+import { nameKey, startsOf } from "../text/names.ts";
+
+const AliasTable = z.record(z.string(), z.union([z.array(z.string()), z.string()])).nullable();
+
+interface Entity {
+  name: string;
+  keys: string[];
+}
+
+/** Which names are one entity, by `aliases.yaml` and by merges. */
+export class Aliases {
+  private readonly entities = new Map<string, Entity>();
+  private readonly lengths = new Map<number, Set<number>>();
+
+  constructor(pairs: [alias: string, name: string][]) {
+    for (const [alias, name] of pairs) {
+      const [from, into] = [this.entityOf(alias), this.entityOf(name)];
+      if (from.keys[0] === into.keys[0]) continue;
+      into.keys.push(...from.keys);
+      for (const key of [into.keys[0]!, ...from.keys]) this.entities.set(key, into);
+    }
+    for (const key of this.entities.keys()) {
+      const start = startsOf(key).starts[0]?.[0] ?? 0;
+      this.lengths.set(start, (this.lengths.get(start) ?? new Set<number>()).add(key.length));
+    }
+  }
+
+  private entityOf(name: string): Entity {
+    const key = nameKey(name);
+    return this.entities.get(key) ?? { name, keys: [key] };
+  }
+
+  /** The keys of every spelling, the entity's own first. */
+  keysOf(name: string): string[] {
+    return this.entityOf(name).keys;
+  }
+
+  idOf(name: string): string {
+    return this.keysOf(name)[0]!;
+  }
+
+  /** The name that the entity goes by: this one, unless it is an alias. */
+  nameOf(name: string): string {
+    return this.entityOf(name).name;
+  }
+
+  lengthsAt(start: number): Iterable<number> {
+    return this.lengths.get(start) ?? [];
+  }
+}
+
+async function readTable(path: string): Promise<[string, string][]> {
+  const [{ parse }, { decode }] = await Promise.all([import("yaml"), import("../sources/decode.ts")]);
+  try {
+    const table = AliasTable.parse(parse(decode(readFileSync(path)), { schema: "failsafe" }));
+    return Object.entries(table ?? {}).flatMap(([name, aliases]) =>
+      (Array.isArray(aliases) ? aliases : aliases.split(/[,，、]/))
+        .filter((alias) => alias.trim())
+        .map((alias): [string, string] => [alias, name]),
+    );
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? "it is not a table of names" : messageOf(error).split("\n")[0];
+    throw new HaimaError("INVALID_CONFIG", `${path}: ${cause}`, "Write each line as `Name: [alias, another]`.");
+  }
+}
+
+const cacheOf = defineService(() => ({ version: "", aliases: new Aliases([]) }));
+
+/** Current at every call: it is built again when the file or the merges have changed. */
+export async function aliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
+  const cache = cacheOf(runtime);
+  const path = join(runtime.config.home, "aliases.yaml");
+  const file = statSync(path, { throwIfNoEntry: false });
+  const version = `${await mergesVersion(db)} ${file?.mtimeMs} ${file?.size}`;
+  if (version !== cache.version) {
+    const merges = (await listMerges(db)).filter(({ state }) => state === "active");
+    const pairs = merges.map(({ name, into }): [string, string] => [name, into]);
+    cache.aliases = new Aliases([...(file ? await readTable(path) : []), ...pairs]);
+    cache.version = version;
+  }
+  return cache.aliases;
+}

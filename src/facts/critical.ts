@@ -1,0 +1,23 @@
+import type { Fact } from "../model/fact.ts";
+import type { Context } from "../runtime/context.ts";
+import { listFacts } from "../store/facts.ts";
+import { aliasesOf } from "./aliases.ts";
+import { afterHandovers, instant } from "./query.ts";
+import { statementOf } from "./validity.ts";
+
+/** For wake-up: what holds now in this project and for all, the most important first, then the newest. */
+export async function criticalFacts(
+  context: Context,
+  project: string | undefined,
+  limit: number,
+): Promise<{ id: string; text: string }[]> {
+  const { db, caller, config } = context;
+  const during = instant(context.now());
+  const facts: Fact[] = [];
+  for (const scope of project === undefined ? [null] : [project, null])
+    facts.push(...(await listFacts(db, caller, { project: scope, during }, { order: "important", limit })));
+  return afterHandovers(facts, await aliasesOf(context), during)
+    .sort((a, b) => b.importance - a.importance)
+    .slice(0, limit)
+    .map((fact) => ({ id: fact.id, text: statementOf(fact, config.time_zone) }));
+}

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import type { Aliases } from "../../facts/aliases.ts";
+import { boundOf, holdsAt, periodOf } from "../../facts/validity.ts";
+import type { Fact } from "../../model/fact.ts";
+import type { Context } from "../../runtime/context.ts";
+import { isoTime } from "../../runtime/when.ts";
+import { oneLine, quote } from "../../text/inert.ts";
+import { dayOf } from "../../text/time.ts";
+import type { View } from "../operation.ts";
+
+export const FactOutput = z.object({
+  id: z.string(),
+  subject: z.string(),
+  predicate: z.string(),
+  object: z.string(),
+  valid_from: z.string().nullable(),
+  valid_to: z.string().nullable().describe("The last day on which it held, or the moment it ended"),
+  current: z.boolean(),
+  confidence: z.number(),
+  importance: z.number(),
+  source: z.string().nullable(),
+  memory: z.string().nullable().describe("The memory that it was learnt from"),
+  agent: z.string(),
+  project: z.string().nullable(),
+  recorded_at: z.string(),
+  subject_id: z.string().describe("The same for every spelling and alias of the entity"),
+  object_id: z.string(),
+  superseded_by: z.string().optional(),
+  private: z.literal(true).optional(),
+});
+export type FactOutput = z.output<typeof FactOutput>;
+
+export function factOutput({ config, now }: Context, aliases: Aliases, fact: Fact): FactOutput {
+  const { id, subject, predicate, object, confidence, importance, source, memory, agent, project } = fact;
+  const output: FactOutput = {
+    id,
+    subject,
+    predicate,
+    object,
+    valid_from: boundOf(fact.validFrom, "from", config.time_zone),
+    valid_to: boundOf(fact.validTo, "to", config.time_zone),
+    current: fact.state === "active" && holdsAt(fact, now()),
+    confidence,
+    importance,
+    source,
+    memory,
+    agent,
+    project,
+    recorded_at: isoTime(fact.recordedAt),
+    subject_id: aliases.idOf(subject),
+    object_id: aliases.idOf(object),
+  };
+  if (fact.supersededBy) output.superseded_by = fact.supersededBy;
+  if (fact.private) output.private = true;
+  return output;
+}
+
+export function renderFact(fact: FactOutput, { isShell, timeZone }: View): string {
+  const day = (bound: string | null): string | null =>
+    bound?.includes("T") ? dayOf(Date.parse(bound), timeZone) : bound;
+  const parts = [
+    `${fact.subject} → ${fact.predicate} → ${fact.object}${periodOf(day(fact.valid_from), day(fact.valid_to))}`,
+    fact.confidence < 1 && `confidence ${fact.confidence}`,
+    `${fact.agent}, ${day(fact.recorded_at)}`,
+    fact.project?.split(/[/\\]/).at(-1),
+    fact.source && `from ${fact.source}`,
+    isShell && fact.id,
+  ];
+  return quote(oneLine(parts.filter(Boolean).join(" · ")));
+}
