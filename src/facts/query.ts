@@ -71,7 +71,7 @@ export async function queryFacts(context: Context, query: FactQuery): Promise<Re
 }
 
 /** The stretches of a text that may be a known name. No word splitting is needed, so no dictionary is loaded. */
-async function namesIn(context: Context, text: string): Promise<{ names: string[]; aliases?: Aliases }> {
+async function namesIn(context: Context, text: string): Promise<{ names: string[]; aliases: Aliases }> {
   const key = nameKey(text.slice(0, LONGEST_QUERY).replace(/['’]s\b/g, ""));
   const { starts, ends } = startsOf(key);
   const known = await lengthsOfNames(
@@ -93,9 +93,9 @@ export async function factsNamedIn(
   text: string,
   project: string | undefined,
   limit: number,
-): Promise<Fact[]> {
+): Promise<{ facts: Fact[]; aliases: Aliases }> {
   const { names, aliases } = await namesIn(context, text);
-  if (names.length === 0 || !aliases) return [];
+  if (names.length === 0) return { facts: [], aliases };
   const keys = names.flatMap((name) => aliases.keysOf(name));
   const during = instant(context.now());
   const list = (side: FactFilter): Promise<Fact[]> =>
@@ -105,7 +105,6 @@ export async function factsNamedIn(
   const facts = [...new Map([...outgoing, ...incoming].map((fact) => [fact.id, fact])).values()];
   const asked = nameKey(text.slice(0, LONGEST_QUERY));
   const isAsked = (fact: Fact): number => Number(asked.includes(nameKey(fact.predicate)));
-  return afterHandovers(facts, aliases, during)
-    .sort((a, b) => isAsked(b) - isAsked(a))
-    .slice(0, limit);
+  const ranked = afterHandovers(facts, aliases, during).sort((a, b) => isAsked(b) - isAsked(a));
+  return { facts: ranked.slice(0, limit), aliases };
 }

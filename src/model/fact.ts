@@ -38,3 +38,6 @@ export interface Merge {
   agent: string;
   time: number;
 }
+
+export const ENTITY_TYPES = ["person", "place", "organisation", "work", "name"] as const;
+export type EntityType = (typeof ENTITY_TYPES)[number];

@@ -22,7 +22,3 @@ export function addUses(tx: Db, uses: Map<string, Use>): Promise<void> {
     sql`on conflict (target) do update set count = uses.count + excluded.count, last_shown = excluded.last_shown`,
   );
 }
-
-export async function deleteUses(tx: Db, ids: string[]): Promise<void> {
-  await tx.run(sql`delete from uses where target ${oneOf(ids)}`);
-}

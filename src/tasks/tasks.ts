@@ -157,3 +157,11 @@ export async function updateTask(
     return amendTask(context, tx, task, "update", patch, note || (changed ? `changed ${changed}` : "renewed"));
   });
 }
+
+/** For a merge of projects. */
+export function moveTasks(context: Context, from: string, into: string): Promise<void> {
+  return context.db.write(async (tx) => {
+    for (const task of await listTasks(tx, null, { project: from, withdrawn: true }))
+      await amendTask(context, tx, task, "update", { project: into }, `moved to ${into}`);
+  });
+}

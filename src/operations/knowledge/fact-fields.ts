@@ -1,11 +1,13 @@
 import * as z from "zod";
 import type { Aliases } from "../../facts/aliases.ts";
+import { factsNamedIn } from "../../facts/query.ts";
 import { boundOf, holdsAt, periodOf } from "../../facts/validity.ts";
 import type { Fact } from "../../model/fact.ts";
 import type { Context } from "../../runtime/context.ts";
 import { isoTime } from "../../runtime/when.ts";
 import { oneLine, quote } from "../../text/inert.ts";
 import { dayOf } from "../../text/time.ts";
+import { countTokens } from "../../text/tokens.ts";
 import type { View } from "../operation.ts";
 
 export const FactOutput = z.object({
@@ -67,4 +69,22 @@ export function renderFact(fact: FactOutput, { isShell, timeZone }: View): strin
     isShell && fact.id,
   ];
   return quote(oneLine(parts.filter(Boolean).join(" · ")));
+}
+
+const FACTS_A_SEARCH = 5;
+
+/** For a search: what holds now of the entities that its query names, in at most `budget` tokens. */
+export async function factsBeside(
+  context: Context,
+  query: string,
+  project: string | undefined,
+  budget: number,
+): Promise<FactOutput[]> {
+  const { facts, aliases } = await factsNamedIn(context, query, project, FACTS_A_SEARCH);
+  let left = budget;
+  const fitting = facts.filter(({ subject, predicate, object }) => {
+    left -= countTokens(`${subject} → ${predicate} → ${object}`);
+    return left >= 0;
+  });
+  return fitting.map((fact) => factOutput(context, aliases, fact));
 }
