@@ -34,6 +34,12 @@ const embeddings = z.object({
   query_prefix: z.string().optional().describe("Put before each query. E5 and Nomic models get theirs unasked"),
   passage_prefix: z.string().optional().describe("Put before each passage"),
   batch_size: z.coerce.number().int().min(1).max(2048).default(32).describe("Texts in one request; halved if refused"),
+  index_from: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .default(8_000)
+    .describe("From this many vectors, search uses an HNSW index"),
   timeout_seconds: seconds(60),
   query_timeout_seconds: seconds(5).describe(
     "Seconds that a search waits for an endpoint before it uses keywords alone",
@@ -67,6 +73,7 @@ const llm = z.object({
     .optional()
     .describe("In place of an endpoint: a program, with arguments, that reads a prompt on stdin and prints the reply")
     .meta({ env: ["HAIMA_LLM_COMMAND"] }),
+  expand_queries: z.boolean().default(false).describe("Every search also looks for an answer that the LLM imagines"),
   timeout_seconds: seconds(180),
 });
 

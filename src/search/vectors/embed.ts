@@ -1,0 +1,125 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { HaimaError } from "../../model/errors.ts";
+import { ANY_STATE } from "../../model/memory.ts";
+import { type Embedder, type OnDownload, Refusal } from "../../providers/types.ts";
+import type { Runtime } from "../../runtime/context.ts";
+import { withLease } from "../../runtime/jobs.ts";
+import { countPassages, fetchPassages, type StoredPassage } from "../../store/passages.ts";
+import {
+  findSpace,
+  type Outcome,
+  refusedPassages,
+  restamp,
+  type Space,
+  saveVectors,
+  unembedded,
+} from "../../store/vectors.ts";
+import { claimSpace, isSameModel, otherModel } from "./space.ts";
+import { fillPgvector, updateGraph, type Watch } from "./upkeep.ts";
+
+export const EMBED_JOB = "embeddings";
+
+const BATCH = 64;
+/** A holder of the job that shows no progress for this long may be dead, and its lease has long to run. */
+const PATIENCE_MS = 6_000;
+const POLL_MS = 200;
+
+export interface EmbedOptions extends Watch {
+  /** Drop the stored vectors if they are another model's, or in any case. */
+  replace?: "other" | "any";
+  retryRefused?: boolean;
+}
+
+/** What the model reads: the passage, and who said it or what it stands under. */
+export function embeddedText({ text, heading, memory: { speaker, title } }: StoredPassage): string {
+  const body = text.trim();
+  if (speaker) return `${speaker}: ${body}`;
+  const label = heading ?? title;
+  return label && !body.startsWith("#") ? `${label}\n${body}` : body;
+}
+
+export async function countBacklog({ db }: Runtime, embedder: Embedder): Promise<number> {
+  const space = await findSpace(db);
+  return countPassages(db, space?.model === embedder.id ? space.last + 1 : 0);
+}
+
+export function downloadProgress({ progress }: Watch): OnDownload {
+  const megabytes = (bytes: number): number => Math.ceil(bytes / 2 ** 20);
+  return (detail, bytes, total) =>
+    progress?.({ unit: "MB", done: megabytes(bytes), total: total && megabytes(total), detail });
+}
+
+/** No lock is held while the model works, so the space is checked again before its vectors go in. */
+async function embedBatch(
+  { db }: Runtime,
+  embedder: Embedder,
+  space: Space,
+  nums: number[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const passages = (await fetchPassages(db, null, { states: ANY_STATE }, nums)).sort((a, b) => a.num - b.num);
+  const answers = await embedder.passages(passages.map(embeddedText), { signal });
+  const outcomes = answers.map((answer, index): Outcome => {
+    const passage = passages[index]!.num;
+    if (answer instanceof Refusal) return { passage, refusal: answer.message };
+    if (answer.length !== space.dimensions) throw otherModel(space);
+    return { passage, vector: answer };
+  });
+  // If the model has begun to refuse everything, this throws and the batch stays in the backlog.
+  if (answers.every((answer) => answer instanceof Refusal)) await isSameModel(embedder, space, signal);
+  await db.write(async (tx) => {
+    const current = (await findSpace(tx))!;
+    if (current.model !== space.model || current.decoys[0] !== space.decoys[0]) throw otherModel(current);
+    const isGapless = nums[0]! <= current.last || (await unembedded(tx, current.last, 1))[0] === nums[0];
+    if (isGapless) await saveVectors(tx, outcomes);
+  });
+}
+
+/** Embeds the passages that have no vector, oldest first. It can be cut short, and run by two processes at once. */
+export async function embedBacklog(runtime: Runtime, embedder: Embedder, options: EmbedOptions = {}): Promise<void> {
+  const { db } = runtime;
+  const { signal, progress } = options;
+  await embedder.prepare(downloadProgress(options));
+  const space = await claimSpace(runtime, embedder, options);
+  await fillPgvector(runtime, space, options);
+  const refused = options.retryRefused ? await refusedPassages(db) : [];
+  for (let from = 0; from < refused.length; from += BATCH) {
+    await embedBatch(runtime, embedder, space, refused.slice(from, from + BATCH), signal);
+    await restamp(db);
+  }
+  const total = await countBacklog(runtime, embedder);
+  for (let done = 0; ; ) {
+    const nums = await unembedded(db, (await findSpace(db))!.last, BATCH);
+    if (nums.length === 0) return;
+    await embedBatch(runtime, embedder, space, nums, signal);
+    done += nums.length;
+    progress?.({ unit: "passages embedded", done, total: Math.max(done, total) });
+  }
+}
+
+/** Waits while another process works through the backlog. False if that stalls. */
+async function awaitOther(runtime: Runtime, embedder: Embedder, { progress }: Watch): Promise<boolean> {
+  const total = await countBacklog(runtime, embedder);
+  for (let left = total, waited = 0; left > 0; waited += POLL_MS) {
+    if (waited > PATIENCE_MS) return false;
+    await pause(POLL_MS);
+    const now = await countBacklog(runtime, embedder);
+    if (now < left) [left, waited] = [now, 0];
+    progress?.({ unit: "passages embedded", done: total - left, total });
+  }
+  return true;
+}
+
+/** For a command: returns when every passage has been tried and the index is up to date. */
+export async function embedNow(runtime: Runtime, embedder: Embedder, options: EmbedOptions): Promise<void> {
+  const work = async (): Promise<void> => {
+    await embedBacklog(runtime, embedder, options);
+    await updateGraph(runtime, options);
+  };
+  try {
+    await withLease(runtime, EMBED_JOB, work, 0);
+  } catch (error) {
+    if (!(error instanceof HaimaError && error.code === "STORE_BUSY")) throw error;
+    if (options.replace || !(await awaitOther(runtime, embedder, options))) await work();
+  }
+}
