@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { z } from "zod";
+import type * as z from "zod";
 import { HaimaError } from "../model/errors.ts";
 import { type Fetch, reasonOf } from "./network.ts";
-import { type CallOptions, Refusal } from "./types.ts";
+import { Refusal } from "./types.ts";
 
 export interface Endpoint {
   /** The section of the configuration that describes it. */
@@ -15,7 +15,8 @@ export interface Endpoint {
   closed: AbortSignal;
 }
 
-export interface PostOptions extends CallOptions {
+export interface PostOptions {
+  signal?: AbortSignal | undefined;
   retries?: number | undefined;
   timeoutSeconds?: number;
 }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { tmpdir } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { HaimaError } from "../model/errors.ts";
 import { type Endpoint, post } from "./endpoint.ts";
 import { withoutThinking } from "./reply.ts";

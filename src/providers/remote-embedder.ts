@@ -1,8 +1,8 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ProviderSettings } from "../model/settings/providers.ts";
 import { normalise, prefixesOf } from "./embedding.ts";
 import { type Endpoint, type PostOptions, post } from "./endpoint.ts";
-import { type CallOptions, type Embedder, Refusal } from "./types.ts";
+import { type Embedder, Refusal } from "./types.ts";
 
 const Reply = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.custom<unknown[]>(Array.isArray) })),
@@ -12,6 +12,7 @@ const SHORTEST_PIECE = 32;
 export function remoteEmbedder(model: string, endpoint: Endpoint, settings: ProviderSettings["embeddings"]): Embedder {
   const prefixes = prefixesOf(model, settings);
   const { dimensions } = settings;
+  const hurry = { retries: 0, timeoutSeconds: settings.query_timeout_seconds };
   let batchSize = settings.batch_size;
 
   async function request(prefix: string, texts: string[], options: PostOptions): Promise<Float32Array[]> {
@@ -40,7 +41,7 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
     }
   }
 
-  async function batch(texts: string[], options: CallOptions): Promise<(Float32Array | Refusal)[]> {
+  async function batch(texts: string[], options: PostOptions): Promise<(Float32Array | Refusal)[]> {
     try {
       if (texts.length === 1) return [await one(prefixes.passage, texts[0]!, options)];
       return await request(prefixes.passage, texts, options);
@@ -61,8 +62,9 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
     model,
     local: false,
     prepare: async () => {},
-    query: (text) => one(prefixes.query, text, { retries: 0, timeoutSeconds: settings.query_timeout_seconds }),
-    async passages(texts, options = {}) {
+    query: (text) => one(prefixes.query, text, hurry),
+    async passages(texts, { signal, hurried } = {}) {
+      const options = { signal, ...(hurried && hurry) };
       const answers: (Float32Array | Refusal)[] = [];
       while (answers.length < texts.length) {
         answers.push(...(await batch(texts.slice(answers.length, answers.length + batchSize), options)));

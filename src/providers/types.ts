@@ -14,6 +14,8 @@ export type OnDownload = (file: string, bytes: number, total: number | undefined
 
 export interface CallOptions {
   signal?: AbortSignal | undefined;
+  /** Someone is waiting, so an endpoint gets one short try. */
+  hurried?: boolean;
 }
 
 /** Vectors have length 1. */
@@ -24,7 +26,7 @@ export interface Embedder {
   readonly local: boolean;
   /** Downloads and converts a local model, if that is still to do. */
   prepare(onDownload?: OnDownload): Promise<void>;
-  /** Fails fast, since someone is waiting. */
+  /** Always hurried. */
   query(text: string): Promise<Float32Array>;
   /** One answer for each text. Throws when the model itself is out of reach. */
   passages(texts: string[], options?: CallOptions): Promise<(Float32Array | Refusal)[]>;
@@ -37,7 +39,8 @@ export interface Reranker {
   score(query: string, texts: string[]): Promise<number[]>;
 }
 
-export interface Prompt extends CallOptions {
+export interface Prompt {
+  signal?: AbortSignal | undefined;
   system?: string;
   prompt: string;
   maxTokens: number;

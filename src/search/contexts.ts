@@ -25,16 +25,27 @@ function pairsOf(filter: ContextFilter): [string, string][] {
   if (typeof filter !== "string") return [...leavesOf(filter)];
   try {
     if (filter.trimStart().startsWith("{")) return [...leavesOf(JSON.parse(filter))];
-    return filter.split(/,(?=[^,=]+=)/).map((pair) => /^\s*([^=]+?)\s*=\s*(.*?)\s*$/s.exec(pair)!.slice(1) as [string, string]);
+    return filter
+      .split(/,(?=[^,=]+=)/)
+      .map((pair) => /^\s*([^=]+?)\s*=\s*(.*?)\s*$/s.exec(pair)!.slice(1) as [string, string]);
   } catch {
-    throw new HaimaError("INVALID_INPUT", "context: not a filter.", "Write path=value, as in branch=main, or a JSON object.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      "context: not a filter.",
+      "Write path=value, as in branch=main, or a JSON object.",
+    );
   }
 }
 
 /** Narrows a filter to memories whose context has, at every path given, one of the values given. Case is ignored. */
-export async function withContext({ db, caller }: Context, filter: MemoryFilter, wanted: ContextFilter): Promise<MemoryFilter> {
+export async function withContext(
+  { db, caller }: Context,
+  filter: MemoryFilter,
+  wanted: ContextFilter,
+): Promise<MemoryFilter> {
   const values = new Map<string, Set<string>>();
-  for (const [path, value] of pairsOf(wanted)) values.set(path, (values.get(path) ?? new Set<string>()).add(value.toLowerCase()));
+  for (const [path, value] of pairsOf(wanted))
+    values.set(path, (values.get(path) ?? new Set<string>()).add(value.toLowerCase()));
   if (values.size === 0) return filter;
   const ids: string[] = [];
   for await (const page of contextsOf(db, caller, { states: ["active", "superseded"], ...filter })) {
@@ -52,12 +63,16 @@ export async function summariseContexts({ db, caller }: Context, filter: MemoryF
   for await (const page of contextsOf(db, caller, filter)) {
     for (const { context, time } of page) {
       const leaves = [...leavesOf(context)];
-      const types = leaves.filter(([path]) => path === "files").map(([, file]) => ["file_types", extname(file)] as const);
+      const types = leaves
+        .filter(([path]) => path === "files")
+        .map(([, file]) => ["file_types", extname(file)] as const);
       for (const [key, [path, value]] of new Map([...leaves, ...types].map((leaf) => [leaf.join("="), leaf]))) {
         const { count = 0, latest = time } = tallies.get(key) ?? {};
         tallies.set(key, { path, value, count: count + 1, latest: Math.max(latest, time) });
       }
     }
   }
-  return [...tallies].sort(([a, first], [b, second]) => second.count - first.count || (a < b ? -1 : 1)).map(([, tally]) => tally);
+  return [...tallies]
+    .sort(([a, first], [b, second]) => second.count - first.count || (a < b ? -1 : 1))
+    .map(([, tally]) => tally);
 }

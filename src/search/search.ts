@@ -1,9 +1,13 @@
+import { asHaimaError, HaimaError } from "../model/errors.ts";
 import type { MemoryFilter } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
-import { findPeriod, type Period, spansOf } from "../text/periods.ts";
+import { providersOf } from "../runtime/providers.ts";
+import { asksForCurrent, findPeriod, type Period, spansOf } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import type { Hit } from "./hit.ts";
-import { searchKeywords } from "./keyword.ts";
+import { type KeywordRequest, searchKeywords } from "./keyword.ts";
+import { aboutNow, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
+import { strengthen } from "./strength.ts";
 
 export const MODES = ["auto", "keyword", "vector", "hybrid"] as const;
 export type Mode = (typeof MODES)[number];
@@ -15,6 +19,11 @@ export interface SearchRequest {
   filter: MemoryFilter;
   mode: Mode;
   limit: number;
+  /** The share of the score that decays with age. Unset: the newest leads only if the question asks how things are now. */
+  recency?: number;
+  /** Unset: in `auto` and `hybrid` mode, as the settings say. */
+  rerank?: boolean;
+  expand?: boolean;
 }
 
 export interface Found {
@@ -26,18 +35,98 @@ export interface Found {
   degraded: string | undefined;
 }
 
-export async function findPassages(
+/** Runs the stages that need a model. One that fails is left out, and the caller is told. */
+class OptionalStages {
+  readonly notes: string[] = [];
+
+  async attempt<Model, Result>(
+    model: Model | undefined,
+    setting: string,
+    loss: string,
+    work: (model: Model) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    try {
+      if (model) return await work(model);
+      throw new HaimaError("PROVIDER_MISSING", `No model is set in ${setting}.`, "");
+    } catch (thrown) {
+      const { message, next } = asHaimaError(thrown);
+      this.notes.push(`${loss}: ${message} ${next}`.trim());
+      return undefined;
+    }
+  }
+}
+
+async function firstStage(
   context: Context,
-  { query: text, filter, mode, limit }: SearchRequest,
-): Promise<Found> {
-  const query = parseQuery(text);
-  const period = findPeriod(text, context.now(), context.config.time_zone);
-  const leanings = {
-    project: filter.project === undefined ? context.caller.place.project : undefined,
-    periods: period ? spansOf(period, YEARS_BACK, context.config.time_zone) : [],
+  request: KeywordRequest,
+  mode: Mode,
+  imagined: string | undefined,
+  stages: OptionalStages,
+): Promise<Pick<Found, "hits" | "mode">> {
+  const { embedder } = providersOf(context);
+  if (mode !== "keyword" && (embedder || mode !== "auto")) {
+    const found = await stages.attempt(embedder, "embeddings.model", "Only keywords were searched", async (model) => {
+      const { searchMeaning } = await import("./meaning.ts");
+      return searchMeaning(context, model, { ...request, withKeywords: mode !== "vector", imagined });
+    });
+    if (found?.waiting) stages.notes.push(`Passages not embedded yet, which only keywords find: ${found.waiting}.`);
+    if (found) return { hits: found.hits, mode: mode === "vector" ? "vector" : "hybrid" };
+  }
+  return { hits: await searchKeywords(context, request), mode: "keyword" };
+}
+
+/** A question about a period that has no statement of its own is answered by the last one before it. */
+function byTime(
+  hits: Hit[],
+  { query, leanings: { periods } }: KeywordRequest,
+  period: Period | undefined,
+  isCurrent: boolean,
+): Hit[] {
+  if (!period) return isCurrent ? latestFirst(hits, query, Number.POSITIVE_INFINITY) : hits;
+  const isInside = ({ passage: { memory } }: Hit): boolean =>
+    periods.some(({ from, to }) => memory.time >= from && memory.time < to);
+  return hits.length === 0 || isInside(hits[0]!)
+    ? hits
+    : latestFirst(hits, parseQuery(query.text.replace(period.text, " ")), period.to, 1);
+}
+
+export async function findPassages(context: Context, asked: SearchRequest): Promise<Found> {
+  const { config } = context;
+  const { filter, limit, recency } = asked;
+  const { reranker, llm } = providersOf(context);
+  const period = findPeriod(asked.query, context.now(), config.time_zone);
+  const isCurrent = recency === undefined && !period && asksForCurrent(asked.query);
+  const query = isCurrent ? aboutNow(asked.query) : parseQuery(asked.query);
+  const usesModels = asked.mode === "auto" || asked.mode === "hybrid";
+  const reranks = asked.rerank ?? (usesModels && reranker !== undefined);
+  const request: KeywordRequest = {
+    query,
+    filter,
+    leanings: {
+      project: filter.project === undefined ? context.caller.place.project : undefined,
+      periods: period ? spansOf(period, YEARS_BACK, config.time_zone) : [],
+    },
+    limit: Math.max(limit, isCurrent || recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
   };
-  const hits = await searchKeywords(context, { query, filter, leanings, limit });
-  const degraded =
-    mode === "vector" || mode === "hybrid" ? "No embedding model is set, so keywords answered." : undefined;
-  return { query, hits, mode: "keyword", period, degraded };
+
+  const stages = new OptionalStages();
+  const expansion = (asked.expand ?? (usesModels && config.llm.expand_queries)) && (await import("./expansion.ts"));
+  const imagined = expansion
+    ? await stages.attempt(llm, "llm", "The query was not expanded", (model) =>
+        expansion.imagineAnswer(model, asked.query),
+      )
+    : undefined;
+  let { hits, mode } = await firstStage(context, request, asked.mode, imagined, stages);
+  if (expansion && imagined && mode !== "vector") hits = await expansion.withImagined(context, request, hits, imagined);
+  hits = await strengthen(context.db, hits);
+  if (reranks) {
+    const { rerank } = await import("./rerank.ts");
+    hits =
+      (await stages.attempt(reranker, "rerank.model", "Not reranked", (model) =>
+        rerank(model, asked.query, hits, config.rerank),
+      )) ?? hits;
+  }
+  if (recency === undefined) hits = byTime(hits, request, period, isCurrent);
+  else if (recency > 0) hits = weighByAge(hits, recency);
+  return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };
 }

@@ -52,7 +52,8 @@ const CONCEPTS = {
   security: /\b(?:security|authenticat\w+|oauth|vulnerabilit\w+)\b|資安|漏洞|セキュリティ|보안/i,
   performance: /\b(?:performance|latency|throughput)\b|效能|性能|延[遲迟]|성능/i,
 };
-const FILE = /^(?!(?:node|next|vue|express|react|three|d3)\.js$).*\w\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|[ch](?:pp)?|cs|swift|sh|sql|md|json|ya?ml|toml|html|s?css|vue|txt|csv|xml|ini)$/i;
+const FILE =
+  /^(?!(?:node|next|vue|express|react|three|d3)\.js$).*\w\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|[ch](?:pp)?|cs|swift|sh|sql|md|json|ya?ml|toml|html|s?css|vue|txt|csv|xml|ini)$/i;
 
 function labelsIn(text: string, signs: Record<string, RegExp>): string[] {
   return Object.keys(signs).filter((label) => signs[label]!.test(text));

@@ -20,7 +20,7 @@ export interface Period extends Span {
 const SCANNED_CHARACTERS = 400;
 const HAS_CJK = /[\u3040-\u9fff\uac00-\ud7af]/;
 const CURRENT =
-  /\b(?:now(?:adays)?|current(?:ly)?|latest|newest|most recent(?:ly)?|at (?:present|the moment)|presently|these days|up[ -]to[ -]date|as of today|still|any ?more)\b|(?<![出發发實实表體体呈])[現现]在|目前|[當当]前|如今|[現现](?:行|時|时|任|階段|阶段)|最新|最近一次|眼下|今[はの]|いま[はの、]|(?<![至古])今(?=[、, 何誰どい使住])|지금|현재|최신|요즘|현행/i;
+  /(?<![\w.:/-])(?:now(?:adays)?|current(?:ly)?|latest|newest|most recent(?:ly)?|at (?:present|the moment)|presently|these days|up[ -]to[ -]date|as of today|still|any ?more)(?![\w(-])|(?<![出發发實实表體体呈])[現现]在|目前|[當当]前|如今|[現现](?:行|時|时|任|階段|阶段)|最新|最近一次|眼下|今[はの]|いま[はの、]|(?<![至古])今(?=[、, 何誰どい使住])|지금|현재|최신|요즘|현행/i;
 
 function dayIn(time: number, timeZone: string): Day {
   return dayAt(...(dayOf(time, timeZone).split("-").map(Number) as [number, number, number]));
@@ -54,4 +54,8 @@ export function spansOf(period: Period, years: number, timeZone: string): Span[]
 /** Whether a question asks how things stand now, so that the newest answer should lead. */
 export function asksForCurrent(query: string): boolean {
   return CURRENT.test(query.slice(0, SCANNED_CHARACTERS));
+}
+
+export function withoutCurrent(query: string): string {
+  return query.replace(new RegExp(CURRENT, "gi"), " ");
 }

@@ -1,1 +1,3 @@
-export const meaningOperations = {};
+import { embed, enableEmbeddings } from "./embeddings.ts";
+
+export const meaningOperations = { enable_embeddings: enableEmbeddings, embed };

@@ -1,3 +1,21 @@
 import type { Job } from "../../runtime/jobs.ts";
+import { providersOf } from "../../runtime/providers.ts";
+import { EMBED_JOB, embedBacklog } from "../../search/vectors/embed.ts";
+import { isGraphDue, updateGraph } from "../../search/vectors/upkeep.ts";
+import { findSpace, unembedded } from "../../store/vectors.ts";
 
-export const meaningJobs: Job[] = [];
+const embed: Job = {
+  name: EMBED_JOB,
+  every: (config) => (config.embeddings.model ? 1_000 : undefined),
+  async hasWork(runtime) {
+    const space = await findSpace(runtime.db);
+    if (space && space.last > 0 && space.model !== providersOf(runtime).embedder?.id) return false;
+    return (await unembedded(runtime.db, space?.last ?? 0, 1)).length > 0 || (!!space && isGraphDue(runtime, space));
+  },
+  async run(runtime, { signal }) {
+    await embedBacklog(runtime, providersOf(runtime).embedder!, { signal });
+    await updateGraph(runtime, { signal });
+  },
+};
+
+export const meaningJobs: Job[] = [embed];

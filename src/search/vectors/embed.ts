@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { HaimaError } from "../../model/errors.ts";
 import { ANY_STATE } from "../../model/memory.ts";
-import { type Embedder, type OnDownload, Refusal } from "../../providers/types.ts";
+import { type CallOptions, type Embedder, type OnDownload, Refusal } from "../../providers/types.ts";
 import type { Runtime } from "../../runtime/context.ts";
 import { withLease } from "../../runtime/jobs.ts";
-import { countPassages, fetchPassages, type StoredPassage } from "../../store/passages.ts";
+import { countPassages, fetchPassages } from "../../store/passages.ts";
 import {
   findSpace,
   type Outcome,
@@ -15,27 +15,22 @@ import {
   unembedded,
 } from "../../store/vectors.ts";
 import { claimSpace, isSameModel, otherModel } from "./space.ts";
+import { embeddedText } from "./text.ts";
 import { fillPgvector, updateGraph, type Watch } from "./upkeep.ts";
 
 export const EMBED_JOB = "embeddings";
+/** A search or a single write embeds a backlog this small itself, since no background process may be running. */
+export const SMALL_BACKLOG = 32;
 
 const BATCH = 64;
 /** A holder of the job that shows no progress for this long may be dead, and its lease has long to run. */
 const PATIENCE_MS = 6_000;
 const POLL_MS = 200;
 
-export interface EmbedOptions extends Watch {
+export interface EmbedOptions extends Watch, CallOptions {
   /** Drop the stored vectors if they are another model's, or in any case. */
   replace?: "other" | "any";
   retryRefused?: boolean;
-}
-
-/** What the model reads: the passage, and who said it or what it stands under. */
-export function embeddedText({ text, heading, memory: { speaker, title } }: StoredPassage): string {
-  const body = text.trim();
-  if (speaker) return `${speaker}: ${body}`;
-  const label = heading ?? title;
-  return label && !body.startsWith("#") ? `${label}\n${body}` : body;
 }
 
 export async function countBacklog({ db }: Runtime, embedder: Embedder): Promise<number> {
@@ -55,10 +50,10 @@ async function embedBatch(
   embedder: Embedder,
   space: Space,
   nums: number[],
-  signal?: AbortSignal,
+  options: CallOptions,
 ): Promise<void> {
   const passages = (await fetchPassages(db, null, { states: ANY_STATE }, nums)).sort((a, b) => a.num - b.num);
-  const answers = await embedder.passages(passages.map(embeddedText), { signal });
+  const answers = await embedder.passages(passages.map(embeddedText), options);
   const outcomes = answers.map((answer, index): Outcome => {
     const passage = passages[index]!.num;
     if (answer instanceof Refusal) return { passage, refusal: answer.message };
@@ -66,7 +61,7 @@ async function embedBatch(
     return { passage, vector: answer };
   });
   // If the model has begun to refuse everything, this throws and the batch stays in the backlog.
-  if (answers.every((answer) => answer instanceof Refusal)) await isSameModel(embedder, space, signal);
+  if (answers.every((answer) => answer instanceof Refusal)) await isSameModel(embedder, space, options);
   await db.write(async (tx) => {
     const current = (await findSpace(tx))!;
     if (current.model !== space.model || current.decoys[0] !== space.decoys[0]) throw otherModel(current);
@@ -78,20 +73,20 @@ async function embedBatch(
 /** Embeds the passages that have no vector, oldest first. It can be cut short, and run by two processes at once. */
 export async function embedBacklog(runtime: Runtime, embedder: Embedder, options: EmbedOptions = {}): Promise<void> {
   const { db } = runtime;
-  const { signal, progress } = options;
+  const { progress } = options;
   await embedder.prepare(downloadProgress(options));
   const space = await claimSpace(runtime, embedder, options);
   await fillPgvector(runtime, space, options);
   const refused = options.retryRefused ? await refusedPassages(db) : [];
   for (let from = 0; from < refused.length; from += BATCH) {
-    await embedBatch(runtime, embedder, space, refused.slice(from, from + BATCH), signal);
+    await embedBatch(runtime, embedder, space, refused.slice(from, from + BATCH), options);
     await restamp(db);
   }
   const total = await countBacklog(runtime, embedder);
   for (let done = 0; ; ) {
     const nums = await unembedded(db, (await findSpace(db))!.last, BATCH);
     if (nums.length === 0) return;
-    await embedBatch(runtime, embedder, space, nums, signal);
+    await embedBatch(runtime, embedder, space, nums, options);
     done += nums.length;
     progress?.({ unit: "passages embedded", done, total: Math.max(done, total) });
   }

@@ -1,5 +1,5 @@
 import { HaimaError } from "../../model/errors.ts";
-import { type Embedder, Refusal } from "../../providers/types.ts";
+import { type CallOptions, type Embedder, Refusal } from "../../providers/types.ts";
 import type { Runtime } from "../../runtime/context.ts";
 import { findSpace, replaceSpace, type Space } from "../../store/vectors.ts";
 import { removeGraphFiles } from "./graph.ts";
@@ -22,11 +22,11 @@ const DECOYS = [
 ];
 const SAME_MODEL = 0.97;
 
-async function embedAll(embedder: Embedder, texts: string[], signal?: AbortSignal): Promise<Float32Array[]> {
-  const [first] = await embedder.passages(texts.slice(0, 1), { signal });
+async function embedAll(embedder: Embedder, texts: string[], options: CallOptions): Promise<Float32Array[]> {
+  const [first] = await embedder.passages(texts.slice(0, 1), options);
   // A model that refuses a plain sentence is broken, and no passage should be blamed for it.
   if (first instanceof Refusal) throw first;
-  const rest = await embedder.passages(texts.slice(1), { signal });
+  const rest = await embedder.passages(texts.slice(1), options);
   return [first!, ...rest.filter((answer) => answer instanceof Float32Array)];
 }
 
@@ -35,10 +35,10 @@ export function otherModel({ model }: Space): HaimaError {
   return new HaimaError("INVALID_CONFIG", cause, "Run `haima reindex` to embed everything with this one.");
 }
 
-export async function isSameModel(embedder: Embedder, space: Space, signal?: AbortSignal): Promise<boolean> {
+export async function isSameModel(embedder: Embedder, space: Space, options: CallOptions): Promise<boolean> {
   if (space.model !== embedder.id) return false;
   // A server may put another model behind the same name, and a folder may be overwritten.
-  const [probe] = await embedAll(embedder, DECOYS.slice(0, 1), signal);
+  const [probe] = await embedAll(embedder, DECOYS.slice(0, 1), options);
   return probe!.length === space.dimensions && dot(probe!, space.decoys) > SAME_MODEL;
 }
 
@@ -49,14 +49,14 @@ export async function isSameModel(embedder: Embedder, space: Space, signal?: Abo
 export async function claimSpace(
   { db, config }: Runtime,
   embedder: Embedder,
-  { replace, signal }: { replace?: "other" | "any"; signal?: AbortSignal },
+  { replace, ...options }: { replace?: "other" | "any" } & CallOptions,
 ): Promise<Space> {
   const held = await findSpace(db);
   if (held && replace !== "any") {
-    if (await isSameModel(embedder, held, signal)) return held;
+    if (await isSameModel(embedder, held, options)) return held;
     if (!replace && held.last > 0) throw otherModel(held);
   }
-  const decoys = await embedAll(embedder, DECOYS, signal);
+  const decoys = await embedAll(embedder, DECOYS, options);
   const joined = Float32Array.from(decoys.flatMap((vector) => [...vector]));
   const space = await db.write(async (tx) => {
     if ((await findSpace(tx))?.stamp === held?.stamp) await replaceSpace(tx, embedder.id, decoys[0]!.length, joined);

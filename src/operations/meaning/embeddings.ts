@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { HaimaError } from "../../model/errors.ts";
+import { createProviders, DEFAULT_EMBEDDING_MODEL } from "../../providers/index.ts";
+import { loadConfig } from "../../runtime/config.ts";
+import { saveSettings } from "../../runtime/config-file.ts";
+import { expandPath } from "../../runtime/home.ts";
+import { countBacklog, downloadProgress, embedNow } from "../../search/vectors/embed.ts";
+import { finishVectors } from "../../search/vectors/health.ts";
+import { countPassages } from "../../store/passages.ts";
+import { Label, plural } from "../fields.ts";
+import { defineOperation } from "../operation.ts";
+
+export const enableEmbeddings = defineOperation({
+  summary: "Switch on search by meaning: fetch a model, and embed what is stored",
+  access: "owner",
+  input: z.strictObject({
+    model: Label.default(DEFAULT_EMBEDDING_MODEL).describe(
+      "A Hugging Face name or a folder; with `url`, the endpoint's model",
+    ),
+    url: z.url().optional().describe("An OpenAI-compatible endpoint, in place of a local model"),
+  }),
+  output: z.object({ model: z.string(), passages: z.int(), backlog: z.int() }),
+  commands: [{ path: "embeddings enable", args: ["model"] }],
+  async run({ model: given, url }, context) {
+    const { config, caller, db, progress } = context;
+    const folder = expandPath(given, config.environment, caller.place.directory);
+    const model = !url && existsSync(folder) ? folder : given;
+    const providers = createProviders({ ...config, embeddings: { ...config.embeddings, model, url } }, config.home);
+    const embedder = providers.embedder!;
+    try {
+      await embedder.prepare(downloadProgress({ progress }));
+      // A model that does not work is never saved, and never costs the store its vectors.
+      await embedder.query("test");
+      await saveSettings(config.home, { "embeddings.model": model, "embeddings.url": url });
+      const { embeddings } = await loadConfig(config.environment);
+      if (embeddings.model !== model || embeddings.url !== url) {
+        const cause = "Saved, but a variable such as HAIMA_EMBEDDINGS_MODEL overrides it.";
+        throw new HaimaError("INVALID_CONFIG", cause, "Unset it, then run `haima reindex`.");
+      }
+      await embedNow(context, embedder, { progress, replace: "other" });
+      return { model, passages: await countPassages(db), backlog: await countBacklog(context, embedder) };
+    } finally {
+      await providers.close();
+    }
+  },
+  render: ({ model, passages }) =>
+    `Search by meaning is on, with ${model}. Embedded ${plural(passages, "passage")}.\nRestart running servers to use it.`,
+});
+
+export const embed = defineOperation({
+  summary: "Embed the passages that have no vector yet",
+  access: "write",
+  input: z.strictObject({ hurried: z.boolean().optional().describe("Only a few, with one short try") }),
+  output: z.object({ warnings: z.array(z.string()) }),
+  run: async ({ hurried }, context) => ({ warnings: await finishVectors(context, { hurried }) }),
+  render: ({ warnings }) => warnings.join("\n") || "Every passage is embedded.",
+});

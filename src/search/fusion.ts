@@ -1,0 +1,131 @@
+import type { Context } from "../runtime/context.ts";
+import { fetchPassages, type StoredPassage } from "../store/passages.ts";
+import type { Space } from "../store/vectors.ts";
+import { holds, sequenceOf } from "../text/condition.ts";
+import { byScore, type Hit } from "./hit.ts";
+import type { KeywordRequest } from "./keyword.ts";
+import { labelsOf } from "./keywords/build.ts";
+import type { PassageTable } from "./keywords/table.ts";
+import { Preferences } from "./preferences.ts";
+import { type VectorIndex, vectorReaderOf } from "./vectors/reader.ts";
+import { dot, type Neighbour } from "./vectors/similarity.ts";
+import { noiseFloor } from "./vectors/space.ts";
+
+export const FUSION = {
+  /** Candidates taken from each side. */
+  depth: 50,
+  /** Meaning's share of the score. Documents are asked about in their own words, and talk is not. */
+  documents: 0.25,
+  longQuery: 0.4,
+  messages: 0.5,
+  /** For a message, beside its own closeness of 1. */
+  previousMessage: 0.3,
+  nextMessage: 0.2,
+  conversation: 0.6,
+  /** A passage below the keyword cut is taken to have this share of the last score above it. */
+  belowCut: 0.9,
+};
+const LEADING = 10;
+/** In a tiny store the mean says little, so the noise floor counts as this many passages. */
+const PRIOR = 4;
+
+export interface FusionRequest extends KeywordRequest {
+  vector: Float32Array;
+  space: Space;
+  table: PassageTable;
+  /** Undefined for a search by meaning alone. */
+  keywordHits: Hit[] | undefined;
+}
+
+/** Scores passages by meaning, from 0 for a typical one of the store to 1 for the nearest. */
+async function meaningScorer(
+  index: VectorIndex,
+  { vector, space, table }: FusionRequest,
+  nearest: Neighbour[],
+  nums: number[],
+  talk: number,
+): Promise<(num: number) => { similarity: number; meaning: number } | undefined> {
+  const similarities = new Map(nearest.map(({ passage, similarity }) => [passage, similarity]));
+  const isMessage = (num: number): boolean => table.speaker[num]! > 0;
+  const around = nums.flatMap((num) => (isMessage(num) ? [num, table.previous[num]!, table.next[num]!] : num));
+  for (const stored of await index.vectorsOf([...new Set(around)].filter((num) => num > 0 && !similarities.has(num)))) {
+    similarities.set(stored.passage, dot(vector, stored.vector));
+  }
+  const sum = index.sample.reduce((total, stored) => total + dot(vector, stored.vector), 0);
+  const typical = (sum + PRIOR * noiseFloor(vector, space)) / (index.sample.length + PRIOR);
+  const range = Math.max(1e-6, (nearest[0]?.similarity ?? 1) - typical);
+  // In talk nearly everything is somewhat related, so the scale is steeper there.
+  const closeness = (num: number): number =>
+    Math.min(1, Math.max(0, (similarities.get(num) ?? -1) - typical) / range) ** (1 + talk);
+  const conversations = new Map(nearest.toReversed().map(({ passage }) => [table.group[passage], closeness(passage)]));
+  const { previousMessage, nextMessage, conversation } = FUSION;
+  return (num) => {
+    const similarity = similarities.get(num);
+    if (similarity === undefined) return undefined;
+    if (!isMessage(num)) return { similarity, meaning: closeness(num) };
+    const inContext =
+      closeness(num) +
+      previousMessage * closeness(table.previous[num]!) +
+      nextMessage * closeness(table.next[num]!) +
+      conversation * (conversations.get(table.group[num]) ?? 0);
+    return { similarity, meaning: inContext / (1 + previousMessage + nextMessage + conversation) };
+  };
+}
+
+function shareOfMeaning({ keywordHits, query }: FusionRequest, talk: number): number {
+  if (!keywordHits) return 1;
+  const forDocuments = query.sentences > 2 ? FUSION.longQuery : FUSION.documents;
+  return forDocuments + talk * (FUSION.messages - forDocuments);
+}
+
+/** Adds up scores and not ranks, so that a clear win on one side is not lost to two middling places. */
+export async function fuse(context: Context, request: FusionRequest): Promise<Hit[]> {
+  const { vector, space, table, query, filter, leanings, limit, keywordHits = [] } = request;
+  const index = await vectorReaderOf(context).current(space);
+  const nearest = await index.nearestPassing(context, filter, vector, limit);
+  const known = new Map(keywordHits.map((hit) => [hit.passage.num, hit]));
+  const floor = noiseFloor(vector, space);
+  const added = nearest.filter(
+    ({ passage, similarity }) => similarity > floor && !known.has(passage) && passage < table.end,
+  );
+  const fetched = await fetchPassages(
+    context.db,
+    context.caller,
+    filter,
+    added.map(({ passage }) => passage),
+  );
+  const meetsCondition = (passage: StoredPassage): boolean =>
+    !query.condition || holds(query.condition, sequenceOf(passage.text) + sequenceOf(labelsOf(passage)));
+  const passages = [...keywordHits.map((hit) => hit.passage), ...fetched.filter(meetsCondition)];
+
+  const leading = nearest
+    .slice(0, LEADING)
+    .map(({ passage }) => passage)
+    .filter((num) => num < table.end);
+  const talk = leading.filter((num) => table.speaker[num]! > 0).length / Math.max(1, leading.length);
+  const scoreOf = await meaningScorer(
+    index,
+    request,
+    nearest,
+    passages.map(({ num }) => num),
+    talk,
+  );
+  const preferences = new Preferences(table, query, leanings);
+  const mostPreferred = Math.max(1, ...leading.map((num) => preferences.factor(num)));
+  const share = shareOfMeaning(request, talk);
+  const best = keywordHits[0]?.score ?? 1;
+  const belowCut = keywordHits.length < limit ? 0 : FUSION.belowCut * keywordHits.at(-1)!.score;
+  const hits = passages.map((passage): Hit => {
+    const words = (known.get(passage.num)?.score ?? belowCut) / best;
+    const scored = scoreOf(passage.num);
+    // A passage that has no vector yet stands on its words alone.
+    const meaning = scored ? (scored.meaning * preferences.factor(passage.num)) / mostPreferred : words;
+    const parts = { keywords: (1 - share) * words, meaning: share * meaning };
+    return {
+      passage,
+      score: parts.keywords + parts.meaning,
+      parts: scored ? { ...parts, similarity: scored.similarity } : parts,
+    };
+  });
+  return hits.sort(byScore);
+}
