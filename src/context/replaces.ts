@@ -1,6 +1,8 @@
-import type { MemoryHead } from "../model/memory.ts";
+import { cleanText } from "../ingest/write.ts";
+import type { Draft, MemoryHead } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { findPassages } from "../search/search.ts";
+import { listMemories } from "../store/memories.ts";
 import { fold } from "../text/fold.ts";
 import { parseQuery } from "../text/query.ts";
 import { shorten } from "../text/shorten.ts";
@@ -60,4 +62,25 @@ export async function probablyReplaced(context: Context, added: MemoryHead, text
     .filter(({ passage }, index) => alike.findIndex((other) => other.passage.memory.id === passage.memory.id) === index)
     .slice(0, MOST)
     .map(({ passage }) => ({ memory: passage.memory, text: shorten(passage.text, 50) }));
+}
+
+const RECENT_NOTES = 20;
+
+/** The note that the agent stored a moment ago with this very text, so that repeating it with `supersedes` makes no copy. */
+export async function justRemembered(
+  { db, caller }: Context,
+  draft: Draft,
+  replaced: string[],
+): Promise<string | undefined> {
+  const { text } = await cleanText(draft.text);
+  const filter = { agent: caller.agent, kinds: [draft.kind] };
+  const recent = await listMemories(db, caller, filter, { order: "newest", limit: RECENT_NOTES });
+  return recent.find(
+    (memory) =>
+      memory.text === text &&
+      memory.project === (draft.project ?? null) &&
+      memory.private === Boolean(draft.private) &&
+      memory.pinned === Boolean(draft.pinned) &&
+      !replaced.includes(memory.id),
+  )?.id;
 }

@@ -13,6 +13,6 @@ export interface Notice {
 }
 
 /** What any tool's result may carry beside its own fields. */
-export interface Warnings {
+export type Warnings = {
   notices?: Notice[];
-}
+};

@@ -79,12 +79,15 @@ export async function factsBeside(
   query: string,
   project: string | undefined,
   budget: number,
-): Promise<FactOutput[]> {
+): Promise<{ facts: FactOutput[]; tokens: number }> {
   const { facts, aliases } = await factsNamedIn(context, query, project, FACTS_A_SEARCH);
-  let left = budget;
-  const fitting = facts.filter(({ subject, predicate, object }) => {
-    left -= countTokens(`${subject} → ${predicate} → ${object}`);
-    return left >= 0;
-  });
-  return fitting.map((fact) => factOutput(context, aliases, fact));
+  const fitting: FactOutput[] = [];
+  let tokens = 0;
+  for (const fact of facts) {
+    const cost = countTokens(`${fact.subject} → ${fact.predicate} → ${fact.object}`);
+    if (tokens + cost > budget) break;
+    tokens += cost;
+    fitting.push(factOutput(context, aliases, fact));
+  }
+  return { facts: fitting, tokens };
 }
