@@ -1,8 +1,8 @@
-import type { QueryTerm } from "../text/query.ts";
+import type { Query, QueryTerm } from "../text/query.ts";
 import type { PostingList } from "./keywords/reader.ts";
 import type { PassageTable } from "./keywords/table.ts";
 import type { Preferences } from "./preferences.ts";
-import { WEIGHTS } from "./weights.ts";
+import { documentTuning, type Tuning, WEIGHTS } from "./weights.ts";
 
 export interface ScoredTerm extends QueryTerm {
   list: PostingList;
@@ -14,7 +14,7 @@ export function rarity(frequency: number, total: number): number {
   return Math.log(1 + (Math.max(0, total - frequency) + 0.5) / (frequency + 0.5));
 }
 
-export function saturation(count: number, relativeLength: number, k1: number, b: number): number {
+export function saturation(count: number, relativeLength: number, { k1, b }: { k1: number; b: number }): number {
   return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }
 
@@ -72,13 +72,20 @@ class Sums {
     [this.touched, this.#counts, this.#groups] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   }
 
-  addToPassages({ length, passages, totalLength }: PassageTable, postings: Int32Array, value: number): void {
+  addToPassages(
+    { length, group, passages, totalLength }: PassageTable,
+    postings: Int32Array,
+    value: number,
+    document: Tuning,
+  ): void {
     const { own, touched } = this;
     const perLength = passages / totalLength;
     for (let at = 0; at < postings.length; at += 2) {
       const num = postings[at]!;
       if (own[num] === 0) touched[this.size++] = num;
-      own[num]! += value * saturation(postings[at + 1]!, length[num]! * perLength, WEIGHTS.k1, WEIGHTS.b) + PRESENT;
+      own[num]! +=
+        value * saturation(postings[at + 1]!, length[num]! * perLength, group[num] === 0 ? document : WEIGHTS.message) +
+        PRESENT;
     }
   }
 
@@ -95,8 +102,7 @@ class Sums {
     const perLength = (groupLength.length - 1) / table.totalGroupLength;
     for (let at = 0; at < holders; at++) {
       const index = this.#groups[at]!;
-      this.wholes[index]! +=
-        value * saturation(counts[index]!, groupLength[index]! * perLength, WEIGHTS.groupK1, WEIGHTS.groupB);
+      this.wholes[index]! += value * saturation(counts[index]!, groupLength[index]! * perLength, WEIGHTS.conversation);
       counts[index] = 0;
     }
   }
@@ -128,7 +134,7 @@ function blend(candidates: Candidates, { group, previous, next }: PassageTable, 
       const second = own[previous[before]!]! + own[next[after]!]!;
       nearby[index] =
         WEIGHTS.previousMessage * own[before]! + WEIGHTS.nextMessage * own[after]! + WEIGHTS.secondMessage * second;
-      whole[index] = WEIGHTS.conversation * wholes[group[num]!]!;
+      whole[index] = WEIGHTS.wholeConversation * wholes[group[num]!]!;
     }
     scores[index] = (own[num]! + nearby[index]! + whole[index]!) * preferences.factor(num);
   }
@@ -138,21 +144,21 @@ export interface FirstStage {
   table: PassageTable;
   terms: ScoredTerm[];
   preferences: Preferences;
-  /** Also offer messages that hold no query term, but stand beside one that does. */
-  withNeighbours: boolean;
+  query: Query;
   admits: ((num: number) => boolean) | undefined;
 }
 
 /** BM25 of each passage and, for a message, of its neighbours and of its whole conversation. */
-export function scorePostings({ table, terms, preferences, withNeighbours, admits }: FirstStage): Candidates {
+export function scorePostings({ table, terms, preferences, query, admits }: FirstStage): Candidates {
   const hasMessages = table.totalGroupLength > 0;
   sums.reserve(table.end);
   for (const { list, value, weight } of terms) {
     const postings = list.decode();
-    sums.addToPassages(table, postings, value);
+    sums.addToPassages(table, postings, value, documentTuning(query));
     if (hasMessages) sums.addToConversations(table, postings, weight);
   }
-  for (const num of withNeighbours && hasMessages ? sums.touched.slice(0, sums.size) : []) {
+  // A question may be answered by a message that holds none of its terms, but stands beside one that does.
+  for (const num of query.isProse && hasMessages ? sums.touched.slice(0, sums.size) : []) {
     sums.touch(table.previous[num]!);
     sums.touch(table.next[num]!);
   }

@@ -146,7 +146,7 @@ export function searchKeywords(context: Context, request: KeywordRequest): Promi
       await snapshot.load(chosen.map(({ list }) => list));
       const { allowed, hits } = selection;
       const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
-      const candidates = scorePostings({ table, terms: chosen, preferences, withNeighbours: query.isProse, admits });
+      const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
       if (!(await selection.consume(candidates))) continue;
       // Short of results: common words may find more, where single characters and fillers would find only noise.
       const unread = present.filter((term) => term.isContent && !chosen.includes(term));

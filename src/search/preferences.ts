@@ -5,6 +5,7 @@ import { speakerTerm } from "./keywords/build.ts";
 import type { PassageTable } from "./keywords/table.ts";
 import { WEIGHTS } from "./weights.ts";
 
+const TOLD_WITHIN_MS = 10 * 86_400_000;
 const USER = speakerTerm("user");
 const ASSISTANT = speakerTerm("assistant");
 
@@ -39,7 +40,9 @@ export class Preferences {
   period(num: number): number {
     if (this.#periods.length === 0) return 1;
     const time = this.#table.minute[num]! * 60_000;
-    return this.#periods.some(({ from, to }) => time >= from && time < to) ? WEIGHTS.period : 1;
+    const span = this.#periods.find(({ from, to }) => time >= from && time < to + TOLD_WITHIN_MS);
+    if (span && time < span.to) return WEIGHTS.period;
+    return span && this.#table.group[num] !== 0 ? WEIGHTS.afterPeriod : 1;
   }
 
   project(num: number): number {

@@ -4,7 +4,7 @@ import { holds, sequenceOf } from "../text/condition.ts";
 import type { Query } from "../text/query.ts";
 import { type ScoredTerm, saturation } from "./first-stage.ts";
 import { labelsOf } from "./keywords/build.ts";
-import { WEIGHTS } from "./weights.ts";
+import { documentTuning, WEIGHTS } from "./weights.ts";
 
 export interface TextScore {
   terms: number;
@@ -66,18 +66,18 @@ export class TextScorer {
 
     const score = { terms: 0, sentence: 0, adjacency: 0, phraseBoost: 1, isEvidence: condition !== undefined };
     const length = passage.text.length / this.#averageLength;
+    const tuning = passage.memory.conversation === null ? documentTuning(this.#query) : WEIGHTS.message;
     let characters = 0;
     for (let index = 0; index < terms.length; index++) {
       if (counts[index] === 0) continue;
       const { value, kind, isContent } = terms[index]!;
-      score.terms += value * saturation(counts[index]!, length, WEIGHTS.k1, WEIGHTS.b);
+      score.terms += value * saturation(counts[index]!, length, tuning);
       if (adjacent[index]) score.adjacency += WEIGHTS.adjacency * Math.min(value, terms[index - 1]!.value);
       if (isContent && kind === "character") characters += 1;
       else if (isContent) score.isEvidence = true;
     }
     score.isEvidence ||= characters * 2 > this.#characters;
-    // A query of several sentences cannot be held by one, and would reward whichever shares its commonest part.
-    score.sentence = (WEIGHTS.sentence * best) / this.#query.sentences;
+    score.sentence = tuning.sentence * best;
     if (phrases.some((phrase) => sequence.includes(phrase))) score.phraseBoost = WEIGHTS.phrase;
     return score;
   }

@@ -5,10 +5,10 @@ import { regionalTerms } from "./regional.ts";
 
 export const TERM_WEIGHTS = {
   character: 1,
-  pair: 0.7,
+  pair: 1,
   word: 1.5,
   whole: 1.5,
-  filler: 0.1,
+  filler: 0.25,
   /** A pair with one character in a filler. */
   halfFiller: 0.5,
   regional: 0.6,
@@ -32,7 +32,8 @@ export interface Query {
   phrases: string[];
   /** A question or a sentence, as against a few keywords. */
   isProse: boolean;
-  sentences: number;
+  /** Several sentences, such as a pasted log or the talk so far. */
+  isLong: boolean;
   /** The asker speaks of themself, so their own messages matter most. */
   isFirstPerson: boolean;
 }
@@ -79,7 +80,7 @@ export function parseQuery(text: string): Query {
     condition,
     phrases: [...wanted.matchAll(QUOTED)].map((match) => sequenceOf(match[1]!)).filter((phrase) => phrase !== " "),
     isProse,
-    sentences: Math.max(1, text.split(/[。！？!?\n]+|\. /).filter((part) => part.trim().length > 3).length),
+    isLong: text.split(/[。！？!?\n]+|\. /).filter((sentence) => sentence.trim().length > 3).length > 3,
     isFirstPerson: FIRST_PERSON.test(text) && !SECOND_PERSON.test(text),
   };
 }
