@@ -12,7 +12,7 @@ import { type KeywordRequest, searchKeywords } from "./keyword.ts";
 import { speakerTerm } from "./keywords/build.ts";
 import { indexReaderOf } from "./keywords/reader.ts";
 import type { PassageTable } from "./keywords/table.ts";
-import { embedBacklog, SMALL_BACKLOG } from "./vectors/embed.ts";
+import { embedAtOnce, SMALL_BACKLOG } from "./vectors/embed.ts";
 import { isSameModel, otherModel } from "./vectors/space.ts";
 
 /** After a failure, searches leave the model alone for this long, so that each does not wait for it again. */
@@ -66,7 +66,7 @@ async function readySpace(context: Context, embedder: Embedder): Promise<{ space
   }
   const backlog = await unembedded(db, space?.last ?? 0, SMALL_BACKLOG + 1);
   if (backlog.length > 0 && backlog.length <= SMALL_BACKLOG) {
-    await embedBacklog(context, embedder, { hurried: true });
+    await embedAtOnce(context, embedder, { hurried: true });
     space = await findSpace(db);
   }
   if (space?.model !== embedder.id) {

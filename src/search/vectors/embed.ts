@@ -105,16 +105,29 @@ async function awaitOther(runtime: Runtime, embedder: Embedder, { progress }: Wa
   return true;
 }
 
+/** False, with nothing done, while another process holds the job. Under the lease, the outcome is recorded for `status`. */
+async function asTheJob(runtime: Runtime, work: () => Promise<void>): Promise<boolean> {
+  try {
+    await withLease(runtime, EMBED_JOB, work, 0);
+    return true;
+  } catch (error) {
+    if (error instanceof HaimaError && error.code === "STORE_BUSY") return false;
+    throw error;
+  }
+}
+
+/** For a small backlog, which is quicker to do twice than to wait for. */
+export async function embedAtOnce(runtime: Runtime, embedder: Embedder, options: EmbedOptions): Promise<void> {
+  const work = (): Promise<void> => embedBacklog(runtime, embedder, options);
+  if (!(await asTheJob(runtime, work))) await work();
+}
+
 /** For a command: returns when every passage has been tried and the index is up to date. */
 export async function embedNow(runtime: Runtime, embedder: Embedder, options: EmbedOptions): Promise<void> {
   const work = async (): Promise<void> => {
     await embedBacklog(runtime, embedder, options);
     await updateGraph(runtime, options);
   };
-  try {
-    await withLease(runtime, EMBED_JOB, work, 0);
-  } catch (error) {
-    if (!(error instanceof HaimaError && error.code === "STORE_BUSY")) throw error;
-    if (options.replace || !(await awaitOther(runtime, embedder, options))) await work();
-  }
+  if (await asTheJob(runtime, work)) return;
+  if (options.replace || !(await awaitOther(runtime, embedder, options))) await work();
 }

@@ -15,6 +15,14 @@ export interface EmbeddingHealth {
   problems: string[];
 }
 
+/** What to tell a writer while the last try at embedding has failed. */
+export async function embeddingOutage({ config, db }: Context): Promise<string | undefined> {
+  const lastError = config.embeddings.model && (await findJob(db, EMBED_JOB))?.lastError;
+  return lastError
+    ? `Search is degraded: embedding is failing, so only keywords find new memories. ${lastError}`
+    : undefined;
+}
+
 /** Undefined without a model. It loads none, and asks no endpoint. */
 export async function embeddingHealth(context: Context): Promise<EmbeddingHealth | undefined> {
   const { db, caller } = context;
@@ -22,14 +30,14 @@ export async function embeddingHealth(context: Context): Promise<EmbeddingHealth
   if (!embedder) return undefined;
   const space = await findSpace(db);
   const backlog = await countBacklog(context, embedder);
-  const lastError = backlog > 0 && (await findJob(db, EMBED_JOB))?.lastError;
+  const outage = backlog > 0 && (await embeddingOutage(context));
   const problems = (await listRefusals(db, caller, REFUSALS_LISTED)).map(
     ({ id, reason }) => `Part of ${id} has no vector, so only keywords find it. ${reason}`,
   );
   if (space && space.last > 0 && space.model !== embedder.id) {
     const { message, next } = otherModel(space);
     problems.unshift(`${message} ${next}`);
-  } else if (lastError) problems.unshift(`Embedding is failing, so only keywords find new memories. ${lastError}`);
+  } else if (outage) problems.unshift(outage);
   return { model: embedder.model, backlog, refused: await countRefusals(db), problems };
 }
 
