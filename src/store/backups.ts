@@ -26,10 +26,14 @@ export function listBackups(home: string): string[] {
     : [];
 }
 
+/** A time as part of a file's name. */
+export function stampOf(time: number): string {
+  return new Date(time).toISOString().replace(/[-:]|\.\d+/g, "");
+}
+
 /** It sorts by time, and two processes never choose the same. */
 export function backupName(time: number, reason?: string): string {
-  const stamp = new Date(time).toISOString().replace(/[-:]|\.\d+/g, "");
-  return `${["haima", stamp, reason, randomBytes(2).toString("hex")].filter(Boolean).join("-")}.db`;
+  return `${["haima", stampOf(time), reason, randomBytes(2).toString("hex")].filter(Boolean).join("-")}.db`;
 }
 
 export async function openSqlite(path: string): Promise<Database> {
@@ -46,7 +50,7 @@ export async function withScratchFile<Result>(
   try {
     return await work(scratch);
   } finally {
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(scratch + suffix, { force: true });
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(scratch + suffix, { force: true, recursive: true });
   }
 }
 

@@ -1,7 +1,10 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ProgressListener } from "../model/progress.ts";
+import { allocate } from "./counters.ts";
 import { column, type Db, type Row, scalar } from "./database.ts";
+import { dropPgvector } from "./pgvector.ts";
 import { joinSql, raw, sql } from "./sql.ts";
+import { restamp } from "./vectors.ts";
 
 const BYTES_A_TRIP = 4 * 2 ** 20;
 const MOST_ROWS_A_TRIP = 2_000;
@@ -72,4 +75,14 @@ export async function copyTables(from: Db, to: Db, tables: Table[], progress: Pr
   }
   if (done !== total) throw new Error(`${done} rows were copied of ${total}`);
   return done;
+}
+
+/** `copyTables` into a store that other processes may have open: their caches must see that it is another now. */
+export async function replaceStore(from: Db, tx: Db, tables: Table[], progress: ProgressListener): Promise<number> {
+  const versions = { restores: await allocate(tx, "restores", 1), merges: await allocate(tx, "merges", 1) };
+  await dropPgvector(tx);
+  const rows = await copyTables(from, tx, tables, progress);
+  for (const [name, version] of Object.entries(versions)) await allocate(tx, name, version);
+  await restamp(tx);
+  return rows;
 }

@@ -1,21 +1,41 @@
-import { ANY_STATE, type Memory, type MemoryFilter } from "../model/memory.ts";
+import type { Caller } from "../model/caller.ts";
+import { ANY_STATE, type Memory } from "../model/memory.ts";
 import { column, type Db } from "./database.ts";
 import { listMemories } from "./memories.ts";
-import { oneOf, sql } from "./sql.ts";
-import { memoriesMatching, type Viewer } from "./visibility.ts";
+import { allOf, oneOf, raw, type Sql, sql } from "./sql.ts";
+import { visibleTo } from "./visibility.ts";
 
-/** The next memories in stored order: at most `limit`, and no more than fit in `bytes` unless the first is larger. */
+/** What an export is limited to. */
+export interface Scope {
+  viewer: Caller;
+  project?: string;
+  agent?: string;
+}
+
+/** An owner's export holds the isolated projects too, wherever it is run: one without them would look whole. */
+export function inScope({ viewer, project, agent }: Scope, table: string): Sql {
+  const isOwner = viewer.access === "owner";
+  return allOf(
+    visibleTo(isOwner ? { ...viewer, place: {} } : viewer, table, isOwner || project !== undefined),
+    project !== undefined && sql`${raw(table)}.project = ${project}`,
+    agent !== undefined && sql`${raw(table)}.agent = ${agent}`,
+  );
+}
+
+/**
+ * The next memories in stored order: at most `limit`, and no more than fit in `bytes` unless the first is larger.
+ * A page's indexed copy is left out, since its file owns it.
+ */
 export async function memoriesAfter(
   db: Db,
-  viewer: Viewer,
-  filter: MemoryFilter,
+  scope: Scope,
   after: number,
   limit: number,
   bytes: number,
 ): Promise<Memory[]> {
   const sizes = await db.all<{ id: string; size: number }>(
     sql`select m.id, octet_length(m.text) as size from memories m
-      where m.num > ${after} and ${memoriesMatching(viewer, filter)} order by m.num limit ${limit}`,
+      where m.num > ${after} and m.kind <> 'page' and ${inScope(scope, "m")} order by m.num limit ${limit}`,
   );
   const ids: string[] = [];
   let used = 0;
@@ -27,8 +47,8 @@ export async function memoriesAfter(
   return listMemories(db, null, { ids, states: ANY_STATE });
 }
 
-export function memoryIdsAfter(db: Db, after: string, limit: number): Promise<string[]> {
-  return column(db, sql`select id from memories where id > ${after} order by id limit ${limit}`);
+export function idsAfter(db: Db, table: "memories" | "facts", after: string, limit: number): Promise<string[]> {
+  return column(db, sql`select id from ${raw(table)} where id > ${after} order by id limit ${limit}`);
 }
 
 export interface Tombstone {

@@ -16,7 +16,12 @@ describe("the MCP server", () => {
     const environment = freshEnvironment();
     const client = await mcpClient(environment);
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name).sort().join(" ")).toBe("browse facts forget get ingest record_fact remember search status task wake_up write_page");
+    expect(
+      tools
+        .map(({ name }) => name)
+        .sort()
+        .join(" "),
+    ).toBe("browse facts forget get ingest record_fact remember search status task wake_up write_page");
     expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(2_500);
     expect(client.getInstructions()).toMatch(/before you start a task/);
     expect(existsSync(join(environment.HAIMA_HOME, "haima.db"))).toBe(false);
@@ -24,17 +29,34 @@ describe("the MCP server", () => {
 
   it("neither lists nor runs write tools when read-only", async () => {
     const client = await mcpClient(freshEnvironment(), ["--tools", "read-only"]);
-    expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual(["browse", "facts", "get", "search", "status", "wake_up"]);
+    expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
+      "browse",
+      "facts",
+      "get",
+      "search",
+      "status",
+      "wake_up",
+    ]);
     await expect(call(client, "remember", { text: "x" })).rejects.toThrow(/no tool/);
   });
 
   it("takes sloppy arguments, names bad ones, and leaves purging to people", async () => {
     const client = await mcpClient(freshEnvironment());
-    const { id } = (await call(client, "remember", { text: "快取 7001", project: "", tags: null, importance: "0.8" })).structuredContent;
-    expect((await call(client, "search", { query: 7001, limit: "5", tags: null })).structuredContent.results).toMatchObject([{ id, agent: "test-client" }]);
+    const { id } = (await call(client, "remember", { text: "快取 7001", project: "", tags: null, importance: "0.8" }))
+      .structuredContent;
+    expect(
+      (await call(client, "search", { query: 7001, limit: "5", tags: null })).structuredContent.results,
+    ).toMatchObject([{ id, agent: "test-client" }]);
     expect((await client.callTool({ name: "status" })).structuredContent.memories).toBe(1);
-    for (const [name, args, cause] of [["search", { query: "x", limit: -1 }, "limit"], ["search", {}, "query: required"], ["forget", { id, purge: true }, "FORBIDDEN"]]) {
-      expect(await call(client, name, args)).toMatchObject({ isError: true, content: [{ text: expect.stringContaining(cause) }] });
+    for (const [name, args, cause] of [
+      ["search", { query: "x", limit: -1 }, "limit"],
+      ["search", {}, "query: required"],
+      ["forget", { id, purge: true }, "FORBIDDEN"],
+    ]) {
+      expect(await call(client, name, args)).toMatchObject({
+        isError: true,
+        content: [{ text: expect.stringContaining(cause) }],
+      });
     }
   });
 
@@ -68,14 +90,26 @@ describe("the MCP server", () => {
 
   it("writes only JSON-RPC to stdout, answers what it was asked, and exits when stdin closes", async () => {
     const environment = freshEnvironment({ HAIMA_EMBEDDINGS_MODEL: join(folder(), "missing-model") });
-    const noisy = join(folder({ "noise.mjs": "process.stdin.once('data', () => console.log('noise')).pause();" }), "noise.mjs");
-    const child = spawn(process.execPath, [CLI, "mcp"], { env: { ...environment, NODE_OPTIONS: `--import=${noisy}` }, stdio: ["pipe", "pipe", "ignore"] });
-    const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
-    send(1, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "raw", version: "1" } });
+    const noisy = join(
+      folder({ "noise.mjs": "process.stdin.once('data', () => console.log('noise')).pause();" }),
+      "noise.mjs",
+    );
+    const child = spawn(process.execPath, [CLI, "mcp"], {
+      env: { ...environment, NODE_OPTIONS: `--import=${noisy}` },
+      stdio: ["pipe", "pipe", "ignore"],
+    });
+    const send = (id, method, params) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+    send(1, "initialize", {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "raw", version: "1" },
+    });
     send(2, "tools/call", { name: "remember", arguments: { text: "kept" } });
     const exited = once(child, "exit");
     const replies = [];
-    for await (const line of createInterface({ input: child.stdout })) if (replies.push(JSON.parse(line)) === 2) child.stdin.end();
+    for await (const line of createInterface({ input: child.stdout }))
+      if (replies.push(JSON.parse(line)) === 2) child.stdin.end();
     expect(replies).toMatchObject([{ id: 1 }, { id: 2, result: { structuredContent: { agent: "raw" } } }]);
     expect(await exited).toEqual([0, null]);
   });
@@ -93,22 +127,38 @@ describe("the command line", () => {
 
   it("gives errors a code, a cause and a next step, and exits non-zero", async () => {
     const environment = freshEnvironment();
-    for (const [args, code] of [[["get", "nothing"], "NOT_FOUND"], [["serach"], "INVALID_INPUT"], [["search", "x", "--limit", "many"], "INVALID_INPUT"]]) {
+    for (const [args, code] of [
+      [["get", "nothing"], "NOT_FOUND"],
+      [["serach"], "INVALID_INPUT"],
+      [["search", "x", "--limit", "many"], "INVALID_INPUT"],
+    ]) {
       const run = await haima(environment, [...args, "--json"]);
       expect(run.code).toBe(1);
-      expect(JSON.parse(run.stdout)).toEqual({ error: { code, message: expect.any(String), next: expect.any(String) } });
+      expect(JSON.parse(run.stdout)).toEqual({
+        error: { code, message: expect.any(String), next: expect.any(String) },
+      });
     }
-    const blocked = await haima({ ...environment, HAIMA_HOME: join(folder({ file: "" }), "file/home") }, ["remember", "x"]);
+    const blocked = await haima({ ...environment, HAIMA_HOME: join(folder({ file: "" }), "file/home") }, [
+      "remember",
+      "x",
+    ]);
     expect(blocked).toMatchObject({ code: 1, stderr: expect.stringContaining("STORE_UNAVAILABLE") });
   });
 
   it("edits settings, keeps comments, hides keys and refuses bad values", async () => {
     const environment = freshEnvironment();
-    const path = join(writeFiles(environment.HAIMA_HOME, { "config.yaml": "# mine\nmine:\n  max_mb: 5 # small\n" }), "config.yaml");
+    const path = join(
+      writeFiles(environment.HAIMA_HOME, { "config.yaml": "# mine\nmine:\n  max_mb: 5 # small\n" }),
+      "config.yaml",
+    );
     const memory = await open(environment);
     await memory.config({ key: "mine.max_mb", value: "80" });
     await memory.config({ key: "llm.api_key", value: "topsecret" });
-    for (const input of [{ key: "mine.max_mb", value: "lots" }, { key: "time_zone", value: "Mars/Base" }, { key: "nope", value: 1 }]) {
+    for (const input of [
+      { key: "mine.max_mb", value: "lots" },
+      { key: "time_zone", value: "Mars/Base" },
+      { key: "nope", value: 1 },
+    ]) {
       await expect(memory.config(input)).rejects.toThrow(input.key);
     }
     expect(readFileSync(path, "utf8")).toMatch(/^# mine\nmine:\n {2}max_mb: 80 # small\n/);

@@ -10,7 +10,13 @@ describe.each(LEGS)("memories on $name", (leg) => {
     const memory = await (await leg.create()).open({ agent: "Reviewer" });
     const text = "  我們決定週五不要部署\r\n";
     const stored = await memory.remember({ text, tags: ["Ops, 週報"], importance: 0.9 });
-    expect(stored).toMatchObject({ agent: "reviewer", topic: "deployment", category: "decision", tags: ["ops", "週報"], project: null });
+    expect(stored).toMatchObject({
+      agent: "reviewer",
+      topic: "deployment",
+      category: "decision",
+      tags: ["ops", "週報"],
+      project: null,
+    });
     expect((await memory.get({ id: stored.id })).text).toBe(text);
     expect((await memory.browse({ view: "topics" })).items).toMatchObject([{ name: "deployment", count: 1 }]);
   });
@@ -25,12 +31,24 @@ describe.each(LEGS)("memories on $name", (leg) => {
   it("shows a private memory to its author alone", async () => {
     const store = await leg.create();
     const [author, other] = [await store.open({ agent: "Ann" }), await store.open({ agent: "bob" })];
-    const { id, conversation } = await author.remember({ text: "salary plan", private: true, project: "hr", tags: ["pay"], chat: "secret" });
+    const { id, conversation } = await author.remember({
+      text: "salary plan",
+      private: true,
+      project: "hr",
+      tags: ["pay"],
+      chat: "secret",
+    });
     expect(await texts(await store.open({ agent: "ann" }), "salary")).toEqual(["salary plan"]);
     expect(await texts(other, "salary")).toEqual([]);
     expect((await other.status()).memories).toBe(0);
-    for (const view of ["projects", "tags", "chats", "recent", "speakers"]) expect((await other.browse({ view })).items, view).toEqual([]);
-    const attempts = [() => other.get({ id }), () => other.get({ id: conversation }), () => other.forget({ id: [id] }), () => other.remember({ text: "x", supersedes: [id] })];
+    for (const view of ["projects", "tags", "chats", "recent", "speakers"])
+      expect((await other.browse({ view })).items, view).toEqual([]);
+    const attempts = [
+      () => other.get({ id }),
+      () => other.get({ id: conversation }),
+      () => other.forget({ id: [id] }),
+      () => other.remember({ text: "x", supersedes: [id] }),
+    ];
     for (const attempt of attempts) await expect(attempt()).rejects.toMatchObject({ code: "NOT_FOUND" });
   });
 
@@ -56,14 +74,21 @@ describe.each(LEGS)("memories on $name", (leg) => {
     for (const input of [{}, { project: "", yes: true }, { tags: [], yes: true }, { projct: "a", yes: true }]) {
       await expect(memory.forget(input)).rejects.toMatchObject({ code: "INVALID_INPUT" });
     }
-    await expect(memory.forget({ project: "a" })).rejects.toMatchObject({ code: "CONFIRMATION_NEEDED", message: expect.stringContaining("2") });
+    await expect(memory.forget({ project: "a" })).rejects.toMatchObject({
+      code: "CONFIRMATION_NEEDED",
+      message: expect.stringContaining("2"),
+    });
     expect((await memory.forget({ project: "a", yes: true })).forgotten).toBe(2);
     expect(await texts(memory, "note")).toEqual(["note of b"]);
   });
 
   it("keeps a purged or forgotten message out when its transcript is mined again", async () => {
     const memory = await (await leg.create()).open();
-    const lines = ["zq9canary77 here", "merely wrong", "fine"].map((content) => ({ role: "user", content, timestamp: "2025-01-01" }));
+    const lines = ["zq9canary77 here", "merely wrong", "fine"].map((content) => ({
+      role: "user",
+      content,
+      timestamp: "2025-01-01",
+    }));
     const root = folder({ "chat.jsonl": jsonLines(...lines) });
     await memory.ingest({ paths: [root] });
     const idOf = async (query) => (await memory.search({ query })).results[0].id;
@@ -71,7 +96,10 @@ describe.each(LEGS)("memories on $name", (leg) => {
     const { batch } = await memory.forget({ id: [id], purge: true });
     await memory.forget({ id: [await idOf("wrong")] });
     expect(await memory.undo({ batch })).toMatchObject({ undone: 0, skipped: 1 });
-    writeFiles(root, { "chat.jsonl": jsonLines(...lines, { role: "user", content: "more" }), "copy.jsonl": jsonLines(lines[0], lines[2]) });
+    writeFiles(root, {
+      "chat.jsonl": jsonLines(...lines, { role: "user", content: "more" }),
+      "copy.jsonl": jsonLines(lines[0], lines[2]),
+    });
     expect(await memory.ingest({ paths: [root] })).toMatchObject({ added: 2, reasons: { "forgotten earlier": 3 } });
     expect(await texts(memory, "zq9canary77 wrong")).toEqual([]);
     await expect(memory.get({ id })).rejects.toMatchObject({ code: "NOT_FOUND" });
@@ -88,13 +116,27 @@ describe.each(LEGS)("memories on $name", (leg) => {
     symlinkSync(north, join(elsewhere, "link"));
     const south = repository({}, "https://user:hunter2@example.com/south/api");
     const stored = [];
-    for (const directory of [north, join(north, "src"), join(elsewhere, "link"), join(elsewhere, "tree"), south, elsewhere]) {
+    for (const directory of [
+      north,
+      join(north, "src"),
+      join(elsewhere, "link"),
+      join(elsewhere, "tree"),
+      south,
+      elsewhere,
+    ]) {
       stored.push(await (await store.open({ directory })).remember({ text: "same words" }));
     }
-    expect(stored.map(({ project }) => project)).toEqual([...Array(4).fill("example.com/north/api"), "example.com/south/api", null]);
+    expect(stored.map(({ project }) => project)).toEqual([
+      ...Array(4).fill("example.com/north/api"),
+      "example.com/south/api",
+      null,
+    ]);
     const inSouth = await store.open({ directory: south });
     expect((await inSouth.get({ id: stored[3].id })).memory.context).toMatchObject({ branch: "fix" });
-    expect((await inSouth.search({ query: "words" })).results.map(({ id }) => id)).toEqual([stored[4].id, ...Array(5).fill(expect.any(String))]);
+    expect((await inSouth.search({ query: "words" })).results.map(({ id }) => id)).toEqual([
+      stored[4].id,
+      ...Array(5).fill(expect.any(String)),
+    ]);
     expect(await texts(inSouth, "words", { project: "api" })).toHaveLength(1);
     expect(await texts(inSouth, "words", { project: "north/api" })).toHaveLength(4);
   });
@@ -107,7 +149,9 @@ describe.each(LEGS)("memories on $name", (leg) => {
     renameSync(join(parent, "old"), join(parent, "new"));
     const memory = await store.open({ directory: join(parent, "new") });
     await memory.mergeProject({ from: "old" });
-    expect((await memory.search({ query: "kept", project: "new" })).results).toMatchObject([{ project: join(parent, "new") }]);
+    expect((await memory.search({ query: "kept", project: "new" })).results).toMatchObject([
+      { project: join(parent, "new") },
+    ]);
   });
 
   it("hides an isolated project from the others, even by name or id", async () => {
@@ -124,7 +168,8 @@ describe.each(LEGS)("memories on $name", (leg) => {
 
 it.each(ENGINES)("rebuilds the same index from the text on $name", async (engine) => {
   const memory = await (await engine.create()).open();
-  for (let n = 0; n < 20; n++) await memory.remember({ text: `第${n}次部署 ${"retry ".repeat(n % 4)}`, speaker: "user", chat: `c${n % 3}` });
+  for (let n = 0; n < 20; n++)
+    await memory.remember({ text: `第${n}次部署 ${"retry ".repeat(n % 4)}`, speaker: "user", chat: `c${n % 3}` });
   const before = await memory.search({ query: "部署 retry", limit: 20, explain: true });
   expect(await memory.reindex()).toMatchObject({ passages: 20 });
   expect(await memory.search({ query: "部署 retry", limit: 20, explain: true })).toEqual(before);
@@ -137,7 +182,10 @@ it("leaves no byte of a purged memory or its earlier versions on disk", async ()
   await memory.ingest({ paths: [root], tags: ["zq9canary77"] });
   for (let n = 0; n < 30; n++) await memory.remember({ text: `other note ${n}` });
   await memory.ingest({ paths: [writeFiles(root, { "a.md": "# zq9canary77\nsecond" })] });
-  const onDisk = () => readdirSync(store.home).filter((name) => name.startsWith("haima.db") && readFileSync(join(store.home, name)).includes("zq9canary77"));
+  const onDisk = () =>
+    readdirSync(store.home).filter(
+      (name) => name.startsWith("haima.db") && readFileSync(join(store.home, name)).includes("zq9canary77"),
+    );
   expect(onDisk()).not.toEqual([]);
   const [{ id }] = (await bystander.search({ query: "zq9canary77" })).results;
   expect(await memory.forget({ id: [id], purge: true })).toMatchObject({ forgotten: 2 });

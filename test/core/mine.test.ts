@@ -30,7 +30,9 @@ describe.each(LEGS)("mine on $name", (leg) => {
     const rows = Array.from({ length: 80 }, (_, n) => `| 品項${n} | ${n}元 |\n`).join("");
     const text = `# 手冊\n\n${"沒有空白的長句子".repeat(25_000)}\n\n## 價目\n\n| 名稱 | 單價 |\n|---|---|\n${rows}| 龍井 | 九百元 |\n`;
     await memory.ingest({ paths: [folder({ "long.md": text })] });
-    expect((await memory.search({ query: "龍井" })).results).toMatchObject([{ heading: "手冊 > 價目 > | 名稱 | 單價 |" }]);
+    expect((await memory.search({ query: "龍井" })).results).toMatchObject([
+      { heading: "手冊 > 價目 > | 名稱 | 單價 |" },
+    ]);
   });
 
   it("adds only what changed, supersedes edits, and returns to an earlier version", async () => {
@@ -78,7 +80,10 @@ describe.each(LEGS)("mine on $name", (leg) => {
     await memory.ingest({ paths: [root] });
     writeFiles(root, { "chat.jsonl": jsonLines(ok, ok, { role: "user", content: "再見" }) });
     expect(await memory.ingest({ paths: [root] })).toMatchObject({ added: 1, unchanged: 2 });
-    expect((await memory.search({ query: "好", speaker: "小美" })).results).toMatchObject([{ time: ok.timestamp }, { time: ok.timestamp }]);
+    expect((await memory.search({ query: "好", speaker: "小美" })).results).toMatchObject([
+      { time: ok.timestamp },
+      { time: ok.timestamp },
+    ]);
   });
 
   it("takes a transcript's project from its recorded directory", async () => {
@@ -88,10 +93,23 @@ describe.each(LEGS)("mine on $name", (leg) => {
       mkdirSync(join(code, name));
       git(join(code, name), "init");
       const message = { role: "user", content: `關於${name}的筆記` };
-      return jsonLines({ type: "user", uuid: id, parentUuid: null, sessionId: id, timestamp: "2026-01-05T03:04:05Z", cwd: join(code, name), message });
+      return jsonLines({
+        type: "user",
+        uuid: id,
+        parentUuid: null,
+        sessionId: id,
+        timestamp: "2026-01-05T03:04:05Z",
+        cwd: join(code, name),
+        message,
+      });
     };
-    await memory.ingest({ paths: [folder({ "-code---/a.jsonl": log("茶行", "a"), "-code---/b.jsonl": log("書店", "b") })] });
-    expect((await memory.browse()).items.map(({ name }) => name).sort()).toEqual([join(code, "書店"), join(code, "茶行")]);
+    await memory.ingest({
+      paths: [folder({ "-code---/a.jsonl": log("茶行", "a"), "-code---/b.jsonl": log("書店", "b") })],
+    });
+    expect((await memory.browse()).items.map(({ name }) => name).sort()).toEqual([
+      join(code, "書店"),
+      join(code, "茶行"),
+    ]);
   });
 
   it("skips secrets, ignored files and links, and says why", async () => {
@@ -106,9 +124,17 @@ describe.each(LEGS)("mine on $name", (leg) => {
     });
     symlinkSync(folder({ "outside.md": "hidden" }), join(root, "src/out"));
     const { reasons, added } = await memory.ingest({ paths: [join(root, "src")] });
-    expect(reasons).toEqual({ "file of secrets": 2, "ignored by .gitignore": 2, "hidden or tool folder": 1, "symbolic link": 1, "unknown format": 1 });
+    expect(reasons).toEqual({
+      "file of secrets": 2,
+      "ignored by .gitignore": 2,
+      "hidden or tool folder": 1,
+      "symbolic link": 1,
+      "unknown format": 1,
+    });
     expect(added).toBe(1);
-    expect((await memory.search({ query: "visible hidden" })).results).toMatchObject([{ text: "visible", project: root }]);
+    expect((await memory.search({ query: "visible hidden" })).results).toMatchObject([
+      { text: "visible", project: root },
+    ]);
   });
 
   it("reports a bad file and goes on, but fails when that is all it was given", async () => {

@@ -8,8 +8,11 @@ import { CLI, haima, haimaJson, LIBRARY, startNode } from "../support/processes.
 import { freshEnvironment, open, texts } from "../support/store.ts";
 
 function chats(files, messages) {
-  const chat = (file) => Array.from({ length: messages }, (_, n) => ({ role: "user", content: `mined${file}x${n} 第${n}句話` }));
-  return folder(Object.fromEntries(Array.from({ length: files }, (_, file) => [`${file}.jsonl`, jsonLines(...chat(file))])));
+  const chat = (file) =>
+    Array.from({ length: messages }, (_, n) => ({ role: "user", content: `mined${file}x${n} 第${n}句話` }));
+  return folder(
+    Object.fromEntries(Array.from({ length: files }, (_, file) => [`${file}.jsonl`, jsonLines(...chat(file))])),
+  );
 }
 
 describe.each(ENGINES)("processes on $name", (engine) => {
@@ -20,7 +23,9 @@ describe.each(ENGINES)("processes on $name", (engine) => {
       for (let n = 0; n < 200; n++) await memory.remember({ text: "${name} note" + n });
       await memory.close();`;
     const names = Array.from({ length: 10 }, (_, n) => `writer${n}`);
-    const runs = names.map((name) => startNode(store.environment, ["--input-type=module", "-e", writer(name)]).finished);
+    const runs = names.map(
+      (name) => startNode(store.environment, ["--input-type=module", "-e", writer(name)]).finished,
+    );
     for (const run of await Promise.all([...runs, haima(store.environment, ["mine", chats(40, 100)])])) {
       expect(run.code, run.stderr).toBe(0);
     }

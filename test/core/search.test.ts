@@ -15,7 +15,8 @@ describe.each(LEGS)("search on $name", (leg) => {
 
   it("finds one- and two-character words, in either script, width or case", async () => {
     const memory = await holding([CACHE, ...OTHERS]);
-    for (const query of ["快取", "延遲", "延迟", "redis", "Ｒｅｄｉｓ", "半"]) expect(await texts(memory, query), query).toEqual([CACHE]);
+    for (const query of ["快取", "延遲", "延迟", "redis", "Ｒｅｄｉｓ", "半"])
+      expect(await texts(memory, query), query).toEqual([CACHE]);
     expect((await texts(memory, "我們為什麼要換掉快取？"))[0]).toBe(CACHE);
   });
 
@@ -36,9 +37,35 @@ describe.each(LEGS)("search on $name", (leg) => {
   });
 
   it("takes any input as a query, and ranks exact identifiers first", async () => {
-    const exact = ["INC-204 is closed", "pinned to v3.10.2", "raise max_retries to 5", "written in C++", "call getUserName"];
-    const memory = await holding([...exact, "INC-205 affects 204 users", "v3.2 has 10 fixes", "max retries reached", "written in C"]);
-    for (const query of ["blue-green", "lib/db.ts", "it's", "key:val", '"open', "NOT", "(", "*", "50%", "「報價」", "a\0b", "a AND", "error at 0x1f\n".repeat(1_500)]) {
+    const exact = [
+      "INC-204 is closed",
+      "pinned to v3.10.2",
+      "raise max_retries to 5",
+      "written in C++",
+      "call getUserName",
+    ];
+    const memory = await holding([
+      ...exact,
+      "INC-205 affects 204 users",
+      "v3.2 has 10 fixes",
+      "max retries reached",
+      "written in C",
+    ]);
+    for (const query of [
+      "blue-green",
+      "lib/db.ts",
+      "it's",
+      "key:val",
+      '"open',
+      "NOT",
+      "(",
+      "*",
+      "50%",
+      "「報價」",
+      "a\0b",
+      "a AND",
+      "error at 0x1f\n".repeat(1_500),
+    ]) {
       await expect(memory.search({ query })).resolves.toHaveProperty("results");
     }
     for (const [index, query] of ["INC-204", "v3.10.2", "max_retries", "C++", "user name"].entries()) {
@@ -47,7 +74,12 @@ describe.each(LEGS)("search on $name", (leg) => {
   });
 
   it("obeys quotes and operators in a short query, and only favours quotes in prose", async () => {
-    const [pool, swimming, redis, chinese] = ["the connection pool is full", "a connection to the swimming pool", "redis pool", "快取連線已滿"];
+    const [pool, swimming, redis, chinese] = [
+      "the connection pool is full",
+      "a connection to the swimming pool",
+      "redis pool",
+      "快取連線已滿",
+    ];
     const memory = await holding([pool, swimming, redis, chinese, "連線很快，取消了"]);
     const found = async (query) => (await texts(memory, query)).sort();
     expect(await found('"connection pool"')).toEqual([pool]);
@@ -75,13 +107,34 @@ describe.each(LEGS)("search on $name", (leg) => {
   it("applies every filter before the cut", async () => {
     const store = await leg.create();
     const memory = await store.open();
-    const strong = Array.from({ length: 5_000 }, (_, n) => ({ role: "user", content: `timeout timeout retry ${n}`, timestamp: "2025-01-01" }));
+    const strong = Array.from({ length: 5_000 }, (_, n) => ({
+      role: "user",
+      content: `timeout timeout retry ${n}`,
+      timestamp: "2025-01-01",
+    }));
     await memory.ingest({ paths: [folder({ "a.jsonl": jsonLines(...strong) })], project: "a" });
     const weak = "A long note that mentions, among many other unrelated matters of the day, one timeout.";
     const other = await store.open({ agent: "scout" });
-    await other.remember({ text: weak, project: "b", topic: "odd", tags: ["rare"], time: "2020-05-05", speaker: "Mei", chat: "Ops" });
-    const filters = [{ project: "b" }, { topic: "odd" }, { tags: ["rare"] }, { agent: "Scout" }, { until: "2020-05-05" }, { speaker: "mei" }, { chat: "ops" }];
-    for (const filter of filters) expect(await texts(memory, "timeout retry", filter), JSON.stringify(filter)).toEqual([weak]);
+    await other.remember({
+      text: weak,
+      project: "b",
+      topic: "odd",
+      tags: ["rare"],
+      time: "2020-05-05",
+      speaker: "Mei",
+      chat: "Ops",
+    });
+    const filters = [
+      { project: "b" },
+      { topic: "odd" },
+      { tags: ["rare"] },
+      { agent: "Scout" },
+      { until: "2020-05-05" },
+      { speaker: "mei" },
+      { chat: "ops" },
+    ];
+    for (const filter of filters)
+      expect(await texts(memory, "timeout retry", filter), JSON.stringify(filter)).toEqual([weak]);
     expect(await texts(memory, "timeout retry", { project: "a" })).toHaveLength(10);
   });
 
@@ -92,7 +145,9 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(await texts(memory, "埠號")).toEqual(["埠號改用 7002"]);
     const { results } = await memory.search({ query: "7001", history: true });
     expect(results).toMatchObject([{ id: old.id, state: "superseded", superseded_by: id }]);
-    await expect(memory.remember({ text: "埠號改用 7003", supersedes: [old.id] })).rejects.toMatchObject({ code: "CONFLICT" });
+    await expect(memory.remember({ text: "埠號改用 7003", supersedes: [old.id] })).rejects.toMatchObject({
+      code: "CONFLICT",
+    });
     expect(await texts(memory, "7003")).toEqual([]);
   });
 
@@ -114,13 +169,22 @@ describe.each(LEGS)("search on $name", (leg) => {
 
   it("returns the answer that follows a matching question, though they share no word", async () => {
     const said = (speaker, text, chat = "trip") => ({ speaker, text, chat });
-    const memory = await holding([said("Ana", "Which hotel did you book for Kyoto?"), said("Bo", "Lunch?", "other"), said("Ken", "Sakura Inn, two nights.")]);
-    expect(await texts(memory, "Which hotel did we book in Kyoto?")).toEqual(["Which hotel did you book for Kyoto?", "Sakura Inn, two nights."]);
+    const memory = await holding([
+      said("Ana", "Which hotel did you book for Kyoto?"),
+      said("Bo", "Lunch?", "other"),
+      said("Ken", "Sakura Inn, two nights."),
+    ]);
+    expect(await texts(memory, "Which hotel did we book in Kyoto?")).toEqual([
+      "Which hotel did you book for Kyoto?",
+      "Sakura Inn, two nights.",
+    ]);
     expect(await texts(memory, "Kyoto")).toHaveLength(1);
   });
 
   it("reads date filters in the configured zone, and refuses impossible ones", async () => {
-    const memory = await holding([{ text: "late meeting", time: "2026-03-01T17:30:00Z" }], { time_zone: "Asia/Taipei" });
+    const memory = await holding([{ text: "late meeting", time: "2026-03-01T17:30:00Z" }], {
+      time_zone: "Asia/Taipei",
+    });
     expect(await texts(memory, "meeting", { since: "2026-03-02", until: "2026-03-02" })).toHaveLength(1);
     expect(await texts(memory, "meeting", { until: "2026/3/1" })).toEqual([]);
     for (const filter of [{ since: "2026-02-30" }, { since: "2026-03-02", until: "2026-01-01" }, { until: "soon" }]) {

@@ -41,9 +41,14 @@ it("lets no secret reach the disk, whose files only their owner can read", async
   const memory = await store.open();
   const chat = jsonLines(...CASES.map(([content]) => ({ role: "user", content })));
   expect((await memory.ingest({ paths: [folder({ "chat.jsonl": chat })] })).secrets).toBe(CASES.length);
-  await memory.remember({ text: CASES[0][0], chat: CASES[2][0], context: { password: "hunter22", nested: [CASES[4][0]] } });
+  await memory.remember({
+    text: CASES[0][0],
+    chat: CASES[2][0],
+    context: { password: "hunter22", nested: [CASES[4][0]] },
+  });
   for (const path of readdirSync(store.home).map((name) => join(store.home, name))) {
     expect(statSync(path).mode & 0o077, path).toBe(0);
-    if (statSync(path).isFile()) for (const [, secret] of CASES) expect(readFileSync(path).includes(secret), secret).toBe(false);
+    if (statSync(path).isFile())
+      for (const [, secret] of CASES) expect(readFileSync(path).includes(secret), secret).toBe(false);
   }
 });

@@ -9,8 +9,44 @@ import { cutMarkdown, cutPlain, PASSAGE_LENGTH } from "../../src/text/passages.t
 import { parseQuery } from "../../src/text/query.ts";
 import { countTokens, fitTokens } from "../../src/text/tokens.ts";
 
-const PIECES = ["快取", "延遲", "发", "𠮷", "会議", "배포", "ｶﾞ", "ﬁ", "é", "e\u0301", "🦀", "Redis", "max_retries", "v3.1", "C++", "42", " ", "\n", "\r\n", "\n\n", "。", "，", ". ", "\n# ", "\n```\n", "|", "\n|--|--|\n", '"', "(", ")", " AND ", " OR ", " NOT ", "\0"];
-const textOf = (maxLength) => fc.array(fc.constantFrom(...PIECES), { maxLength, size: "max" }).map((pieces) => pieces.join(""));
+const PIECES = [
+  "快取",
+  "延遲",
+  "发",
+  "𠮷",
+  "会議",
+  "배포",
+  "ｶﾞ",
+  "ﬁ",
+  "é",
+  "e\u0301",
+  "🦀",
+  "Redis",
+  "max_retries",
+  "v3.1",
+  "C++",
+  "42",
+  " ",
+  "\n",
+  "\r\n",
+  "\n\n",
+  "。",
+  "，",
+  ". ",
+  "\n# ",
+  "\n```\n",
+  "|",
+  "\n|--|--|\n",
+  '"',
+  "(",
+  ")",
+  " AND ",
+  " OR ",
+  " NOT ",
+  "\0",
+];
+const textOf = (maxLength) =>
+  fc.array(fc.constantFrom(...PIECES), { maxLength, size: "max" }).map((pieces) => pieces.join(""));
 const anyText = fc.oneof(textOf(30), fc.string({ unit: "binary" }));
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 7, numRuns: 300 });
 
@@ -28,7 +64,10 @@ describe("the analyser", () => {
   it("finds every stretch of Chinese inside its sentence, in either script", () => {
     const han = fc.array(fc.constantFrom(..."記憶體發髮後裡著𠮷台臺"), { minLength: 1, maxLength: 12 });
     check(han, fc.nat(), fc.nat(), (chars, from, length) => {
-      const part = chars.slice(from % chars.length).slice(0, 1 + (length % 4)).join("");
+      const part = chars
+        .slice(from % chars.length)
+        .slice(0, 1 + (length % 4))
+        .join("");
       expect(termsOf(chars.join(""))).toEqual(expect.arrayContaining(termsOf(fold(part))));
     });
   });
@@ -39,7 +78,9 @@ describe("passages", () => {
     check(textOf(1_500), (text) => {
       const pieces = cut(text).map(({ start, end }) => text.slice(start, end));
       expect(pieces.join("")).toBe(text);
-      expect(pieces.every((piece) => piece.length > 0 && piece.length <= PASSAGE_LENGTH && piece.isWellFormed())).toBe(true);
+      expect(pieces.every((piece) => piece.length > 0 && piece.length <= PASSAGE_LENGTH && piece.isWellFormed())).toBe(
+        true,
+      );
     });
   });
 
@@ -63,9 +104,14 @@ describe("the query parser", () => {
   it("agrees with boolean logic", () => {
     const WORDS = ["red", "blue", "快取", "v3.1"];
     const { tree } = fc.letrec((tie) => ({
-      tree: fc.oneof({ maxDepth: 2 }, fc.constantFrom(...WORDS), fc.tuple(tie("tree"), fc.constantFrom("AND", "OR", "AND NOT"), tie("tree"))),
+      tree: fc.oneof(
+        { maxDepth: 2 },
+        fc.constantFrom(...WORDS),
+        fc.tuple(tie("tree"), fc.constantFrom("AND", "OR", "AND NOT"), tie("tree")),
+      ),
     }));
-    const write = (node) => (typeof node === "string" ? `"${node}"` : `(${write(node[0])} ${node[1]} ${write(node[2])})`);
+    const write = (node) =>
+      typeof node === "string" ? `"${node}"` : `(${write(node[0])} ${node[1]} ${write(node[2])})`;
     const truth = (node, held) => {
       if (typeof node === "string") return held.includes(node);
       const [left, right] = [truth(node[0], held), truth(node[2], held)];

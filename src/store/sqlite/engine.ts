@@ -21,6 +21,10 @@ function codeOf(error: unknown): string {
   return String((error as { code?: unknown })?.code ?? "");
 }
 
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error instanceof HaimaError ? error.cause : error));
+}
+
 function explain(error: unknown, path: string): unknown {
   const code = codeOf(error);
   if (code.startsWith("SQLITE_BUSY")) {
@@ -30,8 +34,9 @@ function explain(error: unknown, path: string): unknown {
     const cause = "SQLite was built for another version of Node.js.";
     return new HaimaError("STORE_UNAVAILABLE", cause, "Reinstall haima, or run `npm rebuild better-sqlite3`.");
   }
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
-    return new HaimaError("STORE_UNAVAILABLE", `${path} is damaged: ${messageOf(error)}.`, "Restore a backup.");
+  if (isDamage(error)) {
+    const next = "Restore a backup with `haima restore`.";
+    return new HaimaError("STORE_UNAVAILABLE", `${path} is damaged: ${messageOf(error)}.`, next, { cause: error });
   }
   if (/^(SQLITE_(FULL|READONLY|IOERR|CANTOPEN|PERM)|E(ACCES|ROFS|NOSPC|ISDIR|PERM))/.test(code)) {
     const next = "Check the free space and the permissions of its folder.";
@@ -107,8 +112,9 @@ export class SqliteDatabase implements Database {
   }
 
   static async open(path: string): Promise<SqliteDatabase> {
+    let database: SqliteDatabase | undefined;
     try {
-      const database = new SqliteDatabase(path);
+      database = new SqliteDatabase(path);
       const writer = database.#writer.handle;
       await whenFree(() => {
         if (writer.pragma("journal_mode", { simple: true }) !== "wal") {
@@ -119,6 +125,7 @@ export class SqliteDatabase implements Database {
       });
       return database;
     } catch (error) {
+      await database?.close();
       throw explain(error, path);
     }
   }

@@ -1,0 +1,29 @@
+import * as z from "zod";
+
+/** Raised when a record changes in a way that an older haima would misread. */
+export const EXPORT_VERSION = 1;
+
+/** One line of an export. Its other fields are checked by the section that `type` names. */
+export const ExportRecord = z.looseObject({ type: z.string() });
+export type ExportRecord = z.output<typeof ExportRecord>;
+
+export const ExportPage = z.object({
+  records: z.array(ExportRecord),
+  next: z.string().nullable().describe("The cursor of the next page; null after the last"),
+});
+export type ExportPage = z.output<typeof ExportPage>;
+
+export const Merged = z.object({
+  added: z.int(),
+  unchanged: z.int(),
+  updated: z.int().describe("Already stored, and now forgotten, superseded or otherwise changed"),
+  purged: z.int().describe("Erased here because they were purged there"),
+  skipped: z.int().describe("Purged here, or stored here with other text under the same id"),
+});
+export type Merged = z.output<typeof Merged>;
+
+export function sumMerged(...parts: Partial<Merged>[]): Merged {
+  const sum = { added: 0, unchanged: 0, updated: 0, purged: 0, skipped: 0 };
+  for (const part of parts) for (const key of Merged.keyof().options) sum[key] += part[key] ?? 0;
+  return sum;
+}

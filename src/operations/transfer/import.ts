@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { HaimaError } from "../../model/errors.ts";
+import { randomId } from "../../model/ids.ts";
+import { ExportRecord, Merged } from "../../model/transfer.ts";
+import type { Context } from "../../runtime/context.ts";
+import { settleIndex } from "../../search/keywords/upkeep.ts";
+import { Label } from "../fields.ts";
+import { RECORD_KINDS } from "../kinds.ts";
+import { type Client, defineOperation } from "../operation.ts";
+
+const dry_run = z.boolean().default(false).describe("Count, and store nothing");
+
+const Input = z.strictObject({
+  path: Label.describe("An export, or another memory system's store"),
+  dry_run,
+});
+
+const Receipt = Merged.extend({ batch: z.string().nullable().describe("For `undo`") });
+const Output = Receipt.extend({ dry_run: z.boolean(), warnings: z.array(z.string()) });
+
+function counts({ added, unchanged, skipped, updated, purged }: Merged): string {
+  const rest = `${updated ? `, ${updated} updated` : ""}${purged ? `, ${purged} purged` : ""}`;
+  return `${added} added, ${unchanged} unchanged, ${skipped} skipped${rest}.`;
+}
+
+async function importFor(
+  input: z.output<typeof Input>,
+  client: Omit<Client, "isRemote">,
+): Promise<z.output<typeof Output>> {
+  const { importExport } = await import("../../transfer/import.ts");
+  const { pathToRead } = await import("../../transfer/places.ts");
+  const path = pathToRead(client, input.path);
+  const { dry_run } = input;
+  // One request id for the run, and so one batch to undo.
+  const requestId = randomId("r");
+  let batch: string | null = null;
+  const merge = async (records: ExportRecord[], last: boolean): Promise<Merged> => {
+    const receipt = Receipt.parse(await client.send("import_records", { records, last, dry_run }, { requestId }));
+    batch = receipt.batch;
+    return receipt;
+  };
+  const merged = await importExport(path, merge, client.progress);
+  if (merged) return { ...merged, batch, dry_run };
+  throw new HaimaError(
+    "UNKNOWN_FORMAT",
+    `${path} is neither an export nor the store of a system that haima knows.`,
+    "For notes, documents and chats use `haima mine`; for a backup, `haima restore`.",
+  );
+}
+
+export const importStore = defineOperation({
+  summary: "Merge an export, or another memory system's store, into this one",
+  access: "owner",
+  input: Input,
+  output: Output,
+  commands: [{ path: "import", args: ["path"] }],
+  run: (input, context) => importFor(input, { ...context, send: (name, batch) => receive(context, name, batch) }),
+  onClient: importFor,
+  render: (report) => [`${report.dry_run ? "Dry run: " : ""}${counts(report)}`, ...report.warnings].join("\n"),
+});
+
+export const importRecords = defineOperation({
+  summary: "Merge one batch of an export",
+  // Records name their own authors, and may purge.
+  access: "owner",
+  input: z.strictObject({
+    records: z.array(ExportRecord).max(10_000).describe("Lines of an export"),
+    last: z.boolean().optional().describe("Nothing follows"),
+    dry_run,
+  }),
+  output: Receipt,
+  async run({ records, last, dry_run: dryRun }, context) {
+    const { mergeRecords } = await import("../../transfer/sections.ts");
+    const merged = await mergeRecords(context, records, { dryRun, kinds: RECORD_KINDS });
+    if (last && !dryRun) await settleIndex(context);
+    return { ...merged, batch: dryRun ? null : context.batch.id };
+  },
+  render: counts,
+});
+
+/** A caller that names a file on the server has the server do what its own client would. */
+function receive(context: Context, _name: string, batch: unknown): Promise<unknown> {
+  return importRecords.run(importRecords.input.parse(batch), context);
+}
