@@ -1,0 +1,105 @@
+import { writeLink } from "../../facts/links.ts";
+import { writeFacts } from "../../facts/write.ts";
+import { normaliseName } from "../../model/caller.ts";
+import { HaimaError } from "../../model/errors.ts";
+import type { FactDraft } from "../../model/fact.ts";
+import { type Foreign, type Outcome, outcomeOf } from "../../model/foreign.ts";
+import { derivedId } from "../../model/ids.ts";
+import type { LinkEnd } from "../../model/link.ts";
+import { TASK_STATUSES } from "../../model/task.ts";
+import type { Context } from "../../runtime/context.ts";
+import { projectToWrite } from "../../runtime/projects.ts";
+import { parseWhen } from "../../runtime/when.ts";
+import { listAgents } from "../../store/agents.ts";
+import { registerAgent } from "../../tasks/agents.ts";
+import { writeTask } from "../../tasks/tasks.ts";
+import { foreignOrigin, importedIds } from "./memories.ts";
+
+/** A row that haima refuses is counted with the reason, and the import goes on. */
+export function refused(error: unknown): Outcome {
+  if (error instanceof HaimaError && ["INVALID_INPUT", "TOO_LARGE", "CONFLICT"].includes(error.code)) {
+    return { skipped: error.message };
+  }
+  throw error;
+}
+
+function factDraft(context: Context, fact: Foreign<"fact">, memory: string | undefined): FactDraft {
+  const { subject, predicate, object, from, to, confidence, source, time } = fact;
+  const start = from === undefined ? undefined : parseWhen(context, "valid_from", from);
+  const end = to === undefined ? undefined : parseWhen(context, "valid_to", to);
+  return {
+    id: derivedId("f", "imported", subject, predicate, object, from, to),
+    subject,
+    predicate,
+    object,
+    validFrom: start?.from,
+    // A last day is included whole, and an instant is the end itself.
+    validTo: end && (end.to - end.from > 1 ? end.to : end.from),
+    confidence,
+    memory,
+    source: memory ?? source,
+    project: null,
+    recordedAt: time,
+  };
+}
+
+export async function storeFacts(context: Context, facts: Foreign<"fact">[]): Promise<Outcome[]> {
+  const memories = await importedIds(
+    context,
+    facts.map(({ source }) => source),
+  );
+  try {
+    const drafts = facts.map((fact) => factDraft(context, fact, memories.get(fact.source)));
+    const added = new Set((await writeFacts(context, drafts)).map(({ id }) => id));
+    return drafts.map(({ id }) => outcomeOf(added.delete(id!)));
+  } catch (error) {
+    const refusal = refused(error);
+    if (facts.length === 1) return [refusal];
+    // Halving finds the rows at fault without a transaction for each of the others.
+    const half = facts.length >> 1;
+    return [...(await storeFacts(context, facts.slice(0, half))), ...(await storeFacts(context, facts.slice(half)))];
+  }
+}
+
+export async function storeLink(context: Context, { from, to, label, time }: Foreign<"link">): Promise<Outcome> {
+  const memories = await importedIds(context, [from.origin, to.origin]);
+  const endOf = async ({ project, topic, origin }: Foreign<"link">["from"]): Promise<LinkEnd> => ({
+    project: await projectToWrite(context, project),
+    topic: normaliseName(topic),
+    memory: memories.get(origin) ?? null,
+    origin: memories.has(origin) ? foreignOrigin(origin!) : null,
+  });
+  const createdAt = time ?? context.batch.time;
+  const written = await writeLink(context, { from: await endOf(from), to: await endOf(to), label, createdAt });
+  return written ? outcomeOf(written.added) : { skipped: "purged" };
+}
+
+export async function storeTask(
+  context: Context,
+  task: Foreign<"task">,
+  project: string | undefined,
+): Promise<Outcome> {
+  const { type: _, key, assigner, time = context.batch.time, history, ...fields } = task;
+  const { added } = await writeTask(context, {
+    ...fields,
+    id: task.id ?? derivedId("t", "imported", key),
+    agent: assigner,
+    project: await projectToWrite(context, project ?? null),
+    createdAt: time,
+    history: history.map((event) => ({
+      status: TASK_STATUSES.find((status) => status === event.status) ?? task.status,
+      time: event.time ?? time,
+      agent: normaliseName(event.by ?? assigner ?? context.caller.agent),
+      note: event.note ?? "",
+    })),
+  });
+  return outcomeOf(added);
+}
+
+/** An agent that is already registered keeps its description, which may be the newer one. */
+export async function storeAgent(context: Context, agent: Foreign<"agent">): Promise<Outcome> {
+  const { name, personality, metadata, time: createdAt, lastSeen: seenAt } = agent;
+  const isNew = (await listAgents(context.db, normaliseName(name))).length === 0;
+  if (isNew) await registerAgent(context, { name, personality, metadata, createdAt, seenAt });
+  return outcomeOf(isNew);
+}
