@@ -7,6 +7,7 @@ import { asHaimaError, HaimaError } from "../model/errors.ts";
 import { inputFor } from "../operations/invoke.ts";
 import { renderError, renderResult } from "../operations/render.ts";
 import { loadConfig } from "../runtime/config.ts";
+import { oneLine } from "../text/inert.ts";
 import { createProgram, type Target } from "./program.ts";
 import { emphasise, paint, progressLine } from "./terminal.ts";
 
@@ -36,6 +37,11 @@ async function execute(
     if (asJson) printJson(output);
     else process.stdout.write(`${paint(renderResult(target.described, output, input, view), environment)}\n`);
     if (!target.name && target.described.hasFailed?.(output)) process.exitCode = 1;
+    // The reply came first. No background process may be running to make the vector.
+    if (target.name === "remember" && config.embeddings.model && !config.url) {
+      for (const warning of (await connection.call("embed", { hurried: true })).warnings)
+        process.stderr.write(`haima: ${oneLine(warning)}\n`);
+    }
   } finally {
     progress.clear();
     await connection.close();

@@ -65,6 +65,12 @@ export async function requireMemories({ caller }: Context, db: Db, ids: string[]
   return heads;
 }
 
+/** Which copy of a page is current follows its file, and is undone with the page's own change. */
+function followsFile(action: string, before: LoggedChange["before"], successor: MemoryHead | undefined): boolean {
+  if (action === "supersede") return successor?.kind === "page";
+  return action === "add" || action === "withdraw" || (action === "restore" && before?.state !== "forgotten");
+}
+
 async function undo(context: Context, changes: LoggedChange[]): Promise<number> {
   return context.db.write(async (tx) => {
     const successors = changes.flatMap(({ after }) => (after?.supersededBy as string | undefined) ?? []);
@@ -77,6 +83,7 @@ async function undo(context: Context, changes: LoggedChange[]): Promise<number> 
       const memory = heads.get(target);
       const [from, to] = action === "add" ? [{ state: "active" }, { state: "withdrawn" }] : [after, before];
       if (!memory || !from || !to || !matches(memory, from as MemoryPatch)) continue;
+      if (memory.kind === "page" && followsFile(action, before, heads.get(memory.supersededBy ?? ""))) continue;
       // Its replacement has itself been replaced, so bringing it back would make two current.
       if (action === "supersede" && heads.get(memory.supersededBy ?? "")?.state === "superseded") continue;
       if (queued.has(target)) {

@@ -2,10 +2,12 @@ import { ANY_STATE, type Memory, type MemoryHead } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import type { RecordKind } from "../runtime/kind.ts";
 import { dropDeleted } from "../search/keywords/upkeep.ts";
+import { removeGraphFiles } from "../search/vectors/graph.ts";
 import { blankChanges, logChanges } from "../store/changes.ts";
 import { deleteMemories, listMemories, versionsOf } from "../store/memories.ts";
 import { passageNumsOf } from "../store/passages.ts";
 import { insertTombstones } from "../store/tombstones.ts";
+import { deleteVectors } from "../store/vectors.ts";
 
 const MEMORIES_A_TRANSACTION = 500;
 
@@ -28,9 +30,14 @@ export async function purgeMemories(
   for (let from = 0; from < ids.length; from += MEMORIES_A_TRANSACTION) {
     const some = ids.slice(from, from + MEMORIES_A_TRANSACTION);
     const memories: Memory[] = await listMemories(db, null, { ids: some, states: ANY_STATE });
-    for (const kind of kinds) await kind.purge?.(context, memories);
+    for (const kind of kinds) {
+      const others = kinds.filter((other) => other !== kind);
+      await kind.purge?.(context, memories, (derived) => purgeMemories(context, derived, others));
+    }
     await db.write(async (tx) => {
-      passages = passages.concat(await passageNumsOf(tx, memories));
+      const nums = await passageNumsOf(tx, memories);
+      passages = passages.concat(nums);
+      await deleteVectors(tx, nums);
       await deleteMemories(tx, memories);
       await insertTombstones(tx, memories, batch.time);
       await blankChanges(tx, some);
@@ -42,6 +49,7 @@ export async function purgeMemories(
     });
   }
   await dropDeleted(context, passages);
+  removeGraphFiles(context.config.home);
   await db.reclaim();
   return { purged: ids.length, scrubbed: await db.scrub() };
 }

@@ -21,7 +21,7 @@ function ownTools(): Tool[] {
       });
       return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
     };
-    return [{ name, description, inputSchema, isReadOnly: operation.access === "read", run }];
+    return [{ name, description, inputSchema, isReadOnly: operation.access === "read" && !operation.accessFor, run }];
   });
 }
 

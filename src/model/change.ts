@@ -4,6 +4,8 @@ export interface Batch {
   agent: string;
   operation: string;
   time: number;
+  /** The projects that its token was limited to. Such a token lists and undoes only batches with its own limit. */
+  scope?: string;
 }
 
 export interface Change {

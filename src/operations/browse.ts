@@ -57,9 +57,9 @@ const VIEWS = {
   forgotten: listed({ states: ["forgotten"] }),
   diary: (context, listing) =>
     listed({ kinds: ["diary"], agent: listing.filter.agent ?? context.caller.agent })(context, listing),
-  async batches({ db, caller }, { filter, limit, offset }) {
+  async batches({ db, caller, batch }, { filter, limit, offset }) {
     const agent = caller.access === "owner" && !caller.projects ? filter.agent : caller.agent;
-    return (await listBatches(db, { agent, since: filter.since }, limit, offset)).map(
+    return (await listBatches(db, { agent, since: filter.since, scope: batch.scope }, limit, offset)).map(
       ({ id, time, changes, ...details }) => ({
         name: id,
         count: changes,

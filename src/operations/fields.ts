@@ -4,6 +4,7 @@ import { CATEGORIES, KINDS, type MemoryFilter, type MemoryHead, STATES } from ".
 import type { Context } from "../runtime/context.ts";
 import { projectToRead } from "../runtime/projects.ts";
 import { isoTime, parseRange } from "../runtime/when.ts";
+import { withContext } from "../search/contexts.ts";
 import { oneLine } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import type { View } from "./operation.ts";
@@ -32,6 +33,10 @@ export const filterFields = {
   chat: Label.optional().describe("Only this conversation, by id or title"),
   source: Label.optional().describe("Only what came from this file"),
   tags: Tags.optional().describe("Only with all these tags"),
+  context: z
+    .union([z.string(), z.record(z.string(), z.unknown())])
+    .optional()
+    .describe("Only with this recorded context: branch=main,languages=go, or JSON with dotted paths"),
   since: Label.optional().describe("From this date"),
   until: Label.optional().describe("Up to this date"),
 };
@@ -41,7 +46,7 @@ export type FilterInput = z.output<z.ZodObject<typeof filterFields>>;
 export async function filterOf(context: Context, input: FilterInput): Promise<MemoryFilter> {
   const { topic, category, kind, agent, speaker, chat, source, tags } = input;
   const project = await projectToRead(context, input.project);
-  return {
+  const filter = {
     project,
     topic,
     category,
@@ -53,6 +58,7 @@ export async function filterOf(context: Context, input: FilterInput): Promise<Me
     tags,
     ...parseRange(context, input.since, input.until),
   };
+  return input.context ? withContext(context, filter, input.context) : filter;
 }
 
 /** How every result describes a memory. */
@@ -70,6 +76,7 @@ export const Attribution = z.object({
   state: z.enum(STATES),
   superseded_by: z.string().optional(),
   title: z.string().optional(),
+  url: z.string().optional().describe("Opens a page in Obsidian"),
   speaker: z.string().optional(),
   conversation: z.string().optional(),
   pinned: z.literal(true).optional(),
@@ -94,6 +101,7 @@ export function attributionOf(memory: MemoryHead): Attribution {
   };
   if (memory.supersededBy) attribution.superseded_by = memory.supersededBy;
   if (memory.title) attribution.title = memory.title;
+  if (kind === "page" && typeof memory.context?.url === "string") attribution.url = memory.context.url;
   if (memory.speaker) attribution.speaker = memory.speaker;
   if (memory.conversation) attribution.conversation = memory.conversation;
   if (memory.pinned) attribution.pinned = true;
@@ -112,6 +120,7 @@ export function headline(memory: Attribution, view: View, ...more: (string | fal
     memory.speaker ?? memory.agent,
     tail(memory.project),
     tail(memory.source),
+    view.isShell && memory.url,
     ...more,
     state !== "active" && state,
   ];

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { notFound } from "../ingest/amend.ts";
+import { DEFAULT_IMPORTANCE } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Readable } from "../runtime/kind.ts";
 import { listMemories, predecessorsOf } from "../store/memories.ts";
@@ -8,6 +9,7 @@ import { dayOf } from "../text/time.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { Attribution, attributionOf, headline, Label } from "./fields.ts";
 import { RECORD_KINDS } from "./kinds.ts";
+import { sonarLine } from "./knowledge/sonar.ts";
 import { defineOperation } from "./operation.ts";
 
 async function readConversation({ db, caller, config }: Context, id: string): Promise<Readable | undefined> {
@@ -35,6 +37,7 @@ export const get = defineOperation({
     id: Label.describe("Any id or page name"),
     offset: z.int().min(0).default(0).describe("Where to start"),
     budget: z.int().min(10).max(20_000).default(4_000).describe("Tokens of text"),
+    sonar: z.boolean().optional().describe("A one-line digest instead"),
   }),
   output: z.object({
     id: z.string(),
@@ -48,10 +51,11 @@ export const get = defineOperation({
       supersedes: z.array(z.string()),
     }).optional(),
   }),
-  tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget"] },
+  tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget", "sonar"] },
   commands: [{ path: "get", args: ["id"] }],
-  async run({ id, offset, budget }, context) {
+  async run({ id, offset, budget, sonar }, context) {
     const { memory, ...found } = await readById(context, id);
+    if (sonar) found.text = await sonarLine(memory ?? { ...found, title: null, importance: DEFAULT_IMPORTANCE });
     const from = /[\udc00-\udfff]/.test(found.text[offset] ?? "") ? offset - 1 : Math.min(offset, found.text.length);
     const text = fitTokens(found.text.slice(from), budget);
     const remaining = found.text.length - from - text.length;

@@ -1,11 +1,14 @@
 import type * as z from "zod";
 import { HaimaError } from "../model/errors.ts";
+import type { Warnings } from "../model/notice.ts";
 import { browse } from "./browse.ts";
 import { config } from "./config.ts";
+import { uploadForeign } from "./foreign.ts";
 import { forget, revise } from "./forget.ts";
 import { get } from "./get.ts";
 import { hostsOperations } from "./hosts/index.ts";
 import { ingest, minedFiles, upload } from "./ingest.ts";
+import { listMemoriesOperation, taxonomy } from "./inventory.ts";
 import { knowledgeOperations } from "./knowledge/index.ts";
 import { meaningOperations } from "./meaning/index.ts";
 import type { Operation } from "./operation.ts";
@@ -31,6 +34,9 @@ export const OPERATIONS = {
   undo,
   ingest,
   upload,
+  upload_foreign: uploadForeign,
+  list_memories: listMemoriesOperation,
+  taxonomy,
   mined_files: minedFiles,
   status,
   init,
@@ -50,7 +56,7 @@ export const OPERATIONS = {
 
 export type OperationName = keyof typeof OPERATIONS;
 export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
-export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
+export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]> & Warnings;
 
 export function allOperations(): [name: OperationName, operation: Operation][] {
   return Object.entries(OPERATIONS) as unknown as [OperationName, Operation][];

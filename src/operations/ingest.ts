@@ -6,6 +6,7 @@ import { HISTORY_HOSTS } from "../model/hosts.ts";
 import { randomId } from "../model/ids.ts";
 import { MineReport, Receipt, UploadedFile } from "../model/upload.ts";
 import { expandPath } from "../runtime/home.ts";
+import { finishVectors } from "../search/vectors/health.ts";
 import { historyPaths } from "../sources/histories/paths.ts";
 import { Label, Name, plural, Tags } from "./fields.ts";
 import { type Client, defineOperation } from "./operation.ts";
@@ -33,6 +34,7 @@ const Input = z.strictObject({
   source: z.enum(HISTORY_HOSTS).optional().describe("Read this agent host's own history"),
   ...filingFields,
   gitignore: z.boolean().default(true).describe("Leave out what .gitignore does"),
+  embed: z.boolean().default(true).describe("Finish the vectors before exiting, if a model is set"),
   prune: z.boolean().optional().describe("Withdraw documents whose file is gone"),
   yes: z.boolean().optional().describe("Prune even when over a fifth are gone"),
   encoding: Label.optional().describe("The text's encoding, where it is misread"),
@@ -51,12 +53,19 @@ export function clientDestination({ send }: Pick<Client, "send">): Destination {
   };
 }
 
+async function embedOnServer({ send }: Client): Promise<string[]> {
+  const reply = send("embed", {}) as Promise<{ warnings: string[] }>;
+  return (await reply.catch(() => ({ warnings: ["The server is still embedding; `haima status` shows how far."] })))
+    .warnings;
+}
+
 async function mineFor(
   input: z.output<typeof Input>,
   { config, caller, progress }: Pick<Client, "config" | "caller" | "progress">,
   destination: Destination,
+  finish: () => Promise<string[]>,
 ): Promise<MineReport> {
-  const { paths: given, source, gitignore, prune, yes, encoding, date_order, ...filing } = input;
+  const { paths: given, source, gitignore, prune, yes, encoding, date_order, embed, ...filing } = input;
   if (source && caller.roots) {
     throw new HaimaError(
       "FORBIDDEN",
@@ -73,12 +82,15 @@ async function mineFor(
   const { mine } = await import("../ingest/mine.ts");
   const absolute = paths.map((path) => expandPath(path, config.environment, caller.place.directory));
   const reading = { encoding, dateOrder: date_order };
-  return mine(
+  const report = await mine(
     config,
     destination,
     { paths: absolute, filing, roots: caller.roots, gitignore, prune, confirmed: yes, reading },
     progress,
   );
+  // An agent is not kept waiting: the server that it speaks to embeds in the background.
+  if (embed && !filing.dry_run && !caller.roots) report.warnings.push(...(await finish()));
+  return report;
 }
 
 function render(report: MineReport): string {
@@ -104,8 +116,9 @@ export const ingest = defineOperation({
   output: MineReport,
   tool: { description: "Read files or folders into memory. Only what changed is added.", fields: ["paths", "project"] },
   commands: [{ path: "mine", args: ["paths..."] }],
-  run: (input, context) => mineFor(input, context, storeDestination(context)),
-  onClient: (input, client) => (client.isRemote ? mineFor(input, client, clientDestination(client)) : undefined),
+  run: (input, context) => mineFor(input, context, storeDestination(context), () => finishVectors(context)),
+  onClient: (input, client) =>
+    client.isRemote ? mineFor(input, client, clientDestination(client), () => embedOnServer(client)) : undefined,
   render,
 });
 

@@ -1,8 +1,10 @@
+import { watchingDrift } from "../context/drift.ts";
 import { allows, type Caller } from "../model/caller.ts";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
 import { parseInput } from "../model/input.ts";
 import { createContext, type RequestOptions, type Runtime } from "../runtime/context.ts";
 import { followMerges } from "../runtime/projects.ts";
+import { followVaults, prepareOcean } from "../vault/follow.ts";
 import { operationNamed } from "./index.ts";
 import type { Described, Operation } from "./operation.ts";
 
@@ -37,8 +39,14 @@ export async function invoke(
   try {
     const operation = operationNamed(name);
     const input = admit(name, operation, caller, given);
+    await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
     const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
-    return await operation.run(input, context);
+    const watch = {
+      warns: operation.tool !== undefined,
+      writes: (operation.accessFor?.(input) ?? operation.access) !== "read",
+      shown: operation.shown ?? (() => []),
+    };
+    return await watchingDrift(context, watch, () => operation.run(input, context) as Promise<object>);
   } catch (error) {
     throw asHaimaError(error);
   }

@@ -44,6 +44,8 @@ export interface Described<Input extends z.ZodObject = z.ZodObject, Output = unk
   /** A `z.strictObject`, with each field described. */
   input: Input;
   commands?: Command<Input>[];
+  /** Its text is a `<haima>` frame, around stored text that it has made inert itself. */
+  isFramed?: boolean;
   /** Compact text for a model or a person. The interfaces make it inert. */
   render(output: Output, view: View, input: z.output<Input>): string;
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
+import { moveFacts } from "../facts/move.ts";
 import { HaimaError } from "../model/errors.ts";
 import { ANY_STATE } from "../model/memory.ts";
 import { projectToRead, projectToWrite } from "../runtime/projects.ts";
 import { listHeads } from "../store/memories.ts";
 import { listProjects, patchProject } from "../store/projects.ts";
+import { moveTasks } from "../tasks/tasks.ts";
 import { Label, plural } from "./fields.ts";
 import { amendAll } from "./forget.ts";
 import { defineOperation } from "./operation.ts";
@@ -56,6 +58,8 @@ export const mergeProject = defineOperation({
     await context.db.write((tx) => patchProject(tx, into, { isolated, mergedInto: null }));
     const heads = await listHeads(context.db, null, { project: from, states: ANY_STATE });
     const moved = await amendAll(context, heads, { action: "update", patch: { project: into } });
+    await moveFacts(context, old.name, into);
+    await moveTasks(context, old.name, into);
     await context.db.write((tx) => patchProject(tx, old.name, { isolated: old.isolated, mergedInto: into }));
     return { from: old.name, into, moved };
   },

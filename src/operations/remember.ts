@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { justRemembered, probablyReplaced } from "../context/replaces.ts";
 import { amend, requireMemories } from "../ingest/amend.ts";
 import { writeMemories } from "../ingest/write.ts";
 import { HaimaError } from "../model/errors.ts";
@@ -7,8 +8,11 @@ import { ANY_STATE, CATEGORIES, type Draft, type MemoryHead } from "../model/mem
 import type { Context } from "../runtime/context.ts";
 import { projectToWrite } from "../runtime/projects.ts";
 import { parseWhen } from "../runtime/when.ts";
+import { embeddingOutage } from "../search/vectors/health.ts";
 import { listHeads } from "../store/memories.ts";
-import { Attribution, attributionOf, Label, Name, plural, Tags } from "./fields.ts";
+import { quote } from "../text/inert.ts";
+import { mentionsIn } from "../text/mentions.ts";
+import { Attribution, attributionOf, headline, Label, Name, plural, Tags } from "./fields.ts";
 import { defineOperation } from "./operation.ts";
 
 const LONGEST_NOTE = 2_000_000;
@@ -34,7 +38,7 @@ const Input = z.strictObject({
 
 async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
   const { text, speaker, chat, source, category } = input;
-  const { directory, branch, platform } = context.caller.place;
+  const { directory, project: repository, branch, platform } = context.caller.place;
   const project = await projectToWrite(context, input.global ? null : (input.project ?? old?.project));
   const isPrivate = input.private ?? old?.private;
   return {
@@ -53,7 +57,7 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     importance: input.importance ?? old?.importance,
     pinned: input.pinned ?? old?.pinned,
     private: isPrivate,
-    context: { directory, branch, platform, ...input.context },
+    context: { directory, repository, branch, platform, ...mentionsIn(text), ...input.context },
   };
 }
 
@@ -78,17 +82,23 @@ export const remember = defineOperation({
   summary: "Store a note or a message, verbatim",
   access: "write",
   input: Input,
-  output: Attribution.extend({ secrets: z.int().describe("How many were redacted"), batch: z.string() }),
+  output: Attribution.extend({
+    secrets: z.int().describe("How many were redacted"),
+    batch: z.string(),
+    similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
+    degraded: z.string().optional(),
+  }),
   tool: {
     description:
       "Store a decision, preference, fix or fact worth keeping. Write it to stand alone, in the user's language.",
-    fields: ["text", "project", "global", "topic", "tags", "importance", "pinned", "private", "supersedes"],
+    fields: ["text", "project", "global", "topic", "tags", "importance", "pinned", "private", "supersedes", "kind"],
   },
   commands: [{ path: "remember", args: ["text..."] }],
   async run(input, context) {
     const supersedes = input.supersedes ?? [];
     const [old] = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
     const draft = await draftOf(context, input, old);
+    if (old) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const [written] = await writeMemories(context, [draft], {
       conversations: draft.conversation ? [{ id: draft.conversation, title: input.chat! }] : [],
       async alongside(tx) {
@@ -105,9 +115,23 @@ export const remember = defineOperation({
     const [memory] = await listHeads(context.db, null, { ids: [written!.id], states: ANY_STATE });
     if (!memory)
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
-    return { ...attributionOf(memory), secrets: written!.secrets, batch: context.batch.id };
+    const replaced = await probablyReplaced(context, memory, input.text);
+    const similar = replaced.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
+    const degraded = await embeddingOutage(context);
+    return {
+      ...attributionOf(memory),
+      secrets: written!.secrets,
+      batch: context.batch.id,
+      similar,
+      ...(degraded && { degraded }),
+    };
   },
-  render: ({ id, project, topic, category, secrets }) =>
-    `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
+  render: ({ id, project, topic, category, secrets, similar, degraded }, view) =>
+    [
+      `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
+      ...(degraded ? [degraded] : []),
+      ...(similar.length > 0 ? [`It may replace these. If so, repeat this call with their ids in supersedes.`] : []),
+      ...similar.map((memory) => `${headline(memory, view)}\n${quote(memory.text)}`),
+    ].join("\n"),
   shown: ({ id }) => [id],
 });

@@ -10,6 +10,8 @@ import { quote } from "../text/inert.ts";
 import { parseQuery } from "../text/query.ts";
 import { dayOf } from "../text/time.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline } from "./fields.ts";
+import { FactOutput, factsBeside, renderFact } from "./knowledge/fact-fields.ts";
+import { skim } from "./knowledge/sonar.ts";
 import { defineOperation, type View } from "./operation.ts";
 
 const LONGEST_QUERY = 100_000;
@@ -20,6 +22,13 @@ const Input = z.strictObject({
   mode: z.enum(MODES).default("auto").describe("How to match"),
   limit: z.int().min(1).max(100).default(10).describe("Most results"),
   budget: z.int().min(1).max(20_000).default(1_500).describe("Tokens of text"),
+  sonar: z.boolean().optional().describe("One-line digests, to skim"),
+  recency: z.number().min(0).max(1).optional().describe("The share of the score that decays with age; 0 ignores time"),
+  rerank: z
+    .boolean()
+    .optional()
+    .describe("Rerank in any mode; otherwise done in auto and hybrid, if a reranker is set"),
+  expand: z.boolean().optional().describe("Also look for an answer that the LLM imagines (query2doc)"),
   history: z.boolean().optional().describe("Also superseded memories"),
   explain: z.boolean().optional().describe("Show each score's parts"),
   highlight: z.boolean().optional().describe("Give the ranges that match"),
@@ -40,6 +49,7 @@ type Result = z.output<typeof Result>;
 
 const Output = z.object({
   results: z.array(Result),
+  facts: z.array(FactOutput).optional().describe("What holds now of the entities that the query names"),
   mode: z.enum(MODES),
   more: z.int().describe("Results left out for the budget"),
   period: z
@@ -75,14 +85,17 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<z.o
   const filter = await filterOf(context, input);
   if (input.history) filter.states = ["active", "superseded"];
   const { query, hits, mode, period, degraded } = await findPassages(context, { ...input, filter });
-  const excerpts = fitBudget(hits, query, input.budget);
+  const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
+  const skimmed = input.sonar ? await skim(context, hits, input.budget - tokens) : undefined;
+  const excerpts = skimmed?.excerpts ?? fitBudget(hits, query, input.budget - tokens);
   const titles = await conversationTitles(
     context.db,
     excerpts.flatMap(({ hit }) => hit.passage.memory.conversation ?? []),
   );
   const results = excerpts.map((excerpt) => resultOf(excerpt, titles, input.explain));
   for (const result of input.highlight ? results : []) result.highlights = highlights(result.text, query);
-  const output: z.output<typeof Output> = { results, mode, more: hits.length - results.length };
+  const output: z.output<typeof Output> = { results, mode, more: skimmed?.more ?? hits.length - results.length };
+  if (facts.length > 0) output.facts = facts;
   if (period) output.period = { text: period.text, from: isoTime(period.from), to: isoTime(period.to) };
   if (degraded) output.degraded = degraded;
   if (hits.length === 0 && (await listHeads(context.db, context.caller, {}, { limit: 1 })).length === 0)
@@ -136,21 +149,23 @@ export const search = defineOperation({
       "mode",
       "limit",
       "budget",
+      "sonar",
     ],
   },
   commands: [{ path: "search", args: ["query..."] }],
   run,
-  render({ results, more, period, degraded, empty }, view, { query }) {
+  render({ results, facts, more, period, degraded, empty }, view, { query }) {
     const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
     return [
       degraded,
       period && `Preferring ${period.text}: ${day(period.from)} to ${day(period.to, -1)}.`,
+      facts && `Current facts:\n${facts.map((fact) => renderFact(fact, view)).join("\n")}`,
       ...results.map((result) => renderResult(result, query, view)),
       more > 0 && `${more} more; raise budget to see them.`,
-      results.length === 0 && (empty ? "The store is empty. Add to it with remember or mine." : "No match."),
+      results.length === 0 && (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
     ]
       .filter(Boolean)
       .join(view.isShell ? "\n\n" : "\n");
   },
-  shown: ({ results }) => results.map(({ id }) => id),
+  shown: ({ results, facts = [] }) => [...results, ...facts].map(({ id }) => id),
 });

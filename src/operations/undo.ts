@@ -67,7 +67,7 @@ export const undo = defineOperation({
     const author = agent ?? (id && isOwner ? undefined : caller.agent);
     const listed = await listBatches(
       context.db,
-      { id, agent: author, ...parseRange(context, since, undefined) },
+      { id, agent: author, scope: context.batch.scope, ...parseRange(context, since, undefined) },
       id || agent ? MOST_BATCHES : 200,
     );
     const open = listed.filter((batch) => !batch.undone && (id || batch.operation !== "undo"));

@@ -67,7 +67,7 @@ export function createContext(
   return {
     ...runtime,
     caller,
-    batch: { id, agent: caller.agent, operation, time: runtime.now() },
+    batch: { id, agent: caller.agent, operation, time: runtime.now(), scope: caller.projects?.join("\n") },
     newId: (prefix) => derivedId(prefix, id, made++),
     progress: options.onProgress ?? (() => undefined),
   };

@@ -1,5 +1,5 @@
 import type { LoggedChange } from "../model/change.ts";
-import type { Memory } from "../model/memory.ts";
+import type { Memory, MemoryHead } from "../model/memory.ts";
 import type { Context } from "./context.ts";
 
 export interface Readable {
@@ -19,5 +19,5 @@ export interface RecordKind {
   /** Reverses changes, given newest first, and logs that. Returns how many it reversed; it skips those overtaken since. */
   undo?(context: Context, changes: LoggedChange[]): Promise<number>;
   /** Removes for good whatever was derived from these memories. It runs before they are deleted, and may run twice. */
-  purge?(context: Context, memories: Memory[]): Promise<void>;
+  purge?(context: Context, memories: Memory[], purgeToo: (derived: MemoryHead[]) => Promise<unknown>): Promise<void>;
 }

@@ -20,7 +20,7 @@ async function holdsAll(snapshot: Snapshot, terms: number[]): Promise<Test> {
 export async function mayHold(snapshot: Snapshot, condition: Condition): Promise<Test> {
   if (condition.kind === "phrase") {
     const isOneRun = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}$/u.test(condition.text.replace(/["“”]/g, ""));
-    return holdsAll(snapshot, isOneRun ? termsOf(condition.text) : condition.sequence.trim().split(" ").map(Number));
+    return holdsAll(snapshot, isOneRun ? termsOf(condition.text) : condition.sequence.match(/\d+/g)!.map(Number));
   }
   if (condition.kind === "not") {
     const { part } = condition;

@@ -7,8 +7,8 @@ import { allOf, oneOf, type Sql, sql } from "./sql.ts";
 export async function logChanges(tx: Db, batch: Batch, changes: Change[]): Promise<void> {
   if (changes.length === 0) return;
   const seq = await allocate(tx, "changes", changes.length);
-  const { id, agent, operation, time } = batch;
-  await tx.insert("batches", [{ id, seq, agent, operation, time }], sql`on conflict (id) do nothing`);
+  const { id, agent, operation, time, scope = null } = batch;
+  await tx.insert("batches", [{ id, seq, agent, operation, time, scope }], sql`on conflict (id) do nothing`);
   await tx.insert(
     "changes",
     changes.map(({ kind, target, action, before, after }, index) => ({
@@ -79,12 +79,13 @@ export interface BatchFilter {
   id?: string;
   agent?: string;
   since?: number;
+  scope?: string;
 }
 
 /** Newest first. */
 export async function listBatches(
   db: Db,
-  { id, agent, since }: BatchFilter,
+  { id, agent, since, scope }: BatchFilter,
   limit: number,
   offset = 0,
 ): Promise<BatchSummary[]> {
@@ -92,6 +93,7 @@ export async function listBatches(
     id !== undefined && sql`id = ${id}`,
     agent !== undefined && sql`agent = ${agent}`,
     since !== undefined && sql`time >= ${since}`,
+    scope !== undefined && sql`scope = ${scope}`,
   );
   const rows = await db.all<Batch & { undone: number; changes: number }>(
     sql`select id, agent, operation, time, undone, (select count(*) from changes where batch = batches.id) as changes

@@ -93,12 +93,18 @@ export function parseCondition(query: string): Condition | undefined {
 
 /** The terms of a text's words and characters in order, as a string in which a phrase is a substring. */
 export function sequenceOf(text: string): string {
+  const normalised = normalise(text);
   let sequence = " ";
   let covered = 0;
-  scanTerms(normalise(text), (term, kind, start, end) => {
+  let wasCharacter = false;
+  scanTerms(normalised, (term, kind, start, end) => {
     if (kind === "pair" || start < covered) return;
-    sequence += `${term} `;
+    // 很快，取消 does not hold 快取, while blue-green does hold "blue green".
+    const isBroken =
+      wasCharacter && kind === "character" && start > covered && normalised.slice(covered, start).trim() !== "";
+    sequence += `${isBroken ? "- " : ""}${term} `;
     covered = end;
+    wasCharacter = kind === "character";
   });
   return sequence;
 }

@@ -90,10 +90,7 @@ describe("the MCP server", () => {
 
   it("writes only JSON-RPC to stdout, answers what it was asked, and exits when stdin closes", async () => {
     const environment = freshEnvironment({ HAIMA_EMBEDDINGS_MODEL: join(folder(), "missing-model") });
-    const noisy = join(
-      folder({ "noise.mjs": "process.stdin.once('data', () => console.log('noise')).pause();" }),
-      "noise.mjs",
-    );
+    const noisy = join(folder({ "noise.mjs": "process.once('exit', () => console.log('noise'));" }), "noise.mjs");
     const child = spawn(process.execPath, [CLI, "mcp"], {
       env: { ...environment, NODE_OPTIONS: `--import=${noisy}` },
       stdio: ["pipe", "pipe", "ignore"],

@@ -7,8 +7,10 @@ const pageKind: RecordKind = {
     return found && { id: found.page.id, kind: "page", text: found.text, memory: found.page };
   },
   undo: async (context, changes) => (await import("../../vault/undo.ts")).undoEdits(context, changes),
-  async purge(context, memories) {
-    await (await import("../../vault/purge.ts")).purgePages(context, memories);
+  async purge(context, memories, purgeToo) {
+    const { purgePages } = await import("../../vault/purge.ts");
+    const versions = await purgePages(context, memories);
+    if (versions.length > 0) await purgeToo(versions);
   },
 };
 

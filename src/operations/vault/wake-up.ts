@@ -27,6 +27,7 @@ export const wakeUp = defineOperation({
     const { wakeUp } = await import("../../context/wake-up.ts");
     return wakeUp(context, input);
   },
+  isFramed: true,
   render: ({ text }) => text,
   shown: ({ lines }) => lines.flatMap(({ layer, source }) => (layer !== "identity" && source) || []),
 });

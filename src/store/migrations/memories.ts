@@ -78,6 +78,7 @@ export const memories: Migration = ({ int, real, text, blob }) => [
     agent ${text} not null,
     operation ${text} not null,
     time ${int} not null,
+    scope ${text},
     undone ${int} not null default 0)`,
   "create index batches_by_agent on batches (agent, seq)",
   "create index batches_by_seq on batches (seq)",
