@@ -11,7 +11,7 @@ export interface Difference {
   changed: string[];
   missing: string[];
   unreadable: string[];
-  /** Set when every page is to be read because the vault's settings have changed. */
+  /** Set when every page is to be indexed again: a digest of the vault's settings, to save once that is done. */
   rules?: string;
 }
 
@@ -22,7 +22,7 @@ export interface Comparison {
   onFolder?(folder: string): void;
 }
 
-export function rulesOf({ root, projects }: Vault): string {
+function rulesOf({ root, projects }: Vault): string {
   return derivedId("", JSON.stringify([root, projects]));
 }
 
@@ -33,7 +33,7 @@ export async function compare(
 ): Promise<Difference> {
   const [changed, missing, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const isWhole = paths.includes("");
-  const rules = isWhole && (await findVault(db, vault.name))?.rules !== rulesOf(vault) ? rulesOf(vault) : undefined;
+  const rules = rereadsAll || (isWhole && (await findVault(db, vault.name))?.rules !== rulesOf(vault)) ? rulesOf(vault) : undefined;
   for (const under of isWhole ? [""] : paths) {
     // The index is read first, so that a page written meanwhile looks new and never deleted.
     const indexed = await pageStamps(db, { vault: vault.name, under });
@@ -41,7 +41,7 @@ export async function compare(
     for (const { path, stamp } of indexed) {
       const now = found.stamps.get(path);
       // A watcher's word counts for more than a stamp, which may be too coarse to show a quick second edit.
-      if (now === stamp && !rereadsAll && !rules && path !== under) found.stamps.delete(path);
+      if (now === stamp && !rules && path !== under) found.stamps.delete(path);
       else if (!now && !found.unreadable.some((folder) => isUnder(path, folder))) missing.add(path);
     }
     for (const path of found.stamps.keys()) changed.add(path);

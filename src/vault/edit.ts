@@ -5,7 +5,7 @@ import { HaimaError } from "../model/errors.ts";
 import { OCEAN, type PagePlace, pageName } from "../model/page.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import { isPlainUtf8 } from "../sources/decode.ts";
-import { logChanges } from "../store/changes.ts";
+import { listChanges, logChanges } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { pageRows, stampPage } from "../store/pages.ts";
 import { enqueue } from "../store/vaults.ts";
@@ -24,6 +24,8 @@ export interface PageEdit extends PagePlace {
   from?: string;
   /** For a purge: nothing is logged, and the page leaves its history behind under a new id. */
   erases?: boolean;
+  /** It is its batch's only edit, so a request that is sent again does not make it twice. */
+  isOnly?: boolean;
 }
 
 export const OUTCOMES = ["created", "changed", "moved", "deleted", "unchanged", "queued"] as const;
@@ -66,7 +68,8 @@ async function attempt(
   const bytes = read();
   const { text: before, restore } =
     erases && edit.rewrite.how === "delete" ? textOf(path, Buffer.alloc(0)) : textOf(path, bytes);
-  const after = rewritten(before, edit.rewrite, start);
+  const made = edit.isOnly ? await listChanges(context.db, { batch: context.batch.id, kind: "page" }, "oldest", 1) : [];
+  const after = made.length > 0 ? before : rewritten(before, edit.rewrite, start);
   const contents = after === null ? null : restore(after);
   if (contents && Buffer.byteLength(contents) > LARGEST_PAGE)
     throw new HaimaError("TOO_LARGE", `A page may hold ${LARGEST_PAGE / 2 ** 20} MiB.`, "Start another page.");

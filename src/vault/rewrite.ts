@@ -8,8 +8,7 @@ export type Hunks = StructuredPatchHunk[];
 
 /** What to do to a page's text. It is plain data, so that it can wait in the queue. */
 export type Rewrite =
-  | { how: "create" | "append"; text: string }
-  | { how: "replace"; text: string }
+  | { how: "create" | "append" | "replace"; text: string }
   | { how: "entry"; entry: TimelineEntry }
   | { how: "truth"; text: string; agent: string; entry: TimelineEntry }
   | { how: "patch"; hunks: Hunks; restores?: boolean /** The digest of a text that means no page. */; blank?: string }

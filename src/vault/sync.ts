@@ -40,8 +40,7 @@ function readVersion(vault: Vault, path: string, report: SyncReport): Version | 
 }
 
 /** Any file that changed again since it was read is left for the next look, which its new stamp will prompt. */
-async function commit(context: Context, vault: Vault, versions: Version[]): Promise<void> {
-  const isCurrent = ({ path, stamp }: Version): boolean => stampOf(vault, path) === stamp;
+async function commit(context: Context, vault: Vault, versions: Version[], isCurrent: (version: Version) => boolean): Promise<void> {
   for (let attempt = 0, left = versions; attempt < ATTEMPTS && left.length > 0; attempt++) {
     const batch = left;
     try {
@@ -72,7 +71,13 @@ function moveFinder(gone: PageRow[]): (version: Version) => string | undefined {
   };
 }
 
-export function needsAsking(removals: number, pages: number): boolean {
+export async function removePages(context: Context, vault: Vault, paths: string[], isGone: (path: string) => boolean): Promise<void> {
+  const versions = paths.map((path) => ({ path, text: null, stamp: null, time: context.now() }));
+  for (let from = 0; from < versions.length; from += PAGES_A_COMMIT)
+    await commit(context, vault, versions.slice(from, from + PAGES_A_COMMIT), ({ path }) => isGone(path));
+}
+
+function needsAsking(removals: number, pages: number): boolean {
   return removals > FEW_PAGES && removals > pages * LARGEST_SHARE_REMOVED;
 }
 
@@ -95,28 +100,25 @@ export async function syncVault(
   let size = 0;
   for (const [done, path] of changed.entries()) {
     const version = readVersion(vault, path, report);
-    if (version) {
-      report.read++;
-      if (!present.has(path)) version.from = findMove(version);
+    const row = present.get(path);
+    if (version) report.read++;
+    if (version && (rules || version.stamp !== row?.stamp || digestOf(version.text!) !== row.digest)) {
+      if (!row) version.from = findMove(version);
       if (version.from && gone.delete(version.from)) report.moved++;
       versions.push(version);
       size += version.text!.length;
     }
     if (versions.length < PAGES_A_COMMIT && size < CHARACTERS_A_COMMIT && done < changed.length - 1) continue;
-    await commit(context, vault, versions);
+    await commit(context, vault, versions, (one) => stampOf(vault, one.path) === one.stamp);
     [versions, size] = [[], 0];
     context.progress({ unit: "files", done: done + 1, total: changed.length });
   }
   const isHeld = !isConfirmed && needsAsking(gone.size, pages);
   report[isHeld ? "held" : "removed"] = gone.size;
-  const removed = isHeld
-    ? []
-    : [...gone].map((path) => ({ path, text: null, stamp: stampOf(vault, path), time: context.now() }));
   // One that is still on disk was excluded since it was indexed, unless it has only just come back.
-  const confirmed = removed.filter(({ path, stamp }) => stamp === null || isIgnored(vault, path));
-  for (let from = 0; from < confirmed.length; from += PAGES_A_COMMIT)
-    await commit(context, vault, confirmed.slice(from, from + PAGES_A_COMMIT));
+  const isGone = (path: string): boolean => isIgnored(vault, path) || stampOf(vault, path) === null;
+  if (!isHeld) await removePages(context, vault, [...gone], isGone);
   if (rules && !unreadable.includes("")) await saveVaultRules(db, vault.name, rules);
-  if (vault.name === OCEAN && report.read + report.removed > 0) await refreshIndexPage(context, vault);
+  if (vault.name === OCEAN && (report.removed > 0 || changed.some((path) => !present.has(path)))) await refreshIndexPage(context, vault);
   return report;
 }

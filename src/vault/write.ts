@@ -25,6 +25,7 @@ export interface PageWrite extends Wish {
   note?: string;
   /** The day of a timeline entry. Today, unless given. */
   date?: string;
+  isOnly?: boolean;
 }
 
 const SUMMARY_TOKENS = 80;
@@ -116,7 +117,7 @@ export async function writePage(context: Context, given: PageWrite): Promise<Edi
   const rewrite: Rewrite = isSettled ? { how: "keep" } : rewriteOf(context, write, destination, properties);
   const heading = withFrontMatter(ownership(context, properties, project, write.private), `# ${title}\n`);
   const start = write.mode === "create" || write.mode === "replace" ? "" : heading;
-  return editPage(context, { vault, path, rewrite, start });
+  return editPage(context, { vault, path, rewrite, start, isOnly: write.isOnly });
 }
 
 export async function deletePage(context: Context, name: string): Promise<EditedPage> {
