@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { criticalFacts } from "../facts/critical.ts";
 import { captureWarning } from "../ingest/capture-health.ts";
 import { cleanText } from "../ingest/write.ts";
-import { pageName } from "../model/page.ts";
+import { OCEAN, pageName } from "../model/page.ts";
 import type { WAKE_UP_LAYERS } from "../model/settings/vault.ts";
 import type { Context } from "../runtime/context.ts";
 import { projectToRead } from "../runtime/projects.ts";
@@ -63,7 +64,7 @@ async function tides({ context, project }: Occasion): Promise<Entry[]> {
   const pages = await listPages(db, caller, { types: ["tide"], copy: { project, global: true }, limit: MOST_TIDES });
   // A note in an attached vault may be clipped from anywhere, so it is injected only when pinned.
   const own = pages
-    .filter(({ vault }) => vault === "Ocean")
+    .filter(({ vault }) => vault === OCEAN)
     .sort((a, b) => b.time - a.time)
     .slice(0, 5);
   if (own.length === 0) return [];
@@ -89,9 +90,19 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
   pinned: async (occasion) => [quoted("pinned", "Pinned", 0.35, await recalled(occasion, "pinned", 200))],
   library: async ({ context, project }) =>
     (await libraryTiers(context, project)).map(({ title, lines }) => quoted("library", title, 0.12, lines)),
-  facts: async (occasion) => [
-    quoted("facts", "Critical", 0.15, [...(await recalled(occasion, "critical", 20)), ...(await tides(occasion))]),
-  ],
+  async facts(occasion) {
+    const facts = await criticalFacts(occasion.context, occasion.project, 10);
+    return [
+      quoted("facts", "Critical", 0.15, await recalled(occasion, "critical", 20)),
+      quoted("facts", "Current truths", 0.1, await tides(occasion)),
+      quoted(
+        "facts",
+        "Facts",
+        0.08,
+        facts.map(({ id, text }) => ({ text, source: id })),
+      ),
+    ];
+  },
   decisions: async (occasion) => [
     quoted("decisions", "Recent decisions", 0.15, await recalled(occasion, "decision", 10)),
     quoted("decisions", "Preferences", 0.05, await recalled(occasion, "preference", 5)),

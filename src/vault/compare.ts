@@ -33,7 +33,8 @@ export async function compare(
 ): Promise<Difference> {
   const [changed, missing, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const isWhole = paths.includes("");
-  const rules = rereadsAll || (isWhole && (await findVault(db, vault.name))?.rules !== rulesOf(vault)) ? rulesOf(vault) : undefined;
+  const rules =
+    rereadsAll || (isWhole && (await findVault(db, vault.name))?.rules !== rulesOf(vault)) ? rulesOf(vault) : undefined;
   for (const under of isWhole ? [""] : paths) {
     // The index is read first, so that a page written meanwhile looks new and never deleted.
     const indexed = await pageStamps(db, { vault: vault.name, under });

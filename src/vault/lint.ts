@@ -35,7 +35,8 @@ async function inspect(context: Context, pages: Page[], chosen: Page[]): Promise
   const reachable = groupBy(await namedPages(context, {}), (page) => namesOf(page).map(keyOf));
   const origins = pages.map(({ origin }) => origin!);
   const versions = groupBy(await versionsOf(context.db, origins), ({ origin }) => [origin!]);
-  const formerNames = (page: Page): string[] => (versions.get(page.origin!) ?? []).map(({ source }) => titleOf(source!.replaceAll("\\", "/")));
+  const formerNames = (page: Page): string[] =>
+    (versions.get(page.origin!) ?? []).map(({ source }) => titleOf(source!.replaceAll("\\", "/")));
   const findBrokenLinks = brokenLinkFinder(pages, formerNames);
   const findMentions = mentionFinder(pages);
   const findings = chosen.flatMap((page, done) => {
@@ -48,7 +49,8 @@ async function inspect(context: Context, pages: Page[], chosen: Page[]): Promise
 }
 
 function mended({ text, vault, path }: Page, findings: Finding[]): PageEdit {
-  if (findings.some(({ fix }) => fix === "archive")) return { vault, path: `Depth/${path}`, from: path, rewrite: { how: "keep" } };
+  if (findings.some(({ fix }) => fix === "archive"))
+    return { vault, path: `Depth/${path}`, from: path, rewrite: { how: "keep" } };
   let result = text;
   let untouched = text.length;
   for (const { at, fix } of findings.toSorted((a, b) => b.at - a.at)) {
@@ -70,7 +72,9 @@ export async function lintPages(context: Context, scope: LintScope): Promise<Lin
   const listed = await listPages(db, caller, { copy: project ? { project, global: true } : {} });
   const pages = listed.map((page) => ({ ...page, text: page.text.replaceAll("\r\n", "\n") }));
   const chosen = pages.filter((page) =>
-    one ? page.id === one.id : page.type !== "archive" && (!vault || page.vault === vault) && (!project || page.project === project),
+    one
+      ? page.id === one.id
+      : page.type !== "archive" && (!vault || page.vault === vault) && (!project || page.project === project),
   );
   const findings = (await inspect(context, pages, chosen)).filter(({ rule }) => scope.rules?.includes(rule) ?? true);
   const writable = new Map(vaultsOf(config).map(({ name, writable }) => [name, writable]));
@@ -93,7 +97,14 @@ export async function lintPages(context: Context, scope: LintScope): Promise<Lin
     fixed: fixed.size,
     findings: findings.map((finding) => {
       const { rule, page, at, message } = finding;
-      return { rule, page: pageName(page), line: lineAt(page.text, at), message, fixable: fixable.has(finding), fixed: fixed.has(finding) };
+      return {
+        rule,
+        page: pageName(page),
+        line: lineAt(page.text, at),
+        message,
+        fixable: fixable.has(finding),
+        fixed: fixed.has(finding),
+      };
     }),
   };
 }

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
+import { allowedPath } from "../ingest/walk.ts";
 import { HaimaError } from "../model/errors.ts";
 import { ANY_STATE } from "../model/memory.ts";
 import { OCEAN } from "../model/page.ts";
@@ -33,7 +34,8 @@ export interface VaultState {
 }
 
 export function requireWholeStore({ caller }: Context): void {
-  if (caller.projects) throw new HaimaError("FORBIDDEN", "A vault spans projects, and this token is limited.", "Use another token.");
+  if (caller.projects)
+    throw new HaimaError("FORBIDDEN", "A vault spans projects, and this token is limited.", "Use another token.");
 }
 
 export async function listVaults(context: Context): Promise<VaultState[]> {
@@ -45,7 +47,9 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
     const vault = follower?.vault;
     await follower?.follow();
     const queue = await listQueue<{ path: string }>(db, name);
-    const refused = queue.flatMap(({ error, edit }) => (error ? `A queued edit of ${edit.path} was refused: ${error}` : []));
+    const refused = queue.flatMap(({ error, edit }) =>
+      error ? `A queued edit of ${edit.path} was refused: ${error}` : [],
+    );
     states.push({
       name,
       path: vault?.root ?? null,
@@ -63,7 +67,9 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
 /** Writes out the pages whose files are missing, from their indexed copies. */
 async function restoreFiles({ db }: Context, ocean: Vault): Promise<number> {
   createLayout(ocean);
-  const paths = (await pageStamps(db, { vault: OCEAN })).map(({ path }) => path).filter((path) => !stampOf(ocean, path));
+  const paths = (await pageStamps(db, { vault: OCEAN }))
+    .map(({ path }) => path)
+    .filter((path) => !stampOf(ocean, path));
   const pages = await listPages(db, null, { vault: OCEAN, paths, copy: { states: ANY_STATE } });
   for (const { path, text } of pages) {
     requireWritable(ocean, path);
@@ -86,11 +92,18 @@ export async function syncVaults(context: Context, wish: SyncWish): Promise<(Syn
     const restores = wish.restore === true && vault.name === OCEAN;
     if (!(await keepsVault(context, vault, restores))) {
       const cause = `The vault ${vault.name} is kept at ${(await findVault(db, vault.name))?.keeper ?? "another machine"}.`;
-      throw new HaimaError("CONFLICT", cause, "Run this there. If that machine is gone, wait a minute and add --restore.");
+      throw new HaimaError(
+        "CONFLICT",
+        cause,
+        "Run this there. If that machine is gone, wait a minute and add --restore.",
+      );
     }
     const restored = restores ? await restoreFiles(context, vault) : 0;
     const difference = await compare(db, vault, { rereadsAll: wish.full });
-    reports.push({ ...(await syncVault({ ...upkeepContext(context), progress }, vault, difference, wish.yes)), restored });
+    reports.push({
+      ...(await syncVault({ ...upkeepContext(context), progress }, vault, difference, wish.yes)),
+      restored,
+    });
     await drainQueue(context, vault);
     for (const { num, error } of wish.yes ? await listQueue(db, vault.name) : []) if (error) await dequeue(db, num);
   }
@@ -105,7 +118,11 @@ async function saveAttached({ config }: Context, attached: AttachedVault[]): Pro
 
 function requireFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
-  throw new HaimaError("FILE_NOT_FOUND", `${path} is not a folder.`, "Give the folder that Obsidian opens as the vault.");
+  throw new HaimaError(
+    "FILE_NOT_FOUND",
+    `${path} is not a folder.`,
+    "Give the folder that Obsidian opens as the vault.",
+  );
 }
 
 export interface Attachment extends Omit<AttachedVault, "name" | "projects"> {
@@ -117,20 +134,30 @@ export interface Attachment extends Omit<AttachedVault, "name" | "projects"> {
 /** Attaching a vault again changes the settings that are given, and keeps the rest. */
 export async function attachVault(context: Context, wish: Attachment): Promise<SyncReport & { restored: number }> {
   const { config, caller } = context;
-  const path = requireFolder(expandPath(wish.path, config.environment, caller.place.directory));
+  const path = requireFolder(
+    allowedPath(expandPath(wish.path, config.environment, caller.place.directory), caller.roots),
+  );
   const vaults = vaultsOf(config);
   const same = vaults.slice(1).find(({ root }) => root === path);
   const name = same?.name ?? wish.name ?? basename(path).replaceAll(":", "-");
   const holds = (outer: string, inner: string): boolean => isUnder(tidyFolder(inner), tidyFolder(outer));
-  const overlap = vaults.find((other) => other.name !== name && (holds(other.root, path) || (other.name !== OCEAN && holds(path, other.root))));
-  if (overlap) throw new HaimaError("CONFLICT", `${path} overlaps the vault ${overlap.name}.`, "Attach only one of them.");
+  const overlap = vaults.find(
+    (other) => other.name !== name && (holds(other.root, path) || (other.name !== OCEAN && holds(path, other.root))),
+  );
+  if (overlap)
+    throw new HaimaError("CONFLICT", `${path} overlaps the vault ${overlap.name}.`, "Attach only one of them.");
   if (isUnder(name, OCEAN) || (!same && !wish.name && vaults.some((other) => other.name === name)))
     throw new HaimaError("CONFLICT", `A vault is already named ${name}.`, "Choose another with --name.");
   const folder = (given: string): string => (tidyFolder(given) ? partsOf(tidyFolder(given)).join("/") : ".");
   const projects: Record<string, string> = {};
   for (const pair of wish.map ?? []) {
     const [, from, project] = /^(.+?)\s*=\s*(\S.*)$/.exec(pair) ?? [];
-    if (!from) throw new HaimaError("INVALID_INPUT", `map: "${pair}" is not FOLDER=PROJECT.`, "For example: --map Work/API=api.");
+    if (!from)
+      throw new HaimaError(
+        "INVALID_INPUT",
+        `map: "${pair}" is not FOLDER=PROJECT.`,
+        "For example: --map Work/API=api.",
+      );
     projects[folder(from)] = (await projectToRead(context, project))!;
   }
   const old = config.vault.attached.find((vault) => vault.name === name);
@@ -149,10 +176,14 @@ export async function attachVault(context: Context, wish: Attachment): Promise<S
 /** Its pages leave search, and its files are not touched. Returns how many there were. */
 export async function detachVault(context: Context, name: string): Promise<number> {
   const { db, config } = context;
-  if (isUnder(name, OCEAN)) throw new HaimaError("INVALID_INPUT", "Ocean is haima's own vault.", "Set vault.path to move it.");
+  if (isUnder(name, OCEAN))
+    throw new HaimaError("INVALID_INPUT", "Ocean is haima's own vault.", "Set vault.path to move it.");
   const isIndexed = (await indexedVaults(db)).includes(name);
   const vault = isIndexed ? { name, root: "", writable: [], exclude: [], projects: [] } : requireVault(config, name);
-  await saveAttached(context, config.vault.attached.filter((other) => other.name !== vault.name));
+  await saveAttached(
+    context,
+    config.vault.attached.filter((other) => other.name !== vault.name),
+  );
   const paths = (await pageStamps(db, { vault: vault.name })).map(({ path }) => path);
   await removePages(upkeepContext(context), vault, paths, () => true);
   return paths.length;

@@ -40,7 +40,12 @@ function readVersion(vault: Vault, path: string, report: SyncReport): Version | 
 }
 
 /** Any file that changed again since it was read is left for the next look, which its new stamp will prompt. */
-async function commit(context: Context, vault: Vault, versions: Version[], isCurrent: (version: Version) => boolean): Promise<void> {
+async function commit(
+  context: Context,
+  vault: Vault,
+  versions: Version[],
+  isCurrent: (version: Version) => boolean,
+): Promise<void> {
   for (let attempt = 0, left = versions; attempt < ATTEMPTS && left.length > 0; attempt++) {
     const batch = left;
     try {
@@ -71,7 +76,12 @@ function moveFinder(gone: PageRow[]): (version: Version) => string | undefined {
   };
 }
 
-export async function removePages(context: Context, vault: Vault, paths: string[], isGone: (path: string) => boolean): Promise<void> {
+export async function removePages(
+  context: Context,
+  vault: Vault,
+  paths: string[],
+  isGone: (path: string) => boolean,
+): Promise<void> {
   const versions = paths.map((path) => ({ path, text: null, stamp: null, time: context.now() }));
   for (let from = 0; from < versions.length; from += PAGES_A_COMMIT)
     await commit(context, vault, versions.slice(from, from + PAGES_A_COMMIT), ({ path }) => isGone(path));
@@ -119,6 +129,7 @@ export async function syncVault(
   const isGone = (path: string): boolean => isIgnored(vault, path) || stampOf(vault, path) === null;
   if (!isHeld) await removePages(context, vault, [...gone], isGone);
   if (rules && !unreadable.includes("")) await saveVaultRules(db, vault.name, rules);
-  if (vault.name === OCEAN && (report.removed > 0 || changed.some((path) => !present.has(path)))) await refreshIndexPage(context, vault);
+  if (vault.name === OCEAN && (report.removed > 0 || changed.some((path) => !present.has(path))))
+    await refreshIndexPage(context, vault);
   return report;
 }

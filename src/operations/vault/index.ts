@@ -1,7 +1,7 @@
 import { lintPages } from "./lint.ts";
-import { attachVault, detachVault, syncVault, vaults } from "./vaults.ts";
 import { deletePage, movePage, readPage, writePage } from "./pages.ts";
 import { approveSkill, proposeSkill, skills } from "./skills.ts";
+import { attachVault, detachVault, syncVault, vaults } from "./vaults.ts";
 import { wakeUp } from "./wake-up.ts";
 
 export const vaultOperations = {

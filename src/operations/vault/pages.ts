@@ -91,7 +91,10 @@ export const writePage = defineOperation({
       import("../../vault/write.ts"),
       import("../../vault/skills.ts"),
     ]);
-    const page = input.type === "skill" ? proposeSkill(context, input.page, input.text) : writePage(context, { ...input, isOnly: true });
+    const page =
+      input.type === "skill"
+        ? proposeSkill(context, input.page, input.text)
+        : writePage(context, { ...input, isOnly: true });
     return edited(await page, context);
   },
   render: renderEdited,

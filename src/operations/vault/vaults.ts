@@ -15,7 +15,9 @@ const Report = z.object({
 });
 
 function renderReport({ vault, read, moved, removed, restored, held, problems }: z.output<typeof Report>): string {
-  const counts = Object.entries({ moved, removed, restored }).flatMap(([name, count]) => (count ? `, ${count} ${name}` : []));
+  const counts = Object.entries({ moved, removed, restored }).flatMap(([name, count]) =>
+    count ? `, ${count} ${name}` : [],
+  );
   return [
     `${vault}: ${plural(read, "note")} read${counts.join("")}.`,
     ...problems.map(({ path, message }) => oneLine(`${path || vault}: ${message}`)),
@@ -52,8 +54,17 @@ export const vaults = defineOperation({
   render: (output) =>
     output.vaults
       .flatMap(({ name, path, pages, writable, keeper, queued, warnings }) => {
-        const access = writable.includes("") ? "writable" : writable.length > 0 ? `writable in ${writable.join(", ")}` : "read-only";
-        const parts = [keeper ? `kept at ${keeper}` : path, plural(pages, "page"), access, queued > 0 && `${queued} queued`];
+        const access = writable.includes("")
+          ? "writable"
+          : writable.length > 0
+            ? `writable in ${writable.join(", ")}`
+            : "read-only";
+        const parts = [
+          keeper ? `kept at ${keeper}` : path,
+          plural(pages, "page"),
+          access,
+          queued > 0 && `${queued} queued`,
+        ];
         return [`${name}: ${parts.filter(Boolean).join(" · ")}`, ...warnings.map((warning) => `  ${oneLine(warning)}`)];
       })
       .join("\n"),

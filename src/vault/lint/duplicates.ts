@@ -49,8 +49,12 @@ export function findDuplicates(pages: Page[]): Finding[] {
         if (earlier.has(other)) shared.set(other, (shared.get(other) ?? 0) + sentence.length);
     }
     earlier.add(one);
-    const [alike] = [...shared].find(([other, size]) => size >= NEARLY_ALL * Math.max(other.content.length, one.content.length)) ?? [];
-    return alike ? [{ rule: "duplicate", page: one.page, at: 0, message: `Nearly the same as ${pageName(alike.page)}.` }] : [];
+    const [alike] =
+      [...shared].find(([other, size]) => size >= NEARLY_ALL * Math.max(other.content.length, one.content.length)) ??
+      [];
+    return alike
+      ? [{ rule: "duplicate", page: one.page, at: 0, message: `Nearly the same as ${pageName(alike.page)}.` }]
+      : [];
   });
   return [...exact, ...near];
 }

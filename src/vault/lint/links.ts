@@ -26,7 +26,10 @@ function looseKey(name: string): string {
 }
 
 /** `formerNames` are the names that a page had before it was renamed. */
-export function brokenLinkFinder(pages: Page[], formerNames: (page: Page) => string[]): (page: Page, links: ResolvedLink[]) => Finding[] {
+export function brokenLinkFinder(
+  pages: Page[],
+  formerNames: (page: Page) => string[],
+): (page: Page, links: ResolvedLink[]) => Finding[] {
   const similar = groupBy(pages, (page) => [...namesOf(page), ...formerNames(page)].map(looseKey));
   return (page, links) =>
     links.flatMap(({ target, anchor, label, isEmbed, start: at, end, page: to }): Finding[] => {
@@ -40,20 +43,29 @@ export function brokenLinkFinder(pages: Page[], formerNames: (page: Page) => str
       if (!meant || rival) return [{ ...finding, message: `No page is named "${target}".` }];
       const bar = page.text[page.text.lastIndexOf("\n", at) + 1] === "|" ? "\\|" : "|";
       const text = `${isEmbed ? "!" : ""}[[${withoutExtension(meant.path)}${anchor ? `#${anchor}` : ""}${bar}${label ?? titleOf(target)}]]`;
-      return [{ ...finding, message: `No page is named "${target}"; ${pageName(meant)} seems meant.`, fix: { end, text } }];
+      return [
+        { ...finding, message: `No page is named "${target}"; ${pageName(meant)} seems meant.`, fix: { end, text } },
+      ];
     });
 }
 
 /** Finds the first mention of each page that is named but not linked. */
 export function mentionFinder(pages: Page[]): (page: Page, links: ResolvedLink[]) => Finding[] {
   // Short words, and names such as dates, turn up by chance.
-  const isDistinct = (name: string): boolean => name.length >= (CJK.test(name) ? 2 : 4) && /\p{L}/u.test(name) && !/[[\]|#]/.test(name);
+  const isDistinct = (name: string): boolean =>
+    name.length >= (CJK.test(name) ? 2 : 4) && /\p{L}/u.test(name) && !/[[\]|#]/.test(name);
   const named = groupBy(pages, (page) => namesOf(page).map(fold).filter(isDistinct));
   const lengths = new Map<string, number[]>();
   for (const [opening, names] of groupBy([...named.keys()], (name) => [name.slice(0, 2)]))
-    lengths.set(opening, [...new Set(names.map(({ length }) => length))].sort((a, b) => b - a));
+    lengths.set(
+      opening,
+      [...new Set(names.map(({ length }) => length))].sort((a, b) => b - a),
+    );
   return (page, links) => {
-    const [start, end] = [splitFrontMatter(page.text).head.length, page.text.length - parseTide(page.text).timeline.length];
+    const [start, end] = [
+      splitFrontMatter(page.text).head.length,
+      page.text.length - parseTide(page.text).timeline.length,
+    ];
     const prose = withoutCode(page.text.slice(0, end)).prose.replace(NOT_PROSE, (part) => "\0".repeat(part.length));
     // Folding may change a character's length. Such a one is left as it is, so that offsets hold.
     const folded = prose.replace(/[^\0-@[-\x7f]/gu, (char) => (fold(char).length === char.length ? fold(char) : char));
@@ -72,7 +84,13 @@ export function mentionFinder(pages: Page[]): (page: Page, links: ResolvedLink[]
         const words = page.text.slice(at, at + length);
         const isPlain = namesakes.length === 1 && words === titleOf(to.path);
         const fix = { end: at + length, text: isPlain ? `[[${words}]]` : `[[${withoutExtension(to.path)}|${words}]]` };
-        findings.push({ rule: "cross-reference", page, at, message: `Mentions ${pageName(to)} without linking to it.`, fix });
+        findings.push({
+          rule: "cross-reference",
+          page,
+          at,
+          message: `Mentions ${pageName(to)} without linking to it.`,
+          fix,
+        });
       }
       at += length - 1;
     }
