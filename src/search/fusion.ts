@@ -26,6 +26,8 @@ export const FUSION = {
   belowCut: 0.9,
 };
 const LEADING = 10;
+/** More than one question has: a dialogue, or a pasted text, much of which is beside the point. */
+const LONG_QUERY_TERMS = 80;
 /** In a tiny store the mean says little, so the noise floor counts as this many passages. */
 const PRIOR = 4;
 
@@ -74,7 +76,7 @@ async function meaningScorer(
 
 function shareOfMeaning({ keywordHits, query }: FusionRequest, talk: number): number {
   if (!keywordHits) return 1;
-  const forDocuments = query.sentences > 2 ? FUSION.longQuery : FUSION.documents;
+  const forDocuments = query.terms.length > LONG_QUERY_TERMS ? FUSION.longQuery : FUSION.documents;
   return forDocuments + talk * (FUSION.messages - forDocuments);
 }
 
