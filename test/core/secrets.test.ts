@@ -39,7 +39,7 @@ it.each([
 it("lets no secret reach the disk, whose files only their owner can read", async () => {
   const store = await sqliteLeg.create();
   const memory = await store.open();
-  const chat = jsonLines(...CASES.map(([content]) => ({ role: "user", content })));
+  const chat = jsonLines(...CASES.map(([text], n) => ({ role: "user", content: `${n}: ${text}` })));
   expect((await memory.ingest({ paths: [folder({ "chat.jsonl": chat })] })).secrets).toBe(CASES.length);
   await memory.remember({
     text: CASES[0][0],

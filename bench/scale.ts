@@ -1,0 +1,50 @@
+// How import and latency grow, on generated Chinese documents: [SIZE…], default 20000 200000
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
+import { mine, startMcp } from "./product.ts";
+import { writeHaystack } from "./suites.ts";
+
+const QUESTIONS = 200;
+const random = seeded(1);
+/** Zipf's law, as in real text: a few are everywhere, and most are rare. */
+const zipf = <Item>(items: Item[]): Item =>
+  items[Math.floor((items.length + 3) ** random() * 3 ** (1 - random()) - 1) % items.length]!;
+const characters = Array.from({ length: 4_000 }, (_, n) => String.fromCodePoint(0x4e10 + n * 5));
+const words = Array.from({ length: 80_000 }, (_, n) =>
+  Array.from({ length: n < 30 ? 1 : 2 + (n % 5 ? 0 : 1) }, () => zipf(characters)).join(""),
+);
+const phrase = (length: number, from = words): string => Array.from({ length }, () => zipf(from)).join("");
+const sentence = (): string => `${phrase(6)}，${phrase(7)}。`;
+
+for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [20_000, 200_000]) {
+  const root = scratchFolder();
+  const env = { HOME: root, HAIMA_HOME: join(root, "home") };
+  const questions: string[] = [];
+  let [seconds, peak] = [0, 0];
+  for (const [project, share] of Object.entries({ most: 0.889, tenth: 0.1, hundredth: 0.01, thousandth: 0.001 })) {
+    const documents = Array.from({ length: Math.round(size * share) }, (_, n) => ({
+      id: `d${n}`,
+      text: Array.from({ length: 14 }, sentence).join(""),
+    }));
+    for (const { text } of documents.slice(0, questions.length ? 0 : QUESTIONS))
+      questions.push(`${text.slice(40, 52)}${phrase(2)}？`);
+    writeHaystack({ documents }, join(root, project));
+    const run = mine(join(root, project), ["--project", project], env);
+    seconds += run.seconds;
+    peak = Math.max(peak, run.peak_mb);
+    rmSync(join(root, project), { recursive: true });
+  }
+  const server = await startMcp(env);
+  const time = async (queries: string[], filter: object = {}): Promise<number> =>
+    (await latencyOf(queries, (query) => server.search({ query, ...filter }))).p50_ms;
+  const plain = await latencyOf(questions, (query) => server.search({ query }));
+  const p50_ms = {
+    tenth: await time(questions, { project: "tenth" }),
+    hundredth: await time(questions, { project: "hundredth" }),
+    thousandth: await time(questions, { project: "thousandth" }),
+    common_terms: await time(questions.map(() => phrase(3, words.slice(0, 30)))),
+  };
+  report({ documents: size, import_s: rounded(seconds, 1), peak_mb: peak, ...plain, other_p50_ms: p50_ms });
+  await server.close();
+}
