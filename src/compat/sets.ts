@@ -1,3 +1,9 @@
 import type { Tool } from "../mcp/tool.ts";
 
-export const COMPATIBLE_SETS: Record<string, () => Promise<Tool[]>> = {};
+/** The tools of the systems that haima replaces, by the name that `--tools` takes. */
+export const COMPATIBLE_SETS: Record<string, () => Promise<Tool[]>> = {
+  memocean: async () => (await import("./memocean/index.ts")).tools,
+  mem: async () => (await import("./mem.ts")).tools,
+  memorymcp: async () => (await import("./memorymcp/index.ts")).tools,
+  mempalace: async () => (await import("./mempalace/index.ts")).tools,
+};

@@ -5,6 +5,7 @@ import { CATEGORIES } from "../model/memory.ts";
 import { isoTime } from "../runtime/when.ts";
 import { idsWithText, shelves } from "../store/inventory.ts";
 import { countMemories, listMemories } from "../store/memories.ts";
+import { usesOf } from "../store/uses.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline, Label } from "./fields.ts";
@@ -28,6 +29,7 @@ export const listMemoriesOperation = defineOperation({
       Attribution.extend({
         text: z.string(),
         length: z.int().describe("Of the whole text"),
+        uses: z.int().describe("How often results have shown it"),
         context: z.record(z.string(), z.unknown()).nullable(),
       }),
     ),
@@ -35,13 +37,23 @@ export const listMemoriesOperation = defineOperation({
   }),
   async run({ global, ids, text, imported_as, budget, limit, offset, ...fields }, context) {
     const { db, caller } = context;
-    const filter = { ...(await filterOf(context, fields)), global, ids };
-    if (imported_as) filter.ids = [...(await importedIds(context, [imported_as])).values()];
+    const filter = { ...(await filterOf(context, fields)), global };
+    const narrow = (wanted: string[]): void => {
+      filter.ids = filter.ids?.filter((id) => wanted.includes(id)) ?? wanted;
+    };
+    if (ids) narrow(ids);
+    if (imported_as) narrow([...(await importedIds(context, [imported_as])).values()]);
     if (text) filter.ids = await idsWithText(db, caller, filter, (await cleanText(text)).text);
-    const memories = (await listMemories(db, caller, filter, { order: "newest", limit, offset })).map((memory) => ({
+    const found = await listMemories(db, caller, filter, { order: "newest", limit, offset });
+    const uses = await usesOf(
+      db,
+      found.map(({ id }) => id),
+    );
+    const memories = found.map((memory) => ({
       ...attributionOf(memory),
       text: budget ? fitTokens(memory.text, budget) : memory.text,
       length: memory.text.length,
+      uses: uses.get(memory.id)?.count ?? 0,
       context: memory.context,
     }));
     return { memories, total: await countMemories(db, caller, filter) };

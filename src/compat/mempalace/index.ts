@@ -1,0 +1,20 @@
+import { ProtocolErrorCode } from "@modelcontextprotocol/server";
+import type { Tool } from "../../mcp/tool.ts";
+import { explain, toolSet } from "../translation.ts";
+import * as diary from "./diary.ts";
+import * as drawers from "./drawers.ts";
+import * as graph from "./graph.ts";
+import * as overview from "./overview.ts";
+import * as rooms from "./rooms.ts";
+import * as search from "./search.ts";
+import { sync } from "./sync.ts";
+import * as tunnels from "./tunnels.ts";
+
+export const tools: Tool[] = toolSet(
+  {
+    prefix: "mempalace_",
+    badArguments: ProtocolErrorCode.InvalidParams,
+    failure: (error, { writes }) => ({ ...(writes && { success: false }), error: explain(error) }),
+  },
+  { ...overview, ...search, ...drawers, sync, ...graph, ...rooms, ...tunnels, ...diary },
+);

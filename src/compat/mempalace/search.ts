@@ -1,0 +1,78 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import { fold } from "../../text/fold.ts";
+import { findMatches, placeOf, rounded, wingOf } from "../memories.ts";
+import { translate } from "../translation.ts";
+
+const optional = z.string().optional();
+const PREVIEW = 200;
+
+function pairsOf(text: string): Set<string> {
+  const characters = [...` ${fold(text).replace(/\s+/g, " ").trim()}`];
+  return new Set(characters.slice(1).map((character, at) => characters[at] + character));
+}
+
+/** The share of character pairs that two texts have in common, which needs no model. */
+function likeness(a: string, b: string): number {
+  const [ours, theirs] = [pairsOf(a), pairsOf(b)];
+  return rounded((2 * [...ours].filter((pair) => theirs.has(pair)).length) / (ours.size + theirs.size));
+}
+
+export const search = translate({
+  description: "Search drawers. Returns verbatim text, best first.",
+  input: {
+    query: z.string(),
+    limit: z.int().default(5),
+    wing: optional,
+    room: optional,
+    max_distance: z.number().default(1.5),
+    context: optional,
+    mode: z.enum(["auto", "keyword", "hybrid"]).optional(),
+  },
+  async run({ query, limit, wing, room, max_distance, mode }, session) {
+    const wanted = { query, mode, ...placeOf(wing, room), limit: Math.min(100, Math.max(1, limit)) };
+    const matches = await findMatches(session, wanted);
+    const results = matches.map(({ memory, text, relevance }) => ({
+      drawer_id: memory.id,
+      text,
+      wing: wingOf(memory),
+      room: memory.topic,
+      source_file: basename(memory.source ?? ""),
+      created_at: memory.time,
+      similarity: relevance,
+      distance: rounded(1 - relevance),
+      effective_distance: rounded(1 - relevance),
+      closet_boost: 0,
+      matched_via: "drawer",
+      tags: memory.tags,
+    }));
+    return {
+      query,
+      filters: { wing: wing ?? null, room: room ?? null },
+      total_before_filter: results.length,
+      results: results.filter(({ distance }) => max_distance <= 0 || distance <= max_distance),
+    };
+  },
+});
+
+export const check_duplicate = translate({
+  description: "Check whether content is already filed.",
+  input: { content: z.string(), threshold: z.number().default(0.9) },
+  async run({ content, threshold }, session) {
+    // In lower case and unquoted, so that nothing in it is taken for an operator.
+    const query = content.slice(0, 2_000).toLowerCase().replaceAll('"', " ");
+    const ids = (await findMatches(session, { query, mode: "keyword", limit: 5 })).map(({ memory }) => memory.id);
+    const { memories } = await session.call("list_memories", { ids, budget: content.length * 4 + 1 });
+    const matches = memories
+      .map((memory) => ({
+        id: memory.id,
+        wing: wingOf(memory),
+        room: memory.topic,
+        similarity: likeness(content, memory.text),
+        content: memory.text.slice(0, PREVIEW).toWellFormed(),
+      }))
+      .filter(({ similarity }) => similarity >= threshold)
+      .sort((a, b) => b.similarity - a.similarity);
+    return { is_duplicate: matches.length > 0, matches };
+  },
+});
