@@ -16,6 +16,7 @@ import { serveMcp } from "./mcp.ts";
 import type { Metrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
 import { serveOperation } from "./operations.ts";
+import { serveDoctor, servePanel } from "./panel.ts";
 import { allowedOrigins, checkSite } from "./sites.ts";
 
 export interface Parts {
@@ -23,6 +24,8 @@ export interface Parts {
   dispatcher: Dispatcher;
   metrics: Metrics;
   log: Log;
+  /** Tells this run of the server from any other that may come to hold its port. */
+  instance: string;
   refreshSettings(): Promise<void>;
 }
 
@@ -72,8 +75,13 @@ export function createApp(parts: Parts): Hono<Env> {
       () => true,
       () => false,
     );
-    return c.json({ status: isUp ? "ok" : "degraded", daemon: "haima", version: VERSION }, isUp ? 200 : 503);
+    return c.json(
+      { status: isUp ? "ok" : "degraded", daemon: "haima", version: VERSION, instance: parts.instance },
+      isUp ? 200 : 503,
+    );
   });
+
+  app.on("GET", ["/", "/assets/:file"], (c) => servePanel(c, config));
 
   app.use(async (c, next) => {
     c.set("token", await tokenOf(runtime, c.req));
@@ -93,6 +101,7 @@ export function createApp(parts: Parts): Hono<Env> {
     return c.body(text, 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" });
   });
   app.post("/v1/:name", serveOperation);
+  app.post("/doctor", serveDoctor);
   app.all("/mcp", serveMcp);
   app.notFound((c) => {
     const next = "Operations are at POST /v1/<operation>, and /openapi.json lists them.";

@@ -1,37 +1,35 @@
 import type { Config, Environment } from "../model/config.ts";
-import { JOBS } from "../operations/jobs.ts";
+import { JOBS_OF_A_SERVER } from "../operations/jobs.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { listTokens } from "../store/tokens.ts";
+import { announce } from "./announcement.ts";
 import { jsonLog } from "./log.ts";
-import { type RunningServer, startServer } from "./server.ts";
+import { startServer } from "./server.ts";
 
 /** Under the 30 seconds after which service managers commonly kill. */
 const GRACE_MS = 20_000;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
-/** Serves until a signal comes. A second one, or work that outlasts the grace, ends the process at once. */
+/** Serves until a signal comes. The same signal again, or work that outlasts the grace, ends the process at once. */
 export async function serve(
   environment: Environment,
   overrides: Partial<Config["server"]>,
-  onReady?: (server: RunningServer) => Promise<void>,
-): Promise<void> {
+): Promise<{ url: string; stopped: Promise<void> }> {
   const log = jsonLog(process.stderr);
+  const load = (): Promise<Config> => loadConfig(environment, { server: overrides });
+  const server = await startServer({ loadConfig: load, log, jobs: JOBS_OF_A_SERVER });
   const signalled = new Promise<string>((resolve) => {
     for (const signal of SIGNALS) process.once(signal, resolve);
   });
-  const server = await startServer({
-    loadConfig: () => loadConfig(environment, { server: overrides }),
-    log,
-    jobs: JOBS,
-  });
-  try {
-    await onReady?.(server);
-    if ((await listTokens(server.runtime.db)).length === 0) {
-      log("warn", "no tokens", { next: "Run `haima token create AGENT` on this machine." });
-    }
-    log("info", "stopping", { signal: await signalled });
-  } finally {
+  const stopped = signalled.then((signal) => {
+    log("info", "stopping", { signal });
     setTimeout(() => process.exit(), GRACE_MS).unref();
-    await server.close();
+    return server.close();
+  });
+  const { config, db } = server.runtime;
+  announce(config.home, server);
+  if ((await listTokens(db)).length === 0) {
+    log("warn", "no tokens", { next: "Run `haima token create AGENT` on this machine." });
   }
+  return { url: server.url, stopped };
 }

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import type { Config } from "../model/config.ts";
 import { HaimaError, messageOf } from "../model/errors.ts";
+import { randomId } from "../model/ids.ts";
 import { VERSION } from "../model/version.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
@@ -27,13 +28,14 @@ export interface ServerOptions {
 
 export interface RunningServer {
   url: string;
+  instance: string;
   runtime: Runtime;
   /** Takes no more requests, finishes those under way, gives back its leases and closes the store. */
   close(): Promise<void>;
 }
 
 /** Where a client on this machine reaches a server that listens on `host`. */
-export function localUrl(host: string, port: number): string {
+function localUrl(host: string, port: number): string {
   const address = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
   return `http://${address.includes(":") ? `[${address}]` : address}:${port}`;
 }
@@ -57,7 +59,8 @@ export async function startServer({ loadConfig, log, jobs, now }: ServerOptions)
   const metrics = new Metrics();
   const dispatcher = new Dispatcher(runtime, metrics, log);
   const refreshSettings = followSettings(runtime.config, loadConfig, log);
-  const { fetch } = createApp({ runtime, dispatcher, metrics, log, refreshSettings });
+  const instance = randomId("i");
+  const { fetch } = createApp({ runtime, dispatcher, metrics, log, instance, refreshSettings });
   const server = createAdaptorServer({ fetch }) as Server;
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   const url = await listen(server, runtime.config.server).catch(async (error) => {
@@ -80,5 +83,5 @@ export async function startServer({ loadConfig, log, jobs, now }: ServerOptions)
     log("info", "stopped");
   };
   let closing: Promise<void> | undefined;
-  return { url, runtime, close: () => (closing ??= shutDown()) };
+  return { url, instance, runtime, close: () => (closing ??= shutDown()) };
 }

@@ -5,7 +5,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type Connection, connect } from "../client/connect.ts";
 import type { Call } from "../client/connection.ts";
 import type { Config } from "../model/config.ts";
-import { JOBS } from "../operations/jobs.ts";
+import { JOBS_OF_A_SESSION } from "../operations/jobs.ts";
 import { expandPath, userHome } from "../runtime/home.ts";
 import { findRepository } from "../runtime/place.ts";
 import { createMcpServer } from "./server.ts";
@@ -48,7 +48,7 @@ export async function serveMcp(config: Config, workingDirectory: string, sets: s
       defaultAgent,
       access: sets.includes("read-only") ? "read" : "write",
       roots: rootsFor(config, directory),
-      jobs: JOBS,
+      jobs: JOBS_OF_A_SESSION,
     });
     return sessionOn(connection);
   };

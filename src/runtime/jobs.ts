@@ -29,6 +29,8 @@ export interface Job {
   name: string;
   /** The pause between runs in milliseconds. Undefined turns the job off. */
   every(config: Config): number | undefined;
+  /** Left to `serve` while one is alive, so that one process holds the model and not ten. */
+  prefersServer?: boolean;
   /** A cheap read. While it is false, nothing is written or loaded. */
   hasWork?(runtime: Runtime, watermark: string | null): Promise<boolean>;
   run(runtime: Runtime, lease: Lease): Promise<unknown>;

@@ -10,7 +10,7 @@ const serve = defineCommand({
   commands: [{ path: "serve" }],
   async run(input, { connection }) {
     const { serve } = await import("../../http/serve.ts");
-    await serve(connection.config.environment, input);
+    await (await serve(connection.config.environment, input)).stopped;
   },
   render: () => "",
 });

@@ -4,6 +4,7 @@ import { HaimaError } from "../../model/errors.ts";
 import { digestOf, newSecret, stateOf, TOOL_SETS, type Token } from "../../model/token.ts";
 import { projectToRead } from "../../runtime/projects.ts";
 import { isoTime } from "../../runtime/when.ts";
+import { introduceAgents } from "../../store/agents.ts";
 import { deleteExpiredTokens, findToken, listTokens, revokeToken, saveToken } from "../../store/tokens.ts";
 import { Label, Name, Tags } from "../fields.ts";
 import { defineOperation } from "../operation.ts";
@@ -70,6 +71,7 @@ export const createToken = defineOperation({
     await context.db.write(async (tx) => {
       await deleteExpiredTokens(tx, now - KEPT_MS);
       await saveToken(tx, token, digestOf(secret));
+      await introduceAgents(tx, [agent], now);
     });
     return { token: secret, ...listed(token, now) };
   },

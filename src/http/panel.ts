@@ -1,0 +1,50 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import type { Context } from "hono";
+import { getMimeType } from "hono/utils/mime";
+import { doctor } from "../hosts/doctor.ts";
+import type { Config } from "../model/config.ts";
+import { HaimaError } from "../model/errors.ts";
+import type { Env } from "./env.ts";
+import { allowedOrigins } from "./sites.ts";
+
+const FOLDER = join(dirname(createRequire(import.meta.url).resolve("haima/package.json")), "dist", "panel");
+
+function policy(config: Config): string {
+  return [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    ["frame-ancestors 'self'", ...allowedOrigins(config)].join(" "),
+  ].join("; ");
+}
+
+/** The built page and its assets. They hold no data, and so need no token. */
+export async function servePanel(c: Context, config: Config): Promise<Response> {
+  const asset = c.req.param("file");
+  const name = asset === undefined ? "index.html" : `assets/${asset}`;
+  const missing = (): never => {
+    throw new HaimaError("NOT_FOUND", "The panel has no such file.", "Reload it; in a checkout, run `npm run build`.");
+  };
+  if (asset !== undefined && !/^\w[\w.-]*$/.test(asset)) missing();
+  return c.body(await readFile(join(FOLDER, name), "utf8").catch(missing), 200, {
+    "Content-Type": getMimeType(name) ?? "text/plain",
+    "Content-Security-Policy": policy(config),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": asset ? "max-age=31536000, immutable" : "no-store",
+  });
+}
+
+/** `haima doctor` as it would answer on the server's machine. It is no operation, since it reads that machine's hosts. */
+export async function serveDoctor(c: Context<Env>): Promise<Response> {
+  const { session } = c.var;
+  if (session.caller.access !== "owner" || session.caller.projects) {
+    throw new HaimaError("FORBIDDEN", "The server's doctor needs owner access.", "Use an owner's token.");
+  }
+  return c.json(await doctor(session as never, false));
+}
