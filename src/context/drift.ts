@@ -61,7 +61,8 @@ export async function watchingDrift<Output extends object>(
   const ids = shown(output);
   // Its own batches are noted too, as a connection needs no warning of what it did itself.
   ledger.note(context, writes ? [...ids, context.batch.id] : ids, seq);
-  if (!writes) ledger.count(ids, context.batch.time);
+  // Being injected at wake-up is not being asked for.
+  if (!writes && context.batch.operation !== "wake_up") ledger.count(ids, context.batch.time);
   if (reader.checked !== undefined && reader.checked > seq) reader.checked = seq;
   return notices.length > 0 ? { ...output, notices } : output;
 }

@@ -9,7 +9,7 @@ import { tagWords } from "./words.ts";
 /** Of a longer text, this much is read: its opening, and stretches spread over the rest. */
 const READ_LENGTH = 24_000;
 const STRETCH = 2_000;
-const QUOTE_SHARE = 0.4;
+const QUOTE_SHARE = 0.45;
 
 export interface SonarSource {
   id: string;
@@ -20,7 +20,7 @@ export interface SonarSource {
 
 /** Tokens for the entities, topics and quote together. */
 function budgetFor(tokens: number): number {
-  return Math.round(Math.min(400, 30 + tokens * 0.045));
+  return Math.round(Math.min(400, 42 + tokens * 0.014));
 }
 
 function sampleOf(text: string): string {
@@ -82,9 +82,10 @@ export async function sonarOf({ id, text, title, importance }: SonarSource): Pro
   const keywords = await keywordsIn(tagged);
   const tokens = (countTokens(sample) * text.length) / (sample.length || 1);
   const budget = budgetFor(tokens);
+  const heading = fold(title ?? "");
   const quote = keyQuote(
     sample.toWellFormed(),
-    keywords,
+    keywords.filter(({ key }) => !heading.includes(key)),
     tokens <= budget ? budget : Math.min(60, budget * QUOTE_SHARE),
   );
   const weights = new Map(keywords.map(({ key, weight }) => [key, weight]));
@@ -98,6 +99,10 @@ export async function sonarOf({ id, text, title, importance }: SonarSource): Pro
   let listed = "";
   let left = Math.min(budget, tokens * 1.5) - countTokens(quote);
   const ranked: (Keyword & { entity?: Entity })[] = [...named, ...keywords];
+  if (title && countTokens(title) <= budget / 3) {
+    const entity: Entity = { name: title, key: fold(title), type: "work", count: 1, offset: 0 };
+    ranked.push({ ...entity, weight: Number.MAX_VALUE, entity });
+  }
   for (const { name, key, entity } of ranked.sort((a, b) => b.weight - a.weight).slice(0, 400)) {
     // The first names are listed even when the quote has them, since they say what the memory is about.
     if (entity && entities.length < 2 ? listed.includes(key) : said.includes(key)) continue;

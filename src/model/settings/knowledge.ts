@@ -1,8 +1,8 @@
 import * as z from "zod";
 
 const SINGLE_VALUED = `owner owned_by lead led_by manager managed_by reports_to assigned_to status state version deadline
-due_date port ceo lives_in located_in based_in works_at employer married_to born_in born_on birthday
-負責人 擁有者 主管 狀態 版本 期限 截止日 埠號 端口 住在 位於 任職於 生日 担当者 責任者 状態 バージョン 담당자 책임자 상태 버전`;
+due_date port timeout budget price ceo lives_in located_in based_in works_at employer married_to born_in born_on birthday
+負責人 擁有者 主管 狀態 版本 期限 截止日 埠號 端口 逾時 預算 住在 位於 任職於 生日 担当者 責任者 状態 バージョン 담당자 책임자 상태 버전`;
 
 export const knowledgeSettings = {
   facts: z
