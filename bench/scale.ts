@@ -8,8 +8,7 @@ import { writeHaystack } from "./suites.ts";
 const QUESTIONS = 200;
 const random = seeded(1);
 /** Zipf's law, as in real text: a few are everywhere, and most are rare. */
-const zipf = <Item>(items: Item[]): Item =>
-  items[Math.floor((items.length + 3) ** random() * 3 ** (1 - random()) - 1) % items.length]!;
+const zipf = <Item>(items: Item[]): Item => items[Math.floor(3 * (items.length / 3 + 1) ** random() - 3)]!;
 const characters = Array.from({ length: 4_000 }, (_, n) => String.fromCodePoint(0x4e10 + n * 5));
 const words = Array.from({ length: 80_000 }, (_, n) =>
   Array.from({ length: n < 30 ? 1 : 2 + (n % 5 ? 0 : 1) }, () => zipf(characters)).join(""),
