@@ -2,6 +2,7 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import { routePath } from "hono/route";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { palaceRoutes } from "../compat/palace-routes.ts";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
 import { VERSION } from "../model/version.ts";
 import type { Runtime } from "../runtime/context.ts";
@@ -103,6 +104,7 @@ export function createApp(parts: Parts): Hono<Env> {
   app.post("/v1/:name", serveOperation);
   app.post("/doctor", serveDoctor);
   app.all("/mcp", serveMcp);
+  app.route("/", palaceRoutes);
   app.notFound((c) => {
     const next = "Operations are at POST /v1/<operation>, and /openapi.json lists them.";
     return fail(new HaimaError("NOT_FOUND", `There is no route ${c.req.method} ${c.req.path.slice(0, 200)}.`, next), c);
