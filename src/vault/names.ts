@@ -23,10 +23,14 @@ export function keyOf(name: string): string {
 /** Valid on every system and in a wikilink. A name that had to change gets a suffix, so that two never become one. */
 export function safeName(name: string): string {
   const given = name.normalize("NFC").trim();
-  const characters = [...given.replace(/[<>:"/\\|?*#^[\]\p{Cc}]|^\.|\.$/gu, "-")].slice(0, LONGEST_NAME_BYTES);
-  while (Buffer.byteLength(characters.join("")) > LONGEST_NAME_BYTES) characters.pop();
-  const safe = characters.join("").replace(/^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))/i, "_");
-  return safe === given ? safe : `${safe}-${derivedId("", given).slice(0, 6)}`;
+  const safe = given
+    .replace(/[<>:"/\\|?*#^[\]\p{Cc}]|^\.|\.$/gu, "-")
+    .replace(/^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))/i, "_");
+  if (safe === given && Buffer.byteLength(safe) <= LONGEST_NAME_BYTES) return safe;
+  const characters = [...safe].slice(0, LONGEST_NAME_BYTES);
+  const suffix = `-${derivedId("", given).slice(0, 6)}`;
+  while (Buffer.byteLength(characters.join("") + suffix) > LONGEST_NAME_BYTES) characters.pop();
+  return characters.join("") + suffix;
 }
 
 /** The parts of a path as a caller typed it, refusing any that could lead out of the vault. */
