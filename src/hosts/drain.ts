@@ -63,37 +63,36 @@ async function capture(config: Config, agent: string, paths: string[], cursor?: 
 async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drained: Drained): Promise<void> {
   const started = Date.now();
   const state = hostState(config.home, host);
-  let [succeeded, failed] = [false, ""];
+  let [succeeded, failed, isDown] = [false, "", false];
   /** False when trying again later may help. */
   const attempt = async (agent: string, paths: string[], cursor: string): Promise<boolean> => {
+    if (isDown) return false;
     try {
       drained.added += await capture(config, agent, paths, host === "opencode" ? cursor : undefined);
-      succeeded = true;
     } catch (thrown) {
       const { code, message, next } = asHaimaError(thrown);
       // A conversation that has only just begun has no messages either.
-      if (code !== "NO_MESSAGES") failed = `${message} ${next}`;
-      return /^(?:NO_|UNKNOWN_FORMAT|ARCHIVE|FILE_(?:CORRUPT|TOO_LARGE|AMBIGUOUS|ENCRYPTED))/.test(code);
+      if (code === "NO_MESSAGES") return true;
+      failed = `${message} ${next}`;
+      isDown = !/^(?:FILE|ARCHIVE|UNKNOWN|NO)_/.test(code);
+      return !isDown && code !== "FILE_UNREADABLE";
     }
+    succeeded = true;
     return true;
   };
 
-  let isDown = false;
   for (const item of taken) {
     const entry = { agent: host, variables: {}, ...item.entry, host };
     const paths = pathsOf(entry);
-    // A transcript may still be on its way.
-    if (paths.length === 0 && started - item.time < DAY) continue;
-    const finished =
-      paths.length === 0 || (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])));
-    if (finished) item.done();
-    else if (!paths.some((path) => failed.includes(path))) isDown = true;
-    if (isDown) break;
+    // A transcript that is missing may still be on its way.
+    const isLost = paths.length === 0 && started - item.time > DAY;
+    if (isLost || (paths.length > 0 && (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])))))
+      item.done();
   }
 
   const user = state.installations?.find((installation) => !installation.directory);
   const since = Math.max(state.scanned ?? 0, user?.time ?? 0);
-  const missed = user && !isDown ? historyPaths(host, user.variables).filter((path) => lastWritten(path) >= since) : [];
+  const missed = user ? historyPaths(host, user.variables).filter((path) => lastWritten(path) >= since) : [];
   const scanned = user && missed.length > 0 && (await attempt(user.agent, missed, opencodeCursor([], since)));
   if (failed) drained.errors.push({ host, message: failed });
   if (!succeeded && !failed && !scanned) return;

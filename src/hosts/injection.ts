@@ -55,7 +55,8 @@ function framed(text: string): string {
 
 /** What a host should add to the model's context: wake-up at the start, recall at a prompt. */
 export async function injection(event: HookEvent, environment: Environment): Promise<string> {
-  const config = { ...(await loadConfig(environment)), agent: event.entry.agent };
+  // Someone is waiting, so a server that is away gets no second try.
+  const config = { ...(await loadConfig(environment)), agent: event.entry.agent, url_retry_seconds: 0 };
   const connection = connect(config, { directory: event.directory ?? process.cwd() });
   const work = (event.name === "SessionStart" ? wakeUp(connection) : recall(connection, event)).finally(
     connection.close,

@@ -1,21 +1,28 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 
 const REPLY = "Noted by the mock.";
 
 /** A prompt holding `LOOK UP <word>` makes the model call haima's search tool, once. */
-function toolCall(body) {
+async function toolCall(body) {
   const turns = body.messages ?? body.input ?? [];
   const query = /LOOK UP ([\p{L}\d]+)/u.exec(JSON.stringify(turns.filter((turn) => turn.role === "user")))?.[1];
-  if (!query || turns.some((turn) => turn.role === "tool" || turn.type === "function_call_output")) return undefined;
-  for (const tool of body.tools ?? []) {
-    const name = tool.function?.name ?? tool.name ?? "";
-    if (/haima_+search$/.test(name)) return { name, arguments: JSON.stringify({ query }) };
-    if (/haima/.test(name) && tool.tools)
-      return { namespace: name, name: "search", arguments: JSON.stringify({ query }) };
+  const calls = JSON.stringify(turns.map((turn) => turn.tool_calls ?? (turn.type === "function_call" && turn)));
+  if (!query || calls.includes("search")) return undefined;
+  const call = (name, input, namespace = undefined) => ({ name, namespace, arguments: JSON.stringify(input) });
+  const tools = (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name ?? "");
+  const direct = tools.find((name) => /haima_+search$/.test(name));
+  const namespace = tools.find((name) => /haima_*$/.test(name));
+  if (direct || namespace) return call(direct ?? "search", { query }, namespace);
+  if (!tools.includes("execute")) return undefined;
+  // OpenCode 2 offers MCP tools inside a script, and starts the turn before they are connected.
+  if (JSON.stringify(turns).includes("tools.haima")) {
+    return call("execute", { code: `return await tools.haima.search(${JSON.stringify({ query })})` });
   }
-  return undefined;
+  return setTimeout(2000, call("execute", { code: `return ${turns.length}` }));
 }
 
 function chatEvents(call) {
@@ -26,7 +33,7 @@ function chatEvents(call) {
     choices: [{ index: 0, delta, finish_reason }],
   });
   const delta = call
-    ? { tool_calls: [{ index: 0, id: "call_1", type: "function", function: call }] }
+    ? { tool_calls: [{ index: 0, id: randomUUID(), type: "function", function: call }] }
     : { content: REPLY };
   const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
   return [chunk({ role: "assistant", ...delta }), { ...chunk({}, call ? "tool_calls" : "stop"), usage }, "[DONE]"];
@@ -51,7 +58,7 @@ export async function mockModel() {
     const chat = request.url.endsWith("/chat/completions");
     if (!chat && !request.url.endsWith("/responses")) return response.writeHead(404).end();
     requests.push(JSON.parse(body));
-    const call = toolCall(requests.at(-1));
+    const call = await toolCall(requests.at(-1));
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of chat ? chatEvents(call) : responseEvents(call, requests.length)) {
       response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);

@@ -17,7 +17,7 @@ export async function unsavedConnection(config: Config): Promise<Record<string, 
 /** The server that palace-daemon's clients on this machine use, if haima has none yet. */
 export function palaceConnection(config: Config): { path: string; settings: Record<string, unknown> } | undefined {
   const path = join(userHome(config.environment), ".config", "palace-daemon", "env");
-  if (valueAt(config, ["url"]) || !existsSync(path)) return undefined;
+  if (config.url || !existsSync(path)) return undefined;
   const { PALACE_DAEMON_URL: url, PALACE_API_KEY: token } = parseEnv(readFileSync(path, "utf8")) as Record<
     string,
     string
