@@ -15,6 +15,8 @@ describe("messages as JSON", () => {
     ["another extension", "a.txt", clean],
     ["a torn last line", "a.jsonl", `${clean}{"role":"user","cont`],
     ["a header line", "a.jsonl", `{"exported":true}\n${clean}`],
+    ["trailing commas", "a.jsonl", clean.replace(/\}\n$/, ",}\n")],
+    ["a comment", "a.json", `// by hand\n${JSON.stringify(rows, null, 2)}`],
     ["an array", "a.json", JSON.stringify(rows, null, 2)],
     ["a messages key", "a.json", JSON.stringify({ title: "t", messages: rows }, null, 2)],
     [

@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import type { ParseError } from "jsonc-parser";
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { Gatherer, noMessages, roleNamed, Skips, spokenText } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
@@ -12,6 +14,20 @@ const LIST = ["messages", "conversation", "conversations", "turns", "history", "
 const KNOWN = new Set([...SPEAKER, ...TEXT, ...TIME, "id", "type", "model", "turn", "index"]);
 const TABLE_WORDS = new Set(["name", "user", "username", "author", "from"]);
 const MAY_HOLD_MESSAGES = new RegExp(`"\\s?(?:${SPEAKER.join("|")})\\s?"\\s*:`, "i");
+
+/** A conversation typed by hand may have comments and trailing commas. */
+function typedJson(text: string): unknown {
+  const strict = tryJson(text);
+  if (strict !== undefined || !/,\s*[}\]]|\/[/*]/.test(text)) return strict;
+  const { parse }: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
+  const errors: ParseError[] = [];
+  try {
+    const value = parse(text, errors, { allowTrailingComma: true });
+    return errors.length === 0 ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function plainKeys(value: unknown): JsonObject {
   const entries = Object.entries(objectOf(value));
@@ -63,6 +79,7 @@ class Reader {
   readonly #path: string;
   readonly #timeZone: string;
   #lists = 0;
+  #damaged = 0;
   #unreadTime: string | undefined;
 
   constructor(path: string, timeZone: string) {
@@ -73,7 +90,8 @@ class Reader {
   #message(value: unknown, fallbackTime?: number): MessageRecord | undefined {
     const fields = plainKeys(value);
     const text = textOf(fields[keyAmong(fields, TEXT)], this.#skips);
-    if (!text.trim()) return this.#skips.add(isObject(value) ? "no text" : "damaged line");
+    if (!isObject(value)) this.#damaged++;
+    if (!text.trim()) return isObject(value) ? this.#skips.add("no text") : undefined;
     const stamp = fields[keyAmong(fields, TIME)];
     const apart =
       !fields.timestamp && stringOf(fields.date) && stringOf(fields.time) && `${fields.date} ${fields.time}`;
@@ -103,6 +121,7 @@ class Reader {
     if (this.#own.total + this.#lists === 0) throw noMessages("a conversation");
     yield* this.#own.flush(this.#lists === 0);
     yield* this.#skips.flush();
+    if (this.#damaged > 0) yield { kind: "warning", message: `Lines left out as not a JSON object: ${this.#damaged}.` };
     if (this.#unreadTime) {
       yield { kind: "warning", message: `Could not read times such as ${this.#unreadTime}. Write them year first.` };
     }
@@ -145,10 +164,10 @@ export const jsonMessages: Source = {
   name: "messages",
   recognises(file: SourceFile): boolean {
     const head = file.headText();
-    if (!/^\s*[[{]/.test(head) && !/\.(?:jsonl|ndjson)/.test(file.extension)) return false;
+    if (!/^\s*(?:[[{]|\/[/*])/.test(head) && !/\.(?:jsonl|ndjson)/.test(file.extension)) return false;
     if (!MAY_HOLD_MESSAGES.test(head)) return false;
     const whole = file.size === file.head.length;
-    const value = whole ? tryJson(head) : undefined;
+    const value = whole ? typedJson(head) : undefined;
     if (value) return holdsConversation(value) || (file.extension !== ".json" && isMessage(value));
     return isJsonLines(head) || (!whole && startsWithMessages(head));
   },
@@ -156,7 +175,7 @@ export const jsonMessages: Source = {
     const reader = new Reader(file.path, options.timeZone);
     const lines = isJsonLines(file.headText()) && tryJson(file.headText()) === undefined;
     const streamed = file.size > options.maxBytes;
-    const value = lines || streamed ? undefined : tryJson(await file.text());
+    const value = lines || streamed ? undefined : typedJson(await file.text());
     if (value) {
       for (const item of Array.isArray(value) ? value : [value]) yield* reader.take(item);
     } else if (!lines && !/\.(?:jsonl|ndjson)/.test(file.extension)) {
@@ -164,7 +183,7 @@ export const jsonMessages: Source = {
       for await (const { json } of jsonItems(file, options, isList)) yield* reader.take(tryJson(json));
     } else {
       for await (const batch of lineBatches(file, options)) {
-        for (const line of batch) if (line.trim()) yield* reader.take(tryJson(line.replace(/\}\s*,\s*$/, "}")));
+        for (const line of batch) if (line.trim()) yield* reader.take(typedJson(line.replace(/\}\s*,\s*$/, "}")));
       }
     }
     yield* reader.finish();
