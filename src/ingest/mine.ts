@@ -1,5 +1,6 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Config } from "../model/config.ts";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
 import { derivedId } from "../model/ids.ts";
@@ -16,6 +17,7 @@ import { allowedPath, unreadable, walk } from "./walk.ts";
 
 const FILES_A_LOOKUP = 5_000;
 const MESSAGES_A_RECORD = 5_000;
+const TURN_MS = 50;
 const MOST_LISTED = 100;
 /** A folder that lost more than this share of its files is more likely unmounted than tidied. */
 const MOST_PRUNED_UNASKED = 0.2;
@@ -102,7 +104,12 @@ class Miner {
   }
 
   /** Returns what stopped it, if the file is at fault. A failure of the destination is thrown. */
-  async read(path: string, stats: Stats, cursor: string | null, onBatch: () => void): Promise<HaimaError | undefined> {
+  async read(
+    path: string,
+    stats: Stats,
+    cursor: string | null,
+    onBatch: () => Promise<void>,
+  ): Promise<HaimaError | undefined> {
     const { reading, screen = (records) => records } = this.#request;
     const options = {
       ...reading,
@@ -193,8 +200,14 @@ export async function mine(
 
   let done = 0;
   let kept = 0;
-  const tell = (): void =>
+  let toldAt = performance.now();
+  // Reading never waits for the disk, so without a pause a server would answer nobody meanwhile.
+  const tell = async (): Promise<void> => {
+    if (performance.now() - toldAt < TURN_MS) return;
     progress({ unit: "files", done, total: paths.length, detail: `${outbox.total.added} added` });
+    await yieldToOthers();
+    toldAt = performance.now();
+  };
   for (let from = 0; from < paths.length; from += FILES_A_LOOKUP) {
     const some = paths.slice(from, from + FILES_A_LOOKUP);
     const marks = await destination.marks(
@@ -218,8 +231,8 @@ export async function mine(
         else if (error) miner.fail(path, error);
       }
       done += 1;
+      await tell();
     }
-    tell();
   }
   await outbox.finish(removed);
 

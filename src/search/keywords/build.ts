@@ -30,10 +30,15 @@ export function speakerTerm(speaker: string | null): number {
 export const PASSAGES_A_BUILD = 6_000;
 const RADIX = 2048;
 
+/** Kept between builds, as the collector would let a dozen of this size pile up during an import. */
+let pairs = new Int32Array(1024);
+let spare = new Int32Array(1024);
+
 /** A stable radix sort of (term, passage) pairs by term: several times faster here than a Map of lists. */
-function sortByTerm(pairs: Int32Array): Int32Array {
-  let from = pairs;
-  let to: Int32Array = new Int32Array(pairs.length);
+function sortByTerm(used: number): Int32Array {
+  if (spare.length < used) spare = new Int32Array(pairs.length);
+  let from = pairs.subarray(0, used);
+  let to = spare.subarray(0, used);
   for (let shift = 0; shift < 31; shift += 11) {
     const starts = new Int32Array(RADIX + 1);
     for (let at = 0; at < from.length; at += 2) starts[((from[at]! >>> shift) & (RADIX - 1)) + 1]! += 2;
@@ -51,13 +56,14 @@ function sortByTerm(pairs: Int32Array): Int32Array {
 }
 
 function write(sorted: Int32Array): SegmentWriter {
-  let terms = 0;
-  for (let at = 0; at < sorted.length; at += 2) if (sorted[at] !== sorted[at + 2]) terms += 1;
+  const last = sorted.length - 2;
+  let terms = 1;
+  for (let at = 0; at < last; at += 2) if (sorted[at] !== sorted[at + 2]) terms += 1;
   const writer = new SegmentWriter(terms);
   let count = 0;
-  for (let at = 0; at < sorted.length; at += 2) {
+  for (let at = 0; at <= last; at += 2) {
     count += 1;
-    const endsTerm = sorted[at] !== sorted[at + 2];
+    const endsTerm = at === last || sorted[at] !== sorted[at + 2];
     if (endsTerm || sorted[at + 1] !== sorted[at + 3]) {
       writer.posting(sorted[at + 1]!, count);
       count = 0;
@@ -70,7 +76,6 @@ function write(sorted: Int32Array): SegmentWriter {
 /** One entry for each passage number in a row; a gap is a purged passage. */
 export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment {
   const traits = new Int32Array(passages.length * TRAIT_COUNT);
-  let pairs = new Int32Array(1024);
   let used = 0;
   let current = 0;
   const add = (term: number): void => {
@@ -97,7 +102,7 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
     }
     current += 1;
   }
-  return write(sortByTerm(pairs.subarray(0, used))).finish(traits, passages.filter(Boolean).length);
+  return write(sortByTerm(used)).finish(traits, passages.filter(Boolean).length);
 }
 
 export interface PlacedSegment extends Segment {

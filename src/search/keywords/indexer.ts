@@ -24,7 +24,10 @@ class Indexer {
     if (size < WORTH_A_THREAD) return STEPS[step](input as never) as ReturnType<Steps[Name]>;
     const result = this.#queue.then(async () => {
       clearTimeout(this.#idle);
-      this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#index-worker"), { execArgv: [] });
+      this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#index-worker"), {
+        execArgv: [],
+        resourceLimits: { maxYoungGenerationSizeMb: 16 },
+      });
       this.#worker.postMessage({ step, input });
       const [output] = await once(this.#worker, "message");
       this.#idle = setTimeout(() => this.stop(), IDLE_MS);

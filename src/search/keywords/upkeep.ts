@@ -18,7 +18,7 @@ import { indexerOf } from "./indexer.ts";
 import type { Segment } from "./segment.ts";
 
 /** Bounds the memory of a merge, and the time of the rebuild that a purge causes. */
-const MOST_POSTINGS = 24_000_000;
+const MOST_POSTINGS = 20_000_000;
 /** What a single `remember` may have to wait for. */
 const MOST_POSTINGS_IN_PASSING = 1_500_000;
 const FAN_IN = 6;
@@ -32,21 +32,25 @@ export async function addSegment(tx: Db, base: number, segment: Segment): Promis
 }
 
 /** Written unseen in short transactions, then swapped in by one. False when another process got there first. */
-async function replace({ db }: Runtime, base: number, segment: Segment, old: StoredSegment[]): Promise<boolean> {
-  const id = await db.write((tx) => insertSegment(tx, base, segment, false));
-  for (let slot = 0; slot < segment.blocks.length; slot += BLOCKS_A_TRIP) {
-    await insertBlocks(db, id, slot, segment.blocks.slice(slot, slot + BLOCKS_A_TRIP));
-    await yieldToOthers();
-  }
-  const swapped = await swapSegments(
-    db,
-    id,
-    base,
-    segment.span,
-    old.map((part) => part.id),
-  );
-  await sweepSegments(db, Date.now() - ABANDONED_AFTER_MS, [id]);
-  return swapped;
+function replace(runtime: Runtime, base: number, segment: Segment, old: StoredSegment[]): Promise<boolean> {
+  const steps = async (db: Db): Promise<boolean> => {
+    const id = await db.write((tx) => insertSegment(tx, base, segment, false));
+    for (let slot = 0; slot < segment.blocks.length; slot += BLOCKS_A_TRIP) {
+      if (slot > 0) await yieldToOthers();
+      await insertBlocks(db, id, slot, segment.blocks.slice(slot, slot + BLOCKS_A_TRIP));
+    }
+    const swapped = await swapSegments(
+      db,
+      id,
+      base,
+      segment.span,
+      old.map((part) => part.id),
+    );
+    await sweepSegments(db, Date.now() - ABANDONED_AFTER_MS, [id]);
+    return swapped;
+  };
+  // A small one takes a single commit, since each waits for the disk.
+  return segment.blocks.length <= BLOCKS_A_TRIP ? runtime.db.write(steps) : steps(runtime.db);
 }
 
 async function load(db: Db, stored: StoredSegment): Promise<PlacedSegment> {
@@ -90,9 +94,9 @@ async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: numbe
   }
 }
 
-/** After each write: keeps small segments from piling up. */
+/** After each write: keeps small segments from piling up. The write is committed, so a failure here is left to the next. */
 export function mergeInPassing(runtime: Runtime): Promise<void> {
-  return mergeRuns(runtime, FAN_IN, MOST_POSTINGS_IN_PASSING);
+  return mergeRuns(runtime, FAN_IN, MOST_POSTINGS_IN_PASSING).catch(() => undefined);
 }
 
 /** After an import, and in the background: leaves few segments, since a search looks up each term in each. */
