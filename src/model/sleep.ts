@@ -1,4 +1,8 @@
 import * as z from "zod";
+import type { Caller } from "./caller.ts";
+
+/** The author of all that sleep writes, so that `undo --agent sleep` reverses it. */
+export const SLEEPER: Caller = { agent: "sleep", access: "owner", connection: "sleep", place: {} };
 
 export const ACTIVITY_STATES = ["running", "ended", "probing", "suspect", "stalled"] as const;
 export type ActivityState = (typeof ACTIVITY_STATES)[number];

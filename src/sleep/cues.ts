@@ -5,7 +5,7 @@ import { fold } from "../text/fold.ts";
  * The alternatives are folded too, so they may hold no capital escape such as `\S`.
  */
 export function cue(english: string, ...others: string[]): RegExp {
-  return new RegExp([String.raw`(?<![a-z0-9_])(?:${english})(?![a-z0-9_])`, ...others.map(fold)].join("|"));
+  return new RegExp([`(?<![a-z0-9_])(?:${english})(?![a-z0-9_])`, ...others.map(fold)].join("|"));
 }
 
 /** Folded, with typographic apostrophes made plain. */

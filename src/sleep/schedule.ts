@@ -1,7 +1,12 @@
 import { Cron } from "croner";
 import type { Config } from "../model/config.ts";
 import { HaimaError, messageOf } from "../model/errors.ts";
-import type { Trigger } from "../model/sleep.ts";
+import type { Trail, Trigger } from "../model/sleep.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { lastChange } from "../store/changes.ts";
+import type { Db } from "../store/database.ts";
+import { latestActivity, unfinishedTrails, waitingTrails } from "../store/sleep.ts";
+import { wantsSample } from "./activity.ts";
 import { LOCAL_ZONE } from "../text/time.ts";
 
 export const MINUTE = 60_000;
@@ -34,4 +39,40 @@ export function deepTrigger(config: Config, situation: Situation, now: number): 
   if (!unsettled && now - activeAt >= config.sleep.quiet_hours * HOUR) return "quiet";
   if ((nextNight(config, waitingSince) ?? Infinity) <= now) return "nightly";
   return now - waitingSince >= config.sleep.max_delay_hours * HOUR ? "overdue" : undefined;
+}
+
+/** What sleep keeps between runs, as its job's watermark. */
+export interface Marks extends Pick<Situation, "waitingSince"> {
+  /** The `num` of the last memory collected, and when that arrived. */
+  seen: number;
+  arrivedAt: number;
+  /** The change log's position when the library was last tidied. */
+  tidied: number;
+  /** For each project, a hash of the traces that the model last generalised from. */
+  generalised: Record<string, string>;
+}
+
+export function marksOf(watermark: string | null): Marks {
+  return { seen: 0, arrivedAt: 0, tidied: 0, waitingSince: null, generalised: {}, ...JSON.parse(watermark ?? "{}") };
+}
+
+export async function situationOf(db: Db, { waitingSince, arrivedAt }: Marks): Promise<Situation> {
+  const unsettled = (await unfinishedTrails(db)).some(({ state }) => state !== "running");
+  return { waitingSince, activeAt: Math.max(arrivedAt, await latestActivity(db)), unsettled };
+}
+
+export function idleTrails({ db, config, now }: Runtime): Promise<Trail[]> {
+  return waitingTrails(db, { idleSince: now() - config.sleep.idle_minutes * MINUTE, now: now() });
+}
+
+/** Reads only, so that a store with nothing to do is never locked. */
+export async function hasWork(runtime: Runtime, watermark: string | null): Promise<boolean> {
+  const { db, config, now } = runtime;
+  const marks = marksOf(watermark);
+  return (
+    (await lastChange(db)) > marks.tidied ||
+    (await unfinishedTrails(db)).some((trail) => wantsSample(trail, now(), config.sleep.quiet_hours * HOUR)) ||
+    (await idleTrails(runtime)).length > 0 ||
+    (marks.waitingSince !== null && deepTrigger(config, await situationOf(db, marks), now()) !== undefined)
+  );
 }

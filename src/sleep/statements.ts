@@ -56,12 +56,18 @@ function unquoted(sentence: string): string {
   return cues.plain(sentence.replace(QUOTED, "“”"));
 }
 
-/** The sentences that the speaker means, up to where someone else's words begin. */
-export function assertionsOf(message: string): string[] {
-  const sentences = sentencesOf(ownWords(message)).filter(({ length }) => length <= LONGEST_SENTENCE);
+/** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
+export function spokenWords(message: string): string {
+  const sentences = sentencesOf(ownWords(message));
   const reported = sentences.findIndex((sentence) => cues.REPORTED.test(unquoted(sentence)));
-  return sentences
-    .slice(0, reported < 0 ? undefined : reported)
+  return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");
+}
+
+/** The sentences that the speaker asserts as settled. */
+export function assertionsOf(message: string): string[] {
+  return spokenWords(message)
+    .split("\n")
+    .filter(({ length }) => length > 0 && length <= LONGEST_SENTENCE)
     .filter((sentence) => !cues.QUESTION.test(sentence) && !cues.TENTATIVE.test(unquoted(sentence)));
 }
 

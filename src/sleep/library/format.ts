@@ -1,4 +1,4 @@
-import { CAPS, type Entry, type Tier } from "../../model/library.ts";
+import { CAPS, type Entry, NOTES_CAP, TIERS, type Tier } from "../../model/library.ts";
 import { dayOf } from "../../text/time.ts";
 
 export const PAGE_NAMES: Record<Tier, string> = {
@@ -18,7 +18,7 @@ export const TITLES: Record<Tier, string> = {
 /** In the units of `widthOf`. */
 export const WIDEST = { topic: 12, gist: 30, text: 120 };
 
-const NOTES_BY_TAG: Record<string, string> = {
+export const NOTES_BY_TAG: Record<string, string> = {
   env: "env",
   tool: "tools",
   flow: "flows",
@@ -109,4 +109,26 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
   const groups = new Map<Key, Item[]>();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return groups;
+}
+
+export interface LibraryPage {
+  path: string;
+  text: string;
+  cap: number;
+  /** The id of the entry behind each line. */
+  lines: Map<string, string>;
+}
+
+/** The four indexes and the notes, for the entries of one project or the global ones. */
+export function pagesOf(entries: Entry[], timeZone: string): LibraryPage[] {
+  const indexes = TIERS.map((tier) => {
+    const shown = indexed(tier, entries);
+    const lines = new Map(shown.map((entry) => [indexLineOf(entry), entry.id]));
+    return { path: PAGE_NAMES[tier], text: indexPage(tier, shown), cap: CAPS[tier], lines };
+  });
+  const notes = [...groupBy(entries, notesPageOf)].map(([path, own]) => {
+    const lines = new Map(own.map((entry) => [noteLineOf(entry, timeZone), entry.id]));
+    return { path, text: notesPage(own, timeZone), cap: NOTES_CAP, lines };
+  });
+  return [...indexes, ...notes];
 }

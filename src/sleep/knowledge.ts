@@ -1,0 +1,88 @@
+import { aliasesOf } from "../facts/aliases.ts";
+import { addFact, isSingleValued } from "../facts/record.ts";
+import { holdsAt, startOf } from "../facts/validity.ts";
+import { amendFact } from "../facts/write.ts";
+import type { Fact } from "../model/fact.ts";
+import { derivedId } from "../model/ids.ts";
+import type { MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import { listFacts } from "../store/facts.ts";
+import { listHeads } from "../store/memories.ts";
+import { dropClaim, type QueuedClaim, queuedClaims } from "../store/sleep.ts";
+import { nameKey } from "../text/names.ts";
+import { SINGLE_VALUED } from "./claims.ts";
+import type { Run } from "./run.ts";
+import { updateTide } from "./tides.ts";
+
+const CONFIDENCE = { rule: 0.8, model: 0.7 };
+
+/** How a claim stands to the graph at the time when it was made. */
+interface Difference {
+  same: Fact | undefined;
+  outdated: Fact[];
+  isExclusive: boolean;
+  /** A fact without dates was recorded after the claim was made, and so is the later word. */
+  until: number | null;
+}
+
+async function compare(context: Context, claim: QueuedClaim, { project, time }: MemoryHead): Promise<Difference> {
+  const aliases = await aliasesOf(context);
+  const filter = { subjects: aliases.keysOf(claim.subject), predicate: nameKey(claim.predicate), project };
+  const held = (await listFacts(context.db, context.caller, filter)).filter((fact) => holdsAt(fact, time));
+  const names = (fact: Fact, name: string | null): boolean => name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
+  const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
+  const rivals = held.filter((fact) => !names(fact, claim.object) && (isExclusive || names(fact, claim.replaces)));
+  const later = rivals.filter(({ validFrom, recordedAt }) => validFrom === null && recordedAt > time);
+  return {
+    same: held.find((fact) => names(fact, claim.object)),
+    outdated: rivals.filter((fact) => !later.includes(fact) && startOf(fact) <= time),
+    isExclusive,
+    until: isExclusive && later.length > 0 ? Math.min(...later.map(({ recordedAt }) => recordedAt)) : null,
+  };
+}
+
+/** Every step finds its own work done if it is repeated, so a run may die between any two. */
+async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise<void> {
+  const { project, time } = source;
+  const context = { ...run.context, caller: { ...run.context.caller, place: { project: project ?? undefined } } };
+  const { same, outdated, isExclusive, until } = await compare(context, claim, source);
+  const aliases = await aliasesOf(context);
+  const parts = { subject: aliases.nameOf(claim.subject), predicate: claim.predicate, object: aliases.nameOf(claim.object) };
+  const id = derivedId("f", claim.id);
+  const show = (action: string, { subject, predicate, object }: typeof parts): void =>
+    run.show(action, `${subject} → ${predicate} → ${object}`, source.id);
+  if (!same) show("add fact", parts);
+  for (const fact of outdated) show("close fact", fact);
+  run.counts.facts_closed += outdated.length;
+  if (run.dryRun) {
+    run.counts.facts_added += Number(!same);
+    return;
+  }
+  let fact = same;
+  if (!fact) {
+    const draft = { ...parts, id, memory: source.id, validFrom: time, validTo: until, confidence: CONFIDENCE[claim.origin] };
+    const recorded = await addFact(context, draft, { replace: isExclusive && until === null });
+    run.counts.facts_added += Number(recorded.added);
+    fact = recorded.fact;
+  }
+  const patch = { validTo: time, supersededBy: fact.id };
+  if (outdated.length > 0) {
+    await run.commit(async (tx) => {
+      for (const old of await listFacts(tx, null, { ids: outdated.map((one) => one.id) }))
+        if (holdsAt(old, time)) await amendFact(context, tx, old, "supersede", patch);
+    });
+  }
+  if (fact.id === id && (await updateTide(context, fact))) run.counts.tides += 1;
+}
+
+/** Takes the extracted claims to the graph, in the order in which they were made. */
+export async function writeClaims(run: Run): Promise<void> {
+  const claims = [...(await queuedClaims(run.context.db)), ...run.claims];
+  for (const [index, claim] of claims.entries()) {
+    run.proceed();
+    const [source] = await listHeads(run.context.db, null, { ids: [claim.memory] });
+    if (source) await settle(run, claim, source);
+    await run.commit((tx) => dropClaim(tx, claim.id));
+    run.context.progress({ unit: "facts", done: index + 1, total: claims.length });
+  }
+}

@@ -1,0 +1,47 @@
+import { type Amendment, amend } from "../../ingest/amend.ts";
+import { type Entry, IN_NOTES } from "../../model/library.ts";
+import { ANY_STATE, type MemoryPatch } from "../../model/memory.ts";
+import type { Context } from "../../runtime/context.ts";
+import type { Db } from "../../store/database.ts";
+import { strandedCopies } from "../../store/duplicates.ts";
+import { listEntries, staleReflections, strayEntries } from "../../store/library.ts";
+import { listHeads } from "../../store/memories.ts";
+import { usesOf } from "../../store/uses.ts";
+import { DAY } from "../schedule.ts";
+import { type Move, reorganise } from "./capacity.ts";
+import { changeEntry } from "./entries.ts";
+import { groupBy, pointerOf } from "./format.ts";
+
+/** What recalls an entry: reading it, its section or a source. */
+function namesOf(entry: Entry): string[] {
+  return [entry.id, pointerOf(entry), ...entry.sources.map(({ memory }) => memory)];
+}
+
+/** Demotes, promotes and archives, so that every page stays inside its cap. */
+export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
+  const entries = await listEntries(tx, null, { states: IN_NOTES });
+  const uses = await usesOf(tx, entries.flatMap(namesOf));
+  const ageing = {
+    now: context.now(),
+    lifetime: context.config.library.demote_after_days * DAY,
+    recalledAt: (entry: Entry): number => Math.max(...namesOf(entry).map((name) => uses.get(name)?.time ?? 0)),
+  };
+  const moves = [...groupBy(entries, ({ project }) => project).values()].flatMap((own) => reorganise(own, ageing));
+  for (const { entry, state } of moves)
+    await changeEntry(context, tx, entry, state === "indexed" ? "promote" : "demote", { state, touched: ageing.now });
+  return moves;
+}
+
+/** Brings what sleep made in line with what has since happened to its sources. */
+export async function followSources(context: Context, tx: Db): Promise<void> {
+  for (const { id, project } of await strayEntries(tx)) {
+    const [entry] = await listEntries(tx, null, { ids: [id], unfounded: true });
+    await changeEntry(context, tx, entry!, "move", { project });
+  }
+  const change = async (ids: string[], action: Amendment["action"], patch: MemoryPatch): Promise<void> => {
+    const heads = await listHeads(tx, null, { ids, states: ANY_STATE });
+    await amend(context, tx, heads.map((memory) => ({ memory, action, patch })));
+  };
+  await change(await strandedCopies(tx), "restore", { state: "active", supersededBy: null });
+  await change(await staleReflections(tx), "withdraw", { state: "withdrawn" });
+}

@@ -1,0 +1,29 @@
+import { ANY_STATE, type Memory, type MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import { copiesOf } from "../store/duplicates.ts";
+import { derivedFrom, eraseDerived, listEntries } from "../store/library.ts";
+import { listHeads } from "../store/memories.ts";
+import { deleteUses } from "../store/uses.ts";
+import { pointerOf } from "./library/format.ts";
+
+/** Erases the entries and reflections that rest on these memories, and the copies that were merged into them. */
+export async function purgeDerived(
+  context: Context,
+  memories: Memory[],
+  purgeToo: (derived: MemoryHead[]) => Promise<unknown>,
+): Promise<void> {
+  const { db } = context;
+  const own = memories.map(({ id }) => id);
+  const copies = await copiesOf(db, own);
+  const ids = [...own, ...copies];
+  const derived = await derivedFrom(db, ids);
+  const heads = await listHeads(db, null, { ids: [...copies, ...derived], states: ANY_STATE });
+  if (heads.length > 0) await purgeToo(heads);
+  await db.write(async (tx) => {
+    // A pointer holds a topic, which is a word of the text.
+    await deleteUses(tx, (await listEntries(tx, null, { ids: derived, unfounded: true })).map(pointerOf));
+    await eraseDerived(tx, derived, ids);
+  });
+  const { publishLibrary } = await import("./library/publish.ts");
+  await publishLibrary(context, ids);
+}

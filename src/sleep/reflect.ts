@@ -1,0 +1,117 @@
+import { cleanText, writeMemories } from "../ingest/write.ts";
+import { derivedId } from "../model/ids.ts";
+import { type Draft, KINDS, type MemoryHead } from "../model/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import { findPassages } from "../search/search.ts";
+import { insertCitations } from "../store/library.ts";
+import { listMemories, versionsOf } from "../store/memories.ts";
+import { termsOf } from "../text/analyser.ts";
+import { parseQuery } from "../text/query.ts";
+import { QUESTION } from "./cues.ts";
+import { fold } from "../text/fold.ts";
+import { dayOf } from "../text/time.ts";
+import { ask, modelOf } from "./ask.ts";
+import { Point, REFLECT } from "./contract.ts";
+import { groundFaultOf } from "./gate.ts";
+import { groupBy } from "./library/format.ts";
+import { sentencesOf } from "./statements.ts";
+
+const POINTS = 8;
+
+interface Evidence {
+  memory: MemoryHead;
+  text: string;
+}
+
+interface CitedPoint {
+  text: string;
+  sources: MemoryHead[];
+}
+
+export interface Reflection {
+  id: string | null;
+  text: string;
+  method: "model" | "extractive";
+  sources: MemoryHead[];
+  /** Why the model's synthesis is not what was stored. */
+  degraded?: string;
+}
+
+/** The sentence of each source that holds most of the topic, oldest first, with repeats cited together. */
+function extract(topic: string, evidence: Evidence[]): CitedPoint[] {
+  const wanted = parseQuery(topic).terms.filter(({ isContent }) => isContent);
+  const scoreOf = (sentence: string): number => {
+    const terms = new Set(termsOf(sentence));
+    return wanted.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0) / (QUESTION.test(sentence) ? 2 : 1);
+  };
+  const best = evidence.flatMap(({ memory, text }) =>
+    sentencesOf(text)
+      .sort((a, b) => scoreOf(b) - scoreOf(a))
+      .slice(0, 1)
+      .map((sentence) => ({ memory, text: sentence })),
+  );
+  return [...groupBy(best, ({ text }) => fold(text)).values()]
+    .slice(0, POINTS)
+    .map((same) => ({ text: same[0]!.text, sources: same.map(({ memory }) => memory).sort((a, b) => a.time - b.time) }))
+    .sort((a, b) => a.sources.at(-1)!.time - b.sources.at(-1)!.time);
+}
+
+/** The model's points that follow from what they cite, or why there are none. */
+async function synthesise(context: Context, topic: string, evidence: Evidence[]): Promise<CitedPoint[] | string> {
+  const dated = evidence.map(({ memory, text }, index) => ({ n: index + 1, date: dayOf(memory.time, context.config.time_zone), text }));
+  const answer = await ask(context, REFLECT, { topic, memories: dated });
+  if (!("reply" in answer)) return "away" in answer ? answer.away : `The model's reply was refused: ${answer.bad}.`;
+  const points = (answer.reply.points ?? []).slice(0, POINTS).flatMap((given) => {
+    const { text = "", sources = [0] } = Point.safeParse(given).data ?? {};
+    if (sources.some((n) => !evidence[n - 1])) return [];
+    const cited = sources.map((n) => `${dated[n - 1]!.date} ${dated[n - 1]!.text}`).join("\n");
+    return groundFaultOf({ text, gist: "" }, cited) ? [] : [{ text, sources: sources.map((n) => evidence[n - 1]!.memory) }];
+  });
+  return points.length > 0 ? points : "No point of the model's reply followed from its sources.";
+}
+
+/**
+ * A cited synthesis of what the caller may see on a topic, stored as derived. It is as narrow as its sources: in
+ * their project, and private to the caller if one of them is, or if they span projects.
+ */
+export async function reflect(context: Context, topic: string, project: string | undefined, limit: number): Promise<Reflection> {
+  const { db, caller, config } = context;
+  const filter = { project, kinds: KINDS.filter((kind) => kind !== "reflection") };
+  const { hits } = await findPassages(context, { query: topic, filter, mode: "auto", limit });
+  const evidence = hits.map(({ passage: { memory, text } }) => ({ memory, text }));
+  if (evidence.length === 0) return { id: null, text: "", method: "extractive", sources: [] };
+
+  const model = modelOf(context);
+  const origin = derivedId("", "reflection", fold(topic), project, caller.agent, ...(caller.projects ?? []));
+  const basis = derivedId("", model?.model, ...evidence.map(({ memory }) => memory.id).sort());
+  const current = (await versionsOf(db, [origin])).find((head) => head.state === "active" && head.context?.basis === basis);
+  const [known] = current ? await listMemories(db, caller, { ids: [current.id] }) : [];
+  const method = model ? "model" : "extractive";
+  if (known) {
+    const sources = new Map(evidence.map(({ memory }) => [memory.id, memory]));
+    return { id: known.id, text: known.text, method, sources: [...sources.values()].filter(({ id }) => known.text.includes(id)) };
+  }
+
+  const synthesis = model && (await synthesise(context, topic, evidence));
+  const degraded = typeof synthesis === "string" ? synthesis : undefined;
+  const points = Array.isArray(synthesis) ? synthesis : extract(topic, evidence);
+  const cite = ({ id, time }: MemoryHead): string => `${id} ${dayOf(time, config.time_zone)}`;
+  const lines = points.map(({ text, sources }) => `- ${text} (${[...new Set(sources.map(cite))].join(", ")})`);
+  const { text } = await cleanText(lines.join("\n"));
+  const sources = [...new Map(points.flatMap((point) => point.sources).map((memory) => [memory.id, memory])).values()];
+  const projects = [...new Set(sources.flatMap((memory) => memory.project ?? []))];
+  const draft: Draft = {
+    kind: "reflection",
+    category: "discovery",
+    title: topic,
+    text,
+    origin,
+    project: projects.find((name) => name === caller.place.project) ?? projects[0] ?? null,
+    private: projects.length > 1 || sources.some((memory) => memory.private),
+    context: { basis: degraded ? null : basis },
+  };
+  const [written] = await writeMemories(context, [draft], {
+    alongside: (tx, [one]) => insertCitations(tx, one!.id, sources.map(({ id }) => ({ memory: id, basis: true }))),
+  });
+  return { id: written!.id, text, method: degraded ? "extractive" : method, sources, ...(degraded && { degraded }) };
+}

@@ -1,0 +1,40 @@
+import { aliasesOf } from "../facts/aliases.ts";
+import { holdsAt } from "../facts/validity.ts";
+import type { Fact } from "../model/fact.ts";
+import { OCEAN } from "../model/page.ts";
+import type { Context } from "../runtime/context.ts";
+import { listFacts } from "../store/facts.ts";
+import { nameKey } from "../text/names.ts";
+import { dayOf } from "../text/time.ts";
+import { editPage } from "../vault/edit.ts";
+import { pagesNamed } from "../vault/read.ts";
+import type { Rewrite } from "../vault/rewrite.ts";
+import { currentTruth, parseTide } from "../vault/tide.ts";
+
+/** Each line cites its memory, so that a purge strikes it. */
+function lineOf({ predicate, object, memory }: Fact): string {
+  return `${predicate}: ${object} (${memory})`;
+}
+
+/**
+ * Enters a new fact in its subject's tide, if its project has one. In the current truth, sleep replaces only lines
+ * of its own, and leaves what people and agents wrote. False when there is no tide, or it has the fact already.
+ */
+export async function updateTide(context: Context, fact: Fact): Promise<boolean> {
+  const { subject, predicate, project } = fact;
+  const pages = await pagesNamed(context, subject, { project });
+  const page = pages.find((one) => one.type === "tide" && one.vault === OCEAN && one.project === project);
+  if (!page || page.text.includes(lineOf(fact))) return false;
+  const subjects = (await aliasesOf(context)).keysOf(subject);
+  const related = await listFacts(context.db, context.caller, { subjects, predicate: nameKey(predicate), project });
+  const closed = related.filter(({ supersededBy }) => supersededBy === fact.id);
+  const before = closed.map(({ object, memory }) => `, after ${object}${memory ? ` (${memory})` : ""}`).join("");
+  const entry = { date: dayOf(fact.validFrom!, context.config.time_zone), text: `sleep — ${lineOf(fact)}${before}` };
+  const { truth, asOf } = currentTruth(parseTide(page.text));
+  const kept = truth.split("\n").filter((line) => !closed.some((old) => line === `- ${lineOf(old)}`));
+  const text = [...kept, ...(kept.at(-1)?.startsWith("- ") ? [] : [""]), `- ${lineOf(fact)}`].join("\n");
+  const isNews = holdsAt(fact, context.now()) && entry.date >= (asOf ?? "");
+  const rewrite: Rewrite = isNews ? { how: "truth", text, agent: context.caller.agent, entry } : { how: "entry", entry };
+  await editPage(context, { vault: OCEAN, path: page.path, rewrite });
+  return true;
+}

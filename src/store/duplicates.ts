@@ -1,0 +1,40 @@
+import { column, type Db } from "./database.ts";
+import { oneOf, sql } from "./sql.ts";
+
+/**
+ * The ids of active notes that have the same text, project, tags and audience, oldest first in each group.
+ * Those with versions, and those that the library rests on, are left as they are.
+ */
+export async function duplicateNotes(db: Db): Promise<string[][]> {
+  const alike = sql`partition by text, project, tags, case when private = 1 then agent else '' end`;
+  const rows = await db.all<{ id: string; first: number }>(
+    sql`select id, earliest as "first" from (select id, time, num, min(num) over (${alike}) as earliest,
+        count(*) over (${alike}) as copies
+      from memories where kind = 'note' and state = 'active' and origin is null
+        and id not in (select memory from citations where basis = 1 and derived like 'l%')) notes
+      where copies > 1 order by earliest, time, num`,
+  );
+  const groups = new Map<number, string[]>();
+  for (const { id, first } of rows) if (!groups.get(first)?.push(id)) groups.set(first, [id]);
+  return [...groups.values()];
+}
+
+/** Notes that were merged into a copy which has since been undone, and so have nothing that stands for them. */
+export function strandedCopies(db: Db): Promise<string[]> {
+  return column(
+    db,
+    sql`select m.id from memories m cross join memories kept
+      where m.superseded_by is not null and m.state = 'superseded' and m.kind = 'note' and kept.id = m.superseded_by
+        and kept.state = 'withdrawn' and kept.text = m.text`,
+  );
+}
+
+/** The notes that were merged into these, at any remove. */
+export async function copiesOf(db: Db, ids: string[]): Promise<string[]> {
+  const copies = await column<string>(
+    db,
+    sql`select m.id from memories kept cross join memories m
+      where kept.id ${oneOf(ids)} and m.superseded_by = kept.id and m.kind = 'note' and m.text = kept.text`,
+  );
+  return copies.length > 0 ? [...copies, ...(await copiesOf(db, copies))] : [];
+}
