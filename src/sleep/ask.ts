@@ -36,7 +36,13 @@ export async function ask(
   if (!fits) return { away: `The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
   let spent = 0;
   try {
-    const { text, usage, incomplete } = await modelOf(runtime)!.complete({ system, prompt, maxTokens: REPLY_TOKENS, signal, retries: 1 });
+    const { text, usage, incomplete } = await modelOf(runtime)!.complete({
+      system,
+      prompt,
+      maxTokens: REPLY_TOKENS,
+      signal,
+      retries: 1,
+    });
     spent = Math.round(usage.input + usage.output);
     if (incomplete) return { bad: "reply cut off or refused" };
     const reply = Reply.safeParse(jsonIn(text));

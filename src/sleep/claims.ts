@@ -48,13 +48,25 @@ const PATTERNS: [predicate: string | null, pattern: string][] = [
   ["works_at", `(?<subject>${PROPER}) (?:now )?works (?:at|for) (?<object>${PROPER})`],
   ["lives_in", `(?<subject>${PROPER}) (?:now )?lives in (?<object>${PROPER})`],
   ["depends_on", `(?<subject>${PROPER}) (?:now )?depends on (?<object>${PROPER})`],
-  ["uses", `(?<subject>${PROPER}) (?:has |have )?(?:switched|migrated) from (?<replaces>${PROPER}) to (?<object>${PROPER})`],
-  ["uses", `(?<subject>${PROPER}) (?:now uses|uses|(?:now |decided to )?use) (?<object>${PROPER})(?: instead of (?<replaces>${PROPER}))?`],
-  [null, `${START}(?:(?<subject>${NAME}) ?的)?${ATTRIBUTE}${NOW}(?:是|[為为]|改[成為为用]|[換换]成) ?(?<object>${VALUE}|${HAN})${END}`],
+  [
+    "uses",
+    `(?<subject>${PROPER}) (?:has |have )?(?:switched|migrated) from (?<replaces>${PROPER}) to (?<object>${PROPER})`,
+  ],
+  [
+    "uses",
+    `(?<subject>${PROPER}) (?:now uses|uses|(?:now |decided to )?use) (?<object>${PROPER})(?: instead of (?<replaces>${PROPER}))?`,
+  ],
+  [
+    null,
+    `${START}(?:(?<subject>${NAME}) ?的)?${ATTRIBUTE}${NOW}(?:是|[為为]|改[成為为用]|[換换]成) ?(?<object>${VALUE}|${HAN})${END}`,
+  ],
   ["owner", `${START}(?<subject>${NAME}) ?${NOW}改?由 ?(?<object>${NAME}) ?(?:負責|负责)${END}`],
   ["works_at", `${START}(?<subject>${NAME}) ?${NOW}在 ?(?<object>${NAME}) ?(?:工作|上班|任職|任职)${END}`],
   ["lives_in", `${START}(?<subject>${NAME}) ?${NOW}(?:住在|搬到) ?(?<object>${NAME})${END}`],
-  ["uses", `${START}(?<subject>${NAME}) ?${NOW}(?:從|从|把) ?(?<replaces>${PROPER}) ?(?:改[成用]|[換换][成到]|[遷迁]移到) ?(?<object>${PROPER})`],
+  [
+    "uses",
+    `${START}(?<subject>${NAME}) ?${NOW}(?:從|从|把) ?(?<replaces>${PROPER}) ?(?:改[成用]|[換换][成到]|[遷迁]移到) ?(?<object>${PROPER})`,
+  ],
   ["uses", `${START}(?<subject>${NAME}) ?${NOW}(?:決定|决定)?(?:使用|採用|采用|改用) ?(?<object>${PROPER})`],
 ];
 const COMPILED = PATTERNS.map(([predicate, pattern]) => ({ predicate, pattern: new RegExp(pattern, "u") }));
@@ -93,7 +105,9 @@ function claimIn(sentence: string, project: string | null): Claim | undefined {
 
 /** The facts that a text states in a few plain forms. `project` is who "we" are. */
 export function claimsIn(text: string, project: string | null): Claim[] {
-  return assertionsOf(text).flatMap((sentence) => (DENIAL.test(plain(sentence)) ? [] : (claimIn(sentence, project) ?? [])));
+  return assertionsOf(text).flatMap((sentence) =>
+    DENIAL.test(plain(sentence)) ? [] : (claimIn(sentence, project) ?? []),
+  );
 }
 
 function droppedIn(text: string): string[] {

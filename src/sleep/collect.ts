@@ -78,12 +78,17 @@ async function sampleOf(path: string | null): Promise<string | null> {
 /** Looks at the transcripts of conversations that fell silent in mid-turn. */
 export async function probe(run: Run): Promise<void> {
   const { db, config, now } = run.context;
-  const silent = (await unfinishedTrails(db)).filter((trail) => wantsSample(trail, now(), config.sleep.quiet_hours * HOUR));
+  const silent = (await unfinishedTrails(db)).filter((trail) =>
+    wantsSample(trail, now(), config.sleep.quiet_hours * HOUR),
+  );
   for (const { id, source, activeAt } of silent) {
     const sample = await sampleOf(source);
     await run.note(async (tx) => {
       const unchanged = (await trailsNamed(tx, [id])).filter((trail) => trail.activeAt === activeAt);
-      await saveTrails(tx, unchanged.map((trail) => ({ ...trail, ...afterSample(trail, sample, now()) })));
+      await saveTrails(
+        tx,
+        unchanged.map((trail) => ({ ...trail, ...afterSample(trail, sample, now()) })),
+      );
     });
   }
 }

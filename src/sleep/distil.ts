@@ -75,7 +75,8 @@ async function findByModel(run: Run, trail: Trail, part: Part): Promise<Findings
     speaker: memory.speaker ?? "note",
     text: excerptOf(run, memory),
   }));
-  const shown = trail.kind === "notes" ? [] : await relatedLines(run, part, messages.map(({ text }) => text).join("\n"));
+  const shown =
+    trail.kind === "notes" ? [] : await relatedLines(run, part, messages.map(({ text }) => text).join("\n"));
   const library = shown.map(({ text }, index) => ({ n: index + 1, text }));
   const input = { project: part.project && shortName(part.project), library, messages };
   const answer = await ask(run.context, trail.kind === "notes" ? EXTRACT : DISTIL, input, run);
@@ -91,7 +92,8 @@ export async function propose(run: Run, tx: Db, proposal: Proposal): Promise<Adm
   await run.judge(tx, verdict);
   if (outcome === "confirmed") run.counts.confirmed += 1;
   run.counts.superseded += superseded.length;
-  if (verdict.accepted) run.show(outcome === "added" ? `add to ${proposal.tier}` : "confirm", proposal.text, verdict.memory!);
+  if (verdict.accepted)
+    run.show(outcome === "added" ? `add to ${proposal.tier}` : "confirm", proposal.text, verdict.memory!);
   for (const entry of superseded) run.show("supersede", entry.text, sourceOf(entry));
   return admission;
 }
@@ -108,7 +110,8 @@ async function distilPart(run: Run, trail: Trail): Promise<Trail | undefined> {
     (memory) => memory.kind === "note" || hasSignal(memory.text, isUser(config, memory)),
   );
   const asksModel = isWorthACall && modelOf(run.context) !== undefined && trail.attempts < MOST_ATTEMPTS;
-  if (trail.attempts >= MOST_ATTEMPTS) run.skip(`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
+  if (trail.attempts >= MOST_ATTEMPTS)
+    run.skip(`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
   if (asksModel && run.dryRun) run.skip("A dry run calls no model: this is what rules alone find.");
 
   const found = asksModel && !run.dryRun ? await findByModel(run, trail, part) : findByRules(config, part);
@@ -143,7 +146,10 @@ async function distilPart(run: Run, trail: Trail): Promise<Trail | undefined> {
 export async function distil(run: Run, trails: Trail[]): Promise<void> {
   for (const [index, first] of trails.entries()) {
     const lastCall = run.record.deep ? Infinity : run.counts.calls + CALLS_WHEN_IDLE;
-    for (let trail: Trail | undefined = first; trail && trail.watermark < trail.newest && run.counts.calls < lastCall; ) {
+    for (
+      let trail: Trail | undefined = first;
+      trail && trail.watermark < trail.newest && run.counts.calls < lastCall;
+    ) {
       run.proceed();
       trail = await distilPart(run, trail);
     }

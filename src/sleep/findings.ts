@@ -41,7 +41,9 @@ function queued(claim: Claim, { id: memory }: Memory, origin: QueuedClaim["origi
 /** Whatever names the project, a path or an address stays where it was said. */
 function mayLeave({ library }: Config, text: string, project: string | null): boolean {
   if (project === null) return true;
-  return library.share_personas && !mentions(text, shortName(project)) && !LOCAL.test(plain(text)) && !/\w[/\\]\w/.test(text);
+  return (
+    library.share_personas && !mentions(text, shortName(project)) && !LOCAL.test(plain(text)) && !/\w[/\\]\w/.test(text)
+  );
 }
 
 export function findByRules(config: Config, { project, memories }: Part): Findings {
@@ -62,7 +64,9 @@ export function findByRules(config: Config, { project, memories }: Part): Findin
     );
   const claims = memories
     .filter(isWitness)
-    .flatMap((memory) => claimsIn(memory.text, project && shortName(project)).map((claim) => queued(claim, memory, "rule")));
+    .flatMap((memory) =>
+      claimsIn(memory.text, project && shortName(project)).map((claim) => queued(claim, memory, "rule")),
+    );
   return { proposals, claims, rejected: [] };
 }
 
@@ -91,13 +95,21 @@ function proposalOf(config: Config, item: DistilledEntry, source: Memory, shown:
 /** What a model's reply proposes, each item checked against the message that it cites. */
 export function findInReply(config: Config, { project, memories }: Part, shown: Entry[], reply: Reply): Findings {
   const findings: Findings = { proposals: [], claims: [], rejected: [] };
-  const reject = (reason: string, source?: Memory): number => findings.rejected.push({ reason, memory: source?.id ?? null });
+  const reject = (reason: string, source?: Memory): number =>
+    findings.rejected.push({ reason, memory: source?.id ?? null });
   for (const given of reply.entries ?? []) {
     const item = DistilledEntry.safeParse(given).data;
     const source = memories[(item?.source ?? 0) - 1];
-    const found = !item ? "bad format" : source?.kind !== "message" ? "no source" : proposalOf(config, item, source, shown);
+    const found = !item
+      ? "bad format"
+      : source?.kind !== "message"
+        ? "no source"
+        : proposalOf(config, item, source, shown);
     if (typeof found === "string") reject(found, source);
-    else if (found.tier !== "memory" && findings.proposals.filter(({ tier }) => tier === found.tier).length >= PERSONA_LINES_A_REPLY)
+    else if (
+      found.tier !== "memory" &&
+      findings.proposals.filter(({ tier }) => tier === found.tier).length >= PERSONA_LINES_A_REPLY
+    )
       reject("too many persona lines", source);
     else findings.proposals.push(found);
   }
@@ -108,7 +120,12 @@ export function findInReply(config: Config, { project, memories }: Part, shown: 
       reject(item ? "no source" : "bad format");
       continue;
     }
-    const claim = { subject: item.subject, predicate: item.predicate, object: item.object, replaces: item.replaces || null };
+    const claim = {
+      subject: item.subject,
+      predicate: item.predicate,
+      object: item.object,
+      replaces: item.replaces || null,
+    };
     const fault = isWitness(source)
       ? claimFaultOf(claim, spokenWords(source.text), project && shortName(project))
       : "a fact needs a person's words";

@@ -30,7 +30,8 @@ const LONGEST_NAME = 80;
 export function faultOf({ tier, tag, topic, gist, text }: Wording): string | undefined {
   const all = `${topic} ${gist} ${text}`;
   if (!TAGS[tier].includes(tag)) return "tag not on the whitelist";
-  if (!topic || !gist || !text || MARKUP.test(all) || inert(oneLine(all)) !== all || topic.includes("·")) return "bad format";
+  if (!topic || !gist || !text || MARKUP.test(all) || inert(oneLine(all)) !== all || topic.includes("·"))
+    return "bad format";
   if (widthOf(topic) > WIDEST.topic || widthOf(gist) > WIDEST.gist || widthOf(text) > WIDEST.text) return "too long";
   if (`${topic} ${gist}`.search(DATE) >= 0) return "date in an index line";
   if (all.includes(REDACTED)) return "holds a secret";
@@ -49,7 +50,9 @@ function isInScriptOf(text: string, evidence: string): boolean {
   const han = (sample: string): string[] => sample.match(/\p{sc=Han}/gu) ?? [];
   const isTraditional = (sample: string): boolean => han(sample).some((char) => fold(char) !== char);
   if (isTraditional(text)) return isTraditional(evidence) || han(evidence).length < TRADITIONAL_SAMPLE;
-  return !han(evidence).some((char) => fold(char) !== char && text.includes(fold(char)) && !evidence.includes(fold(char)));
+  return !han(evidence).some(
+    (char) => fold(char) !== char && text.includes(fold(char)) && !evidence.includes(fold(char)),
+  );
 }
 
 /** Why a model's wording does not follow from the text that it cites. */
@@ -63,7 +66,9 @@ export function groundFaultOf({ gist, text }: Pick<Wording, "gist" | "text">, ev
     return stems.filter((stem) => from.has(stem)).length >= stems.length * LEAST_SHARED_WORDS;
   };
   const isGrounded =
-    numbers.every((number) => known.has(number)) && follows(text, said) && follows(gist, stemsOf(`${text} ${evidence}`));
+    numbers.every((number) => known.has(number)) &&
+    follows(text, said) &&
+    follows(gist, stemsOf(`${text} ${evidence}`));
   return isGrounded ? undefined : "not in its source";
 }
 

@@ -83,7 +83,12 @@ export async function importLibrary(
         async alongside(tx, outcomes) {
           for (const { wording, line, drafts: own } of candidates) {
             const sources = (await listHeads(tx, null, { ids: own.map((at) => outcomes[at]!.id) })).map(citationOf);
-            const { accepted, reason } = await admit(context, tx, { ...wording, project: null, origin: "import", sources });
+            const { accepted, reason } = await admit(context, tx, {
+              ...wording,
+              project: null,
+              origin: "import",
+              sources,
+            });
             if (!accepted && reason !== "duplicate") rejected.push({ line, reason });
           }
           await keepInCaps(context, tx);

@@ -29,7 +29,8 @@ async function compare(context: Context, claim: QueuedClaim, { project, time }: 
   const aliases = await aliasesOf(context);
   const filter = { subjects: aliases.keysOf(claim.subject), predicate: nameKey(claim.predicate), project };
   const held = (await listFacts(context.db, context.caller, filter)).filter((fact) => holdsAt(fact, time));
-  const names = (fact: Fact, name: string | null): boolean => name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
+  const names = (fact: Fact, name: string | null): boolean =>
+    name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
   const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
   const rivals = held.filter((fact) => !names(fact, claim.object) && (isExclusive || names(fact, claim.replaces)));
   const later = rivals.filter(({ validFrom, recordedAt }) => validFrom === null && recordedAt > time);
@@ -47,7 +48,11 @@ async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise
   const context = { ...run.context, caller: { ...run.context.caller, place: { project: project ?? undefined } } };
   const { same, outdated, isExclusive, until } = await compare(context, claim, source);
   const aliases = await aliasesOf(context);
-  const parts = { subject: aliases.nameOf(claim.subject), predicate: claim.predicate, object: aliases.nameOf(claim.object) };
+  const parts = {
+    subject: aliases.nameOf(claim.subject),
+    predicate: claim.predicate,
+    object: aliases.nameOf(claim.object),
+  };
   const id = derivedId("f", claim.id);
   const show = (action: string, { subject, predicate, object }: typeof parts): void =>
     run.show(action, `${subject} → ${predicate} → ${object}`, source.id);
@@ -60,7 +65,14 @@ async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise
   }
   let fact = same;
   if (!fact) {
-    const draft = { ...parts, id, memory: source.id, validFrom: time, validTo: until, confidence: CONFIDENCE[claim.origin] };
+    const draft = {
+      ...parts,
+      id,
+      memory: source.id,
+      validFrom: time,
+      validTo: until,
+      confidence: CONFIDENCE[claim.origin],
+    };
     const recorded = await addFact(context, draft, { replace: isExclusive && until === null });
     run.counts.facts_added += Number(recorded.added);
     fact = recorded.fact;

@@ -10,7 +10,8 @@ export async function notify({ sleep, proxy }: Config, record: RunRecord): Promi
   const { webhook, telegram_token, telegram_chat, telegram_url } = sleep.notify;
   const text = `haima slept: ${summaryOf(record.counts)}`;
   const notices: [name: string, url: string, body: object][] = [];
-  if (webhook) notices.push(["The webhook", webhook, { text, run: record.id, state: record.state, counts: record.counts }]);
+  if (webhook)
+    notices.push(["The webhook", webhook, { text, run: record.id, state: record.state, counts: record.counts }]);
   if (telegram_token && telegram_chat) {
     const url = `${telegram_url.replace(/\/$/, "")}/bot${telegram_token}/sendMessage`;
     notices.push(["Telegram", url, { chat_id: telegram_chat, text }]);
@@ -25,7 +26,8 @@ export async function notify({ sleep, proxy }: Config, record: RunRecord): Promi
       signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch(() => undefined);
     await response?.body?.cancel();
-    if (!response?.ok) failures.push(`${name} ${response ? `answered ${response.status}` : "was out of reach"}: no notice was sent.`);
+    if (!response?.ok)
+      failures.push(`${name} ${response ? `answered ${response.status}` : "was out of reach"}: no notice was sent.`);
   }
   return failures;
 }

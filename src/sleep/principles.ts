@@ -18,7 +18,10 @@ const GUIDANCE = ["lesson", "flow", "tool", "habit", "boundary", "experience"];
 
 /** What is drawn from traces rests on one source from each of their occasions. */
 function sourcesOf(traces: Entry[]): Citation[] {
-  const occasions = groupBy(traces.flatMap(({ sources }) => sources), ({ occasion }) => occasion);
+  const occasions = groupBy(
+    traces.flatMap(({ sources }) => sources),
+    ({ occasion }) => occasion,
+  );
   return [...occasions.values()].map(([source]) => ({ ...source!, basis: true })).sort((a, b) => a.time - b.time);
 }
 
@@ -55,7 +58,12 @@ function proposalOf(given: unknown, traces: Entry[]): Proposal | string {
 }
 
 async function generalise(run: Run, scope: string, traces: Entry[], principles: Entry[]): Promise<void> {
-  const hash = derivedId("", ...sourcesOf(traces).map(({ memory }) => memory).sort());
+  const hash = derivedId(
+    "",
+    ...sourcesOf(traces)
+      .map(({ memory }) => memory)
+      .sort(),
+  );
   if (run.marks.generalised[scope] === hash || sourcesOf(traces).length < EXPERIENCES_FOR_A_PRINCIPLE) return;
   const shown = traces.slice(-TRACES_SHOWN);
   const occasions = [...new Set(shown.flatMap(({ sources }) => sources.map(({ occasion }) => occasion)))];
@@ -79,8 +87,10 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
     let personas = 0;
     for (const one of found) {
       if (typeof one === "string") rejected.push({ reason: one, memory: null });
-      else if (one.tier !== "principles" && ++personas > PERSONA_LINES) rejected.push({ reason: "too many persona lines", memory: null });
-      else if ((await propose(run, tx, one)).outcome === "added" && one.tier === "principles") run.counts.principles += 1;
+      else if (one.tier !== "principles" && ++personas > PERSONA_LINES)
+        rejected.push({ reason: "too many persona lines", memory: null });
+      else if ((await propose(run, tx, one)).outcome === "added" && one.tier === "principles")
+        run.counts.principles += 1;
     }
     await logRejected(run, tx, rejected);
     if ("reply" in answer) run.marks.generalised[scope] = hash;
@@ -95,6 +105,11 @@ export async function drawPrinciples(run: Run): Promise<void> {
     const traces = own.filter(({ tier }) => tier !== "principles");
     await promoteRepeated(run, traces);
     if (!modelOf(run.context) || run.dryRun) continue;
-    await generalise(run, derivedId("", project), traces, own.filter(({ tier }) => tier === "principles"));
+    await generalise(
+      run,
+      derivedId("", project),
+      traces,
+      own.filter(({ tier }) => tier === "principles"),
+    );
   }
 }

@@ -6,12 +6,12 @@ import { findPassages } from "../search/search.ts";
 import { insertCitations } from "../store/library.ts";
 import { listMemories, versionsOf } from "../store/memories.ts";
 import { termsOf } from "../text/analyser.ts";
-import { parseQuery } from "../text/query.ts";
-import { QUESTION } from "./cues.ts";
 import { fold } from "../text/fold.ts";
+import { parseQuery } from "../text/query.ts";
 import { dayOf } from "../text/time.ts";
 import { ask, modelOf } from "./ask.ts";
 import { Point, REFLECT } from "./contract.ts";
+import { QUESTION } from "./cues.ts";
 import { groundFaultOf } from "./gate.ts";
 import { groupBy } from "./library/format.ts";
 import { sentencesOf } from "./statements.ts";
@@ -42,7 +42,10 @@ function extract(topic: string, evidence: Evidence[]): CitedPoint[] {
   const wanted = parseQuery(topic).terms.filter(({ isContent }) => isContent);
   const scoreOf = (sentence: string): number => {
     const terms = new Set(termsOf(sentence));
-    return wanted.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0) / (QUESTION.test(sentence) ? 2 : 1);
+    return (
+      wanted.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0) /
+      (QUESTION.test(sentence) ? 2 : 1)
+    );
   };
   const best = evidence.flatMap(({ memory, text }) =>
     sentencesOf(text)
@@ -58,14 +61,20 @@ function extract(topic: string, evidence: Evidence[]): CitedPoint[] {
 
 /** The model's points that follow from what they cite, or why there are none. */
 async function synthesise(context: Context, topic: string, evidence: Evidence[]): Promise<CitedPoint[] | string> {
-  const dated = evidence.map(({ memory, text }, index) => ({ n: index + 1, date: dayOf(memory.time, context.config.time_zone), text }));
+  const dated = evidence.map(({ memory, text }, index) => ({
+    n: index + 1,
+    date: dayOf(memory.time, context.config.time_zone),
+    text,
+  }));
   const answer = await ask(context, REFLECT, { topic, memories: dated });
   if (!("reply" in answer)) return "away" in answer ? answer.away : `The model's reply was refused: ${answer.bad}.`;
   const points = (answer.reply.points ?? []).slice(0, POINTS).flatMap((given) => {
     const { text = "", sources = [0] } = Point.safeParse(given).data ?? {};
     if (sources.some((n) => !evidence[n - 1])) return [];
     const cited = sources.map((n) => `${dated[n - 1]!.date} ${dated[n - 1]!.text}`).join("\n");
-    return groundFaultOf({ text, gist: "" }, cited) ? [] : [{ text, sources: sources.map((n) => evidence[n - 1]!.memory) }];
+    return groundFaultOf({ text, gist: "" }, cited)
+      ? []
+      : [{ text, sources: sources.map((n) => evidence[n - 1]!.memory) }];
   });
   return points.length > 0 ? points : "No point of the model's reply followed from its sources.";
 }
@@ -74,7 +83,12 @@ async function synthesise(context: Context, topic: string, evidence: Evidence[])
  * A cited synthesis of what the caller may see on a topic, stored as derived. It is as narrow as its sources: in
  * their project, and private to the caller if one of them is, or if they span projects.
  */
-export async function reflect(context: Context, topic: string, project: string | undefined, limit: number): Promise<Reflection> {
+export async function reflect(
+  context: Context,
+  topic: string,
+  project: string | undefined,
+  limit: number,
+): Promise<Reflection> {
   const { db, caller, config } = context;
   const filter = { project, kinds: KINDS.filter((kind) => kind !== "reflection") };
   const { hits } = await findPassages(context, { query: topic, filter, mode: "auto", limit });
@@ -84,12 +98,19 @@ export async function reflect(context: Context, topic: string, project: string |
   const model = modelOf(context);
   const origin = derivedId("", "reflection", fold(topic), project, caller.agent, ...(caller.projects ?? []));
   const basis = derivedId("", model?.model, ...evidence.map(({ memory }) => memory.id).sort());
-  const current = (await versionsOf(db, [origin])).find((head) => head.state === "active" && head.context?.basis === basis);
+  const current = (await versionsOf(db, [origin])).find(
+    (head) => head.state === "active" && head.context?.basis === basis,
+  );
   const [known] = current ? await listMemories(db, caller, { ids: [current.id] }) : [];
   const method = model ? "model" : "extractive";
   if (known) {
     const sources = new Map(evidence.map(({ memory }) => [memory.id, memory]));
-    return { id: known.id, text: known.text, method, sources: [...sources.values()].filter(({ id }) => known.text.includes(id)) };
+    return {
+      id: known.id,
+      text: known.text,
+      method,
+      sources: [...sources.values()].filter(({ id }) => known.text.includes(id)),
+    };
   }
 
   const synthesis = model && (await synthesise(context, topic, evidence));
@@ -111,7 +132,12 @@ export async function reflect(context: Context, topic: string, project: string |
     context: { basis: degraded ? null : basis },
   };
   const [written] = await writeMemories(context, [draft], {
-    alongside: (tx, [one]) => insertCitations(tx, one!.id, sources.map(({ id }) => ({ memory: id, basis: true }))),
+    alongside: (tx, [one]) =>
+      insertCitations(
+        tx,
+        one!.id,
+        sources.map(({ id }) => ({ memory: id, basis: true })),
+      ),
   });
   return { id: written!.id, text, method: degraded ? "extractive" : method, sources, ...(degraded && { degraded }) };
 }

@@ -5,7 +5,7 @@ import type { Lease } from "../runtime/jobs.ts";
 import type { Db } from "../store/database.ts";
 import { addToDay, insertVerdict, type QueuedClaim, saveRun } from "../store/sleep.ts";
 import { dayOf } from "../text/time.ts";
-import { type Marks, marksOf, MINUTE } from "./schedule.ts";
+import { type Marks, MINUTE, marksOf } from "./schedule.ts";
 
 const STEPS_SHOWN = 200;
 
@@ -39,7 +39,16 @@ export class Run {
     this.context = createContext(request, SLEEPER, "sleep", { onProgress: request.progress });
     const { id, time } = this.context.batch;
     const counts = Counts.parse({});
-    this.record = { id, trigger: "idle", deep: false, state: "running", startedAt: time, endedAt: null, counts, skipped: [] };
+    this.record = {
+      id,
+      trigger: "idle",
+      deep: false,
+      state: "running",
+      startedAt: time,
+      endedAt: null,
+      counts,
+      skipped: [],
+    };
     this.marks = marksOf(lease.watermark);
     this.dryRun = dryRun;
     this.lease = lease;

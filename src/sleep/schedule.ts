@@ -6,8 +6,8 @@ import type { Runtime } from "../runtime/context.ts";
 import { lastChange } from "../store/changes.ts";
 import type { Db } from "../store/database.ts";
 import { latestActivity, unfinishedTrails, waitingTrails } from "../store/sleep.ts";
-import { wantsSample } from "./activity.ts";
 import { LOCAL_ZONE } from "../text/time.ts";
+import { wantsSample } from "./activity.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

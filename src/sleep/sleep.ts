@@ -38,7 +38,11 @@ async function tidy(run: Run): Promise<void> {
     await followSources(run.context, tx);
     for (const { entry, state } of await keepInCaps(run.context, tx)) {
       run.counts[state === "indexed" ? "promoted" : "demoted"] += 1;
-      run.show(state === "indexed" ? "promote" : state === "demoted" ? "demote" : "archive", entry.text, sourceOf(entry));
+      run.show(
+        state === "indexed" ? "promote" : state === "demoted" ? "demote" : "archive",
+        entry.text,
+        sourceOf(entry),
+      );
     }
   });
   await publish(run);
@@ -62,11 +66,14 @@ async function work(run: Run, everything: boolean): Promise<void> {
   await step("adopt", publish);
   await step("collect", collect);
   await step("probe", probe);
-  const trigger = everything ? "manual" : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
+  const trigger = everything
+    ? "manual"
+    : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
   if (trigger) Object.assign(record, { trigger, deep: true });
   await step("distil", async () => distil(run, await (trigger ? waitingTrails(context.db) : idleTrails(context))));
   if (!trigger) return;
-  if (!modelOf(context)) run.skip("No model is set, so rules alone read what was said, and only repeated guidance became principles.");
+  if (!modelOf(context))
+    run.skip("No model is set, so rules alone read what was said, and only repeated guidance became principles.");
   if (marks.waitingSince !== null) await step("principles", drawPrinciples);
   await step("facts", async () => {
     await followVaults(context);

@@ -34,7 +34,9 @@ export async function updateTide(context: Context, fact: Fact): Promise<boolean>
   const kept = truth.split("\n").filter((line) => !closed.some((old) => line === `- ${lineOf(old)}`));
   const text = [...kept, ...(kept.at(-1)?.startsWith("- ") ? [] : [""]), `- ${lineOf(fact)}`].join("\n");
   const isNews = holdsAt(fact, context.now()) && entry.date >= (asOf ?? "");
-  const rewrite: Rewrite = isNews ? { how: "truth", text, agent: context.caller.agent, entry } : { how: "entry", entry };
+  const rewrite: Rewrite = isNews
+    ? { how: "truth", text, agent: context.caller.agent, entry }
+    : { how: "entry", entry };
   await editPage(context, { vault: OCEAN, path: page.path, rewrite });
   return true;
 }

@@ -91,7 +91,10 @@ export async function dropClaim(tx: Db, id: string): Promise<void> {
   await tx.run(sql`delete from sleep_claims where id = ${id}`);
 }
 
-export async function saveRun(tx: Db, { id, trigger, deep, state, startedAt, endedAt, ...rest }: RunRecord): Promise<void> {
+export async function saveRun(
+  tx: Db,
+  { id, trigger, deep, state, startedAt, endedAt, ...rest }: RunRecord,
+): Promise<void> {
   const [counts, skipped] = [JSON.stringify(rest.counts), JSON.stringify(rest.skipped)];
   const isKnown = await tx.run(sql`update sleep_runs set state = ${state}, ended_at = ${endedAt}, counts = ${counts},
     skipped = ${skipped} where id = ${id}`);

@@ -24,8 +24,17 @@ const LONGEST_TEXT = 300;
 
 const PastRun = RunOutput.extend({ changes: z.int(), undone: z.boolean() });
 
-async function pastRuns({ db }: Context, id: string | undefined, limit: number, offset = 0): Promise<z.output<typeof PastRun>[]> {
-  return (await listRuns(db, id, limit, offset)).map((run) => ({ ...runOutput(run), changes: run.changes, undone: run.undone }));
+async function pastRuns(
+  { db }: Context,
+  id: string | undefined,
+  limit: number,
+  offset = 0,
+): Promise<z.output<typeof PastRun>[]> {
+  return (await listRuns(db, id, limit, offset)).map((run) => ({
+    ...runOutput(run),
+    changes: run.changes,
+    undone: run.undone,
+  }));
 }
 
 function runLine({ id, started, trigger, state, undone, counts }: z.output<typeof PastRun>): string {
@@ -66,11 +75,17 @@ export const sleepStatus = defineOperation({
   async run({ limit, offset }, context) {
     const { db, config, caller } = context;
     requireProject(caller, null);
-    const [{ DAY, MINUTE, marksOf, nextNight }, { modelOf }] = await Promise.all([import("../../sleep/schedule.ts"), import("../../sleep/ask.ts")]);
+    const [{ DAY, MINUTE, marksOf, nextNight }, { modelOf }] = await Promise.all([
+      import("../../sleep/schedule.ts"),
+      import("../../sleep/ask.ts"),
+    ]);
     const now = context.now();
     const job = await findJob(db, sleepJob.name);
     const trails = await recentConversations(db, caller, limit, offset);
-    const titles = await conversationTitles(db, trails.map(({ id }) => id));
+    const titles = await conversationTitles(
+      db,
+      trails.map(({ id }) => id),
+    );
     const iso = (time: number | null | undefined): string | null => (typeof time === "number" ? isoTime(time) : null);
     return {
       enabled: config.sleep.enabled,
@@ -87,7 +102,8 @@ export const sleepStatus = defineOperation({
         agent,
         state,
         active: isoTime(activeAt),
-        distil_at: newest > watermark ? isoTime(Math.max(retryAt, activeAt + config.sleep.idle_minutes * MINUTE)) : null,
+        distil_at:
+          newest > watermark ? isoTime(Math.max(retryAt, activeAt + config.sleep.idle_minutes * MINUTE)) : null,
         attempts,
       })),
       runs: await pastRuns(context, undefined, limit, offset),
@@ -100,7 +116,9 @@ export const sleepStatus = defineOperation({
       model ? `Model: ${model}. Tokens today: ${tokens.today} of ${tokens.cap}.` : "No model: rules alone.",
       ...(last_error ? [`Last error: ${last_error}`] : []),
       ...conversations.map(({ id, title, state, active, distil_at }) =>
-        oneLine(`[${id}] ${state}, last active ${active}, ${distil_at ? `due ${distil_at}` : "distilled"} ${title ?? ""}`),
+        oneLine(
+          `[${id}] ${state}, last active ${active}, ${distil_at ? `due ${distil_at}` : "distilled"} ${title ?? ""}`,
+        ),
       ),
       ...runs.map(runLine),
     ].join("\n"),
@@ -119,7 +137,9 @@ export const sleepRun = defineOperation({
   access: "read",
   input: z.strictObject({ id: Label.optional().describe("The run; the latest unless given") }),
   output: PastRun.extend({
-    changed: z.array(z.object({ kind: z.string(), target: z.string(), action: z.string(), text: z.string().nullable() })),
+    changed: z.array(
+      z.object({ kind: z.string(), target: z.string(), action: z.string(), text: z.string().nullable() }),
+    ),
     verdicts: z.array(
       z.object({
         accepted: z.boolean(),
@@ -134,7 +154,8 @@ export const sleepRun = defineOperation({
   async run({ id }, context) {
     requireProject(context.caller, null);
     const [run] = await pastRuns(context, id, 1);
-    if (!run) throw id ? notFound(id) : new HaimaError("NOT_FOUND", "There has been no sleep yet.", "Run `haima sleep`.");
+    if (!run)
+      throw id ? notFound(id) : new HaimaError("NOT_FOUND", "There has been no sleep yet.", "Run `haima sleep`.");
     const changed = [];
     for (const { kind, target, action } of await listChanges(context.db, { batch: run.id }, "oldest", ROWS_OF_A_RUN))
       changed.push({ kind, target, action, text: await textOf(context, target) });
@@ -147,9 +168,13 @@ export const sleepRun = defineOperation({
     [
       runLine(run),
       ...run.skipped,
-      ...run.changed.map(({ kind, target, action, text }) => `${action} ${kind} [${target}]${text ? ` > ${text}` : ""}`),
+      ...run.changed.map(
+        ({ kind, target, action, text }) => `${action} ${kind} [${target}]${text ? ` > ${text}` : ""}`,
+      ),
       ...run.verdicts
         .filter(({ accepted }) => !accepted)
-        .map(({ reason, source, text }) => `refused, ${reason}${source ? ` [${source}]` : ""}${text ? ` > ${text}` : ""}`),
+        .map(
+          ({ reason, source, text }) => `refused, ${reason}${source ? ` [${source}]` : ""}${text ? ` > ${text}` : ""}`,
+        ),
     ].join("\n"),
 });

@@ -8,7 +8,8 @@ const library: RecordKind = {
     await (await import("../../sleep/library/publish.ts")).publishLibrary(context);
     return undone;
   },
-  purge: async (context, memories, purgeToo) => (await import("../../sleep/purge.ts")).purgeDerived(context, memories, purgeToo),
+  purge: async (context, memories, purgeToo) =>
+    (await import("../../sleep/purge.ts")).purgeDerived(context, memories, purgeToo),
 };
 
 export const sleepKinds: RecordKind[] = [library];

@@ -5,8 +5,8 @@ import * as z from "zod";
 import { notFound } from "../../ingest/amend.ts";
 import { HaimaError } from "../../model/errors.ts";
 import { ENTRY_ORIGINS, ENTRY_STATES, type Entry, IN_NOTES, TIERS } from "../../model/library.ts";
-import { projectToRead, requireProject } from "../../runtime/projects.ts";
 import { expandPath } from "../../runtime/home.ts";
+import { projectToRead, requireProject } from "../../runtime/projects.ts";
 import { isoTime } from "../../runtime/when.ts";
 import { experiencesOf, lineOf, notesPageOf, pagesOf, sizeOf } from "../../sleep/library/format.ts";
 import { listEntries } from "../../store/library.ts";
@@ -72,7 +72,10 @@ export const library = defineOperation({
     const projects = named ? [null, named] : [null];
     const entries = await listEntries(db, caller, { projects, states: IN_NOTES });
     const pages = projects.flatMap((scope) =>
-      pagesOf(entries.filter((entry) => entry.project === scope), config.time_zone).map(({ lines, ...page }) => ({
+      pagesOf(
+        entries.filter((entry) => entry.project === scope),
+        config.time_zone,
+      ).map(({ lines, ...page }) => ({
         ...page,
         project: scope,
         size: sizeOf(page.text),
@@ -86,7 +89,10 @@ export const library = defineOperation({
     return [
       ...pages
         .filter((page) => page.entries > 0)
-        .map((page) => `${page.project ?? "global"} ${page.path}: ${plural(page.entries, "line")}, ${page.size} of ${page.cap} characters`),
+        .map(
+          (page) =>
+            `${page.project ?? "global"} ${page.path}: ${plural(page.entries, "line")}, ${page.size} of ${page.cap} characters`,
+        ),
       ...entries.map(({ id, tier, tag, state, text }) => `[${id}] ${tier} · ${tag} · ${state} ${quote(text)}`),
     ].join("\n");
   },
@@ -101,7 +107,12 @@ export const reviewEntry = defineOperation({
   }),
   output: EntryOutput.extend({ batch: z.string() }),
   commands: [
-    { path: "library approve", summary: "Put a held or demoted entry into wake-up", args: ["id"], fixed: { action: "approve" } },
+    {
+      path: "library approve",
+      summary: "Put a held or demoted entry into wake-up",
+      args: ["id"],
+      fixed: { action: "approve" },
+    },
     { path: "library remove", summary: "Take an entry out of the library", args: ["id"], fixed: { action: "remove" } },
   ],
   async run({ id, action }, context) {
@@ -138,7 +149,8 @@ export const libraryExport = defineOperation({
   async onClient({ folder, project: named }, { caller, config, send }) {
     if (caller.roots) throw notAtShell();
     const found = Library.parse(await send("library", { project: named }));
-    if (!found.project) throw new HaimaError("INVALID_INPUT", "project: required.", "Run it inside a repository, or name one.");
+    if (!found.project)
+      throw new HaimaError("INVALID_INPUT", "project: required.", "Run it inside a repository, or name one.");
     const root = expandPath(folder, config.environment, caller.place.directory);
     const pages = found.pages.filter((page) => page.project !== null && page.entries > 0);
     const files = pages.map(({ path }) => join(root, path));
@@ -157,14 +169,23 @@ export const libraryImport = defineOperation({
   summary: "Take in a library that another program kept as files",
   access: "owner",
   input: z.strictObject({
-    files: z.record(Label, z.string().max(1_000_000)).describe("The text of each file, by its path under the library's root"),
+    files: z
+      .record(Label, z.string().max(1_000_000))
+      .describe("The text of each file, by its path under the library's root"),
     dry_run: z.boolean().default(false).describe("Count, and change nothing"),
   }),
-  output: z.object({ added: z.int(), unchanged: z.int(), rejected: z.array(z.object({ line: z.string(), reason: z.string() })) }),
+  output: z.object({
+    added: z.int(),
+    unchanged: z.int(),
+    rejected: z.array(z.object({ line: z.string(), reason: z.string() })),
+  }),
   async run({ files, dry_run }, context) {
     requireProject(context.caller, null);
     return (await import("../../sleep/import.ts")).importLibrary(context, files, { dryRun: dry_run });
   },
   render: ({ added, unchanged, rejected }) =>
-    [`${added} added, ${unchanged} unchanged.`, ...rejected.map(({ line, reason }) => `Searchable only (${reason}) ${quote(line)}`)].join("\n"),
+    [
+      `${added} added, ${unchanged} unchanged.`,
+      ...rejected.map(({ line, reason }) => `Searchable only (${reason}) ${quote(line)}`),
+    ].join("\n"),
 });

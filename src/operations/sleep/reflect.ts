@@ -26,6 +26,8 @@ export const reflect = defineOperation({
     return { ...reflection, sources: reflection.sources.map(attributionOf) };
   },
   render: ({ id, text, method, degraded }) =>
-    id ? [`[${id}] reflection, ${method}`, quote(text), ...(degraded ? [degraded] : [])].join("\n") : "No memory matches that topic.",
+    id
+      ? [`[${id}] reflection, ${method}`, quote(text), ...(degraded ? [degraded] : [])].join("\n")
+      : "No memory matches that topic.",
   shown: ({ sources }) => sources.map(({ id }) => id),
 });

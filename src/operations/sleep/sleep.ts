@@ -29,7 +29,16 @@ export const RunOutput = z.object({
 
 export function runOutput({ startedAt, endedAt, ...run }: RunRecord): z.output<typeof RunOutput> {
   const { id, trigger, deep, state, counts, skipped } = run;
-  return { id, trigger, deep, state, started: isoTime(startedAt), ended: endedAt === null ? null : isoTime(endedAt), counts, skipped };
+  return {
+    id,
+    trigger,
+    deep,
+    state,
+    started: isoTime(startedAt),
+    ended: endedAt === null ? null : isoTime(endedAt),
+    counts,
+    skipped,
+  };
 }
 
 /** Which of these memories the caller may see. Sleep reads everything, and what it shows must not. */
@@ -68,8 +77,16 @@ export const sleep = defineOperation({
     const { sleep: runSleep } = await import("../../sleep/sleep.ts");
     const options = { everything: !if_due, dryRun: dry_run };
     try {
-      const { run, report = null } = await withLease(context, sleepJob.name, (lease) => runSleep(context, lease, options), if_due ? 0 : undefined);
-      const visible = await visibleAmong(context, run.steps.map(({ source }) => source));
+      const { run, report = null } = await withLease(
+        context,
+        sleepJob.name,
+        (lease) => runSleep(context, lease, options),
+        if_due ? 0 : undefined,
+      );
+      const visible = await visibleAmong(
+        context,
+        run.steps.map(({ source }) => source),
+      );
       const changes = run.steps.filter(({ source }) => visible.has(source));
       return { run: runOutput(run.record), changed: run.didWork && !dry_run, dry_run, changes, report };
     } catch (error) {

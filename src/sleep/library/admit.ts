@@ -46,7 +46,14 @@ async function confirm(context: Context, tx: Db, same: Entry[], { sources }: Pro
     if (fresh.length === 0) continue;
     const time = Math.max(entry.time, ...fresh.map((source) => source.time));
     const patch = { time, touched: context.now(), ...(!isPrinciple && { state: "indexed" as const }) };
-    await changeEntry(context, tx, entry, "confirm", patch, fresh.map(({ memory }) => memory));
+    await changeEntry(
+      context,
+      tx,
+      entry,
+      "confirm",
+      patch,
+      fresh.map(({ memory }) => memory),
+    );
     confirmed = true;
   }
   return confirmed;
@@ -57,7 +64,8 @@ async function supersede(context: Context, tx: Db, replaced: Entry[], shelf: Ent
   const bases = new Set(replaced.flatMap(({ sources }) => sources.map(({ memory }) => memory)));
   const fallen = shelf.filter(
     (entry) =>
-      replaced.includes(entry) || (entry.tier === "principles" && entry.sources.some(({ memory }) => bases.has(memory))),
+      replaced.includes(entry) ||
+      (entry.tier === "principles" && entry.sources.some(({ memory }) => bases.has(memory))),
   );
   for (const entry of fallen) await changeEntry(context, tx, entry, "supersede", { state: "superseded" });
   return fallen;
@@ -67,7 +75,14 @@ async function supersede(context: Context, tx: Db, replaced: Entry[], shelf: Ent
 export async function admit(context: Context, tx: Db, proposal: Proposal): Promise<Admission> {
   const { tier, tag, topic, gist, text, origin, sources, state = "indexed" } = proposal;
   const memory = sources.at(-1)?.memory ?? null;
-  const reject = (reason: string): Admission => ({ outcome: "rejected", accepted: false, reason, entry: null, memory, superseded: [] });
+  const reject = (reason: string): Admission => ({
+    outcome: "rejected",
+    accepted: false,
+    reason,
+    entry: null,
+    memory,
+    superseded: [],
+  });
 
   const fault = memory ? faultOf(proposal) : "no source";
   if (fault) return reject(fault);
@@ -102,15 +117,23 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
 
   const rivals = state === "held" || tier === "principles" ? [] : shelf;
   const isOvertaken = rivals.some(
-    (rival) => rival.time > time && rival.state !== "held" && (rival.id === proposal.replaces || overrules(rival.text, text)),
+    (rival) =>
+      rival.time > time && rival.state !== "held" && (rival.id === proposal.replaces || overrules(rival.text, text)),
   );
   if (isOvertaken) return reject("replaced by a later entry");
   const replaced = rivals.filter(
     (rival) =>
-      rival.time <= time && sourceOf(rival) !== memory && (rival.id === proposal.replaces || overrules(text, rival.text)),
+      rival.time <= time &&
+      sourceOf(rival) !== memory &&
+      (rival.id === proposal.replaces || overrules(text, rival.text)),
   );
   const superseded = await supersede(context, tx, replaced, shelf);
-  await addEntry(context, tx, { id, tier, tag, topic, gist, text, project, state, origin, time, touched: context.now(), sources }, shared);
+  await addEntry(
+    context,
+    tx,
+    { id, tier, tag, topic, gist, text, project, state, origin, time, touched: context.now(), sources },
+    shared,
+  );
   const reason = state === "held" ? "held for review: not the user's words" : `by ${origin}`;
   return { outcome: "added", accepted: true, reason, entry: id, memory, superseded };
 }

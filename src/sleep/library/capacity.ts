@@ -1,5 +1,14 @@
 import { CAPS, type Entry, type EntryState, NOTES_CAP, TIERS } from "../../model/library.ts";
-import { experiencesOf, groupBy, indexLineOf, indexPage, noteLineOf, notesPage, notesPageOf, sizeOf } from "./format.ts";
+import {
+  experiencesOf,
+  groupBy,
+  indexLineOf,
+  indexPage,
+  noteLineOf,
+  notesPage,
+  notesPageOf,
+  sizeOf,
+} from "./format.ts";
 
 /** Shares of a cap: a page this full is reorganised, down to the second; an entry comes back only below the third. */
 export const FULL = 0.85;

@@ -20,7 +20,12 @@ export const LIBRARY_KIND = "library";
 
 /** The same for texts that differ only in spacing, case, script or the final stop. */
 export function digestOf(text: string): string {
-  return derivedId("", fold(text).replace(/\s/g, "").replace(/[.。!]+$/, ""));
+  return derivedId(
+    "",
+    fold(text)
+      .replace(/\s/g, "")
+      .replace(/[.。!]+$/, ""),
+  );
 }
 
 export function citationOf({ id, conversation, time }: MemoryHead): Citation {
@@ -30,7 +35,13 @@ export function citationOf({ id, conversation, time }: MemoryHead): Citation {
 export async function addEntry(context: Context, tx: Db, entry: Entry, shared: boolean): Promise<void> {
   await insertEntry(tx, entry, digestOf(entry.text), shared);
   await logChanges(tx, context.batch, [
-    { kind: LIBRARY_KIND, target: entry.id, action: "add", before: { state: "withdrawn" }, after: { state: entry.state } },
+    {
+      kind: LIBRARY_KIND,
+      target: entry.id,
+      action: "add",
+      before: { state: "withdrawn" },
+      after: { state: entry.state },
+    },
   ]);
 }
 
@@ -45,7 +56,11 @@ export async function changeEntry(
 ): Promise<void> {
   const before = Object.fromEntries(Object.keys(patch).map((field) => [field, entry[field as keyof EntryPatch]]));
   await patchEntry(tx, entry.id, patch);
-  await insertCitations(tx, entry.id, cited.map((memory) => ({ memory, basis: false })));
+  await insertCitations(
+    tx,
+    entry.id,
+    cited.map((memory) => ({ memory, basis: false })),
+  );
   const after = cited.length > 0 ? { ...patch, cited } : patch;
   await logChanges(tx, context.batch, [{ kind: LIBRARY_KIND, target: entry.id, action, before, after }]);
 }
@@ -57,7 +72,8 @@ export function undoEntryChanges(context: Context, changes: LoggedChange[]): Pro
       const [entry] = await listEntries(tx, null, { ids: [target], unfounded: true });
       if (!entry || !before || !after) continue;
       // Upkeep may have moved a new entry since; it is still the one that this batch added.
-      const isOvertaken = action === "add" ? entry.state === "withdrawn" : "state" in after && after.state !== entry.state;
+      const isOvertaken =
+        action === "add" ? entry.state === "withdrawn" : "state" in after && after.state !== entry.state;
       if (isOvertaken) continue;
       await deleteCitations(tx, target, (after.cited as string[] | undefined) ?? []);
       await changeEntry(context, tx, entry, "undo", before);

@@ -53,7 +53,10 @@ function pagesFor(entries: Entry[], timeZone: string): Map<string, LibraryPage &
     [...scopes].flatMap(([project, own]) =>
       pagesOf(own, timeZone)
         .filter((page) => project === null || page.lines.size > 0)
-        .map((page) => [project ? `projects/${projectFolder(project)}/${page.path}` : page.path, { ...page, project }] as const),
+        .map(
+          (page) =>
+            [project ? `projects/${projectFolder(project)}/${page.path}` : page.path, { ...page, project }] as const,
+        ),
     ),
   );
 }
@@ -77,7 +80,14 @@ async function adopt(context: Context, path: string, text: string, known: Publis
     const wording = readLine(path, (await cleanText(line)).text);
     if (!wording.text) continue;
     const key = `library ${project} ${deleted.join()}`;
-    const note = { kind: "note" as const, text: wording.text, project, agent: "user", source: `${FOLDER}/${path}`, key };
+    const note = {
+      kind: "note" as const,
+      text: wording.text,
+      project,
+      agent: "user",
+      source: `${FOLDER}/${path}`,
+      key,
+    };
     await writeMemories(context, [note], {
       async alongside(tx, [written]) {
         const sources = (await listHeads(tx, null, { ids: [written!.id] })).map(citationOf);

@@ -17,7 +17,9 @@ export async function readLibrary({ db, caller, config }: Context, id: string): 
   if (ENTRY_ID.test(id)) {
     const [entry] = await listEntries(db, caller, { ids: [id] });
     const sources = entry?.sources.map(({ memory, time }) => `${memory} ${dayOf(time, config.time_zone)}`);
-    return entry && { id, kind: "library", text: `${entry.text}\n\nState: ${entry.state}. Sources: ${sources!.join(", ")}` };
+    return (
+      entry && { id, kind: "library", text: `${entry.text}\n\nState: ${entry.state}. Sources: ${sources!.join(", ")}` }
+    );
   }
   const [, name, section] = POINTER.exec(id) ?? [];
   if (!name) return undefined;

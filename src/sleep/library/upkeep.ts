@@ -40,7 +40,11 @@ export async function followSources(context: Context, tx: Db): Promise<void> {
   }
   const change = async (ids: string[], action: Amendment["action"], patch: MemoryPatch): Promise<void> => {
     const heads = await listHeads(tx, null, { ids, states: ANY_STATE });
-    await amend(context, tx, heads.map((memory) => ({ memory, action, patch })));
+    await amend(
+      context,
+      tx,
+      heads.map((memory) => ({ memory, action, patch })),
+    );
   };
   await change(await strandedCopies(tx), "restore", { state: "active", supersededBy: null });
   await change(await staleReflections(tx), "withdraw", { state: "withdrawn" });
