@@ -1,10 +1,8 @@
 import { ANY_STATE, type Memory, type MemoryHead } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { copiesOf } from "../store/duplicates.ts";
-import { derivedFrom, eraseDerived, listEntries } from "../store/library.ts";
+import { derivedFrom, eraseDerived } from "../store/library.ts";
 import { listHeads } from "../store/memories.ts";
-import { deleteUses } from "../store/uses.ts";
-import { pointerOf } from "./library/format.ts";
 
 /** Erases the entries and reflections that rest on these memories, and the copies that were merged into them. */
 export async function purgeDerived(
@@ -19,11 +17,7 @@ export async function purgeDerived(
   const derived = await derivedFrom(db, ids);
   const heads = await listHeads(db, null, { ids: [...copies, ...derived], states: ANY_STATE });
   if (heads.length > 0) await purgeToo(heads);
-  await db.write(async (tx) => {
-    // A pointer holds a topic, which is a word of the text.
-    await deleteUses(tx, (await listEntries(tx, null, { ids: derived, unfounded: true })).map(pointerOf));
-    await eraseDerived(tx, derived, ids);
-  });
+  await db.write((tx) => eraseDerived(tx, derived, ids));
   const { publishLibrary } = await import("./library/publish.ts");
   await publishLibrary(context, ids);
 }

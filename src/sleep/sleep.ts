@@ -6,7 +6,7 @@ import { lastChange } from "../store/changes.ts";
 import { markInterrupted, saveRun, waitingTrails } from "../store/sleep.ts";
 import { dayOf } from "../text/time.ts";
 import { followVaults } from "../vault/follow.ts";
-import { lintVault } from "../vault/lint.ts";
+import { lintPages } from "../vault/lint.ts";
 import { modelOf } from "./ask.ts";
 import { collect, probe } from "./collect.ts";
 import { distil } from "./distil.ts";
@@ -50,7 +50,7 @@ async function tidy(run: Run): Promise<void> {
 
 async function inspect(run: Run): Promise<void> {
   const { context, counts } = run;
-  counts.lint = (await lintVault(context, { fix: false })).findings.length;
+  counts.lint = (await lintPages(context, { fix: false })).findings.length;
   counts.index_gaps = await indexGap(context.db);
   if (counts.index_gaps > 0 && !run.dryRun) await rebuildIndex(context, context.progress);
 }

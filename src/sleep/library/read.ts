@@ -4,7 +4,7 @@ import type { Readable } from "../../runtime/kind.ts";
 import { listEntries } from "../../store/library.ts";
 import { fold } from "../../text/fold.ts";
 import { dayOf } from "../../text/time.ts";
-import { groupBy, pagesOf } from "./format.ts";
+import { groupBy, notesPageOf, pagesOf } from "./format.ts";
 
 const ENTRY_ID = /^l[a-z\d]{15}$/;
 const POINTER = /^(?:library\/)?(principles|memory|user|agent|notes\/[a-z]+)(?:\.md)?(?:\s*[#§]\s*(.+))?$/i;
@@ -33,5 +33,7 @@ export async function readLibrary({ db, caller, config }: Context, id: string): 
       .filter(({ path, lines }) => path.toLowerCase() === `${name.toLowerCase()}.md` && (!scope || lines.size > 0))
       .map(({ text }) => (scope ? `Project ${scope}:\n${text}` : text)),
   );
-  return parts.length > 0 ? { id, kind: "library", text: parts.join("\n") } : undefined;
+  // A section answers under the id of one of its entries, which is how reading it counts as recalling them.
+  const inSection = section === undefined ? undefined : wanted.findLast((entry) => notesPageOf(entry) === `${name.toLowerCase()}.md`);
+  return parts.length > 0 ? { id: inSection?.id ?? id, kind: "library", text: parts.join("\n") } : undefined;
 }

@@ -12,15 +12,16 @@ import { type Move, reorganise } from "./capacity.ts";
 import { changeEntry } from "./entries.ts";
 import { groupBy, pointerOf } from "./format.ts";
 
-/** What recalls an entry: reading it, its section or a source. */
-function namesOf(entry: Entry): string[] {
-  return [entry.id, pointerOf(entry), ...entry.sources.map(({ memory }) => memory)];
-}
-
 /** Demotes, promotes and archives, so that every page stays inside its cap. */
 export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
   const entries = await listEntries(tx, null, { states: IN_NOTES });
-  const uses = await usesOf(tx, entries.flatMap(namesOf));
+  const sections = groupBy(entries, pointerOf);
+  // An entry is recalled when its section or one of its sources is read.
+  const namesOf = (entry: Entry): string[] => [
+    ...sections.get(pointerOf(entry))!.map(({ id }) => id),
+    ...entry.sources.map(({ memory }) => memory),
+  ];
+  const uses = await usesOf(tx, [...new Set(entries.flatMap(namesOf))]);
   const ageing = {
     now: context.now(),
     lifetime: context.config.library.demote_after_days * DAY,
