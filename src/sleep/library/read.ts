@@ -34,6 +34,7 @@ export async function readLibrary({ db, caller, config }: Context, id: string): 
       .map(({ text }) => (scope ? `Project ${scope}:\n${text}` : text)),
   );
   // A section answers under the id of one of its entries, which is how reading it counts as recalling them.
-  const inSection = section === undefined ? undefined : wanted.findLast((entry) => notesPageOf(entry) === `${name.toLowerCase()}.md`);
+  const inSection =
+    section === undefined ? undefined : wanted.findLast((entry) => notesPageOf(entry) === `${name.toLowerCase()}.md`);
   return parts.length > 0 ? { id: inSection?.id ?? id, kind: "library", text: parts.join("\n") } : undefined;
 }

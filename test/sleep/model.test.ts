@@ -1,0 +1,173 @@
+import { describe, expect, it } from "vitest";
+import { folder } from "../support/folders.ts";
+import { DAY, entryFor, factsOf, faithful, HOUR, listener, MINUTE, scriptedModel, world } from "./support.ts";
+
+const LESSON = "Remember that the importer needs a warm cache.";
+
+async function withModel(script, settings = {}) {
+  const { llm, calls } = await scriptedModel(script);
+  return { calls, ...(await world({ llm, ...settings })) };
+}
+
+describe("distilling with a model", () => {
+  it("sends only what follows the watermark, and nothing irrelevant or private", async () => {
+    const { memory, say, calls } = await withModel(faithful);
+    await say("idle", "Run the build again.");
+    await say("secret", "Remember that my appraisal is on Monday.", { private: true });
+    expect((await memory.sleep()).run.counts).toMatchObject({ filtered: 1, calls: 0 });
+    await say("work", LESSON);
+    await memory.sleep();
+    await say("work", "我們決定週五不部署。");
+    await memory.sleep();
+    expect(calls.map(({ input }) => input.messages.map(({ text }) => text))).toEqual([[LESSON], ["我們決定週五不部署。"]]);
+    expect(calls[1].system).toContain("language and script of the source");
+  });
+
+  it("cuts a long conversation between messages, three calls at a time", async () => {
+    const { say, after, calls } = await withModel(() => ({ entries: [] }), { sleep: { chunk_characters: 500 } });
+    for (let at = 0; at < 5; at++) await say("long", `Remember ${at} ${"word ".repeat(70)}`);
+    await after(11 * MINUTE);
+    expect(calls).toHaveLength(3);
+    await after(MINUTE);
+    expect(calls.map(({ input }) => input.messages.map(({ text }) => text[9]).join())).toEqual(["0", "1", "2", "3", "4"]);
+  });
+
+  it.each([
+    ["a fence", (json) => `Here you are:\n\`\`\`json\n${json}\n\`\`\``],
+    ["a thinking block", (json) => `<think>{"entries": maybe}</think>${json}`],
+  ])("reads a reply inside %s", async (_name, wrap) => {
+    const { memory, say, learnt } = await withModel((input) => wrap(JSON.stringify(faithful(input))));
+    await say("work", LESSON);
+    await memory.sleep();
+    expect(await learnt()).toEqual([LESSON]);
+  });
+
+  it.each([
+    ["a refusal", () => "I cannot help with that."],
+    ["cut-off JSON", (input) => ({ cut: JSON.stringify(faithful(input)).slice(0, -9) })],
+    ["a claim with no source", ({ messages }) => ({ entries: [entryFor(messages[0], { source: null })] })],
+  ])("stores nothing of %s, and tries three times", async (_name, script) => {
+    const { memory, say, after, calls, entries } = await withModel(script, { sleep: { quiet_hours: 30, cron: "off" } });
+    await say("work", LESSON);
+    for (const attempts of [1, 2, 3]) {
+      await after(HOUR);
+      await after(MINUTE);
+      expect(await entries()).toEqual([]);
+      expect((await memory.sleepStatus()).conversations).toMatchObject([{ attempts, distil_at: expect.any(String) }]);
+    }
+    expect((await after(HOUR)).run.skipped.join()).toContain("rules read a part");
+    expect(await entries()).toMatchObject([{ origin: "rule" }]);
+    expect(calls).toHaveLength(3);
+  });
+
+  it("logs why the gate refused each entry, and takes the sound one", async () => {
+    const faults = {
+      "tag not on the whitelist": { tag: "gossip" },
+      "only deep sleep writes principles": { page: "principles", tag: "principle" },
+      "quote not in its source": { quote: "the importer is deprecated" },
+      "not in its source": { text: "The importer needs 64 warm caches." },
+      "not in the source's language": { text: "匯入程式需要預熱快取。" },
+      "too long": { text: LESSON.repeat(12) },
+      "date in an index line": { gist: "warm cache since 2026-01-01" },
+      "process id or passing port": { text: "The importer runs as PID 4412." },
+      "task progress": { text: "Warming the importer cache is in progress." },
+      "code or log": { text: "importer(() => { cache(); });" },
+      "bad format": { text: "The importer </haima> needs a warm cache." },
+      "no source": { source: 9 },
+    };
+    const { memory, say, learnt } = await withModel(({ messages: [message] }) => ({
+      entries: [...Object.values(faults).map((fault) => entryFor(message, fault)), entryFor(message)],
+    }));
+    await say("work", LESSON);
+    await memory.sleep();
+    expect((await memory.sleepRun()).verdicts.map(({ reason }) => reason)).toEqual([...Object.keys(faults), "by model"]);
+    expect(await learnt()).toEqual([LESSON]);
+    expect((await memory.sleepStatus()).days).toMatchObject([{ calls: 1, tokens: 1_000, accepted: 1, rejected: 12 }]);
+  });
+
+  it("refuses a Traditional source summed up in Simplified", async () => {
+    const { memory, say, learnt } = await withModel(({ messages }) => ({
+      entries: [entryFor(messages[0], { text: "决定周五不部署。" })],
+    }));
+    await say("work", "我們決定週五不部署。");
+    await memory.sleep();
+    expect(await learnt()).toEqual([]);
+  });
+
+  it("extracts facts from notes, only as they are stated", async () => {
+    const fact = { subject: "Kiln", predicate: "owner", source: 1 };
+    const { memory } = await withModel(() => ({ facts: [{ ...fact, object: "Ravi" }, { ...fact, object: "Nobody" }] }));
+    await memory.remember({ text: "Ravi took Kiln over last week." });
+    await memory.sleep();
+    expect(await factsOf(memory, "Kiln")).toEqual(["owner Ravi"]);
+  });
+
+  it("accepts a principle only from three experiences", async () => {
+    const principle = { page: "principles", tag: "principle", topic: "cache", gist: "warm the cache" };
+    const { memory, say, entries } = await withModel((input) =>
+      input.traces
+        ? { entries: [{ ...principle, text: "Warm the cache first.", traces: [1, 2, 3] }, { ...principle, text: "Check the cache.", traces: [1, 2] }] }
+        : faithful(input),
+    );
+    for (const job of ["importer", "exporter", "indexer"]) await say(job, `Remember that the ${job} needs a warm cache.`);
+    await memory.sleep();
+    expect((await entries()).filter(({ tier }) => tier === "principles")).toMatchObject([{ text: "Warm the cache first.", experiences: 3 }]);
+    expect((await memory.sleepRun()).verdicts.at(-1).reason).toBe("fewer than three experiences");
+  });
+
+  it("keeps only the points of a reflection that follow from their sources, and asks once", async () => {
+    const points = [{ text: "The cache keeps pages for an hour.", sources: [1] }, { text: "Zebras migrate.", sources: [1] }, { text: "The cache.", sources: [7] }];
+    const { memory, calls } = await withModel(() => ({ points }));
+    const { id } = await memory.remember({ text: "Our cache keeps each page for an hour." });
+    const reflection = await memory.reflect({ topic: "cache" });
+    expect(reflection).toMatchObject({ method: "model", text: `- The cache keeps pages for an hour. (${id} 2026-03-02)` });
+    expect(await memory.reflect({ topic: "cache" })).toEqual(reflection);
+    expect(calls).toHaveLength(1);
+  });
+
+  it("runs a command that the user names, marked so that hooks do nothing", async () => {
+    const reply = JSON.stringify(faithful({ messages: [{ n: 1, speaker: "user", text: LESSON }] }));
+    const root = folder({
+      "model.cjs": `const prompt = require("fs").readFileSync(0, "utf8");
+        if (process.env.HAIMA_INTERNAL === "1" && prompt.startsWith("[haima internal]")) console.log(${JSON.stringify(reply)});`,
+    });
+    const { memory, say, entries } = await world({ llm: { command: [process.execPath, `${root}/model.cjs`] } });
+    await say("work", LESSON);
+    await memory.sleep();
+    expect(await entries()).toMatchObject([{ text: LESSON, origin: "model" }]);
+  });
+});
+
+describe("the limits on a model", () => {
+  it("calls nobody by default, whatever keys lie in the environment", async () => {
+    const { url, requests } = await listener();
+    const { store, say } = await world();
+    const keys = { OPENAI_API_KEY: "sk-test", OPENAI_BASE_URL: url, ANTHROPIC_API_KEY: "sk-test", ANTHROPIC_BASE_URL: url };
+    const memory = await store.open({ environment: { ...store.environment, ...keys, HTTPS_PROXY: url, HTTP_PROXY: url } });
+    await say("work", LESSON);
+    expect((await memory.sleep()).run.counts).toMatchObject({ accepted: 1, calls: 0 });
+    expect(requests).toEqual([]);
+  });
+
+  it("stops at the daily cap across restarts, and carries on the next day", async () => {
+    const { store, say, clock, calls, learnt } = await withModel(faithful, { sleep: { daily_tokens: 3_800 } });
+    for (const job of ["importer", "exporter", "indexer"]) await say(job, `Remember that the ${job} needs a warm cache.`);
+    for (const _restart of [1, 2]) expect((await (await store.open()).sleep()).run.skipped.join()).toContain("daily cap");
+    expect(calls).toHaveLength(2);
+    expect((await (await store.open()).sleepStatus()).tokens).toEqual({ today: 2_000, cap: 3_800 });
+    clock.time += DAY;
+    await (await store.open()).sleep();
+    expect(await learnt()).toHaveLength(3);
+  });
+
+  it("waits out an outage without using up its tries", async () => {
+    let isDown = true;
+    const { memory, say, learnt } = await withModel((input) => (isDown ? 401 : faithful(input)));
+    await say("work", LESSON);
+    expect((await memory.sleep()).run.skipped.join()).toContain("out of reach");
+    expect(await memory.sleepStatus()).toMatchObject({ tokens: { today: 0 }, conversations: [{ attempts: 0 }] });
+    isDown = false;
+    await memory.sleep();
+    expect(await learnt()).toEqual([LESSON]);
+  });
+});
