@@ -39,7 +39,7 @@ export const STANDING = cue(
 
 export const PREFERENCE = cue(
   "i(?: (?:really|much|generally|strongly|always|still))? (?:prefer|like|love|hate|dislike|can't stand|don't like|do not like)(?! (?:it|that|this|these|those|them|your|the)\\b)|" +
-    "i(?:'d| would) (?:much )?rather|i (?:always|never) want|my (?:preference|favou?rite [a-z ]+) is",
+    "i(?:'d| would) (?:much )?rather|i prefer (?:that|it when)(?= [a-z]+ [a-z]+)|i (?:always|never) want|my (?:preference|favou?rite [a-z ]+) is",
   "我(?:個人)?(?:比較|更|最|很|不太?|還是)?(?:喜歡|偏好|偏愛|討厭|傾向|寧可|寧願)[^,。!]{2,}|我希望你(?:每次|以後|都|總是)",
   "(?:が|の方が|のほうが)(?:好き|嫌い|好み|苦手)|を好み",
   "선호(?:해|합니|한다)|[을를] (?:더 )?(?:좋아|싫어)(?:해|합니|한다)",

@@ -103,15 +103,9 @@ export async function reflect(
   );
   const [known] = current ? await listMemories(db, caller, { ids: [current.id] }) : [];
   const method = model ? "model" : "extractive";
-  if (known) {
-    const sources = new Map(evidence.map(({ memory }) => [memory.id, memory]));
-    return {
-      id: known.id,
-      text: known.text,
-      method,
-      sources: [...sources.values()].filter(({ id }) => known.text.includes(id)),
-    };
-  }
+  const read = [...new Map(evidence.map(({ memory }) => [memory.id, memory])).values()].sort((a, b) => a.time - b.time);
+  const citedIn = (text: string): MemoryHead[] => read.filter(({ id }) => text.includes(id));
+  if (known) return { id: known.id, text: known.text, method, sources: citedIn(known.text) };
 
   const synthesis = model && (await synthesise(context, topic, evidence));
   const degraded = typeof synthesis === "string" ? synthesis : undefined;
@@ -119,7 +113,7 @@ export async function reflect(
   const cite = ({ id, time }: MemoryHead): string => `${id} ${dayOf(time, config.time_zone)}`;
   const lines = points.map(({ text, sources }) => `- ${text} (${[...new Set(sources.map(cite))].join(", ")})`);
   const { text } = await cleanText(lines.join("\n"));
-  const sources = [...new Map(points.flatMap((point) => point.sources).map((memory) => [memory.id, memory])).values()];
+  const sources = citedIn(text);
   const projects = [...new Set(sources.flatMap((memory) => memory.project ?? []))];
   const draft: Draft = {
     kind: "reflection",

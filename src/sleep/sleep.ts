@@ -35,7 +35,6 @@ async function publish(run: Run): Promise<void> {
 
 async function tidy(run: Run): Promise<void> {
   await run.commit(async (tx) => {
-    await followSources(run.context, tx);
     for (const { entry, state } of await keepInCaps(run.context, tx)) {
       run.counts[state === "indexed" ? "promoted" : "demoted"] += 1;
       run.show(
@@ -62,10 +61,13 @@ async function work(run: Run, everything: boolean): Promise<void> {
     run.announce(name);
     await action(run);
   };
+  const tidied = await lastChange(context.db);
   // First, since what a person wrote into the library's files is new evidence too.
   await step("adopt", publish);
+  await run.commit((tx) => followSources(context, tx));
   await step("collect", collect);
   await step("probe", probe);
+  marks.tidied = tidied;
   const trigger = everything
     ? "manual"
     : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
@@ -86,10 +88,8 @@ async function work(run: Run, everything: boolean): Promise<void> {
 
 async function finish(run: Run, state: RunState): Promise<string | undefined> {
   const { context, record } = run;
-  const tidied = await lastChange(context.db);
   run.announce("tidy");
   await tidy(run);
-  run.marks.tidied = tidied;
   Object.assign(record, { state, endedAt: context.now() });
   await run.commit();
   if (!record.deep || !run.didWork || run.dryRun) return undefined;

@@ -1,7 +1,8 @@
 import { GENERAL_TOPIC } from "../text/classify.ts";
 import { stemOf } from "../text/english.ts";
 import { fold } from "../text/fold.ts";
-import { parseQuery } from "../text/query.ts";
+import { termsOf } from "../text/analyser.ts";
+import { fillerMask, isFillerWord } from "../text/fillers.ts";
 import { plain } from "./cues.ts";
 import { shorten, WIDEST } from "./library/format.ts";
 
@@ -22,7 +23,7 @@ export function contentWords(text: string): string[] {
   return [...segmenter.segment(text)]
     .filter(({ isWordLike, segment }) => isWordLike && (segment.length > 1 || /\d/.test(segment)))
     .map(({ segment }) => segment)
-    .filter((word) => !FRAME.has(plain(word)) && parseQuery(`the ${word}`).terms.some(({ isContent }) => isContent));
+    .filter((word) => !FRAME.has(plain(word)) && !termsOf(word).every(isFillerWord) && fillerMask(word).includes(0));
 }
 
 export function stemsOf(text: string): Set<string> {

@@ -3,7 +3,7 @@ import { oneOf, sql } from "./sql.ts";
 
 /**
  * The ids of active notes that have the same text, project, tags and audience, oldest first in each group.
- * Those with versions, and those that the library rests on, are left as they are.
+ * Those with versions, those that the library rests on and those that an undo brought back are left as they are.
  */
 export async function duplicateNotes(db: Db): Promise<string[][]> {
   const alike = sql`partition by text, project, tags, case when private = 1 then agent else '' end`;
@@ -11,7 +11,8 @@ export async function duplicateNotes(db: Db): Promise<string[][]> {
     sql`select id, earliest as "first" from (select id, time, num, min(num) over (${alike}) as earliest,
         count(*) over (${alike}) as copies
       from memories where kind = 'note' and state = 'active' and origin is null
-        and id not in (select memory from citations where basis = 1 and derived like 'l%')) notes
+        and id not in (select memory from citations where basis = 1 and derived like 'l%')
+        and not exists (select 1 from changes where target = memories.id and action = 'undo')) notes
       where copies > 1 order by earliest, time, num`,
   );
   const groups = new Map<number, string[]>();

@@ -16,11 +16,22 @@ const SLEEPER = `
 
 function script(input) {
   if (input.traces) {
-    const principle = { page: "principles", tag: "principle", topic: "cache", gist: "warm cache", text: "Warm the cache first." };
+    const principle = {
+      page: "principles",
+      tag: "principle",
+      topic: "cache",
+      gist: "warm cache",
+      text: "Warm the cache first.",
+    };
     return { entries: [{ ...principle, traces: [1, 2, 3] }] };
   }
   const facts = input.messages.flatMap(({ n, text }) =>
-    [...text.matchAll(/owned by (\w+)/g)].map(([, object]) => ({ subject: "Kiln", predicate: "owner", object, source: n })),
+    [...text.matchAll(/owned by (\w+)/g)].map(([, object]) => ({
+      subject: "Kiln",
+      predicate: "owner",
+      object,
+      source: n,
+    })),
   );
   return { ...faithful(input), facts };
 }
@@ -36,7 +47,12 @@ async function tired(engine, onCall = () => undefined) {
     await memory.remember({ text });
   }
   const start = (die) =>
-    startNode(store.environment, ["--input-type=module", "-e", SLEEPER, JSON.stringify({ time: clock.time, llm, die })]);
+    startNode(store.environment, [
+      "--input-type=module",
+      "-e",
+      SLEEPER,
+      JSON.stringify({ time: clock.time, llm, die }),
+    ]);
   const outcome = async () => {
     const { ".published.json": _manifest, ...files } = filesIn(page(""));
     const state = {
@@ -45,7 +61,10 @@ async function tired(engine, onCall = () => undefined) {
       current: await factsOf(memory, "Kiln"),
       notes: (await memory.search({ query: "Kiln", kind: "note" })).results.length,
       tide: (await memory.get({ id: "Kiln" })).text,
-      pages: Object.entries(files).filter(([path]) => /^[\w/]+\.md$/.test(path)).map(([path, text]) => [path, text.split("\n").sort()]).sort(),
+      pages: Object.entries(files)
+        .filter(([path]) => /^[\w/]+\.md$/.test(path))
+        .map(([path, text]) => [path, text.split("\n").sort()])
+        .sort(),
     };
     return JSON.parse(JSON.stringify(state).replace(/m[a-z\d]{15}/g, "ID"));
   };
@@ -79,7 +98,7 @@ describe("a sleep that is killed", () => {
   });
 
   it("asks again for the reply that it was waiting for, and counts both calls", async () => {
-    let sleeper;
+    let sleeper = null;
     const place = await tired(undefined, async () => {
       sleeper.child.kill("SIGKILL");
       await sleeper.finished;
@@ -102,10 +121,10 @@ describe.each(ENGINES)("two runners on $name", (engine) => {
   });
 
   it("let one that has lost its lease write nothing more", async () => {
-    let takeOver;
+    let takeOver = null;
     const place = await tired(engine, async () => {
       const once = takeOver;
-      takeOver = undefined;
+      takeOver = null;
       await once?.();
     });
     takeOver = async () => {

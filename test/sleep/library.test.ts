@@ -7,8 +7,11 @@ import { haimaJson } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";
 import { DAY, factsOf, filesIn, world } from "./support.ts";
 
-const wakeUp = async (memory, project) => (await memory.wakeUp({ project, budget: 3_000 })).lines
-  .filter(({ layer }) => layer === "library").map(({ text }) => text).join("\n");
+const wakeUp = async (memory, project) =>
+  (await memory.wakeUp({ project, budget: 3_000 })).lines
+    .filter(({ layer }) => layer === "library")
+    .map(({ text }) => text.replace(/^> | \[\w+\]$/g, ""))
+    .join("\n");
 
 describe.each(LEGS)("sleep without a model on $name", (leg) => {
   it("distils a conversation into cited lines, whose pointers get opens", async () => {
@@ -22,7 +25,9 @@ describe.each(LEGS)("sleep without a model on $name", (leg) => {
     expect(readFileSync(page(report.replace("Library/", "")), "utf8")).toContain(`haima undo ${run.id}`);
 
     const { lines } = await memory.wakeUp();
-    expect(lines).toContainEqual(expect.objectContaining({ layer: "library", text: expect.stringContaining("繁體中文"), source }));
+    expect(lines).toContainEqual(
+      expect.objectContaining({ layer: "library", text: expect.stringContaining("繁體中文"), source }),
+    );
     const [, pointer] = /→ (.*) \(m\w+\)$/m.exec(readFileSync(page("MEMORY.md"), "utf8"));
     expect((await memory.get({ id: pointer })).text).toContain("We decided to keep the monolith until spring.");
     expect((await memory.get({ id: "AGENT.md" })).text).toContain(source);
@@ -113,13 +118,13 @@ describe("the library", () => {
   });
 
   it("makes a principle of guidance given on three occasions, and only in deep sleep", async () => {
-    const { memory, say, after, page } = await world();
+    const { memory, say, later, page } = await world();
     const rule = "Always run the linter before pushing.";
     for (const chat of ["a", "a", "b"]) await say(chat, rule);
     await memory.sleep();
     expect(readFileSync(page("PRINCIPLES.md"), "utf8")).not.toContain(rule);
     await say("c", rule);
-    expect((await after(11 * 60_000)).run).toMatchObject({ deep: false, counts: { confirmed: 1, principles: 0 } });
+    expect((await later(11 * 60_000)).run).toMatchObject({ deep: false, counts: { confirmed: 1, principles: 0 } });
     await memory.sleep();
     expect(readFileSync(page("PRINCIPLES.md"), "utf8")).toContain(`${rule} ← notes/principles.md`);
     expect((await wakeUp(memory)).split(rule)).toHaveLength(2);
@@ -138,8 +143,8 @@ describe("the library", () => {
 
   it("resolves aliases before it compares facts", async () => {
     const { memory, store, say } = await world();
-    writeFileSync(join(store.home, "aliases.yaml"), "Kiln: [窯爐]\n");
     await say("a", "Kiln is owned by Mei.");
+    writeFileSync(join(store.home, "aliases.yaml"), "Kiln: [窯爐]\n");
     await say("b", "窑炉现在由志明负责。");
     await memory.sleep();
     expect(await factsOf(memory, "Kiln")).toEqual(["owner 志明"]);
@@ -161,7 +166,9 @@ describe("the library", () => {
     const [detail, lesson] = await entries();
     expect([detail.state, lesson.state]).toEqual(["demoted", "indexed"]);
     clock.time += DAY;
-    await elsewhere(async (reader) => expect((await reader.get({ id: `${detail.notes} §${detail.topic}` })).text).toContain("scanner"));
+    await elsewhere(async (reader) =>
+      expect((await reader.get({ id: `${detail.notes} §${detail.topic}` })).text).toContain("scanner"),
+    );
     expect(await wakeUp(memory)).toContain("scanner");
   });
 
@@ -169,11 +176,13 @@ describe("the library", () => {
     const { memory, say, learnt, page } = await world();
     await say("a", "I prefer tables over prose. I usually deploy before lunch.");
     await memory.sleep();
-    const kept = readFileSync(page("USER.md"), "utf8").split("\n").filter((line) => !line.includes("lunch"));
+    const kept = readFileSync(page("USER.md"), "utf8")
+      .split("\n")
+      .filter((line) => !line.includes("lunch"));
     writeFileSync(page("USER.md"), `\uFEFF${kept.join("\r\n")}`);
     appendFileSync(page("USER.md"), "- [身份] 工作 · 我是資料工程師\r\n");
     await memory.sleep();
-    expect(await learnt()).toEqual(["I prefer tables over prose.", "我是資料工程師"]);
+    expect((await learnt()).sort()).toEqual(["I prefer tables over prose.", "我是資料工程師"]);
     const written = readFileSync(page("USER.md"), "utf8");
     expect(written).toContain("[identity] 工作 · 我是資料工程師 → notes/user.md §工作");
     expect(await memory.sleep()).toMatchObject({ changed: false });
@@ -192,9 +201,14 @@ describe("the library", () => {
     };
     expect(await memory.libraryImport({ files, dry_run: true })).toMatchObject({ added: 5 });
     expect(await entries()).toEqual([]);
-    expect(await memory.libraryImport({ files })).toMatchObject({ added: 5, rejected: [{ reason: "dangling pointer" }] });
+    expect(await memory.libraryImport({ files })).toMatchObject({
+      added: 5,
+      rejected: [{ reason: "dangling pointer" }],
+    });
     expect(await memory.libraryImport({ files })).toMatchObject({ added: 0, unchanged: 5 });
-    expect(await wakeUp(memory)).toMatch(/^先备份再迁移 ←.*\n\[preference\] 语言 · 简体中文\/简短 → notes\/user.md §语言$/);
+    expect(await wakeUp(memory)).toMatch(
+      /^先备份再迁移 ←.*\n\[preference\] 语言 · 简体中文\/简短 → notes\/user.md §语言$/,
+    );
     expect((await memory.search({ query: "无处可去" })).results[0].text).toContain("失联");
   });
 

@@ -19,17 +19,26 @@ describe("distilling with a model", () => {
     await memory.sleep();
     await say("work", "我們決定週五不部署。");
     await memory.sleep();
-    expect(calls.map(({ input }) => input.messages.map(({ text }) => text))).toEqual([[LESSON], ["我們決定週五不部署。"]]);
+    expect(calls.map(({ input }) => input.messages.map(({ text }) => text))).toEqual([
+      [LESSON],
+      ["我們決定週五不部署。"],
+    ]);
     expect(calls[1].system).toContain("language and script of the source");
   });
 
   it("cuts a long conversation between messages, three calls at a time", async () => {
-    const { say, after, calls } = await withModel(() => ({ entries: [] }), { sleep: { chunk_characters: 500 } });
+    const { say, later, calls } = await withModel(() => ({ entries: [] }), { sleep: { chunk_characters: 500 } });
     for (let at = 0; at < 5; at++) await say("long", `Remember ${at} ${"word ".repeat(70)}`);
-    await after(11 * MINUTE);
+    await later(11 * MINUTE);
     expect(calls).toHaveLength(3);
-    await after(MINUTE);
-    expect(calls.map(({ input }) => input.messages.map(({ text }) => text[9]).join())).toEqual(["0", "1", "2", "3", "4"]);
+    await later(MINUTE);
+    expect(calls.map(({ input }) => input.messages.map(({ text }) => text[9]).join())).toEqual([
+      "0",
+      "1",
+      "2",
+      "3",
+      "4",
+    ]);
   });
 
   it.each([
@@ -47,15 +56,15 @@ describe("distilling with a model", () => {
     ["cut-off JSON", (input) => ({ cut: JSON.stringify(faithful(input)).slice(0, -9) })],
     ["a claim with no source", ({ messages }) => ({ entries: [entryFor(messages[0], { source: null })] })],
   ])("stores nothing of %s, and tries three times", async (_name, script) => {
-    const { memory, say, after, calls, entries } = await withModel(script, { sleep: { quiet_hours: 30, cron: "off" } });
+    const { memory, say, later, calls, entries } = await withModel(script, { sleep: { quiet_hours: 30, cron: "off" } });
     await say("work", LESSON);
     for (const attempts of [1, 2, 3]) {
-      await after(HOUR);
-      await after(MINUTE);
+      await later(HOUR);
+      await later(MINUTE);
       expect(await entries()).toEqual([]);
       expect((await memory.sleepStatus()).conversations).toMatchObject([{ attempts, distil_at: expect.any(String) }]);
     }
-    expect((await after(HOUR)).run.skipped.join()).toContain("rules read a part");
+    expect((await later(HOUR)).run.skipped.join()).toContain("rules read a part");
     expect(await entries()).toMatchObject([{ origin: "rule" }]);
     expect(calls).toHaveLength(3);
   });
@@ -80,7 +89,10 @@ describe("distilling with a model", () => {
     }));
     await say("work", LESSON);
     await memory.sleep();
-    expect((await memory.sleepRun()).verdicts.map(({ reason }) => reason)).toEqual([...Object.keys(faults), "by model"]);
+    expect((await memory.sleepRun()).verdicts.map(({ reason }) => reason)).toEqual([
+      ...Object.keys(faults),
+      "by model",
+    ]);
     expect(await learnt()).toEqual([LESSON]);
     expect((await memory.sleepStatus()).days).toMatchObject([{ calls: 1, tokens: 1_000, accepted: 1, rejected: 12 }]);
   });
@@ -96,7 +108,12 @@ describe("distilling with a model", () => {
 
   it("extracts facts from notes, only as they are stated", async () => {
     const fact = { subject: "Kiln", predicate: "owner", source: 1 };
-    const { memory } = await withModel(() => ({ facts: [{ ...fact, object: "Ravi" }, { ...fact, object: "Nobody" }] }));
+    const { memory } = await withModel(() => ({
+      facts: [
+        { ...fact, object: "Ravi" },
+        { ...fact, object: "Nobody" },
+      ],
+    }));
     await memory.remember({ text: "Ravi took Kiln over last week." });
     await memory.sleep();
     expect(await factsOf(memory, "Kiln")).toEqual(["owner Ravi"]);
@@ -106,21 +123,36 @@ describe("distilling with a model", () => {
     const principle = { page: "principles", tag: "principle", topic: "cache", gist: "warm the cache" };
     const { memory, say, entries } = await withModel((input) =>
       input.traces
-        ? { entries: [{ ...principle, text: "Warm the cache first.", traces: [1, 2, 3] }, { ...principle, text: "Check the cache.", traces: [1, 2] }] }
+        ? {
+            entries: [
+              { ...principle, text: "Warm the cache first.", traces: [1, 2, 3] },
+              { ...principle, text: "Check the cache.", traces: [1, 2] },
+            ],
+          }
         : faithful(input),
     );
-    for (const job of ["importer", "exporter", "indexer"]) await say(job, `Remember that the ${job} needs a warm cache.`);
+    for (const job of ["importer", "exporter", "indexer"])
+      await say(job, `Remember that the ${job} needs a warm cache.`);
     await memory.sleep();
-    expect((await entries()).filter(({ tier }) => tier === "principles")).toMatchObject([{ text: "Warm the cache first.", experiences: 3 }]);
+    expect((await entries()).filter(({ tier }) => tier === "principles")).toMatchObject([
+      { text: "Warm the cache first.", experiences: 3 },
+    ]);
     expect((await memory.sleepRun()).verdicts.at(-1).reason).toBe("fewer than three experiences");
   });
 
   it("keeps only the points of a reflection that follow from their sources, and asks once", async () => {
-    const points = [{ text: "The cache keeps pages for an hour.", sources: [1] }, { text: "Zebras migrate.", sources: [1] }, { text: "The cache.", sources: [7] }];
+    const points = [
+      { text: "The cache keeps pages for an hour.", sources: [1] },
+      { text: "Zebras migrate.", sources: [1] },
+      { text: "The cache.", sources: [7] },
+    ];
     const { memory, calls } = await withModel(() => ({ points }));
     const { id } = await memory.remember({ text: "Our cache keeps each page for an hour." });
     const reflection = await memory.reflect({ topic: "cache" });
-    expect(reflection).toMatchObject({ method: "model", text: `- The cache keeps pages for an hour. (${id} 2026-03-02)` });
+    expect(reflection).toMatchObject({
+      method: "model",
+      text: `- The cache keeps pages for an hour. (${id} 2026-03-02)`,
+    });
     expect(await memory.reflect({ topic: "cache" })).toEqual(reflection);
     expect(calls).toHaveLength(1);
   });
@@ -142,8 +174,15 @@ describe("the limits on a model", () => {
   it("calls nobody by default, whatever keys lie in the environment", async () => {
     const { url, requests } = await listener();
     const { store, say } = await world();
-    const keys = { OPENAI_API_KEY: "sk-test", OPENAI_BASE_URL: url, ANTHROPIC_API_KEY: "sk-test", ANTHROPIC_BASE_URL: url };
-    const memory = await store.open({ environment: { ...store.environment, ...keys, HTTPS_PROXY: url, HTTP_PROXY: url } });
+    const keys = {
+      OPENAI_API_KEY: "sk-test",
+      OPENAI_BASE_URL: url,
+      ANTHROPIC_API_KEY: "sk-test",
+      ANTHROPIC_BASE_URL: url,
+    };
+    const memory = await store.open({
+      environment: { ...store.environment, ...keys, HTTPS_PROXY: url, HTTP_PROXY: url },
+    });
     await say("work", LESSON);
     expect((await memory.sleep()).run.counts).toMatchObject({ accepted: 1, calls: 0 });
     expect(requests).toEqual([]);
@@ -151,8 +190,10 @@ describe("the limits on a model", () => {
 
   it("stops at the daily cap across restarts, and carries on the next day", async () => {
     const { store, say, clock, calls, learnt } = await withModel(faithful, { sleep: { daily_tokens: 3_800 } });
-    for (const job of ["importer", "exporter", "indexer"]) await say(job, `Remember that the ${job} needs a warm cache.`);
-    for (const _restart of [1, 2]) expect((await (await store.open()).sleep()).run.skipped.join()).toContain("daily cap");
+    for (const job of ["importer", "exporter", "indexer"])
+      await say(job, `Remember that the ${job} needs a warm cache.`);
+    for (const _restart of [1, 2])
+      expect((await (await store.open()).sleep()).run.skipped.join()).toContain("daily cap");
     expect(calls).toHaveLength(2);
     expect((await (await store.open()).sleepStatus()).tokens).toEqual({ today: 2_000, cap: 3_800 });
     clock.time += DAY;

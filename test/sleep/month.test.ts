@@ -34,7 +34,9 @@ function linesFor({ agent, mark, chinese }, day) {
 function greedy({ messages, library, traces }) {
   if (traces) {
     const cited = traces.filter(({ tag }) => tag === "lesson").slice(-4);
-    const drawn = cited.slice(-1).map((trace) => entryFor(trace, { page: "principles", tag: "principle", traces: cited.map(({ n }) => n) }));
+    const drawn = cited
+      .slice(-1)
+      .map((trace) => entryFor(trace, { page: "principles", tag: "principle", traces: cited.map(({ n }) => n) }));
     return { entries: drawn };
   }
   const [lesson, preference, habit, ownership] = messages;
@@ -54,7 +56,7 @@ function greedy({ messages, library, traces }) {
 describe.each(ENGINES)("a month on $name", (engine) => {
   it("keeps every cap, ends with the changed facts current, and leaks nothing", async () => {
     const { llm, calls } = await scriptedModel(greedy);
-    const { store, memory, clock, say, after, page, entries } = await world({ llm }, engine);
+    const { store, memory, clock, say, later, page, entries } = await world({ llm }, engine);
     await memory.remember({ text: "Sealed.", project: "sealed", kind: "diary" });
     await memory.isolateProject({ project: "sealed" });
     const team = [];
@@ -66,12 +68,15 @@ describe.each(ENGINES)("a month on $name", (engine) => {
       for (const { by, ...one } of team) {
         for (const text of linesFor(one, day)) await say(`${one.agent} ${day}`, text, { by });
         await say(`${one.agent} ${day}`, "Done.", { by, speaker: "assistant" });
-        if (day % 10 === 0) await say("aside", `Remember that PRIVATEMARK is owned by ${one.agent}.`, { by, private: true });
+        if (day % 10 === 0)
+          await say("aside", `Remember that PRIVATEMARK is owned by ${one.agent}.`, { by, private: true });
       }
-      expect((await after(11 * MINUTE)).run).toMatchObject({ deep: false, counts: { calls: 5 } });
-      expect((await after(3 * HOUR)).run).toMatchObject({ trigger: "quiet", state: "done" });
+      expect((await later(11 * MINUTE)).run).toMatchObject({ deep: false, counts: { calls: 5 } });
+      expect((await later(3 * HOUR)).run).toMatchObject({ trigger: "quiet", state: "done" });
       for (const [path, text] of Object.entries(filesIn(page("")))) {
-        const share = text.replace(/\s/g, "").length / (CAPS[path.split("/").at(-1)] ?? (path.includes("notes/") ? 8_000 : Infinity));
+        const share =
+          text.replace(/\s/g, "").length /
+          (CAPS[path.split("/").at(-1)] ?? (path.includes("notes/") ? 8_000 : Infinity));
         fullest = Math.max(fullest, share);
       }
     }
@@ -80,7 +85,8 @@ describe.each(ENGINES)("a month on $name", (engine) => {
 
     const files = filesIn(page(""));
     expect(JSON.stringify([files, calls])).not.toContain("PRIVATEMARK");
-    for (const { input } of calls) expect(new Set(JSON.stringify(input).match(/[A-Z]+MARK/g)).size).toBeLessThanOrEqual(1);
+    for (const { input } of calls)
+      expect(new Set(JSON.stringify(input).match(/[A-Z]+MARK/g)).size).toBeLessThanOrEqual(1);
     for (const [path, text] of Object.entries(files))
       for (const [, name] of text.matchAll(/([A-Z]+)MARK/g)) expect(path).toContain(`projects/${name.toLowerCase()}/`);
     for (const { by, mark, project } of team) {
@@ -88,16 +94,25 @@ describe.each(ENGINES)("a month on $name", (engine) => {
       expect([...new Set(text.match(/[A-Z]+MARK/g))]).toEqual([mark]);
       expect(await factsOf(by, mark)).toEqual(["owner Tomas"]);
       const own = await entries(project);
-      expect(own.filter((entry) => /owned by|負責/.test(entry.text))).toMatchObject([{ text: expect.stringContaining("Tomas"), state: "indexed" }]);
+      expect(own.filter((entry) => /owned by|負責/.test(entry.text))).toMatchObject([
+        { text: expect.stringContaining("Tomas"), state: "indexed" },
+      ]);
       const principles = own.filter(({ tier, state }) => tier === "principles" && state === "indexed");
       expect(principles.length).toBeGreaterThan(0);
       for (const { experiences } of principles) expect(experiences).toBeGreaterThanOrEqual(3);
     }
     expect(await factsOf(team[0].by, "SEALEDMARK")).toEqual([]);
-    expect(JSON.stringify([await team[0].by.sleepRun(), await team[0].by.sleepStatus()])).not.toMatch(/SEALEDMARK|eve 2/);
+    expect(JSON.stringify([await team[0].by.sleepRun(), await team[0].by.sleepStatus()])).not.toMatch(
+      /SEALEDMARK|eve 2/,
+    );
     expect((await memory.search({ query: "ada0 warm cache" })).results[0].text).toContain("job ada0");
 
-    const state = async () => [filesIn(page("")), calls.length, await memory.browse({ view: "batches" }), await memory.sleepStatus()];
+    const state = async () => [
+      filesIn(page("")),
+      calls.length,
+      await memory.browse({ view: "batches" }),
+      await memory.sleepStatus(),
+    ];
     const before = await state();
     expect(await memory.sleep()).toMatchObject({ changed: false });
     expect(await state()).toEqual(before);

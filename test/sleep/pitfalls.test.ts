@@ -14,7 +14,12 @@ describe("self-ingestion", () => {
       await memory.sleep();
       await memory.reflect({ topic: "linter" });
       await memory.search({ query: "linter" });
-      rounds.push([await entries(), (await memory.status()).memories, (await memory.sleepStatus()).runs.length, (await memory.wakeUp()).text]);
+      rounds.push([
+        await entries(),
+        (await memory.status()).memories,
+        (await memory.sleepStatus()).runs.length,
+        (await memory.wakeUp()).text,
+      ]);
     }
     for (const round of rounds) expect(round).toEqual(rounds[0]);
 
@@ -30,8 +35,10 @@ describe.each(ENGINES)("merging duplicates on $name", (engine) => {
   it("keeps notes that differ at all, and messages, projects and private notes apart", async () => {
     const { memory, store, say } = await world({}, engine);
     const opening = "同樣的開頭。".repeat(100);
-    for (const text of ["逾時設 30 秒", "逾時設 300 秒", "可以重試", "不可以重試", `${opening}甲`, `${opening}乙`]) await memory.remember({ text });
-    for (const more of [{ project: "north" }, { tags: ["retry"] }, { private: true }]) await memory.remember({ text: "可以重試", ...more });
+    for (const text of ["逾時設 30 秒", "逾時設 300 秒", "可以重試", "不可以重試", `${opening}甲`, `${opening}乙`])
+      await memory.remember({ text });
+    for (const more of [{ project: "north" }, { tags: ["retry"] }, { private: true }])
+      await memory.remember({ text: "可以重試", ...more });
     await (await store.open({ agent: "other" })).remember({ text: "可以重試", private: true });
     for (const chat of ["a", "a", "b"]) await say(chat, "可以重試");
     const { memories } = await memory.status();
@@ -59,10 +66,10 @@ describe.each(ENGINES)("merging duplicates on $name", (engine) => {
   });
 
   it("keeps what is written, and drops what is forgotten, while it waits on the model", async () => {
-    let meanwhile;
+    let meanwhile = null;
     const { llm } = await scriptedModel(async (input) => {
       await meanwhile?.();
-      meanwhile = undefined;
+      meanwhile = null;
       return faithful(input);
     });
     const { memory, say, learnt } = await world({ llm }, engine);
@@ -118,21 +125,35 @@ describe("a purge", () => {
   it("reaches entries, principles, pages, facts, tides, reflections, merged copies and the bytes", async () => {
     const { memory, store, say, entries } = await world();
     const said = "Always ask Zq9canary77 before pushing. Kiln is owned by Zq9canary77.";
-    const path = join(folder({ "chat.jsonl": jsonLines({ role: "user", content: said, timestamp: "2026-03-02T08:00:00Z" }) }), "chat.jsonl");
+    const path = join(
+      folder({ "chat.jsonl": jsonLines({ role: "user", content: said, timestamp: "2026-03-02T08:00:00Z" }) }),
+      "chat.jsonl",
+    );
     await memory.writePage({ page: "Kiln", mode: "truth", text: "The billing service." });
     await memory.ingest({ paths: [path] });
     for (const chat of ["b", "c"]) await say(chat, said);
     for (const source of ["a", "b"]) await memory.remember({ text: "zq9canary77 sits by the door.", source });
     await memory.sleep();
     await memory.reflect({ topic: "zq9canary77" });
-    const holding = () => Object.entries(filesIn(store.home, "latin1")).flatMap(([name, bytes]) => (/zq9canary77/i.test(bytes) ? name : []));
+    const holding = () =>
+      Object.entries(filesIn(store.home, "latin1")).flatMap(([name, bytes]) =>
+        /zq9canary77/i.test(bytes) ? name : [],
+      );
     expect(holding().join()).toMatch(/(?=.*PRINCIPLES)(?=.*Kiln)(?=.*haima\.db)/);
 
     const { results } = await memory.search({ query: "zq9canary77", limit: 50 });
-    await memory.forget({ id: results.filter(({ kind }) => kind === "message" || kind === "note").map(({ id }) => id), purge: true });
+    await memory.forget({
+      id: results.filter(({ kind }) => kind === "message" || kind === "note").map(({ id }) => id),
+      purge: true,
+    });
     expect(holding()).toEqual([]);
     await memory.ingest({ paths: [path] });
     await memory.sleep();
-    expect([await entries(), await factsOf(memory, "Kiln"), await texts(memory, "zq9canary77"), holding()]).toEqual([[], [], [], []]);
+    expect([await entries(), await factsOf(memory, "Kiln"), await texts(memory, "zq9canary77"), holding()]).toEqual([
+      [],
+      [],
+      [],
+      [],
+    ]);
   });
 });

@@ -26,8 +26,12 @@ describe("the rule path", () => {
 
   it("keeps what follows a request to remember or a correction, and not the request", () => {
     const textsOf = (message) => statementsIn(message).map(({ text }) => text);
-    expect(textsOf("Remember this: backups run from the replica. Now fix the test.")).toEqual(["backups run from the replica."]);
-    expect(textsOf("That's wrong. The export job reads from the replica.")).toEqual(["The export job reads from the replica."]);
+    expect(textsOf("Remember this: backups run from the replica. Now fix the test.")).toEqual([
+      "backups run from the replica.",
+    ]);
+    expect(textsOf("That's wrong. The export job reads from the replica.")).toEqual([
+      "The export job reads from the replica.",
+    ]);
     expect(textsOf("請記住。備份是從副本跑的。")).toEqual(["備份是從副本跑的。"]);
   });
 
@@ -43,8 +47,24 @@ describe("the rule path", () => {
   ])("keeps nothing of %s", (message) => expect(statementsIn(message)).toEqual([]));
 
   it("takes any text, and makes index lines that fit", () => {
-    const words = fc.constantFrom("Remember that ", "我們決定", "𠮷", "\n", "[", "] ", "·", "→ notes/", "§", "```", "Kiln uses ", "A", ". ");
-    const text = fc.array(fc.oneof(words, fc.string({ unit: "grapheme" })), { maxLength: 30 }).map((parts) => parts.join(""));
+    const words = fc.constantFrom(
+      "Remember that ",
+      "我們決定",
+      "𠮷",
+      "\n",
+      "[",
+      "] ",
+      "·",
+      "→ notes/",
+      "§",
+      "```",
+      "Kiln uses ",
+      "A",
+      ". ",
+    );
+    const text = fc
+      .array(fc.oneof(words, fc.string({ unit: "grapheme" })), { maxLength: 30 })
+      .map((parts) => parts.join(""));
     const holds = (message) => {
       claimsIn(message, "kiln");
       for (const statement of statementsIn(message)) expect(statement.text).not.toContain("\n");
@@ -67,13 +87,19 @@ describe("facts by rule", () => {
     ["支付模块的负责人是王磊。", "支付模块 owner 王磊"],
     ["我們決定改用 MariaDB。", "atlas uses MariaDB"],
   ])("reads %s", (text, fact) => {
-    expect(claimsIn(text, "atlas").map(({ subject, predicate, object }) => `${subject} ${predicate} ${object}`)).toEqual([fact]);
+    expect(
+      claimsIn(text, "atlas").map(({ subject, predicate, object }) => `${subject} ${predicate} ${object}`),
+    ).toEqual([fact]);
   });
 
-  it.each(["Is Kiln owned by Mei?", "It uses Redis.", "Kiln should use Redis.", "Never use Redis.", "以前報表服務由志明負責。", "不要使用 Redis。"])(
-    "reads nothing in %s",
-    (text) => expect(claimsIn(text, "atlas")).toEqual([]),
-  );
+  it.each([
+    "Is Kiln owned by Mei?",
+    "It uses Redis.",
+    "Kiln should use Redis.",
+    "Never use Redis.",
+    "以前報表服務由志明負責。",
+    "不要使用 Redis。",
+  ])("reads nothing in %s", (text) => expect(claimsIn(text, "atlas")).toEqual([]));
 
   it.each([
     ["We switched from MySQL to Postgres.", "We decided to use MySQL for orders.", true],

@@ -8,44 +8,44 @@ const DECISION = "We decided to keep the monolith.";
 
 describe("the schedule", () => {
   it("distils after ten idle minutes, sleeps deeply after three quiet hours, and then rests", async () => {
-    const { say, after, learnt } = await world();
+    const { say, later, learnt } = await world();
     await say("a", DECISION);
     await say("a", "Noted.", { speaker: "assistant" });
-    await after(9 * MINUTE);
+    await later(9 * MINUTE);
     expect(await learnt()).toEqual([]);
-    expect((await after(2 * MINUTE)).run).toMatchObject({ trigger: "idle", deep: false });
+    expect((await later(2 * MINUTE)).run).toMatchObject({ trigger: "idle", deep: false });
     expect(await learnt()).toEqual([DECISION]);
-    expect((await after(2 * HOUR)).run).toBeNull();
-    expect((await after(HOUR)).run).toMatchObject({ trigger: "quiet", deep: true });
-    expect((await after(3 * DAY)).run).toBeNull();
+    expect((await later(2 * HOUR)).run).toBeNull();
+    expect((await later(HOUR)).run).toMatchObject({ trigger: "quiet", deep: true });
+    expect((await later(3 * DAY)).run).toBeNull();
   });
 
   it.each([
     ["nightly", { cron: "0 3 * * *" }, 10],
     ["overdue", { cron: "off", max_delay_hours: 14 }, 15],
   ])("runs %s, once, when one agent is always active", async (trigger, sleep, hour) => {
-    const { say, after } = await world({ sleep, time_zone: "Asia/Taipei" });
+    const { say, later } = await world({ sleep, time_zone: "Asia/Taipei" });
     const deep = [];
     for (let at = 1; at <= 20; at++) {
-      await after(HOUR - 2_000);
+      await later(HOUR - 2_000);
       await say("busy", `Step ${at}.`, { speaker: "assistant" });
-      const { run } = await after(1_000);
+      const { run } = await later(1_000);
       if (run?.deep) deep.push([run.trigger, at]);
     }
     expect(deep).toEqual([[trigger, hour]]);
   });
 
   it("makes up for many missed nights with one run", async () => {
-    const { say, after } = await world({ sleep: { quiet_hours: 1_000 } });
+    const { say, later } = await world({ sleep: { quiet_hours: 1_000 } });
     await say("a", DECISION);
-    expect((await after(5 * DAY)).run).toMatchObject({ trigger: "nightly" });
-    expect((await after(HOUR)).run?.deep).toBeFalsy();
+    expect((await later(5 * DAY)).run).toMatchObject({ trigger: "nightly" });
+    expect((await later(HOUR)).run?.deep).toBeFalsy();
   });
 
   it("does nothing by itself when it is off, and names a bad schedule", async () => {
     const off = await world({ sleep: { enabled: false } });
     await off.say("a", DECISION);
-    expect((await off.after(DAY)).run).toBeNull();
+    expect((await off.later(DAY)).run).toBeNull();
     const { memory } = await world({ sleep: { cron: "99 3 * * *" } });
     await expect(memory.sleepStatus()).rejects.toMatchObject({ code: "INVALID_CONFIG" });
   });
@@ -69,7 +69,9 @@ describe("the schedule", () => {
     const { run } = await memory.sleep();
     await memory.sleep();
     expect(hook.requests).toMatchObject([{ body: { run: run.id, counts: { accepted: 1 } } }]);
-    expect(telegram.requests).toMatchObject([{ path: "/bot1:abc/sendMessage", body: { chat_id: 42, text: expect.stringContaining("accepted 1") } }]);
+    expect(telegram.requests).toMatchObject([
+      { path: "/bot1:abc/sendMessage", body: { chat_id: 42, text: expect.stringContaining("accepted 1") } },
+    ]);
     expect(JSON.stringify([hook.requests, telegram.requests])).not.toContain("monolith");
     expect(run.skipped.join()).toContain("The webhook answered 500");
   });
@@ -78,14 +80,20 @@ describe("the schedule", () => {
 describe("a conversation that falls silent in mid-turn", () => {
   async function silent() {
     const place = await world({ sleep: { cron: "off" } });
-    const record = { type: "user", uuid: "u1", sessionId: "s1", timestamp: new Date(START).toISOString(), message: { role: "user", content: "Migrate everything." } };
+    const record = {
+      type: "user",
+      uuid: "u1",
+      sessionId: "s1",
+      timestamp: new Date(START).toISOString(),
+      message: { role: "user", content: "Migrate everything." },
+    };
     const path = join(folder({ "s1.jsonl": jsonLines(record) }), "s1.jsonl");
     await place.memory.ingest({ paths: [path] });
-    await place.after(MINUTE);
+    await place.later(MINUTE);
     const states = async (...pauses) => {
       const seen = [];
       for (const pause of pauses) {
-        const { run } = await place.after(pause);
+        const { run } = await place.later(pause);
         seen.push((await place.memory.sleepStatus()).conversations[0].state + (run?.deep ? ", deep sleep" : ""));
       }
       return seen;

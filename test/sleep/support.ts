@@ -47,7 +47,17 @@ export async function scriptedModel(script) {
 /** An entry that repeats a message, as a faithful model would give it. */
 export function entryFor({ n, text }, more = {}) {
   const opening = /\p{sc=Han}/u.test(text) ? text.slice(0, 24) : text.split(" ").slice(0, 8).join(" ");
-  return { route: "project", page: "memory", tag: "lesson", topic: opening.slice(0, 8), gist: opening, text, source: n, quote: text, ...more };
+  return {
+    route: "project",
+    page: "memory",
+    tag: "lesson",
+    topic: opening.slice(0, 8),
+    gist: opening,
+    text,
+    source: n,
+    quote: text,
+    ...more,
+  };
 }
 
 export function faithful({ messages = [] }) {
@@ -63,14 +73,14 @@ export async function world(settings = {}, leg = sqliteLeg) {
     clock.time += 1_000;
     return (await by.remember({ text, chat, speaker: "user", ...more })).id;
   };
-  const after = (ms) => {
+  const later = (ms) => {
     clock.time += ms;
     return memory.sleep({ if_due: true });
   };
   const entries = async (project = undefined) => (await memory.library({ project })).entries;
   const learnt = async (project = undefined) => (await entries(project)).map(({ text }) => text);
   const page = (path) => join(store.home, "Ocean", "Library", path);
-  return { clock, store, memory, say, after, entries, learnt, page };
+  return { clock, store, memory, say, later, entries, learnt, page };
 }
 
 /** Every file under a folder, by its path there. */
