@@ -25,7 +25,8 @@ const KINDS: [cue: RegExp, tier: Tier, tag: string][] = [
   [cues.CORRECTION, "memory", "lesson"],
 ];
 
-const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]{0,20000}?<\/\2>|^[ \t]*>.*$/gim;
+const PASTED =
+  /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]{0,20000}?<\/\2>|^[ \t]*>.*$/gim;
 const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
 const SENTENCE_END = /(?<=[。！？])(?![」』”])|(?<=[.!?])\s+(?=[^a-z])|\n+/;
 const LEAD_IN =

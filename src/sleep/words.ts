@@ -1,8 +1,8 @@
+import { termsOf } from "../text/analyser.ts";
 import { GENERAL_TOPIC } from "../text/classify.ts";
 import { stemOf } from "../text/english.ts";
-import { fold } from "../text/fold.ts";
-import { termsOf } from "../text/analyser.ts";
 import { fillerMask, isFillerWord } from "../text/fillers.ts";
+import { fold } from "../text/fold.ts";
 import { plain } from "./cues.ts";
 import { shorten, WIDEST } from "./library/format.ts";
 
