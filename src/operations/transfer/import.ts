@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { HaimaError } from "../../model/errors.ts";
+import { ForeignReport } from "../../model/foreign.ts";
 import { randomId } from "../../model/ids.ts";
 import { ExportRecord, Merged } from "../../model/transfer.ts";
 import type { Context } from "../../runtime/context.ts";
 import { settleIndex } from "../../search/keywords/upkeep.ts";
 import { Label } from "../fields.ts";
+import { renderForeign, uploadForeign } from "../foreign.ts";
 import { RECORD_KINDS } from "../kinds.ts";
 import { type Client, defineOperation } from "../operation.ts";
 
@@ -12,11 +14,16 @@ const dry_run = z.boolean().default(false).describe("Count, and store nothing");
 
 const Input = z.strictObject({
   path: Label.describe("An export, or another memory system's store"),
+  project: Label.optional().describe("For what another system filed under no project"),
   dry_run,
 });
 
 const Receipt = Merged.extend({ batch: z.string().nullable().describe("For `undo`") });
-const Output = Receipt.extend({ dry_run: z.boolean(), warnings: z.array(z.string()) });
+const Output = Receipt.extend({
+  dry_run: z.boolean(),
+  warnings: z.array(z.string()),
+  foreign: ForeignReport.optional().describe("For another system's store"),
+});
 
 function counts({ added, unchanged, skipped, updated, purged }: Merged): string {
   const rest = `${updated ? `, ${updated} updated` : ""}${purged ? `, ${purged} purged` : ""}`;
@@ -41,6 +48,19 @@ async function importFor(
   };
   const merged = await importExport(path, merge, client.progress);
   if (merged) return { ...merged, batch, dry_run };
+  const { importForeign } = await import("../../ingest/foreign/import.ts");
+  const { send, progress, config } = client;
+  const foreign = await importForeign(path, {
+    send,
+    progress,
+    timeZone: config.time_zone,
+    project: input.project,
+    dryRun: dry_run,
+  });
+  if (foreign) {
+    const { added, unchanged, skipped, warnings } = foreign;
+    return { added, unchanged, skipped, updated: 0, purged: 0, batch: foreign.batch, dry_run, warnings, foreign };
+  }
   throw new HaimaError(
     "UNKNOWN_FORMAT",
     `${path} is neither an export nor the store of a system that haima knows.`,
@@ -56,7 +76,11 @@ export const importStore = defineOperation({
   commands: [{ path: "import", args: ["path"] }],
   run: (input, context) => importFor(input, { ...context, send: (name, batch) => receive(context, name, batch) }),
   onClient: importFor,
-  render: (report) => [`${report.dry_run ? "Dry run: " : ""}${counts(report)}`, ...report.warnings].join("\n"),
+  render: (report) =>
+    [
+      `${report.dry_run ? "Dry run: " : ""}${counts(report)}`,
+      ...(report.foreign ? [renderForeign(report.foreign)] : report.warnings),
+    ].join("\n"),
 });
 
 export const importRecords = defineOperation({
@@ -79,6 +103,7 @@ export const importRecords = defineOperation({
 });
 
 /** A caller that names a file on the server has the server do what its own client would. */
-function receive(context: Context, _name: string, batch: unknown): Promise<unknown> {
+function receive(context: Context, name: string, batch: unknown): Promise<unknown> {
+  if (name === "upload_foreign") return uploadForeign.run(uploadForeign.input.parse(batch), context);
   return importRecords.run(importRecords.input.parse(batch), context);
 }
