@@ -29,6 +29,8 @@ export interface Saved {
   rows: PageRow[];
   /** How many changes to memories were logged. */
   logged: number;
+  /** One of these very texts was purged, and so has no copy. */
+  wasPurged: boolean;
 }
 
 export function digestOf(text: string): string {
@@ -82,7 +84,9 @@ async function settle(context: Context, tx: Db, before: PageRow[], { drafts }: P
   );
   const amendments = heads.flatMap((memory): Amendment[] => {
     const draft = current.get(memory.origin);
-    const isStale = memory.state === "active" && memory.id !== draft?.id;
+    // A page that was made private takes its shared versions out of history.
+    const wasShared = memory.state === "superseded" && draft?.private && !memory.private;
+    const isStale = wasShared || (memory.state === "active" && memory.id !== draft?.id);
     const withdrawn: Amendment[] = isStale ? [{ memory, action: "withdraw", patch: { state: "withdrawn" } }] : [];
     if (!draft) return withdrawn;
     const place = memory.id === draft.id && { source: draft.source, context: draft.context };
@@ -110,7 +114,7 @@ export async function saveCopies(
       await deletePages(tx, ids(before));
       await savePages(tx, planned.entries);
       const logged = written.reduce((sum, one) => sum + Number(one.outcome === "added") + one.superseded, withdrawn);
-      await finish(tx, { rows: planned.entries.map(({ row }) => row), logged });
+      await finish(tx, { rows: planned.entries.map(({ row }) => row), logged, wasPurged: written.some(({ outcome }) => outcome === "purged") });
     },
   });
 }

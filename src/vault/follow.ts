@@ -48,8 +48,8 @@ export async function prepareOcean(runtime: Runtime): Promise<void> {
   }
 }
 
-/** A running server learns of a vault that a command attached, detached or closed to writing. */
-export async function followSettings(runtime: Runtime): Promise<void> {
+/** A running process learns of a vault that a command attached, detached or closed to writing. */
+export async function followAttachments(runtime: Runtime): Promise<void> {
   const { config } = runtime;
   const state = following(runtime);
   const time = statSync(configPath(config.home), { throwIfNoEntry: false })?.ctimeMs;
@@ -66,9 +66,16 @@ export async function followSettings(runtime: Runtime): Promise<void> {
 /** Brings the index up to date with every vault's files. */
 export async function followVaults(runtime: Runtime): Promise<void> {
   await prepareOcean(runtime);
-  await followSettings(runtime);
+  await followAttachments(runtime);
   // Two turns of the event loop always span a poll, which delivers what the watchers have seen so far.
   await nextTurn();
   await nextTurn();
   for (const follower of followersOf(runtime)) await follower.follow();
+}
+
+/** For status. It names no file, since any agent may ask. */
+export function vaultProblems(runtime: Runtime): string[] {
+  return followersOf(runtime)
+    .filter(({ warnings }) => warnings.length > 0)
+    .map(({ vault }) => `The vault ${vault.name} is not fully followed. Run \`haima vault list\`.`);
 }

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import fs, { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { writeFiles } from "../support/folders.ts";
 import { LEGS } from "../support/legs.ts";
 import { texts } from "../support/store.ts";
@@ -54,6 +54,38 @@ describe.each(LEGS)("pages on $name", (leg) => {
     expect(new Set(files).size).toBe(titles.length);
     for (const file of files) expect(Buffer.byteLength(file) < 255 && !/[<>:"|?*]|^con\./i.test(file), file).toBe(true);
     for (const id of titles) expect((await memory.get({ id })).text).toContain(`about ${id}`);
+  });
+
+  test("a rename that Windows refuses once is tried again", async () => {
+    const { memory, read } = await withOcean(leg);
+    const rename = vi.spyOn(fs, "renameSync").mockImplementationOnce(() => {
+      throw Object.assign(new Error("held"), { code: "EPERM" });
+    });
+    onTestFinished(() => rename.mockRestore());
+    await memory.writePage({ page: "Pearl/p", text: "arrived" });
+    expect([rename.mock.results[0].type, read("Pearl/p.md").match(/arrived/g)]).toEqual(["throw", ["arrived"]]);
+  });
+
+  test("a file name in NFD is the page that its NFC spelling names", async () => {
+    const { memory, ocean } = await withOcean(leg);
+    writeFiles(ocean, { ["Pearl/배포 café.md".normalize("NFD")]: "first" });
+    await memory.writePage({ page: "Pearl/배포 café", text: "second" });
+    expect(await pageNames(memory)).toHaveLength(1);
+  });
+
+  test("a page that is made private leaves no shared version in search", async () => {
+    const { store, memory, notes } = await withNotes(leg, { "a.md": "bashful bat" });
+    writeFileSync(join(notes, "a.md"), "---\nprivate: yes\n---\nbashful bat");
+    expect(await texts(await store.open({ agent: "bob" }), "bat", { history: true })).toEqual([]);
+    expect(await texts(memory, "bat")).toHaveLength(1);
+  });
+
+  test("a purged page is not written again", async () => {
+    const { memory, ocean } = await withOcean(leg);
+    const write = { page: "Chart/report", mode: "create", text: "zq9canary77" };
+    await memory.forget({ id: [(await memory.writePage(write)).id], purge: true });
+    await expect(memory.writePage(write)).rejects.toThrow(/purged/);
+    expect(existsSync(join(ocean, "Chart/report.md"))).toBe(false);
   });
 
   test("a tide's truth is rewritten above a timeline that is not", async () => {

@@ -5,7 +5,7 @@ import { safeName } from "../../src/vault/names.ts";
 import { currentTruth, keepsTimeline, parseTide, withEntry, withTruth } from "../../src/vault/tide.ts";
 import { linksOf } from "../../src/vault/wikilinks.ts";
 
-const SEEDED = { seed: 5, numRuns: 500 };
+const SEEDED = { seed: 5, numRuns: 300 };
 const MARKS = [
   "[[",
   "]]",

@@ -1,6 +1,6 @@
 import type { Job } from "../../runtime/jobs.ts";
 import { listQueue } from "../../store/vaults.ts";
-import { followersOf, followSettings, followVaults } from "../../vault/follow.ts";
+import { followersOf, followAttachments, followVaults } from "../../vault/follow.ts";
 import { keepsVault } from "../../vault/keeper.ts";
 
 /** Follows edits as they are saved, renews the vaults' leases, and makes the edits that other servers queued. */
@@ -8,7 +8,7 @@ const vaultJob: Job = {
   name: "vault",
   every: () => 1_000,
   async hasWork(runtime) {
-    await followSettings(runtime);
+    await followAttachments(runtime);
     let hasWork = false;
     for (const { vault, hasChanges } of followersOf(runtime)) {
       if (!(await keepsVault(runtime, vault))) continue;
