@@ -19,14 +19,20 @@ const random = seeded(1);
 const pick = (count: number): number => Math.floor(random() * count);
 const range = (count: number): number[] => Array.from({ length: count }, (_, at) => at);
 const chinese = (length: number): string => String.fromCodePoint(...range(length).map(() => 0x4e00 + pick(3_000)));
-const english = (length: number): string => range(length).map(() => `w${pick(20_000)}`).join(" ");
+const english = (length: number): string =>
+  range(length)
+    .map(() => `w${pick(20_000)}`)
+    .join(" ");
 
 const notes = scratchFolder();
 const fileOf = (at: number): string => join(notes, `folder${at % FOLDERS}`, `note ${at}.md`);
 for (const at of range(NOTES)) {
   mkdirSync(dirname(fileOf(at)), { recursive: true });
   const head = `---\ntags: [t${pick(50)}]\naliases: [alias ${at}]\n---\n`;
-  writeFileSync(fileOf(at), `${head}# Note\n\n${chinese(200)}\n\n${english(60)} [[note ${pick(NOTES)}]] [[alias ${pick(NOTES)}]]\n`);
+  writeFileSync(
+    fileOf(at),
+    `${head}# Note\n\n${chinese(200)}\n\n${english(60)} [[note ${pick(NOTES)}]] [[alias ${pick(NOTES)}]]\n`,
+  );
 }
 
 const [followed, mined] = [{ HOME: scratchFolder() }, { HOME: scratchFolder() }];
@@ -39,15 +45,20 @@ report({ step: "attach", notes: NOTES, ms: rounded(attach), against_mining: roun
 /** Two kinds of work in turn, so that a busy machine slows both alike. */
 async function medians(rounds: number, ...works: ((round: number) => unknown)[]): Promise<number[]> {
   const times = works.map((): number[] => []);
-  for (const round of range(rounds)) for (const [at, work] of works.entries()) times[at]!.push(await millisecondsOf(() => work(round)));
+  for (const round of range(rounds))
+    for (const [at, work] of works.entries()) times[at]!.push(await millisecondsOf(() => work(round)));
   return times.map((list) => rounded(percentile(list, 0.5)));
 }
 
 const queries = range(500).map(() => english(3));
-const [warm, warmMined] = await medians(queries.length, ...[memory, plain].map((one) => (at: number) => one.search({ query: queries[at]! })));
+const [warm, warmMined] = await medians(
+  queries.length,
+  ...[memory, plain].map((one) => (at: number) => one.search({ query: queries[at]! })),
+);
 report({ step: "warm search", ms: warm, against_mined_notes: rounded(warm! / warmMined!) });
 
-const command = (env: typeof mined) => (at: number) => execFileSync(process.execPath, [CLI, "search", queries[at]!], { env, cwd: env.HOME });
+const command = (env: typeof mined) => (at: number) =>
+  execFileSync(process.execPath, [CLI, "search", queries[at]!], { env, cwd: env.HOME });
 const [cold, coldMined] = await medians(11, command(followed), command(mined));
 report({ step: "cold search", ms: cold, against_mined_notes: rounded(cold! / coldMined!) });
 
@@ -58,7 +69,12 @@ const edit = await latencyOf(range(21), async (at) => {
 });
 appendFileSync(fileOf(0), "once more\n");
 const read = (await memory.syncVault({ vault: "Notes" })).vaults[0]!.read;
-report({ step: "one edit, then its search", ...edit, files_read: read, against_attach: rounded(edit.p50_ms / attach, 4) });
+report({
+  step: "one edit, then its search",
+  ...edit,
+  files_read: read,
+  against_attach: rounded(edit.p50_ms / attach, 4),
+});
 
 const lint = await millisecondsOf(() => memory.lintPages());
 report({ step: "lint", ms: rounded(lint), against_attach: rounded(lint / attach) });
@@ -73,7 +89,17 @@ for (const _batch of range(MEMORIES / 2_000)) {
 }
 await closeRuntime(runtime);
 for (const project of ["p1", "a new project"]) {
-  const [wakeUp, search] = await medians(101, () => memory.wakeUp({ project }), (at) => memory.search({ query: queries[at]! }));
-  report({ step: "wake-up", project, memories: MEMORIES + NOTES, ms: wakeUp, against_search: rounded(wakeUp! / search!) });
+  const [wakeUp, search] = await medians(
+    101,
+    () => memory.wakeUp({ project }),
+    (at) => memory.search({ query: queries[at]! }),
+  );
+  report({
+    step: "wake-up",
+    project,
+    memories: MEMORIES + NOTES,
+    ms: wakeUp,
+    against_search: rounded(wakeUp! / search!),
+  });
 }
 await Promise.all([memory.close(), plain.close()]);

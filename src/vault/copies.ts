@@ -114,7 +114,11 @@ export async function saveCopies(
       await deletePages(tx, ids(before));
       await savePages(tx, planned.entries);
       const logged = written.reduce((sum, one) => sum + Number(one.outcome === "added") + one.superseded, withdrawn);
-      await finish(tx, { rows: planned.entries.map(({ row }) => row), logged, wasPurged: written.some(({ outcome }) => outcome === "purged") });
+      await finish(tx, {
+        rows: planned.entries.map(({ row }) => row),
+        logged,
+        wasPurged: written.some(({ outcome }) => outcome === "purged"),
+      });
     },
   });
 }

@@ -115,7 +115,7 @@ export async function describePage(
     importance: type === "tide" ? TIDE_IMPORTANCE : type === "archive" ? ARCHIVE_IMPORTANCE : undefined,
     pinned: isPinned,
     private: isPrivate,
-    agent: isPrivate ? (field("agent") ?? config.agent ?? "user") : undefined,
+    agent: isPrivate ? (field("agent") ?? "user") : undefined,
     context: {
       url: obsidianUrl(vault, path),
       ...(aliases.length > 0 && { aliases }),

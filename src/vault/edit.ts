@@ -92,7 +92,8 @@ async function attempt(
   await saveCopies(context, vault, [version], async (tx, { rows: [row], logged, wasPurged }) => {
     const now = read();
     if (now && bytes ? !now.equals(bytes) : now !== bytes) throw new Raced();
-    if (wasPurged) throw new HaimaError("CONFLICT", "This very page was purged, so it is not written again.", "Leave it out.");
+    if (wasPurged)
+      throw new HaimaError("CONFLICT", "This very page was purged, so it is not written again.", "Leave it out.");
     if (from && stampOf(vault, path)) throw new HaimaError("CONFLICT", `${path} exists.`, "Choose another name.");
     if (row && !erases && outcome !== "unchanged") {
       const blank = before === null ? digestOf(start ?? "") : undefined;

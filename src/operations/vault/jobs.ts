@@ -1,6 +1,6 @@
 import type { Job } from "../../runtime/jobs.ts";
 import { listQueue } from "../../store/vaults.ts";
-import { followersOf, followAttachments, followVaults } from "../../vault/follow.ts";
+import { followAttachments, followersOf, followVaults } from "../../vault/follow.ts";
 import { keepsVault } from "../../vault/keeper.ts";
 
 /** Follows edits as they are saved, renews the vaults' leases, and makes the edits that other servers queued. */
