@@ -1,15 +1,14 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { type Memory, openMemory } from "../src/index.ts";
+import { CLI, scratchFolder } from "./measure.ts";
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const POSTGRES = fileURLToPath(new URL("../scripts/postgres.sh", import.meta.url));
 const run = promisify(execFile);
 
@@ -24,7 +23,7 @@ async function end({ child }: Server, signal: NodeJS.Signals): Promise<void> {
 
 /** One server on SQLite or, given PostgreSQL's binaries, two on a database of their own. All in a temporary folder. */
 export class Cluster {
-  readonly root = mkdtempSync(join(tmpdir(), "haima-load-"));
+  readonly root = scratchFolder();
   readonly #binaries: string | undefined;
   readonly #servers: Server[] = [];
   #databaseUrl: string | undefined;
@@ -108,6 +107,5 @@ export class Cluster {
   async stop(): Promise<void> {
     await Promise.all(this.#servers.map((server) => end(server, "SIGTERM")));
     if (this.#databaseUrl) await this.#database("stop", "fast");
-    rmSync(this.root, { recursive: true, force: true });
   }
 }

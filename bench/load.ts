@@ -1,12 +1,13 @@
 // Fifty clients on loopback, mixing searches and writes while a server is killed and the database restarted.
-//   npx tsx bench/load.ts [--postgres FOLDER_OF_BINARIES] [--calls 100] [--import 20000]
-// It needs `npm run build`, and starts its own servers and its own PostgreSQL, with fsync on.
+//   npm run bench -- load [--postgres FOLDER_OF_BINARIES] [--calls 100] [--import 20000]
+// It starts its own servers and its own PostgreSQL, with fsync on.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import type { HaimaError, Memory } from "../src/index.ts";
 import { Cluster } from "./cluster.ts";
+import { percentile, report, rounded, seeded } from "./measure.ts";
 
 const CLIENTS = 50;
 const WRITE_SHARE = 0.2;
@@ -23,11 +24,7 @@ const { values: options } = parseArgs({
   },
 });
 
-let seed = 1;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
+const random = seeded(1);
 
 /** Two-character words, a few common and most rare. */
 function prose(words: number): string {
@@ -50,9 +47,8 @@ function writeExport(path: string, prefix: string, count: number, words: number)
 }
 
 function percentiles(times: number[]): { p50: number; p95: number; max: number } {
-  const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number): number => Number(sorted[Math.floor((sorted.length - 1) * share)]!.toFixed(1));
-  return { p50: at(0.5), p95: at(0.95), max: at(1) };
+  const at = (share: number): number => rounded(percentile(times, share), 1);
+  return { p50: at(0.5), p95: at(0.95), max: at(0.999_999) };
 }
 
 interface Round {
@@ -172,9 +168,7 @@ for (const binaries of options.postgres ? [undefined, options.postgres] : [undef
     const clients: Memory[][] = [];
     for (let n = 0; n < CLIENTS; n++) clients.push(await cluster.connect(`agent${n}`));
     const print = (figures: object): void =>
-      console.log(
-        JSON.stringify({ engine: binaries ? "postgres" : "sqlite", servers: clients[0]!.length, ...figures }),
-      );
+      report({ engine: binaries ? "postgres" : "sqlite", servers: clients[0]!.length, ...figures });
     print(await measure(cluster, clients, "steady"));
     print(await measure(cluster, clients, "faults"));
     print(await measureImport(cluster, clients[0]![0]!));

@@ -71,6 +71,15 @@ describe.each(ENGINES)("the database on $name", (leg) => {
     expect(await scalar(handles[0], sql`select value from counters`)).toBe(31);
   });
 
+  test("a write whose last insert is refused fails for that reason, and keeps nothing", async () => {
+    const db = await connect(await leg.create());
+    const twice = db.write(async (tx) => {
+      for (const value of [1, 2]) await tx.insert("counters", [{ name: "n", value }]);
+    });
+    await expect(twice).rejects.toThrow(/unique/i);
+    expect(await counters(db)).toEqual([]);
+  });
+
   test("a snapshot sees one moment and holds up no writer", async () => {
     const db = await connect(await leg.create());
     await db.snapshot(async (moment) => {
@@ -130,6 +139,6 @@ describe.runIf(POSTGRES_URL)("PostgreSQL", () => {
   test("a write that swallowed a failed statement is not acknowledged", async () => {
     const db = await connect(await ENGINES[1].create());
     const careless = db.write((tx) => tx.run(sql`insert into counters (name) values ('x')`).catch(() => 0));
-    await expect(careless).rejects.toThrow("rolled back");
+    await expect(careless).rejects.toThrow("not-null");
   });
 });

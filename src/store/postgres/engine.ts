@@ -3,8 +3,9 @@ import pg from "pg";
 import { HaimaError } from "../../model/errors.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
 import { raw, type Sql, sql } from "../sql.ts";
+import { Connection } from "./connection.ts";
 import { explain, isDisconnection, unavailable } from "./errors.ts";
-import { insertions, PreparedNames, statementOf } from "./statements.ts";
+import { PreparedNames } from "./statements.ts";
 
 const RESTART_PATIENCE_MS = 15_000;
 const CONNECTIONS = 10;
@@ -34,46 +35,6 @@ function locationOf(url: string): string {
   throw new HaimaError("INVALID_CONFIG", "The database URL is not a PostgreSQL URL.", next);
 }
 
-class Connection implements Db {
-  readonly engine = "postgres";
-  readonly #client: pg.PoolClient;
-  readonly #names: PreparedNames;
-  #queue: Promise<unknown> = Promise.resolve();
-
-  constructor(client: pg.PoolClient, names: PreparedNames) {
-    this.#client = client;
-    this.#names = names;
-  }
-
-  #send(query: Sql): Promise<pg.QueryResult> {
-    const statement = statementOf(query);
-    const result = this.#queue.then(() => this.#client.query({ ...statement, name: this.#names.for(statement) }));
-    this.#queue = result.catch(() => undefined);
-    return result;
-  }
-
-  async all<Result>(query: Sql): Promise<Result[]> {
-    return (await this.#send(query)).rows;
-  }
-
-  async run(query: Sql): Promise<number> {
-    return (await this.#send(query)).rowCount ?? 0;
-  }
-
-  async insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
-    for (const statement of insertions(table, rows, conflict)) await this.#send(statement);
-  }
-
-  write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
-    return work(this);
-  }
-
-  async commit(): Promise<void> {
-    // After a failed statement PostgreSQL answers a commit by rolling back, without an error.
-    if ((await this.#send(sql`commit`)).command !== "COMMIT") throw new Error("The transaction was rolled back");
-  }
-}
-
 export class PostgresDatabase implements Database {
   readonly engine = "postgres";
   readonly location: string;
@@ -93,6 +54,7 @@ export class PostgresDatabase implements Database {
       idleTimeoutMillis: 60_000,
       allowExitOnIdle: true,
       keepAlive: true,
+      pipeline: true,
       types: TYPES,
     });
     // A broken connection fails its next statement and leaves the pool. Unheard, its event would end the process.
