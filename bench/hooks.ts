@@ -1,14 +1,12 @@
-// How long a host waits for each hook, against `node -e 0`, on a store of 20,000 memories. Build first.
+// How long a host waits for each hook, against `node -e 0`, on a store of 20,000 memories.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { CLI, percentile, report, rounded, scratchFolder } from "./measure.ts";
 
 const ROUNDS = 21;
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
-const HOME = mkdtempSync(join(tmpdir(), "haima-bench-"));
+const HOME = scratchFolder();
 
 function run(args: string[], input = ""): { ms: number; stdout: string } {
   const started = performance.now();
@@ -55,14 +53,6 @@ for (let round = 0; round < ROUNDS; round++) {
   }
 }
 
-const median = (name: string): number => times.get(name)!.toSorted((a, b) => a - b)[ROUNDS >> 1]!;
-for (const name of times.keys()) {
-  console.log(
-    JSON.stringify({
-      name,
-      median_ms: Math.round(median(name)),
-      times_node: Number((median(name) / median("node")).toFixed(2)),
-    }),
-  );
-}
-rmSync(HOME, { recursive: true });
+const median = (name: string): number => percentile(times.get(name)!, 0.5);
+for (const name of times.keys())
+  report({ name, median_ms: rounded(median(name), 0), times_node: rounded(median(name) / median("node")) });

@@ -48,11 +48,15 @@ export function apply(host, options) {
 
   // The headless profile has no web server.
   host.inject(["webServer"], (web) => {
+    // `haima panel` may be the server itself, and then ends with DSH.
+    const stop = new AbortController();
+    web.effect(() => () => stop.abort());
     const handler = (request, response) => {
       const allowed = isOwnPage(request);
       if (allowed)
         start(options?.panel ?? ["haima", "panel"], {
           stdio: "ignore",
+          signal: stop.signal,
           env: { ...process.env, ...options?.env },
         }).unref();
       response.writeHead(allowed ? 204 : 403).end();

@@ -21,7 +21,7 @@ function failure(name: string, error: unknown): Finding {
   return { name, ok: false, detail: message, fix: next };
 }
 
-async function storeFindings({ call }: Connection): Promise<Finding[]> {
+async function storeFindings({ call }: Pick<Connection, "call">): Promise<Finding[]> {
   try {
     const { checks } = await call("check_store", {});
     const { memories, backlog, problems } = await call("status", {});
@@ -91,7 +91,10 @@ function hostFindings(config: Config): Finding[] {
   return configurations.length + captures.length > 0 ? [...configurations, ...captures] : [none];
 }
 
-export async function doctor(connection: Connection, fix: boolean): Promise<{ ok: boolean; checks: Check[] }> {
+export async function doctor(
+  connection: Pick<Connection, "call" | "config">,
+  fix: boolean,
+): Promise<{ ok: boolean; checks: Check[] }> {
   const examine = async (): Promise<Finding[]> => [
     ...(await storeFindings(connection)),
     ...hostFindings(connection.config),

@@ -123,6 +123,14 @@ export function drain(config: Config): Promise<Drained> {
   return drainTaken(config, new Spool(config.home).take());
 }
 
+/** With no server and no live MCP process, nothing else would start it. Sleep records its own failures. */
+async function sleepIfDue(environment: Environment): Promise<void> {
+  const config = await loadConfig(environment);
+  const connection = connect({ ...config, url_retry_seconds: 0 }, { directory: config.home });
+  await connection.call("sleep", { if_due: true }).catch(() => undefined);
+  await connection.close();
+}
+
 /** The one background process. A hook took the spool's lock for it, and it ends when the spool is quiet. */
 export async function drainWhileLocked(environment: Environment): Promise<void> {
   const home = homeOf(environment);
@@ -146,4 +154,5 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
     // Released before the last look, so that a hook either starts a process itself or is seen here.
     spool.unlock();
   } while (spool.hasNew && spool.lock());
+  await sleepIfDue(environment);
 }

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
@@ -6,7 +6,8 @@ import Sqlite from "better-sqlite3";
 import { describe, expect, it } from "vitest";
 import { codexLegacy, opencodeDatabase } from "../sources/history-samples.ts";
 import { jsonLines } from "../support/folders.ts";
-import { CLI, haima, startNode } from "../support/processes.ts";
+import { startTestServer } from "../support/http.ts";
+import { CLI, haima, haimaJson, startNode } from "../support/processes.ts";
 import { machine } from "./machine.ts";
 
 const contextOf = (output) => JSON.parse(output).hookSpecificOutput.additionalContext;
@@ -100,12 +101,22 @@ describe("capture", () => {
     expect(await count()).toBe(1);
   });
 
+  it("reaches a server, under the token's name, with nothing but what setup saved", async () => {
+    const server = await startTestServer();
+    const token = await server.token("laptop");
+    const { env, hook, transcript, settled, json } = machine();
+    await haimaJson({ ...env, HAIMA_URL: server.url, HAIMA_TOKEN: token }, ["setup", "claude-code", "--yes"]);
+    await hook("Stop", transcript("s1", ["我們決定週五不部署"]));
+    await settled();
+    expect((await haimaJson(server.environment, ["search", "部署"])).results).toMatchObject([{ agent: "laptop" }]);
+    expect(await hook("SessionStart")).toContain("<haima>");
+    await settled();
+    expect((await json("doctor")).checks).toContainEqual(expect.objectContaining({ name: "round trip", ok: true }));
+  });
+
   it("loses nothing of 100 hooks at once, and leaves no process", async () => {
-    const { hook, transcript, settled, count, spool, env } = machine();
+    const { hook, transcript, settled, count, spool } = machine();
     await Promise.all(Array.from({ length: 100 }, (_, n) => hook("Stop", transcript(`s${n}`, [`第 ${n} 件事`]))));
-    const running = () =>
-      execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).includes(env.HOME.split("/").at(-2));
-    await expect.poll(running, { timeout: 120_000, interval: 500 }).toBe(false);
     await settled();
     expect(await count()).toBe(100);
     expect(spool()).toEqual([]);

@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { basename, dirname, join } from "node:path";
+import { expect, onTestFinished, vi } from "vitest";
 import { claudeLine } from "../sources/history-samples.ts";
 import { folder, jsonLines, writeFiles } from "../support/folders.ts";
 import { haima, haimaJson } from "../support/processes.ts";
@@ -11,11 +12,11 @@ export function machine(files = {}) {
   const env = { HOME, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, TZ: "UTC" };
   const path = (name) => join(HOME, name);
   const spool = () => (existsSync(path(".haima/spool")) ? readdirSync(path(".haima/spool")) : []);
-  const settled = () => expect.poll(() => !existsSync(path(".haima/spool/lock")), { timeout: 90_000 }).toBe(true);
-  onTestFinished(async () => {
-    for (let tries = 0; tries < 300 && spool().includes("lock"); tries++)
-      await new Promise((done) => setTimeout(done, 100));
-  });
+  // An import is started with `--home`, so it shows this folder's name.
+  const isRunning = () => execFileSync("ps", ["-ewwo", "args"], { encoding: "utf8" }).includes(basename(dirname(HOME)));
+  const settled = () =>
+    vi.waitUntil(() => !spool().includes("lock") && !isRunning(), { timeout: 150_000, interval: 200 });
+  onTestFinished(() => vi.waitUntil(() => !isRunning(), { timeout: 60_000, interval: 200 }));
   const json = (...args) => haimaJson(env, args);
   return {
     env,

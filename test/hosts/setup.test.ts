@@ -46,7 +46,7 @@ describe("setup", () => {
   });
 
   it("writes a hook that a shell can run with no variables at all", async () => {
-    const { env, read, path, transcript } = machine();
+    const { env, read, path, transcript, settled } = machine();
     const elsewhere = { ...env, HAIMA_HOME: path("it's here") };
     await haimaJson(elsewhere, ["setup", "claude-code", "--yes", "--agent", "writer"]);
     const { command } = JSON.parse(read(".claude/settings.json")).hooks.Stop[0].hooks[0];
@@ -54,7 +54,7 @@ describe("setup", () => {
       env: { HOME: env.HOME },
       input: JSON.stringify({ hook_event_name: "Stop", ...transcript("s1", ["許功蓋🙂"]) }),
     });
-    await expect.poll(() => existsSync(path("it's here/spool/lock")), { timeout: 60_000 }).toBe(false);
+    await settled();
     expect((await haimaJson(elsewhere, ["search", "許功蓋"])).results).toMatchObject([
       { text: "許功蓋🙂", agent: "writer" },
     ]);
