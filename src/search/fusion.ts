@@ -16,7 +16,6 @@ export const FUSION = {
   depth: 50,
   /** Meaning's share of the score. Documents are asked about in their own words, and talk is not. */
   documents: 0.25,
-  longQuery: 0.4,
   messages: 0.5,
   /** For a message, beside its own closeness of 1. */
   previousMessage: 0.3,
@@ -26,8 +25,6 @@ export const FUSION = {
   belowCut: 0.9,
 };
 const LEADING = 10;
-/** More than one question has: a dialogue, or a pasted text, much of which is beside the point. */
-const LONG_QUERY_TERMS = 80;
 /** In a tiny store the mean says little, so the noise floor counts as this many passages. */
 const PRIOR = 4;
 
@@ -74,12 +71,6 @@ async function meaningScorer(
   };
 }
 
-function shareOfMeaning({ keywordHits, query }: FusionRequest, talk: number): number {
-  if (!keywordHits) return 1;
-  const forDocuments = query.terms.length > LONG_QUERY_TERMS ? FUSION.longQuery : FUSION.documents;
-  return forDocuments + talk * (FUSION.messages - forDocuments);
-}
-
 /** Adds up scores and not ranks, so that a clear win on one side is not lost to two middling places. */
 export async function fuse(context: Context, request: FusionRequest): Promise<Hit[]> {
   const { vector, space, table, query, filter, leanings, limit, keywordHits = [] } = request;
@@ -114,7 +105,7 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
   );
   const preferences = new Preferences(table, query, leanings);
   const mostPreferred = Math.max(1, ...leading.map((num) => preferences.factor(num)));
-  const share = shareOfMeaning(request, talk);
+  const share = request.keywordHits ? FUSION.documents + talk * (FUSION.messages - FUSION.documents) : 1;
   const best = keywordHits[0]?.score ?? 1;
   const belowCut = keywordHits.length < limit ? 0 : FUSION.belowCut * keywordHits.at(-1)!.score;
   const hits = passages.map((passage): Hit => {

@@ -1,3 +1,4 @@
+import { benchmark } from "./benchmark.ts";
 import { embed, enableEmbeddings } from "./embeddings.ts";
 
-export const meaningOperations = { enable_embeddings: enableEmbeddings, embed };
+export const meaningOperations = { enable_embeddings: enableEmbeddings, embed, benchmark };

@@ -6,6 +6,7 @@ import { findSpace, unembedded } from "../../store/vectors.ts";
 
 const embed: Job = {
   name: EMBED_JOB,
+  prefersServer: true,
   every: (config) => (config.embeddings.model ? 1_000 : undefined),
   async hasWork(runtime) {
     const space = await findSpace(runtime.db);
