@@ -1,5 +1,5 @@
 import { termsOf } from "../text/analyser.ts";
-import { withoutCurrent } from "../text/periods.ts";
+import { type Span, withoutCurrent } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { labelsOf } from "./keywords/build.ts";
@@ -13,6 +13,8 @@ const HALF_LIFE_DAYS = 30;
 const LEAST_PEER_SCORE = 0.5;
 /** Among hits that are not plainly versions of one statement, age only settles close calls. */
 const CLOSE_CALL = 0.1;
+/** A best hit that holds less of the question than this does not show what is being asked about. */
+const LEAST_COVERAGE = 0.6;
 const CUE_WEIGHT = 0.2;
 
 /** The query of a question about the present. "Now" counts for little, as every old value was once announced with it. */
@@ -34,24 +36,28 @@ function boosted(hit: Hit, factor: number): Hit {
 
 /** `--recency W`: that share of each score decays with age, counted back from the newest hit. */
 export function weighByAge(hits: Hit[], weight: number): Hit[] {
-  const newest = Math.max(...hits.map((hit) => hit.passage.memory.time));
-  const freshness = (hit: Hit): number => 1 / (1 + (newest - hit.passage.memory.time) / DAY_MS / HALF_LIFE_DAYS);
+  const newest = Math.max(...hits.map(timeOf));
+  const freshness = (hit: Hit): number => 1 / (1 + (newest - timeOf(hit)) / DAY_MS / HALF_LIFE_DAYS);
   return hits.map((hit) => boosted(hit, 1 - weight + weight * freshness(hit))).sort(byScore);
 }
 
-/** The hits that hold every word of the question that the best one holds: statements about the same thing. */
-function versionsOfBest(hits: Hit[], query: Query): { versions: Hit[]; coverage: number } {
+function timeOf(hit: Hit): number {
+  return hit.passage.memory.time;
+}
+
+function latestOf(hits: Hit[]): Hit | undefined {
+  return hits.toSorted((a, b) => timeOf(b) - timeOf(a) || byScore(a, b))[0];
+}
+
+/** The words that a question asks about, and those of them that each hit holds. */
+function wordsHeld(hits: Hit[], query: Query): { asked: number[]; held: number[][] } {
   // Pairs of characters also span two words, and so depend on the wording.
   const asked = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair").map(({ term }) => term);
-  const termsIn = ({ passage }: Hit): Set<number> => new Set(termsOf(`${passage.text}\n${labelsOf(passage)}`));
-  const inBest = termsIn(hits[0]!);
-  const subject = asked.filter((term) => inBest.has(term));
-  const versions = hits.filter((hit) => {
-    if (hit.score < hits[0]!.score * LEAST_PEER_SCORE) return false;
-    const held = termsIn(hit);
-    return subject.every((term) => held.has(term));
+  const held = hits.map(({ passage }) => {
+    const terms = termsOf(`${passage.text}\n${labelsOf(passage)}`);
+    return asked.filter((term) => terms.includes(term));
   });
-  return { versions, coverage: subject.length / Math.max(1, asked.length) };
+  return { asked, held };
 }
 
 /** Hands the hits' own scores out again in a new order, so that scores still fall down the list. */
@@ -63,16 +69,32 @@ export function inOrder(hits: Hit[], order: Hit[], part: string): Hit[] {
 }
 
 /**
- * Puts first what held at a moment: of the statements about the thing asked, the last one made before `until`.
- * Boosting all that is new would instead lift fresh notes about other things.
+ * Puts first the newest statement about the thing asked: one that holds all the question's words that the best hit
+ * does. Boosting all that is new would instead lift fresh notes about other things.
  */
-export function latestFirst(hits: Hit[], query: Query, until: number, leastCoverage = 0.6): Hit[] {
+export function latestFirst(hits: Hit[], query: Query): Hit[] {
   if (hits.length < 2) return hits;
-  const timeOf = (hit: Hit): number => hit.passage.memory.time;
-  const { versions, coverage } = versionsOfBest(hits, query);
-  const made = coverage >= leastCoverage ? versions.filter((hit) => timeOf(hit) < until) : [];
-  const [latest] = made.sort((a, b) => timeOf(b) - timeOf(a) || byScore(a, b));
-  const rest = hits.filter((hit) => hit !== latest);
-  const order = until === Number.POSITIVE_INFINITY ? weighByAge(rest, CLOSE_CALL) : rest;
-  return inOrder(hits, latest ? [latest, ...order] : order, "recency_boost");
+  const peers = hits.filter((hit) => hit.score >= hits[0]!.score * LEAST_PEER_SCORE);
+  const { asked, held } = wordsHeld(peers, query);
+  const subject = held[0]!;
+  const versions = peers.filter((_, rank) => subject.every((term) => held[rank]!.includes(term)));
+  const latest = subject.length >= asked.length * LEAST_COVERAGE ? latestOf(versions) : undefined;
+  const rest = weighByAge(hits.filter((hit) => hit !== latest), CLOSE_CALL);
+  return inOrder(hits, latest ? [latest, ...rest] : rest, "recency_boost");
+}
+
+/**
+ * Puts first what held in a period: a statement with every word of the question, made then or else last before. The
+ * preference for the period alone would favour whatever else was said in it.
+ */
+export function heldThenFirst(hits: Hit[], query: Query, spans: Span[]): Hit[] {
+  const { held, asked } = wordsHeld(hits, query);
+  const statements = hits.filter((_, rank) => asked.length > 0 && held[rank]!.length === asked.length);
+  const newest = Math.max(...hits.map(timeOf));
+  const { to } = spans.find(({ from }) => from <= newest) ?? spans[0]!;
+  const answer =
+    statements.find((hit) => spans.some((span) => timeOf(hit) >= span.from && timeOf(hit) < span.to)) ??
+    latestOf(statements.filter((hit) => timeOf(hit) < to));
+  if (!answer || answer === hits[0]) return hits;
+  return inOrder(hits, [answer, ...hits.filter((hit) => hit !== answer)], "recency_boost");
 }

@@ -2,11 +2,11 @@ import { asHaimaError, HaimaError } from "../model/errors.ts";
 import type { MemoryFilter } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { providersOf } from "../runtime/providers.ts";
-import { asksForCurrent, findPeriod, type Period, spansOf } from "../text/periods.ts";
+import { asksForCurrent, findPeriod, type Period, spansOf, withoutPeriod } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import type { Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
-import { aboutNow, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
+import { aboutNow, heldThenFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
 import { strengthen } from "./strength.ts";
 
 export const MODES = ["auto", "keyword", "vector", "hybrid"] as const;
@@ -75,21 +75,6 @@ async function firstStage(
   return { hits: await searchKeywords(context, request), mode: "keyword" };
 }
 
-/** A question about a period that has no statement of its own is answered by the last one before it. */
-function byTime(
-  hits: Hit[],
-  { query, leanings: { periods } }: KeywordRequest,
-  period: Period | undefined,
-  isCurrent: boolean,
-): Hit[] {
-  if (!period) return isCurrent ? latestFirst(hits, query, Number.POSITIVE_INFINITY) : hits;
-  const isInside = ({ passage: { memory } }: Hit): boolean =>
-    periods.some(({ from, to }) => memory.time >= from && memory.time < to);
-  return hits.length === 0 || isInside(hits[0]!)
-    ? hits
-    : latestFirst(hits, parseQuery(query.text.replace(period.text, " ")), period.to, 1);
-}
-
 export async function findPassages(context: Context, asked: SearchRequest): Promise<Found> {
   const { config } = context;
   const { filter, limit, recency } = asked;
@@ -106,7 +91,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
       project: filter.project === undefined ? context.caller.place.project : undefined,
       periods: period ? spansOf(period, YEARS_BACK, config.time_zone) : [],
     },
-    limit: Math.max(limit, isCurrent || recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
+    limit: Math.max(limit, isCurrent || period || recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
   };
 
   const stages = new OptionalStages();
@@ -126,7 +111,10 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
         rerank(model, asked.query, hits, config.rerank),
       )) ?? hits;
   }
-  if (recency === undefined) hits = byTime(hits, request, period, isCurrent);
-  else if (recency > 0) hits = weighByAge(hits, recency);
+  if (recency) hits = weighByAge(hits, recency);
+  else if (isCurrent) hits = latestFirst(hits, query);
+  else if (period && recency === undefined) {
+    hits = heldThenFirst(hits, parseQuery(withoutPeriod(asked.query, period)), request.leanings.periods);
+  }
   return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };
 }

@@ -59,3 +59,9 @@ export function asksForCurrent(query: string): boolean {
 export function withoutCurrent(query: string): string {
   return query.replace(new RegExp(CURRENT, "gi"), " ");
 }
+
+/** The rest of the question, without the period and the words that only attach it, as in 在三月的時候. */
+export function withoutPeriod(query: string, { text }: Period): string {
+  const [before = "", ...after] = query.normalize("NFKC").replace(/\s+/g, " ").split(text);
+  return `${before.replace(/[在於于] ?$/, "")} ${after.join(" ").replace(/^ ?(?:的?[時时][候点]?|期[間间]|[當当][時时]|당시|때)?[にのはで에는]*/, "")}`;
+}

@@ -33,7 +33,7 @@ describe.each(LEGS)("search by meaning on $name", (leg) => {
   it("hides what is private, forgotten or superseded", async () => {
     const { store, memory } = await toyStore(leg);
     await (await store.open({ agent: "other" })).remember({ text: "car secret", private: true });
-    await memory.forget({ ids: [(await memory.remember({ text: "car forgotten" })).id] });
+    await memory.forget({ id: [(await memory.remember({ text: "car forgotten" })).id] });
     const old = await memory.remember({ text: "car red" });
     await memory.remember({ text: "car blue", supersedes: [old.id] });
     expect(await texts(memory, "automobile", { mode: "vector" })).toEqual(["car blue"]);
@@ -90,7 +90,7 @@ describe("the HNSW file", () => {
   it("does not outlive a purge", async () => {
     const { memory, files } = await indexed();
     const [{ id }] = (await memory.search({ query: "n42", mode: "vector" })).results;
-    await memory.forget({ ids: [id], purge: true });
+    await memory.forget({ id: [id], purge: true });
     expect(files()).toEqual([]);
     expect(await texts(memory, "n42", { mode: "vector" })).not.toContain("item n42");
   });
@@ -137,6 +137,20 @@ describe("later stages", () => {
     expect(strong.requests).toEqual([]);
     expect((await texts(strong.memory, "tea")).slice(0, 2)).toEqual([NOTES[1], NOTES[0]]);
     expect((await texts((await withReranker(likesCupboards, { weight: 0.1 })).memory, "tea"))[0]).toBe(NOTES[0]);
+  });
+
+  it("benchmark times each stage that is set up, and reports one that fails", async () => {
+    const { url } = await mockServer(() => failing(401));
+    const { memory } = await toyStore(sqliteLeg, { index_from: 50 }, { rerank: { url, model: "m" } });
+    await memory.ingest({ paths: [conversation(60, (i) => `item n${i}`)], project: "a" });
+    expect((await memory.benchmark({ queries: 4 })).timings).toMatchObject([
+      { name: "keyword", runs: 4 },
+      { name: "embeddings endpoint", runs: 4 },
+      { name: "exact vector", runs: 4 },
+      { name: "hnsw", recall: 100 },
+      { name: "hybrid", runs: 4 },
+      { name: "reranker", error: expect.stringContaining("401") },
+    ]);
   });
 
   it("a failing reranker leaves the first order, and says so", async () => {

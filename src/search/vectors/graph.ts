@@ -1,11 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { createReadStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import type { Index, IndexConfig } from "usearch";
 import { randomId } from "../../model/ids.ts";
 import type { StoredVector } from "../../store/vectors.ts";
 
 const SETTINGS = { metric: "cos", quantization: "i8", connectivity: 16, expansion_add: 128, expansion_search: 80 };
-const FILE_NAME = /^(.+)\.(\d+)\.hnsw$/;
+const FILE_NAME = /^(.+)\.(\d+)\.(\d+)\.hnsw$/;
+const DRAFT_LIFE_MS = 600_000;
 
 let library: Promise<typeof import("usearch") | undefined> | undefined;
 
@@ -28,6 +30,13 @@ export interface GraphFile {
   path: string;
   /** It holds the vectors up to this passage. */
   last: number;
+  checksum: number;
+}
+
+async function checksumOf(path: string): Promise<number> {
+  let checksum = 0;
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) checksum = crc32(chunk, checksum);
+  return checksum;
 }
 
 function folderOf(home: string): string {
@@ -41,8 +50,8 @@ function namesIn(home: string): string[] {
 /** Files are never changed, only replaced under a new name, so any number of processes can map one. */
 export function newestGraphFile(home: string, stamp: string): GraphFile | undefined {
   const files = namesIn(home).flatMap((name) => {
-    const [, owner, last] = FILE_NAME.exec(name) ?? [];
-    return owner === stamp ? { path: join(folderOf(home), name), last: Number(last) } : [];
+    const [, owner, last, checksum] = FILE_NAME.exec(name) ?? [];
+    return owner === stamp ? { path: join(folderOf(home), name), last: Number(last), checksum: Number(checksum) } : [];
   });
   return files.sort((a, b) => b.last - a.last)[0];
 }
@@ -50,7 +59,9 @@ export function newestGraphFile(home: string, stamp: string): GraphFile | undefi
 export function removeGraphFiles(home: string, kept?: string): void {
   for (const path of namesIn(home).map((name) => join(folderOf(home), name))) {
     try {
-      if (path !== kept) rmSync(path, { force: true });
+      // Beside a new file, another process's draft is left to be finished.
+      const isDraft = kept && path.endsWith(".tmp") && statSync(path).mtimeMs > statSync(kept).mtimeMs - DRAFT_LIFE_MS;
+      if (path !== kept && !isDraft) rmSync(path, { force: true });
     } catch {
       // Windows keeps a file that another process has mapped. The next build removes it.
     }
@@ -77,6 +88,8 @@ export class Graph {
     const graph = await Graph.empty(dimensions);
     if (!graph) return undefined;
     try {
+      // The library trusts its files, and a damaged one would crash the process.
+      if ((await checksumOf(file.path)) !== file.checksum) throw new Error("The index is damaged.");
       graph.#index[how](file.path);
       graph.last = file.last;
       return graph;
@@ -100,11 +113,11 @@ export class Graph {
     return Array.from(this.#index.search(toBytes(query), count, 1).keys, Number);
   }
 
-  save(home: string, stamp: string): void {
+  async save(home: string, stamp: string): Promise<void> {
     mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
     const draft = join(folderOf(home), `${randomId("d")}.tmp`);
-    const path = join(folderOf(home), `${stamp}.${this.last}.hnsw`);
     this.#index.save(draft);
+    const path = join(folderOf(home), `${stamp}.${this.last}.${await checksumOf(draft)}.hnsw`);
     renameSync(draft, path);
     removeGraphFiles(home, path);
   }

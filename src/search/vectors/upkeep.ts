@@ -33,7 +33,7 @@ async function extendGraph(
   const graph = (file && (await Graph.open(file, space.dimensions, "load"))) ?? (await Graph.empty(space.dimensions))!;
   const total = await countPassages(db, graph.last + 1, space.last + 1);
   const save = async (): Promise<void> => {
-    graph.save(home, space.stamp);
+    await graph.save(home, space.stamp);
     // A purge during the build must not leave its vector in this file.
     if ((await findSpace(db))?.stamp !== space.stamp) removeGraphFiles(home);
   };
