@@ -32,8 +32,15 @@ export const LANGUAGES: Record<string, Language> = {
       (o, a, v) => `After a long review with the operations group we changed the ${a} for ${o} to ${v}.`,
       (o, a, v) => `Update on ${o}: ${a} set to ${v}, as agreed at the planning meeting.`,
     ],
-    chatter: [(o) => `The ${o} retrospective is now on Fridays.`, (_, a) => `Someone asked how a ${a} is usually chosen.`],
-    now: [(o, a) => `What is the ${a} of ${o} now?`, (o, a) => `What's ${o}'s current ${a}?`, (o, a) => `latest ${o} ${a}`],
+    chatter: [
+      (o) => `The ${o} retrospective is now on Fridays.`,
+      (_, a) => `Someone asked how a ${a} is usually chosen.`,
+    ],
+    now: [
+      (o, a) => `What is the ${a} of ${o} now?`,
+      (o, a) => `What's ${o}'s current ${a}?`,
+      (o, a) => `latest ${o} ${a}`,
+    ],
     march: [(o, a) => `What was the ${a} of ${o} in March?`, (o, a) => `In March, what ${a} did ${o} have?`],
   },
   zh: {
@@ -67,7 +74,10 @@ export function changingValues(language: Language, seed: number): { notes: Note[
     for (const attribute of language.attributes) {
       // A value may go through March unchanged, and may have had its last change long ago.
       const months = [1, pick([2, 3, 3, 3]), ...[4, 6, 8, 10].filter(() => below(2) === 0)];
-      const versions = months.map((month) => ({ text: pick(language.statements)(owner, attribute, ++value), time: timeIn(month) }));
+      const versions = months.map((month) => ({
+        text: pick(language.statements)(owner, attribute, ++value),
+        time: timeIn(month),
+      }));
       notes.push(...versions, { text: pick(language.chatter)(owner, attribute, 0), time: timeIn(pick([3, 10])) });
       probes.push(
         { kind: "now", query: pick(language.now)(owner, attribute, 0), answer: versions.at(-1)!.text },

@@ -44,7 +44,11 @@ export async function* readLongMemEval(path: string): AsyncGenerator<Case> {
       messages: turns.map(({ role, content }, turn) => ({ id: `s${at}-${turn}`, speaker: role, text: content })),
     }));
     const relevant = item.answer_session_ids.map((id) => `s${item.haystack_session_ids.indexOf(id)}`);
-    yield { conversations, queries: [{ text: item.question, relevant, kind: item.question_type }], now: parseTime(item.question_date, "UTC") };
+    yield {
+      conversations,
+      queries: [{ text: item.question, relevant, kind: item.question_type }],
+      now: parseTime(item.question_date, "UTC"),
+    };
   }
 }
 
@@ -56,7 +60,11 @@ export async function* readConvoMem(path: string): AsyncGenerator<Case> {
     const own = item.conversations.flatMap(({ messages }) => {
       const id = `c${conversations.length}`;
       const numbered = messages.map((message, turn) => ({ ...message, id: `${id}-${turn}` }));
-      conversations.push({ id, time: new Date(FIRST_DAY + conversations.length * DAY_MS).toISOString(), messages: numbered });
+      conversations.push({
+        id,
+        time: new Date(FIRST_DAY + conversations.length * DAY_MS).toISOString(),
+        messages: numbered,
+      });
       return numbered;
     });
     const holding = ({ text }: ConvoMemMessage): string[] | string =>

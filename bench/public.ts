@@ -29,11 +29,17 @@ for (const path of paths) {
     await memory.ingest({ paths: [join(root, "files")], project: "suite" });
     const score = scorerFor(haystack);
     for (const question of haystack.queries) {
-      const { results } = await memory.search({ query: question.text, mode: values.mode as Mode, limit: 100, budget: 20_000 });
+      const { results } = await memory.search({
+        query: question.text,
+        mode: values.mode as Mode,
+        limit: 100,
+        budget: 20_000,
+      });
       const figures = score(question, results);
       const row: Figures = { "any-hit@5": figures["hit@5"]!, "all-hit@5": figures["all@5"]! };
       if (suite === "convomem") row["evidence@4k"] = figures["evidence@4k"]!;
-      for (const kind of ["all", question.kind ?? []].flat()) rowsByKind.set(kind, [...(rowsByKind.get(kind) ?? []), row]);
+      for (const kind of ["all", question.kind ?? []].flat())
+        rowsByKind.set(kind, [...(rowsByKind.get(kind) ?? []), row]);
     }
     await memory.close();
     rmSync(root, { recursive: true });

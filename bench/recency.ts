@@ -25,6 +25,9 @@ for (const [language, words] of Object.entries(LANGUAGES)) {
     }
     await memory.close();
   }
-  const shares = [...outcomes].map(([name, right]) => [name, rounded((100 * right.filter(Boolean).length) / right.length, 1)]);
+  const shares = [...outcomes].map(([name, right]) => [
+    name,
+    rounded((100 * right.filter(Boolean).length) / right.length, 1),
+  ]);
   report({ language, ...Object.fromEntries(shares) });
 }

@@ -20,7 +20,8 @@ const queries = suitePaths(process.argv.slice(2)).flatMap((path) => {
 const runtime = await openRuntime(await loadConfig(process.env));
 const { embedder } = providersOf(runtime);
 const space = await findSpace(runtime.db);
-if (!embedder || !space || queries.length === 0) throw new Error("Name a suite for its questions, and set HAIMA_HOME to a store with vectors.");
+if (!embedder || !space || queries.length === 0)
+  throw new Error("Name a suite for its questions, and set HAIMA_HOME to a store with vectors.");
 
 const baseline = new Database(":memory:");
 load(baseline);
@@ -36,7 +37,10 @@ const index = await vectorReaderOf(runtime).current(space);
 const caller = { agent: "user", access: "owner", connection: "bench", place: {} } as const;
 
 /** Every query through one kind of work, twice: the median of the second, warm round. */
-async function timed<Input, Result>(inputs: Input[], work: (input: Input) => Result | Promise<Result>): Promise<{ ms: number; results: Result[] }> {
+async function timed<Input, Result>(
+  inputs: Input[],
+  work: (input: Input) => Result | Promise<Result>,
+): Promise<{ ms: number; results: Result[] }> {
   const spent: number[] = [];
   const results: Result[] = [];
   for (const input of [...inputs, ...inputs]) {
@@ -52,7 +56,9 @@ const exact = await timed(embedding.results, (vector) => scan.all(vector));
 const indexed = await timed(embedding.results, (vector) => index.nearest(vector, COUNT));
 const keyword = await timed(queries, (query) => invoke(runtime, caller, "search", { query, mode: "keyword" }));
 const hybrid = await timed(queries, (query) => invoke(runtime, caller, "search", { query, mode: "hybrid" }));
-const found = indexed.results.flatMap((nearest, at) => nearest.filter(({ passage }) => exact.results[at]!.includes(passage)));
+const found = indexed.results.flatMap((nearest, at) =>
+  nearest.filter(({ passage }) => exact.results[at]!.includes(passage)),
+);
 report({
   vectors,
   index: index.kind,

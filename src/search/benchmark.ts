@@ -25,13 +25,23 @@ export interface Timing {
 }
 
 /** The first input also warms up, uncounted. */
-async function time<Input>(context: Context, name: string, inputs: Input[], work: (input: Input) => Promise<unknown>): Promise<Timing> {
+async function time<Input>(
+  context: Context,
+  name: string,
+  inputs: Input[],
+  work: (input: Input) => Promise<unknown>,
+): Promise<Timing> {
   const spent: number[] = [];
   try {
     for (const input of [inputs[0]!, ...inputs]) {
       const start = performance.now();
       await work(input);
-      context.progress({ unit: "runs", done: spent.push(performance.now() - start) - 1, total: inputs.length, detail: name });
+      context.progress({
+        unit: "runs",
+        done: spent.push(performance.now() - start) - 1,
+        total: inputs.length,
+        detail: name,
+      });
     }
   } catch (error) {
     return { name, runs: 0, error: messageOf(error) };
@@ -53,7 +63,9 @@ async function timeVectors(context: Context, vectors: Float32Array[]): Promise<T
   let [found, wanted] = [0, 0];
   for (const vector of vectors) {
     const truth = await exact.nearest(vector, RESULTS);
-    found += (await index.nearest(vector, RESULTS)).filter(({ similarity }) => similarity >= truth.at(-1)!.similarity).length;
+    found += (await index.nearest(vector, RESULTS)).filter(
+      ({ similarity }) => similarity >= truth.at(-1)!.similarity,
+    ).length;
     wanted += truth.length;
   }
   return [...timings, { ...timing, recall: Math.round((1000 * found) / wanted) / 10 }];
@@ -66,23 +78,39 @@ export async function benchmark(context: Context, count: number): Promise<{ pass
   const all = await passagesMatching(db, caller, {});
   const chosen = all.filter((_, index) => index % Math.ceil(all.length / count) === 0);
   const texts = (await fetchPassages(db, caller, {}, chosen)).map(({ text }) => text.trim());
-  const queries = texts.length > 0 ? texts.map((text) => text.slice(0, QUERY_LENGTH).toWellFormed()) : ["What did we decide?"];
+  const queries =
+    texts.length > 0 ? texts.map((text) => text.slice(0, QUERY_LENGTH).toWellFormed()) : ["What did we decide?"];
   const few = queries.slice(0, COSTLY_RUNS);
   const request = { filter: {}, limit: RESULTS, leanings: { periods: [] } };
-  const timings = [await time(context, "keyword", queries, (query) => searchKeywords(context, { ...request, query: parseQuery(query) }))];
+  const timings = [
+    await time(context, "keyword", queries, (query) =>
+      searchKeywords(context, { ...request, query: parseQuery(query) }),
+    ),
+  ];
   if (embedder) {
     const vectors: Float32Array[] = [];
     const name = embedder.local ? "local model" : "embeddings endpoint";
     timings.push(await time(context, name, queries, async (query) => vectors.push(await embedder.query(query))));
     timings.push(...(await timeVectors(context, vectors.slice(1))));
     const hybrid = async (query: string): Promise<void> => {
-      const { mode, degraded } = await findPassages(context, { ...request, query, mode: "hybrid", rerank: false, expand: false });
+      const { mode, degraded } = await findPassages(context, {
+        ...request,
+        query,
+        mode: "hybrid",
+        rerank: false,
+        expand: false,
+      });
       if (mode !== "hybrid") throw new Error(degraded);
     };
     timings.push(await time(context, "hybrid", queries, hybrid));
   }
   const candidates = (texts.length > 0 ? texts : queries).slice(0, context.config.rerank.candidates);
   if (reranker) timings.push(await time(context, "reranker", few, (query) => reranker.score(query, candidates)));
-  if (llm) timings.push(await time(context, "llm", few.slice(0, 1), () => llm.complete({ prompt: `${OWN_PROMPT_MARK} Reply with OK.`, maxTokens: 16, retries: 0 })));
+  if (llm)
+    timings.push(
+      await time(context, "llm", few.slice(0, 1), () =>
+        llm.complete({ prompt: `${OWN_PROMPT_MARK} Reply with OK.`, maxTokens: 16, retries: 0 }),
+      ),
+    );
   return { passages: all.length, timings };
 }

@@ -79,7 +79,10 @@ export function latestFirst(hits: Hit[], query: Query): Hit[] {
   const subject = held[0]!;
   const versions = peers.filter((_, rank) => subject.every((term) => held[rank]!.includes(term)));
   const latest = subject.length >= asked.length * LEAST_COVERAGE ? latestOf(versions) : undefined;
-  const rest = weighByAge(hits.filter((hit) => hit !== latest), CLOSE_CALL);
+  const rest = weighByAge(
+    hits.filter((hit) => hit !== latest),
+    CLOSE_CALL,
+  );
   return inOrder(hits, latest ? [latest, ...rest] : rest, "recency_boost");
 }
 

@@ -32,6 +32,9 @@ describe.each(LEGS)("recorded context on $name", (leg) => {
     const { items } = await (await filled()).browse({ view: "contexts", limit: 100 });
     const counts = Object.fromEntries(items.map(({ name, count }) => [name, count]));
     expect(counts).toMatchObject({ "branch=main": 2, "languages=python": 1, "file_types=.rs": 1 });
-    expect(Object.keys(counts).filter((name) => name.startsWith("files="))).toEqual(["files=main.rs", "files=src/views.py"]);
+    expect(Object.keys(counts).filter((name) => name.startsWith("files="))).toEqual([
+      "files=main.rs",
+      "files=src/views.py",
+    ]);
   });
 });

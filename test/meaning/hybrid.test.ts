@@ -24,7 +24,11 @@ describe.each(LEGS)("search by meaning on $name", (leg) => {
     const { memory } = await toyStore(leg);
     await rememberAll(memory, ["car serviced", "tea ordered", "doctor booked"]);
     expect(await texts(memory, "automobile", { mode: "keyword" })).toEqual([]);
-    for (const [mode, used] of [["auto", "hybrid"], ["hybrid", "hybrid"], ["vector", "vector"]]) {
+    for (const [mode, used] of [
+      ["auto", "hybrid"],
+      ["hybrid", "hybrid"],
+      ["vector", "vector"],
+    ]) {
       const found = await memory.search({ query: "automobile", mode });
       expect([found.mode, found.degraded, found.results[0].text]).toEqual([used, undefined, "car serviced"]);
     }
@@ -55,7 +59,9 @@ describe.each(ENGINES)("many vectors on $name", (leg) => {
     await memory.ingest({ paths: [conversation(700, (i) => `car car car n${i}`)], project: "a" });
     await memory.remember({ text: "one old car parked far behind the shed", project: "b" });
     for (const mode of ["vector", "hybrid"]) {
-      expect(await texts(memory, "automobile", { project: "b", mode })).toEqual(["one old car parked far behind the shed"]);
+      expect(await texts(memory, "automobile", { project: "b", mode })).toEqual([
+        "one old car parked far behind the shed",
+      ]);
     }
     expect((await texts(memory, "n417", { mode: "vector" }))[0]).toBe("car car car n417");
   });
@@ -119,7 +125,11 @@ describe("with a real model", () => {
 });
 
 describe("later stages", () => {
-  const NOTES = ["green tea and black tea", "tea is in the cupboard above the sink", "some tea went cold on the desk last night"];
+  const NOTES = [
+    "green tea and black tea",
+    "tea is in the cupboard above the sink",
+    "some tea went cold on the desk last night",
+  ];
 
   async function withReranker(answer, settings = {}) {
     const { url, requests } = await mockServer(answer);
@@ -159,7 +169,9 @@ describe("later stages", () => {
   });
 
   it("an imagined answer finds what the question's words do not, only when asked for", async () => {
-    const { url, requests } = await mockServer(() => ({ choices: [{ message: { content: "It is kept in a cupboard." } }] }));
+    const { url, requests } = await mockServer(() => ({
+      choices: [{ message: { content: "It is kept in a cupboard." } }],
+    }));
     const memory = await (await sqliteLeg.create({ llm: { url, model: "m" } })).open();
     await rememberAll(memory, NOTES);
     expect([await texts(memory, "oolong storage"), requests]).toEqual([[], []]);

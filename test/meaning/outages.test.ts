@@ -7,7 +7,9 @@ import { CLI, haima, haimaJson, mcpClient, startNode } from "../support/processe
 import { freshEnvironment, texts } from "../support/store.ts";
 
 const talk = (count) =>
-  folder({ "talk.jsonl": jsonLines(...Array.from({ length: count }, (_, i) => ({ role: "user", content: `item n${i}` }))) });
+  folder({
+    "talk.jsonl": jsonLines(...Array.from({ length: count }, (_, i) => ({ role: "user", content: `item n${i}` }))),
+  });
 
 describe.each(ENGINES)("embeddings on $name", (leg) => {
   it.each([
@@ -18,9 +20,13 @@ describe.each(ENGINES)("embeddings on $name", (leg) => {
   ])("when the endpoint %s, writes are kept, search says so, and the backlog is made up later", async (_, fault) => {
     const endpoint = await toyEndpoint();
     const store = await leg.create(endpoint.settings);
-    const memory = await store.open({ embeddings: { ...endpoint.settings.embeddings, timeout_seconds: 0.1, query_timeout_seconds: 0.1 } });
+    const memory = await store.open({
+      embeddings: { ...endpoint.settings.embeddings, timeout_seconds: 0.1, query_timeout_seconds: 0.1 },
+    });
     endpoint.fault = fault;
-    expect((await memory.ingest({ paths: [talk(2)], project: "a" })).warnings).toEqual([expect.stringContaining("degraded")]);
+    expect((await memory.ingest({ paths: [talk(2)], project: "a" })).warnings).toEqual([
+      expect.stringContaining("degraded"),
+    ]);
     expect((await memory.remember({ text: "car serviced" })).degraded).toContain("degraded");
     expect(await memory.search({ query: "car" })).toMatchObject({
       mode: "keyword",
@@ -91,13 +97,16 @@ describe("in processes", () => {
     rmSync(files, { recursive: true });
     env.HAIMA_EMBEDDINGS_MODEL = "second";
     const { child, finished } = startNode(env, [CLI, "reindex"]);
-    endpoint.fault = ({ body }) => body.input.includes("user: item n150") && child.kill("SIGKILL") ? hanging() : undefined;
+    endpoint.fault = ({ body }) =>
+      body.input.includes("user: item n150") && child.kill("SIGKILL") ? hanging() : undefined;
     await finished;
     endpoint.fault = undefined;
     expect(await backlog(env)).toBe(72);
     endpoint.requests.length = 0;
     expect((await haima(env, ["reindex"])).code).toBe(0);
-    expect(endpoint.requests.flatMap(({ body }) => body.input).filter((text) => text.includes("item"))).toHaveLength(72);
+    expect(endpoint.requests.flatMap(({ body }) => body.input).filter((text) => text.includes("item"))).toHaveLength(
+      72,
+    );
     expect((await haimaJson(env, ["search", "n199", "--mode", "vector"])).results[0].text).toBe("item n199");
   });
 
@@ -109,7 +118,8 @@ describe("in processes", () => {
     });
     endpoint.fault = () => gate;
     const client = await mcpClient(freshEnvironment(endpoint.variables));
-    const waiting = async () => (await client.callTool({ name: "status", arguments: {} })).structuredContent.backlog.embeddings;
+    const waiting = async () =>
+      (await client.callTool({ name: "status", arguments: {} })).structuredContent.backlog.embeddings;
     await client.callTool({ name: "remember", arguments: { text: "car serviced" } });
     expect(await waiting()).toBe(1);
     open();

@@ -6,14 +6,17 @@ import { texts } from "../support/store.ts";
 
 const now = () => TODAY;
 
-it.each(Object.keys(LANGUAGES))("finds the present value of things that changed, and March's, in %s", async (language) => {
-  const memory = await (await sqliteLeg.create({ now })).open();
-  const { notes, probes } = changingValues(LANGUAGES[language], 1);
-  for (const note of notes) await memory.remember(note);
-  const missed = [];
-  for (const { query, answer } of probes) if ((await texts(memory, query))[0] !== answer) missed.push(query);
-  expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(probes.length * 0.025);
-});
+it.each(Object.keys(LANGUAGES))(
+  "finds the present value of things that changed, and March's, in %s",
+  async (language) => {
+    const memory = await (await sqliteLeg.create({ now })).open();
+    const { notes, probes } = changingValues(LANGUAGES[language], 1);
+    for (const note of notes) await memory.remember(note);
+    const missed = [];
+    for (const { query, answer } of probes) if ((await texts(memory, query))[0] !== answer) missed.push(query);
+    expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(probes.length * 0.025);
+  },
+);
 
 describe.each(LEGS)("time and strength on $name", (leg) => {
   it("prefers the period that a question names, shows it, and drops nothing outside it", async () => {

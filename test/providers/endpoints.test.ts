@@ -8,7 +8,10 @@ import { providersWith } from "./support.ts";
 
 async function embedderFor(answer, settings = {}) {
   const server = await mockServer(answer);
-  return { ...server, embedder: providersWith({ embeddings: { url: server.url, model: "toy", ...settings } }).embedder };
+  return {
+    ...server,
+    embedder: providersWith({ embeddings: { url: server.url, model: "toy", ...settings } }).embedder,
+  };
 }
 
 const words = (count) => Array.from({ length: count }, (_, i) => `word${i}`);
@@ -33,7 +36,9 @@ describe("an embeddings endpoint", () => {
   });
 
   it("gets smaller batches once it has refused a large one", async () => {
-    const { embedder, requests } = await embedderFor((request) => (request.body.input.length > 10 ? failing(413) : toyReply(request)));
+    const { embedder, requests } = await embedderFor((request) =>
+      request.body.input.length > 10 ? failing(413) : toyReply(request),
+    );
     expect((await embedder.passages(words(32))).filter((answer) => answer instanceof Float32Array)).toHaveLength(32);
     requests.length = 0;
     await embedder.passages(words(32));
@@ -42,7 +47,9 @@ describe("an embeddings endpoint", () => {
 
   it("gets a text in halves when the whole is too large, and no retry", async () => {
     const tooLarge = failing(500, "input is too large to process");
-    const { embedder, requests } = await embedderFor((request) => (request.body.input[0].length > 200 ? tooLarge : toyReply(request)));
+    const { embedder, requests } = await embedderFor((request) =>
+      request.body.input[0].length > 200 ? tooLarge : toyReply(request),
+    );
     expect((await embedder.passages(["tea ".repeat(100)]))[0]).toBeInstanceOf(Float32Array);
     expect(requests).toHaveLength(3);
   });
@@ -51,11 +58,17 @@ describe("an embeddings endpoint", () => {
     const { embedder } = await embedderFor(({ body }) =>
       failing(200, `{"data":[${body.input.map((text) => `{"embedding":[1, ${text === "bad" ? "NaN" : 2}]}`)}]}`),
     );
-    expect((await embedder.passages(["a", "bad", "c"])).map((answer) => answer instanceof Refusal)).toEqual([false, true, false]);
+    expect((await embedder.passages(["a", "bad", "c"])).map((answer) => answer instanceof Refusal)).toEqual([
+      false,
+      true,
+      false,
+    ]);
   });
 
   it("is asked again after a rate limit, but not after a spent quota or a wrong key", async () => {
-    const limited = await embedderFor((request, count) => (count < 3 ? failing(429, "", { "retry-after-ms": "1" }) : toyReply(request)));
+    const limited = await embedderFor((request, count) =>
+      count < 3 ? failing(429, "", { "retry-after-ms": "1" }) : toyReply(request),
+    );
     expect((await limited.embedder.passages(["tea"]))[0]).toBeInstanceOf(Float32Array);
     for (const refusal of [failing(429, "insufficient_quota"), failing(401, "bad key k-secret")]) {
       const { embedder, requests } = await embedderFor(() => refusal, { api_key: "k-secret" });
@@ -86,7 +99,12 @@ describe("an embeddings endpoint", () => {
 });
 
 describe("a rerank endpoint", () => {
-  const reply = { results: [{ index: 1, relevance_score: 8 }, { index: 0, relevance_score: -11 }] };
+  const reply = {
+    results: [
+      { index: 1, relevance_score: 8 },
+      { index: 0, relevance_score: -11 },
+    ],
+  };
 
   it("has its scores placed by index", async () => {
     const { url } = await mockServer(() => reply);
@@ -98,7 +116,10 @@ describe("a rerank endpoint", () => {
   it("gets the embeddings key only on the same server", async () => {
     const [own, other] = [await mockServer(() => reply), await mockServer(() => reply)];
     for (const { url } of [own, other]) {
-      await providersWith({ embeddings: { url: own.url, api_key: "k1" }, rerank: { url, model: "m" } }).reranker.score("q", ["a", "b"]);
+      await providersWith({ embeddings: { url: own.url, api_key: "k1" }, rerank: { url, model: "m" } }).reranker.score(
+        "q",
+        ["a", "b"],
+      );
     }
     expect([own, other].map(({ requests }) => requests[0].headers.authorization)).toEqual(["Bearer k1", undefined]);
   });
@@ -111,7 +132,10 @@ describe("an LLM", () => {
     const { url } = await mockServer(({ body }) =>
       body.max_tokens
         ? failing(400, "Use 'max_completion_tokens' instead.")
-        : { ...chat("<think>hm</think>Hi", "length"), usage: { prompt_tokens: 5, completion_tokens: body.max_completion_tokens } },
+        : {
+            ...chat("<think>hm</think>Hi", "length"),
+            usage: { prompt_tokens: 5, completion_tokens: body.max_completion_tokens },
+          },
     );
     const completion = await providersWith({ llm: { url, model: "m" } }).llm.complete(prompt);
     expect(completion).toEqual({ text: "Hi", usage: { input: 5, output: 9 }, incomplete: true });
@@ -119,22 +143,37 @@ describe("an LLM", () => {
 
   it("speaks Anthropic's", async () => {
     const content = [{ type: "thinking" }, { type: "text", text: "H" }, { type: "text", text: "i" }];
-    const { url, requests } = await mockServer(() => ({ content, stop_reason: "end_turn", usage: { input_tokens: 4, output_tokens: 2 } }));
+    const { url, requests } = await mockServer(() => ({
+      content,
+      stop_reason: "end_turn",
+      usage: { input_tokens: 4, output_tokens: 2 },
+    }));
     const { llm } = providersWith({ llm: { url, model: "m", provider: "anthropic", api_key: "k1" } });
     expect(await llm.complete(prompt)).toEqual({ text: "Hi", usage: { input: 4, output: 2 }, incomplete: false });
-    expect(requests).toMatchObject([{ url: "/v1/messages", headers: { "x-api-key": "k1", "anthropic-version": "2023-06-01" } }]);
-    expect(requests[0].body).toEqual({ model: "m", max_tokens: 9, system: "Be brief.", messages: [{ role: "user", content: "Hello" }] });
+    expect(requests).toMatchObject([
+      { url: "/v1/messages", headers: { "x-api-key": "k1", "anthropic-version": "2023-06-01" } },
+    ]);
+    expect(requests[0].body).toEqual({
+      model: "m",
+      max_tokens: 9,
+      system: "Be brief.",
+      messages: [{ role: "user", content: "Hello" }],
+    });
   });
 
   it("may be a command, whose failure is reported", async () => {
-    const run = (script) => providersWith({ llm: { command: `"${process.execPath}" -e '${script}'` } }).llm.complete(prompt);
+    const run = (script) =>
+      providersWith({ llm: { command: `"${process.execPath}" -e '${script}'` } }).llm.complete(prompt);
     expect((await run("process.stdin.pipe(process.stdout)")).text).toBe("Be brief.\n\nHello");
     await expect(run('console.error("not logged in"); process.exit(2)')).rejects.toThrow("not logged in");
   });
 
   it("can rerank", async () => {
     const { url } = await mockServer(() => chat("```json\n[2, 0, 99]\n```"));
-    const [first, second, third] = await providersWith({ llm: { url, model: "m" }, rerank: { model: "llm" } }).reranker.score("q", ["a", "b", "c"]);
+    const [first, second, third] = await providersWith({
+      llm: { url, model: "m" },
+      rerank: { model: "llm" },
+    }).reranker.score("q", ["a", "b", "c"]);
     expect(third > first && first > second).toBe(true);
   });
 });
@@ -144,12 +183,17 @@ describe("jsonIn", () => {
 
   it("finds a value behind thinking, prose and a fence", () => {
     const property = fc.property(values, (json) => {
-      expect(jsonIn(`<think>{"no": [</think>See [1] and [this]:\n\`\`\`json\n${json}\n\`\`\``)).toEqual(JSON.parse(json));
+      expect(jsonIn(`<think>{"no": [</think>See [1] and [this]:\n\`\`\`json\n${json}\n\`\`\``)).toEqual(
+        JSON.parse(json),
+      );
     });
     fc.assert(property, { seed: 1 });
   });
 
   it("finds nothing in one that was cut off", () => {
-    fc.assert(fc.property(values, fc.nat(), (json, at) => jsonIn(json.slice(0, at % json.length)) === undefined), { seed: 1 });
+    fc.assert(
+      fc.property(values, fc.nat(), (json, at) => jsonIn(json.slice(0, at % json.length)) === undefined),
+      { seed: 1 },
+    );
   });
 });

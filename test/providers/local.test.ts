@@ -38,7 +38,10 @@ describe("a local model", () => {
   it("reranks as a cross-encoder, and is refused in the wrong role", async () => {
     const model = "cross-encoder/ms-marco-MiniLM-L6-v2";
     const { reranker } = providersWith({ rerank: { model }, models: MODELS });
-    const [wrong, right] = await reranker.score("capital of France", ["France makes cheese.", "Paris is France's capital."]);
+    const [wrong, right] = await reranker.score("capital of France", [
+      "France makes cheese.",
+      "Paris is France's capital.",
+    ]);
     expect(right).toBeGreaterThan(wrong);
     await expect(embedderOf(model).query("tea")).rejects.toThrow("is a cross-encoder");
   });
@@ -51,7 +54,9 @@ describe("a local model", () => {
       const bytes = readFileSync(path);
       if (headers.range) return failing(206, bytes.subarray(Number(/\d+/.exec(headers.range)[0])));
       if (!path.endsWith(".onnx")) return failing(200, bytes);
-      response.writeHead(200, { "content-length": bytes.length }).write(bytes.subarray(0, 15e6), () => response.destroy());
+      response
+        .writeHead(200, { "content-length": bytes.length })
+        .write(bytes.subarray(0, 15e6), () => response.destroy());
     });
     const models = { directory: folder(), hub_url: hub.url };
     const seen = new Set();
@@ -82,5 +87,8 @@ it("cuts text into a multilingual model's pieces as the tokenizer library does",
   };
   const [ours, theirs] = [encoderOf(file, {}, 512), new Tokenizer(file, {})];
   const texts = fc.string({ unit: fc.constantFrom(..."abＡ 記憶𠮷🦀z"), minLength: 1, maxLength: 12 });
-  fc.assert(fc.property(texts, (text) => void expect(ours(text).ids).toEqual(theirs.encode(text).ids)), { seed: 2, numRuns: 300 });
+  fc.assert(
+    fc.property(texts, (text) => void expect(ours(text).ids).toEqual(theirs.encode(text).ids)),
+    { seed: 2, numRuns: 300 },
+  );
 });
