@@ -167,6 +167,8 @@ for (const binaries of options.postgres ? [undefined, options.postgres] : [undef
     await cluster.importThroughServer(writeExport(join(cluster.root, "seed.jsonl"), "seed", SEEDED_NOTES, 60));
     const clients: Memory[][] = [];
     for (let n = 0; n < CLIENTS; n++) clients.push(await cluster.connect(`agent${n}`));
+    // Connections and caches are made before the clock starts.
+    await Promise.all(clients.flat().map((memory) => memory.search({ query: prose(4) })));
     const print = (figures: object): void =>
       report({ engine: binaries ? "postgres" : "sqlite", servers: clients[0]!.length, ...figures });
     print(await measure(cluster, clients, "steady"));

@@ -110,6 +110,28 @@ describe.each(ENGINES)("merging on $name", (leg) => {
     expect(await seen()).toEqual([["The port is 7002"], 2]);
   });
 
+  test("the library and reflections travel with their sources, and a purge here keeps them out", async () => {
+    const there = await empty(leg);
+    const { id } = await there.remember({ text: "Always run the linter before pushing.", chat: "a", speaker: "user" });
+    const early = await exported(there);
+    await there.sleep();
+    await there.reflect({ topic: "linter" });
+    const [path, { entries }] = [await exported(there), await there.library()];
+    expect(entries).toHaveLength(1);
+
+    const here = await empty(leg);
+    await here.import({ path });
+    expect(await recordsOf(here)).toEqual(recordsAt(path));
+    await here.sleep();
+    expect((await here.library()).entries.map((entry) => entry.id)).toEqual([entries[0].id]);
+
+    const wary = await empty(leg);
+    await wary.import({ path: early });
+    await wary.forget({ id, purge: true });
+    await wary.import({ path });
+    expect(JSON.stringify(await recordsOf(wary))).not.toContain("linter");
+  });
+
   test("many records cross pages in order", async () => {
     const time = "2025-01-01T00:00:00Z";
     const fact = {
