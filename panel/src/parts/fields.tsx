@@ -1,0 +1,99 @@
+import type { InputHTMLAttributes, JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { useCall } from "../api.ts";
+import { t, word } from "../language.ts";
+import { setParams, useParams } from "../route.ts";
+import { shortName } from "./basics.tsx";
+
+const PAUSE_MS = 150;
+const MOST_CHOICES = 200;
+
+type LiveProps = { name: string; label: string; takesFocus?: boolean } & Pick<
+  InputHTMLAttributes,
+  "class" | "placeholder"
+>;
+
+/** Keeps a parameter in step with typing. What an input method is still composing is never sent, nor overwritten. */
+export function LiveInput({ name, label, takesFocus, ...rest }: LiveProps): JSX.Element {
+  const value = useParams()[name] ?? "";
+  const field = useRef<HTMLInputElement>(null);
+  const sent = useRef<string | undefined>(undefined);
+  useEffect(() => {
+    if (value !== sent.current) field.current!.value = value;
+    sent.current = value;
+  }, [value]);
+  useEffect(() => {
+    const input = field.current!;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const onTyped = (event: Event): void => {
+      clearTimeout(timer);
+      if ((event as InputEvent).isComposing) return;
+      timer = setTimeout(() => {
+        sent.current = input.value;
+        setParams({ [name]: input.value, offset: undefined, limit: undefined });
+      }, PAUSE_MS);
+    };
+    input.addEventListener("input", onTyped);
+    input.addEventListener("compositionend", onTyped);
+    if (takesFocus) input.focus();
+    return () => clearTimeout(timer);
+  }, [name, takesFocus]);
+  return <input ref={field} type="search" aria-label={label} placeholder={label} autocomplete="off" {...rest} />;
+}
+
+interface FilterProps {
+  name: string;
+  label: string;
+  choices: readonly string[];
+  show?(choice: string): string;
+  /** What having none chosen is called. */
+  none?: string;
+}
+
+export function Filter({ name, label, choices, show = word, none = t("All") }: FilterProps): JSX.Element {
+  const value = useParams()[name] ?? "";
+  return (
+    <label class="field">
+      {label}
+      <select value={value} onChange={(event) => setParams({ [name]: event.currentTarget.value, offset: undefined })}>
+        {[...new Set(["", ...choices, value])].map((choice) => (
+          <option key={choice} value={choice}>
+            {choice ? show(choice) : none}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/** A filter over what the store holds. */
+export function StoredFilter({
+  name,
+  ...rest
+}: Omit<FilterProps, "choices"> & { name: "project" | "agent" | "topic" }): JSX.Element {
+  const { data } = useCall("browse", { view: `${name}s`, limit: MOST_CHOICES });
+  const choices = data?.items.flatMap((item) => item.name ?? []) ?? [];
+  return <Filter name={name} choices={choices} show={shortName} {...rest} />;
+}
+
+export function DateFilter({ name, label }: { name: string; label: string }): JSX.Element {
+  return (
+    <label class="field">
+      {label}
+      <input
+        type="date"
+        value={useParams()[name] ?? ""}
+        onChange={(event) => setParams({ [name]: event.currentTarget.value, offset: undefined })}
+      />
+    </label>
+  );
+}
+
+/** The offset of a view's main list, kept in the address. */
+export function usePaging(size: number): { offset: number; size: number; go(offset: number): void } {
+  const go = (offset: number): void => {
+    setParams({ offset: String(offset || "") });
+    scrollTo(0, 0);
+  };
+  return { offset: Number(useParams().offset) || 0, size, go };
+}

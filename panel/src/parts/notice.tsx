@@ -1,0 +1,79 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { call, type Failure, revision } from "../api.ts";
+import { Cell, useCell } from "../cell.ts";
+import { t } from "../language.ts";
+
+const SHOWN_MS = 10_000;
+
+const notice = new Cell<{ text: string; isBad?: boolean; batch?: string | null } | undefined>(undefined);
+
+/** Does a write, says how it went, and offers to undo it if its result names a batch. True when it went through. */
+export async function act(work: Promise<object>, done: string): Promise<boolean> {
+  notice.set(undefined);
+  try {
+    const { batch } = (await work) as { batch?: string | null };
+    notice.set({ text: done, batch });
+    return true;
+  } catch (failure) {
+    notice.set({ text: `${(failure as Failure).message} ${(failure as Failure).next}`, isBad: true });
+    return false;
+  } finally {
+    revision.set(revision.value + 1);
+  }
+}
+
+export function Notice(): JSX.Element {
+  const shown = useCell(notice);
+  useEffect(() => {
+    const timer = shown && !shown.isBad ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return (
+    <div role="status">
+      {shown && (
+        <p class={shown.isBad ? "notice bad" : "notice"}>
+          <span>{shown.text}</span>
+          {shown.batch && (
+            <Action
+              run={() =>
+                act(
+                  call("undo", { batch: shown.batch! }).then(() => ({})),
+                  t("Undone."),
+                )
+              }
+            >
+              {t("Undo")}
+            </Action>
+          )}
+          <button type="button" class="quiet" aria-label={t("Dismiss")} onClick={() => notice.set(undefined)}>
+            ✕
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface ActionProps {
+  run(): Promise<unknown>;
+  /** Asked first, for what cannot be undone. */
+  question?: string;
+  kind?: "primary" | "danger" | "quiet";
+  children: ComponentChildren;
+}
+
+/** A button that ignores a second press while its work is under way, and keeps the focus meanwhile. */
+export function Action({ run, question, kind, children }: ActionProps): JSX.Element {
+  const [isBusy, setBusy] = useState(false);
+  const onClick = (): void => {
+    if (isBusy || (question && !confirm(question))) return;
+    setBusy(true);
+    run().finally(() => setBusy(false));
+  };
+  return (
+    <button type="button" class={kind} aria-disabled={isBusy} onClick={onClick}>
+      {children}
+    </button>
+  );
+}

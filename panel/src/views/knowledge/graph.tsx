@@ -1,0 +1,136 @@
+import type { JSX } from "preact";
+import type { OutputOf } from "../../api.ts";
+import { t } from "../../language.ts";
+import { hrefWith } from "../../route.ts";
+
+type Fact = OutputOf<"facts">["facts"][number];
+
+const MOST_NEIGHBOURS = 16;
+const MOST_BEYOND = 2;
+const ROW = 46;
+const WIDTH = 1_060;
+const NODE_WIDTH = 124;
+const STEP = 232;
+
+interface Branch {
+  id: string;
+  name: string;
+  /** Those that join it to the entity nearer the centre. */
+  facts: Fact[];
+  beyond: Branch[];
+}
+
+function branchesOf(facts: Fact[], hop: number, from: (fact: Fact) => boolean): Branch[] {
+  const branches = new Map<string, Branch>();
+  for (const fact of facts.filter((each) => each.hop === hop && from(each))) {
+    const [id, name] = fact.direction === "outgoing" ? [fact.object_id, fact.object] : [fact.subject_id, fact.subject];
+    branches.set(id, { id, name, facts: [...(branches.get(id)?.facts ?? []), fact], beyond: [] });
+  }
+  // By name, so that an entity keeps its place as the date moves.
+  return [...branches.values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Cut to a width in half-width characters. */
+function clipped(text: string, room: number): string {
+  let used = 0;
+  const kept = [...text].filter((char) => {
+    used += char > "\u2e7f" ? 1.85 : char.toLowerCase() === char ? 1 : 1.25;
+    return used <= room;
+  });
+  return kept.length < [...text].length ? `${kept.slice(0, -1).join("")}…` : text;
+}
+
+function Node({ name, x, y, hop }: { name: string; x: number; y: number; hop: number }): JSX.Element {
+  return (
+    <a href={hrefWith({ entity: name, offset: undefined })} class={`node hop-${hop}`} aria-label={name}>
+      <title>{name}</title>
+      <rect x={x - NODE_WIDTH / 2} y={y - 16} width={NODE_WIDTH} height="32" rx="16" />
+      <text x={x} y={y}>
+        {clipped(name, 16)}
+      </text>
+    </a>
+  );
+}
+
+function rowsOf(branches: Branch[]): number {
+  return branches.reduce((rows, { beyond }) => rows + Math.max(1, beyond.length), 0);
+}
+
+/** Branches fan out to one side of the node at `x` and `y`, each in rows of its own, so no two labels can meet. */
+function Fan({
+  branches,
+  x,
+  y,
+  side,
+  hop,
+}: {
+  branches: Branch[];
+  x: number;
+  y: number;
+  side: number;
+  hop: number;
+}): JSX.Element {
+  const [start, end] = [x + (side * NODE_WIDTH) / 2, x + side * (STEP - NODE_WIDTH / 2)];
+  const bend = start + side * 30;
+  return (
+    <>
+      {branches.map((branch, at) => {
+        const row = y + ROW * (rowsOf(branches.slice(0, at)) + rowsOf([branch]) / 2 - rowsOf(branches) / 2);
+        const label = [...new Set(branch.facts.map(({ predicate }) => predicate))].join(", ");
+        const arrow = (direction: Fact["direction"], tip: number, way: number): JSX.Element | false =>
+          branch.facts.some((fact) => fact.direction === direction) && (
+            <path class="arrow" d={`M${tip} ${row}l${-way * 8} -4v8z`} />
+          );
+        return (
+          <g key={branch.id}>
+            <path
+              class="edge"
+              d={`M${start} ${y}C${bend - side * 8} ${y} ${start + side * 8} ${row} ${bend} ${row}H${end}`}
+            />
+            {arrow("outgoing", end, side)}
+            {arrow("incoming", end - side * 10, -side)}
+            <text class="predicate" x={(bend + end - side * 10) / 2} y={row - 11}>
+              <title>{label}</title>
+              {clipped(label, 13)}
+            </text>
+            <Fan branches={branch.beyond} x={x + side * STEP} y={row} side={side} hop={hop + 1} />
+            <Node name={branch.name} x={x + side * STEP} y={row} hop={hop} />
+          </g>
+        );
+      })}
+    </>
+  );
+}
+
+/** An entity's neighbourhood, two steps deep. It is bounded, however large the graph. */
+export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX.Element {
+  const all = branchesOf(facts, 1, () => true);
+  const sides: Branch[][] = [[], []];
+  for (const branch of all.slice(0, MOST_NEIGHBOURS)) {
+    const isFromIt = (fact: Fact): boolean =>
+      (fact.direction === "outgoing" ? fact.subject_id : fact.object_id) === branch.id;
+    branch.beyond = branchesOf(facts, 2, isFromIt).slice(0, MOST_BEYOND);
+    sides[Number(rowsOf(sides[0]!) > rowsOf(sides[1]!))]!.push(branch);
+  }
+  const height = Math.max(6, ...sides.map(rowsOf)) * ROW + 12;
+  const centre = (frame: HTMLElement | null): void => frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
+  return (
+    <>
+      <div class="graph" ref={centre}>
+        <svg
+          viewBox={`${-WIDTH / 2} ${-height / 2} ${WIDTH} ${height}`}
+          aria-label={t("The facts around {entity}", { entity })}
+        >
+          <Fan branches={sides[0]!} x={0} y={0} side={1} hop={1} />
+          <Fan branches={sides[1]!} x={0} y={0} side={-1} hop={1} />
+          <Node name={entity} x={0} y={0} hop={0} />
+        </svg>
+      </div>
+      <p class="muted small centred">
+        {all.length === 0 && t("No fact held on that date.")}
+        {all.length > MOST_NEIGHBOURS &&
+          t("Only {n} neighbours are drawn. The timeline lists every fact.", { n: MOST_NEIGHBOURS })}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,149 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { type OutputOf, useCall } from "../../api.ts";
+import { day, t } from "../../language.ts";
+import { Badge, Pager, shortName } from "../../parts/basics.tsx";
+import { Filter, LiveInput, usePaging } from "../../parts/fields.tsx";
+import { Markdown, type Resolve } from "../../parts/markdown.tsx";
+import { Empty, Loaded } from "../../parts/states.tsx";
+import { hrefWith, useParams } from "../../route.ts";
+
+const PAGE = 30;
+const ENTRIES = 50;
+const CHARACTERS_AT_ONCE = 100_000;
+
+type Page = OutputOf<"read_page">;
+
+function pageHref(page: string, anchor?: string): string {
+  return hrefWith({ page, anchor });
+}
+
+function Tide({ tide, resolve }: { tide: NonNullable<Page["tide"]>; resolve: Resolve }): JSX.Element {
+  const [offset, setOffset] = useState(0);
+  const entries = tide.timeline.toSorted((a, b) => b.date.localeCompare(a.date)).slice(offset, offset + ENTRIES);
+  return (
+    <>
+      <div class="truth">
+        <p class="row spread">
+          <strong>{t("Current truth")}</strong>
+          <span class="small">{tide.as_of && day(tide.as_of)}</span>
+        </p>
+        <Markdown text={tide.truth} resolve={resolve} />
+      </div>
+      <h3>{t("Timeline")}</h3>
+      <ol class="timeline">
+        {entries.map(({ date, text }) => (
+          <li key={date + text}>
+            <time dateTime={date}>{day(date)}</time>
+            <Markdown text={text} resolve={resolve} />
+          </li>
+        ))}
+      </ol>
+      <Pager
+        offset={offset}
+        size={ENTRIES}
+        next={offset + ENTRIES < tide.timeline.length ? offset + ENTRIES : null}
+        go={setOffset}
+      />
+    </>
+  );
+}
+
+function Reader({ page: { name, type, body, tide, links, backlinks, memory } }: { page: Page }): JSX.Element {
+  const { anchor } = useParams();
+  const [shown, setShown] = useState(CHARACTERS_AT_ONCE);
+  const resolve: Resolve = (target, heading) => {
+    const to = target ? links.find((link) => link.target === target)?.page : name;
+    return to ? pageHref(to, heading) : undefined;
+  };
+  const title = memory.title ?? name;
+  const text = body.trimStart().startsWith(`# ${title}\n`) ? body.trimStart().slice(title.length + 2) : body;
+  return (
+    <article class="card stack reader">
+      <h2>{title}</h2>
+      <p class="meta">
+        <Badge name={type} />
+        <span>{name}</span>
+        <span>{day(memory.time)}</span>
+        {memory.tags.length > 0 && <span>#{memory.tags.join(" #")}</span>}
+        <a href={hrefWith({ id: memory.id })}>{t("Text and history")}</a>
+      </p>
+      {tide?.truth ? (
+        <Tide tide={tide} resolve={resolve} />
+      ) : (
+        <Markdown text={text.slice(0, shown)} resolve={resolve} anchor={anchor} />
+      )}
+      {!tide?.truth && text.length > shown && (
+        <button type="button" onClick={() => setShown(shown + CHARACTERS_AT_ONCE)}>
+          {t("Show more")}
+        </button>
+      )}
+      <div class="backlinks stack">
+        <h3>{t("Backlinks")}</h3>
+        <p class="row">
+          {backlinks.length === 0 && <span class="muted">{t("No page links here.")}</span>}
+          {backlinks.map((from) => (
+            <a key={from} class="chip" href={pageHref(from)}>
+              {shortName(from)}
+            </a>
+          ))}
+        </p>
+      </div>
+    </article>
+  );
+}
+
+export function Pages(): JSX.Element {
+  const { page: asked, q = "", show } = useParams();
+  const paging = usePaging(PAGE);
+  const query = q.trim();
+  const listed = useCall(
+    "browse",
+    query ? undefined : { view: show ? "tides" : "pages", limit: PAGE, offset: paging.offset },
+  );
+  const found = useCall("search", query ? { query, kind: "page", limit: PAGE, budget: 10_000 } : undefined);
+  const titled = query
+    ? found.data?.results.map(({ id, title, project }) => ({ key: id, title, place: project && shortName(project) }))
+    : listed.data?.items.map(({ name, details }) => ({
+        key: name!,
+        title: String(details?.title ?? name),
+        place: name!.replace(/\/?[^/]*$/, ""),
+      }));
+  const items = [...new Map(titled?.map((item) => [item.key, item])).values()];
+  const page = asked ?? items[0]?.key;
+  const reading = useCall("read_page", page ? { page } : undefined);
+  if (listed.data?.items.length === 0 && !show && !asked) {
+    return (
+      <Empty command="haima vault attach ~/Obsidian">
+        {t("No pages yet. Agents write them, or attach your own vault:")}
+      </Empty>
+    );
+  }
+  return (
+    <div class="split">
+      <div class="stack">
+        <LiveInput name="q" label={t("Search pages")} />
+        {!query && <Filter name="show" label={t("Show")} choices={["tide"]} />}
+        <Loaded<unknown> reading={query ? found : listed}>
+          {() => (
+            <>
+              {items.length === 0 && <Empty>{t("Nothing matches.")}</Empty>}
+              <ul class="index">
+                {items.map(({ key, title, place }) => (
+                  <li key={key}>
+                    <a href={pageHref(key)} aria-current={[reading.data?.name, reading.data?.memory.id].includes(key)}>
+                      <span class="clip">{title ?? key}</span>
+                      <span class="clip muted small">{place}</span>
+                    </a>
+                  </li>
+                ))}
+              </ul>
+              {listed.data && <Pager {...paging} next={listed.data.next_offset} />}
+            </>
+          )}
+        </Loaded>
+      </div>
+      {page && <Loaded reading={reading}>{(data) => <Reader key={data.name} page={data} />}</Loaded>}
+    </div>
+  );
+}

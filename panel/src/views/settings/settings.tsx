@@ -1,0 +1,114 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { call, type OutputOf, useCall } from "../../api.ts";
+import { type Message, t } from "../../language.ts";
+import { Card } from "../../parts/basics.tsx";
+import { Action, act } from "../../parts/notice.tsx";
+import { Empty, Loaded } from "../../parts/states.tsx";
+import { useAccess } from "../../session.ts";
+import { Setting } from "./setting.tsx";
+import { Vaults } from "./vaults.tsx";
+
+/** Those that people tune most. The file below holds the rest. */
+const GROUPS: [title: Message, labels: Record<string, Message>][] = [
+  [
+    "Injection",
+    {
+      "wake_up.layers": "What wake-up holds",
+      "library.tiers": "Library pages in it",
+      "wake_up.budget": "Most tokens in wake-up",
+      "recall.budget": "Most tokens added to a prompt",
+    },
+  ],
+  [
+    "Thresholds",
+    {
+      "sleep.idle_minutes": "Idle minutes before distilling",
+      "sleep.quiet_hours": "Quiet hours before deep sleep",
+      "sleep.cron": "Nightly schedule",
+      "sleep.daily_tokens": "Most tokens a day",
+      "library.demote_after_days": "Days before an unused entry is demoted",
+      "capture.every": "Messages between captures",
+    },
+  ],
+  [
+    "Switches",
+    {
+      "sleep.enabled": "Sleep by itself",
+      "sleep.model": "Let sleep use the language model",
+      "recall.enabled": "Add relevant memories to each prompt",
+      "library.share_personas": "Share personas between projects",
+    },
+  ],
+];
+
+function RawFile({ file }: { file: OutputOf<"settings_file"> }): JSX.Element {
+  // A draft keeps the version that it began from, so that it cannot overwrite a change made meanwhile.
+  const [draft, setDraft] = useState<{ text: string; version: string }>();
+  const save = async (): Promise<void> => {
+    if (await act(call("settings_file", draft ?? {}), t("Saved."))) setDraft(undefined);
+  };
+  return (
+    <Card title="config.yaml" aside={<span class="muted small clip">{file.path}</span>}>
+      <label class="field">
+        {t("Keys are hidden, and a placeholder keeps its key. Changes to server, roots and models need a restart.")}
+        <textarea
+          class="code"
+          rows={14}
+          spellcheck={false}
+          value={(draft ?? file).text}
+          onInput={(event) => setDraft({ text: event.currentTarget.value, version: (draft ?? file).version })}
+        />
+      </label>
+      <p class="row">
+        <Action kind="primary" run={save}>
+          {t("Save")}
+        </Action>
+        <button type="button" disabled={!draft} onClick={() => setDraft(undefined)}>
+          {t("Cancel")}
+        </button>
+      </p>
+    </Card>
+  );
+}
+
+function OwnSettings(): JSX.Element {
+  const file = useCall("settings_file", {});
+  const config = useCall("config", {});
+  const fields = (labels: Record<string, Message>): JSX.Element[] =>
+    Object.entries(labels).flatMap(([key, label]) => {
+      const setting = config.data?.settings.find((each) => each.key === key);
+      return setting && file.data ? (
+        <Setting key={key} label={t(label)} setting={setting} choices={file.data.choices[key]} />
+      ) : (
+        []
+      );
+    });
+  return (
+    <>
+      <Loaded reading={config}>
+        {() => (
+          <div class="pair">
+            {GROUPS.map(([title, labels]) => (
+              <Card key={title} title={t(title)}>
+                {fields(labels)}
+              </Card>
+            ))}
+            <Card title={t("Vaults")}>
+              {fields({ "vault.path": "Folder of haima's own vault" })}
+              <Vaults />
+            </Card>
+          </div>
+        )}
+      </Loaded>
+      <Loaded reading={file}>{(data) => <RawFile file={data} />}</Loaded>
+    </>
+  );
+}
+
+export function Settings(): JSX.Element {
+  if (useAccess().isOwner) return <OwnSettings />;
+  return (
+    <Empty command="haima panel">{t("Only an owner may see or change settings. On the server's machine, run:")}</Empty>
+  );
+}

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+
+export const WANTS_BROWSER = process.env.HAIMA_TEST_BROWSER === "1";
+export const VIEWS = [
+  "overview",
+  "search",
+  "activity",
+  "facts",
+  "pages",
+  "tasks",
+  "skills",
+  "library",
+  "sleep",
+  "settings",
+];
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found = names
+    .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
+    .find(existsSync);
+  if (!found) throw new Error("HAIMA_TEST_BROWSER is set, but no Chromium is on PATH.");
+  return found;
+}
+
+/** One browser for a suite. The result opens a page, whose test fails if its script throws or it asks another site. */
+export function useBrowser() {
+  let browser = null;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: findChromium() });
+  });
+  afterAll(() => browser?.close());
+  return async (url, options = {}) => {
+    const context = await browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      locale: "en-GB",
+      timezoneId: "UTC",
+      ...options,
+    });
+    context.setDefaultTimeout(60_000);
+    const page = await context.newPage();
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || faults.push(request.url()));
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+export function address({ server, token }, view = "overview") {
+  return `${server.url}/#/${view}${view.includes("?") ? "&" : "?"}token=${token}`;
+}
+
+/** Waits until a view is there and has read all that it shows. */
+export async function settled(page) {
+  await page.locator("main h1").waitFor();
+  await page.evaluate(async () => {
+    for (let calm = 0; calm < 4; ) {
+      await new Promise(requestAnimationFrame);
+      calm = document.querySelector('[aria-busy="true"]') ? 0 : calm + 1;
+    }
+  });
+}
+
+export async function show(page, view) {
+  await page.evaluate((hash) => location.assign(hash), `#/${view}`);
+  await page.locator(`nav [aria-current][href="#/${view.split("?")[0]}"]`).waitFor({ state: "attached" });
+  await settled(page);
+}
+
+export function press(scope, name) {
+  return scope.getByRole("button", { name, exact: true }).first().click();
+}
+
+export function eventually(read) {
+  return expect.poll(read, { timeout: 60_000 });
+}
+
+export async function seriousFindings(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+}
