@@ -1,6 +1,4 @@
-// Usage: tsx bench/sonar.ts saving|retrieval|scripts SUITE [EVERY]
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Sonar and entities. Arguments: saving|retrieval|scripts SUITE [EVERY]
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { Converter } from "opencc-js";
@@ -8,6 +6,7 @@ import { openMemory } from "../src/index.ts";
 import { derivedId } from "../src/model/ids.ts";
 import { entitiesOf } from "../src/text/entities.ts";
 import { sonarOf } from "../src/text/sonar.ts";
+import { report, rounded, scratchFolder } from "./measure.ts";
 import { percentages, scorerFor } from "./scoring.ts";
 import { type Haystack, readSuite, writeHaystack } from "./suites.ts";
 
@@ -16,7 +15,7 @@ type Document = NonNullable<Haystack["documents"]>[number];
 const LONG = 1_000;
 
 const tokensOf = (text: string): number => encode(text, { disallowedSpecial: new Set() }).length;
-const percent = (share: number): number => Math.round(share * 1000) / 10;
+const percent = (share: number): number => rounded(share * 100, 1);
 const sourceOf = ({ title, text }: Document): string => `${title ? `# ${title}\n\n` : ""}${text}`;
 
 function lineOf(document: Document): Promise<string> {
@@ -66,7 +65,7 @@ function openingOf(text: string, tokens: number): string {
 }
 
 async function searched(documents: Document[], haystack: Haystack): Promise<object> {
-  const home = mkdtempSync(join(tmpdir(), "haima-bench-"));
+  const home = scratchFolder();
   const memory = await openMemory({ environment: { HOME: home, HAIMA_HOME: join(home, "store") }, directory: home });
   try {
     writeHaystack({ documents }, join(home, "files"));
@@ -78,7 +77,6 @@ async function searched(documents: Document[], haystack: Haystack): Promise<obje
     return percentages(rows);
   } finally {
     await memory.close();
-    rmSync(home, { recursive: true });
   }
 }
 
@@ -123,4 +121,4 @@ const MEASURES = { saving, retrieval, scripts };
 const [measure, path, every = "1"] = process.argv.slice(2) as [keyof typeof MEASURES, string, string?];
 const { name, haystacks } = readSuite(path);
 const chosen = haystacks[0]!.documents!.filter((_, at) => at % Number(every) === 0);
-console.log(JSON.stringify({ measure, suite: name, ...(await MEASURES[measure](chosen, haystacks[0]!)) }));
+report({ measure, suite: name, ...(await MEASURES[measure](chosen, haystacks[0]!)) });

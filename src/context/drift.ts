@@ -3,13 +3,15 @@ import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
 import { lastChange } from "../store/changes.ts";
 import { earliestShowing, type Touch, touchesOf } from "../store/shown.ts";
-import { findingOfFact, findingOfMemory } from "./notices.ts";
+import { findingOfFact, findingOfMemory, findingOfSource } from "./notices.ts";
 import { ledgerOf, type Reader } from "./shown.ts";
 
 /** More than this wait for the following result, so that a mass change cannot flood one. */
 const NOTICES_A_RESULT = 10;
 /** As a point of the change log, it is after every change. */
 const TOLD = Number.MAX_SAFE_INTEGER;
+
+const FINDERS = { memory: findingOfMemory, fact: findingOfFact, source: findingOfSource };
 
 async function check(context: Context, reader: Reader, through: number): Promise<Notice[]> {
   const { db, caller } = context;
@@ -18,7 +20,8 @@ async function check(context: Context, reader: Reader, through: number): Promise
   if (reader.checked >= through) return [];
   const touched = new Map<string, Touch & { first: number }>();
   for (const touch of await touchesOf(db, caller.connection, [...unsaved.keys()], reader.checked, through)) {
-    if (touch.seq > (unsaved.get(touch.target) ?? touch.shownAt!))
+    const isOutranked = touch.kind === "source" && touched.has(touch.target);
+    if (!isOutranked && touch.seq > (unsaved.get(touch.target) ?? touch.shownAt!))
       touched.set(touch.target, { ...touch, first: touched.get(touch.target)?.first ?? touch.seq });
   }
   const ledger = ledgerOf(context);
@@ -28,7 +31,7 @@ async function check(context: Context, reader: Reader, through: number): Promise
       reader.checked = first - 1;
       return notices;
     }
-    const { notice, successor } = await (kind === "fact" ? findingOfFact : findingOfMemory)(context, target);
+    const { notice, successor } = await FINDERS[kind](context, target);
     ledger.note(context, [target], notice || successor ? TOLD : through);
     if (successor) ledger.note(context, [successor], through);
     if (notice && ownBatch === null && !unsaved.has(batch)) notices.push({ ...notice, by: agent, time: isoTime(time) });

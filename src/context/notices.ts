@@ -79,3 +79,9 @@ export async function findingOfFact({ db, caller, config }: Context, id: string)
   const now = statementOf(current, config.time_zone);
   return { successor: current.id, notice: { id, kind: "fact", change: "superseded", was, now, now_id: current.id } };
 }
+
+/** A fact goes from view when its source is forgotten. Other changes to the source leave it as it was. */
+export async function findingOfSource(context: Context, id: string): Promise<Finding> {
+  const finding = await findingOfFact(context, id);
+  return finding.notice?.was ? {} : finding;
+}

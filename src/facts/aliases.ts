@@ -71,19 +71,32 @@ async function readTable(path: string): Promise<[string, string][]> {
   }
 }
 
-const cacheOf = defineService(() => ({ version: "", aliases: new Aliases([]) }));
+const cacheOf = defineService((): { version: string; aliases: Aliases; fault?: unknown } => ({
+  version: "",
+  aliases: new Aliases([]),
+}));
 
-/** Current at every call: it is built again when the file or the merges have changed. */
-export async function aliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
+/** Current at every call. A damaged file is left out, since search and wake-up must not fail over it. */
+export async function usableAliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
   const cache = cacheOf(runtime);
   const path = join(runtime.config.home, "aliases.yaml");
   const file = statSync(path, { throwIfNoEntry: false });
   const version = `${await mergesVersion(db)} ${file?.mtimeMs} ${file?.size}`;
   if (version !== cache.version) {
     const merges = (await listMerges(db)).filter(({ state }) => state === "active");
+    const [table] = await Promise.allSettled([file ? readTable(path) : []]);
     const pairs = merges.map(({ name, into }): [string, string] => [name, into]);
-    cache.aliases = new Aliases([...(file ? await readTable(path) : []), ...pairs]);
+    cache.aliases = new Aliases([...(table.status === "fulfilled" ? table.value : []), ...pairs]);
+    cache.fault = table.status === "rejected" ? table.reason : undefined;
     cache.version = version;
   }
   return cache.aliases;
+}
+
+/** The same, but it refuses a damaged file, naming the fault. */
+export async function aliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
+  const aliases = await usableAliasesOf(runtime, db);
+  const { fault } = cacheOf(runtime);
+  if (fault) throw fault;
+  return aliases;
 }

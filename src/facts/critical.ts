@@ -1,7 +1,7 @@
 import type { Fact } from "../model/fact.ts";
 import type { Context } from "../runtime/context.ts";
 import { listFacts } from "../store/facts.ts";
-import { aliasesOf } from "./aliases.ts";
+import { usableAliasesOf } from "./aliases.ts";
 import { afterHandovers, instant } from "./query.ts";
 import { statementOf } from "./validity.ts";
 
@@ -16,7 +16,7 @@ export async function criticalFacts(
   const facts: Fact[] = [];
   for (const scope of project === undefined ? [null] : [project, null])
     facts.push(...(await listFacts(db, caller, { project: scope, during }, { order: "important", limit })));
-  return afterHandovers(facts, await aliasesOf(context), during)
+  return afterHandovers(facts, await usableAliasesOf(context), during)
     .sort((a, b) => b.importance - a.importance)
     .slice(0, limit)
     .map((fact) => ({ id: fact.id, text: statementOf(fact, config.time_zone) }));

@@ -3,7 +3,7 @@ import type { Context } from "../runtime/context.ts";
 import { type FactFilter, lengthsOfNames, listFacts } from "../store/facts.ts";
 import { nameKey, startsOf } from "../text/names.ts";
 import type { Span } from "../text/periods.ts";
-import { type Aliases, aliasesOf } from "./aliases.ts";
+import { type Aliases, aliasesOf, usableAliasesOf } from "./aliases.ts";
 import { handsOver, LONGEST_DAY, startOf } from "./validity.ts";
 
 const LONGEST_QUERY = 500;
@@ -74,11 +74,8 @@ export async function queryFacts(context: Context, query: FactQuery): Promise<Re
 async function namesIn(context: Context, text: string): Promise<{ names: string[]; aliases: Aliases }> {
   const key = nameKey(text.slice(0, LONGEST_QUERY).replace(/['’]s\b/g, ""));
   const { starts, ends } = startsOf(key);
-  const known = await lengthsOfNames(
-    context.db,
-    starts.map(([hash]) => hash),
-  );
-  const aliases = await aliasesOf(context);
+  const hashes = starts.map(([hash]) => hash);
+  const [known, aliases] = await Promise.all([lengthsOfNames(context.db, hashes), usableAliasesOf(context)]);
   const names = starts.flatMap(([hash, offset]) =>
     [...known.flatMap(({ start, length }) => (start === hash ? length : [])), ...aliases.lengthsAt(hash)]
       .filter((length) => length > 1 && ends.has(offset + length))

@@ -5,7 +5,7 @@ import type { Db } from "../store/database.ts";
 import { listFacts } from "../store/facts.ts";
 import { nameKey } from "../text/names.ts";
 import { aliasesOf } from "./aliases.ts";
-import { endOf, handsOver, holdsAt, overlap, startOf } from "./validity.ts";
+import { endOf, handsOver, holdsAt, LONGEST_DAY, overlap, startOf } from "./validity.ts";
 import { amendFact, prepareFacts, storeFacts } from "./write.ts";
 
 export interface Conflict {
@@ -31,7 +31,8 @@ function outcomeOf(fact: Fact, rival: Fact, replace: boolean): Conflict["outcome
   const mayEnd = (!fact.private || rival.private) && fact.project === rival.project;
   if (fact.validFrom === null) return "unresolved";
   if (startOf(rival) > startOf(fact)) return "later";
-  const succeeds = startOf(rival) < startOf(fact) && endOf(rival) <= endOf(fact);
+  // An undated rival is known to have held only on the day that it was recorded.
+  const succeeds = (rival.validFrom ?? rival.recordedAt - LONGEST_DAY) < fact.validFrom && endOf(rival) <= endOf(fact);
   return mayEnd && (replace || succeeds) ? "ended" : "unresolved";
 }
 
@@ -120,7 +121,7 @@ export function invalidateFacts(
 ): Promise<Fact[]> {
   return context.db.write(async (tx) => {
     const open = (await requireFacts(context, tx, which, project)).filter((fact) => endOf(fact) > end);
-    const begun = open.filter((fact) => startOf(fact) <= end);
+    const begun = open.filter((fact) => startOf(fact) < end || (startOf(fact) === end && end === context.batch.time));
     if (open.length > 0 && begun.length === 0) {
       throw new HaimaError("INVALID_INPUT", "ended: before the fact began.", "Give a later date, or retract the fact.");
     }

@@ -1,5 +1,5 @@
 import { type Db, scalar } from "./database.ts";
-import { oneOf, sql } from "./sql.ts";
+import { oneOf, type Sql, sql } from "./sql.ts";
 
 /** That a connection knows a record as it stood at this point of the change log. */
 export type Showing = { connection: string; target: string; seq: number; time: number };
@@ -21,7 +21,8 @@ export async function earliestShowing(db: Db, connection: string): Promise<numbe
 
 export interface Touch {
   seq: number;
-  kind: string;
+  /** `source` is a change to the memory that a fact rests on. */
+  kind: "memory" | "fact" | "source";
   target: string;
   agent: string;
   time: number;
@@ -39,12 +40,15 @@ export function touchesOf(
   after: number,
   through: number,
 ): Promise<Touch[]> {
-  return db.all(sql`select c.seq, c.kind, c.target, c.batch, b.agent, b.time, s.seq as "shownAt",
-      (select own.seq from shown own where own.connection = ${connection} and own.target = c.batch) as "ownBatch"
-    from changes c left join shown s on s.connection = ${connection} and s.target = c.target
-      left join batches b on b.id = c.batch
-    where c.seq > ${after} and c.seq <= ${through} and c.action <> 'add' and c.kind in ('memory', 'fact')
-      and (c.action <> 'update' or c.new_values like '%"state"%')
-      and (s.seq is not null or c.target ${oneOf(unsaved)})
-    order by c.seq`);
+  const touching = (kind: Sql, target: Sql, joined: Sql, condition: Sql): Sql =>
+    sql`select c.seq, ${kind} as kind, ${target} as target, c.batch, b.agent, b.time, s.seq as "shownAt",
+        (select own.seq from shown own where own.connection = ${connection} and own.target = c.batch) as "ownBatch"
+      from changes c ${joined} left join shown s on s.connection = ${connection} and s.target = ${target}
+        left join batches b on b.id = c.batch
+      where c.seq > ${after} and c.seq <= ${through} and c.action <> 'add' and ${condition}
+        and (c.action <> 'update' or c.new_values like '%"state"%')
+        and (s.seq is not null or ${target} ${oneOf(unsaved)})`;
+  const direct = touching(sql`c.kind`, sql`c.target`, sql``, sql`c.kind in ('memory', 'fact')`);
+  const derived = touching(sql`'source'`, sql`f.id`, sql`cross join facts f`, sql`f.memory = c.target`);
+  return db.all(sql`${direct} union all ${derived} order by 1`);
 }

@@ -97,7 +97,7 @@ export async function sonarOf({ id, text, title, importance }: SonarSource): Pro
   const topics: string[] = [];
   let said = fold(quote);
   let listed = "";
-  let left = Math.min(budget, tokens * 1.5) - countTokens(quote);
+  let left = Math.min(budget, tokens * 1.5 + 8) - countTokens(quote);
   const ranked: (Keyword & { entity?: Entity })[] = [...named, ...keywords];
   if (title && countTokens(title) <= budget / 3) {
     const entity: Entity = { name: title, key: fold(title), type: "work", count: 1, offset: 0 };

@@ -99,7 +99,10 @@ describe.each(LEGS)("drift on $name", (leg) => {
     const text = "Switched the session cache to Valkey after the licence change.";
     const first = await memory.remember({ text });
     expect(first.similar).toMatchObject([{ text: "We use Redis for the session cache." }]);
-    expect(await memory.remember({ text, supersedes: [first.similar[0].id] })).toMatchObject({ id: first.id, similar: [] });
+    expect(await memory.remember({ text, supersedes: [first.similar[0].id] })).toMatchObject({
+      id: first.id,
+      similar: [],
+    });
     expect((await memory.search({ query: "session cache", project: "shop" })).results).toMatchObject([{ text }]);
   });
 });

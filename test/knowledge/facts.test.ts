@@ -12,6 +12,8 @@ describe.each(LEGS)("facts on $name", (leg) => {
     await add(memory, "Kiln owner Mei");
     expect((await add(memory, "Forge owner Ravi")).conflicts).toEqual([]);
     expect((await add(memory, "kiln Owner Ravi")).conflicts).toMatchObject([{ object: "Mei", outcome: "unresolved" }]);
+    const backfilled = await add(memory, "Forge owner Ola", { from: "2019-01-01" });
+    expect(backfilled.conflicts).toMatchObject([{ object: "Ravi", outcome: "unresolved", current: true }]);
     expect(await objects(memory, "Kiln")).toEqual(["Mei", "Nginx", "Ravi", "Redis"]);
 
     const settled = await add(memory, "Kiln owner Ravi", { replace: true });
@@ -48,7 +50,10 @@ describe.each(LEGS)("facts on $name", (leg) => {
 
   test("a date is resolved and echoed, or refused", async () => {
     const memory = await (await leg.create({ now: () => Date.parse("2026-03-11T08:00:00Z") })).open();
-    expect((await memory.facts({ entity: "x", as_of: "上週" })).as_of).toEqual({ from: "2026-03-02", to: "2026-03-08" });
+    expect((await memory.facts({ entity: "x", as_of: "上週" })).as_of).toEqual({
+      from: "2026-03-02",
+      to: "2026-03-08",
+    });
     await expect(memory.facts({ entity: "x", as_of: "2026-02-30" })).rejects.toThrow(/as_of/);
     await expect(add(memory, "a b c", { from: "2025-03-02", to: "2025-03-01" })).rejects.toThrow(/before/);
     await add(memory, "a b c", { from: "2025-03-02" });
@@ -96,7 +101,12 @@ describe.each(LEGS)("facts on $name", (leg) => {
     await memory.undo({ batch });
     expect(await objects(memory, "陳立")).toEqual(["陳立"]);
     await memory.recordFact({ action: "merge", subject: "Lily", object: "陳立" });
-    expect((await memory.facts({ view: "stats" })).stats).toMatchObject({ entities: 3, facts: 2, current: 2, ended: 0 });
+    expect((await memory.facts({ view: "stats" })).stats).toMatchObject({
+      entities: 3,
+      facts: 2,
+      current: 2,
+      ended: 0,
+    });
     await memory.recordFact({ action: "unmerge", subject: "lily" });
     expect((await memory.facts({ view: "stats" })).stats.entities).toBe(4);
 

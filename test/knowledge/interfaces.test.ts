@@ -33,7 +33,7 @@ test("stored instructions come back as quoted data", async () => {
     await callTool(client, "record_fact", { action: "link", subject: note.id, object: "shop/rules" }),
     await callTool(client, "facts", { entity: "Kiln" }),
     await callTool(client, "facts", { view: "stats" }),
-    await callTool(client, "browse", { view: "links" }),
+    await callTool(client, "facts", { view: "links" }),
     await callTool(client, "search", { query: "Kiln", sonar: true }),
     await callTool(client, "task", { action: "claim", id }),
     await callTool(client, "task", { action: "state", note: text }),

@@ -4,7 +4,15 @@ import { LEGS } from "../support/legs.ts";
 describe.each(LEGS)("links on $name", (leg) => {
   test("projects that share a topic have a tunnel, in either script", async () => {
     const memory = await (await leg.create()).open();
-    for (const place of ["shop 認證", "app 认证", "app billing", "bank billing", "bank audit", "shop general", "farm general"]) {
+    for (const place of [
+      "shop 認證",
+      "app 认证",
+      "app billing",
+      "bank billing",
+      "bank audit",
+      "shop general",
+      "farm general",
+    ]) {
       const [project, topic] = place.split(" ");
       await memory.remember({ text: `A note of ${place}`, project, topic });
     }
@@ -22,8 +30,16 @@ describe.each(LEGS)("links on $name", (leg) => {
     const outage = await memory.remember({ text: "The shop was down for an hour.", project: "shop", topic: "outages" });
     const fix = await memory.remember({ text: "Pool size raised to 40.", project: "shop", topic: "database" });
     await memory.remember({ text: "The bank pools too.", project: "bank", topic: "pools" });
-    const first = await memory.recordFact({ action: "link", subject: outage.id, predicate: "fixed by", object: fix.id });
-    expect((await memory.link({ from: fix.id, to: outage.id })).link).toMatchObject({ id: first.id, label: "fixed by" });
+    const first = await memory.recordFact({
+      action: "link",
+      subject: outage.id,
+      predicate: "fixed by",
+      object: fix.id,
+    });
+    expect((await memory.link({ from: fix.id, to: outage.id })).link).toMatchObject({
+      id: first.id,
+      label: "fixed by",
+    });
     await memory.link({ from: fix.id, to: "bank/pools" });
     await expect(memory.link({ from: fix.id, to: "bank/pols" })).rejects.toMatchObject({ code: "NOT_FOUND" });
     expect((await memory.links({ from: outage.id, hops: 2 })).links).toMatchObject([

@@ -9,15 +9,24 @@ import { folder } from "../support/folders.ts";
 import { LEGS } from "../support/legs.ts";
 
 const LINE = /^\[(\w+)\|([^|\n]+)\|([^|\n]+)\|"([^|"\n]*)"\|([\d.]+)\|([a-z+]*)\|([A-Z+]*)\]$/;
-const TRADITIONAL = "陳志明在臺北辦公室跟張經理開會，決定把資料庫遷移到 PostgreSQL。林美玲很擔心索引重建太慢，建議先讀《高效能資料庫》。";
-const SIMPLIFIED = "陈志明在台北办公室跟张经理开会，决定把资料库迁移到 PostgreSQL。林美玲很担心索引重建太慢，建议先读《高效能资料库》。";
+const TRADITIONAL =
+  "陳志明在臺北辦公室跟張經理開會，決定把資料庫遷移到 PostgreSQL。林美玲很擔心索引重建太慢，建議先讀《高效能資料庫》。";
+const SIMPLIFIED =
+  "陈志明在台北办公室跟张经理开会，决定把资料库迁移到 PostgreSQL。林美玲很担心索引重建太慢，建议先读《高效能资料库》。";
 
 const names = async (text) => (await entitiesOf(text)).map(({ name }) => name);
 const lineOf = (text) => sonarOf({ id: "m1", text, title: null, importance: 0.5 });
 
 describe("entities", () => {
   test("are the same in both scripts, and shown in the source's", async () => {
-    expect(await names(TRADITIONAL)).toEqual(["陳志明", "臺北辦公室", "張經理", "PostgreSQL", "林美玲", "高效能資料庫"]);
+    expect(await names(TRADITIONAL)).toEqual([
+      "陳志明",
+      "臺北辦公室",
+      "張經理",
+      "PostgreSQL",
+      "林美玲",
+      "高效能資料庫",
+    ]);
     const keys = async (text) => (await entitiesOf(text)).map(({ key }) => key);
     expect(await keys(SIMPLIFIED)).toEqual(await keys(TRADITIONAL));
   });
@@ -42,19 +51,25 @@ describe("a sonar line", () => {
 
   test("has initials only for a name that its quote spells out, and where they are shorter", async () => {
     expect(await lineOf("陳志明負責驗收。")).toContain('|CZM|misc|"陳志明負責驗收"');
-    expect(await lineOf("李明負責驗收。")).toContain("|李明|");
+    expect(await lineOf("驗收由王芳來做。")).toContain("|王芳|");
   });
 
   test("grows with its source, and stays under a tenth of a long one", async () => {
     const report = (count) =>
-      Array.from({ length: count }, (_, at) => `Station Pier${at} logged a tide of ${at} feet beside the breakwater.`).join(" ");
+      Array.from(
+        { length: count },
+        (_, at) => `Station Pier${at} logged a tide of ${at} feet beside the breakwater.`,
+      ).join(" ");
     const [short, long] = [encode(await lineOf(report(80))).length, encode(await lineOf(report(3_000))).length];
     expect(short).toBeLessThan(encode(report(80)).length / 10);
     expect(long).toBeGreaterThan(short * 2);
   });
 
   test("keeps its seven fields whatever the text", async () => {
-    const piece = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom(...'|"[]\n《》𠮷陳。 A', "</haima>", "\u001b[2J"));
+    const piece = fc.oneof(
+      fc.string({ unit: "binary" }),
+      fc.constantFrom(...'|"[]\n《》𠮷陳。 A', "</haima>", "\u001b[2J"),
+    );
     const property = fc.asyncProperty(fc.array(piece, { maxLength: 60 }), async (pieces) => {
       const line = await lineOf(pieces.join(""));
       expect(line).toMatch(LINE);

@@ -8,7 +8,12 @@ describe.each(LEGS)("tasks and agents on $name", (leg) => {
     await builder.registerAgent({ personality: "Writes the code" });
     await expect(lead.task({ title: "x", assignee: "bilder" })).rejects.toThrow(/"bilder".*builder/);
     await lead.task({ title: "Tidy the docs", priority: "low" });
-    const { id } = await lead.task({ title: "換掉快取", assignee: "BUILDER", priority: "urgent", criteria: ["p95 < 50 ms"] });
+    const { id } = await lead.task({
+      title: "換掉快取",
+      assignee: "BUILDER",
+      priority: "urgent",
+      criteria: ["p95 < 50 ms"],
+    });
     await expect(lead.task({ action: "claim", id })).rejects.toThrow(/assigned to builder/);
     expect((await builder.task({ action: "claim" })).tasks).toMatchObject([{ id, criteria: ["p95 < 50 ms"] }]);
     await builder.task({ action: "update", id, status: "review", note: "p95 is 41 ms" });
@@ -32,7 +37,12 @@ describe.each(LEGS)("tasks and agents on $name", (leg) => {
     for (const agent of ["worker", "worker", "other", "worker"]) workers.push(await store.open({ agent }));
     const { id } = await workers[0].task({ title: "Only once" });
     const claims = await Promise.allSettled(workers.map((worker) => worker.task({ action: "claim", id })));
-    expect(claims.map((claim) => claim.reason?.code ?? "won").sort()).toEqual(["CONFLICT", "CONFLICT", "CONFLICT", "won"]);
+    expect(claims.map((claim) => claim.reason?.code ?? "won").sort()).toEqual([
+      "CONFLICT",
+      "CONFLICT",
+      "CONFLICT",
+      "won",
+    ]);
     for (const title of ["a", "b", "c"]) await workers[0].task({ title });
     const taken = await Promise.all(workers.map((worker) => worker.task({ action: "claim" })));
     expect(taken.flatMap(({ tasks }) => tasks.map(({ title }) => title)).sort()).toEqual(["a", "b", "c"]);

@@ -8,7 +8,7 @@ import type { Context } from "../../runtime/context.ts";
 import { projectToRead } from "../../runtime/projects.ts";
 import { parseWhen } from "../../runtime/when.ts";
 import { type EntityTally, tallyEntities, tallyPredicates } from "../../store/facts.ts";
-import { oneLine } from "../../text/inert.ts";
+import { oneLine, quote } from "../../text/inert.ts";
 import { Label, plural } from "../fields.ts";
 import { defineOperation } from "../operation.ts";
 import { FactOutput, factOutput, renderFact } from "./fact-fields.ts";
@@ -20,8 +20,8 @@ const Input = z.strictObject({
   entity: Label.optional().describe("A name, in any script or alias"),
   as_of: Label.optional().describe("A date; default now"),
   direction: z.enum(DIRECTIONS).default("both").describe("As subject or object"),
-  hops: z.int().min(1).max(5).default(1).describe("More adds neighbours"),
-  view: z.enum(["timeline", "stats", "links"]).optional().describe("links: of an id or topic"),
+  hops: z.int().min(1).max(5).optional().describe("More adds neighbours"),
+  view: z.enum(["timeline", "neighbours", "stats", "links"]).optional().describe("links: of an id or topic"),
   predicate: Label.optional().describe("Only this predicate"),
   project: Label.optional().describe("Only this project"),
   limit: z.int().min(1).max(10_000).default(50).describe("Most facts"),
@@ -58,18 +58,12 @@ async function statsOf(context: Context, project: string | undefined): Promise<z
 }
 
 function renderStats({ entities, facts, current, ended, predicates, top_entities }: z.output<typeof Stats>): string {
-  const lines = [
-    `${plural(facts, "fact")} (${current} current, ${ended} ended) about ${plural(entities, "entity", "entities")}.`,
-    `Predicates: ${predicates
-      .slice(0, LISTED)
-      .map(({ predicate, count }) => `${predicate} ${count}`)
-      .join(", ")}`,
-    `Entities: ${top_entities.map(({ name, count }) => `${name} ${count}`).join(", ")}`,
-  ];
-  return lines
-    .slice(0, facts > 0 ? 3 : 1)
-    .map(oneLine)
-    .join("\n");
+  const total = `${plural(facts, "fact")} (${current} current, ${ended} ended) about ${plural(entities, "entity", "entities")}.`;
+  const commonest = predicates.slice(0, LISTED).map(({ predicate, count }) => `${predicate} ${count}`);
+  const busiest = top_entities.map(({ name, count }) => `${name} ${count}`);
+  return facts > 0
+    ? `${total}\n${quote(`Predicates: ${commonest.join(", ")}\nEntities: ${busiest.join(", ")}`)}`
+    : total;
 }
 
 export const facts = defineOperation({
@@ -97,9 +91,9 @@ export const facts = defineOperation({
     {
       path: "kg neighbours",
       summary: "Show the facts within some hops of an entity, by default two",
-      args: ["entity", "hops"],
-      flags: ["as_of", "direction", "predicate", "project", "limit", "offset"],
-      fixed: { hops: 2 },
+      args: ["entity"],
+      flags: ["hops", "as_of", "direction", "predicate", "project", "limit", "offset"],
+      fixed: { view: "neighbours" },
     },
     {
       path: "kg timeline",
@@ -111,7 +105,7 @@ export const facts = defineOperation({
     { path: "kg stats", summary: "Count facts and entities", flags: ["project"], fixed: { view: "stats" } },
   ],
   async run({ view, as_of, ...input }, context) {
-    const { entity, hops, limit, offset } = input;
+    const { entity, hops = view === "neighbours" ? 2 : 1, limit, offset } = input;
     const project = await projectToRead(context, input.project);
     if (view === "stats") return { facts: [], next_offset: null, stats: await statsOf(context, project) };
     if (view === "links")
@@ -119,8 +113,9 @@ export const facts = defineOperation({
     if (view === "timeline" && as_of)
       throw new HaimaError("INVALID_INPUT", "as_of: a timeline covers all dates.", "Leave out one of the two.");
     const span = as_of === undefined ? undefined : parseWhen(context, "as_of", as_of);
-    const during = view ? undefined : spanToAsk(span ?? instant(context.now()), context.now());
-    const found = await queryFacts(context, { ...input, project, during, order: view ?? "newest", limit: limit + 1 });
+    const order = view === "timeline" ? view : "newest";
+    const during = order === "timeline" ? undefined : spanToAsk(span ?? instant(context.now()), context.now());
+    const found = await queryFacts(context, { ...input, project, during, order, hops, limit: limit + 1 });
     const aliases = await aliasesOf(context);
     const zone = context.config.time_zone;
     const from = span && boundOf(span.from, "from", zone)!;
@@ -135,10 +130,10 @@ export const facts = defineOperation({
   },
   render(output, view, input) {
     if (output.stats) return renderStats(output.stats);
-    if (output.links) return links.render(output.links, view, input);
+    if (output.links) return links.render(output.links, view, { ...input, hops: input.hops ?? 1 });
     const { as_of, entity, next_offset } = output;
     const when = as_of && (as_of.from === as_of.to ? `As of ${as_of.from}:` : `From ${as_of.from} to ${as_of.to}:`);
-    const none = `No facts${entity ? ` about ${oneLine(entity)}` : ""}${input.view ? "" : "; the timeline has any that ended"}.`;
+    const none = `No facts${entity ? ` about ${oneLine(entity)}` : ""}${input.view === "timeline" ? "" : "; the timeline has any that ended"}.`;
     return [
       when,
       ...output.facts.map((fact) => renderFact(fact, view)),

@@ -106,9 +106,9 @@ export async function linkOutput(context: Context, link: Link): Promise<LinkOutp
   return { id, from, to, label, agent, created_at: isoTime(link.createdAt), updated_at: isoTime(link.updatedAt) };
 }
 
-export function describeLink({ from, to, label }: LinkOutput): string {
+export function describeLink({ from, to, label }: LinkOutput, previews = true): string {
   const [start, stop] = [from, to].map(({ project, topic, memory, preview }) =>
-    memory ? `${memory}${preview ? ` "${preview}"` : ""}` : `${project ? `${project}/` : ""}${topic}`,
+    memory ? `${memory}${previews && preview ? ` "${preview}"` : ""}` : `${project ? `${project}/` : ""}${topic}`,
   );
   return oneLine(`${start} ↔ ${stop}${label && `: ${label}`}`);
 }

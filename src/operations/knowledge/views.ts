@@ -23,7 +23,7 @@ export const knowledgeViews = {
     const items: Item[] = [];
     for (const link of await listLinks(context.db, context.caller, { project, topic }, offset + limit)) {
       const details = await linkOutput(context, link);
-      items.push({ name: link.id, text: describeLink(details), details });
+      items.push({ name: link.id, text: describeLink(details, false), details });
     }
     for (const tunnel of (await topicsOf(context)).filter(isTunnel)) {
       if ((project && !tunnel.projects.includes(project)) || (topic && tunnel.topic !== topic)) continue;
