@@ -33,7 +33,6 @@ const BY_COMMAND: Record<string, Record<string, Alias>> = {
     "--extract": DROPPED_WITH_VALUE,
     "--max-chunks-per-file": DROPPED_WITH_VALUE,
     "--redetect-origin": DROPPED,
-    "--no-embed": DROPPED,
     "--agent": { variable: "HAIMA_AGENT", takesValue: true },
   },
   reindex: { "--batch": DROPPED_WITH_VALUE, "--hnsw": DROPPED },
@@ -54,12 +53,12 @@ function own<Value>(table: Record<string, Value> | undefined, key: string | unde
   return table && key !== undefined && Object.hasOwn(table, key) ? table[key] : undefined;
 }
 
-/** Rewrites the flags, commands and variables of mem and MemPalace into haima's, and leaves all else alone. */
+/** Rewrites the flags and commands of mem and MemPalace into haima's, and leaves all else alone. */
 export function translateCommandLine(
   given: string[],
   variables: Environment,
 ): { args: string[]; environment: Environment } {
-  const environment = { ...variables, HAIMA_HOME: variables.HAIMA_HOME || variables.MEM_PALACE };
+  const environment = { ...variables };
   const waiting = [...given];
   const args: string[] = [];
   let commandAt = -1;

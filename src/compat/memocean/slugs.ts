@@ -12,10 +12,12 @@ export function fileSlug(path: string): string {
   return `file:${stem}-${createHash("md5").update(path).digest("hex").slice(-6)}`;
 }
 
-/** The slug that it had in MemOcean, else its file's, else its id. An archive holds many documents, and so has none. */
-export function slugOf({ id, kind, source, context }: Memory): string {
+/** The slug that it had in MemOcean, else its file's when it is the whole of a mined file, else its id. */
+export function slugOf({ id, kind, title, source, context }: Memory): string {
   if (typeof context?.slug === "string") return context.slug;
-  return kind === "document" && source && isAbsolute(source) && extname(source) !== ".zip" ? fileSlug(source) : id;
+  return kind === "document" && title && source && isAbsolute(source) && extname(source) !== ".zip"
+    ? fileSlug(source)
+    : id;
 }
 
 /** A slug is only ever compared with what is stored, and never used as a path. */

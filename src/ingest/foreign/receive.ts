@@ -1,6 +1,7 @@
 import { type Foreign, type ForeignReceipt, type ForeignRecord, type Outcome, outcomeOf } from "../../model/foreign.ts";
 import type { Context } from "../../runtime/context.ts";
 import { settleIndex } from "../../search/keywords/upkeep.ts";
+import { importLibrary } from "../../sleep/import.ts";
 import { SKILLS } from "../../vault/describe.ts";
 import { safeName, withoutExtension } from "../../vault/names.ts";
 import { writePage } from "../../vault/write.ts";
@@ -33,7 +34,11 @@ export async function receiveForeign(context: Context, upload: ForeignUpload): P
     for (const [index, record] of stored.entries()) outcomes.set(record, results[index]!);
   };
   const storeOne = async (record: Exclude<ForeignRecord, { type: "memory" }>): Promise<Outcome> => {
-    if (record.type === "library") return { skipped: "there is no library to take it" };
+    if (record.type === "library") {
+      const { added, rejected } = await importLibrary(context, record.files, { dryRun });
+      warnings.push(...rejected.map(({ line, reason }) => `Not taken into the library (${reason}): ${line}`));
+      return outcomeOf(added > 0);
+    }
     if (dryRun || record.type === "fact") {
       warnings.push("A dry run counts every fact, link, task, agent and skill as new.");
       return "added";

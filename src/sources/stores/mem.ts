@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { derivedId } from "../../model/ids.ts";
 import { timeOf } from "../json.ts";
 import type { ForeignDatabase } from "./database.ts";
@@ -30,7 +31,7 @@ function* readPalace(database: ForeignDatabase): Iterable<Entry> {
       record: {
         type: "memory",
         origin,
-        kind: row.source_type === "file" ? "document" : "note",
+        kind: source && extname(source) ? "document" : "note",
         text,
         project,
         topic,

@@ -27,7 +27,7 @@ function drawerEntry({ id, metadata, created }: ChromaRow, timeZone: string, row
     record: {
       type: "memory",
       origin: originOf(id)!,
-      kind: isDiary ? "diary" : "note",
+      kind: isDiary ? "diary" : source_file ? "document" : "note",
       text,
       project: textIn(wing),
       topic: textIn(room),

@@ -7,12 +7,12 @@ function* readLibrary(root: string, pages: string[]): Iterable<Entry> {
   const paths = [...pages, ...childrenOf(join(root, "notes"), /\.md$/)];
   const files = Object.fromEntries(paths.map((path) => [relative(root, path).replaceAll("\\", "/"), readText(path)]));
   yield { table: "library files", rows: paths.length, record: { type: "library", files } };
-  // Candidates never passed the gate, so they are searchable and not injected.
+  // Candidates never passed the gate, so they are documents, which wake-up leaves out.
   for (const source of childrenOf(join(root, "pending")).filter(isFile)) {
     const text = readText(source);
     const origin = `shoucang:pending/${basename(source)}`;
     yield text.trim()
-      ? { table: "pending", record: { type: "memory", origin, kind: "note", text, source, tags: ["pending"] } }
+      ? { table: "pending", record: { type: "memory", origin, kind: "document", text, source, tags: ["pending"] } }
       : { table: "pending", skipped: "no text" };
   }
   for (const log of childrenOf(join(root, "audit")).filter(isFile)) {
