@@ -34,6 +34,8 @@ const TYPES: Record<string, EntityType> = {
 };
 const CLOSERS: Record<string, string> = { "《": "》", "『": "』" };
 const JOINERS = new Set(["·", "・", "‧", "•"]);
+/** The tagger runs a short name into the little word after it. */
+const NAME_AND_VERB = /^..[来去说在的是把和跟也都就要会已]$/;
 const JAPANESE_HONORIFIC = /^(?:さん|さま|くん|ちゃん)/;
 const JAPANESE_NAME = /^(.{1,5}?)(?:様|氏|先生|部长|课长|社长)$|(会社|大学|银行|病院)$|^.{2,}[都府県市区町駅]$/;
 const KOREAN_NAME =
@@ -54,7 +56,8 @@ function chineseAt(words: Word[], at: number): Match {
     const isNamed = next && (TITLES.has(next.folded) || (next.tag === "nr" && next.folded.length <= 2));
     return SURNAMES.has(folded) && isNamed ? [2, "person"] : undefined;
   }
-  let type = TYPES[tag];
+  if (tag === "nw" && SURNAMES.has(folded[0]!) && NAME_AND_VERB.test(folded)) return [1, "person", 2];
+  let type = tag === "nw" && folded.length <= 3 && SURNAMES.has(folded[0]!) ? "person" : TYPES[tag];
   if (!type || isCommonWord(folded)) return undefined;
   let taken = 1;
   while (JOINERS.has(words[at + taken]?.folded ?? "") && /^n/.test(words[at + taken + 1]?.tag ?? "")) taken += 2;

@@ -40,7 +40,7 @@ export async function keywordsIn({ text, words, isJapanese }: Tagged): Promise<K
     const stem = word.tag === "eng" ? stemOf(key) : key;
     // Without a table, a longer word is the rarer.
     const rarity = word.tag === "eng" ? Math.min(USUAL_RARITY, 3 + key.length) : (rarities?.get(key) ?? USUAL_RARITY);
-    const weight = rarity * (word.tag === "v" ? 0.6 : 1) * (1 + 1 / (1 + word.start / 40));
+    const weight = rarity * (word.tag === "v" || /(?:ed|ly)$/.test(key) ? 0.6 : 1) * (1 + 1 / (1 + word.start / 40));
     const keyword = found.get(stem) ?? { name: text.slice(word.start, word.start + key.length), key, weight, count: 0 };
     keyword.count += 1;
     found.set(stem, keyword);

@@ -9,6 +9,8 @@ import { tagWords } from "./words.ts";
 /** Of a longer text, this much is read: its opening, and stretches spread over the rest. */
 const READ_LENGTH = 24_000;
 const STRETCH = 2_000;
+/** A quote may run this far over its share to end where its clause does. */
+const OVERRUN = 1.3;
 const QUOTE_SHARE = 0.45;
 
 export interface SonarSource {
@@ -49,10 +51,11 @@ function keyQuote(text: string, keywords: Keyword[], budget: number): string {
         quote += clauses[to]!.clause;
         spent += clauses[to]!.cost;
       }
-      if (spent > budget) quote = `${fitTokens(quote, budget).replace(/(?<=\w) \w*$/, "")}…`;
+      const isCut = spent > budget * OVERRUN;
+      if (isCut) quote = `${fitTokens(quote, budget).replace(/(?<=\w) \w*$/, "")}…`;
       const folded = fold(quote);
       const held = leading.reduce((sum, { key, weight }) => sum + (folded.includes(key) ? weight : 0), 0);
-      const score = held * (from === 0 ? 1 : 0.85) * (spent > budget ? 0.8 : 1) * (/^\s*#/.test(quote) ? 0.5 : 1);
+      const score = held * (from === 0 ? 1 : 0.85) * (isCut ? 0.8 : 1) * (/^\s*#/.test(quote) ? 0.5 : 1);
       if (score > best.score && /[\p{L}\p{N}]/u.test(quote)) best = { quote, score };
     }
   }
@@ -108,7 +111,7 @@ export async function sonarOf({ id, text, title, importance }: SonarSource): Pro
     if (entity && entities.length < 2 ? listed.includes(key) : said.includes(key)) continue;
     const item = field(entity ? await listedName(entity, quote) : name);
     const cost = countTokens(item) + 0.5;
-    if (cost > left) continue;
+    if (cost > left || (!entity && topics.length >= budget / 7)) continue;
     left -= cost;
     said += `\n${key}`;
     listed += `\n${key}`;

@@ -4,7 +4,7 @@ import { simplify } from "./fold.ts";
 export interface Word {
   /** Simplified, with its case kept. */
   folded: string;
-  /** jieba's part of speech for Chinese; `eng` for a word of a spaced script, `kana`, `hangul`, and `x` for the rest. */
+  /** jieba's part of speech for Chinese; `nw` for an unlisted word, `eng` for a word of a spaced script, `kana`, `hangul`, and `x` for the rest. */
   tag: string;
   start: number;
   end: number;
@@ -53,7 +53,9 @@ export async function tagWords(source: string): Promise<Tagged> {
     const parts = han && jieba ? jieba.tag(simplified(han), true) : [{ word: han ? simplified(han) : run, tag }];
     let start = index;
     for (const part of parts) {
-      words.push({ folded: part.word, tag: part.tag, start, end: start + part.word.length });
+      // jieba leaves a word that is not in its dictionary untagged, and such words are mostly names.
+      const isUnlisted = han && part.tag === "x" && part.word.length > 1;
+      words.push({ folded: part.word, tag: isUnlisted ? "nw" : part.tag, start, end: start + part.word.length });
       start += part.word.length;
     }
   }
