@@ -15,7 +15,7 @@ export function expandPath(path: string, environment: Environment, from = "."): 
 }
 
 export function homeOf(environment: Environment): string {
-  return expandPath(environment.HAIMA_HOME || "~/.haima", environment);
+  return expandPath(environment.HAIMA_HOME || environment.MEM_PALACE || "~/.haima", environment);
 }
 
 export function configPath(home: string): string {

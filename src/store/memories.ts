@@ -69,6 +69,7 @@ export async function countMemories(db: Db, viewer: Viewer, filter: MemoryFilter
 
 /** Every version of these origins, whoever may see them. */
 export async function versionsOf(db: Db, origins: string[]): Promise<MemoryHead[]> {
+  if (origins.length === 0) return [];
   const query = sql`select ${HEAD_COLUMNS} from memories m where m.origin ${oneOf(origins)} order by m.num`;
   return (await db.all<HeadRow>(query)).map(toHead);
 }

@@ -1,4 +1,3 @@
-import { randomId } from "../model/ids.ts";
 import { allocate } from "./counters.ts";
 import { column, type Db } from "./database.ts";
 import { oneOf, sql } from "./sql.ts";
@@ -19,8 +18,8 @@ export interface SegmentShape {
 /** An immutable piece of the keyword index, for the passages numbered from `base`. */
 export interface StoredSegment extends SegmentShape {
   id: number;
-  /** Random, since ids repeat in a store that was restored from a backup. */
-  stamp: string;
+  /** It changes with each restore of the store, after which the same ids name other segments. */
+  restores: number | null;
   base: number;
 }
 
@@ -29,14 +28,14 @@ export function blockKey(segment: number, slot: number): number {
 }
 
 export function listSegments(db: Db): Promise<StoredSegment[]> {
-  return db.all(sql`select id, stamp, analyser, base, span, passages, terms, postings, bits
-    from segments where ready = 1 order by base`);
+  return db.all(sql`select id, analyser, base, span, passages, terms, postings, bits,
+    (select value from counters where name = 'restores') as restores from segments where ready = 1 order by base`);
 }
 
 export async function insertSegment(tx: Db, base: number, shape: SegmentShape, ready: boolean): Promise<number> {
   const id = await allocate(tx, "segments", 1);
   const { analyser, span, passages, terms, postings, bits } = shape;
-  const state = { stamp: randomId(""), ready: Number(ready), written_at: Date.now() };
+  const state = { ready: Number(ready), written_at: Date.now() };
   await tx.insert("segments", [{ id, ...state, analyser, base, span, passages, terms, postings, bits }]);
   return id;
 }

@@ -48,3 +48,18 @@ export class ByteReader {
     }
   }
 }
+
+/** The same blocks as views of one new buffer, which can change threads without being copied. */
+export function packed(blocks: Uint8Array[]): Uint8Array[] {
+  const whole = new Uint8Array(blocks.reduce((sum, block) => sum + block.length, 0));
+  let at = 0;
+  return blocks.map((block) => {
+    whole.set(block, at);
+    at += block.length;
+    return whole.subarray(at - block.length, at);
+  });
+}
+
+export function buffersOf(segments: { blocks: Uint8Array[] }[]): ArrayBuffer[] {
+  return [...new Set(segments.flatMap(({ blocks }) => blocks.map(({ buffer }) => buffer as ArrayBuffer)))];
+}

@@ -3,6 +3,8 @@ import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { defineService } from "../../runtime/context.ts";
 import { STEPS } from "./analyse.ts";
+import type { PlacedSegment } from "./build.ts";
+import { buffersOf } from "./bytes.ts";
 
 /** Below this many characters or postings, starting a thread costs more than it saves. */
 const WORTH_A_THREAD = 200_000;
@@ -16,6 +18,7 @@ class Indexer {
   #idle: NodeJS.Timeout | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
+  /** The blocks given to a merge are used up. */
   async run<Name extends keyof Steps>(
     step: Name,
     input: Parameters<Steps[Name]>[0],
@@ -28,9 +31,11 @@ class Indexer {
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 16 },
       });
-      this.#worker.postMessage({ step, input });
+      this.#worker.postMessage({ step, input }, step === "merge" ? buffersOf(input as PlacedSegment[]) : []);
       const [output] = await once(this.#worker, "message");
-      this.#idle = setTimeout(() => this.stop(), IDLE_MS);
+      // Ending the thread frees a merge's input at once, where the collector would let several pile up.
+      if (step === "merge") await this.stop();
+      else this.#idle = setTimeout(() => this.stop(), IDLE_MS);
       return output;
     });
     this.#queue = result.catch(() => this.stop());

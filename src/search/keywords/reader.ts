@@ -115,6 +115,7 @@ class IndexReader {
   #table = new PassageTable();
   #cache = emptyCache();
   #segments: StoredSegment[] = [];
+  #next: Promise<Snapshot> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(db: Db) {
@@ -134,10 +135,7 @@ class IndexReader {
 
   async #refresh(): Promise<Snapshot> {
     const segments = await listSegments(this.#db);
-    const newest = (list: StoredSegment[]): number => Math.max(0, ...list.map(({ id }) => id));
-    const isRestored =
-      newest(segments) < newest(this.#segments) ||
-      segments.some(({ id, stamp }) => this.#segments.some((known) => known.id === id && known.stamp !== stamp));
+    const isRestored = segments[0]?.restores !== this.#segments[0]?.restores;
     // Writes only append. After a purge or a restore the counts disagree, and all is read again.
     if (isRestored || !(await this.#extendTable(segments))) {
       this.#table = new PassageTable();
@@ -151,7 +149,12 @@ class IndexReader {
   /** Runs `work` on the current index, and again if a merge moves the index from under it. */
   async read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const snapshot = this.#queue.then(() => this.#refresh());
+      // Searches that wait together share one refresh. It starts after they came, so they miss no write.
+      this.#next ??= this.#queue.then(() => {
+        this.#next = undefined;
+        return this.#refresh();
+      });
+      const snapshot = this.#next;
       this.#queue = snapshot.catch(() => undefined);
       try {
         return await work(await snapshot);

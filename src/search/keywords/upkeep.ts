@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ProgressListener } from "../../model/progress.ts";
-import type { Runtime } from "../../runtime/context.ts";
+import { defineService, type Runtime } from "../../runtime/context.ts";
 import type { Db } from "../../store/database.ts";
 import { countPassages, lastPassage, passagesBetween } from "../../store/passages.ts";
 import {
@@ -14,6 +14,7 @@ import {
 } from "../../store/segments.ts";
 import { ANALYSER_VERSION } from "../../text/analyser.ts";
 import { type IndexedPassage, PASSAGES_A_BUILD, type PlacedSegment } from "./build.ts";
+import { packed } from "./bytes.ts";
 import { indexerOf } from "./indexer.ts";
 import type { Segment } from "./segment.ts";
 
@@ -57,7 +58,7 @@ async function load(db: Db, stored: StoredSegment): Promise<PlacedSegment> {
   const blocks: Uint8Array[] = [];
   for (let more = true; more; await yieldToOthers()) {
     const next = await blocksFrom(db, stored.id, blocks.length, BLOCKS_A_TRIP);
-    blocks.push(...next);
+    blocks.push(...packed(next));
     more = next.length === BLOCKS_A_TRIP;
   }
   return { ...stored, blocks };
@@ -80,8 +81,8 @@ function pickRun(segments: StoredSegment[], shortest: number, mostPostings: numb
   return undefined;
 }
 
-async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: number): Promise<void> {
-  for (;;) {
+async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: number, most = Infinity): Promise<void> {
+  for (let done = 0; done < most; done++) {
     const run = pickRun(await listSegments(runtime.db), shortest, mostPostings);
     if (!run) return;
     const parts: PlacedSegment[] = [];
@@ -94,9 +95,16 @@ async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: numbe
   }
 }
 
+const passingOf = defineService(() => ({ isMerging: false }));
+
 /** After each write: keeps small segments from piling up. The write is committed, so a failure here is left to the next. */
-export function mergeInPassing(runtime: Runtime): Promise<void> {
-  return mergeRuns(runtime, FAN_IN, MOST_POSTINGS_IN_PASSING).catch(() => undefined);
+export async function mergeInPassing(runtime: Runtime): Promise<void> {
+  const passing = passingOf(runtime);
+  // Writers side by side would all merge the same run, and one that merged until none was left might never return.
+  if (passing.isMerging) return;
+  passing.isMerging = true;
+  await mergeRuns(runtime, FAN_IN, MOST_POSTINGS_IN_PASSING, 2).catch(() => undefined);
+  passing.isMerging = false;
 }
 
 /** After an import, and in the background: leaves few segments, since a search looks up each term in each. */

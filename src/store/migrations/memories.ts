@@ -1,6 +1,6 @@
 import type { Migration } from "./migration.ts";
 
-export const memories: Migration = ({ int, real, text, blob }) => [
+export const memories: Migration = ({ engine, int, real, text, blob }) => [
   `create table counters (name ${text} primary key, value ${int} not null)`,
   `create table projects (
     name ${text} primary key,
@@ -50,18 +50,19 @@ export const memories: Migration = ({ int, real, text, blob }) => [
   "create index memories_pinned on memories (time) where pinned = 1",
   `create table tags (tag ${text} not null, memory ${int} not null, primary key (tag, memory))`,
   // `text` is a copy, kept only where the passage cannot be cut cheaply from its memory.
+  // Citus can keep a memory's passages on its shard only if `memory` is in their key.
   `create table passages (
-    num ${int} primary key,
+    num ${int} not null,
     memory ${int} not null,
     start ${int} not null,
     stop ${int} not null,
     page ${int},
     heading ${text},
-    text ${text})`,
+    text ${text},
+    primary key (${engine === "postgres" ? "num, memory" : "num"}))`,
   "create index passages_by_memory on passages (memory)",
   `create table segments (
     id ${int} primary key,
-    stamp ${text} not null,
     ready ${int} not null,
     written_at ${int} not null,
     analyser ${int} not null,
