@@ -2,7 +2,7 @@ import type { RunState } from "../model/sleep.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Lease } from "../runtime/jobs.ts";
 import { indexGap, rebuildIndex } from "../search/keywords/upkeep.ts";
-import { lastChange } from "../store/changes.ts";
+import { lastChange, listChanges } from "../store/changes.ts";
 import { markInterrupted, saveRun, waitingTrails } from "../store/sleep.ts";
 import { dayOf } from "../text/time.ts";
 import { followVaults } from "../vault/follow.ts";
@@ -20,6 +20,8 @@ import { drawPrinciples } from "./principles.ts";
 import { OutOfTime, Run } from "./run.ts";
 import { deepTrigger, idleTrails, situationOf } from "./schedule.ts";
 import { reportOf } from "./summary.ts";
+
+const CHANGES_LOOKED_AT = 1_000;
 
 export interface SleepOptions {
   /** Everything, now. Otherwise only what the schedule says is due. */
@@ -90,6 +92,9 @@ async function finish(run: Run, state: RunState): Promise<string | undefined> {
   const { context, record } = run;
   run.announce("tidy");
   await tidy(run);
+  // Its own changes are no reason to run again.
+  const since = await listChanges(context.db, { after: run.marks.tidied }, "oldest", CHANGES_LOOKED_AT);
+  if (since.every(({ batch }) => batch === record.id)) run.marks.tidied = since.at(-1)?.seq ?? run.marks.tidied;
   Object.assign(record, { state, endedAt: context.now() });
   await run.commit();
   if (!record.deep || !run.didWork || run.dryRun) return undefined;
