@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { hasSignal, statementsIn } from "../src/sleep/statements.ts";
+import { report } from "./measure.ts";
 
 const SEED = "sleep-1";
 
@@ -24,24 +25,21 @@ function share(among: Message[], test: (message: Message) => boolean): string {
 for (const half of ["working", "kept aside"]) {
   const all = messages.filter((message) => message.half === half);
   const worth = all.filter((message) => message.worth);
-  console.log(
-    JSON.stringify({
-      half,
-      prefilter_keeps_of_worth: share(worth, ({ passed }) => passed),
-      prefilter_keeps_of_rest: share(
-        all.filter((message) => !message.worth),
-        ({ passed }) => passed,
-      ),
-      rule_precision: share(
-        all.filter(({ stored }) => stored),
-        (message) => message.worth,
-      ),
-      rule_recall: share(worth, ({ stored }) => stored),
-    }),
-  );
+  report({
+    half,
+    prefilter_keeps_of_worth: share(worth, ({ passed }) => passed),
+    prefilter_keeps_of_rest: share(
+      all.filter((message) => !message.worth),
+      ({ passed }) => passed,
+    ),
+    rule_precision: share(
+      all.filter(({ stored }) => stored),
+      (message) => message.worth,
+    ),
+    rule_recall: share(worth, ({ stored }) => stored),
+  });
 }
 
 if (process.argv.includes("--errors")) {
-  for (const message of messages)
-    if (message.half === "working" && message.worth !== message.stored) console.log(JSON.stringify(message));
+  for (const message of messages) if (message.half === "working" && message.worth !== message.stored) report(message);
 }

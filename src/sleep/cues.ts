@@ -26,7 +26,7 @@ export const REMEMBER = cue(
 );
 
 export const STANDING = cue(
-  `${ENGLISH_CLAUSE}(?:(?:you (?:should|must) |make sure (?:you|to) |we )?(?:always|never(?! mind| seen| heard| had| got| tried))(?= [a-z]+(?<![^s]s|ed) )|` +
+  `${ENGLISH_CLAUSE}(?:(?:you (?:should|must) |make sure (?:you|to) |we )?(?:always|never)(?! (?:mind|seen|heard|had|got|been|done|thought|knew|here|there|an?|the|so|good|great|nice|happy|glad|fun|give up)\\b)(?= [a-z-]+(?<![^s]s|ed|[a-z]{3}ing| up) )|` +
     "(?:don't|do not) ever|(?:don't|do not) .+ without (?:asking|checking|my)|avoid|stop [a-z]+ing|(?:every|each) time you|whenever you|next time|when i say)|" +
     "from now on|going forward|from here on|in (?:the )?future,|as a rule|rule of thumb|(?:our|the team's) (?:rule|convention|policy) is|" +
     "in this (?:repo|repository|project|codebase)(?=, (?:we|use|always|never|all)| ?, not)",
@@ -38,7 +38,8 @@ export const STANDING = cue(
 );
 
 export const PREFERENCE = cue(
-  "i(?: (?:really|much|generally|strongly|always|still))? (?:prefer|like|love|hate|dislike|can't stand|don't like|do not like)(?! (?:it|that|this|these|those|them|your|the)\\b)|" +
+  `(?:i(?: (?:really|much|generally|strongly|always|still))? prefer|${ENGLISH_CLAUSE}i(?: really)? (?:like|hate|dislike|can't stand|don't like|do not like))` +
+    "(?! (?:it|that|this|these|those|them|you|your|the|how|what|him|her)\\b)|" +
     "i(?:'d| would) (?:much )?rather|i prefer (?:that|it when)(?= [a-z]+ [a-z]+)|i (?:always|never) want|my (?:preference|favou?rite [a-z ]+) is",
   "我(?:個人)?(?:比較|更|最|很|不太?|還是)?(?:喜歡|偏好|偏愛|討厭|傾向|寧可|寧願)[^,。!]{2,}|我希望你(?:每次|以後|都|總是)",
   "(?:が|の方が|のほうが)(?:好き|嫌い|好み|苦手)|を好み",
@@ -78,7 +79,7 @@ export const DECISION = cue(
 );
 
 export const LESSON = cue(
-  "root cause (?:was|is|:)|(?:it )?turn(?:s|ed) out|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
+  "root cause (?:was|is|:)|(?:^|[,;:] )(?:(?:it )?turns out|it turned out(?= that| to be| the))|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
     "(?:was|were) caused by|(?:happened|failed|broke|crashed) because",
   "(?:根本原因|根因|原因|教訓)(?:就?是|在於|:)|原來是|問題出在|踩過的坑|踩坑|有個坑|解[決法](?:方法|辦法)?是",
   "原因は.+(?:だった|でした|です)|教訓|ハマりどころ|落とし穴",
@@ -104,7 +105,7 @@ export const QUESTION = /[?？]\s*$|(?:[吗嗎呢]|[でま]すか|까요|나요|
 
 /** Unsettled, supposed or only for the moment. */
 export const TENTATIVE = cue(
-  "maybe|perhaps|might|not sure|^if|what if|suppose|^(?:should|could|can|do|does|did|is|are|would) (?:we|you|i|it)|for now|right now|this time|this once|today|tonight|temporarily|yet",
+  "maybe|perhaps|might|not sure|^if|what if|suppose|^(?:how )?(?:should|could|can|do|does|did|is|are|would) (?:we|you|i|it)|for now|right now|this time|this once|today|tonight|temporarily|yet",
   "也許|或許|可能|說不定|不確定|如果|假如|假設|要是|要不要|是不是|還沒|尚未|暫時|先不|這次先|今天先|再看看|再說",
   "かもしれ|もし|とりあえず|今回は|今日は|まだ",
   "아마|만약|일단|이번만|오늘은|아직",

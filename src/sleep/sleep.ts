@@ -29,10 +29,12 @@ export interface SleepOptions {
   dryRun?: boolean;
 }
 
-async function publish(run: Run): Promise<void> {
+/** False when the vault is not here. */
+async function publish(run: Run): Promise<boolean> {
   const written = run.dryRun ? 0 : await publishLibrary(run.context);
   if (written === undefined) run.skip("The vault is not on this machine, so the library's files were not written.");
   run.counts.pages += written ?? 0;
+  return written !== undefined;
 }
 
 async function tidy(run: Run): Promise<void> {
@@ -46,7 +48,6 @@ async function tidy(run: Run): Promise<void> {
       );
     }
   });
-  await publish(run);
 }
 
 async function inspect(run: Run): Promise<void> {
@@ -92,9 +93,11 @@ async function finish(run: Run, state: RunState): Promise<string | undefined> {
   const { context, record } = run;
   run.announce("tidy");
   await tidy(run);
-  // Its own changes are no reason to run again.
+  const isPublished = await publish(run);
+  // Its own changes are no reason to run again; files that wait for the server that keeps the vault are.
   const since = await listChanges(context.db, { after: run.marks.tidied }, "oldest", CHANGES_LOOKED_AT);
   if (since.every(({ batch }) => batch === record.id)) run.marks.tidied = since.at(-1)?.seq ?? run.marks.tidied;
+  if (!isPublished) run.marks.tidied = 0;
   Object.assign(record, { state, endedAt: context.now() });
   await run.commit();
   if (!record.deep || !run.didWork || run.dryRun) return undefined;

@@ -25,14 +25,17 @@ const KINDS: [cue: RegExp, tier: Tier, tag: string][] = [
   [cues.CORRECTION, "memory", "lesson"],
 ];
 
-const PASTED =
-  /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]{0,20000}?<\/\2>|^[ \t]*>.*$/gim;
+const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
 const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
 const SENTENCE_END = /(?<=[。！？])(?![」』”])|(?<=[.!?])\s+(?=[^a-z])|\n+/;
+// A request is often run on to the statement before it, and a preference to its reason.
+const RUN_ON =
+  /, (?:(?:so|and|but) )?(?=(?:can|could|would) you |how (?:can|do|should) |what(?:'s| is| are| should) |I prefer )/;
 const LEAD_IN =
   /^(?:(?:please )?(?:remember|keep in mind)(?: that| this)?[\s:,]+|[請请]?(?:[幫帮]我)?[記记](?:住|一下)(?:[這这][個个件]事?)?[\s:：,，]+)/i;
 // Beyond this a message is mostly pasted material, and only its ends are the speaker's.
 const LONGEST_TYPED = 4_000;
+const LONGEST_READ = 30_000;
 const LONGEST_SENTENCE = 600;
 const LEAST_SUBSTANCE = 5;
 const LEAST_CORRECTION = 8;
@@ -40,10 +43,10 @@ const LEAST_CORRECTION = 8;
 /** A message without the code, quotations and tagged blocks that were pasted into it. */
 export function ownWords(message: string): string {
   const ends = LONGEST_TYPED / 2;
-  const whole = message.replace(PASTED, "\n");
+  const whole = message.slice(0, LONGEST_READ).replace(PASTED, "\n");
   if (whole.length <= LONGEST_TYPED) return whole;
   const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map((end) => end.split(SENTENCE_END));
-  return [...opening!.slice(0, -1), ...closing!.slice(1)].join("\n");
+  return [...opening!.slice(0, -1), ...(message.length > LONGEST_READ ? [] : closing!.slice(1))].join("\n");
 }
 
 export function sentencesOf(text: string): string[] {
@@ -59,7 +62,9 @@ function unquoted(sentence: string): string {
 
 /** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
 export function spokenWords(message: string): string {
-  const sentences = sentencesOf(ownWords(message));
+  const sentences = sentencesOf(ownWords(message)).flatMap((sentence) =>
+    /^(?:if|maybe|suppose)\b/i.test(sentence) ? sentence : sentence.split(RUN_ON),
+  );
   const reported = sentences.findIndex((sentence) => cues.REPORTED.test(unquoted(sentence)));
   return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");
 }

@@ -10,7 +10,7 @@ import { shorten, WIDEST } from "./library/format.ts";
 const FRAME = new Set(
   `always never ever now use using used decided decide agreed chose going switched moved migrated prefer like love hate
   rather instead longer not no don't do please remember keep mind forget usually team every all just actually ok okay
-  we're we've we'll i'm i'd let's it's turns out root cause forward make sure name next time stop avoid want new
+  we're we've we'll i'm i'd let's it's turns out root cause forward make sure name next time stop avoid want new really something
   以後 今後 之後 一律 決定 最終 已經 比較 喜歡 不要 不用 不再 不是 使用 採用 改用 改成 換成 記住 每次 都要 永遠 千萬 現在 開始
   所有 原因 根本 原來 習慣 平時 一般 希望 必須 務必 咱們 我的 的是 これから 앞으로 항상`
     .split(/\s+/)

@@ -23,7 +23,8 @@ export function trailsNamed(db: Db, ids: string[]): Promise<Trail[]> {
 export function recentConversations(db: Db, viewer: Viewer, limit: number, offset: number): Promise<Trail[]> {
   return selectTrails(
     db,
-    sql`where t.kind = 'conversation' and ${visibleTo(viewer, "t")}
+    sql`where exists (select 1 from memories m where m.conversation = t.id and m.state = 'active'
+        and ${visibleTo(viewer, "m")})
       order by t.active_at desc, t.newest desc limit ${limit} offset ${offset}`,
   );
 }

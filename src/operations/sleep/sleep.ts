@@ -101,7 +101,7 @@ export const sleep = defineOperation({
       ...changes.map(({ action, text, source }) => `${action} [${source}] > ${oneLine(text)}`),
       ...run.skipped,
       ...(report ? [`Report: ${report}`] : []),
-      ...(changed ? [`To undo: haima undo ${run.id}`] : []),
+      ...(changed && changes.length > 0 ? [`To undo: haima undo ${run.id}`] : []),
     ].join("\n");
   },
 });

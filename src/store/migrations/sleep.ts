@@ -31,7 +31,6 @@ export const sleep: Migration = ({ int, text }) => [
     kind ${text} not null,
     project ${text},
     agent ${text} not null,
-    private ${int} not null default 0,
     source ${text},
     newest ${int} not null,
     watermark ${int} not null default 0,
