@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import type { ProgressListener } from "../model/progress.ts";
 import { copyTables, tablesOf } from "./copy.ts";
 import { column, type Database, scalar } from "./database.ts";
+import { retryWhileHeld } from "./held-file.ts";
 import { MIGRATIONS, migrate, versionOf } from "./migrate.ts";
 import { sql } from "./sql.ts";
 
@@ -87,7 +88,7 @@ export function writeBackup(
     } finally {
       await copy.close();
     }
-    renameSync(scratch, path);
+    await retryWhileHeld(() => renameSync(scratch, path));
     return memories;
   });
 }

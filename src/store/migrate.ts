@@ -32,12 +32,16 @@ export async function migrate(
     );
   }
   if (version === migrations.length) return;
-  if (version > 0) await backUp(version);
   const types = TYPES[database.engine];
   await database.write(async (tx) => {
-    await tx.run(raw(`create table if not exists migrations (version ${types.int} primary key)`));
+    if (version === 0) await tx.run(raw(`create table if not exists migrations (version ${types.int} primary key)`));
     // Read again under the lock: of several processes that open the store together, one does the work.
-    for (let next = await versionOf(tx); next < migrations.length; next++) {
+    const current = await versionOf(tx);
+    if (current > 0 && current < migrations.length) {
+      if (tx.engine === "postgres") await tx.run(sql`set local idle_in_transaction_session_timeout = 0`);
+      await backUp(current);
+    }
+    for (let next = current; next < migrations.length; next++) {
       for (const statement of migrations[next]!(types)) await tx.run(raw(statement));
       await tx.insert("migrations", [{ version: next + 1 }]);
     }

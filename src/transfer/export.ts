@@ -6,6 +6,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ProgressListener } from "../model/progress.ts";
 import type { ExportPage, ExportRecord } from "../model/transfer.ts";
 import { withScratchFile } from "../store/backups.ts";
+import { retryWhileHeld } from "../store/held-file.ts";
 import { toJsonLines } from "./json-lines.ts";
 import { writeMarkdown } from "./markdown.ts";
 import { requireFree, unwritable } from "./places.ts";
@@ -46,8 +47,8 @@ export async function writeExport(
     if (format === "markdown") await writeMarkdown(scratch, pages);
     else await pipeline(toJsonLines(pages), createWriteStream(scratch, { mode: 0o600, flush: true }));
     // An empty folder is filled and not replaced, since a shell may be standing in it.
-    if (!isEmptyFolder) return rename(scratch, path);
-    for (const name of readdirSync(scratch)) await rename(join(scratch, name), join(path, name));
+    if (!isEmptyFolder) return retryWhileHeld(() => rename(scratch, path));
+    for (const name of readdirSync(scratch)) await retryWhileHeld(() => rename(join(scratch, name), join(path, name)));
   }).catch(unwritable(path));
   return counts;
 }

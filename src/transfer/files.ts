@@ -4,6 +4,7 @@ import writeFileAtomic from "write-file-atomic";
 import { isInside, realPath } from "../ingest/walk.ts";
 import type { Config } from "../model/config.ts";
 import type { BackedUpFile } from "../store/backups.ts";
+import { retryWhileHeld } from "../store/held-file.ts";
 import { oceanOf } from "../vault/vaults.ts";
 
 const LARGEST_FILE = 100 * 2 ** 20;
@@ -64,7 +65,7 @@ export async function restoreFiles(config: Config, files: AsyncIterable<BackedUp
     report.files++;
     if (existsSync(file) && readFileSync(file).equals(data)) continue;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(file, Buffer.from(data), existsSync(file) ? {} : { mode: 0o600 });
+    await retryWhileHeld(() => writeFileAtomic(file, Buffer.from(data), existsSync(file) ? {} : { mode: 0o600 }));
   }
   return report;
 }

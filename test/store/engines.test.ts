@@ -89,11 +89,11 @@ describe.each(ENGINES)("the database on $name", (leg) => {
     });
   });
 
-  test("an older store is backed up, then migrated; a newer one is refused", async () => {
+  test("an older store is backed up and migrated once, however many open it; a newer one is refused", async () => {
     const store = await leg.create();
     await (await connect(store, MIGRATIONS.slice(0, 1))).insert("counters", [{ name: "kept", value: 1 }]);
     expect(listBackups(store.home)).toEqual([]);
-    const db = await connect(store);
+    const [db] = await Promise.all([connect(store), connect(store), connect(store)]);
     expect([await versionOf(db), await counters(db)]).toEqual([MIGRATIONS.length, ["kept"]]);
     expect(listBackups(store.home)).toEqual([expect.stringMatching(/format-1-.*\.db$/)]);
     const backup = await openSqlite(listBackups(store.home)[0]);

@@ -31,6 +31,7 @@ export function explain(error: unknown, location: string): unknown {
   if (code === "42501" || code === "3F000") {
     return unavailable(error, location, "Give the role the right to create and use tables in its schema.");
   }
+  if (code === "22P05") return unavailable(error, location, "Use a database whose encoding is UTF8.");
   if (code === "54000") {
     const cause = "A name or path is longer than PostgreSQL can index (about 2,700 bytes).";
     return new HaimaError("TOO_LARGE", cause, "Use a shorter one.", { cause: error });
