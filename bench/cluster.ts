@@ -28,6 +28,7 @@ export class Cluster {
   readonly #servers: Server[] = [];
   #databaseUrl: string | undefined;
   #ownerToken = "";
+  #stopping: Promise<void> | undefined;
 
   constructor(binaries: string | undefined) {
     this.#binaries = binaries;
@@ -104,7 +105,12 @@ export class Cluster {
     await this.#database("start", "-c fsync=on");
   }
 
-  async stop(): Promise<void> {
+  stop(): Promise<void> {
+    this.#stopping ??= this.#stop();
+    return this.#stopping;
+  }
+
+  async #stop(): Promise<void> {
     await Promise.all(this.#servers.map((server) => end(server, "SIGTERM")));
     if (this.#databaseUrl) await this.#database("stop", "fast");
   }

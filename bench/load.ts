@@ -162,6 +162,10 @@ async function measureImport(cluster: Cluster, memory: Memory): Promise<object> 
 
 for (const binaries of options.postgres ? [undefined, options.postgres] : [undefined]) {
   const cluster = new Cluster(binaries);
+  // PostgreSQL detaches itself, and would outlive an interrupted run.
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.removeAllListeners(signal).once(signal, () => cluster.stop().finally(() => process.exit(1)));
+  }
   try {
     await cluster.start();
     await cluster.importThroughServer(writeExport(join(cluster.root, "seed.jsonl"), "seed", SEEDED_NOTES, 60));
