@@ -14,11 +14,12 @@ import { type Choice, recollect } from "../store/wake-up.ts";
 import { oneLine } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import { countTokens, fitTokens } from "../text/tokens.ts";
+import { cutFrontMatter } from "../vault/markdown.ts";
+import { currentTruth, parseTide } from "../vault/tide.ts";
 import { compose, type Entry, type Form, type Line, type Section } from "./wake-up-text.ts";
 
 export const BRIEF_TOKENS = 170;
 const LONGEST_IDENTITY = 20_000;
-const MOST_TIDES = 200;
 
 export interface WakeUp {
   text: string;
@@ -41,7 +42,7 @@ function quoted(layer: Section["layer"], title: string, share: number, entries: 
 async function recalled({ context, project }: Occasion, choice: Choice, limit: number): Promise<Entry[]> {
   const { db, caller, config } = context;
   return (await recollect(db, caller, project, choice, limit)).map(({ id, text, time, agent }) => ({
-    text: text.replace(/^---\r?\n.*?\n---\r?\n(?=\s*\S)|<!-- appended by .*? -->/gs, ""),
+    text: (cutFrontMatter(text).body.trim() || text).replace(/<!-- appended by .{1,300}? -->/g, ""),
     source: id,
     about: `${dayOf(time, config.time_zone)} ${agent}`,
   }));
@@ -61,14 +62,9 @@ async function identity({ context: { config, caller }, form }: Occasion): Promis
 
 async function tides({ context, project }: Occasion): Promise<Entry[]> {
   const { db, caller } = context;
-  const pages = await listPages(db, caller, { types: ["tide"], copy: { project, global: true }, limit: MOST_TIDES });
   // A note in an attached vault may be clipped from anywhere, so it is injected only when pinned.
-  const own = pages
-    .filter(({ vault }) => vault === OCEAN)
-    .sort((a, b) => b.time - a.time)
-    .slice(0, 5);
-  if (own.length === 0) return [];
-  const { currentTruth, parseTide } = await import("../vault/tide.ts");
+  const query = { vault: OCEAN, copy: { project, global: true }, isNewestFirst: true, limit: 5 };
+  const own = await listPages(db, caller, { ...query, types: ["tide"] });
   return own.flatMap((page) => {
     const { truth, asOf } = currentTruth(parseTide(page.text));
     return truth

@@ -70,17 +70,19 @@ export async function countPageRows(db: Db, filter: PageFilter): Promise<number>
 
 export interface PageQuery extends PageFilter {
   copy?: MemoryFilter;
+  isNewestFirst?: boolean;
   limit?: number;
   offset?: number;
 }
 
-/** The pages that the viewer may see, by name. */
+/** The pages that the viewer may see, by name unless the newest are wanted. */
 export async function listPages(db: Db, viewer: Viewer, query: PageQuery): Promise<Page[]> {
   const { copy = {}, limit, offset = 0 } = query;
   const rows = await db.all<HeadRow<PagePlace & { type: PageType; text: string }>>(
     sql`select p.vault, p.path, p.type, ${HEAD_COLUMNS}, m.text from pages p cross join memories m
       where m.id = p.memory and p.stamp is not null and ${pagesMatching(query)} and ${memoriesMatching(viewer, copy)}
-      order by p.vault, p.path ${limit === undefined ? sql`` : sql`limit ${limit} offset ${offset}`}`,
+      order by ${query.isNewestFirst ? sql`m.time desc, m.num desc` : sql`p.vault, p.path`}
+      ${limit === undefined ? sql`` : sql`limit ${limit} offset ${offset}`}`,
   );
   return rows.map(toHead);
 }

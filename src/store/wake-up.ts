@@ -1,7 +1,7 @@
 import type { Caller } from "../model/caller.ts";
 import type { Category } from "../model/memory.ts";
 import type { Db } from "./database.ts";
-import { raw, type Sql, sql } from "./sql.ts";
+import { joinSql, raw, type Sql, sql } from "./sql.ts";
 import { memoriesMatching } from "./visibility.ts";
 
 export interface Recollection {
@@ -19,7 +19,7 @@ const CHARACTERS = 4_000;
 // The conditions are spelt out, and not bound, so that each matches a partial index. Only notes are injected
 // unpinned: documents and transcripts hold text that nobody chose to keep.
 function clauses(choice: Choice): [condition: Sql, order: string] {
-  if (choice === "pinned") return [sql`m.pinned = 1`, "+m.importance desc, m.time desc"];
+  if (choice === "pinned") return [sql`m.pinned = 1`, "m.importance desc, m.time desc"];
   if (choice === "critical") return [sql`m.kind = 'note' and m.importance >= 0.8`, "m.importance desc, m.time desc"];
   if (choice === "recent") return [sql`m.kind = 'note'`, "m.time desc"];
   return [sql`m.kind = 'note' and m.category = ${choice}`, "m.time desc"];
@@ -34,7 +34,12 @@ export function recollect(
   limit: number,
 ): Promise<Recollection[]> {
   const [condition, order] = clauses(choice);
+  const scopes = project === undefined ? [{ global: true }] : [{ project }, { global: true }];
+  const tail = sql`order by ${raw(order)}, m.num desc limit ${limit}`;
+  const best = scopes.map(
+    (scope) => sql`select num from (select m.num from memories m
+      where ${condition} and ${memoriesMatching(viewer, scope)} ${tail}) as best`,
+  );
   return db.all(sql`select m.id, substr(m.text, 1, ${raw(String(CHARACTERS))}) as text, m.time, m.agent from memories m
-    where ${condition} and ${memoriesMatching(viewer, { project, global: true })}
-    order by ${raw(order)}, m.num desc limit ${limit}`);
+    where m.num in (${joinSql(best, " union all ")}) ${tail}`);
 }

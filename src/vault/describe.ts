@@ -32,10 +32,9 @@ const FOLDER_TYPES: [string, PageType][] = [
   ["Research", "research"],
 ];
 
-export function typeOf(vault: Vault, path: string, text: string): PageType {
+function typeOf(vault: Vault, path: string, text: string, declared: string | undefined): PageType {
   const byFolder = (types: [string, PageType][]): PageType | undefined =>
     types.find(([folder]) => vault.name === OCEAN && isUnder(path, folder))?.[1];
-  const declared = /^type:[ \t"']*(\w+)/im.exec(/^---.*?\n---/s.exec(text)?.[0] ?? "")?.[1]?.toLowerCase();
   const isTide = declared === "tide" || (/timeline|history|時間|时间/i.test(text) && parseTide(text).timeline !== "");
   const stated = FOLDER_TYPES.find(([, type]) => type === declared)?.[1];
   return byFolder(FIXED_TYPES) ?? (isTide ? "tide" : (stated ?? byFolder(FOLDER_TYPES) ?? "note"));
@@ -92,7 +91,7 @@ export async function describePage(
   const field = (...names: string[]): string | undefined => textOf(property(properties, ...names));
   const isOwn = vault.name === OCEAN;
   const filing = filingOf(vault, path);
-  const type = typeOf(vault, path, text);
+  const type = typeOf(vault, path, text, field("type")?.toLowerCase());
   const title = field("title") ?? titleOf(path).normalize("NFC");
   const aliases = listOf(property(properties, "aliases", "alias"), /[,,、]/).slice(0, MOST_TAGS);
   const tags = [...listOf(property(properties, "tags", "tag"), /[\s,,、]+/), ...inlineTags(body)]

@@ -1,5 +1,6 @@
 import { parse, stringify } from "yaml";
 import { messageOf } from "../model/errors.ts";
+import { cutFrontMatter } from "./markdown.ts";
 
 export type Properties = Record<string, unknown>;
 
@@ -11,9 +12,6 @@ export interface FrontMatter {
   /** Why some of it could not be read. */
   error?: string;
 }
-
-const BLOCK = /^---[ \t]*\r?\n((?:[^\n]*\n){0,2000}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
-const LONGEST_BLOCK = 100_000;
 
 function mapOf(yaml: string): Properties {
   const value = parse(yaml, { logLevel: "error" }) ?? {};
@@ -36,8 +34,7 @@ function salvage(yaml: string): Properties {
 }
 
 export function splitFrontMatter(text: string): FrontMatter {
-  const [head = "", yaml = ""] = BLOCK.exec(text.slice(0, LONGEST_BLOCK)) ?? [];
-  const parts = { head, body: text.slice(head.length) };
+  const { yaml, ...parts } = cutFrontMatter(text);
   try {
     return { ...parts, properties: yaml ? mapOf(yaml) : {} };
   } catch (error) {

@@ -2,6 +2,14 @@ import { fold } from "../text/fold.ts";
 
 const FENCE = /^[ \t>]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const CODE_SPAN = /(?<!`)(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)/g;
+const FRONT_MATTER = /^---[ \t]*\r?\n((?:[^\n]*\n){0,2000}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const LONGEST_FRONT_MATTER = 100_000;
+
+/** `head + body` is the whole text, and `yaml` is the head without its fences. */
+export function cutFrontMatter(text: string): { head: string; yaml: string; body: string } {
+  const [head = "", yaml = ""] = FRONT_MATTER.exec(text.slice(0, LONGEST_FRONT_MATTER)) ?? [];
+  return { head, yaml, body: text.slice(head.length) };
+}
 
 function blanked(text: string): string {
   return " ".repeat(text.length);

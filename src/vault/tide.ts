@@ -1,5 +1,4 @@
-import { splitFrontMatter } from "./front-matter.ts";
-import { withFenceClosed, withoutCode } from "./markdown.ts";
+import { cutFrontMatter, withFenceClosed, withoutCode } from "./markdown.ts";
 
 export interface TimelineEntry {
   date: string;
@@ -40,7 +39,7 @@ function separatorIn(prose: string): number {
 }
 
 export function parseTide(text: string): Tide {
-  const { head, body } = splitFrontMatter(text);
+  const { head, body } = cutFrontMatter(text);
   const { prose } = withoutCode(body);
   const end = separatorIn(prose);
   const title = /^\s*# .*(?:\r?\n|$)/.exec(body.slice(0, end))?.[0] ?? "";

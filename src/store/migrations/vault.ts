@@ -25,6 +25,9 @@ export const vault: Migration = ({ int, text }) => [
     error ${text},
     batch ${text} not null,
     edit ${text} not null)`,
-  "create index notes_by_category on memories (category, time) where kind = 'note' and state = 'active'",
-  "create index notes_critical on memories (importance, time) where kind = 'note' and importance >= 0.8",
+  // For wake-up, which then reads no more rows than it shows.
+  "create index notes_by_time on memories (kind, project, time) where kind = 'note'",
+  "create index notes_by_category on memories (kind, project, category, time) where kind = 'note'",
+  "create index notes_critical on memories (project, importance, time) where kind = 'note' and importance >= 0.8",
+  "create index pinned_by_project on memories (project, importance, time) where pinned = 1",
 ];

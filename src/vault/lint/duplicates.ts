@@ -1,6 +1,6 @@
 import { OCEAN, type Page, pageName } from "../../model/page.ts";
 import { oneLine } from "../../text/inert.ts";
-import { splitFrontMatter } from "../front-matter.ts";
+import { cutFrontMatter } from "../markdown.ts";
 import { contentOf, type Finding, groupBy } from "./finding.ts";
 
 const NEARLY_ALL = 0.8;
@@ -14,7 +14,7 @@ interface Digested {
 }
 
 function digested(page: Page): Digested {
-  const content = contentOf(splitFrontMatter(page.text).body);
+  const content = contentOf(cutFrontMatter(page.text).body);
   const sentences = content.split(/\n|(?<=[。!?]|[.!?] )/).map(oneLine);
   return { page, content: oneLine(content), sentences: [...new Set(sentences)].filter(Boolean) };
 }

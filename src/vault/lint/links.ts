@@ -1,7 +1,6 @@
 import { OCEAN, type Page, pageName } from "../../model/page.ts";
 import { fold } from "../../text/fold.ts";
-import { splitFrontMatter } from "../front-matter.ts";
-import { sectionOf, withoutCode } from "../markdown.ts";
+import { cutFrontMatter, sectionOf, withoutCode } from "../markdown.ts";
 import { aliasesOf, keyOf, titleOf, withoutExtension } from "../names.ts";
 import type { ResolvedLink } from "../read.ts";
 import { parseTide } from "../tide.ts";
@@ -49,6 +48,16 @@ export function brokenLinkFinder(
     });
 }
 
+/** A character that folds to another length is left as it is, so that offsets hold. */
+function foldInPlace(text: string): string {
+  return text.replace(/\S+/gu, (run) => {
+    const folded = fold(run);
+    return folded.length === run.length
+      ? folded
+      : [...run].map((char) => (fold(char).length === char.length ? fold(char) : char)).join("");
+  });
+}
+
 /** Finds the first mention of each page that is named but not linked. */
 export function mentionFinder(pages: Page[]): (page: Page, links: ResolvedLink[]) => Finding[] {
   // Short words, and names such as dates, turn up by chance.
@@ -63,12 +72,11 @@ export function mentionFinder(pages: Page[]): (page: Page, links: ResolvedLink[]
     );
   return (page, links) => {
     const [start, end] = [
-      splitFrontMatter(page.text).head.length,
+      cutFrontMatter(page.text).head.length,
       page.text.length - parseTide(page.text).timeline.length,
     ];
     const prose = withoutCode(page.text.slice(0, end)).prose.replace(NOT_PROSE, (part) => "\0".repeat(part.length));
-    // Folding may change a character's length. Such a one is left as it is, so that offsets hold.
-    const folded = prose.replace(/[^\0-@[-\x7f]/gu, (char) => (fold(char).length === char.length ? fold(char) : char));
+    const folded = foldInPlace(prose);
     const isInWord = (at: number): boolean => /\w\w/.test(folded.slice(Math.max(0, at - 1), at + 1));
     const linked = new Set(links.map((link) => link.page?.id));
     const findings: Finding[] = [];
