@@ -7,7 +7,7 @@ import { invoke } from "../src/operations/invoke.ts";
 import { factsBeside } from "../src/operations/knowledge/fact-fields.ts";
 import { loadConfig } from "../src/runtime/config.ts";
 import { closeRuntime, createContext, openRuntime } from "../src/runtime/context.ts";
-import { type Latency, latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
+import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
 import { mine } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";
 
@@ -32,16 +32,20 @@ const skewed = (): string => names[Math.floor(random() ** 2 * ENTITIES)]!;
 const questions = haystack.queries.slice(0, 500).map(({ text }) => text);
 const beside = (query: string): Promise<unknown> => factsBeside(context, query, undefined, 300);
 
+/** Returns the processor time of a call, which on a busy machine says more than its latency. */
 async function measure(
   name: string,
   inputs: string[],
   work: (input: string) => unknown,
-  base?: Latency,
-): Promise<Latency> {
+  base?: number,
+): Promise<number> {
   await latencyOf(inputs.slice(0, 100), work);
+  const before = process.cpuUsage();
   const latency = await latencyOf(inputs, work);
-  report({ name, ...latency, ...(base && { of_search: rounded(latency.p50_ms / base.p50_ms) }) });
-  return latency;
+  const { user, system } = process.cpuUsage(before);
+  const cpu = (user + system) / 1000 / inputs.length;
+  report({ name, ...latency, cpu_ms: rounded(cpu), ...(base && { cpu_of_search: rounded(cpu / base) }) });
+  return cpu;
 }
 
 const search = await measure("search", questions, (query) => invoke(runtime, caller, "search", { query }));

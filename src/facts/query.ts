@@ -60,7 +60,8 @@ export async function queryFacts(context: Context, query: FactQuery): Promise<Re
   for (let hop = 1; hop <= hops && keys.length > 0 && found.size < offset + limit; hop++) {
     for (const key of keys) visited.add(key);
     const outgoing = direction === "incoming" ? [] : await list({ subjects: keys }, "outgoing", hop);
-    const incoming = direction === "outgoing" ? [] : await list({ objects: keys }, "incoming", hop);
+    const isFull = hop === 1 && order === "newest" && outgoing.length === offset + limit;
+    const incoming = direction === "outgoing" || isFull ? [] : await list({ objects: keys }, "incoming", hop);
     const facts = afterHandovers([...outgoing, ...incoming], aliases, during);
     if (order === "timeline") facts.sort((a, b) => startOf(a) - startOf(b) || 0);
     for (const fact of facts) if (!found.has(fact.id)) found.set(fact.id, fact);

@@ -67,7 +67,7 @@ export async function listFacts(db: Db, viewer: Viewer, filter: FactFilter, pagi
     sql`select ${COLUMNS} from facts f where ${matching(viewer, filter)} order by ${raw(ORDERS[order])}
       ${limit === undefined ? sql`` : sql`limit ${limit} offset ${offset}`}`,
   );
-  return rows.map((row) => ({ ...row, private: row.private === 1 }));
+  return rows.map((row) => Object.assign(row, { private: row.private === 1 }));
 }
 
 export interface PredicateTally {
