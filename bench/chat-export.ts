@@ -1,42 +1,21 @@
-// Imports a generated ChatGPT export, killing it midway, beside the same words as text files. Build first.
-// Usage: tsx bench/chat-export.ts [megabytes]
+// Imports a generated ChatGPT export, killing it midway, beside a quarter of its words as text files.
+// Its one argument is the size in megabytes.
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { CLI, report, rounded, scratchFolder } from "./measure.ts";
+import { CHINESE, ENGLISH, prose, random } from "./prose.ts";
 
 const BYTES = Number(process.argv[2] ?? 700) * 1e6;
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
-const root = mkdtempSync(join(tmpdir(), "haima-bench-"));
+const root = scratchFolder();
 const [exported, notes, usage] = ["conversations.json", "notes", "usage.json"].map((name) => join(root, name)) as [
   string,
   string,
   string,
 ];
-
-let seed = 1;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
-
-const letters = (first: number, range: number, count: number): string =>
-  String.fromCharCode(...Array.from({ length: count }, () => first + range * random() ** 2));
-const ENGLISH = Array.from({ length: 30_000 }, () => `${letters(97, 26, 3 + random() * 6)} `);
-const CHINESE = Array.from({ length: 30_000 }, () => letters(0x4e00, 3500, 2));
-
-/** Words by Zipf's law, in sentences and paragraphs. */
-function prose(words: string[], count: number): string {
-  const stop = words === CHINESE ? "。" : ". ";
-  return Array.from(
-    { length: count },
-    (_, n) => words[Math.floor(words.length ** random())] + (n % 60 === 59 ? `${stop}\n\n` : n % 12 === 11 ? stop : ""),
-  ).join("");
-}
 
 function conversation(n: number): { json: string; texts: string[] } {
   const id = (turn: number): string => createHash("md5").update(`${n} ${turn}`).digest("hex");
@@ -69,13 +48,16 @@ function conversation(n: number): { json: string; texts: string[] } {
 
 mkdirSync(notes);
 writeFileSync(exported, "[");
-let [messages, textBytes] = [0, 0];
+let [messages, textBytes, noteBytes] = [0, 0, 0];
 for (let n = 0; statSync(exported).size < BYTES; n++) {
   const { json, texts } = conversation(n);
   appendFileSync(exported, (n ? "," : "") + json);
-  writeFileSync(join(notes, `${n}.txt`), texts.join("\n\n"));
   messages += texts.length;
-  textBytes += Buffer.byteLength(texts.join("\n\n"));
+  const text = Buffer.from(texts.join("\n\n"));
+  textBytes += text.length;
+  if (n % 8 >= 2) continue;
+  writeFileSync(join(notes, `${n}.txt`), text);
+  noteBytes += text.length;
 }
 appendFileSync(exported, "]");
 
@@ -110,8 +92,7 @@ async function mine(
   const { added, unchanged } = JSON.parse(output || "{}");
   const { memories } = JSON.parse(execFileSync(process.execPath, [CLI, "status", "--json"], { env, encoding: "utf8" }));
   const peak_mb = Math.round(maxRSS / 1024);
-  console.log(
-    JSON.stringify({
+  report({
       run,
       seconds: Math.round(seconds),
       cpu_seconds: Math.round(cpu),
@@ -120,18 +101,15 @@ async function mine(
       added,
       unchanged,
       memories,
-    }),
-  );
+    });
   return { seconds, cpu };
 }
 
-console.log(JSON.stringify({ export_mb: Math.round(BYTES / 1e6), text_mb: Math.round(textBytes / 1e6), messages }));
-const plain = await mine("the same words as text files", notes, "plain");
+report({ export_mb: BYTES / 1e6, text_mb: rounded(textBytes / 1e6, 0), notes_mb: rounded(noteBytes / 1e6, 0), messages });
 const killed = await mine("export, killed midway", exported, "chat", messages / 2);
 const resumed = await mine("export, resumed", exported, "chat");
 await mine("export, again", exported, "chat");
-// By the words stored, so that the export gets no credit for its JSON.
-const rate = (measure: "seconds" | "cpu"): number =>
-  Number((plain[measure] / (killed[measure] + resumed[measure])).toFixed(2));
-console.log(JSON.stringify({ rate_against_text: rate("seconds"), rate_against_text_by_cpu: rate("cpu") }));
-rmSync(root, { recursive: true });
+const plain = await mine("text files", notes, "plain");
+const against = (bytes: number, clock: "seconds" | "cpu"): number => rounded(bytes / (killed[clock] + resumed[clock]) / (noteBytes / plain[clock]));
+// Counting only the words gives the export no credit for its JSON.
+for (const clock of ["seconds", "cpu"] as const) report({ clock, rate_by_file_size: against(BYTES, clock), rate_by_words: against(textBytes, clock) });
