@@ -93,23 +93,30 @@ async function mine(
   const { memories } = JSON.parse(execFileSync(process.execPath, [CLI, "status", "--json"], { env, encoding: "utf8" }));
   const peak_mb = Math.round(maxRSS / 1024);
   report({
-      run,
-      seconds: Math.round(seconds),
-      cpu_seconds: Math.round(cpu),
-      peak_mb,
-      progressLines,
-      added,
-      unchanged,
-      memories,
-    });
+    run,
+    seconds: Math.round(seconds),
+    cpu_seconds: Math.round(cpu),
+    peak_mb,
+    progressLines,
+    added,
+    unchanged,
+    memories,
+  });
   return { seconds, cpu };
 }
 
-report({ export_mb: BYTES / 1e6, text_mb: rounded(textBytes / 1e6, 0), notes_mb: rounded(noteBytes / 1e6, 0), messages });
+report({
+  export_mb: BYTES / 1e6,
+  text_mb: rounded(textBytes / 1e6, 0),
+  notes_mb: rounded(noteBytes / 1e6, 0),
+  messages,
+});
 const killed = await mine("export, killed midway", exported, "chat", messages / 2);
 const resumed = await mine("export, resumed", exported, "chat");
 await mine("export, again", exported, "chat");
 const plain = await mine("text files", notes, "plain");
-const against = (bytes: number, clock: "seconds" | "cpu"): number => rounded(bytes / (killed[clock] + resumed[clock]) / (noteBytes / plain[clock]));
+const against = (bytes: number, clock: "seconds" | "cpu"): number =>
+  rounded(bytes / (killed[clock] + resumed[clock]) / (noteBytes / plain[clock]));
 // Counting only the words gives the export no credit for its JSON.
-for (const clock of ["seconds", "cpu"] as const) report({ clock, rate_by_file_size: against(BYTES, clock), rate_by_words: against(textBytes, clock) });
+for (const clock of ["seconds", "cpu"] as const)
+  report({ clock, rate_by_file_size: against(BYTES, clock), rate_by_words: against(textBytes, clock) });

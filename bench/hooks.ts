@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { CLI, percentile, report, rounded, scratchFolder } from "./measure.ts";
 
-const ROUNDS = 21;
+const ROUNDS = 11;
 const HOME = scratchFolder();
 
 function run(args: string[], input = ""): { ms: number; stdout: string } {
