@@ -4,6 +4,7 @@ import { advertisedSchema, type Session, type Tool } from "../mcp/tool.ts";
 import { normaliseName } from "../model/caller.ts";
 import { asHaimaError, type ErrorCode, HaimaError } from "../model/errors.ts";
 import { inputFor } from "../operations/invoke.ts";
+import { renderNotices } from "../operations/knowledge/notices.ts";
 import { inert } from "../text/inert.ts";
 
 /** One tool of another system. A string result is sent as it is, and anything else as JSON. */
@@ -58,6 +59,16 @@ async function answer(dialect: Dialect, tool: Translation, args: unknown, sessio
   }
 }
 
+/** Gathers the warnings of drift that operations give, since each is given only once. */
+function listening(session: Session, warnings: string[]): Session {
+  const call: Session["call"] = async (name, input, options) => {
+    const output = await session.call(name, input, options);
+    warnings.push(...renderNotices(output));
+    return output;
+  };
+  return { ...session, call, as: session.as && ((agent) => listening(session.as!(agent), warnings)) };
+}
+
 export function toolSet(dialect: Dialect, translations: Record<string, Translation>): Tool[] {
   return Object.entries(translations).map(([name, tool]) => ({
     name: dialect.prefix + name,
@@ -65,8 +76,12 @@ export function toolSet(dialect: Dialect, translations: Record<string, Translati
     inputSchema: advertisedSchema(z.object(tool.input)),
     isReadOnly: !tool.writes,
     async run(args, session) {
-      const result = await answer(dialect, tool, args, session);
-      return { content: [{ type: "text", text: typeof result === "string" ? inert(result) : JSON.stringify(result) }] };
+      const warnings: string[] = [];
+      const result = await answer(dialect, tool, args, listening(session, warnings));
+      const blocks = [typeof result === "string" ? inert(result) : JSON.stringify(result)];
+      // In a block of their own, so that the first keeps its system's shape.
+      if (warnings.length > 0) blocks.push(inert(warnings.join("\n")));
+      return { content: blocks.map((text) => ({ type: "text", text })) };
     },
   }));
 }

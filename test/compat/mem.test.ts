@@ -48,3 +48,12 @@ describe.each(WAYS)("over $name", (way) => {
     }
   });
 });
+
+it("warns, in a second block, that a memory which it showed was corrected", async () => {
+  const { raw, memory } = await WAYS[1].connect("mem", "mem_");
+  const { id } = await memory.remember({ text: "The port is 7001" });
+  await raw("search", { query: "port" });
+  await memory.remember({ text: "The port is 7002", supersedes: [id] });
+  const { content } = await raw("search", { query: "zebras" });
+  expect(content).toMatchObject([{ text: "No results" }, { text: expect.stringContaining(id) }]);
+});
