@@ -22,5 +22,5 @@ export function groupBy<Item>(items: Item[], keysOf: (item: Item) => string[]): 
 
 /** What a page says, without its front matter, title and source tags. */
 export function contentOf(body: string): string {
-  return body.replace(/^\s*# .*|<!-- appended by .*? -->/g, "").trim();
+  return body.replace(/^\s*# .*|<!-- appended by .{1,300}? -->/g, "").trim();
 }

@@ -49,9 +49,11 @@ export function findBadFormat(page: Page): Finding[] {
     report(start, "The timeline should follow the line <!-- timeline -->.", start + separator.length, marker);
   }
   const dated = new Set(entries.map((entry) => entry.start));
-  for (const { index } of timeline.matchAll(/^[-*] /gm)) {
-    const isDetail = timeline.startsWith("###", entries.findLast((entry) => entry.start < index)?.start ?? 0);
-    if (!dated.has(index) && !isDetail) report(start + index, "A timeline entry has no date.");
+  // Below a dated heading, bullets are its details.
+  let isUnderHeading = false;
+  for (const { 0: mark, index } of timeline.matchAll(/^(?:[-*]|###) /gm)) {
+    if (dated.has(index)) isUnderHeading = mark === "### ";
+    else if (!isUnderHeading) report(start + index, "A timeline entry has no date.");
   }
   return findings;
 }
