@@ -8,6 +8,7 @@ import { removeGraphFiles } from "../search/vectors/graph.ts";
 import { embeddingHealth } from "../search/vectors/health.ts";
 import { tally } from "../store/tallies.ts";
 import { countRefusals } from "../store/vectors.ts";
+import { vaultProblems } from "../vault/follow.ts";
 import { plural } from "./fields.ts";
 import { defineOperation } from "./operation.ts";
 
@@ -42,6 +43,7 @@ export const status = defineOperation({
     const problems = [
       ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
       ...(embeddings?.problems ?? []),
+      ...vaultProblems(context),
       ...capture
         .filter(({ failing, stale }) => failing || stale)
         .map(

@@ -50,11 +50,11 @@ function latestOf(hits: Hit[]): Hit | undefined {
 }
 
 /** The words that a question asks about, and those of them that each hit holds. */
-function wordsHeld(hits: Hit[], query: Query): { asked: number[]; held: number[][] } {
+function wordsHeld(hits: Hit[], query: Query, withSpeaker: boolean): { asked: number[]; held: number[][] } {
   // Pairs of characters also span two words, and so depend on the wording.
   const asked = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair").map(({ term }) => term);
   const held = hits.map(({ passage }) => {
-    const terms = termsOf(`${passage.text}\n${labelsOf(passage)}`);
+    const terms = termsOf(`${passage.text}\n${passage.memory.speaker && !withSpeaker ? "" : labelsOf(passage)}`);
     return asked.filter((term) => terms.includes(term));
   });
   return { asked, held };
@@ -75,7 +75,7 @@ export function inOrder(hits: Hit[], order: Hit[], part: string): Hit[] {
 export function latestFirst(hits: Hit[], query: Query): Hit[] {
   if (hits.length < 2) return hits;
   const peers = hits.filter((hit) => hit.score >= hits[0]!.score * LEAST_PEER_SCORE);
-  const { asked, held } = wordsHeld(peers, query);
+  const { asked, held } = wordsHeld(peers, query, true);
   const subject = held[0]!;
   const versions = peers.filter((_, rank) => subject.every((term) => held[rank]!.includes(term)));
   const latest = subject.length >= asked.length * LEAST_COVERAGE ? latestOf(versions) : undefined;
@@ -91,7 +91,8 @@ export function latestFirst(hits: Hit[], query: Query): Hit[] {
  * preference for the period alone would favour whatever else was said in it.
  */
 export function heldThenFirst(hits: Hit[], query: Query, spans: Span[]): Hit[] {
-  const { held, asked } = wordsHeld(hits, query);
+  // What people say of their own doings comes after the event, so such a question is left to the ranker.
+  const { held, asked } = wordsHeld(hits, query, false);
   const statements = hits.filter((_, rank) => asked.length > 0 && held[rank]!.length === asked.length);
   const newest = Math.max(...hits.map(timeOf));
   const { to } = spans.find(({ from }) => from <= newest) ?? spans[0]!;

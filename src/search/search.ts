@@ -80,8 +80,11 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   const { filter, limit, recency } = asked;
   const { reranker, llm } = providersOf(context);
   const period = findPeriod(asked.query, context.now(), config.time_zone);
-  const isCurrent = recency === undefined && !period && asksForCurrent(asked.query);
-  const query = isCurrent ? aboutNow(asked.query) : parseQuery(asked.query);
+  const plain = parseQuery(asked.query);
+  // In a pasted text, "now" and "today" are not the asker's question.
+  const followsTime = recency === undefined && !plain.isLong;
+  const isCurrent = followsTime && !period && asksForCurrent(asked.query);
+  const query = isCurrent ? aboutNow(asked.query) : plain;
   const usesModels = asked.mode === "auto" || asked.mode === "hybrid";
   const reranks = asked.rerank ?? (usesModels && reranker !== undefined);
   const request: KeywordRequest = {
@@ -113,7 +116,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   }
   if (recency) hits = weighByAge(hits, recency);
   else if (isCurrent) hits = latestFirst(hits, query);
-  else if (period && recency === undefined) {
+  else if (period && followsTime) {
     hits = heldThenFirst(hits, parseQuery(withoutPeriod(asked.query, period)), request.leanings.periods);
   }
   return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };

@@ -6,8 +6,8 @@ import { byScore, type Hit } from "./hit.ts";
 /** Importance moves a score by at most a tenth either way. */
 const IMPORTANCE = 0.2;
 /** Being shown makes being shown likelier, so use counts for little, and only once it is a habit. */
-const USE = 0.03;
-const HABIT = 10;
+const USE = 0.01;
+const HABIT = 20;
 
 export async function strengthen(db: Db, hits: Hit[]): Promise<Hit[]> {
   if (hits.length < 2) return hits;

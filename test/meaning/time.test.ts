@@ -58,5 +58,5 @@ it("never lets an important note that was recalled 500 times outrank an exact ma
   await first.close();
   const { results } = await (await store.open()).search({ query: "signing key", explain: true });
   expect(results.map(({ text }) => text)).toEqual(["rotate the signing key", "the key is under the mat"]);
-  expect(results[1].explain.strength_boost).toBeCloseTo(1.13);
+  expect(results[1].explain.strength_boost).toBeCloseTo(1.11);
 });

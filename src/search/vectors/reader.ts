@@ -36,10 +36,6 @@ export class VectorIndex {
     return this.#inPgvector ? "pgvector" : this.#graph ? "hnsw" : "exact";
   }
 
-  get indexed(): number {
-    return this.#graph?.last ?? 0;
-  }
-
   async catchUp(last: number): Promise<void> {
     if (this.#sampledAt === last) return;
     for await (const page of this.#inPgvector ? [] : vectorsAfter(this.#runtime.db, this.#last)) {
@@ -108,6 +104,7 @@ export class VectorIndex {
 class VectorReader {
   readonly #runtime: Runtime;
   #index: VectorIndex | undefined;
+  #path: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #idle: NodeJS.Timeout | undefined;
 
@@ -118,12 +115,13 @@ class VectorReader {
   async #refresh({ stamp, dimensions, last }: Space): Promise<VectorIndex> {
     const { config, db } = this.#runtime;
     const inPgvector = await hasPgvectorTable(db);
-    const file = inPgvector || last < config.embeddings.index_from ? undefined : newestGraphFile(config.home, stamp);
+    const newest = inPgvector || last < config.embeddings.index_from ? undefined : newestGraphFile(config.home, stamp);
+    // A file from beyond `last` belongs to a later state of the store.
+    const file = newest && newest.last <= last ? newest : undefined;
     let index = this.#index;
-    if (index?.stamp !== stamp || index.indexed < (file?.last ?? 0) || inPgvector !== (index.kind === "pgvector")) {
-      // A file from beyond `last` belongs to a store that has since been restored from a backup.
-      const graph = file && file.last <= last ? await Graph.open(file, dimensions, "view") : undefined;
-      index = new VectorIndex(this.#runtime, stamp, graph, inPgvector);
+    if (index?.stamp !== stamp || (file && file.path !== this.#path) || inPgvector !== (index.kind === "pgvector")) {
+      index = new VectorIndex(this.#runtime, stamp, file && (await Graph.open(file, dimensions, "view")), inPgvector);
+      this.#path = file?.path;
     }
     await index.catchUp(last);
     this.#index = index;
