@@ -1,31 +1,11 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { findChromium } from "./driving.ts";
+
+export { settled, show, VIEWS } from "./driving.ts";
 
 export const WANTS_BROWSER = process.env.HAIMA_TEST_BROWSER === "1";
-export const VIEWS = [
-  "overview",
-  "search",
-  "activity",
-  "facts",
-  "pages",
-  "tasks",
-  "skills",
-  "library",
-  "sleep",
-  "settings",
-];
-
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = names
-    .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
-    .find(existsSync);
-  if (!found) throw new Error("HAIMA_TEST_BROWSER is set, but no Chromium is on PATH.");
-  return found;
-}
 
 /** One browser for a suite. The result opens a page, whose test fails if its script throws or it asks another site. */
 export function useBrowser() {
@@ -57,23 +37,6 @@ export function useBrowser() {
 
 export function address({ server, token }, view = "overview") {
   return `${server.url}/#/${view}${view.includes("?") ? "&" : "?"}token=${token}`;
-}
-
-/** Waits until a view is there and has read all that it shows. */
-export async function settled(page) {
-  await page.locator("main h1").waitFor();
-  await page.evaluate(async () => {
-    for (let calm = 0; calm < 4; ) {
-      await new Promise(requestAnimationFrame);
-      calm = document.querySelector('[aria-busy="true"]') ? 0 : calm + 1;
-    }
-  });
-}
-
-export async function show(page, view) {
-  await page.evaluate((hash) => location.assign(hash), `#/${view}`);
-  await page.locator(`nav [aria-current][href="#/${view.split("?")[0]}"]`).waitFor({ state: "attached" });
-  await settled(page);
 }
 
 export function press(scope, name) {

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { call, type Failure, revision } from "../api.ts";
 import { Cell, useCell } from "../cell.ts";
 import { t } from "../language.ts";
+import { withCode } from "./states.tsx";
 
 const SHOWN_MS = 10_000;
 
@@ -23,17 +24,18 @@ export async function act(work: Promise<object>, done: string): Promise<boolean>
   }
 }
 
+/** One that needs an answer stays until it is dismissed, or the next write. */
 export function Notice(): JSX.Element {
   const shown = useCell(notice);
   useEffect(() => {
-    const timer = shown && !shown.isBad ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
+    const timer = shown && !shown.isBad && !shown.batch ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
     <div role="status">
       {shown && (
         <p class={shown.isBad ? "notice bad" : "notice"}>
-          <span>{shown.text}</span>
+          <span>{withCode(shown.text)}</span>
           {shown.batch && (
             <Action
               run={() =>

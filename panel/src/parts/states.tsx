@@ -2,10 +2,15 @@ import type { ComponentChildren, JSX } from "preact";
 import { type Failure, type Reading, revision } from "../api.ts";
 import { t } from "../language.ts";
 
+/** The server's messages put commands in backticks. */
+export function withCode(text: string): ComponentChildren {
+  return text.split("`").map((piece, at) => (at % 2 === 1 ? <code key={piece}>{piece}</code> : piece));
+}
+
 export function Problem({ failure }: { failure: Failure }): JSX.Element {
   return (
     <p class="banner bad" role="alert">
-      <strong>{failure.message}</strong> {failure.next}{" "}
+      <strong>{failure.message}</strong> {withCode(failure.next)}{" "}
       {failure.code === "SERVER_UNREACHABLE" && (
         <button type="button" onClick={() => revision.set(revision.value + 1)}>
           {t("Try again")}

@@ -6,7 +6,7 @@ import { number, t, word } from "../language.ts";
 import { Badge, Card, Figure, Pager, shortName, When } from "../parts/basics.tsx";
 import { Chart } from "../parts/chart.tsx";
 import { Action } from "../parts/notice.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
+import { Empty, Loaded, withCode } from "../parts/states.tsx";
 import { href } from "../route.ts";
 import { useAccess } from "../session.ts";
 
@@ -103,9 +103,7 @@ function Doctor(): JSX.Element {
                     <strong>{word(name)}</strong>
                     <Badge name={ok ? "ok" : "failed"} />
                   </p>
-                  <p class="muted small">
-                    {detail} {fix}
-                  </p>
+                  <p class="muted small">{withCode(`${detail} ${fix ?? ""}`)}</p>
                 </li>
               ))}
             </ul>
@@ -124,13 +122,13 @@ function Summary({ memories, projects, store, health, problems, backlog }: Outpu
         <Figure label={t("Memories")}>{memories}</Figure>
         <Figure label={t("Projects")}>{projects}</Figure>
         <Figure label={store.engine === "sqlite" ? "SQLite" : "PostgreSQL"}>
-          {(store.bytes / 2 ** 20).toFixed(1)} MB
+          {Math.max(0.1, store.bytes / 2 ** 20).toFixed(1)} MB
         </Figure>
         <Figure label={t("Health")}>{health === "ok" ? t("Good") : t("Degraded")}</Figure>
       </div>
       {problems.map((problem) => (
         <p key={problem} class="banner warn">
-          {problem}
+          {withCode(problem)}
         </p>
       ))}
       {waiting.map(([kind, n]) => (

@@ -11,7 +11,7 @@ import { Graph } from "./graph.tsx";
 const DAY_MS = 86_400_000;
 const PAGE = 30;
 const MOST_DRAWN = 200;
-const SUGGESTED = 10;
+const SUGGESTED = 7;
 
 interface Subject {
   entity: string;

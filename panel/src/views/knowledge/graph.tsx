@@ -88,7 +88,7 @@ function Fan({
               d={`M${start} ${y}C${bend - side * 8} ${y} ${start + side * 8} ${row} ${bend} ${row}H${end}`}
             />
             {arrow("outgoing", end, side)}
-            {arrow("incoming", end - side * 10, -side)}
+            {arrow("incoming", bend - side * 2, -side)}
             <text class="predicate" x={(bend + end - side * 10) / 2} y={row - 11}>
               <title>{label}</title>
               {clipped(label, 13)}
@@ -112,7 +112,7 @@ export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX
     branch.beyond = branchesOf(facts, 2, isFromIt).slice(0, MOST_BEYOND);
     sides[Number(rowsOf(sides[0]!) > rowsOf(sides[1]!))]!.push(branch);
   }
-  const height = Math.max(6, ...sides.map(rowsOf)) * ROW + 12;
+  const height = Math.max(5, ...sides.map(rowsOf)) * ROW + 12;
   const centre = (frame: HTMLElement | null): void => frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
   return (
     <>

@@ -11,6 +11,7 @@ import { hrefWith, useParams } from "../../route.ts";
 const PAGE = 30;
 const ENTRIES = 50;
 const CHARACTERS_AT_ONCE = 100_000;
+const SOURCE_TAG = /\[Source: ([^[\]]*)\]$/;
 
 type Page = OutputOf<"read_page">;
 
@@ -35,7 +36,10 @@ function Tide({ tide, resolve }: { tide: NonNullable<Page["tide"]>; resolve: Res
         {entries.map(({ date, text }) => (
           <li key={date + text}>
             <time dateTime={date}>{day(date)}</time>
-            <Markdown text={text} resolve={resolve} />
+            <div>
+              <Markdown text={text.replace(SOURCE_TAG, "")} resolve={resolve} />
+              <p class="meta">{SOURCE_TAG.exec(text)?.[1]}</p>
+            </div>
           </li>
         ))}
       </ol>

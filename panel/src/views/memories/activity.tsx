@@ -1,18 +1,50 @@
 import type { JSX } from "preact";
-import { call, useCall } from "../../api.ts";
+import { call, type OutputOf, useCall } from "../../api.ts";
 import { t, word } from "../../language.ts";
 import { Badge, Pager, When } from "../../parts/basics.tsx";
 import { DateFilter, StoredFilter, usePaging } from "../../parts/fields.tsx";
 import { Action, act } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { useParams } from "../../route.ts";
+import { hrefWith, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
 
 const PAGE = 25;
 
+function Batches({ items }: Pick<OutputOf<"browse">, "items">): JSX.Element {
+  const { canWrite } = useAccess();
+  const { data } = useCall("batch_previews", { batches: items.map(({ name }) => name!) });
+  if (items.length === 0)
+    return <Empty command="haima remember …">{t("Nothing has been written. Store a first note:")}</Empty>;
+  return (
+    <ul class="card rows">
+      {items.map(({ name, time, count = 0, details = {} }) => {
+        const preview = data?.previews.find(({ batch }) => batch === name);
+        return (
+          <li key={name} class="row batch">
+            <div class="grow">
+              <p class="meta">
+                <strong>{String(details.agent)}</strong>
+                <span class="badge">{word(String(details.operation))}</span>
+                <When time={time!} />
+                {count > 1 && <span>{t("Changes: {n}", { n: count })}</span>}
+              </p>
+              <p class="clip">{preview && <a href={hrefWith({ id: preview.id })}>{preview.text}</a>}</p>
+            </div>
+            {details.undone ? (
+              <Badge name="undone" />
+            ) : (
+              canWrite && <Action run={() => act(call("undo", { batch: name! }), t("Undone."))}>{t("Undo")}</Action>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
 export function Activity(): JSX.Element {
   const { agent, since } = useParams();
-  const { canWrite, isOwner } = useAccess();
+  const { isOwner } = useAccess();
   const paging = usePaging(PAGE);
   return (
     <>
@@ -32,28 +64,7 @@ export function Activity(): JSX.Element {
       <Loaded reading={useCall("browse", { view: "batches", agent, since, limit: PAGE, offset: paging.offset })}>
         {({ items, next_offset }) => (
           <>
-            {items.length === 0 && (
-              <Empty command="haima remember …">{t("Nothing has been written. Store a first note:")}</Empty>
-            )}
-            <ul class="card rows">
-              {items.map(({ name, time, count = 0, details = {} }) => (
-                <li key={name} class="row spread">
-                  <span class="meta">
-                    <strong>{String(details.agent)}</strong>
-                    <span class="plain">{word(String(details.operation))}</span>
-                    <span>{t("Changes: {n}", { n: count })}</span>
-                    <When time={time!} />
-                  </span>
-                  {details.undone ? (
-                    <Badge name="undone" />
-                  ) : (
-                    canWrite && (
-                      <Action run={() => act(call("undo", { batch: name! }), t("Undone."))}>{t("Undo")}</Action>
-                    )
-                  )}
-                </li>
-              ))}
-            </ul>
+            <Batches items={items} />
             <Pager {...paging} next={next_offset} />
           </>
         )}

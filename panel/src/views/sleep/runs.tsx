@@ -53,7 +53,7 @@ export function Run({
   return (
     <li>
       <div class="row spread">
-        <p class="meta">
+        <p class="meta grow">
           <strong>{moment(started)}</strong>
           <span>
             {deep ? t("Deep sleep") : t("Distillation")} · {word(trigger)}

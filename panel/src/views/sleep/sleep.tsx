@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, type OutputOf, revision, useCall } from "../../api.ts";
-import { moment, number, t, word } from "../../language.ts";
+import { number, t, word } from "../../language.ts";
 import { Badge, Card, Figure, Meter, Pager, shortName, When } from "../../parts/basics.tsx";
 import { Chart } from "../../parts/chart.tsx";
 import { Action, act } from "../../parts/notice.tsx";
@@ -39,7 +39,7 @@ function Summary({ enabled, running, last_error, model, tokens, next_night, days
       {last_error && <p class="banner bad">{last_error}</p>}
       <div class="figures words">
         <Figure label={t("Schedule")}>{word(running ? "running" : enabled ? "on" : "off")}</Figure>
-        <Figure label={t("Next night")}>{enabled && next_night ? moment(next_night) : "–"}</Figure>
+        <Figure label={t("Next night")}>{enabled && next_night ? <When time={next_night} /> : "–"}</Figure>
         <Figure label={t("Model")}>{model ?? t("Rules alone")}</Figure>
         <Figure label={t("Tokens today")}>
           {spent}

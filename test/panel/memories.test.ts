@@ -1,0 +1,108 @@
+import { describe, expect, test } from "vitest";
+import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { emptyStore, sampleStore } from "./sample.ts";
+
+describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
+  const visit = useBrowser();
+  const listed = (page) => page.locator(".memory .verbatim").allTextContents();
+
+  test("search follows typing, waits for an input method, and ranks as the API does", async () => {
+    const store = await sampleStore();
+    const page = await visit(address(store));
+    await settled(page);
+    const queries = [];
+    page.on("request", (request) => request.url().endsWith("/v1/search") && queries.push(request.postDataJSON().query));
+    await page.keyboard.press("/");
+    await page.locator("[type=search]:focus").waitFor();
+    const input = await page.context().newCDPSession(page);
+    await input.send("Input.imeSetComposition", { text: "ㄅㄨˋㄕㄨˇ", selectionStart: 6, selectionEnd: 6 });
+    // Well past the pause after which typed text is sent.
+    await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 600)));
+    await input.send("Input.insertText", { text: "部署" });
+    const { results } = await store.memory.search({ query: "部署", limit: 20, budget: 4_000 });
+    await eventually(async () => (await listed(page)).sort()).toEqual(results.map(({ text }) => text).sort());
+    expect((await listed(page))[0]).toBe(results[0].text);
+    expect(queries).toEqual(["部署"]);
+    expect(new Set(await page.locator("mark").allTextContents())).toEqual(new Set(["部署"]));
+    await page.locator(".why summary").first().click();
+    await page.getByText("matching words").first().waitFor();
+
+    await page.getByLabel("Project").selectOption("search");
+    await eventually(() => listed(page)).toEqual(["回滚部署只需把流量切回旧环境，大约需要三十秒。"]);
+    await page.reload();
+    await eventually(() => page.getByRole("searchbox").inputValue()).toBe("部署");
+  });
+
+  test("a message shows in its conversation, and opens and closes by keyboard", async () => {
+    const page = await visit(address(await sampleStore(), "search"));
+    const link = page.getByRole("link", { name: /shard the ledger by account/ });
+    await link.press("Enter");
+    await eventually(() => page.locator(".said .verbatim").count()).toBe(6);
+    expect(await page.locator(".said .verbatim").nth(2).textContent()).toBe(
+      "We decided to shard the ledger by account.",
+    );
+    expect(await page.locator(".details").textContent()).toContain("Stored byclaude-code");
+    await page.keyboard.press("Escape");
+    await eventually(() => page.url()).toMatch(/#\/search$/);
+    expect(await link.evaluate((element) => element === document.activeElement)).toBe(true);
+  });
+
+  test("a memory is corrected, pinned, forgotten, restored and purged", async () => {
+    const store = await emptyStore();
+    const old = await store.memory.remember({ text: "The port is 80.", project: "api" });
+    const page = await visit(address(store, `search?id=${old.id}`));
+    const drawer = page.getByRole("dialog");
+    await press(drawer, "Correct");
+    await drawer.getByRole("textbox").fill("The port is 8085.");
+    await press(drawer, "Save");
+    await drawer.getByRole("link", { name: old.id }).waitFor();
+    const { id } = (await store.memory.search({ query: "port" })).results[0];
+    const stored = async () => (await store.memory.get({ id })).memory;
+    expect(await stored()).toMatchObject({ project: "api", supersedes: [old.id] });
+
+    await press(drawer, "Pin");
+    await eventually(async () => (await stored()).pinned).toBe(true);
+    await press(drawer, "Forget");
+    await drawer.getByRole("button", { name: "Restore" }).waitFor();
+    await press(drawer, "Undo");
+    await press(drawer, "Forget");
+    await eventually(async () => (await stored()).state).toBe("forgotten");
+    await press(drawer, "Restore");
+    await eventually(() => drawer.locator(".timeline li").first().textContent()).toContain("restore");
+    expect((await stored()).state).toBe("active");
+
+    page.once("dialog", (question) => question.dismiss());
+    await press(drawer, "Purge");
+    expect((await stored()).state).toBe("active");
+    page.once("dialog", (question) => question.accept());
+    await press(drawer, "Purge");
+    await page.getByText("Purged.").waitFor();
+    await expect(stored()).rejects.toMatchObject({ code: "NOT_FOUND" });
+  });
+
+  test("one batch of an agent is undone, and then all of them", async () => {
+    const store = await sampleStore();
+    const page = await visit(address(store, "activity?agent=opencode"));
+    const left = async () => (await store.memory.browse({ view: "recent", agent: "opencode" })).items.length;
+    await press(page.getByRole("listitem").filter({ hasText: "Safari" }), "Undo");
+    await eventually(left).toBe(1);
+    page.once("dialog", (question) => question.accept());
+    await press(page, "Undo all of these");
+    await eventually(left).toBe(0);
+  });
+
+  test("long lists are paged, and a crowded entity is drawn in part", async () => {
+    const store = await emptyStore();
+    for (let n = 1; n <= 35; n++) {
+      await store.memory.remember({ text: `note ${n}` });
+      await store.memory.recordFact({ subject: `service ${n}`, predicate: "calls", object: "hub" });
+    }
+    const page = await visit(address(store, "search"));
+    await eventually(() => listed(page)).toHaveLength(20);
+    await press(page, "Next");
+    await eventually(() => listed(page)).toHaveLength(15);
+    await show(page, "facts");
+    await eventually(() => page.locator(".node").count()).toBe(17);
+    await eventually(() => page.locator(".timeline li").count()).toBe(30);
+  });
+});

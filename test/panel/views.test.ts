@@ -1,0 +1,136 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { folder } from "../support/folders.ts";
+import { address, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { emptyStore, sampleStore } from "./sample.ts";
+
+describe.runIf(WANTS_BROWSER)("the panel's views", () => {
+  const visit = useBrowser();
+  const card = (page, name) => page.getByRole("region", { name, exact: true });
+
+  test("the overview shows growth, projects, hosts and doctor's findings", async () => {
+    const store = await sampleStore();
+    const page = await visit(address(store));
+    const { memories } = await store.memory.status();
+    await card(page, "Growth")
+      .getByRole("img", { name: `Added ${memories}` })
+      .waitFor();
+    await eventually(() => card(page, "Hosts and plugins").textContent()).toMatch(
+      /codexOKLast capture \d+ minutes ago.*dshfailing.*The log is locked/,
+    );
+    await press(page, "Run checks");
+    await card(page, "Doctor").getByText("A memory was written and found.").waitFor();
+    await card(page, "Projects").getByRole("link", { name: "storefront" }).click();
+    await eventually(() => page.locator(".memory").count()).toBe(2);
+  });
+
+  test("the graph follows its date and moves to a neighbour; the timeline keeps what ended", async () => {
+    const page = await visit(address(await sampleStore(), "facts"));
+    const near = () => page.locator(".hop-1 text").allTextContents();
+    await eventually(near).toContain("PostgreSQL");
+    expect(await near()).not.toContain("MySQL");
+    await card(page, "Timeline").getByText("Jan 10, 2024 – Mar 1, 2025").waitFor();
+    await page.getByRole("slider").fill(String(Math.round((Date.parse("2024-02-15") - Date.now()) / 86_400_000)));
+    await eventually(async () => (await near()).sort()).toEqual(["MySQL", "TypeScript", "平台組"]);
+    await card(page, "Graph").getByRole("link", { name: "平台組" }).click();
+    await eventually(near).toEqual(["api"]);
+  });
+
+  test("pages are rendered, with wikilinks, backlinks and a tide's truth", async () => {
+    const page = await visit(address(await sampleStore(), "pages?page=部署手冊"));
+    const article = page.getByRole("article");
+    await article.getByRole("cell", { name: "首爾" }).waitFor();
+    expect(await article.locator(".missing").textContent()).toBe("容量規劃");
+    await article.getByRole("link", { name: "Runbook › Rollback" }).click();
+    await eventually(() => page.locator(".landed:focus").textContent()).toBe("Rollback");
+    await article
+      .locator(".backlinks")
+      .getByRole("link", { name: /Ledger/ })
+      .click();
+    await eventually(() => article.locator(".truth").textContent()).toContain("in PostgreSQL");
+    expect(await article.locator(".timeline").textContent()).toContain("in MySQL");
+    await page.getByRole("searchbox").fill("platform");
+    await eventually(() => page.locator(".index a").allTextContents()).toEqual(["Runbook"]);
+  });
+
+  test("tasks stand by state, and a skill is approved", async () => {
+    const store = await sampleStore();
+    const page = await visit(address(store, "tasks"));
+    await card(page, "in progress").getByText("Shard the ledger").waitFor();
+    await card(page, "review").getByText("更新部署手册").click();
+    await press(page, "Mark as done");
+    await card(page, "done").getByText("更新部署手册").waitFor();
+    await show(page, "skills");
+    await press(card(page, "Awaiting approval"), "Approve");
+    await card(page, "Approved skills").getByRole("link", { name: "release" }).waitFor();
+    expect((await store.memory.skills()).skills).toHaveLength(1);
+  });
+
+  test("a sleep fills the library, whose pointers and wake-up lines lead on, and is undone", async () => {
+    const store = await sampleStore();
+    const page = await visit(address(store, "sleep"));
+    await press(page, "Sleep now");
+    await card(page, "Conversations").getByText("Scaling the ledger").waitFor();
+    await card(page, "Entries at the gate")
+      .getByRole("img", { name: /^accepted [1-9]/ })
+      .waitFor();
+    await card(page, "Runs").locator("summary").click();
+    await card(page, "Runs").getByRole("link", { name: "I prefer tables over prose." }).waitFor();
+
+    await show(page, "library");
+    await eventually(() => page.locator(".wake-up").textContent()).toBe((await store.memory.wakeUp()).text);
+    expect(
+      await page
+        .locator(".figure")
+        .filter({ hasText: /^USER\.md/ })
+        .textContent(),
+    ).toMatch(/[1-9]\d* of 2,000/);
+    await card(page, "User persona").getByRole("link", { name: /§/ }).first().click();
+    await eventually(() => page.locator(".landed").textContent()).toContain("I prefer tables over prose.");
+    await page
+      .locator(".wake-up")
+      .getByRole("link", { name: /Never deploy/ })
+      .click();
+    await eventually(() => page.locator(".said.chosen").textContent()).toBe("Never deploy on a Friday afternoon.");
+
+    await show(page, "sleep");
+    await press(card(page, "Runs"), "Undo");
+    await card(page, "Runs").getByText("undone").waitFor();
+    expect((await store.memory.library()).entries).toEqual([]);
+  });
+
+  test("settings are validated, backed up and applied, and keys stay hidden", async () => {
+    const store = await emptyStore();
+    const path = join(store.server.home, "config.yaml");
+    const file = () => readFileSync(path, "utf8");
+    writeFileSync(path, "# mine\nllm:\n  api_key: plain-example-key\n");
+    const page = await visit(address(store, "settings"));
+    await page.getByLabel("Sleep by itself").uncheck();
+    await eventually(async () => (await store.memory.sleepStatus()).enabled).toBe(false);
+    await page.getByLabel("Agent persona").uncheck();
+    await eventually(() => store.server.runtime.config.library.tiers).toEqual(["principles", "user", "memory"]);
+    const minutes = page.getByLabel("Idle minutes");
+    await minutes.fill("-1");
+    await minutes.press("Enter");
+    await page.getByRole("status").getByText("sleep.idle_minutes").waitFor();
+    await eventually(() => minutes.inputValue()).toBe("10");
+
+    const yaml = card(page, "config.yaml").getByRole("textbox");
+    await eventually(() => yaml.inputValue()).toContain("principles");
+    const [shown, before] = [await yaml.inputValue(), file()];
+    expect(shown + (await page.content())).not.toContain("plain-example-key");
+    await yaml.fill(`${shown}mine: [`);
+    await press(page, "Save");
+    await page.getByRole("status").getByText("Not valid YAML").waitFor();
+    expect(file()).toBe(before);
+    await yaml.fill(`${shown}mine: { max_mb: 9 }\n`);
+    await press(page, "Save");
+    await eventually(file).toBe(`${before}mine: { max_mb: 9 }\n`);
+    expect(readFileSync(`${path}.bak`, "utf8")).toBe(before);
+
+    await page.getByLabel("Another vault's folder").fill(folder({ "a.md": "one", "b.md": "two" }));
+    await press(page, "Attach");
+    await card(page, "Vaults").getByText("Pages: 2").waitFor();
+  });
+});
