@@ -116,7 +116,8 @@ function droppedIn(text: string): string[] {
 
 /** Whether a later statement takes the place of an earlier one. In doubt, both stay. */
 export function overrules(later: string, earlier: string): boolean {
-  const [now, then] = [later, earlier].map((text) => claimsIn(text, "we")[0]);
+  const [now] = claimsIn(later, "we");
+  const then = now && claimsIn(earlier, "we")[0];
   if (now && then && fold(now.subject) === fold(then.subject) && now.predicate === then.predicate) {
     if (SINGLE_VALUED.includes(now.predicate)) return fold(now.object) !== fold(then.object);
   }

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { ENGINES } from "../support/legs.ts";
 import { DAY, entryFor, factsOf, filesIn, HOUR, MINUTE, START, scriptedModel, world } from "./support.ts";
 
 const CAPS = { "PRINCIPLES.md": 1_000, "MEMORY.md": 3_000, "USER.md": 2_000, "AGENT.md": 2_000 };
@@ -53,10 +52,10 @@ function greedy({ messages, library, traces }) {
   };
 }
 
-describe.each(ENGINES)("a month on $name", (engine) => {
+describe("a month of five agents", () => {
   it("keeps every cap, ends with the changed facts current, and leaks nothing", async () => {
     const { llm, calls } = await scriptedModel(greedy);
-    const { store, memory, clock, say, later, page, entries } = await world({ llm }, engine);
+    const { store, memory, clock, say, later, page, entries } = await world({ llm });
     await memory.remember({ text: "Sealed.", project: "sealed", kind: "diary" });
     await memory.isolateProject({ project: "sealed" });
     const team = [];

@@ -29,6 +29,7 @@ interface Published {
 }
 
 type Manifest = Record<string, Published>;
+type Pages = Map<string, LibraryPage & { project: string | null }>;
 
 const hashOf = (line: string): string => derivedId("", line);
 
@@ -46,7 +47,7 @@ function manifestOf(vault: Vault): Manifest {
   }
 }
 
-function pagesFor(entries: Entry[], timeZone: string): Map<string, LibraryPage & { project: string | null }> {
+function pagesFor(entries: Entry[], timeZone: string): Pages {
   const scopes = groupBy(entries, ({ project }) => project);
   if (entries.length > 0 && !scopes.has(null)) scopes.set(null, []);
   return new Map(
@@ -97,6 +98,29 @@ async function adopt(context: Context, path: string, text: string, known: Publis
   }
 }
 
+/** Leaves a page that was edited since it was `seen` for the next time. Returns how many it wrote. */
+async function writePages(vault: Vault, pages: Pages, seen: Map<string, string | undefined>): Promise<number> {
+  const before = manifestOf(vault);
+  const [during, after] = [{ ...before }, { ...before }];
+  const outdated: string[] = [];
+  for (const path of new Set([...Object.keys(before), ...pages.keys()])) {
+    const [page, text] = [pages.get(path), read(vault, path)];
+    if (text !== undefined && text !== seen.get(path)) continue;
+    const lines = Object.fromEntries([...(page?.lines ?? [])].map(([line, id]) => [hashOf(line), id]));
+    if (page) after[path] = { project: page.project, lines, unsure: [] };
+    else delete after[path];
+    if (text === page?.text && JSON.stringify(before[path]) === JSON.stringify(after[path])) continue;
+    const unsure = [...linesOf(text ?? "").map(hashOf), ...Object.keys(lines)];
+    during[path] = { project: (page ?? before[path])!.project, lines: {}, unsure };
+    outdated.push(path);
+  }
+  if (outdated.length === 0) return 0;
+  await writePageFile(vault, `${FOLDER}/${MANIFEST}`, JSON.stringify(during));
+  for (const path of outdated) await writePageFile(vault, `${FOLDER}/${path}`, pages.get(path)?.text ?? null);
+  await writePageFile(vault, `${FOLDER}/${MANIFEST}`, JSON.stringify(after));
+  return outdated.length;
+}
+
 /** The vault, unless it is unmounted or another server keeps it. */
 async function writableOcean(context: Context): Promise<Vault | undefined> {
   const vault = oceanOf(context.config);
@@ -111,44 +135,24 @@ async function writableOcean(context: Context): Promise<Vault | undefined> {
  */
 export async function publishLibrary(context: Context, purged: string[] = []): Promise<number | undefined> {
   const { db, config } = context;
-  const current = async (from: Db = db): Promise<ReturnType<typeof pagesFor>> =>
+  const current = async (from: Db = db): Promise<Pages> =>
     pagesFor(await listEntries(from, null, { states: IN_NOTES }), config.time_zone);
   const planned = await current();
-  const before = manifestOf(oceanOf(config));
-  if (planned.size === 0 && Object.keys(before).length === 0) return 0;
+  if (planned.size === 0 && Object.keys(manifestOf(oceanOf(config))).length === 0) return 0;
   const vault = await writableOcean(context);
   if (!vault) return undefined;
 
-  const seen = new Map<string, string | undefined>();
-  for (const path of new Set([...Object.keys(before), ...planned.keys()])) {
-    // Read together, under the lock that publishing holds, so that another process's page is never taken for an edit.
-    const [text, known] = await db.write(async () => [read(vault, path), manifestOf(vault)[path]] as const);
-    seen.set(path, text);
-    const blank = { project: planned.get(path)?.project ?? null, lines: {}, unsure: [] };
-    if (text !== undefined) await adopt(context, path, text, known ?? blank, purged);
-  }
-
-  return db.write(async (tx) => {
-    const [pages, manifest] = [await current(tx), manifestOf(vault)];
-    const save = (): Promise<void> => writePageFile(vault, `${FOLDER}/${MANIFEST}`, JSON.stringify(manifest));
-    let written = 0;
-    for (const path of new Set([...Object.keys(manifest), ...pages.keys()])) {
-      const [page, text, old] = [pages.get(path), read(vault, path), manifest[path]];
-      const lines = Object.fromEntries([...(page?.lines ?? [])].map(([line, id]) => [hashOf(line), id]));
-      const settled = page && { project: page.project, lines, unsure: [] };
-      const isEditedSince = text !== undefined && text !== seen.get(path);
-      if (isEditedSince || (text === page?.text && JSON.stringify(old) === JSON.stringify(settled))) continue;
-      const unsure = [...linesOf(text ?? "").map(hashOf), ...Object.keys(lines)];
-      manifest[path] = { project: (page ?? old)!.project, lines: {}, unsure };
-      await save();
-      await writePageFile(vault, `${FOLDER}/${path}`, page?.text ?? null);
-      if (settled) manifest[path] = settled;
-      else delete manifest[path];
-      await save();
-      written += 1;
-    }
-    return written;
+  // Read under the lock that publishing holds, so that another process's page is never taken for an edit.
+  const [known, seen] = await db.write(async () => {
+    const manifest = manifestOf(vault);
+    const paths = [...Object.keys(manifest), ...planned.keys()];
+    return [manifest, new Map(paths.map((path) => [path, read(vault, path)]))] as const;
   });
+  for (const [path, text] of seen) {
+    const blank = { project: planned.get(path)?.project ?? null, lines: {}, unsure: [] };
+    if (text !== undefined) await adopt(context, path, text, known[path] ?? blank, purged);
+  }
+  return db.write(async (tx) => writePages(vault, await current(tx), seen));
 }
 
 /** Adds to the day's report page, and returns its path. Undefined when the vault is not here. */
