@@ -1,4 +1,32 @@
+import { resolve } from "node:path";
 import { defineConfig } from "tsdown";
+
+/** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
+const CHUNKS = {
+  hook: ["hosts/hook.ts"],
+  text: ["search/keywords/analyse.ts"],
+  core: ["client/connect.ts", "runtime/config.ts", "context/wake-up.ts", "store/sqlite/engine.ts"],
+  command: ["cli/main.ts"],
+};
+
+type Graph = { getModuleInfo(id: string): { importedIds: string[] } | null };
+const chunkNames = new Map<string, string>();
+
+function chunkOf(id: string, graph: Graph): string | undefined {
+  const claim = (module: string, name: string): void => {
+    if (chunkNames.has(module)) return;
+    chunkNames.set(module, name);
+    for (const imported of graph.getModuleInfo(module)?.importedIds ?? []) claim(imported, name);
+  };
+  for (const [name, roots] of Object.entries(CHUNKS)) for (const root of roots) claim(resolve("src", root), name);
+  return chunkNames.get(id);
+}
+
+// A group also takes its members' imports, unless a group of higher priority has them.
+const groups = Object.keys(CHUNKS).map((name, index) => ({
+  name: (id: string, graph: Graph) => (chunkOf(id, graph) === name ? name : undefined),
+  priority: 10 - index,
+}));
 
 export default defineConfig({
   entry: { cli: "src/cli.ts", index: "src/index.ts", "index-worker": "src/search/keywords/worker.ts" },
@@ -10,5 +38,7 @@ export default defineConfig({
   // What every command loads is bundled, since opening its many files would take longer than a search.
   // The folding tables and the stemmer are too, so that an index never depends on what npm resolved.
   deps: { alwaysBundle: [/^zod/, "commander", /^lru-cache/, /^opencc-js/, "porter2"], onlyBundle: false },
+  outputOptions: { codeSplitting: { groups } },
+  checks: { ineffectiveDynamicImport: false },
   copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
 });

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import * as z from "zod";
 import { createProgram } from "../src/cli/program.ts";
+import { ALL_TARGETS } from "../src/cli/targets.ts";
 import { ERROR_CODES } from "../src/model/errors.ts";
 import { unwrap } from "../src/model/input.ts";
 import { allOperations } from "../src/operations/index.ts";
@@ -33,7 +34,10 @@ function defaultOf(schema: z.ZodType): string {
 }
 
 /** Every command that does something, with its full name. */
-export function allCommands(parent: Command = createProgram(async () => undefined), prefix = ""): [string, Command][] {
+export function allCommands(
+  parent: Command = createProgram(ALL_TARGETS, async () => undefined),
+  prefix = "",
+): [string, Command][] {
   return parent.commands.flatMap((command): [string, Command][] => {
     const path = prefix + command.name();
     const isGroup = command.commands.length > 0 && command.options.length + command.registeredArguments.length === 0;

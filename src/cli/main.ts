@@ -4,7 +4,9 @@ import { connect } from "../client/connect.ts";
 import { translateCommandLine } from "../compat/command-line.ts";
 import type { Environment } from "../model/config.ts";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
+import type { OperationName } from "../operations/index.ts";
 import { inputFor } from "../operations/invoke.ts";
+import { URGENT_OPERATIONS } from "../operations/lookup.ts";
 import { renderError, renderResult } from "../operations/render.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { oneLine } from "../text/inert.ts";
@@ -48,13 +50,22 @@ async function execute(
   }
 }
 
+async function targetsFor(command: string | undefined): Promise<Target[]> {
+  const urgent = Object.entries(URGENT_OPERATIONS).find(([, { commands }]) => commands?.[0]?.path === command);
+  return urgent
+    ? [{ name: urgent[0] as OperationName, described: urgent[1] }]
+    : (await import("./targets.ts")).ALL_TARGETS;
+}
+
 export async function main(givenArgs: string[], givenEnvironment: Environment): Promise<void> {
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
   const asJson = givenArgs.slice(0, [...givenArgs, "--"].indexOf("--")).includes("--json");
   try {
     const { args, environment } = translateCommandLine(givenArgs, givenEnvironment);
-    await createProgram((target, input) => execute(target, input, environment, asJson)).parseAsync(args, {
+    await createProgram(await targetsFor(args[0]), (target, input) =>
+      execute(target, input, environment, asJson),
+    ).parseAsync(args, {
       from: "user",
     });
   } catch (thrown) {

@@ -2,9 +2,8 @@ import { Option, Command as Program } from "commander";
 import * as z from "zod";
 import { unwrap } from "../model/input.ts";
 import { VERSION } from "../model/version.ts";
-import { allOperations, type OperationName } from "../operations/index.ts";
+import type { OperationName } from "../operations/index.ts";
 import type { Command, Described } from "../operations/operation.ts";
-import { LOCAL_COMMANDS } from "./commands/index.ts";
 import type { LocalCommand } from "./local-command.ts";
 
 export type Target = { name: OperationName; described: Described } | { name: undefined; described: LocalCommand };
@@ -66,8 +65,8 @@ function addCommand(
   });
 }
 
-/** Every command, derived from the operations. It throws a `CommanderError` where commander would exit. */
-export function createProgram(handle: Handler): Program {
+/** Commands, derived from the operations. It throws a `CommanderError` where commander would exit. */
+export function createProgram(targets: Target[], handle: Handler): Program {
   const program = new Program("haima")
     .description("One long-term memory for all your AI agents")
     .version(VERSION)
@@ -75,10 +74,6 @@ export function createProgram(handle: Handler): Program {
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() });
-  const targets: Target[] = [
-    ...allOperations().map(([name, described]) => ({ name, described })),
-    ...LOCAL_COMMANDS.map((described) => ({ name: undefined, described })),
-  ];
   for (const target of targets)
     for (const command of target.described.commands ?? []) addCommand(program, target, command, handle);
   for (const group of program.commands.filter((command) => !command.description())) {

@@ -2,8 +2,8 @@ import { type Access, type Caller, normaliseName } from "../model/caller.ts";
 import type { Config } from "../model/config.ts";
 import { asHaimaError } from "../model/errors.ts";
 import { randomId } from "../model/ids.ts";
-import { operationNamed } from "../operations/index.ts";
 import { admit } from "../operations/invoke.ts";
+import { operationNamed } from "../operations/lookup.ts";
 import type { Client } from "../operations/operation.ts";
 import type { RequestOptions } from "../runtime/context.ts";
 import type { Job } from "../runtime/jobs.ts";
@@ -44,7 +44,7 @@ function connectionOver(transport: Transport, config: Config, caller: Caller): C
   });
   const call = async (name: string, input: unknown, options?: RequestOptions): Promise<unknown> => {
     try {
-      const operation = operationNamed(name);
+      const operation = await operationNamed(name);
       const here = operation.onClient?.(admit(name, operation, caller, input), client(options));
       return await (here ?? transport.send(caller, name, input, options));
     } catch (error) {

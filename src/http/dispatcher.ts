@@ -3,8 +3,8 @@ import type { Call } from "../client/connection.ts";
 import type { Caller } from "../model/caller.ts";
 import type { HaimaError } from "../model/errors.ts";
 import { derivedId } from "../model/ids.ts";
-import { operationNamed } from "../operations/index.ts";
 import { invoke } from "../operations/invoke.ts";
+import { operationNamed } from "../operations/lookup.ts";
 import type { RequestOptions, Runtime } from "../runtime/context.ts";
 import { callerFor } from "./callers.ts";
 import type { Log } from "./log.ts";
@@ -30,7 +30,8 @@ export class Dispatcher {
   callAs(caller: Caller): Call {
     const call = async (name: string, input: unknown, options: RequestOptions = {}): Promise<unknown> => {
       // A retry that reaches another server is run again there, and its derived ids make that add nothing.
-      if (operationNamed(name).access === "read" || !options.requestId) return this.#run(caller, name, input, options);
+      if ((await operationNamed(name)).access === "read" || !options.requestId)
+        return this.#run(caller, name, input, options);
       const key = derivedId("", caller.connection, caller.access, options.requestId, name, JSON.stringify(input));
       const reply = this.#replies.get(key) ?? this.#run(caller, name, input, options);
       this.#replies.set(key, reply);

@@ -1,5 +1,4 @@
 import type * as z from "zod";
-import { HaimaError } from "../model/errors.ts";
 import type { Warnings } from "../model/notice.ts";
 import { browse } from "./browse.ts";
 import { config } from "./config.ts";
@@ -60,13 +59,4 @@ export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[
 
 export function allOperations(): [name: OperationName, operation: Operation][] {
   return Object.entries(OPERATIONS) as unknown as [OperationName, Operation][];
-}
-
-export function operationNamed(name: string): Operation {
-  if (Object.hasOwn(OPERATIONS, name)) return OPERATIONS[name as OperationName] as unknown as Operation;
-  throw new HaimaError(
-    "NOT_FOUND",
-    `There is no operation "${name.slice(0, 100)}".`,
-    "See docs/reference.md for the list.",
-  );
 }

@@ -5,7 +5,7 @@ import { parseInput } from "../model/input.ts";
 import { createContext, type RequestOptions, type Runtime } from "../runtime/context.ts";
 import { followMerges } from "../runtime/projects.ts";
 import { followVaults, prepareOcean } from "../vault/follow.ts";
-import { operationNamed } from "./index.ts";
+import { operationNamed } from "./lookup.ts";
 import type { Described, Operation } from "./operation.ts";
 
 export function inputFor({ input }: Pick<Described, "input">, given: unknown): Record<string, unknown> {
@@ -37,7 +37,7 @@ export async function invoke(
   options?: RequestOptions,
 ): Promise<unknown> {
   try {
-    const operation = operationNamed(name);
+    const operation = await operationNamed(name);
     const input = admit(name, operation, caller, given);
     await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
     const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);

@@ -81,7 +81,8 @@ function isSearchable(condition: Condition): boolean {
 export function parseCondition(query: string): Condition | undefined {
   const tokens = query.match(TOKENS) ?? [];
   const hasSyntax = tokens.some((token) => OPERATORS.has(token) || /^["“]/.test(token));
-  if (!hasSyntax || tokens.length > MOST_TOKENS || isProse(tokens)) return undefined;
+  // Several lines are a pasted text, whose quotation marks are not the asker's.
+  if (!hasSyntax || query.trim().includes("\n") || tokens.length > MOST_TOKENS || isProse(tokens)) return undefined;
   try {
     const condition = parse([...tokens]);
     return isSearchable(condition) ? condition : undefined;

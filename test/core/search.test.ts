@@ -89,6 +89,7 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(await found("(redis OR swimming) AND pool")).toEqual([swimming, redis]);
     expect(await found("連線 AND 快取")).toEqual([chinese]);
     expect(await found("連線 NOT 快取")).toEqual(["連線很快，取消了"]);
+    expect(await texts(memory, 'A: "redis?"\nB: "no idea"')).toEqual([redis]);
     const prose = await texts(memory, 'What did we say about the "connection pool" last time?');
     expect(prose[0]).toBe(pool);
     expect(prose).toContain(swimming);

@@ -1,0 +1,8 @@
+import { allOperations } from "../operations/index.ts";
+import { LOCAL_COMMANDS } from "./commands/index.ts";
+import type { Target } from "./program.ts";
+
+export const ALL_TARGETS: Target[] = [
+  ...allOperations().map(([name, described]) => ({ name, described })),
+  ...LOCAL_COMMANDS.map((described) => ({ name: undefined, described })),
+];
