@@ -15,7 +15,10 @@ const Preview = z.object({ batch: z.string(), id: z.string(), text: z.string() }
 async function previewOf(context: Context, batch: string): Promise<z.output<typeof Preview>[]> {
   for (const { kind, target } of await listChanges(context.db, { batch }, "oldest", CHANGES_TRIED)) {
     const found = await RECORD_KINDS.find(({ name }) => name === kind)?.read?.(context, target);
-    if (found) return [{ batch, id: found.id, text: oneLine(fitTokens(found.text, PREVIEW_TOKENS)) }];
+    if (!found) continue;
+    // Other records put their name first, and their bookkeeping below it.
+    const text = found.memory ? found.text : found.text.split("\n")[0]!;
+    return [{ batch, id: found.id, text: oneLine(fitTokens(text, PREVIEW_TOKENS)) }];
   }
   return [];
 }
