@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { justRemembered, probablyReplaced } from "../context/replaces.ts";
 import { amend, requireMemories } from "../ingest/amend.ts";
-import { writeMemories } from "../ingest/write.ts";
+import { cleanText, writeMemories } from "../ingest/write.ts";
 import { HaimaError } from "../model/errors.ts";
 import { derivedId } from "../model/ids.ts";
 import { ANY_STATE, CATEGORIES, type Draft, type MemoryHead } from "../model/memory.ts";
@@ -47,7 +47,7 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     text,
     project,
     category,
-    source,
+    source: source && (await cleanText(source)).text,
     speaker: speaker ?? (chat && context.caller.agent),
     conversation: chat && derivedId("c", project, isPrivate ? context.caller.agent : "", chat),
     time: input.time === undefined ? undefined : parseWhen(context, "time", input.time).from,

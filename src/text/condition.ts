@@ -116,9 +116,9 @@ export function holds(condition: Condition, sequence: string): boolean {
   return condition.parts[condition.kind === "all" ? "every" : "some"]((part) => holds(part, sequence));
 }
 
-/** The words and phrases under a NOT. */
-export function excludedBy(condition: Condition, negated = false): string[] {
-  if (condition.kind === "phrase") return negated ? [condition.text] : [];
-  if (condition.kind === "not") return excludedBy(condition.part, !negated);
-  return condition.parts.flatMap((part) => excludedBy(part, negated));
+/** The words and phrases that are not under a NOT. */
+export function wantedBy(condition: Condition, negated = false): string[] {
+  if (condition.kind === "phrase") return negated ? [] : [condition.text];
+  if (condition.kind === "not") return wantedBy(condition.part, !negated);
+  return condition.parts.flatMap((part) => wantedBy(part, negated));
 }

@@ -1,5 +1,5 @@
 import { normalise, scanTerms, type TermKind } from "./analyser.ts";
-import { type Condition, excludedBy, parseCondition, sequenceOf } from "./condition.ts";
+import { type Condition, parseCondition, sequenceOf, wantedBy } from "./condition.ts";
 import { fillerMask, isFillerWord } from "./fillers.ts";
 import { regionalTerms } from "./regional.ts";
 
@@ -63,9 +63,7 @@ function weighTerms(text: string, scale: number, terms: Map<number, QueryTerm>):
 /** Accepts any string: there is no syntax error. */
 export function parseQuery(text: string): Query {
   const condition = parseCondition(text);
-  const wanted = condition
-    ? [...excludedBy(condition), /\b(?:AND|OR|NOT)\b/g].reduce<string>((rest, part) => rest.replace(part, " "), text)
-    : text;
+  const wanted = condition ? wantedBy(condition).join(" ") : text;
   const found = new Map<number, QueryTerm>();
   weighTerms(wanted, 1, found);
   const isProse = !condition && [...found.values()].some((term) => !term.isContent);

@@ -30,6 +30,8 @@ function labelledSecret({ 0: whole, 1: quote, 2: value, indices }: RegExpExecArr
   const [start, end] = indices![2]!;
   // In 密碼是abc123請保存 the secret ends where the sentence resumes.
   const ascii = /^[!-~]{4,}/.exec(value!)?.[0];
+  // The sentence may only be about passwords: 密碼是每90天更換一次.
+  if (!ascii && !quote && !/[!-~]$/.test(value!)) return undefined;
   return [start, ascii ? start + ascii.length : end];
 }
 

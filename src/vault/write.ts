@@ -72,7 +72,11 @@ function rewriteOf(
   properties: Properties,
 ): Rewrite {
   const { text, mode = "append" } = write;
-  if (mode === "replace") return { how: "replace", text };
+  if (mode === "replace") {
+    // Text without front matter says nothing of whose page it is.
+    const head = page && !splitFrontMatter(text).head ? splitFrontMatter(page.text).head : "";
+    return { how: "replace", text: head + text };
+  }
   if (mode === "create") {
     const given = splitFrontMatter(text);
     const merged = ownership(context, { ...properties, ...given.properties }, project, write.private);
