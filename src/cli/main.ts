@@ -76,7 +76,7 @@ export async function main(givenArgs: string[], givenEnvironment: Environment): 
         ? new HaimaError(
             "INVALID_INPUT",
             `${thrown.message.replace(/^error: /, "").replace("\n", " ")}.`,
-            "Add --help to see the usage.",
+            `${thrown.code === "commander.unknownOption" ? "Put -- before text that starts with a dash. " : ""}Add --help to see the usage.`,
           )
         : asHaimaError(thrown);
     if (asJson) printJson({ error: error.toJSON() });

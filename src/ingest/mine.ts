@@ -227,6 +227,7 @@ export async function mine(
         const error = await miner.read(path, stats, resumes ? (mark?.cursor ?? null) : null, tell);
         // Any folder holds images and empty files. They are errors only when named.
         const isOrdinary = !roots.includes(path) && (error?.code === "UNKNOWN_FORMAT" || stats.size < 3);
+        if (error && stats.size < 3 && mark?.memories) removed.push(mark.path);
         if (error && isOrdinary) miner.skip(error.code === "UNKNOWN_FORMAT" ? "unknown format" : "empty file");
         else if (error) miner.fail(path, error);
       }

@@ -4,6 +4,7 @@ import type { RecordKind } from "../runtime/kind.ts";
 import { dropDeleted } from "../search/keywords/upkeep.ts";
 import { removeGraphFiles } from "../search/vectors/graph.ts";
 import { blankChanges, logChanges } from "../store/changes.ts";
+import { clearFileMarks } from "../store/files.ts";
 import { deleteMemories, listMemories, versionsOf } from "../store/memories.ts";
 import { passageNumsOf } from "../store/passages.ts";
 import { insertTombstones } from "../store/tombstones.ts";
@@ -39,6 +40,8 @@ export async function purgeMemories(
       passages = passages.concat(nums);
       await deleteVectors(tx, nums);
       await deleteMemories(tx, memories);
+      // A log's cursor holds its conversation's title.
+      await clearFileMarks(tx, [...new Set(memories.flatMap(({ source }) => source ?? []))]);
       await insertTombstones(tx, memories, batch.time);
       await blankChanges(tx, some);
       await logChanges(

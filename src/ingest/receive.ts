@@ -8,7 +8,7 @@ import { projectToWrite } from "../runtime/projects.ts";
 import { settleIndex } from "../search/keywords/upkeep.ts";
 import type { Db } from "../store/database.ts";
 import { saveFileMarks } from "../store/files.ts";
-import { listHeads } from "../store/memories.ts";
+import { listHeads, versionsOf } from "../store/memories.ts";
 import { type Amendment, amend } from "./amend.ts";
 import { previewMemories, type Written, writeMemories } from "./write.ts";
 
@@ -71,6 +71,19 @@ async function editedAway(
     .map((memory) => ({ memory, action: "supersede", patch: { state: "superseded" } }));
 }
 
+/** Outside git a file has no project of its own, so its new version stays where the last one was filed. */
+async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
+  const loose = drafts.filter(({ kind, project }) => kind === "document" && !project);
+  const earlier = await versionsOf(
+    db,
+    loose.map(({ origin }) => origin!),
+  );
+  const filed = new Map(
+    earlier.filter(({ state }) => state === "active").map(({ origin, project }) => [origin, project]),
+  );
+  for (const draft of loose) draft.project = filed.get(draft.origin!) ?? null;
+}
+
 /** Stores what a miner read, here or on another machine. A file's mark commits with its last records. */
 export async function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
   const { caller } = context;
@@ -101,6 +114,8 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
       spans.push({ record, conversation, from, to: drafts.length });
     }
   }
+
+  if (named === undefined) await keepFiling(context.db, drafts);
 
   let [superseded, pruned] = [0, 0];
   const alongside = async (tx: Db, written: Written[]): Promise<void> => {

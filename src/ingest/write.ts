@@ -174,6 +174,9 @@ async function settle(
     const replaced = isAdded && isCurrent ? siblings.filter((head) => head.id !== id && head.state === "active") : [];
     for (const memory of replaced)
       amendments.push({ memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
+    const heir =
+      replaced.some(({ pinned }) => pinned) && siblings.find((head) => head.id === id && head.kind !== "page");
+    if (heir) amendments.push({ memory: heir, action: "update", patch: { pinned: true } });
     const outcome = isAdded
       ? "added"
       : purged.has(id)

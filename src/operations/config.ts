@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Config } from "../model/config.ts";
 import { loadConfig, settingKeys, valueAt } from "../runtime/config.ts";
-import { requireSetting, saveSettings } from "../runtime/config-file.ts";
+import { requireSetting, type SettingsCheck, saveSettings } from "../runtime/config-file.ts";
 import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "./operation.ts";
+import { withinReach } from "./server/reach.ts";
 
 export const HIDDEN = "(hidden)";
 /** These describe the client, so they are set on its machine even when a server holds the store. */
@@ -30,8 +31,9 @@ const Output = z.object({
 async function configure(
   { key, value, unset }: z.output<typeof Input>,
   { home, environment }: Config,
+  check?: SettingsCheck,
 ): Promise<z.output<typeof Output>> {
-  if (key && (unset || value !== undefined)) await saveSettings(home, { [key]: unset ? undefined : value });
+  if (key && (unset || value !== undefined)) await saveSettings(home, { [key]: unset ? undefined : value }, check);
   const current = await loadConfig(environment);
   const settings = (key ? [requireSetting(key)] : settingKeys()).map(({ path, description, env, secret }) => {
     const held = valueAt(current, path) ?? null;
@@ -52,7 +54,7 @@ export const config = defineOperation({
   input: Input,
   output: Output,
   commands: [{ path: "config", args: ["key", "value"] }],
-  run: (input, context) => configure(input, context.config),
+  run: (input, context) => configure(input, context.config, withinReach(context)),
   // Needing no store, it can still mend a wrong `database_url` or `url`.
   onClient: (input, client) =>
     client.isRemote && !CLIENT_KEYS.test(input.key ?? "") ? undefined : configure(input, client.config),

@@ -6,7 +6,7 @@ import { ANY_STATE, CATEGORIES, type MemoryHead } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { projectToWrite } from "../runtime/projects.ts";
 import { listBackups } from "../store/backups.ts";
-import { listHeads } from "../store/memories.ts";
+import { listHeads, versionsOf } from "../store/memories.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline, Label, Name, plural } from "./fields.ts";
 import { RECORD_KINDS } from "./kinds.ts";
 import { defineOperation } from "./operation.ts";
@@ -21,7 +21,10 @@ const Input = z.strictObject({
 });
 
 async function chosen(context: Context, { id, yes, purge, ...fields }: z.output<typeof Input>): Promise<MemoryHead[]> {
-  const hasFilter = Object.values(fields).some((value) => value?.length);
+  const filter = await filterOf(context, fields);
+  const hasFilter = Object.entries(filter).some(
+    ([name, value]) => value !== undefined && (name !== "tags" || value.length > 0),
+  );
   if (Boolean(id?.length) === hasFilter) {
     throw new HaimaError(
       "INVALID_INPUT",
@@ -31,7 +34,7 @@ async function chosen(context: Context, { id, yes, purge, ...fields }: z.output<
   }
   if (id?.length) return requireMemories(context, context.db, id);
   const heads = await listHeads(context.db, context.caller, {
-    ...(await filterOf(context, fields)),
+    ...filter,
     states: purge ? ANY_STATE : undefined,
   });
   if (heads.length === 0)
@@ -137,11 +140,12 @@ export const revise = defineOperation({
     const heads = await requireMemories(context, context.db, [id]);
     const moved = global || project ? { project: await projectToWrite(context, global ? null : project) } : {};
     await amendAll(context, heads, { action: "update", patch: { ...fields, ...moved } });
-    if (recover && heads[0]!.state !== "superseded") {
-      await amendAll(context, heads, {
-        action: "restore",
-        patch: { state: heads[0]!.supersededBy ? "superseded" : "active" },
-      });
+    const { origin, state, supersededBy } = heads[0]!;
+    if (recover && state !== "superseded") {
+      const versions = await versionsOf(context.db, origin ? [origin] : []);
+      const successor = supersededBy ?? versions.find((head) => head.state === "active" && head.id !== id)?.id ?? null;
+      const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;
+      await amendAll(context, heads, { action: "restore", patch });
     }
     return attributionOf((await requireMemories(context, context.db, [id]))[0]!);
   },

@@ -3,6 +3,7 @@ import { moveFacts } from "../facts/move.ts";
 import { HaimaError } from "../model/errors.ts";
 import { ANY_STATE } from "../model/memory.ts";
 import { projectToRead, projectToWrite } from "../runtime/projects.ts";
+import { logChanges } from "../store/changes.ts";
 import { listHeads } from "../store/memories.ts";
 import { listProjects, patchProject } from "../store/projects.ts";
 import { moveTasks } from "../tasks/tasks.ts";
@@ -60,7 +61,17 @@ export const mergeProject = defineOperation({
     const moved = await amendAll(context, heads, { action: "update", patch: { project: into } });
     await moveFacts(context, old.name, into);
     await moveTasks(context, old.name, into);
-    await context.db.write((tx) => patchProject(tx, old.name, { isolated: old.isolated, mergedInto: into }));
+    await context.db.write(async (tx) => {
+      await patchProject(tx, old.name, { isolated: old.isolated, mergedInto: into });
+      const change = {
+        kind: "project",
+        target: old.name,
+        action: "merge",
+        before: { mergedInto: null },
+        after: { mergedInto: into },
+      };
+      await logChanges(tx, context.batch, [change]);
+    });
     return { from: old.name, into, moved };
   },
   render: ({ from, into, moved }) => `Moved ${plural(moved, "memory", "memories")} from ${from} to ${into}.`,

@@ -1,4 +1,5 @@
 import { copyFileSync, existsSync } from "node:fs";
+import type { Settings } from "../model/config.ts";
 import { HaimaError } from "../model/errors.ts";
 import { createHome, parseSettings, readConfigText, type SettingKey, settingKeys, valueAt } from "./config.ts";
 import { configPath } from "./home.ts";
@@ -11,9 +12,13 @@ export function requireSetting(name: string): SettingKey {
   return key;
 }
 
+/** Throws to refuse a change. */
+export type SettingsCheck = (before: Settings, after: Settings) => Promise<void>;
+
 /** Validates first, and keeps the last version as `config.yaml.bak`. */
-export async function saveConfigText(home: string, text: string): Promise<void> {
-  await parseSettings(text, {}, NEXT);
+export async function saveConfigText(home: string, text: string, check?: SettingsCheck): Promise<void> {
+  const after = await parseSettings(text, {}, NEXT);
+  await check?.(await parseSettings(readConfigText(home), {}, NEXT).catch(() => parseSettings("", {}, NEXT)), after);
   createHome(home);
   const path = configPath(home);
   if (existsSync(path)) copyFileSync(path, `${path}.bak`);
@@ -22,7 +27,11 @@ export async function saveConfigText(home: string, text: string): Promise<void> 
 }
 
 /** Sets keys such as `mine.max_mb`, or with `undefined` removes them. The file's comments stay. */
-export async function saveSettings(home: string, values: Record<string, unknown>): Promise<void> {
+export async function saveSettings(
+  home: string,
+  values: Record<string, unknown>,
+  check?: SettingsCheck,
+): Promise<void> {
   const { parseDocument } = await import("yaml");
   const document = parseDocument(readConfigText(home));
   const keys = Object.entries(values).map(([name, value]) => ({ path: requireSetting(name).path, value }));
@@ -33,5 +42,5 @@ export async function saveSettings(home: string, values: Record<string, unknown>
   // Written as parsed, so that "50" from a shell is stored as a number.
   const parsed = await parseSettings(String(document), {}, NEXT);
   for (const { path, value } of keys) if (value !== undefined) document.setIn(path, valueAt(parsed, path));
-  await saveConfigText(home, document.toString({ collectionStyle: "block" }));
+  await saveConfigText(home, document.toString({ collectionStyle: "block" }), check);
 }

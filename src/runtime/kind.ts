@@ -1,5 +1,6 @@
 import type { LoggedChange } from "../model/change.ts";
 import type { Memory, MemoryHead } from "../model/memory.ts";
+import type { Db } from "../store/database.ts";
 import type { Context } from "./context.ts";
 
 export interface Readable {
@@ -20,4 +21,27 @@ export interface RecordKind {
   undo?(context: Context, changes: LoggedChange[]): Promise<number>;
   /** Removes for good whatever was derived from these memories. It runs before they are deleted, and may run twice. */
   purge?(context: Context, memories: Memory[], purgeToo: (derived: MemoryHead[]) => Promise<unknown>): Promise<void>;
+}
+
+/** Puts back the values that each change replaced, where the record still holds those that it wrote. */
+export function undoing<Stored extends object>(
+  load: (tx: Db, id: string) => Promise<Stored[]>,
+  revert: (context: Context, tx: Db, record: Stored, values: Partial<Stored>) => Promise<unknown>,
+): RecordKind["undo"] {
+  return (context, changes) =>
+    context.db.write(async (tx) => {
+      let undone = 0;
+      for (const { target, action, before, after } of changes) {
+        const [from, to] = action === "add" ? [{ state: "active" }, { state: "withdrawn" }] : [after, before];
+        const [record] = await load(tx, target);
+        if (!record || !from || !to) continue;
+        const stands = Object.entries(from).every(
+          ([field, value]) => JSON.stringify(record[field as keyof Stored]) === JSON.stringify(value),
+        );
+        if (!stands) continue;
+        await revert(context, tx, record, to as Partial<Stored>);
+        undone += 1;
+      }
+      return undone;
+    });
 }

@@ -89,13 +89,14 @@ export function derivedFrom(db: Db, memories: string[]): Promise<string[]> {
   return column(db, sql`select distinct derived from citations where basis = 1 and memory ${oneOf(memories)}`);
 }
 
-/** Active reflections that quote a memory which is no longer active. */
+/** Active reflections that quote a memory which has since been hidden, or isolated from them. */
 export function staleReflections(db: Db): Promise<string[]> {
   return column(
     db,
     sql`select distinct r.id from memories r cross join citations c cross join memories m
       where r.kind = 'reflection' and r.state = 'active' and c.derived = r.id and m.id = c.memory
-        and m.state in ('forgotten', 'withdrawn')`,
+        and (m.state in ('forgotten', 'withdrawn')
+          or m.project <> coalesce(r.project, '') and m.project in (select name from projects where isolated = 1))`,
   );
 }
 

@@ -1,8 +1,11 @@
 import { cleanText } from "../ingest/write.ts";
 import { HaimaError } from "../model/errors.ts";
+import { ANY_STATE } from "../model/memory.ts";
 import { pageName } from "../model/page.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime, parseWhen } from "../runtime/when.ts";
+import { listHeads } from "../store/memories.ts";
+import { pageRows } from "../store/pages.ts";
 import { oneLine } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import { fitTokens } from "../text/tokens.ts";
@@ -100,6 +103,19 @@ function requireSuitable({ mode, private: isPrivate }: PageWrite, { page }: Dest
     throw new HaimaError("CONFLICT", `${pageName(page)} is shared.`, "Choose another name for a private page.");
 }
 
+/** Pearl/, Chart/ and Research/ serve every project, so a new page's path may hold another's. */
+async function requireVacant({ db }: Context, write: PageWrite, { vault, path, project }: Destination): Promise<void> {
+  const rows = (await pageRows(db, { vault, paths: [path] })).filter(({ stamp }) => stamp);
+  const [held] = await listHeads(db, null, { ids: rows.map(({ memory }) => memory), states: ANY_STATE });
+  // The same page, made a moment ago by another writer, is no obstacle.
+  if (!held || (held.state === "active" && held.project === project && (held.private || !write.private))) return;
+  throw new HaimaError(
+    "CONFLICT",
+    `The name ${pageName({ vault, path })} is taken.`,
+    "Choose another name, or name that page in full.",
+  );
+}
+
 /** Appends under a source tag, adds to a tide's timeline, sets its current truth, or writes a whole page. */
 export async function writePage(context: Context, given: PageWrite): Promise<EditedPage> {
   await followVaults(context);
@@ -113,6 +129,7 @@ export async function writePage(context: Context, given: PageWrite): Promise<Edi
   const destination = await destinationOf(context, write);
   const { vault, path, page, project, title } = destination;
   await requireOpen(context, destination);
+  if (!page) await requireVacant(context, write, destination);
   requireSuitable(write, destination);
   const tags = write.tags?.length ? await Promise.all(write.tags.map(plainText)) : undefined;
   const properties = { type: write.type, title, tags, topic: write.topic && (await plainText(write.topic)) };

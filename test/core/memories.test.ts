@@ -71,7 +71,13 @@ describe.each(LEGS)("memories on $name", (leg) => {
   it("forgets by filter only after a count, and refuses an empty or misspelt one", async () => {
     const memory = await (await leg.create()).open();
     for (const project of ["a", "a", "b"]) await memory.remember({ text: `note of ${project}`, project });
-    for (const input of [{}, { project: "", yes: true }, { tags: [], yes: true }, { projct: "a", yes: true }]) {
+    for (const input of [
+      {},
+      { project: "", yes: true },
+      { tags: [], yes: true },
+      { context: "{}", yes: true },
+      { projct: "a", yes: true },
+    ]) {
       await expect(memory.forget(input)).rejects.toMatchObject({ code: "INVALID_INPUT" });
     }
     await expect(memory.forget({ project: "a" })).rejects.toMatchObject({
@@ -152,6 +158,33 @@ describe.each(LEGS)("memories on $name", (leg) => {
     expect((await memory.search({ query: "kept", project: "new" })).results).toMatchObject([
       { project: join(parent, "new") },
     ]);
+  });
+
+  it("undoes a merge, after which the old name is a project again", async () => {
+    const memory = await (await leg.create()).open();
+    await memory.remember({ text: "kept", project: "old" });
+    await memory.mergeProject({ from: "old", into: "new" });
+    await memory.undo();
+    expect((await memory.search({ query: "kept", project: "old" })).results).toMatchObject([{ project: "old" }]);
+  });
+
+  it("keeps a private page private when its text is replaced, and off another project's page of its name", async () => {
+    const store = await leg.create();
+    const [author, other] = [
+      await store.open({ agent: "ann", project: "a" }),
+      await store.open({ agent: "bob", project: "b" }),
+    ];
+    const { name } = await author.writePage({ page: "Plan", text: "first draft", mode: "create", private: true });
+    await author.writePage({ page: name, text: "second draft", mode: "replace" });
+    expect(await texts(author, "second")).toHaveLength(1);
+    await other.writePage({ page: "Caching", text: "shared", type: "pearl" });
+    await expect(
+      author.writePage({ page: "Caching", text: "third draft", type: "pearl", private: true }),
+    ).rejects.toMatchObject({ code: "CONFLICT" });
+    await expect(
+      author.writePage({ page: "How", text: "fourth draft", type: "skill", private: true }),
+    ).rejects.toMatchObject({ code: "INVALID_INPUT" });
+    expect(await texts(other, "draft")).toEqual([]);
   });
 
   it("hides an isolated project from the others, even by name or id", async () => {

@@ -51,6 +51,30 @@ describe.each(LEGS)("mine on $name", (leg) => {
     expect((await memory.browse()).items).toMatchObject([{ name: "moved", count: 2 }]);
   });
 
+  it("gives an edited file's new version the project and pin of the last, and withdraws an emptied one", async () => {
+    const memory = await empty();
+    const root = folder({ "rule.md": "rule one" });
+    await memory.ingest({ paths: [root], project: "client" });
+    await memory.revise({ id: (await memory.search({ query: "rule" })).results[0].id, pinned: true });
+    await memory.ingest({ paths: [writeFiles(root, { "rule.md": "rule two" })] });
+    expect((await memory.search({ query: "rule" })).results).toMatchObject([
+      { text: "rule two", project: "client", pinned: true },
+    ]);
+    await memory.ingest({ paths: [writeFiles(root, { "rule.md": "" })] });
+    expect(await texts(memory, "rule")).toEqual([]);
+  });
+
+  it("recovers a forgotten version as history when its file has moved on", async () => {
+    const memory = await empty();
+    const root = folder({ "a.md": "port 7001" });
+    await memory.ingest({ paths: [root] });
+    const [{ id }] = (await memory.search({ query: "port" })).results;
+    await memory.forget({ id: [id] });
+    await memory.ingest({ paths: [writeFiles(root, { "a.md": "port 7002" })] });
+    expect(await memory.revise({ id, recover: true })).toMatchObject({ state: "superseded" });
+    expect(await texts(memory, "port")).toEqual(["port 7002"]);
+  });
+
   it("undoes a run, and mines it again afterwards", async () => {
     const memory = await empty();
     const paths = [folder({ "a.md": "one", "b.md": "two" })];

@@ -83,6 +83,7 @@ describe.each(LEGS)("search on $name", (leg) => {
     const memory = await holding([pool, swimming, redis, chinese, "連線很快，取消了"]);
     const found = async (query) => (await texts(memory, query)).sort();
     expect(await found('"connection pool"')).toEqual([pool]);
+    expect(await found("redis NOT red")).toEqual([redis]);
     expect(await found("pool AND redis")).toEqual([redis]);
     expect(await found("pool NOT connection")).toEqual([redis]);
     expect(await found('pool NOT "swimming pool"')).toEqual([redis, pool]);

@@ -30,6 +30,7 @@ it.each([
   "function login(password: string) { const token = await next(1); }",
   "api_key = process.env.API_KEY2",
   "密碼是什麼？我忘了",
+  "パスワードは8文字以上にしてください。密碼是每90天更換一次。비밀번호는 90일마다 변경",
   "max_token: 4096",
   "https://example.com:8443/a@b",
 ])("leaves %j alone", async (text) => {
@@ -44,6 +45,7 @@ it("lets no secret reach the disk, whose files only their owner can read", async
   await memory.remember({
     text: CASES[0][0],
     chat: CASES[2][0],
+    source: CASES[4][0],
     context: { password: "hunter22", nested: [CASES[4][0]] },
   });
   for (const path of readdirSync(store.home).map((name) => join(store.home, name))) {

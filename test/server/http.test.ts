@@ -105,6 +105,24 @@ test("the server reads only inside its roots, for an owner too", async () => {
   expect((await post(server, token, "ingest", { source: "codex" })).status).toBe(403);
 });
 
+test("a remote owner cannot reach outside the roots through a setting", async () => {
+  const [inside, outside] = [folder(), folder()];
+  const server = await startTestServer({ roots: [inside] });
+  const token = await server.token("a", { access: "owner" });
+  const set = async (key, value) => (await post(server, token, "config", { key, value })).status;
+  expect(await set("roots", [outside])).toBe(403);
+  expect(await set("llm.command", "cat")).toBe(403);
+  expect(await set("vault.path", outside)).toBe(403);
+  expect(await set("embeddings.model", outside)).toBe(403);
+  expect(await set("vault.attached", [{ name: "a", path: outside }])).toBe(403);
+  const { version } = (await post(server, token, "settings_file")).body;
+  expect((await post(server, token, "settings_file", { text: `vault: { path: ${outside} }`, version })).status).toBe(
+    403,
+  );
+  expect(await set("vault.path", inside)).toBe(200);
+  expect(await set("sleep.enabled", false)).toBe(200);
+});
+
 test("changed settings apply at once, but for those that guard the server; a broken file changes none", async () => {
   const server = await startTestServer();
   const token = await server.token("a", { access: "owner" });

@@ -36,8 +36,8 @@ export const settings = {
     "要將 {name} 的頁面移出搜尋嗎？檔案不會變動。",
     "要将 {name} 的页面移出搜索吗？文件不会变动。",
   ],
-  "Keys are hidden, and a placeholder keeps its key. Changes to server, roots and models need a restart.": [
-    "金鑰已隱藏，保留佔位文字即保留原金鑰。server、roots 與模型的變更需重新啟動。",
-    "密钥已隐藏，保留占位文字即保留原密钥。server、roots 与模型的更改需重启。",
+  "Keys are hidden, and a placeholder keeps its key. Changes to server and models need a restart.": [
+    "金鑰已隱藏，保留佔位文字即保留原金鑰。server 與模型的變更需重新啟動。",
+    "密钥已隐藏，保留占位文字即保留原密钥。server 与模型的更改需重启。",
   ],
 };

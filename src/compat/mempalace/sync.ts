@@ -40,7 +40,9 @@ export const sync = translate({
     const { total: scanned } = await call("list_memories", { project, limit: 1, budget: 1 });
     let removed = 0;
     for (const source of apply ? stale.keys() : []) {
-      removed += (await call("forget", { source, project, yes: true })).forgotten;
+      // Withdrawn, it comes back with its file, as after a change of branch. Only forgetting can keep to one wing.
+      const { pruned } = project ? { pruned: 0 } : await call("upload", { files: [], removed: [source] });
+      removed += pruned || (await call("forget", { source, project, yes: true })).forgotten;
     }
     return {
       success: true,

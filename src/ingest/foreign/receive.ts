@@ -1,3 +1,4 @@
+import { asHaimaError } from "../../model/errors.ts";
 import { type Foreign, type ForeignReceipt, type ForeignRecord, type Outcome, outcomeOf } from "../../model/foreign.ts";
 import type { Context } from "../../runtime/context.ts";
 import { settleIndex } from "../../search/keywords/upkeep.ts";
@@ -19,8 +20,11 @@ async function storeSkill(context: Context, { name, files }: Foreign<"skill">): 
   let isAdded = false;
   for (const [file, text] of Object.entries(files).filter(([, text]) => text.trim())) {
     const page = `${SKILLS}/${safeName(name)}/${safeName(withoutExtension(file))}`;
-    const { outcome } = await writePage(context, { page, text, mode: "replace", global: true });
-    isAdded ||= outcome !== "unchanged";
+    const written = await writePage(context, { page, text, mode: "replace", global: true }).catch((error) => {
+      // It was purged, and stays so.
+      if (asHaimaError(error).code !== "CONFLICT") throw error;
+    });
+    isAdded ||= written !== undefined && written.outcome !== "unchanged";
   }
   return outcomeOf(isAdded);
 }

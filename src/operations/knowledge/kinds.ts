@@ -3,39 +3,14 @@ import { setMergeState } from "../../facts/merges.ts";
 import { purgeFacts } from "../../facts/purge.ts";
 import { statementOf } from "../../facts/validity.ts";
 import { amendFact } from "../../facts/write.ts";
-import type { Context } from "../../runtime/context.ts";
-import type { RecordKind } from "../../runtime/kind.ts";
+import { type RecordKind, undoing } from "../../runtime/kind.ts";
 import { listAgents, saveAgent } from "../../store/agents.ts";
 import { blankChanges, logChanges } from "../../store/changes.ts";
-import type { Db } from "../../store/database.ts";
 import { listFacts, listMerges } from "../../store/facts.ts";
 import { deleteLinks, listLinks } from "../../store/links.ts";
 import { listTasks } from "../../store/tasks.ts";
 import { amendTask } from "../../tasks/tasks.ts";
 import { taskBody, taskOutput } from "./task-fields.ts";
-
-/** Puts back the values that each change replaced, where the record still holds those that it wrote. */
-function undoing<Stored extends object>(
-  load: (tx: Db, id: string) => Promise<Stored[]>,
-  revert: (context: Context, tx: Db, record: Stored, values: Partial<Stored>) => Promise<unknown>,
-): RecordKind["undo"] {
-  return (context, changes) =>
-    context.db.write(async (tx) => {
-      let undone = 0;
-      for (const { target, action, before, after } of changes) {
-        const [from, to] = action === "add" ? [{ state: "active" }, { state: "withdrawn" }] : [after, before];
-        const [record] = await load(tx, target);
-        if (!record || !from || !to) continue;
-        const stands = Object.entries(from).every(
-          ([field, value]) => JSON.stringify(record[field as keyof Stored]) === JSON.stringify(value),
-        );
-        if (!stands) continue;
-        await revert(context, tx, record, to as Partial<Stored>);
-        undone += 1;
-      }
-      return undone;
-    });
-}
 
 const fact: RecordKind = {
   name: "fact",

@@ -32,8 +32,10 @@ const Input = z.strictObject({
 });
 type Input = z.output<typeof Input> & { action: (typeof ACTIONS)[number] };
 
-function actionOf({ action, id, title, status, note }: z.output<typeof Input>): Input["action"] {
-  return action ?? (id && (title || status || note) ? "update" : title ? "create" : "list");
+function actionOf({ action, id, title, ...fields }: z.output<typeof Input>): Input["action"] {
+  const { status, note, description, assignee, priority, criteria } = fields;
+  const edits = title || status || note || description || assignee || priority || criteria;
+  return action ?? (id && edits ? "update" : title ? "create" : "list");
 }
 
 async function create(context: Context, input: Input): Promise<Task> {

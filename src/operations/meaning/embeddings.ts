@@ -24,8 +24,9 @@ export const enableEmbeddings = defineOperation({
   commands: [{ path: "embeddings enable", args: ["model"] }],
   async run({ model: given, url }, context) {
     const { config, caller, db, progress } = context;
+    const { allowedPath } = await import("../../ingest/walk.ts");
     const folder = expandPath(given, config.environment, caller.place.directory);
-    const model = !url && existsSync(folder) ? folder : given;
+    const model = !url && existsSync(folder) ? allowedPath(folder, caller.roots) : given;
     const providers = createProviders({ ...config, embeddings: { ...config.embeddings, model, url } }, config.home);
     const embedder = providers.embedder!;
     try {

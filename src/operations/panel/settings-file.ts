@@ -4,8 +4,10 @@ import { derivedId } from "../../model/ids.ts";
 import { unwrap } from "../../model/input.ts";
 import { readConfigText, settingKeys } from "../../runtime/config.ts";
 import { saveConfigText } from "../../runtime/config-file.ts";
+import type { Context } from "../../runtime/context.ts";
 import { configPath } from "../../runtime/home.ts";
 import { defineOperation } from "../operation.ts";
+import { withinReach } from "../server/reach.ts";
 
 const LONGEST_FILE = 200_000;
 
@@ -18,8 +20,9 @@ function choices(): Record<string, string[]> {
   return Object.fromEntries(lists);
 }
 
-async function save(home: string, text: string, version: string | undefined): Promise<void> {
+async function save(context: Context, text: string, version: string | undefined): Promise<void> {
   const { mask, unmask } = await import("./masking.ts");
+  const { home } = context.config;
   const current = readConfigText(home);
   const whole = unmask(text, mask(current).secrets);
   if (whole === current) return;
@@ -29,7 +32,7 @@ async function save(home: string, text: string, version: string | undefined): Pr
   if (whole === undefined) {
     throw new HaimaError("INVALID_INPUT", "text: a hidden value has left its key.", "Put it back, or type the value.");
   }
-  await saveConfigText(home, whole);
+  await saveConfigText(home, whole, withinReach(context));
 }
 
 export const settingsFile = defineOperation({
@@ -45,8 +48,9 @@ export const settingsFile = defineOperation({
     version: z.string(),
     choices: z.record(z.string(), z.array(z.string())).describe("For each setting that is a list of fixed names"),
   }),
-  async run({ text, version }, { config: { home } }) {
-    if (text !== undefined) await save(home, text, version);
+  async run({ text, version }, context) {
+    const { home } = context.config;
+    if (text !== undefined) await save(context, text, version);
     const { mask } = await import("./masking.ts");
     const saved = readConfigText(home);
     return { path: configPath(home), text: mask(saved).text, version: derivedId("v", saved), choices: choices() };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { HaimaError } from "../../model/errors.ts";
 import { PAGE_TYPES, pageName } from "../../model/page.ts";
 import type { Context } from "../../runtime/context.ts";
 import { oneLine, quote } from "../../text/inert.ts";
@@ -91,6 +92,13 @@ export const writePage = defineOperation({
       import("../../vault/write.ts"),
       import("../../vault/skills.ts"),
     ]);
+    if (input.type === "skill" && input.private) {
+      throw new HaimaError(
+        "INVALID_INPUT",
+        "private: a skill is for every agent.",
+        "Leave out `private`, or choose another type.",
+      );
+    }
     const page =
       input.type === "skill"
         ? proposeSkill(context, input.page, input.text)

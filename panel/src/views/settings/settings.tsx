@@ -51,7 +51,7 @@ function RawFile({ file }: { file: OutputOf<"settings_file"> }): JSX.Element {
   return (
     <Card title="config.yaml" aside={<span class="muted small clip">{file.path}</span>}>
       <label class="field">
-        {t("Keys are hidden, and a placeholder keeps its key. Changes to server, roots and models need a restart.")}
+        {t("Keys are hidden, and a placeholder keeps its key. Changes to server and models need a restart.")}
         <textarea
           class="code"
           rows={14}
