@@ -46,5 +46,5 @@ export async function serveDoctor(c: Context<Env>): Promise<Response> {
   if (session.caller.access !== "owner" || session.caller.projects) {
     throw new HaimaError("FORBIDDEN", "The server's doctor needs owner access.", "Use an owner's token.");
   }
-  return c.json(await doctor(session as never, false));
+  return c.json(await doctor(session, false));
 }
