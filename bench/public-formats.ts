@@ -1,5 +1,6 @@
-import { createReadStream, readFileSync } from "node:fs";
-import streamArray from "stream-json/streamers/stream-array.js";
+import { readFileSync, statSync } from "node:fs";
+import { openFile } from "../src/sources/file.ts";
+import { jsonItems } from "../src/sources/json-items.ts";
 import { parseTime } from "../src/text/time.ts";
 import type { Haystack } from "./suites.ts";
 
@@ -34,8 +35,10 @@ const FIRST_DAY = Date.UTC(2024, 0, 1);
 
 /** One store a question. Its evidence is whole sessions; questions that have no answer (`_abs`) are left out. */
 export async function* readLongMemEval(path: string): AsyncGenerator<Case> {
-  for await (const { value } of createReadStream(path).pipe(streamArray.withParserAsStream())) {
-    const item = value as LongMemEvalItem;
+  const options = { maxBytes: Number.POSITIVE_INFINITY, timeZone: "UTC" };
+  const file = openFile(path, statSync(path).size, options);
+  for await (const { json } of jsonItems(file, options, (place) => place === "")) {
+    const item: LongMemEvalItem = JSON.parse(json);
     if (item.question_id.endsWith("_abs")) continue;
     // Numbered, because an id may occur twice, and tells whether the session holds the answer.
     const conversations = item.haystack_sessions.map((turns, at) => ({
