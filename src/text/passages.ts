@@ -70,6 +70,8 @@ function outline(text: string): { sections: Passage[]; tables: Table[] } {
   let fence: string | undefined;
   let hasBody = false;
   let previous = "";
+  // Front matter, like a heading, says too little to stand alone.
+  const bodyStart = /^---\r?\n[\s\S]{0,4000}?\n---\r?\n/.exec(text)?.[0].length ?? 0;
   const open = (start: number, change: Partial<Passage>): void => {
     const last = sections.at(-1)!;
     // A heading stays with what follows it, never alone.
@@ -78,6 +80,7 @@ function outline(text: string): { sections: Passage[]; tables: Table[] } {
     hasBody = false;
   };
   for (const { 0: whole, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
+    if (index < bodyStart) continue;
     const line = whole.trim();
     const mark = /^(?:`{3,}|~{3,})/.exec(line)?.[0];
     if (mark) fence = fence === undefined ? mark : mark.startsWith(fence) ? undefined : fence;

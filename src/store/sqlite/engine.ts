@@ -214,7 +214,7 @@ export class SqliteDatabase implements Database {
   }
 
   async bytes(): Promise<number> {
-    return statSync(this.location).size;
+    return statSync(this.location).size + (statSync(`${this.location}-wal`, { throwIfNoEntry: false })?.size ?? 0);
   }
 
   reclaim(): Promise<void> {
