@@ -5,7 +5,7 @@ import type { Index, IndexConfig } from "usearch";
 import { randomId } from "../../model/ids.ts";
 import type { StoredVector } from "../../store/vectors.ts";
 
-const SETTINGS = { metric: "cos", quantization: "i8", connectivity: 16, expansion_add: 128, expansion_search: 80 };
+const SETTINGS = { metric: "cos", quantization: "i8", connectivity: 16, expansion_add: 128, expansion_search: 190 };
 const FILE_NAME = /^(.+)\.(\d+)\.(\d+)\.hnsw$/;
 const DRAFT_LIFE_MS = 600_000;
 
