@@ -9,7 +9,7 @@ import { canBuildGraphs, Graph, newestGraphFile, removeGraphFiles } from "./grap
 /** Vectors newer than the index are scanned exactly, until they are this share of `index_from`. */
 const UNINDEXED_SHARE = 0.25;
 /** The library blocks while it adds, so it is given little at a time. */
-const STEP = 200;
+const STEP = 50;
 const SAVE_EVERY = 50_000;
 
 export interface Watch {
