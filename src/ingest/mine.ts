@@ -203,7 +203,7 @@ export async function mine(
   let toldAt = performance.now();
   // Reading never waits for the disk, so without a pause a server would answer nobody meanwhile.
   const tell = async (): Promise<void> => {
-    if (performance.now() - toldAt < TURN_MS) return;
+    if (done < paths.length && performance.now() - toldAt < TURN_MS) return;
     progress({ unit: "files", done, total: paths.length, detail: `${outbox.total.added} added` });
     await yieldToOthers();
     toldAt = performance.now();

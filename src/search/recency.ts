@@ -1,4 +1,4 @@
-import { termsOf } from "../text/analyser.ts";
+import { normalise, scanTerms, sieveFor } from "../text/analyser.ts";
 import { type Span, withoutCurrent } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import { byScore, type Hit } from "./hit.ts";
@@ -53,9 +53,12 @@ function latestOf(hits: Hit[]): Hit | undefined {
 function wordsHeld(hits: Hit[], query: Query, withSpeaker: boolean): { asked: number[]; held: number[][] } {
   // Pairs of characters also span two words, and so depend on the wording.
   const asked = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair").map(({ term }) => term);
+  const sieve = sieveFor(asked);
   const held = hits.map(({ passage }) => {
-    const terms = termsOf(`${passage.text}\n${passage.memory.speaker && !withSpeaker ? "" : labelsOf(passage)}`);
-    return asked.filter((term) => terms.includes(term));
+    const found = new Set<number>();
+    const text = `${passage.text}\n${passage.memory.speaker && !withSpeaker ? "" : labelsOf(passage)}`;
+    scanTerms(normalise(text), (term) => found.add(term), sieve);
+    return asked.filter((term) => found.has(term));
   });
   return { asked, held };
 }

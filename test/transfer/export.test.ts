@@ -27,9 +27,12 @@ describe.each(LEGS)("exports on $name", (leg) => {
     ]);
     const total = recordsAt(first).length - 2;
     const copy = await empty(leg);
-    expect(await copy.import({ path: first, dry_run: true })).toMatchObject({ added: total, batch: null });
+    // Over HTTP, making the token has already listed its agent.
+    const updated = (await copy.agents()).agents.length;
+    const counts = { added: total - updated, updated };
+    expect(await copy.import({ path: first, dry_run: true })).toMatchObject({ ...counts, batch: null });
     expect((await copy.status()).memories).toBe(0);
-    expect(await copy.import({ path: first })).toMatchObject({ added: total, skipped: 0, warnings: [] });
+    expect(await copy.import({ path: first })).toMatchObject({ ...counts, skipped: 0, warnings: [] });
     expect(readFileSync(await exported(copy), "utf8")).toBe(readFileSync(first, "utf8"));
     expect(await copy.import({ path: first })).toMatchObject({ added: 0, updated: 0, unchanged: total });
     expect(await texts(copy, "port")).toEqual(["The port is 7002"]);

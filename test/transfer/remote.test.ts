@@ -35,7 +35,8 @@ test("a server writes only in its backups folder, and reads only there and in it
     for (const path of [file, join(root, name), "../haima.db"])
       expect((await post(name, { path })).error.code).toBe("FORBIDDEN");
   }
-  expect(await post("import", { path: "export" })).toMatchObject({ added: 0, unchanged: 1 });
+  // The memory, and the token's agent.
+  expect(await post("import", { path: "export" })).toMatchObject({ added: 0, unchanged: 2 });
   expect(await post("restore", { path: "backup", yes: true })).toMatchObject({ memories: 1 });
 });
 
