@@ -2,10 +2,10 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } f
 import { dirname, sep } from "node:path";
 import { HaimaError, messageOf } from "../model/errors.ts";
 import { OCEAN } from "../model/page.ts";
+import { retryWhileHeld } from "../store/held-file.ts";
 import { fileOf, isUnder, type Vault } from "./vaults.ts";
 
 export const LARGEST_PAGE = 10 * 2 ** 20;
-const WRITE_ATTEMPTS = 3;
 
 export interface Scan {
   /** Each page's stamp, by its path. */
@@ -97,18 +97,12 @@ export function requireWritable(vault: Vault, path: string): void {
 export async function writePageFile(vault: Vault, path: string, text: string | null): Promise<void> {
   const { default: writeFile } = await import("write-file-atomic");
   const file = fileOf(vault, path);
-  for (let attempt = 1; ; attempt++) {
-    try {
-      if (text === null) return rmSync(file, { force: true });
-      mkdirSync(dirname(file), { recursive: true });
-      return writeFile.sync(file, text);
-    } catch (error) {
-      // On Windows, a virus scanner or an editor holds a file for a moment.
-      if (attempt === WRITE_ATTEMPTS || !["EPERM", "EBUSY"].includes((error as NodeJS.ErrnoException).code ?? "")) {
-        const next = "Check the free space and the permissions of its folder.";
-        throw new HaimaError("STORE_UNAVAILABLE", `Cannot write ${file}: ${messageOf(error)}.`, next);
-      }
-      await new Promise((resolve) => setTimeout(resolve, 20 * attempt));
-    }
-  }
+  await retryWhileHeld(() => {
+    if (text === null) return rmSync(file, { force: true });
+    mkdirSync(dirname(file), { recursive: true });
+    writeFile.sync(file, text);
+  }).catch((error) => {
+    const next = "Check the free space and the permissions of its folder.";
+    throw new HaimaError("STORE_UNAVAILABLE", `Cannot write ${file}: ${messageOf(error)}.`, next);
+  });
 }

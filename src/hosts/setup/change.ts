@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { createPatch } from "diff";
 import writeFile from "write-file-atomic";
 import { HaimaError, messageOf } from "../../model/errors.ts";
+import { retryWhileHeld } from "../../store/held-file.ts";
 
 /** A file's text, or a link's target, before and after. Undefined is absent. */
 export interface Change {
@@ -50,24 +50,15 @@ export async function applyChange({ path, before, after, link }: Change): Promis
   if (!link && (existsSync(path) ? readFileSync(path, "utf8") : undefined) !== before) {
     throw new HaimaError("CONFLICT", `${path} changed while setup was waiting.`, "Run setup again.");
   }
-  for (let attempt = 1; ; attempt++) {
-    try {
-      if (after === undefined || link) rmSync(path, { force: true });
-      if (after === undefined) return;
-      mkdirSync(dirname(path), { recursive: true });
-      // A junction needs no privilege on Windows. The atomic write keeps a file's mode, and follows a link to it.
-      return link
-        ? symlinkSync(after, path, "junction")
-        : await writeFile(path, after, before === undefined ? { mode: 0o600 } : {});
-    } catch (error) {
-      // On Windows a rename fails while a virus scanner has the file open.
-      if (attempt < 4 && /EPERM|EBUSY/.test(messageOf(error))) await setTimeout(50 * attempt);
-      else
-        throw new HaimaError(
-          "FILE_UNREADABLE",
-          `Cannot write ${path}: ${messageOf(error)}.`,
-          "Check its permissions, then run setup again.",
-        );
-    }
-  }
+  await retryWhileHeld(async () => {
+    if (after === undefined || link) rmSync(path, { force: true });
+    if (after === undefined) return;
+    mkdirSync(dirname(path), { recursive: true });
+    // A junction needs no privilege on Windows. The atomic write keeps a file's mode, and follows a link to it.
+    if (link) symlinkSync(after, path, "junction");
+    else await writeFile(path, after, before === undefined ? { mode: 0o600 } : {});
+  }).catch((error) => {
+    const next = "Check its permissions, then run setup again.";
+    throw new HaimaError("FILE_UNREADABLE", `Cannot write ${path}: ${messageOf(error)}.`, next);
+  });
 }
