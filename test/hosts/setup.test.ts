@@ -83,7 +83,7 @@ describe("setup", () => {
 
   it("tries again when a rename fails once, as under a virus scanner", async () => {
     const failOnce = `const fs = require("fs"), rename = fs.rename; let failed;
-      fs.rename = (from, to, done) => failed ? rename(from, to, done) : done((failed = new Error("EPERM: operation not permitted")));`;
+      fs.rename = (from, to, done) => failed ? rename(from, to, done) : done((failed = Object.assign(new Error("operation not permitted"), { code: "EPERM" })));`;
     const { env, path, read } = machine({ "scanner.cjs": failOnce });
     expect((await startNode(env, ["-r", path("scanner.cjs"), CLI, "setup", "cursor", "--yes"]).finished).code).toBe(0);
     expect(read(".cursor/mcp.json")).toContain("haima");
