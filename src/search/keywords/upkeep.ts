@@ -56,12 +56,12 @@ function replace(runtime: Runtime, base: number, segment: Segment, old: StoredSe
 
 async function load(db: Db, stored: StoredSegment): Promise<PlacedSegment> {
   const blocks: Uint8Array[] = [];
-  for (let more = true; more; await yieldToOthers()) {
+  // On a busy server each pause is long, so a small segment is read without one.
+  for (; ; await yieldToOthers()) {
     const next = await blocksFrom(db, stored.id, blocks.length, BLOCKS_A_TRIP);
     blocks.push(...packed(next));
-    more = next.length === BLOCKS_A_TRIP;
+    if (next.length < BLOCKS_A_TRIP) return { ...stored, blocks };
   }
-  return { ...stored, blocks };
 }
 
 function postingsIn(segments: { postings: number }[]): number {
