@@ -6,7 +6,7 @@ const LONGEST_TERM = 8;
 
 /** Everyday pairs that OpenCC's mostly technical tables lack. */
 const EVERYDAY =
-  "捷運 地铁|馬鈴薯 土豆|鳳梨 菠萝|番茄 西红柿|冷氣 空调|機車 摩托车|腳踏車 自行车|公車 公交车|影片 视频|" +
+  "埠號 端口|捷運 地铁|馬鈴薯 土豆|鳳梨 菠萝|番茄 西红柿|冷氣 空调|機車 摩托车|腳踏車 自行车|公車 公交车|影片 视频|" +
   "專案 项目|帳號 账号|帳戶 账户|簡訊 短信|品質 质量|行銷 营销|履歷 简历|幼稚園 幼儿园|泡麵 方便面|太空人 宇航员";
 
 let counterparts: Map<string, Set<string>> | undefined;
