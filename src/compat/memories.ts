@@ -1,5 +1,6 @@
 import type { Session } from "../mcp/tool.ts";
 import type { InputOf, OutputOf } from "../operations/index.ts";
+import { rounded } from "../text/rounding.ts";
 
 export type Memory = OutputOf<"list_memories">["memories"][number];
 
@@ -83,10 +84,6 @@ export async function fileOnce({ call }: Session, note: InputOf<"remember">): Pr
     ? (await call("list_memories", { text, project, global, topic, budget: 1 })).memories
     : [];
   return known ? { id: known.id, isNew: false } : { id: (await call("remember", note)).id, isNew: true };
-}
-
-export function rounded(value: number): number {
-  return Math.round(value * 1000) / 1000;
 }
 
 /** Sums of `count` by name, the largest first. */

@@ -8,6 +8,7 @@ import { listHeads } from "../store/memories.ts";
 import { highlights } from "../text/highlight.ts";
 import { quote } from "../text/inert.ts";
 import { parseQuery } from "../text/query.ts";
+import { rounded } from "../text/rounding.ts";
 import { dayOf } from "../text/time.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline } from "./fields.ts";
 import { FactOutput, factsBeside, renderFact } from "./knowledge/fact-fields.ts";
@@ -59,10 +60,6 @@ const Output = z.object({
   degraded: z.string().optional(),
   empty: z.literal(true).optional().describe("Nothing is stored yet"),
 });
-
-function rounded(value: number): number {
-  return Math.round(value * 1000) / 1000;
-}
 
 function resultOf(
   { hit, text, start, isCut }: Excerpt,

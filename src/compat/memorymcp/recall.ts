@@ -1,6 +1,7 @@
 import type { Session } from "../../mcp/tool.ts";
 import { isObject } from "../../sources/json.ts";
-import { findMatches, type Memory, rounded } from "../memories.ts";
+import { rounded } from "../../text/rounding.ts";
+import { findMatches, type Memory } from "../memories.ts";
 
 const DAY_MS = 86_400_000;
 const RECENCY_WEIGHT = 0.3;

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { fold } from "../../text/fold.ts";
-import { findMatches, placeOf, rounded, wingOf } from "../memories.ts";
+import { rounded } from "../../text/rounding.ts";
+import { findMatches, placeOf, wingOf } from "../memories.ts";
 import { translate } from "../translation.ts";
 
 const optional = z.string().optional();
