@@ -18,9 +18,7 @@ export interface Period extends Span {
 
 /** A question names its period near its start; a pasted log's dates are not the asker's. */
 const SCANNED_CHARACTERS = 400;
-/** Every rule needs one of these, so most searches compile none. */
-const CJK_HINT = /[年月日天週周期拜晚早朝夜년월일주달해]|きのう|おとと|오늘|어[제젯]|그[제저]|하루|이틀|흘|며칠/;
-const ENGLISH_HINT = /\d|day|week|month|quarter|year|night|this|\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)/i;
+const RULES = [...CJK, ...ENGLISH];
 const CURRENT =
   /(?<![\w.:/-])(?:now(?:adays)?|current(?:ly)?|latest|newest|most recent(?:ly)?|at (?:present|the moment)|presently|these days|up[ -]to[ -]date|as of today|still|any ?more)(?![\w(-])|(?<![出發发實实表體体呈])[現现]在|目前|[當当]前|如今|[現现](?:行|時|时|任|階段|阶段)|最新|最近一次|眼下|今[はの]|いま[はの、]|(?<![至古])今(?=[、, 何誰どい使住])|지금|현재|최신|요즘|현행/i;
 
@@ -31,7 +29,7 @@ function dayIn(time: number, timeZone: string): Day {
 /** The period that a question names, in Chinese, Japanese, Korean or English. Weeks begin on Monday. */
 export function findPeriod(query: string, now: number, timeZone: string): Period | undefined {
   const text = query.slice(0, SCANNED_CHARACTERS).normalize("NFKC").replace(/\s+/g, " ");
-  for (const [pattern, read] of [...(CJK_HINT.test(text) ? CJK : []), ...(ENGLISH_HINT.test(text) ? ENGLISH : [])]) {
+  for (const [pattern, read] of RULES.filter(([cue]) => cue.test(text)).flatMap(([, ...rules]) => rules)) {
     const match = pattern.exec(text);
     if (!match) continue;
     const groups = Object.entries(match.groups ?? {}).map(([name, value]) => [name, value?.toLowerCase()]);

@@ -88,3 +88,6 @@ export type Rule = [
   pattern: RegExp,
   read: (groups: Record<string, string | undefined>, today: Day) => Days | undefined,
 ];
+
+/** Rules, and what any text that they match must hold. Compiling a pattern takes as long as a search; a cue does not. */
+export type CuedRules = [cue: RegExp, ...rules: Rule[]];

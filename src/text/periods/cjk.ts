@@ -1,4 +1,5 @@
 import {
+  type CuedRules,
   type Day,
   type Days,
   lastUnits,
@@ -6,7 +7,6 @@ import {
   named,
   oneDay,
   partsOf,
-  type Rule,
   type Unit,
   unitAt,
   weekdayIn,
@@ -136,35 +136,55 @@ function month({ which, date: day }: Groups, today: Day): Days | undefined {
 }
 
 /** Longer forms come first, since the first rule that matches decides. */
-export const CJK: Rule[] = [
-  [new RegExp(`${YEAR}${OF}${MONTH}`), date],
-  [new RegExp(MONTH), date],
+export const CJK: CuedRules[] = [
+  [/[月월]/, [new RegExp(`${YEAR}${OF}${MONTH}`), date], [new RegExp(MONTH), date]],
   [
-    new RegExp(`(?:最近|過去|过去|近|這|这|ここ|この|최근|지난) ?${COUNT}(?! ?[前전])`),
-    ({ count, unit }, today) => lastUnits(today, lookUp(UNITS, unit), numberOf(count!)),
+    /[近去這这こ근난]/,
+    [
+      new RegExp(`(?:最近|過去|过去|近|這|这|ここ|この|최근|지난) ?${COUNT}(?! ?[前전])`),
+      ({ count, unit }, today) => lastUnits(today, lookUp(UNITS, unit), numberOf(count!)),
+    ],
   ],
   [
-    // A year of four digits before 前 is a date: "before 2020".
-    new RegExp(`(?!\\d{4})${COUNT} ?(?:[之以]?前|전(?![가-힣])|전(?=[에의쯤]))`),
-    ({ count, unit }, today) => unitAt(today, lookUp(UNITS, unit), -numberOf(count!)),
+    /[前전]/,
+    [
+      // A year of four digits before 前 is a date: "before 2020".
+      new RegExp(`(?!\\d{4})${COUNT} ?(?:[之以]?前|전(?![가-힣])|전(?=[에의쯤]))`),
+      ({ count, unit }, today) => unitAt(today, lookUp(UNITS, unit), -numberOf(count!)),
+    ],
+    [new RegExp(`${anyOf("span", KOREAN_SPANS)} ?전`), ({ span }, today) => oneDay(today - lookUp(KOREAN_SPANS, span))],
   ],
-  [new RegExp(`${anyOf("span", KOREAN_SPANS)} ?전`), ({ span }, today) => oneDay(today - lookUp(KOREAN_SPANS, span))],
-  [/前[幾几]天|[幾几]天前|[這这][幾几]天|数日前|先日|며칠 ?전/, (_, today) => lastUnits(today, "day", 7)],
   [
-    new RegExp(
-      `(?<![以之晚早馬马加])${anyOf("week", WEEKS)}${OF}(?:(?<weekend>[週周]?末|주?말(?![한했하]))|(?:[週周]|星期)?${WEEKDAY})?`,
-    ),
-    week,
+    /[幾几]天|[数先]日|며칠/,
+    [/前[幾几]天|[幾几]天前|[這这][幾几]天|数日前|先日|며칠 ?전/, (_, today) => lastUnits(today, "day", 7)],
   ],
-  [new RegExp(`${anyOf("which", MONTHS)}(?:${OF}${DATE})?`), month],
-  // 目前, 之前 and 提前 end in the character that begins 前天 and 前年.
   [
-    new RegExp(`(?<![目之以提當当如現现至])${anyOf("day", DAYS)}(?!本)`),
-    ({ day }, today) => oneDay(today + lookUp(DAYS, day)),
+    /[週周期拜주]/,
+    [
+      new RegExp(
+        `(?<![以之晚早馬马加])${anyOf("week", WEEKS)}${OF}(?:(?<weekend>[週周]?末|주?말(?![한했하]))|(?:[週周]|星期)?${WEEKDAY})?`,
+      ),
+      week,
+    ],
   ],
-  [new RegExp(`(?<![目之以提當当過过失])${YEAR}(?!代)`), (groups, today) => wholeYear(yearOf(groups, today)!)],
+  [/[月달]/, [new RegExp(`${anyOf("which", MONTHS)}(?:${OF}${DATE})?`), month]],
   [
-    new RegExp(`(?<![每下毎])(?:(?<![一這这])[週周]|星期|禮拜|礼拜|(?=.曜|.요일))${WEEKDAY}`),
-    ({ weekday }, today) => latestWeekday(today, weekdayOf(weekday!)),
+    /[天日晚早朝夜늘제젯께]|きのう|おとと/,
+    // 目前, 之前 and 提前 end in the character that begins 前天 and 前年.
+    [
+      new RegExp(`(?<![目之以提當当如現现至])${anyOf("day", DAYS)}(?!本)`),
+      ({ day }, today) => oneDay(today + lookUp(DAYS, day)),
+    ],
+  ],
+  [
+    /[年년해]|おとと/,
+    [new RegExp(`(?<![目之以提當当過过失])${YEAR}(?!代)`), (groups, today) => wholeYear(yearOf(groups, today)!)],
+  ],
+  [
+    /[週周期拜]|[月火水木金土日]曜|요일/,
+    [
+      new RegExp(`(?<![每下毎])(?:(?<![一這这])[週周]|星期|禮拜|礼拜|(?=.曜|.요일))${WEEKDAY}`),
+      ({ weekday }, today) => latestWeekday(today, weekdayOf(weekday!)),
+    ],
   ],
 ];

@@ -1,4 +1,5 @@
 import {
+  type CuedRules,
   type Day,
   type Days,
   dayAt,
@@ -7,7 +8,6 @@ import {
   named,
   oneDay,
   partsOf,
-  type Rule,
   type Unit,
   unitAt,
   weekdayIn,
@@ -21,6 +21,7 @@ const COUNTS = "zero one two three four five six seven eight nine ten eleven twe
 const SEASONS: Record<string, number> = { spring: 3, summer: 6, autumn: 9, fall: 9, winter: 12 };
 
 const MONTH = `(?<month>${MONTHS.join("|")}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\\.?)`;
+const MONTH_CUE = /jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec/i;
 const DATE = "(?<date>\\d{1,2})(?:st|nd|rd|th)?";
 const YEAR = "(?<year>(?:19|20)\\d\\d)";
 const OF_YEAR = `(?:,? ?(?:of )?(?:${YEAR}|(?<which>last|this) year))`;
@@ -61,52 +62,70 @@ function threeMonths(year: number, first: number): Days {
 }
 
 /** Longer forms come first, since the first rule that matches decides. */
-export const ENGLISH: Rule[] = [
-  [new RegExp(`(?<![a-z\\d.])${YEAR}([-/.])(?<month>\\d\\d?)\\2(?<date>\\d\\d?)(?!\\d|\\.\\d)`, "i"), date],
-  [pattern(`${YEAR}[-/](?<month>\\d\\d)`), date],
-  [pattern(`${DATE}(?: of)? ?${MONTH}${OF_YEAR}`), date],
-  [pattern(`${MONTH} (?:the )?${DATE}${OF_YEAR}`), date],
-  [pattern(`${MONTH}${OF_YEAR}`), date],
-  // "2 may be enough" and "may 3 people join" name no day.
-  [pattern(`${DATE}(?: of)? ${MONTH}(?<!(?<!on )\\b\\d+ may(?= [a-z]))`), date],
-  [pattern(`${MONTH} (?:the )?${DATE}(?<!^may \\d+(?= [a-z]))`), date],
+export const ENGLISH: CuedRules[] = [
   [
-    pattern(`(?<season>${Object.keys(SEASONS).join("|")})${OF_YEAR}`),
-    (groups, today) => threeMonths(yearOf(groups, today)!, SEASONS[groups.season!]!),
+    /\d[-/.]\d/,
+    [new RegExp(`(?<![a-z\\d.])${YEAR}([-/.])(?<month>\\d\\d?)\\2(?<date>\\d\\d?)(?!\\d|\\.\\d)`, "i"), date],
+    [pattern(`${YEAR}[-/](?<month>\\d\\d)`), date],
   ],
   [
-    pattern(`q(?<quarter>[1-4])${OF_YEAR}`),
-    (groups, today) => threeMonths(yearOf(groups, today)!, Number(groups.quarter) * 3 - 2),
+    MONTH_CUE,
+    [pattern(`${DATE}(?: of)? ?${MONTH}${OF_YEAR}`), date],
+    [pattern(`${MONTH} (?:the )?${DATE}${OF_YEAR}`), date],
+    [pattern(`${MONTH}${OF_YEAR}`), date],
+    // "2 may be enough" and "may 3 people join" name no day.
+    [pattern(`${DATE}(?: of)? ${MONTH}(?<!(?<!on )\\b\\d+ may(?= [a-z]))`), date],
+    [pattern(`${MONTH} (?:the )?${DATE}(?<!^may \\d+(?= [a-z]))`), date],
   ],
   [
-    pattern(`last ${MONTH}`),
-    ({ month }, today) => {
-      const { from, to } = named(unitAt(today, "month", -1).from, undefined, monthOf(month!))!;
-      return { from, to };
-    },
-  ],
-  [pattern(`this ${MONTH}(?<!may)`), ({ month }, today) => named(today, partsOf(today).year, monthOf(month!))],
-  [pattern(`(?:in|during|of|early|late|mid|around|from|for)[ -]${MONTH}(?!['’]s)`), date],
-  [pattern(`(?:in|during|of|from|year) ${YEAR}`), ({ year }) => wholeYear(Number(year))],
-  [pattern("(?:the )?day before yesterday"), (_, today) => oneDay(today - 2)],
-  [pattern("(?:yesterday|last night)"), (_, today) => oneDay(today - 1)],
-  [pattern("(?:today|tonight|this (?:morning|afternoon|evening))"), (_, today) => oneDay(today)],
-  [
-    pattern(`${WEEKDAY},? (?:of )?${LAST} week`),
-    ({ weekday, which }, today) => weekdayIn(unitAt(today, "week", offsetOf(which)), WEEKDAYS.indexOf(weekday!)),
-  ],
-  [pattern(`(?:last|on) ${WEEKDAY}`), ({ weekday }, today) => latestWeekday(today - 1, WEEKDAYS.indexOf(weekday!))],
-  [pattern(`this ${WEEKDAY}`), ({ weekday }, today) => weekdayIn(unitAt(today, "week", 0), WEEKDAYS.indexOf(weekday!))],
-  [pattern(`${LAST} weekend`), ({ which }, today) => weekendOf(unitAt(today, "week", offsetOf(which)))],
-  [pattern(`(?:the )?${UNIT} before last`), ({ unit }, today) => unitAt(today, unit as Unit, -2)],
-  [pattern(`${COUNT} ${UNIT} ago`), ({ count, unit }, today) => unitAt(today, unit as Unit, -countOf(count!))],
-  [pattern(`(?:a )?(?:few|couple of) ${UNIT} ago`), ({ unit }, today) => lastUnits(today, unit as Unit, 6)],
-  [
-    pattern(`(?:(?:last|past) ${COUNT}|past|(?<=in the )last) ${UNIT}(?! of)`),
-    ({ count, unit }, today) => lastUnits(today, unit as Unit, count ? countOf(count) : 1),
+    /spring|summer|autumn|fall|winter|q\d/i,
+    [
+      pattern(`(?<season>${Object.keys(SEASONS).join("|")})${OF_YEAR}`),
+      (groups, today) => threeMonths(yearOf(groups, today)!, SEASONS[groups.season!]!),
+    ],
+    [
+      pattern(`q(?<quarter>[1-4])${OF_YEAR}`),
+      (groups, today) => threeMonths(yearOf(groups, today)!, Number(groups.quarter) * 3 - 2),
+    ],
   ],
   [
-    pattern(`${LAST} (?<unit>week|month|quarter|year)(?! of)`),
-    ({ which, unit }, today) => unitAt(today, unit as Unit, offsetOf(which)),
+    MONTH_CUE,
+    [
+      pattern(`last ${MONTH}`),
+      ({ month }, today) => {
+        const { from, to } = named(unitAt(today, "month", -1).from, undefined, monthOf(month!))!;
+        return { from, to };
+      },
+    ],
+    [pattern(`this ${MONTH}(?<!may)`), ({ month }, today) => named(today, partsOf(today).year, monthOf(month!))],
+    [pattern(`(?:in|during|of|early|late|mid|around|from|for)[ -]${MONTH}(?!['’]s)`), date],
+  ],
+  [/ \d{4}/, [pattern(`(?:in|during|of|from|year) ${YEAR}`), ({ year }) => wholeYear(Number(year))]],
+  [
+    /day|night|week|month|quarter|year|this/i,
+    [pattern("(?:the )?day before yesterday"), (_, today) => oneDay(today - 2)],
+    [pattern("(?:yesterday|last night)"), (_, today) => oneDay(today - 1)],
+    [pattern("(?:today|tonight|this (?:morning|afternoon|evening))"), (_, today) => oneDay(today)],
+    [
+      pattern(`${WEEKDAY},? (?:of )?${LAST} week`),
+      ({ weekday, which }, today) => weekdayIn(unitAt(today, "week", offsetOf(which)), WEEKDAYS.indexOf(weekday!)),
+    ],
+    [pattern(`(?:last|on) ${WEEKDAY}`), ({ weekday }, today) => latestWeekday(today - 1, WEEKDAYS.indexOf(weekday!))],
+    [
+      pattern(`this ${WEEKDAY}`),
+      ({ weekday }, today) => weekdayIn(unitAt(today, "week", 0), WEEKDAYS.indexOf(weekday!)),
+    ],
+    [pattern(`${LAST} weekend`), ({ which }, today) => weekendOf(unitAt(today, "week", offsetOf(which)))],
+    [pattern(`(?:the )?${UNIT} before last`), ({ unit }, today) => unitAt(today, unit as Unit, -2)],
+    [pattern(`${COUNT} ${UNIT} ago`), ({ count, unit }, today) => unitAt(today, unit as Unit, -countOf(count!))],
+    [pattern(`(?:a )?(?:few|couple of) ${UNIT} ago`), ({ unit }, today) => lastUnits(today, unit as Unit, 6)],
+    [
+      pattern(`(?:(?:last|past) ${COUNT}|past|(?<=in the )last) ${UNIT}(?! of)`),
+      ({ count, unit }, today) => lastUnits(today, unit as Unit, count ? countOf(count) : 1),
+    ],
+    [
+      pattern(`${LAST} (?<unit>week|month|quarter|year)(?! of)`),
+      ({ which, unit }, today) => unitAt(today, unit as Unit, offsetOf(which)),
+    ],
   ],
 ];
