@@ -1,9 +1,9 @@
 import type { Direction, Fact } from "../model/fact.ts";
 import type { Context } from "../runtime/context.ts";
-import { type FactFilter, lengthsOfNames, listFacts } from "../store/facts.ts";
+import { type FactFilter, hasNames, lengthsOfNames, listFacts } from "../store/facts.ts";
 import { nameKey, startsOf } from "../text/names.ts";
 import type { Span } from "../text/periods.ts";
-import { type Aliases, aliasesOf, usableAliasesOf } from "./aliases.ts";
+import { Aliases, aliasesOf, usableAliasesOf } from "./aliases.ts";
 import { handsOver, LONGEST_DAY, startOf } from "./validity.ts";
 
 const LONGEST_QUERY = 500;
@@ -92,6 +92,7 @@ export async function factsNamedIn(
   project: string | undefined,
   limit: number,
 ): Promise<{ facts: Fact[]; aliases: Aliases }> {
+  if (!(await hasNames(context.db))) return { facts: [], aliases: new Aliases([]) };
   const { names, aliases } = await namesIn(context, text);
   if (names.length === 0) return { facts: [], aliases };
   const keys = names.flatMap((name) => aliases.keysOf(name));

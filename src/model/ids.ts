@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash, randomInt } from "node:crypto";
 
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 // 75 bits: safe among billions of ids, and half the tokens of a UUID in every search result.
@@ -15,5 +15,10 @@ export function derivedId(prefix: string, ...parts: (string | number | null | un
 }
 
 export function randomId(prefix: string): string {
-  return derivedId(prefix, randomUUID());
+  let id = prefix;
+  for (let at = 0; at < ID_LENGTH; at += 5) {
+    const bits = randomInt(2 ** 25);
+    for (let shift = 0; shift < 25; shift += 5) id += ALPHABET[(bits >> shift) & 31];
+  }
+  return id;
 }

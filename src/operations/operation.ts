@@ -46,8 +46,8 @@ export interface Described<Input extends z.ZodObject = z.ZodObject, Output = unk
   commands?: Command<Input>[];
   /** Its text is a `<haima>` frame, around stored text that it has made inert itself. */
   isFramed?: boolean;
-  /** Compact text for a model or a person. The interfaces make it inert. */
-  render(output: Output, view: View, input: z.output<Input>): string;
+  /** Compact text for a model or a person. The interfaces make it inert. Few need the input, so it is read on demand. */
+  render(output: Output, view: View, input: () => z.output<Input>): string;
 }
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType>

@@ -7,7 +7,7 @@ import type { Described, View } from "./operation.ts";
 
 /** The text of a result, safe for a terminal and for a prompt. */
 export function renderResult(operation: Described, output: unknown, input: unknown, view: View): string {
-  const text = operation.render(output, view, inputFor(operation, input));
+  const text = operation.render(output, view, () => inputFor(operation, input));
   return [...renderNotices((output ?? {}) as Warnings).map(inert), operation.isFramed ? text : inert(text)].join("\n");
 }
 

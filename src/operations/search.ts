@@ -7,7 +7,7 @@ import { conversationTitles } from "../store/conversations.ts";
 import { listHeads } from "../store/memories.ts";
 import { highlights } from "../text/highlight.ts";
 import { quote } from "../text/inert.ts";
-import { parseQuery } from "../text/query.ts";
+import { parseQuery, type Query } from "../text/query.ts";
 import { rounded } from "../text/rounding.ts";
 import { dayOf } from "../text/time.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline } from "./fields.ts";
@@ -52,7 +52,7 @@ const Output = z.object({
   results: z.array(Result),
   facts: z.array(FactOutput).optional().describe("What holds now of the entities that the query names"),
   mode: z.enum(MODES),
-  more: z.int().describe("Results left out for the budget"),
+  more: z.int().describe("At least this many results were left out for the budget"),
   period: z
     .object({ text: z.string(), from: z.string(), to: z.string() })
     .optional()
@@ -81,7 +81,8 @@ function resultOf(
 async function run(input: z.output<typeof Input>, context: Context): Promise<z.output<typeof Output>> {
   const filter = await filterOf(context, input);
   if (input.history) filter.states = ["active", "superseded"];
-  const { query, hits, mode, period, degraded } = await findPassages(context, { ...input, filter });
+  const budget = input.sonar ? undefined : input.budget;
+  const { query, hits, mode, period, degraded } = await findPassages(context, { ...input, filter, budget });
   const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
   const skimmed = input.sonar ? await skim(context, hits, input.budget - tokens) : undefined;
   const excerpts = skimmed?.excerpts ?? fitBudget(hits, query, input.budget - tokens);
@@ -100,15 +101,15 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<z.o
   return output;
 }
 
-function emphasised(text: string, query: string, view: View): string {
+function emphasised(text: string, query: Query | undefined, view: View): string {
   let marked = text;
-  for (const [start, end] of view.isShell ? highlights(text, parseQuery(query)).reverse() : []) {
+  for (const [start, end] of query ? highlights(text, query).reverse() : []) {
     marked = marked.slice(0, start) + view.emphasise(marked.slice(start, end)) + marked.slice(end);
   }
   return marked;
 }
 
-function renderResult(result: Result, query: string, view: View): string {
+function renderResult(result: Result, query: Query | undefined, view: View): string {
   const { text, heading, chat, page, offset, explain, score } = result;
   const lines = [
     headline(
@@ -151,14 +152,15 @@ export const search = defineOperation({
   },
   commands: [{ path: "search", args: ["query..."] }],
   run,
-  render({ results, facts, more, period, degraded, empty }, view, { query }) {
+  render({ results, facts, more, period, degraded, empty }, view, input) {
+    const query = view.isShell ? parseQuery(input().query) : undefined;
     const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
     return [
       degraded,
       period && `Preferring ${period.text}: ${day(period.from)} to ${day(period.to, -1)}.`,
       facts && `Current facts:\n${facts.map((fact) => renderFact(fact, view)).join("\n")}`,
       ...results.map((result) => renderResult(result, query, view)),
-      more > 0 && `${more} more; raise budget to see them.`,
+      more > 0 && `${more} or more left out; raise budget to see them.`,
       results.length === 0 && (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
     ]
       .filter(Boolean)

@@ -85,14 +85,16 @@ export const undo = defineOperation({
       batch: undone ? context.batch.id : null,
     };
   },
-  render: ({ batches, undone, skipped }, _view, { dry_run }) =>
+  render: ({ batches, undone, skipped }, _view, input) =>
     [
       ...batches
         .slice(0, 20)
         .map(
           (batch) => `${batch.id} ${batch.time} ${batch.agent} ${batch.operation}: ${plural(batch.changes, "change")}`,
         ),
-      dry_run ? `Would undo ${plural(batches.length, "batch", "batches")}.` : `Undid ${plural(undone, "change")}.`,
+      input().dry_run
+        ? `Would undo ${plural(batches.length, "batch", "batches")}.`
+        : `Undid ${plural(undone, "change")}.`,
       ...(skipped ? [`${skipped} had been overtaken or cannot be reversed.`] : []),
     ].join("\n"),
 });

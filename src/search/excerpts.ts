@@ -19,7 +19,7 @@ const LEAD = 40;
 /** Where to start so as to show the sentence with the most of the query. */
 function bestStart(text: string, query: Query): number {
   const weights = new Map(query.terms.map(({ term, weight }) => [term, weight]));
-  const sieve = sieveFor(weights.keys());
+  const sieve = sieveFor(query.terms);
   let best = 0;
   let most = 0;
   for (const { 0: sentence, index } of text.matchAll(/\S.*?(?:[。！？；]|[.!?](?=\s)|$)/gm)) {

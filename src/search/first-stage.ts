@@ -25,6 +25,7 @@ export class Candidates {
   /** The shares of the score that come from nearby messages, and from the whole conversation. */
   readonly nearby: Float32Array;
   readonly whole: Float32Array;
+  #ranked = { count: 0, indexes: [] as number[] };
 
   constructor(nums: Int32Array) {
     this.nums = nums;
@@ -35,13 +36,19 @@ export class Candidates {
 
   /** The indexes of the best `count`, best first. It prunes as it goes, so that it never sorts them all. */
   best(count: number): number[] {
+    if (count > this.#ranked.count) this.#ranked = { count, indexes: this.#rank(count) };
+    return this.#ranked.indexes.slice(0, count);
+  }
+
+  #rank(count: number): number[] {
     const { scores, nums } = this;
     const prune = (kept: number[]): number[] =>
       kept.sort((a, b) => scores[b]! - scores[a]! || nums[b]! - nums[a]!).slice(0, count);
     let kept: number[] = [];
     let floor = -1;
     let floorNum = 0;
-    for (let index = nums.length - 1; index >= 0; index--) {
+    // The rarest terms' passages come first, and raise the floor soonest.
+    for (let index = 0; index < nums.length; index++) {
       const score = scores[index]!;
       if (score < floor || (score === floor && nums[index]! < floorNum)) continue;
       if (kept.push(index) < count * 2) continue;
@@ -50,6 +57,20 @@ export class Candidates {
       floorNum = nums[kept.at(-1)!]!;
     }
     return prune(kept);
+  }
+
+  /** Those that share about as much with the query as this one does. */
+  alike(num: number, preferences: Preferences): Candidates {
+    const { nums, scores } = this;
+    const plain = (index: number): number => scores[index]! / preferences.factor(nums[index]!);
+    const floor = WEIGHTS.version * plain(nums.indexOf(num));
+    const kept: number[] = [];
+    // No preference is below 1, so the first test spares most of the second.
+    for (let index = 0; index < nums.length; index++)
+      if (scores[index]! >= floor && plain(index) >= floor) kept.push(index);
+    const alike = new Candidates(Int32Array.from(kept, (index) => nums[index]!));
+    for (const name of ["scores", "nearby", "whole"] as const) alike[name].set(kept.map((index) => this[name][index]!));
+    return alike;
   }
 }
 
@@ -72,21 +93,19 @@ class Sums {
     [this.touched, this.#counts, this.#groups] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   }
 
-  addToPassages(
-    { length, group, passages, totalLength }: PassageTable,
-    postings: Int32Array,
-    value: number,
-    document: Tuning,
-  ): void {
+  addToPassages(table: PassageTable, postings: Int32Array, value: number, document: Tuning): void {
     const { own, touched } = this;
-    const perLength = passages / totalLength;
+    const { length, group } = table;
+    const perLength = table.passages / table.totalLength;
+    const hasMessages = table.totalGroupLength > 0;
+    let { size } = this;
     for (let at = 0; at < postings.length; at += 2) {
       const num = postings[at]!;
-      if (own[num] === 0) touched[this.size++] = num;
-      own[num]! +=
-        value * saturation(postings[at + 1]!, length[num]! * perLength, group[num] === 0 ? document : WEIGHTS.message) +
-        PRESENT;
+      const tuning = hasMessages && group[num] !== 0 ? WEIGHTS.message : document;
+      if (own[num] === 0) touched[size++] = num;
+      own[num]! += value * saturation(postings[at + 1]!, length[num]! * perLength, tuning) + PRESENT;
     }
+    this.size = size;
   }
 
   addToConversations(table: PassageTable, postings: Int32Array, weight: number): void {
@@ -113,31 +132,39 @@ class Sums {
     this.touched[this.size++] = num;
   }
 
-  clear({ group }: PassageTable): void {
-    for (; this.size > 0; this.size--) {
-      const num = this.touched[this.size - 1]!;
-      this.own[num] = this.wholes[group[num]!] = 0;
-    }
+  clear({ groupLength }: PassageTable): void {
+    const { own, touched, size } = this;
+    for (let at = 0; at < size; at++) own[touched[at]!] = 0;
+    this.wholes.fill(0, 0, groupLength.length);
+    this.size = 0;
   }
 }
 
 const sums = new Sums();
 
-function blend(candidates: Candidates, { group, previous, next }: PassageTable, preferences: Preferences): void {
+/** One short loop for each job, so that a store pays only for what it has, and each is compiled early. */
+function takeOwn({ nums, scores }: Candidates): void {
+  const { own } = sums;
+  for (let index = 0; index < nums.length; index++) scores[index] = own[nums[index]!]!;
+}
+
+function addSurroundings({ nums, nearby, whole, scores }: Candidates, { group, previous, next }: PassageTable): void {
   const { own, wholes } = sums;
-  const { nums, nearby, whole, scores } = candidates;
   for (let index = 0; index < nums.length; index++) {
     const num = nums[index]!;
-    if (group[num] !== 0) {
-      const before = previous[num]!;
-      const after = next[num]!;
-      const second = own[previous[before]!]! + own[next[after]!]!;
-      nearby[index] =
-        WEIGHTS.previousMessage * own[before]! + WEIGHTS.nextMessage * own[after]! + WEIGHTS.secondMessage * second;
-      whole[index] = WEIGHTS.wholeConversation * wholes[group[num]!]!;
-    }
-    scores[index] = (own[num]! + nearby[index]! + whole[index]!) * preferences.factor(num);
+    if (group[num] === 0) continue;
+    const before = previous[num]!;
+    const after = next[num]!;
+    const second = own[previous[before]!]! + own[next[after]!]!;
+    nearby[index] =
+      WEIGHTS.previousMessage * own[before]! + WEIGHTS.nextMessage * own[after]! + WEIGHTS.secondMessage * second;
+    whole[index] = WEIGHTS.wholeConversation * wholes[group[num]!]!;
+    scores[index]! += nearby[index]! + whole[index]!;
   }
+}
+
+function prefer({ nums, scores }: Candidates, preferences: Preferences): void {
+  for (let index = 0; index < nums.length; index++) scores[index]! *= preferences.factor(nums[index]!);
 }
 
 export interface FirstStage {
@@ -164,7 +191,9 @@ export function scorePostings({ table, terms, preferences, query, admits }: Firs
   }
   const touched = sums.touched.slice(0, sums.size);
   const candidates = new Candidates(admits ? touched.filter(admits) : touched);
-  blend(candidates, table, preferences);
+  takeOwn(candidates);
+  if (hasMessages) addSurroundings(candidates, table);
+  if (!preferences.isNeutral) prefer(candidates, preferences);
   sums.clear(table);
   return candidates;
 }

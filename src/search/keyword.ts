@@ -2,10 +2,12 @@ import type { MemoryFilter } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { fetchPassages, filterPassages, passagesMatching } from "../store/passages.ts";
 import type { Query } from "../text/query.ts";
+import { countTokens } from "../text/tokens.ts";
 import { mayHold } from "./conditions.ts";
 import { type Candidates, rarity, type ScoredTerm, scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { indexReaderOf } from "./keywords/reader.ts";
+import type { PassageTable } from "./keywords/table.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
 import { TextScorer } from "./second-stage.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -20,6 +22,10 @@ export interface KeywordRequest {
   filter: MemoryFilter;
   leanings: Leanings;
   limit: number;
+  /** The tokens that can be shown. Fewer hits than `limit` will do, once they more than fill it. */
+  budget?: number;
+  /** Up to this many hits, whatever the limit and the budget, if they may be versions of the best one. */
+  versions?: number;
 }
 
 /** The most telling terms whose postings fit the budget, and always the first. */
@@ -32,6 +38,8 @@ function affordable(terms: ScoredTerm[], budget: number): ScoredTerm[] {
   });
 }
 
+type Goal = Pick<KeywordRequest, "limit" | "budget">;
+
 /** Takes candidates best first, through the filter and the second stage, until enough are hits. */
 class Selection {
   readonly hits: Hit[] = [];
@@ -41,7 +49,6 @@ class Selection {
   readonly #request: KeywordRequest;
   readonly #scorer: TextScorer;
   readonly #preferences: Preferences;
-  readonly #pool: number;
   readonly #tried = new Set<number>();
   #passed = 0;
   #strays = 0;
@@ -51,14 +58,17 @@ class Selection {
     this.#request = request;
     this.#scorer = scorer;
     this.#preferences = preferences;
-    this.#pool = request.limit + WEIGHTS.spare;
   }
 
-  /** Once candidates share only stray characters with the query, those below them will too. */
-  get isDone(): boolean {
-    return (
-      this.hits.length >= this.#request.limit || this.#strays >= (this.hits.length > 0 ? WEIGHTS.spare : this.#pool * 3)
-    );
+  hasMet({ limit, budget }: Goal): boolean {
+    const { hits } = this;
+    // Once candidates share only stray characters with the query, those below them will too.
+    const mostStrays = hits.length > 0 ? WEIGHTS.spare : (limit + WEIGHTS.spare) * 3;
+    if (hits.length >= limit || this.#strays >= mostStrays) return true;
+    if (budget === undefined) return false;
+    // With one to spare, whichever comes last, so that the caller learns that there is more.
+    const costs = hits.map((hit) => countTokens(hit.passage.text));
+    return costs.reduce((sum, cost) => sum + cost, 0) - Math.max(0, ...costs) > budget;
   }
 
   async #rescore(candidates: Candidates, places: Map<number, number>, nums: number[]): Promise<void> {
@@ -96,11 +106,11 @@ class Selection {
     this.#passed += passages.length;
   }
 
-  /** False when it has set `allowed`, so that the candidates must be drawn again. */
-  async consume(candidates: Candidates): Promise<boolean> {
+  /** Starts with a round of `pool`. False when it has set `allowed`, so that the candidates must be drawn again. */
+  async consume(candidates: Candidates, goal: Goal, pool: number): Promise<boolean> {
     const { db, caller } = this.#context;
     const { filter } = this.#request;
-    for (let wanted = this.#pool; !this.isDone; wanted = Math.min(LARGEST_FETCH, Math.max(this.#pool, this.#passed))) {
+    for (let wanted = pool; !this.hasMet(goal); wanted = Math.min(LARGEST_FETCH, Math.max(pool, this.#passed))) {
       const oneIn = this.allowed ? 1 : (this.#tried.size + 1) / (this.#passed + 1);
       if (oneIn > RAREST_PROBED) {
         this.allowed = new Set(await passagesMatching(db, caller, filter));
@@ -125,11 +135,23 @@ class Selection {
   }
 }
 
+/** How many candidates to rescore at first. Their text is not read yet, so it is taken to be in the query's script. */
+function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidates, { length }: PassageTable): number {
+  const most = limit + WEIGHTS.spare;
+  if (budget === undefined) return most;
+  let characters = ((budget + WEIGHTS.spareTokens) * query.text.length) / countTokens(query.text);
+  for (const [rank, index] of candidates.best(most).entries()) {
+    characters -= length[candidates.nums[index]!]!;
+    if (characters < 0) return rank + 1;
+  }
+  return most;
+}
+
 /** The best passages that pass the filter, by their words. The same store gives the same order on every engine. */
 export function searchKeywords(context: Context, request: KeywordRequest): Promise<Hit[]> {
   return indexReaderOf(context).read(async (snapshot) => {
     const { table } = snapshot;
-    const { query, leanings } = request;
+    const { query, leanings, limit, versions = 0 } = request;
     const lists = await snapshot.lookUp(query.terms.map(({ term }) => term));
     const terms = query.terms.map(({ term, kind, weight, isContent }, index): ScoredTerm => {
       const list = lists[index]!;
@@ -147,12 +169,18 @@ export function searchKeywords(context: Context, request: KeywordRequest): Promi
       const { allowed, hits } = selection;
       const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
       const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
-      if (!(await selection.consume(candidates))) continue;
+      if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
       // Short of results: common words may find more, where single characters and fillers would find only noise.
-      const unread = present.filter((term) => term.isContent && !chosen.includes(term));
-      if (selection.isDone || !unread.some(({ kind }) => kind !== "character" || hits.length === 0)) break;
-      budget *= WIDENING;
+      const mayWiden = (term: ScoredTerm): boolean =>
+        term.isContent && !chosen.includes(term) && (term.kind !== "character" || hits.length === 0);
+      if (!selection.hasMet(request) && present.some(mayWiden)) {
+        budget *= WIDENING;
+        continue;
+      }
+      const [best] = versions > 0 ? hits.sort(byScore) : [];
+      const alike = best && candidates.alike(best.passage.num, preferences);
+      if (!alike || (await selection.consume(alike, { limit: versions }, versions - hits.length))) break;
     }
-    return selection.hits.sort(byScore).slice(0, request.limit);
+    return selection.hits.sort(byScore).slice(0, Math.max(limit, versions));
   });
 }

@@ -93,7 +93,7 @@ export async function searchMeaning(
     const { space, waiting } = await readySpace(context, embedder);
     const vector = await embedQuery(embedder, withoutSpeakers(request.query, table), request.imagined);
     if (vector.length !== space.dimensions) throw otherModel(space);
-    const deep = { ...request, limit: Math.max(request.limit, FUSION.depth) };
+    const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
     const keywordHits = request.withKeywords ? await searchKeywords(context, deep) : undefined;
     return { hits: await fuse(context, { ...deep, vector, space, table, keywordHits }), waiting };
   } catch (thrown) {

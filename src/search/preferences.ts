@@ -33,6 +33,11 @@ export class Preferences {
     if (query.isFirstPerson && table.speakers.has(USER)) this.#speakers.set(USER, WEIGHTS.asker);
   }
 
+  /** Every factor is 1. */
+  get isNeutral(): boolean {
+    return this.#speakers.size === 0 && this.#periods.length === 0 && this.#project === -1;
+  }
+
   speaker(num: number): number {
     return this.#speakers.size === 0 ? 1 : (this.#speakers.get(this.#table.speaker[num]!) ?? 1);
   }
@@ -46,7 +51,7 @@ export class Preferences {
   }
 
   project(num: number): number {
-    return this.#table.project[num] === this.#project ? WEIGHTS.currentProject : 1;
+    return this.#project !== -1 && this.#table.project[num] === this.#project ? WEIGHTS.currentProject : 1;
   }
 
   factor(num: number): number {

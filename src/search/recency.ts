@@ -4,7 +4,7 @@ import { parseQuery, type Query } from "../text/query.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { labelsOf } from "./keywords/build.ts";
 
-/** How many of the best hits are considered. A value that changed often has many versions. */
+/** How many hits may be considered. A value that changed often has many versions. */
 export const RECENCY_DEPTH = 50;
 
 const DAY_MS = 86_400_000;
@@ -52,8 +52,9 @@ function latestOf(hits: Hit[]): Hit | undefined {
 /** The words that a question asks about, and those of them that each hit holds. */
 function wordsHeld(hits: Hit[], query: Query, withSpeaker: boolean): { asked: number[]; held: number[][] } {
   // Pairs of characters also span two words, and so depend on the wording.
-  const asked = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair").map(({ term }) => term);
-  const sieve = sieveFor(asked);
+  const words = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair");
+  const asked = words.map(({ term }) => term);
+  const sieve = sieveFor(words);
   const held = hits.map(({ passage }) => {
     const found = new Set<number>();
     const text = `${passage.text}\n${passage.memory.speaker && !withSpeaker ? "" : labelsOf(passage)}`;

@@ -19,6 +19,8 @@ export interface SearchRequest {
   filter: MemoryFilter;
   mode: Mode;
   limit: number;
+  /** The tokens that can be shown. The hits may stop short of `limit` once they more than fill it. */
+  budget?: number;
   /** The share of the score that decays with age. Unset: the newest leads only if the question asks how things are now. */
   recency?: number;
   /** Unset: in `auto` and `hybrid` mode, as the settings say. */
@@ -94,7 +96,9 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
       project: filter.project === undefined ? context.caller.place.project : undefined,
       periods: period ? spansOf(period, YEARS_BACK, config.time_zone) : [],
     },
-    limit: Math.max(limit, isCurrent || period || recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
+    limit: Math.max(limit, recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
+    budget: recency || reranks ? undefined : asked.budget,
+    versions: isCurrent || (period && followsTime) ? RECENCY_DEPTH : 0,
   };
 
   const stages = new OptionalStages();

@@ -29,7 +29,7 @@ export class TextScorer {
     this.#terms = terms;
     this.#averageLength = averageLength;
     this.#indexes = new Map(terms.map(({ term }, index) => [term, index]));
-    this.#sieve = sieveFor(this.#indexes.keys());
+    this.#sieve = sieveFor(terms);
     this.#characters = terms.filter((term) => term.isContent && term.kind === "character").length;
   }
 
@@ -37,8 +37,9 @@ export class TextScorer {
   score(passage: StoredPassage): TextScore | undefined {
     const { condition, phrases } = this.#query;
     const labels = labelsOf(passage);
-    const sequence = condition || phrases.length > 0 ? `${sequenceOf(passage.text)}${sequenceOf(labels)}` : "";
-    if (condition && !holds(condition, sequence)) return undefined;
+    let known: string | undefined;
+    const sequence = (): string => (known ??= `${sequenceOf(passage.text)}${sequenceOf(labels)}`);
+    if (condition && !holds(condition, sequence())) return undefined;
 
     const terms = this.#terms;
     const counts = terms.map(() => 0);
@@ -78,7 +79,9 @@ export class TextScorer {
     }
     score.isEvidence ||= characters * 2 > this.#characters;
     score.sentence = tuning.sentence * best;
-    if (phrases.some((phrase) => sequence.includes(phrase))) score.phraseBoost = WEIGHTS.phrase;
+    const isAbsent = (term: string): boolean => counts[this.#indexes.get(Number(term)) ?? -1] === 0;
+    if (phrases.some((phrase) => !phrase.trim().split(" ").some(isAbsent) && sequence().includes(phrase)))
+      score.phraseBoost = WEIGHTS.phrase;
     return score;
   }
 }

@@ -30,6 +30,10 @@ export const WEIGHTS = {
   postings: 3_000,
   /** Passages rescored on their text, beyond the number asked for. */
   spare: 4,
+  /** Or, where the token budget is spent sooner, this many tokens beyond it. */
+  spareTokens: 650,
+  /** Another version of the best hit has at least this share of its first-stage score, preferences aside. */
+  version: 0.4,
 };
 
 export type Tuning = typeof WEIGHTS.document;

@@ -104,6 +104,10 @@ async function indexNames(tx: Db, keys: string[]): Promise<void> {
   await tx.insert("entity_starts", rows, sql`on conflict (start, length) do nothing`);
 }
 
+export async function hasNames(db: Db): Promise<boolean> {
+  return (await db.all(sql`select start from entity_starts limit 1`)).length > 0;
+}
+
 export function lengthsOfNames(db: Db, starts: number[]): Promise<{ start: number; length: number }[]> {
   return db.all(sql`select start, length from entity_starts where start ${oneOf(starts)}`);
 }

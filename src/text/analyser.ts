@@ -114,13 +114,30 @@ export function normalise(text: string): string {
 }
 
 const SIEVE_MASK = 4095;
-const OPEN_SIEVE = new Uint8Array(SIEVE_MASK + 1).fill(1);
+/** A sieve's slots after those of the terms. */
+const NOTHING = SIEVE_MASK + 1;
+const WORDS = SIEVE_MASK + 2;
+const ALWAYS = SIEVE_MASK + 3;
+const OPEN_SIEVE = new Uint8Array(ALWAYS + 1).fill(1);
+/** The slot that decides whether a UTF-16 unit is worth a look. It is learnt at the unit's first sight. */
+const SLOTS = new Uint16Array(0x10000).fill(ALWAYS);
 
-/** For `scanTerms`: lets these terms through, and few others. */
-export function sieveFor(terms: Iterable<number>): Uint8Array {
-  const sieve = new Uint8Array(SIEVE_MASK + 1);
-  for (const term of terms) sieve[term & SIEVE_MASK] = 1;
+/** For `scanTerms`: lets these terms through, and few others. A pair passes only if both its halves are given too. */
+export function sieveFor(terms: Iterable<{ term: number; kind: TermKind }>): Uint8Array {
+  const sieve = new Uint8Array(ALWAYS + 1);
+  sieve[ALWAYS] = 1;
+  for (const { term, kind } of terms) {
+    sieve[term & SIEVE_MASK] = 1;
+    if (kind === "word" || kind === "whole") sieve[WORDS] = 1;
+  }
   return sieve;
+}
+
+/** Most of a scan is spent here. As a function of its own it is compiled to machine code within the first search. */
+function skipUnwanted(text: string, from: number, sieve: Uint8Array): number {
+  let at = from;
+  while (at < text.length && sieve[SLOTS[text.charCodeAt(at)]!] === 0) at += 1;
+  return at;
 }
 
 /**
@@ -131,17 +148,21 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
   let sentence = 0;
   let previous = -1;
   let previousStart = 0;
-  for (let at = 0; at < text.length; ) {
+  for (let end = 0, at = skipUnwanted(text, 0, sieve); at < text.length; at = skipUnwanted(text, end, sieve)) {
+    if (at > end) previous = -1;
     const code = text.codePointAt(at)!;
     const kind = classOf(code);
-    let end = at + (code > 0xffff ? 2 : 1);
+    let slot = NOTHING;
+    end = at + (code > 0xffff ? 2 : 1);
     if (kind === UNSPACED) {
       const term = mix(simplify(code));
       const pair = pairTerm(previous, term);
+      slot = term & SIEVE_MASK;
       if (previous >= 0 && sieve[pair & SIEVE_MASK]) visit(pair, "pair", previousStart, end, sentence);
-      if (sieve[term & SIEVE_MASK]) visit(term, "character", at, end, sentence);
+      if (sieve[slot]) visit(term, "character", at, end, sentence);
       previous = term;
     } else if (kind === LETTER) {
+      slot = WORDS;
       end = tokenEnd(text, at);
       for (const part of cachedPartsOf(text.slice(at, end))) {
         if (sieve[part.term & SIEVE_MASK]) visit(part.term, part.kind, at + part.start, at + part.end, sentence);
@@ -149,11 +170,13 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
         previous = code <= 57 ? part.term : -1;
       }
     } else {
+      if (kind === SENTENCE_END || code === 46) slot = ALWAYS;
       if (kind === SENTENCE_END || (code === 46 && text[end] === " ")) sentence += 1;
       previous = -1;
     }
+    // Half of a surrogate pair says nothing of the whole.
+    if (code < 0xd800 || (code >= 0xe000 && code <= 0xffff)) SLOTS[code] = slot;
     previousStart = at;
-    at = end;
   }
 }
 

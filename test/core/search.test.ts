@@ -169,6 +169,16 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(whole).toBe(text);
   });
 
+  it("fills the budget whatever the results' script, and says when more is left", async () => {
+    const english = Array.from({ length: 9 }, (_, i) => `報價 ${i}: ${"some words on the price ".repeat(18)}`);
+    const chinese = Array.from({ length: 9 }, (_, i) => `合約 ${i}：${"條款還在討論。".repeat(60)}`);
+    const memory = await holding([...english, ...chinese]);
+    expect(await memory.search({ query: "報價" })).toMatchObject({ results: { length: 9 }, more: 0 });
+    const { results, more } = await memory.search({ query: "合約" });
+    expect(results.map(({ cut }) => cut)).toEqual([undefined, undefined, undefined, true]);
+    expect(more).toBeGreaterThan(0);
+  });
+
   it("returns the answer that follows a matching question, though they share no word", async () => {
     const said = (speaker, text, chat = "trip") => ({ speaker, text, chat });
     const memory = await holding([

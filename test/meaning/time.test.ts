@@ -41,6 +41,15 @@ describe.each(LEGS)("time and strength on $name", (leg) => {
     expect(await first("current backup target", { recency: 0 })).toBe("2023");
   });
 
+  it("finds the newest version behind many that match better, however little is asked for", async () => {
+    const memory = await (await leg.create({ now })).open();
+    for (let day = 1; day <= 25; day++) await memory.remember({ text: `房租是 ${day} 元`, time: `2025-01-${day}` });
+    const newest = "跟房東談了很久，最後說好房租是 99 元";
+    await memory.remember({ text: newest, time: "2025-06-01" });
+    expect(await texts(memory, "現在房租是多少？", { limit: 1, budget: 50 })).toEqual([newest]);
+    expect(await texts(memory, "房租是多少？", { limit: 20 })).not.toContain(newest);
+  });
+
   it("lets importance settle a tie", async () => {
     const memory = await (await leg.create()).open();
     await memory.remember({ text: "backup rule one", importance: 0.9 });

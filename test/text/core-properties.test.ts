@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { countTokens as realTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
-import { normalise, scanTerms, termsOf } from "../../src/text/analyser.ts";
+import { normalise, scanTerms, sieveFor, termsOf } from "../../src/text/analyser.ts";
 import { holds, parseCondition, sequenceOf } from "../../src/text/condition.ts";
 import { fold } from "../../src/text/fold.ts";
 import { highlights } from "../../src/text/highlight.ts";
@@ -58,6 +58,18 @@ describe("the analyser", () => {
         expect(term >= 0 && term < 2 ** 31 && start < end && end <= normalised.length).toBe(true);
       });
       expect(termsOf(text.normalize("NFD"))).toEqual(termsOf(text));
+    });
+  });
+
+  it("loses none of a query's terms, their places or their sentences to the sieve", () => {
+    check(textOf(60), textOf(4), (text, asked) => {
+      const { terms } = parseQuery(asked);
+      const seen = (sieve) => {
+        const visits = [];
+        scanTerms(normalise(text), (...visit) => visits.push(visit), sieve);
+        return visits.filter(([term]) => terms.some((wanted) => wanted.term === term));
+      };
+      expect(seen(sieveFor(terms))).toEqual(seen(undefined));
     });
   });
 

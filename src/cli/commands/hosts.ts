@@ -37,7 +37,8 @@ const setup = defineCommand({
       ask: process.stdin.isTTY ? ask : undefined,
     });
   },
-  render({ changes, applied, backfilled, notes }, _view, { yes, dry_run }) {
+  render({ changes, applied, backfilled, notes }, _view, input) {
+    const { yes, dry_run } = input();
     // Someone who was asked has seen the change already.
     const shown = yes || dry_run ? changes.map(({ path, diff }) => `${path}\n${diff}\n`) : [];
     const outcome = changes.length === 0 ? "Nothing to change." : applied ? "Done." : "Nothing was changed.";

@@ -128,9 +128,10 @@ export const facts = defineOperation({
       next_offset: found.length > limit ? offset + limit : null,
     };
   },
-  render(output, view, input) {
+  render(output, view, given) {
+    const input = given();
     if (output.stats) return renderStats(output.stats);
-    if (output.links) return links.render(output.links, view, { ...input, hops: input.hops ?? 1 });
+    if (output.links) return links.render(output.links, view, () => ({ ...input, hops: input.hops ?? 1 }));
     const { as_of, entity, next_offset } = output;
     const when = as_of && (as_of.from === as_of.to ? `As of ${as_of.from}:` : `From ${as_of.from} to ${as_of.to}:`);
     const none = `No facts${entity ? ` about ${oneLine(entity)}` : ""}${input.view === "timeline" ? "" : "; the timeline has any that ended"}.`;

@@ -134,10 +134,11 @@ const OUTCOMES = {
   unresolved: "This also holds. Invalidate the wrong one, or add again with replace:",
 };
 
-function render(output: Output, view: View, input: Input): string {
+function render(output: Output, view: View, given: () => Input): string {
+  const input = given();
   const { action, changed, facts, conflicts, backups } = output;
   if (output.link)
-    return link.render({ link: output.link, removed: action === "unlink", batch: output.batch }, view, {} as never);
+    return link.render({ link: output.link, removed: action === "unlink", batch: output.batch }, view, given as never);
   if (action === "merge") return oneLine(`${input.subject} is now another name of ${input.object}.`);
   if (action === "unmerge") return oneLine(`${input.subject} is its own entity again.`);
   if (backups) return ["Purged.", ...backups.map((path) => `This backup may still hold it: ${path}`)].join("\n");

@@ -127,9 +127,10 @@ export const task = defineOperation({
       next_offset: tasks.length > limit ? offset + limit : null,
     };
   },
-  render({ action, tasks, next_offset, state, agent }, view, { id }) {
-    if (state) return workingState.render(state, view, {});
-    if (agent) return registerAgentOperation.render(agent, view, {});
+  render({ action, tasks, next_offset, state, agent }, view, input) {
+    const { id } = input();
+    if (state) return workingState.render(state, view, () => ({}));
+    if (agent) return registerAgentOperation.render(agent, view, () => ({}));
     if (tasks.length === 0) return action === "claim" ? "No task is waiting for you." : "No tasks.";
     const inFull = action === "claim" || (action === "list" && id !== undefined);
     const lines = tasks.map((each) => (inFull ? renderTask(each) : taskHeadline(each)));

@@ -11,6 +11,8 @@ const LOCK_PATIENCE_MS = 60_000;
 const SCRUB_PATIENCE_MS = 5_000;
 const PAGES_A_STEP = 500;
 const WAL_BYTES = 32 * 2 ** 20;
+/** Enough for the trees' inner pages. Reading a leaf again from the system costs less than fresh memory to keep it in. */
+const READER_CACHE_KB = 1_024;
 
 const BINDING: Binding = {
   placeholder: () => "?",
@@ -115,13 +117,14 @@ export class SqliteDatabase implements Database {
     let database: SqliteDatabase | undefined;
     try {
       database = new SqliteDatabase(path);
-      const writer = database.#writer.handle;
+      const [reader, writer] = [database.#reader.handle, database.#writer.handle];
       await whenFree(() => {
         if (writer.pragma("journal_mode", { simple: true }) !== "wal") {
           writer.exec("pragma page_size = 8192; pragma auto_vacuum = incremental; pragma journal_mode = wal");
         }
         // Without secure_delete, moving a row between pages leaves a copy that a later purge cannot reach.
         writer.exec(`pragma synchronous = full; pragma secure_delete = on; pragma journal_size_limit = ${WAL_BYTES}`);
+        reader.exec(`pragma cache_size = -${READER_CACHE_KB}`);
       });
       return database;
     } catch (error) {
