@@ -8,6 +8,7 @@ import { randomId } from "../model/ids.ts";
 import { VERSION } from "../model/version.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
+import { providersOf } from "../runtime/providers.ts";
 import { createApp } from "./app.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Log } from "./log.ts";
@@ -67,6 +68,11 @@ export async function startServer({ loadConfig, log, jobs, now }: ServerOptions)
     await closeRuntime(runtime);
     throw error;
   });
+  if (runtime.config.embeddings.model) {
+    await providersOf(runtime)
+      .lend()
+      .catch((error) => log("warn", "model not shared", { reason: messageOf(error) }));
+  }
   const stopJobs = startJobs(runtime, jobs, ({ name, error }) => {
     if (error) log("error", "job failed", { job: name, reason: error });
   });

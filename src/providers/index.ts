@@ -4,6 +4,7 @@ import type { ProviderSettings } from "../model/settings/providers.ts";
 import { bearer, type Endpoint, routeOf } from "./endpoint.ts";
 import { anthropicLlm, commandLlm, openAiLlm } from "./llm.ts";
 import { LocalModel, localEmbedder, localReranker } from "./local/model.ts";
+import { SharedEmbedder } from "./local/shared.ts";
 import { proxiedFetch } from "./network.ts";
 import { remoteEmbedder } from "./remote-embedder.ts";
 import { llmReranker, remoteReranker } from "./rerankers.ts";
@@ -21,6 +22,8 @@ export interface Providers {
   readonly llm: Llm | undefined;
   /** The local models that are in memory now. */
   loaded(): string[];
+  /** Lets the other processes on this data folder use this one's local embedding model, if there is one. */
+  lend(): Promise<void>;
   /** Cancels calls under way and unloads local models. */
   close(): Promise<void>;
 }
@@ -53,7 +56,8 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   function chooseEmbedder({ model, url }: typeof embeddings): Embedder | undefined {
     if (!model) return undefined;
     if (url) return remoteEmbedder(model, endpoint("embeddings", url, "embeddings"), embeddings);
-    return localEmbedder(local(model === "default" ? DEFAULT_EMBEDDING_MODEL : model), embeddings);
+    const own = localEmbedder(local(model === "default" ? DEFAULT_EMBEDDING_MODEL : model), embeddings);
+    return new SharedEmbedder(own, home);
   }
 
   function chooseLlm({ command, provider, model, url, timeout_seconds }: typeof chat): Llm | undefined {
@@ -70,12 +74,16 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   }
 
   const llm = chooseLlm(chat);
+  const embedder = chooseEmbedder(embeddings);
+  const shared = embedder instanceof SharedEmbedder ? embedder : undefined;
   return {
-    embedder: chooseEmbedder(embeddings),
+    embedder,
     reranker: chooseReranker(rerank, llm),
     llm,
     loaded: () => locals.filter((model) => model.loaded).map((model) => model.name),
+    lend: async () => shared?.lend(),
     async close() {
+      shared?.close();
       closing.abort();
       await Promise.all(locals.map((model) => model.unload()));
     },

@@ -1,25 +1,10 @@
-import { spawn } from "node:child_process";
-import { on, once } from "node:events";
+import { once } from "node:events";
 import { request } from "node:http";
-import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
-import { CLI, haima, haimaJson } from "../support/processes.ts";
+import { expect, test } from "vitest";
+import { haima, haimaJson, serve } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";
 import { post } from "./requests.ts";
-
-async function serve(env) {
-  const child = spawn(process.execPath, [CLI, "serve", "--port", "0"], { env, cwd: env.HOME });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  const lines = on(createInterface({ input: child.stderr }), "line");
-  const logged = async (event) => {
-    for (;;) {
-      const entry = JSON.parse((await lines.next()).value[0]);
-      if (entry.event === event) return entry;
-    }
-  };
-  return { child, logged, url: (await logged("listening")).url };
-}
 
 test("tokens made and revoked on the server's machine count at once", async () => {
   const env = freshEnvironment();

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
@@ -35,4 +36,18 @@ export async function mcpClient(env, args = [], { cwd = env.HOME, name = "test-c
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp", ...args], env, cwd }));
   onTestFinished(() => client.close());
   return client;
+}
+
+/** The built `haima serve`, on a free port. */
+export async function serve(env) {
+  const child = spawn(process.execPath, [CLI, "serve", "--port", "0"], { env, cwd: env.HOME });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const lines = on(createInterface({ input: child.stderr }), "line");
+  const logged = async (event) => {
+    for (;;) {
+      const entry = JSON.parse((await lines.next()).value[0]);
+      if (entry.event === event) return entry;
+    }
+  };
+  return { child, logged, url: (await logged("listening")).url };
 }
