@@ -14,7 +14,7 @@ import { noiseFloor } from "./vectors/space.ts";
 export const FUSION = {
   /** Candidates taken from each side. */
   depth: 50,
-  /** Meaning's share of the score. Documents are asked about in their own words, and talk is not. */
+  /** Meaning's share of the score. Documents are asked about in their own words; talk, stored or given as the query, is looser. */
   documents: 0.25,
   messages: 0.5,
   /** For a message, beside its own closeness of 1. */
@@ -105,7 +105,8 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
   );
   const preferences = new Preferences(table, query, leanings);
   const mostPreferred = Math.max(1, ...leading.map((num) => preferences.factor(num)));
-  const share = request.keywordHits ? FUSION.documents + talk * (FUSION.messages - FUSION.documents) : 1;
+  const spoken = query.talk ? 1 : talk;
+  const share = request.keywordHits ? FUSION.documents + spoken * (FUSION.messages - FUSION.documents) : 1;
   const best = keywordHits[0]?.score ?? 1;
   const belowCut = keywordHits.length < limit ? 0 : FUSION.belowCut * keywordHits.at(-1)!.score;
   const hits = passages.map((passage): Hit => {

@@ -48,11 +48,16 @@ function withoutSpeakers({ text, terms }: Query, { speakers }: PassageTable): st
   return (rest + normal.slice(from)).replace(/(?<=^| )['’]s\b/g, "").replace(/ +/g, " ");
 }
 
-async function embedQuery(embedder: Embedder, text: string, imagined: string | undefined): Promise<Float32Array> {
-  const vector = await embedder.query(text.slice(0, LONGEST_QUERY));
-  if (!imagined) return vector;
-  const answer = await embedder.query(imagined);
-  return toUnitLength(vector.map((value, i) => value + answer[i]!)) ?? vector;
+/** The texts that stand for a query. Of a conversation: what was said, without who said it, and its last turn again. */
+function viewsOf(query: Query, table: PassageTable): string[] {
+  if (!query.talk) return [withoutSpeakers(query, table).slice(0, LONGEST_QUERY)];
+  return [query.talk.said.slice(-LONGEST_QUERY), query.talk.latest.slice(0, LONGEST_QUERY)];
+}
+
+async function embedTogether(embedder: Embedder, texts: string[]): Promise<Float32Array> {
+  const vectors = await Promise.all(texts.map((text) => embedder.query(text)));
+  const sum = vectors.reduce((total, vector) => total.map((value, i) => value + vector[i]!));
+  return toUnitLength(sum) ?? vectors[0]!;
 }
 
 /** The store's vectors, once they are known to be this model's, and how many passages still have none. */
@@ -91,7 +96,7 @@ export async function searchMeaning(
   if (table.passages === 0) return { hits: [], waiting: 0 };
   try {
     const { space, waiting } = await readySpace(context, embedder);
-    const vector = await embedQuery(embedder, withoutSpeakers(request.query, table), request.imagined);
+    const vector = await embedTogether(embedder, viewsOf(request.query, table).concat(request.imagined ?? []));
     if (vector.length !== space.dimensions) throw otherModel(space);
     const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
     const keywordHits = request.withKeywords ? await searchKeywords(context, deep) : undefined;

@@ -2,6 +2,7 @@ import { normalise, scanTerms, type TermKind } from "./analyser.ts";
 import { type Condition, parseCondition, sequenceOf, wantedBy } from "./condition.ts";
 import { fillerMask, isFillerWord } from "./fillers.ts";
 import { regionalTerms } from "./regional.ts";
+import { type Talk, talkIn } from "./talk.ts";
 
 export const TERM_WEIGHTS = {
   character: 1,
@@ -34,6 +35,8 @@ export interface Query {
   isProse: boolean;
   /** Several sentences, such as a pasted log or the talk so far. */
   isLong: boolean;
+  /** The query is a conversation. */
+  talk: Talk | undefined;
   /** The asker speaks of themself, so their own messages matter most. */
   isFirstPerson: boolean;
 }
@@ -60,6 +63,12 @@ function weighTerms(text: string, scale: number, terms: Map<number, QueryTerm>):
   });
 }
 
+function countAgain(part: string, terms: Map<number, QueryTerm>): void {
+  const again = new Map<number, QueryTerm>();
+  weighTerms(part, 1, again);
+  for (const term of terms.values()) term.weight += again.get(term.term)?.weight ?? 0;
+}
+
 /** Accepts any string: there is no syntax error. */
 export function parseQuery(text: string): Query {
   const condition = parseCondition(text);
@@ -71,6 +80,8 @@ export function parseQuery(text: string): Query {
   if ([...found.values()].every((term) => !term.isContent) || [...wanted.trim()].length <= 2) {
     for (const term of found.values()) Object.assign(term, { weight: 1, isContent: true });
   }
+  const talk = talkIn(text);
+  if (talk) countAgain(talk.latest, found);
   for (const other of regionalTerms(wanted)) weighTerms(other, TERM_WEIGHTS.regional, found);
   return {
     text,
@@ -79,6 +90,7 @@ export function parseQuery(text: string): Query {
     phrases: [...wanted.matchAll(QUOTED)].map((match) => sequenceOf(match[1]!)).filter((phrase) => phrase !== " "),
     isProse,
     isLong: text.split(/[。！？!?\n]+|\. /).filter((sentence) => sentence.trim().length > 3).length > 3,
+    talk,
     isFirstPerson: FIRST_PERSON.test(text) && !SECOND_PERSON.test(text),
   };
 }

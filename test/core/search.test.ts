@@ -179,6 +179,13 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(more).toBeGreaterThan(0);
   });
 
+  it("takes a conversation to be about its last turn", async () => {
+    const memory = await holding(["週末去爬山", "鋼琴在客廳", ...OTHERS]);
+    const talk = (first, last) => `小美：今天一直想到${first}的事\n助手：然後呢\n小美：後來又一直想到${last}的事`;
+    expect((await texts(memory, talk("爬山", "鋼琴")))[0]).toBe("鋼琴在客廳");
+    expect((await texts(memory, talk("鋼琴", "爬山")))[0]).toBe("週末去爬山");
+  });
+
   it("returns the answer that follows a matching question, though they share no word", async () => {
     const said = (speaker, text, chat = "trip") => ({ speaker, text, chat });
     const memory = await holding([

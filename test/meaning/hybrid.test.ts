@@ -34,6 +34,17 @@ describe.each(LEGS)("search by meaning on $name", (leg) => {
     }
   });
 
+  it.each([
+    "Mei: my physician was late again and again today\nBo: how annoying for you\nMei: and my automobile broke down on the way",
+    '<Mei>: "my physician was late again and again today"\n<Bo>: "and your automobile broke down on the way"\n<Mei>: "yes"',
+    "**Mei:** my physician was late again and again today\n\n**Bo:** oh\n\n**Mei:** and my\nautomobile broke down on the way",
+  ])("takes a conversation to be about its last turn, not its speakers: %j", async (query) => {
+    const { memory, endpoint } = await toyStore(leg);
+    await rememberAll(memory, ["car", "doctor"]);
+    expect((await texts(memory, query, { mode: "vector" }))[0]).toBe("car");
+    expect(JSON.stringify(endpoint.requests.map(({ body }) => body))).not.toMatch(/Mei|Bo\b/);
+  });
+
   it("hides what is private, forgotten or superseded", async () => {
     const { store, memory } = await toyStore(leg);
     await (await store.open({ agent: "other" })).remember({ text: "car secret", private: true });
