@@ -115,8 +115,12 @@ async function insert(
   fresh: Clean[],
   { memories: analysed, segment }: Analysis,
 ): Promise<void> {
-  const positions = await lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]);
-  const firstNum = await allocate(tx, "memories", fresh.length);
+  // Sent together, since every trip to a database server is made under the lock.
+  const [positions, firstNum, base] = await Promise.all([
+    lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
+    allocate(tx, "memories", fresh.length),
+    allocate(tx, "passages", segment.span),
+  ]);
   const memories = fresh.map((memory, index) => {
     const { passages, topic, category } = analysed[index]!;
     const position = memory.conversation ? (positions.get(memory.conversation) ?? -1) + 1 : null;
@@ -130,7 +134,6 @@ async function insert(
       passages,
     };
   });
-  const base = await allocate(tx, "passages", segment.span);
   await registerProjects(
     tx,
     fresh.flatMap((memory) => memory.project ?? []),
@@ -145,16 +148,15 @@ async function insert(
   );
 }
 
-/** Makes each draft the current version of its origin, unless someone forgot or corrected it. */
-async function settle(
-  context: Context,
-  tx: Db,
+/** What makes each draft the current version of its origin, unless someone forgot or corrected it. */
+async function outcomesOf(
+  db: Db,
   memories: Clean[],
   { fresh, stored, purged }: Plan,
-): Promise<Written[]> {
+): Promise<{ written: Written[]; amendments: Amendment[] }> {
   const versions = new Map<string, MemoryHead[]>();
   for (const head of await versionsOf(
-    tx,
+    db,
     memories.flatMap((memory) => memory.origin ?? []),
   )) {
     versions.set(head.origin!, [...(versions.get(head.origin!) ?? []), head]);
@@ -186,8 +188,7 @@ async function settle(
           : "unchanged";
     return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length };
   });
-  await amend(context, tx, amendments);
-  return written;
+  return { written, amendments };
 }
 
 /**
@@ -217,7 +218,8 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
         conversations.filter(({ id }) => used.has(id)),
       );
       if (fresh.length > 0) await insert(context, tx, fresh, analysis);
-      const outcomes = await settle(context, tx, memories, now);
+      const { written: outcomes, amendments } = await outcomesOf(tx, memories, now);
+      await amend(context, tx, amendments);
       await options.alongside?.(tx, outcomes);
       return outcomes;
     });
@@ -231,16 +233,5 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
 export async function previewMemories(context: Context, drafts: Draft[]): Promise<Written[]> {
   const memories: Clean[] = [];
   for (const draft of drafts) memories.push(await clean(context, draft));
-  const { stored, purged } = await plan(context.db, memories);
-  return memories.map(({ id, secrets }) => {
-    const state = stored.get(id)?.state;
-    const outcome = purged.has(id)
-      ? "purged"
-      : state === "forgotten"
-        ? state
-        : !state || state === "withdrawn"
-          ? "added"
-          : "unchanged";
-    return { id, outcome, secrets, superseded: 0 };
-  });
+  return (await outcomesOf(context.db, memories, await plan(context.db, memories))).written;
 }

@@ -45,7 +45,8 @@ describe.each(LEGS)("mine on $name", (leg) => {
     expect(await mine({})).toMatchObject({ added: 0, unchanged: 2, files: { read: 0, unchanged: 2 } });
     expect(await mine({ "a.md": "port 7002" })).toMatchObject({ added: 1, superseded: 1, unchanged: 1 });
     expect(await texts(memory, "port")).toEqual(["port 7002"]);
-    await mine({ "a.md": "port 7001" });
+    expect(await mine({ "a.md": "port 7001" }, { dry_run: true })).toMatchObject({ added: 1, superseded: 1 });
+    expect(await mine({})).toMatchObject({ added: 1, superseded: 1 });
     expect(await texts(memory, "port")).toEqual(["port 7001"]);
     await mine({}, { project: "moved" });
     expect((await memory.browse()).items).toMatchObject([{ name: "moved", count: 2 }]);
