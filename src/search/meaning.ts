@@ -9,7 +9,7 @@ import type { Query } from "../text/query.ts";
 import { FUSION, fuse } from "./fusion.ts";
 import type { Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
-import { speakerTerm } from "./keywords/build.ts";
+import { ROLES, speakerTerm } from "./keywords/build.ts";
 import { indexReaderOf } from "./keywords/reader.ts";
 import type { PassageTable } from "./keywords/table.ts";
 import { embedAtOnce, SMALL_BACKLOG } from "./vectors/embed.ts";
@@ -18,7 +18,7 @@ import { isSameModel, otherModel } from "./vectors/space.ts";
 /** After a failure, searches leave the model alone for this long, so that each does not wait for it again. */
 const REST_MS = 15_000;
 const LONGEST_QUERY = 2_000;
-const ROLES = new Set(["user", "assistant", "system", "tool"].map(speakerTerm));
+const ROLE_TERMS = new Set([...ROLES].map(speakerTerm));
 
 const modelState = defineService((): { failure?: { error: HaimaError; time: number }; checked?: string } => ({}));
 
@@ -30,7 +30,7 @@ export interface MeaningRequest extends KeywordRequest {
 
 /** A speaker's name would match every greeting. The preference for that speaker says who is meant. */
 function withoutSpeakers({ text, terms }: Query, { speakers }: PassageTable): string {
-  const isName = (term: number): boolean => speakers.has(term) && !ROLES.has(term);
+  const isName = (term: number): boolean => speakers.has(term) && !ROLE_TERMS.has(term);
   const named = terms.filter(({ term, isContent }) => isContent && isName(term));
   if (
     named.length === 0 ||

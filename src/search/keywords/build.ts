@@ -11,7 +11,8 @@ export interface IndexedPassage {
   memory: Indexed;
 }
 
-const ROLES = new Set(["user", "assistant", "system"]);
+/** Speakers that are nobody's name. */
+export const ROLES: ReadonlySet<string> = new Set(["user", "assistant", "system", "tool"]);
 
 /** What finds a passage besides its own text. */
 export function labelsOf({ heading, text, memory: { title, tags, speaker } }: IndexedPassage): string {
