@@ -11,6 +11,7 @@ import { placeOf } from "../runtime/place.ts";
 import { openFile } from "../sources/file.ts";
 import { readRecords } from "../sources/index.ts";
 import type { ReadOptions } from "../sources/source.ts";
+import { EmptyFile } from "../sources/text.ts";
 import { underCaptureRules } from "./capture-rules.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { allowedPath, unreadable, walk } from "./walk.ts";
@@ -68,6 +69,13 @@ class Miner {
   fail(path: string, error: HaimaError): void {
     this.report.files.failed += 1;
     if (this.report.errors.length < MOST_LISTED) this.report.errors.push({ path, ...error.toJSON() });
+  }
+
+  /** Any folder holds images and empty files. They are errors only when named. */
+  settle(path: string, error: HaimaError, isNamed: boolean): void {
+    if (!isNamed && error instanceof EmptyFile) this.skip("empty file");
+    else if (!isNamed && error.code === "UNKNOWN_FORMAT") this.skip("unknown format");
+    else this.fail(path, error);
   }
 
   fingerprint(path: string, { size, mtimeMs, ctimeMs }: Stats): string {
@@ -225,11 +233,8 @@ export async function mine(
       } else {
         const resumes = !mark?.fingerprint || mark.fingerprint.startsWith(miner.stamp);
         const error = await miner.read(path, stats, resumes ? (mark?.cursor ?? null) : null, tell);
-        // Any folder holds images and empty files. They are errors only when named.
-        const isOrdinary = !roots.includes(path) && (error?.code === "UNKNOWN_FORMAT" || stats.size < 3);
-        if (error && stats.size < 3 && mark?.memories) removed.push(mark.path);
-        if (error && isOrdinary) miner.skip(error.code === "UNKNOWN_FORMAT" ? "unknown format" : "empty file");
-        else if (error) miner.fail(path, error);
+        if (error) miner.settle(path, error, roots.includes(path));
+        if (error instanceof EmptyFile && mark?.memories) removed.push(mark.path);
       }
       done += 1;
       await tell();

@@ -6,6 +6,7 @@ import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "../m
 import type { Context } from "../runtime/context.ts";
 import { projectToWrite } from "../runtime/projects.ts";
 import { settleIndex } from "../search/keywords/upkeep.ts";
+import { lastPositions } from "../store/conversations.ts";
 import type { Db } from "../store/database.ts";
 import { saveFileMarks } from "../store/files.ts";
 import { listHeads, versionsOf } from "../store/memories.ts";
@@ -71,6 +72,28 @@ async function editedAway(
     .map((memory) => ({ memory, action: "supersede", patch: { state: "superseded" } }));
 }
 
+/** An edit can turn a note into a chat, or a chat into a note. What the file was before is then an old version. */
+async function formerShapes(context: Context, tx: Db, files: UploadedFile[], owner: string): Promise<Amendment[]> {
+  const pathsOf = (test: (record: UploadedRecord) => boolean): string[] =>
+    files.filter(({ records }) => records.some(test)).map(({ path }) => path);
+  const chats = pathsOf((record) => record.kind === "conversation");
+  const notes = pathsOf((record) => record.kind === "document" && record.part === undefined);
+  const former = await versionsOf(
+    tx,
+    chats.map((path) => derivedId("", owner, path, undefined)),
+  );
+  for (const chat of (
+    await lastPositions(
+      tx,
+      notes.map((path) => derivedId("c", owner, path)),
+    )
+  ).keys())
+    for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
+  return former
+    .filter(({ state }) => state === "active")
+    .map((memory) => ({ memory, action: "supersede", patch: { state: "superseded" } }));
+}
+
 /** Outside git a file has no project of its own, so its new version stays where the last one was filed. */
 async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
   const loose = drafts.filter(({ kind, project }) => kind === "document" && !project);
@@ -121,6 +144,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
   const alongside = async (tx: Db, written: Written[]): Promise<void> => {
     for (const span of spans.filter(({ conversation }) => conversation))
       superseded += await amend(context, tx, await editedAway(context, tx, span, written));
+    superseded += await amend(context, tx, await formerShapes(context, tx, upload.files, owner));
     const kept = written.filter(({ outcome }) => outcome === "unchanged").map(({ id }) => id);
     if (named !== undefined && kept.length > 0) {
       const patch = { project: projects.get(named)! };

@@ -3,11 +3,8 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { HaimaError, messageOf } from "../model/errors.ts";
 import { findRepository } from "../runtime/place.ts";
+import { reasonToSkip } from "../sources/names.ts";
 
-const SECRET_FILES =
-  /^\.env(?:\..+)?$|\.(?:env|pem|key|p12|pfx|kdbx|keystore)$|^id_(?:rsa|dsa|ecdsa|ed25519)$|^\.(?:npmrc|netrc|pgpass|pypirc|git-credentials)$|^\.?credentials(?:\.json)?$/i;
-const GENERATED_FILES =
-  /^(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|\.DS_Store|Thumbs\.db)$|\.(?:lock|min\.js|min\.css|(?:js|css)\.map)$|-(?:wal|shm)$|^~\$/;
 const TOOL_FOLDERS = /^(?:\.(?!github$).*|node_modules|__pycache__|__MACOSX)$/;
 
 export interface WalkListener {
@@ -22,7 +19,12 @@ export function isInside(path: string, folder: string): boolean {
 }
 
 export function unreadable(path: string, error: unknown): HaimaError {
-  return (error as NodeJS.ErrnoException).code === "ENOENT"
+  const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
+  if (isMissing && path.includes("\uFFFD")) {
+    const next = "Rename it. If it came out of a zip, mine the zip itself.";
+    return new HaimaError("FILE_UNREADABLE", `The name of ${path} is not UTF-8.`, next);
+  }
+  return isMissing
     ? new HaimaError("FILE_NOT_FOUND", `${path} does not exist.`, "Check the path.")
     : new HaimaError("FILE_UNREADABLE", `${path} cannot be read: ${messageOf(error)}.`, "Check its permissions.");
 }
@@ -102,15 +104,17 @@ export function walk(root: string, options: { gitignore: boolean; dataFolder: st
           listener.fail(path, unreadable(path, error));
         }
       } else if (!entry.isFile()) listener.skip("not a regular file");
-      else if (SECRET_FILES.test(entry.name)) listener.skip("file of secrets");
-      else if (GENERATED_FILES.test(entry.name)) listener.skip("generated file");
-      else listener.file(path);
+      else {
+        const reason = reasonToSkip(entry.name);
+        if (reason) listener.skip(reason);
+        else listener.file(path);
+      }
     }
   };
   const stats = statSync(root);
   if (isInside(root, dataFolder) && !isInside(root, join(dataFolder, "Ocean"))) listener.skip("haima's own data");
   else if (stats.isDirectory()) visit(root, options.gitignore ? inheritedRules(root) : []);
   else if (!stats.isFile()) listener.skip("not a regular file");
-  else if (SECRET_FILES.test(basename(root))) listener.skip("file of secrets");
+  else if (reasonToSkip(basename(root)) === "file of secrets") listener.skip("file of secrets");
   else listener.file(root);
 }

@@ -2,6 +2,7 @@ import { HaimaError } from "../model/errors.ts";
 import type { SourceRecord } from "../model/records.ts";
 import { noMessages, Skips } from "./conversation.ts";
 import { bufferFile, HEAD_BYTES, sourceFile } from "./file.ts";
+import { reasonToSkip } from "./names.ts";
 import { type ArchivedFile, isArchived } from "./neighbours.ts";
 import { Resume } from "./resume.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
@@ -22,6 +23,11 @@ interface Allowance {
 
 function isZip(file: SourceFile): boolean {
   return file.extension === ".zip";
+}
+
+function reasonToSkipEntry({ name }: ZipEntry): string | undefined {
+  if (MEDIA.test(name)) return "picture, sound or video";
+  return HIDDEN.test(name) ? "hidden file" : reasonToSkip(name.slice(name.lastIndexOf("/") + 1));
 }
 
 async function entryFile(path: string, entry: ZipEntry, options: ReadOptions): Promise<SourceFile> {
@@ -65,8 +71,9 @@ async function* readArchive(
     let failure: HaimaError | undefined;
     for (const [index, entry] of zip.entries.entries()) {
       if (index < resume.done) continue;
-      if (MEDIA.test(entry.name) || HIDDEN.test(entry.name)) {
-        skips.add(MEDIA.test(entry.name) ? "picture, sound or video" : "hidden file");
+      const reason = reasonToSkipEntry(entry);
+      if (reason) {
+        skips.add(reason);
         continue;
       }
       const path = `${file.path}/${entry.name}`;

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { HaimaError } from "../model/errors.ts";
 
@@ -33,6 +33,8 @@ const ENCODINGS: Record<string, string> = {
   cp1256: "windows-1256",
 };
 
+const SAMPLE_BYTES = 65_536;
+
 export interface Decoder {
   write(bytes: Buffer): string;
   end(): string | undefined;
@@ -43,16 +45,26 @@ export function isPlainUtf8(bytes: Buffer): boolean {
   return isUtf8(bytes) && !bytes.includes(0) && !bytes.includes("\x1b$");
 }
 
+/** The detector would take UTF-8 with a stray byte for a code page, in which no damage shows. */
+function isDamagedUtf8(bytes: Buffer): boolean {
+  const wide = bytes.toString("utf8", 0, SAMPLE_BYTES).replace(/\p{ASCII}+/gu, "");
+  const sound = wide.replaceAll("\uFFFD", "").length;
+  return sound > 0 && sound >= 3 * (wide.length - sound) && !bytes.includes(0);
+}
+
 /** Undefined for bytes that are not text. */
 export function detectEncoding(bytes: Buffer): string | undefined {
   if (isPlainUtf8(bytes)) return "utf-8";
   // The detector weighs only the start of its input, where a long run of ASCII tells it nothing.
   const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 256) & ~1;
+  if (isDamagedUtf8(bytes.subarray(start))) return "utf-8";
   const options = { includeEncodings: Object.keys(ENCODINGS), compatNames: false };
   return ENCODINGS[detector().chardet.detect(bytes.subarray(start), options).encoding ?? ""];
 }
 
-export function encodingOf(bytes: Buffer): string {
+/** A name given for a whole folder yields to UTF-8, which no other encoding's text is by chance. */
+export function encodingOf(bytes: Buffer, named?: string): string {
+  if (named) return isPlainUtf8(bytes) && !isAscii(bytes) ? "utf-8" : named;
   return detectEncoding(bytes) ?? "utf-8";
 }
 
@@ -78,9 +90,13 @@ export function decode(bytes: Buffer, encoding: string = encodingOf(bytes)): str
 export function undamaged(text: string, bytes: Buffer): string {
   const at = isUtf8(bytes) ? -1 : text.indexOf("\uFFFD");
   if (at < 0) return text;
-  throw new HaimaError(
+  throw damaged(`Line ${lineAt(text, at)}`);
+}
+
+export function damaged(place: string): HaimaError {
+  return new HaimaError(
     "FILE_CORRUPT",
-    `Line ${lineAt(text, at)} holds bytes that are not text in the file's encoding.`,
+    `${place} holds bytes that are not text in the file's encoding.`,
     "Save the file as UTF-8, or name its encoding with `--encoding`.",
   );
 }

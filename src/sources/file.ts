@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { Readable } from "node:stream";
 import { HaimaError } from "../model/errors.ts";
-import { decode, detectEncoding, isPlainUtf8, undamaged } from "./decode.ts";
+import { decode, detectEncoding, encodingOf, isPlainUtf8, undamaged } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
 export const HEAD_BYTES = 65_536;
@@ -37,7 +37,7 @@ function withoutCutCharacter(head: Buffer): Buffer {
 
 function decodeHead(head: Buffer, named: string | undefined): string {
   const detected = detectEncoding(head);
-  return detected ? decode(head, named ?? detected) : "";
+  return detected ? decode(head, named ? encodingOf(head, named) : detected) : "";
 }
 
 /** `headText` is empty for a binary file. */
@@ -63,7 +63,7 @@ export function sourceFile(path: string, contents: Contents, options: ReadOption
     },
     async text() {
       const bytes = await file.bytes();
-      const text = (whole && file.headText()) || decode(bytes, options.encoding);
+      const text = (whole && file.headText()) || decode(bytes, encodingOf(bytes, options.encoding));
       return options.encoding ? text : undamaged(text, bytes);
     },
     stream: contents.stream,

@@ -6,13 +6,17 @@ import { withoutInjected } from "./conversation.ts";
 import { documentSources } from "./documents/index.ts";
 import { historySources } from "./histories/index.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
-import { text } from "./text.ts";
+import { EmptyFile, text } from "./text.ts";
 
 /** Most specific first: a ChatGPT export is also JSON, and JSON is also text. */
 const SOURCES: Source[] = [archiveOf(readRecords), ...historySources, ...chatSources, ...documentSources, text];
 
+/** A file that is only white space is empty, whatever format its name promises. */
+const LONGEST_BLANK = 64;
+
 /** Reads a file with the first source that recognises its shape. */
 export async function* readRecords(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
+  if (file.size <= LONGEST_BLANK && /^[\s\uFEFF]*$/.test(file.head.toString())) throw new EmptyFile();
   const source = SOURCES.find((candidate) => candidate.recognises(file));
   if (!source) {
     throw new HaimaError("UNKNOWN_FORMAT", "Not a format that haima reads.", "Convert it to text or Markdown.");

@@ -1,4 +1,5 @@
 import { parseTime } from "../text/time.ts";
+import type { ReadOptions } from "./source.ts";
 
 /** Other programs' JSON changes without notice, so every field is checked where it is used. */
 export type JsonObject = Record<string, unknown>;
@@ -26,8 +27,10 @@ export function stringOf(value: unknown): string | undefined {
   return typeof value === "string" ? value || undefined : typeof value === "number" ? String(value) : undefined;
 }
 
-export function timeOf(value: unknown, timeZone = "UTC"): number | undefined {
-  return value && (typeof value === "string" || typeof value === "number") ? parseTime(value, timeZone) : undefined;
+export function timeOf(value: unknown, timeZone = "UTC", order?: ReadOptions["dateOrder"]): number | undefined {
+  return value && (typeof value === "string" || typeof value === "number")
+    ? parseTime(value, timeZone, order)
+    : undefined;
 }
 
 /** Undefined for what is not JSON. */

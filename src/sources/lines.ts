@@ -1,4 +1,4 @@
-import { decoderFor, encodingOf } from "./decode.ts";
+import { damaged, decoderFor, encodingOf } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
 const WHOLE_BYTES = 2 ** 23;
@@ -8,8 +8,17 @@ export async function* textPieces(file: SourceFile, options: ReadOptions): Async
   if (file.size <= Math.min(WHOLE_BYTES, options.maxBytes)) return yield await file.text();
   // A cut at an ASCII byte splits no UTF-8 character.
   const sample = file.head.subarray(0, file.head.findLastIndex((byte) => byte < 0x80) + 1);
-  const decoder = decoderFor(options.encoding ?? encodingOf(sample));
-  for await (const chunk of file.stream()) yield decoder.write(chunk);
+  const encoding = encodingOf(sample, options.encoding);
+  const decoder = decoderFor(encoding);
+  let offset = 0;
+  for await (const chunk of file.stream() as AsyncIterable<Buffer>) {
+    const text = decoder.write(chunk);
+    // Exports do hold U+FFFD as text. One at a chunk's very start began in the chunk before.
+    const isOwn = (): boolean => encoding === "utf-8" && chunk.includes("\uFFFD");
+    if (!options.encoding && text.includes("\uFFFD", 1) && !isOwn()) throw damaged(`The part after byte ${offset}`);
+    offset += chunk.length;
+    yield text;
+  }
   yield decoder.end() ?? "";
 }
 

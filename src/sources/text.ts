@@ -1,6 +1,12 @@
 import { HaimaError } from "../model/errors.ts";
 import type { Source } from "./source.ts";
 
+export class EmptyFile extends HaimaError {
+  constructor() {
+    super("NO_TEXT", "The file is empty.", "Mine it again once it holds text.");
+  }
+}
+
 /** Notes, Markdown, source code and any other text, kept as it is. */
 export const text: Source = {
   name: "text",
@@ -9,7 +15,7 @@ export const text: Source = {
   async *read(file) {
     // Logs gain runs of NUL when a writer crashes.
     const text = (await file.text()).replaceAll("\0", "");
-    if (!text.trim()) throw new HaimaError("NO_TEXT", "The file is empty.", "Mine it again once it holds text.");
+    if (!text.trim()) throw new EmptyFile();
     yield { kind: "document", text };
   },
 };

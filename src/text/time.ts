@@ -105,7 +105,7 @@ function monthNamed(name: string | undefined): number {
 }
 
 /** The date that a text starts with, and how many characters it takes. */
-function leadingDay(text: string): [WallTime, number] | undefined {
+function leadingDay(text: string, order: string | undefined): [WallTime, number] | undefined {
   const found = (match: RegExpExecArray, year: unknown, month: unknown, day: unknown): [WallTime, number] => [
     { year: Number(year), month: Number(month), day: Number(day) },
     match[0].length,
@@ -118,6 +118,8 @@ function leadingDay(text: string): [WallTime, number] | undefined {
   if (match) return found(match, match[3], monthNamed(match[1]), match[2]);
   match = YEAR_LAST.exec(text);
   if (!match) return undefined;
+  if (order === "dmy") return found(match, match[3], match[2], match[1]);
+  if (order === "mdy") return found(match, match[3], match[1], match[2]);
   const [low, high] = [Math.min(Number(match[1]), Number(match[2])), Math.max(Number(match[1]), Number(match[2]))];
   return high > 12 || high === low ? found(match, match[3], low, high) : undefined;
 }
@@ -131,9 +133,9 @@ function fromEpoch(value: number): number | undefined {
 
 /**
  * Epoch milliseconds from epoch seconds or milliseconds, ISO 8601, or a usual spelling such as 2026/1/5 15:04 or
- * 2026年1月5日. Impossible dates give undefined, and so do ambiguous ones such as 01/02/2026.
+ * 2026年1月5日. Impossible dates give undefined, and so do ambiguous ones such as 01/02/2026 without an `order`.
  */
-export function parseTime(value: string | number, timeZone: string): number | undefined {
+export function parseTime(value: string | number, timeZone: string, order?: "dmy" | "mdy" | "ymd"): number | undefined {
   if (typeof value === "number") return fromEpoch(value);
   if (value.length > 80) return undefined;
   if (/^\d{4}-\d\d-(?:[01]\d|2[0-8])T\d\d:\d\d:\d\d(?:\.\d+)?Z$/.test(value)) {
@@ -142,7 +144,7 @@ export function parseTime(value: string | number, timeZone: string): number | un
   }
   const text = value.normalize("NFKC").replace(WEEKDAY, " ").replace(/\s+/g, " ").trim();
   if (/^\d{9,19}(?:\.\d+)?$/.test(text)) return fromEpoch(Number(text));
-  const [day, length] = leadingDay(text) ?? [];
+  const [day, length] = leadingDay(text, order) ?? [];
   if (!day || !isRealDay(day)) return undefined;
   const rest = text.slice(length).replace(/^(?:[\s,T_]|at )+/i, "");
   if (!rest) return zonedTime(day, timeZone);

@@ -67,7 +67,7 @@ export const chatgpt: Source = {
   recognises(file) {
     const head = jsonHead(file);
     return (
-      (/"mapping"\s*:\s*\{/.test(head) && /"(?:current_node|create_time)"\s*:/.test(head)) ||
+      (/"mapping"\s*:\s*\{/.test(head) && /"(?:current_node|parent|children)"\s*:/.test(head)) ||
       (head !== "" && isEmptyExport(file))
     );
   },

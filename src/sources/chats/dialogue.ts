@@ -14,7 +14,7 @@ const TURN = new RegExp(
 const PRODUCT = /^(?:ChatGPT|Claude|Gemini|Copilot|DeepSeek|Codex)$/i;
 /** Labels of forms, questionnaires and logs, which repeat just as speakers do. */
 const FIELD = new RegExp(
-  "^(?:[QA]\\d*|question|answer|name|title|date|time|note|todo|tip|example|step.*|input|output|status|type|e-?mail|phone|" +
+  "^(?:[QA]\\d*|question|answer|name|title|date|time|note|todo|tip|example|step(?: .*|\\d*)|input|output|status|type|e-?mail|phone|" +
     "address|from|to|cc|subject|author|description|summary|problem|solution|cause|fix|pros?|cons?|owner|price|url|source|" +
     "info|warn(?:ing)?|error|debug|trace|fatal|[問问答例注]|.*(?:[問问][題题]|答案|回答|質問|名[稱称前]|姓名|[標标][題题]|日期|日付|[時时][間间]|[電电][話话]|" +
     "地[址點点]|住所|[說说]明|[備备][註注]|[狀状][態态]|[內内]容|原因|方[案法]|[優优缺][點点]|[結结][果論论]|作者|[負负][責责]人|[價价]格)|질문|답변|이름)$",

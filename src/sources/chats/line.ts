@@ -1,9 +1,11 @@
 import type { SourceRecord } from "../../model/records.ts";
+import { termsOf } from "../../text/analyser.ts";
+import { isFillerWord } from "../../text/fillers.ts";
 import { CLOCK_PATTERN } from "../../text/time.ts";
 import { Skips } from "../conversation.ts";
 import { lineBatches } from "../lines.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
-import { type PhoneMessage, phoneChatRecords } from "./phone-chat.ts";
+import { type PhoneMessage, phoneChatRecords, runsBackwards, takeTurns } from "./phone-chat.ts";
 
 const TITLE =
   /^(?:\[LINE\]\s*)?(?:Chat history (?:with|in) (.+)|[與与和]?\s?(.+?)\s?的聊天[記紀记][錄录]|(.+?)と?のトーク履歴|(.+?)\s?(?:님과의|의) 대화.*)$/;
@@ -17,6 +19,10 @@ const PLACEHOLDER =
   /^(?:\[(?:貼圖|贴图|照片|影片|视频|檔案|文件|語音訊息|スタンプ|写真|動画|ファイル|ボイスメッセージ|Photo|Sticker|Video|File|Voice message|스티커|사진|동영상)\]|貼圖|圖片|Stickers|Photos)$/;
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
+function mayBeName(word: string): boolean {
+  return word.length > 1 && !/^\p{Ll}/u.test(word) && !termsOf(word).some(isFillerWord);
+}
+
 /** The desktop's export puts only a space after the name. Words that start every one of its lines belong to it. */
 function splitNames(messages: PhoneMessage[]): void {
   for (let word = 0; word < 3; word++) {
@@ -27,7 +33,7 @@ function splitNames(messages: PhoneMessage[]): void {
     }
     const constant = new Set(
       [...following]
-        .filter(([, words]) => words.length > 1 && words[0] && new Set(words).size === 1)
+        .filter(([, words]) => words.length > 1 && mayBeName(words[0]!) && new Set(words).size === 1)
         .map(([name]) => name),
     );
     for (const message of messages) {
@@ -43,6 +49,12 @@ function unquoted(text: string): string {
   return quoted ? text.slice(1, -1).replaceAll('""', '"') : text;
 }
 
+/** Whether a line that starts with a time is still part of the last message, as in an itinerary. */
+function continues(last: PhoneMessage, { date, clock, speaker }: PhoneMessage, tabbed: boolean): boolean {
+  const isInQuotes = tabbed && last.text.startsWith('"') && last.text.split('"').length % 2 === 0;
+  return !speaker && (isInQuotes || runsBackwards(last, date, clock));
+}
+
 /** The text export of one chat, from a phone or the desktop. */
 export const line: Source = {
   name: "line",
@@ -52,18 +64,15 @@ export const line: Source = {
     if (first.startsWith("[LINE]")) return true;
     if (first.length < 200 && TITLE.test(first)) return rest.slice(0, 2).some((text) => DAY.test(text));
     if (!DAY.test(first)) return false;
-    // A diary also has days and times, but its lines do not keep starting with the same few names.
-    const names = rest.flatMap(
+    const stamped = rest.filter((text) => TABBED.test(text) || SPACED.test(text));
+    const names = stamped.flatMap(
       (text) => TABBED.exec(text)?.[2] ?? /^(\S+) /.exec(SPACED.exec(text)?.[2] ?? "")?.[1] ?? [],
     );
-    const named = TABBED.test(rest[0] ?? "") || /\[LINE\][^\\/]*$/.test(file.path);
-    return (
-      names.length > 0 &&
-      (named ||
-        (/^\d{4}\.\d\d\.\d\d \S+$/.test(first) &&
-          names.length > 1 &&
-          new Set(names).size <= Math.max(2, names.length / 3)))
-    );
+    if (/\[LINE\][^\\/]*$/.test(file.path)) return names.length > 0;
+    if (TABBED.test(rest[0] ?? "")) return takeTurns(names, stamped.length);
+    // With only a space after the name, any first word would pass for one.
+    const isDesktop = /^\d{4}\.\d\d\.\d\d \S+$/.test(first);
+    return isDesktop && names.length > 1 && new Set(names).size <= Math.max(2, names.length / 3);
   },
   async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
     const tabbed = file
@@ -80,7 +89,9 @@ export const line: Source = {
     for await (const batch of lineBatches(file, options)) {
       for (const text of batch) {
         const day = DAY.exec(text);
-        const said = date && (tabbed ? TABBED : SPACED).exec(text);
+        const said = (tabbed ? TABBED : SPACED).exec(text);
+        const message = said &&
+          date && { date, clock: said[1]!, speaker: (tabbed && said[2]) || "", text: said.at(-1)! };
         if (day) {
           date = day[2] ?? day[3] ?? "";
           dates.add(date);
@@ -91,12 +102,8 @@ export const line: Source = {
               WEEKDAYS[new Date(year, month - 1, dayOfMonth).getDay()] === day[1].slice(0, 3) ? "mdy" : "dmy";
         } else if (!date) {
           title = TITLE.exec(text.trim().slice(0, 200))?.slice(1).find(Boolean) ?? title;
-        } else if (said) {
-          const speaker = tabbed ? said[2] : "";
-          last =
-            tabbed && !speaker
-              ? skips.add("notice")
-              : { date, clock: said[1] ?? "", speaker: speaker ?? "", text: said.at(-1) ?? "" };
+        } else if (message && !(last && continues(last, message, tabbed))) {
+          last = tabbed && !message.speaker ? skips.add("notice") : message;
           if (last) all.push(last);
         } else if (last) {
           last.text += `\n${text}`;

@@ -38,15 +38,34 @@ function keyAmong(fields: JsonObject, names: string[]): string {
   return names.find((name) => fields[name] !== undefined && fields[name] !== null) ?? "";
 }
 
+/** Several words, or words that need no spaces, as against an id or a flag. */
+function isProse(value: unknown): boolean {
+  return typeof value === "string" && /\p{L}{2}\W? +\p{L}|[\p{sc=Han}\p{sc=Hira}]{4}/u.test(value.slice(0, 500));
+}
+
+function hasOtherProse(fields: JsonObject): boolean {
+  return Object.keys(fields).some((key) => !KNOWN.has(key) && isProse(fields[key]));
+}
+
+/** What stands beside a list of messages, such as a summary or a ticket's description, if any of it is prose. */
+function besideList(value: unknown): string {
+  const others = Object.entries(objectOf(value)).filter(
+    ([key, field]) => stringOf(field) && !/^(?:id|title|name)$/i.test(key),
+  );
+  return others.some(([, field]) => isProse(field)) ? others.map(([key, field]) => `${key}: ${field}`).join("\n") : "";
+}
+
 /** A row of data can have a name and a text too. It is a message only if reading it as one drops no column. */
 function isMessage(value: unknown): boolean {
   const fields = plainKeys(value);
   const [speaker, text] = [keyAmong(fields, SPEAKER), keyAmong(fields, TEXT)];
   if (!speaker || !text) return false;
-  if (speaker === "role" && text === "content") return true;
   const name = speakerOf(fields);
-  if (name && roleNamed(name)) return true;
-  if (speaker === "speaker" || speaker === "sender") return text !== "value" && !fields.subject;
+  if (roleNamed(name ?? "") || /^(?:user|system|developer|tool|function)$/i.test(stringOf(fields.role) ?? ""))
+    return true;
+  if (speaker === "role" && text === "content") return !fields.name;
+  if (speaker === "speaker" || speaker === "sender")
+    return text !== "value" && !fields.subject && !hasOtherProse(fields);
   const keys = Object.keys(fields);
   const spoken = !TABLE_WORDS.has(speaker) || text === "message" || keyAmong(fields, TIME) !== "";
   const once = [SPEAKER, TEXT].every((names) => keys.filter((key) => names.includes(key)).length === 1);
@@ -77,14 +96,14 @@ class Reader {
   readonly #skips = new Skips();
   readonly #own = new Gatherer();
   readonly #path: string;
-  readonly #timeZone: string;
+  readonly #timeOf: (value: unknown) => number | undefined;
   #lists = 0;
   #damaged = 0;
   #unreadTime: string | undefined;
 
-  constructor(path: string, timeZone: string) {
+  constructor(path: string, { timeZone, dateOrder }: ReadOptions) {
     this.#path = path;
-    this.#timeZone = timeZone;
+    this.#timeOf = (value) => timeOf(value, timeZone, dateOrder);
   }
 
   #message(value: unknown, fallbackTime?: number): MessageRecord | undefined {
@@ -92,10 +111,11 @@ class Reader {
     const text = textOf(fields[keyAmong(fields, TEXT)], this.#skips);
     if (!isObject(value)) this.#damaged++;
     if (!text.trim()) return isObject(value) ? this.#skips.add("no text") : undefined;
+    if (hasOtherProse(fields)) this.#skips.add("other field of a message");
     const stamp = fields[keyAmong(fields, TIME)];
     const apart =
       !fields.timestamp && stringOf(fields.date) && stringOf(fields.time) && `${fields.date} ${fields.time}`;
-    const time = timeOf(apart, this.#timeZone) ?? timeOf(stamp, this.#timeZone);
+    const time = this.#timeOf(apart) ?? this.#timeOf(stamp);
     if (stamp && time === undefined) this.#unreadTime ??= JSON.stringify(stamp).slice(0, 60);
     return { speaker: speakerOf(fields) ?? "unknown", text, time: time ?? fallbackTime };
   }
@@ -110,9 +130,11 @@ class Reader {
       return;
     }
     const fields = plainKeys(value);
-    const started = timeOf(fields[keyAmong(fields, TIME)], this.#timeZone);
+    const started = this.#timeOf(fields[keyAmong(fields, TIME)]);
     const messages = list.flatMap((item) => this.#message(item, started) ?? []);
     if (messages.length === 0) return;
+    const beside = besideList(value);
+    if (beside) messages.unshift({ speaker: "system", text: beside, time: started });
     const key = this.#lists++ > 0 || this.#own.total > 0 ? `${this.#path}#${this.#lists}` : undefined;
     yield { kind: "conversation", key, title: stringOf(fields.title ?? fields.name), complete: true, messages };
   }
@@ -123,7 +145,10 @@ class Reader {
     yield* this.#skips.flush();
     if (this.#damaged > 0) yield { kind: "warning", message: `Lines left out as not a JSON object: ${this.#damaged}.` };
     if (this.#unreadTime) {
-      yield { kind: "warning", message: `Could not read times such as ${this.#unreadTime}. Write them year first.` };
+      yield {
+        kind: "warning",
+        message: `Could not read times such as ${this.#unreadTime}. Write them year first, or give --date-order.`,
+      };
     }
   }
 }
@@ -172,7 +197,7 @@ export const jsonMessages: Source = {
     return isJsonLines(head) || (!whole && startsWithMessages(head));
   },
   async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
-    const reader = new Reader(file.path, options.timeZone);
+    const reader = new Reader(file.path, options);
     const lines = isJsonLines(file.headText()) && tryJson(file.headText()) === undefined;
     const streamed = file.size > options.maxBytes;
     const value = lines || streamed ? undefined : typedJson(await file.text());

@@ -25,6 +25,20 @@ interface PhoneChat {
   skips: Skips;
 }
 
+/** Chats run forwards, so a stamp before the last message's of the same day was typed or pasted inside that message. */
+export function runsBackwards(last: PhoneMessage, date: string, clock: string): boolean {
+  const minuteOf = (text: string): number => {
+    const { hour = Number.NaN, minute = 0 } = parseClock(text) ?? {};
+    return hour * 60 + minute;
+  };
+  return date === last.date && minuteOf(clock) < minuteOf(last.clock);
+}
+
+/** Diaries and logs have stamps too, but their lines do not keep starting with the same few names. */
+export function takeTurns(names: string[], lines: number): boolean {
+  return names.length >= Math.max(1, lines * 0.85) && new Set(names).size <= Math.max(3, names.length / 2);
+}
+
 function dayIn(date: string, order: DateOrder): WallTime {
   const numbers = date.match(/\d+/g)?.map(Number) ?? [];
   const [year = 0, month = 0, day = 0] = [..."ymd"].map((field) => numbers[order.indexOf(field)]);

@@ -34,17 +34,30 @@ function nameOf(user: JsonObject | undefined): string | undefined {
   );
 }
 
+function textsIn(block: unknown): string[] {
+  if (typeof block === "string") return [block];
+  const { text, url, elements, fields } = objectOf(block);
+  const inner = text ?? url;
+  return [...(inner ? [inner] : []), ...arrayOf(elements), ...arrayOf(fields)].flatMap(textsIn);
+}
+
 function textOf(message: JsonObject, users: Map<unknown, JsonObject>, channels: Map<unknown, JsonObject>): string {
-  const attached = objectsOf(message.attachments).map(
-    (attachment) => stringOf(attachment.text) ?? stringOf(attachment.fallback),
-  );
-  return (stringOf(message.text) ?? attached.filter(Boolean).join("\n"))
+  const own = stringOf(message.text) ?? arrayOf(message.blocks).flatMap(textsIn).join(" ");
+  // A link's preview is the site's words, where a shared message or a bot's card is the point of the message.
+  const attached = objectsOf(message.attachments)
+    .filter(({ is_share, from_url, original_url }) => !own || is_share || !(from_url || original_url))
+    .map((attachment) => stringOf(attachment.text) ?? stringOf(attachment.fallback));
+  return [own, ...attached]
+    .filter(Boolean)
+    .join("\n")
     .replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => {
       const id = target.slice(1);
       if (target[0] === "@") return `@${nameOf(users.get(id)) ?? (label || id)}`;
       if (target[0] === "#") return `#${label || (stringOf(channels.get(id)?.name) ?? id)}`;
       if (target[0] === "!") return label || `@${id}`;
-      return !label || target.endsWith(label) ? label || target : `${label} (${target})`;
+      return !label || [target, target.replace(/^\w+:\/*/, "")].includes(label)
+        ? label || target
+        : `${label} (${target})`;
     })
     .replace(/&(?:lt|gt|amp);/g, (entity) => ENTITIES[entity] ?? entity);
 }

@@ -47,7 +47,7 @@ export async function convert(file: SourceFile): Promise<Converted> {
   const text = whole.slice(hint.length, whole.endsWith("\x1a") ? -1 : undefined);
   const separator = declared ?? separatorOf(text, file.extension);
   try {
-    return { text: sheet(parseRows(text, separator)) };
+    return { text: sheet(parseRows(text, separator, { skip_empty_lines: false })) };
   } catch (error) {
     if (!(error instanceof CsvError) || error.code !== "CSV_QUOTE_NOT_CLOSED") throw error;
     return {

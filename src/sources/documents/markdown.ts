@@ -72,8 +72,12 @@ export function sheet(allRows: Row[]): string {
   const count = (width: number): number => widths.filter((other) => other === width).length;
   const usual = widths.filter((width) => width > 1).sort((a, b) => count(b) - count(a) || b - a)[0] ?? 1;
   // A cross table's header leaves its corner empty.
-  const header = widths.findIndex((width, at) => width > usual / 2 || (width === usual - 1 && starts[at] === left + 1));
-  const titles = header > MAX_TITLE_ROWS ? 0 : header;
+  const isHeader = (width: number, at: number): boolean =>
+    width > usual / 2 || (width === usual - 1 && starts[at] === left + 1);
+  const hasGapAfter = (at: number): boolean => allRows[allRows.indexOf(top[at]!) + 1] !== top[at + 1];
+  const isSetApart = (width: number, at: number): boolean => width < usual && hasGapAfter(at) && !hasGapAfter(at + 1);
+  const header = widths.findIndex((width, at) => isHeader(width, at) && !isSetApart(width, at));
+  const titles = header > MAX_TITLE_ROWS ? 0 : Math.max(0, header);
   return blocks([
     ...rows.slice(0, titles).map((row) => plain(oneLine(filled(row).join(" ")))),
     table(rows.slice(titles)),
