@@ -8,9 +8,9 @@ import { randomId } from "../model/ids.ts";
 import { VERSION } from "../model/version.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
-import { providersOf } from "../runtime/providers.ts";
 import { createApp } from "./app.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { lendModel } from "./lending.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { followSettings } from "./settings.ts";
@@ -68,11 +68,7 @@ export async function startServer({ loadConfig, log, jobs, now }: ServerOptions)
     await closeRuntime(runtime);
     throw error;
   });
-  if (runtime.config.embeddings.model) {
-    await providersOf(runtime)
-      .lend()
-      .catch((error) => log("warn", "model not shared", { reason: messageOf(error) }));
-  }
+  const stopLending = await lendModel(runtime, log);
   const stopJobs = startJobs(runtime, jobs, ({ name, error }) => {
     if (error) log("error", "job failed", { job: name, reason: error });
   });
@@ -84,6 +80,7 @@ export async function startServer({ loadConfig, log, jobs, now }: ServerOptions)
     const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
     await Promise.all([once(server.close(), "close"), stopJobs()]);
     clearInterval(sweep);
+    stopLending();
     await Promise.allSettled(dispatcher.underWay);
     await closeRuntime(runtime);
     log("info", "stopped");

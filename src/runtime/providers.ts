@@ -1,7 +1,19 @@
-import { createProviders } from "../providers/index.ts";
-import { defineService } from "./context.ts";
+import { createProviders, type Providers } from "../providers/index.ts";
+import { defineService, type Runtime } from "./context.ts";
 
-export const providersOf = defineService(
-  ({ config }) => createProviders(config, config.home),
-  (providers) => providers.close(),
+const heldBy = defineService(
+  (): { settings?: string; providers?: Providers } => ({}),
+  ({ providers }) => providers?.close(),
 );
+
+/** The models that the settings name now. A server reloads those, and must send nothing to an endpoint that was removed. */
+export function providersOf(runtime: Runtime): Providers {
+  const held = heldBy(runtime);
+  const { embeddings, rerank, llm, models, proxy, home } = runtime.config;
+  const settings = JSON.stringify([embeddings, rerank, llm, models, proxy]);
+  if (held.providers && held.settings === settings) return held.providers;
+  held.providers?.close().catch(() => undefined);
+  held.providers = createProviders(runtime.config, home);
+  held.settings = settings;
+  return held.providers;
+}

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { post } from "../server/requests.ts";
@@ -37,6 +37,15 @@ describe("where serve runs", () => {
     expect(await holdsModel()).toBe(false);
     const { token } = await haimaJson(env, ["token", "create", "a"]);
     expect((await post(server, token, "status")).body.embeddings.loaded).toBe(true);
+  });
+
+  it("goes on doing so after another server on the folder has stopped", async () => {
+    const { env, server, best, holdsModel } = await served();
+    await serve(env);
+    server.child.kill("SIGTERM");
+    await once(server.child, "exit");
+    await expect.poll(() => existsSync(join(env.HAIMA_HOME, "model.sock")), { timeout: 60_000 }).toBe(true);
+    expect([await best("food to avoid"), await holdsModel()]).toEqual([["hybrid", undefined, NOTE], false]);
   });
 
   it("an MCP server turns to its own copy when the server is killed", async () => {

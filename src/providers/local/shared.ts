@@ -70,12 +70,16 @@ export class SharedEmbedder implements Embedder {
     const question = (await json(request)) as Question;
     if (question.id !== this.id) return null;
     const answers =
-      "query" in question ? [await this.#own.query(question.query)] : await this.#own.passages(question.passages);
+      "query" in question
+        ? [await this.#own.query(question.query)]
+        : await this.#own.passages(question.passages, { hurried: true });
     return answers.map((answer) => (answer instanceof Refusal ? answer.message : [...answer]));
   }
 
-  /** Throws where the folder cannot hold a socket, as on Windows. */
+  /** Worth repeating, as a server that stops takes the socket away. Throws where there can be none, as on Windows. */
   async lend(): Promise<void> {
+    if (this.#server?.listening && existsSync(this.#socket)) return;
+    this.close();
     if (Buffer.byteLength(this.#socket) > LONGEST_SOCKET_PATH) throw new Error(`${this.#socket} is too long a path`);
     const { createServer } = await import("node:http");
     this.#server = createServer(async (request, response) => {
