@@ -3,7 +3,7 @@ import { CaptureHealth, captureHealth } from "../ingest/capture-health.ts";
 import { VERSION } from "../model/version.ts";
 import { providersOf } from "../runtime/providers.ts";
 import { indexGap, rebuildIndex } from "../search/keywords/upkeep.ts";
-import { countBacklog, embedNow } from "../search/vectors/embed.ts";
+import { countBacklog, downloadProgress, embedNow } from "../search/vectors/embed.ts";
 import { removeGraphFiles } from "../search/vectors/graph.ts";
 import { embeddingHealth } from "../search/vectors/health.ts";
 import { tally } from "../store/tallies.ts";
@@ -111,7 +111,8 @@ export const reindex = defineOperation({
   async run({ force }, context) {
     const { config, db, progress } = context;
     const passages = await rebuildIndex(context, progress);
-    const { embedder } = providersOf(context);
+    const { embedder, reranker } = providersOf(context);
+    await reranker?.prepare(downloadProgress({ progress }));
     if (!embedder) return { passages, embeddings: null };
     // With a backlog, this is a run that goes on from an earlier one, and keeps its index.
     if ((await countBacklog(context, embedder)) === 0) removeGraphFiles(config.home);

@@ -44,9 +44,15 @@ function nameOf({ section, url }: Endpoint): string {
   return `The ${section} endpoint at ${url.host}`;
 }
 
-function failure(endpoint: Endpoint, what: string): HaimaError {
-  const next = `Check that it is running, and ${endpoint.section}.url, .model and .api_key in \`haima config\`.`;
-  return new HaimaError("PROVIDER_FAILED", `${nameOf(endpoint)} ${what}.`, next);
+/** A `status` means that the endpoint answered. Its words, in the message, may quote what was sent. */
+export class Failure extends HaimaError {
+  readonly status: number | undefined;
+
+  constructor(endpoint: Endpoint, what: string, status?: number) {
+    const next = `Check that it is running, and ${endpoint.section}.url, .model and .api_key in \`haima config\`.`;
+    super("PROVIDER_FAILED", `${nameOf(endpoint)} ${what}.`, next);
+    this.status = status;
+  }
 }
 
 function askedWait(headers: Headers): number | undefined {
@@ -74,8 +80,8 @@ function judge(endpoint: Endpoint, { status, headers }: Response, body: string):
     throw new Refusal(`${nameOf(endpoint)} ${what}.`, TOO_LONG.test(body));
   }
   const passing = [408, 409, 429].includes(status) || (status >= 500 && status !== 501);
-  if (!passing || body.includes("insufficient_quota")) throw failure(endpoint, what);
-  return { error: failure(endpoint, what), waitMs: askedWait(headers) };
+  if (!passing || body.includes("insufficient_quota")) throw new Failure(endpoint, what, status);
+  return { error: new Failure(endpoint, what, status), waitMs: askedWait(headers) };
 }
 
 async function attempt(
@@ -96,7 +102,7 @@ async function attempt(
     return response.ok ? text : judge(endpoint, response, text);
   } catch (error) {
     if (error instanceof HaimaError || stop.aborted) throw error;
-    const problem = failure(endpoint, `failed: ${reasonOf(error)}`);
+    const problem = new Failure(endpoint, `failed: ${reasonOf(error)}`);
     // A server that hangs has had its time.
     if (request.signal.aborted) throw problem;
     return { error: problem };
@@ -111,7 +117,7 @@ function parse<Reply>(endpoint: Endpoint, text: string, shape: z.ZodType<Reply>)
     // Python servers write NaN, which is not JSON.
     return shape.parse(JSON.parse(text.replace(/(?<=[[,] ?)-?(?:NaN|Infinity)(?=[,\]])/g, "null")));
   } catch {
-    throw failure(endpoint, "gave a reply of another shape than its API has");
+    throw new Failure(endpoint, "gave a reply of another shape than its API has");
   }
 }
 

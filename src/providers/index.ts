@@ -38,9 +38,9 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   const fetch = proxiedFetch(settings.proxy);
   const locals: LocalModel[] = [];
 
-  function local(name: string): LocalModel {
+  function local(name: string, patienceSeconds: number): LocalModel {
     const hub = { directory: models.directory ?? join(home, "models"), url: models.hub_url, fetch, signal: closed };
-    locals.push(new LocalModel(name, hub, models));
+    locals.push(new LocalModel(name, hub, models, patienceSeconds));
     return locals.at(-1)!;
   }
 
@@ -56,8 +56,8 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   function chooseEmbedder({ model, url }: typeof embeddings): Embedder | undefined {
     if (!model) return undefined;
     if (url) return remoteEmbedder(model, endpoint("embeddings", url, "embeddings"), embeddings);
-    const own = localEmbedder(local(model === "default" ? DEFAULT_EMBEDDING_MODEL : model), embeddings);
-    return new SharedEmbedder(own, home);
+    const own = local(model === "default" ? DEFAULT_EMBEDDING_MODEL : model, embeddings.query_timeout_seconds);
+    return new SharedEmbedder(localEmbedder(own, embeddings), home);
   }
 
   function chooseLlm({ command, provider, model, url, timeout_seconds }: typeof chat): Llm | undefined {
@@ -70,7 +70,9 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   function chooseReranker({ model, url }: typeof rerank, llm: Llm | undefined): Reranker | undefined {
     if (model === "llm") return llm && llmReranker(llm);
     if (!model) return undefined;
-    return url ? remoteReranker(model, endpoint("rerank", url, "rerank")) : localReranker(local(model));
+    return url
+      ? remoteReranker(model, endpoint("rerank", url, "rerank"))
+      : localReranker(local(model, rerank.timeout_seconds));
   }
 
   const llm = chooseLlm(chat);

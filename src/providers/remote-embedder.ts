@@ -1,13 +1,15 @@
 import * as z from "zod";
 import type { ProviderSettings } from "../model/settings/providers.ts";
 import { normalise, prefixesOf } from "./embedding.ts";
-import { type Endpoint, type PostOptions, post } from "./endpoint.ts";
+import { type Endpoint, Failure, type PostOptions, post } from "./endpoint.ts";
 import { type Embedder, Refusal } from "./types.ts";
 
 const Reply = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.custom<unknown[]>(Array.isArray) })),
 });
 const SHORTEST_PIECE = 32;
+const ABOUT_THE_KEY = [401, 429];
+const PLAIN_TEXT = "This is a test.";
 
 export function remoteEmbedder(model: string, endpoint: Endpoint, settings: ProviderSettings["embeddings"]): Embedder {
   const prefixes = prefixesOf(model, settings);
@@ -41,17 +43,31 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
     }
   }
 
+  /**
+   * Whether the texts are at fault, or the endpoint: a plain sentence tells. What this throws is shown to every agent, so
+   * it is that sentence's failure and never one that may quote a private text.
+   */
+  async function asRefusal(error: unknown, options: PostOptions): Promise<Refusal> {
+    if (error instanceof Refusal) return error;
+    if (!(error instanceof Failure && error.status) || ABOUT_THE_KEY.includes(error.status)) throw error;
+    await request(prefixes.passage, [PLAIN_TEXT], { ...options, retries: 0 });
+    // One try proves nothing against a text.
+    if (error.status < 500 || options.retries === 0)
+      throw new Failure(endpoint, `answered ${error.status}`, error.status);
+    return new Refusal(error.message);
+  }
+
   async function batch(texts: string[], options: PostOptions): Promise<(Float32Array | Refusal)[]> {
     try {
       if (texts.length === 1) return [await one(prefixes.passage, texts[0]!, options)];
       return await request(prefixes.passage, texts, options);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+    } catch (thrown) {
+      const error = await asRefusal(thrown, options);
       if (texts.length === 1) return [error];
       const half = Math.ceil(texts.length / 2);
       const answers = [...(await batch(texts.slice(0, half), options)), ...(await batch(texts.slice(half), options))];
       // If every text passed in the end, it was their number that the provider minded.
-      if (!error.tooLong && answers.every((answer) => answer instanceof Float32Array))
+      if (thrown === error && !error.tooLong && answers.every((answer) => answer instanceof Float32Array))
         batchSize = Math.min(batchSize, half);
       return answers;
     }

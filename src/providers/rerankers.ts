@@ -11,7 +11,7 @@ export function remoteReranker(model: string, endpoint: Endpoint): Reranker {
   async function score(query: string, documents: string[]): Promise<number[]> {
     try {
       const request = { model, query, documents, top_n: documents.length };
-      const { results } = await post(endpoint, request, Reply, { retries: 1 });
+      const { results } = await post(endpoint, request, Reply, { retries: 0 });
       const scores = new Map(results.map(({ index, relevance_score }) => [index, relevance_score]));
       if (documents.every((_, index) => scores.has(index))) return documents.map((_, index) => scores.get(index)!);
       throw new Refusal(`The rerank endpoint scored ${scores.size} of ${documents.length} texts.`);
@@ -35,7 +35,7 @@ export function llmReranker(llm: Llm): Reranker {
     prepare: async () => {},
     async score(question, texts) {
       const prompt = JSON.stringify({ question, notes: Object.fromEntries(texts.entries()) });
-      const { text } = await llm.complete({ system: RANKING, prompt, maxTokens: 1024, retries: 1 });
+      const { text } = await llm.complete({ system: RANKING, prompt, maxTokens: 1024, retries: 0 });
       const { data: order } = z.array(z.coerce.number()).safeParse(jsonIn(text));
       if (!order) throw new Refusal("The LLM's reply held no ranking.");
       return texts.map((_, index) => (order.includes(index) ? order.length - order.indexOf(index) : 0));

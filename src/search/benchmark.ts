@@ -7,6 +7,7 @@ import { findSpace } from "../store/vectors.ts";
 import { parseQuery } from "../text/query.ts";
 import { searchKeywords } from "./keyword.ts";
 import { findPassages } from "./search.ts";
+import { downloadProgress } from "./vectors/embed.ts";
 import { VectorIndex, vectorReaderOf } from "./vectors/reader.ts";
 
 const QUERY_LENGTH = 40;
@@ -75,6 +76,8 @@ async function timeVectors(context: Context, vectors: Float32Array[]): Promise<T
 export async function benchmark(context: Context, count: number): Promise<{ passages: number; timings: Timing[] }> {
   const { db, caller } = context;
   const { embedder, reranker, llm } = providersOf(context);
+  // A failure shows in its own row below.
+  await Promise.allSettled([embedder, reranker].map((model) => model?.prepare(downloadProgress(context))));
   const all = await passagesMatching(db, caller, {});
   const chosen = all.filter((_, index) => index % Math.ceil(all.length / count) === 0);
   const texts = (await fetchPassages(db, caller, {}, chosen)).map(({ text }) => text.trim());

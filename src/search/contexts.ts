@@ -25,9 +25,10 @@ function pairsOf(filter: ContextFilter): [string, string][] {
   if (typeof filter !== "string") return [...leavesOf(filter)];
   try {
     if (filter.trimStart().startsWith("{")) return [...leavesOf(JSON.parse(filter))];
-    return filter
-      .split(/,(?=[^,=]+=)/)
-      .map((pair) => /^\s*([^=]+?)\s*=\s*(.*?)\s*$/s.exec(pair)!.slice(1) as [string, string]);
+    return filter.split(/,(?=[^,=]+=)/).map((pair) => {
+      const [, path, value] = /^([^=]+)=(.*)$/s.exec(pair.trim())!;
+      return [path!.trim(), value!.trim()];
+    });
   } catch {
     throw new HaimaError(
       "INVALID_INPUT",

@@ -1,7 +1,8 @@
 import { OWN_PROMPT_MARK } from "../model/hosts.ts";
 import type { Llm } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
-import { parseQuery } from "../text/query.ts";
+import { parseQuery, type Query } from "../text/query.ts";
+import { forModel } from "./for-model.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
 
@@ -14,10 +15,10 @@ const MOST_TOKENS = 400;
 const WEIGHT = 0.3;
 
 /** query2doc: an imagined answer is worded more like the real one than the question is. */
-export async function imagineAnswer(llm: Llm, question: string): Promise<string | undefined> {
+export async function imagineAnswer(llm: Llm, question: Query): Promise<string | undefined> {
   const { text } = await llm.complete({
     system: SYSTEM,
-    prompt: question.slice(0, 2 * LONGEST_TEXT),
+    prompt: await forModel(question, 2 * LONGEST_TEXT),
     maxTokens: MOST_TOKENS,
     retries: 0,
   });

@@ -68,9 +68,23 @@ export class Candidates {
     // No preference is below 1, so the first test spares most of the second.
     for (let index = 0; index < nums.length; index++)
       if (scores[index]! >= floor && plain(index) >= floor) kept.push(index);
-    const alike = new Candidates(Int32Array.from(kept, (index) => nums[index]!));
-    for (const name of ["scores", "nearby", "whole"] as const) alike[name].set(kept.map((index) => this[name][index]!));
-    return alike;
+    return this.#subset(kept);
+  }
+
+  /** Those from before a minute, with scores that put the latest first. */
+  latestBefore(end: number, minutes: Int32Array): Candidates {
+    const minuteOf = (index: number): number => minutes[this.nums[index]!]!;
+    const kept = [...this.nums.keys()].filter((index) => minuteOf(index) < end);
+    const earlier = this.#subset(kept.sort((a, b) => minuteOf(a) - minuteOf(b) || this.nums[a]! - this.nums[b]!));
+    earlier.scores.set([...kept.keys()]);
+    return earlier;
+  }
+
+  #subset(indexes: number[]): Candidates {
+    const subset = new Candidates(Int32Array.from(indexes, (index) => this.nums[index]!));
+    for (const name of ["scores", "nearby", "whole"] as const)
+      subset[name].set(indexes.map((index) => this[name][index]!));
+    return subset;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Context } from "../runtime/context.ts";
-import { fetchPassages, type StoredPassage } from "../store/passages.ts";
+import { fetchPassages, passagesMatching, type StoredPassage } from "../store/passages.ts";
 import type { Space } from "../store/vectors.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
 import { byScore, type Hit } from "./hit.ts";
@@ -34,6 +34,8 @@ export interface FusionRequest extends KeywordRequest {
   table: PassageTable;
   /** Undefined for a search by meaning alone. */
   keywordHits: Hit[] | undefined;
+  /** False for passages that cannot meet the query's condition. */
+  admits: ((num: number) => boolean) | undefined;
 }
 
 /** Scores passages by meaning, from 0 for a typical one of the store to 1 for the nearest. */
@@ -73,9 +75,15 @@ async function meaningScorer(
 
 /** Adds up scores and not ranks, so that a clear win on one side is not lost to two middling places. */
 export async function fuse(context: Context, request: FusionRequest): Promise<Hit[]> {
-  const { vector, space, table, query, filter, leanings, limit, keywordHits = [] } = request;
+  const { vector, space, table, query, filter, leanings, limit, admits, keywordHits = [] } = request;
   const index = await vectorReaderOf(context).current(space);
-  const nearest = await index.nearestPassing(context, filter, vector, limit);
+  const nearest = admits
+    ? await index.nearestAmong(
+        vector,
+        (await passagesMatching(context.db, context.caller, filter)).filter(admits),
+        limit,
+      )
+    : await index.nearestPassing(context, filter, vector, limit);
   const known = new Map(keywordHits.map((hit) => [hit.passage.num, hit]));
   const floor = noiseFloor(vector, space);
   const added = nearest.filter(

@@ -9,6 +9,7 @@ import { byScore, type Hit } from "./hit.ts";
 import { indexReaderOf } from "./keywords/reader.ts";
 import type { PassageTable } from "./keywords/table.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
+import { RECENCY_DEPTH } from "./recency.ts";
 import { TextScorer } from "./second-stage.ts";
 import { WEIGHTS } from "./weights.ts";
 
@@ -16,6 +17,7 @@ import { WEIGHTS } from "./weights.ts";
 const RAREST_PROBED = 60;
 const LARGEST_FETCH = 2_000;
 const WIDENING = 8;
+const LAST_VERSIONS = 10;
 
 export interface KeywordRequest {
   query: Query;
@@ -24,8 +26,8 @@ export interface KeywordRequest {
   limit: number;
   /** The tokens that can be shown. Fewer hits than `limit` will do, once they more than fill it. */
   budget?: number;
-  /** Up to this many hits, whatever the limit and the budget, if they may be versions of the best one. */
-  versions?: number;
+  /** Beyond the limit and the budget: hits that may be versions of the best one, with the last before this time. */
+  versionsBefore?: number;
 }
 
 /** The most telling terms whose postings fit the budget, and always the first. */
@@ -133,16 +135,30 @@ class Selection {
     }
     return true;
   }
+
+  /** False as for `consume`. */
+  async addVersions(candidates: Candidates, { minute }: PassageTable, before: number): Promise<boolean> {
+    const [best] = this.hits.sort(byScore);
+    if (!best) return true;
+    const alike = candidates.alike(best.passage.num, this.#preferences);
+    if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.hits.length))) return false;
+    if (this.hits.length < RECENCY_DEPTH) return true;
+    // A value that changed more often than that: its last versions may be anywhere in the order of scores.
+    const earlier = alike.latestBefore(before / 60_000, minute);
+    return this.consume(earlier, { limit: this.hits.length + LAST_VERSIONS }, LAST_VERSIONS);
+  }
 }
 
 /** How many candidates to rescore at first. Their text is not read yet, so it is taken to be in the query's script. */
 function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidates, { length }: PassageTable): number {
   const most = limit + WEIGHTS.spare;
   if (budget === undefined) return most;
+  const { nums, scores } = candidates;
   let characters = ((budget + WEIGHTS.spareTokens) * query.text.length) / countTokens(query.text);
-  for (const [rank, index] of candidates.best(most).entries()) {
-    characters -= length[candidates.nums[index]!]!;
-    if (characters < 0) return rank + 1;
+  const best = candidates.best(most);
+  for (const [rank, index] of best.entries()) {
+    if (characters < 0 && scores[index]! < scores[best[0]!]! * WEIGHTS.rival) return rank;
+    characters -= length[nums[index]!]!;
   }
   return most;
 }
@@ -151,7 +167,7 @@ function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidate
 export function searchKeywords(context: Context, request: KeywordRequest): Promise<Hit[]> {
   return indexReaderOf(context).read(async (snapshot) => {
     const { table } = snapshot;
-    const { query, leanings, limit, versions = 0 } = request;
+    const { query, leanings, limit, versionsBefore } = request;
     const lists = await snapshot.lookUp(query.terms.map(({ term }) => term));
     const terms = query.terms.map(({ term, kind, weight, isContent }, index): ScoredTerm => {
       const list = lists[index]!;
@@ -177,10 +193,8 @@ export function searchKeywords(context: Context, request: KeywordRequest): Promi
         budget *= WIDENING;
         continue;
       }
-      const [best] = versions > 0 ? hits.sort(byScore) : [];
-      const alike = best && candidates.alike(best.passage.num, preferences);
-      if (!alike || (await selection.consume(alike, { limit: versions }, versions - hits.length))) break;
+      if (versionsBefore === undefined || (await selection.addVersions(candidates, table, versionsBefore))) break;
     }
-    return selection.hits.sort(byScore).slice(0, Math.max(limit, versions));
+    return selection.hits.sort(byScore).slice(0, versionsBefore === undefined ? limit : undefined);
   });
 }

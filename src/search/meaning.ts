@@ -1,11 +1,14 @@
-import { asHaimaError, HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../model/errors.ts";
 import { normalise as toUnitLength } from "../providers/embedding.ts";
+import { Failure } from "../providers/endpoint.ts";
 import type { Embedder } from "../providers/types.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import { countPassages } from "../store/passages.ts";
 import { findSpace, type Space, unembedded } from "../store/vectors.ts";
 import { normalise, scanTerms } from "../text/analyser.ts";
 import type { Query } from "../text/query.ts";
+import { mayHold } from "./conditions.ts";
+import { forModel } from "./for-model.ts";
 import { FUSION, fuse } from "./fusion.ts";
 import type { Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
@@ -15,12 +18,12 @@ import type { PassageTable } from "./keywords/table.ts";
 import { embedAtOnce, SMALL_BACKLOG } from "./vectors/embed.ts";
 import { isSameModel, otherModel } from "./vectors/space.ts";
 
-/** After a failure, searches leave the model alone for this long, so that each does not wait for it again. */
-const REST_MS = 15_000;
+/** A server may put another model behind the same name at any time. */
+const RECHECK_MS = 60_000;
 const LONGEST_QUERY = 2_000;
 const ROLE_TERMS = new Set([...ROLES].map(speakerTerm));
 
-const modelState = defineService((): { failure?: { error: HaimaError; time: number }; checked?: string } => ({}));
+const lastCheck = defineService(() => ({ stamp: "", time: 0 }));
 
 export interface MeaningRequest extends KeywordRequest {
   withKeywords: boolean;
@@ -49,9 +52,9 @@ function withoutSpeakers({ text, terms }: Query, { speakers }: PassageTable): st
 }
 
 /** The texts that stand for a query. Of a conversation: what was said, without who said it, and its last turn again. */
-function viewsOf(query: Query, table: PassageTable): string[] {
-  if (!query.talk) return [withoutSpeakers(query, table).slice(0, LONGEST_QUERY)];
-  return [query.talk.said.slice(-LONGEST_QUERY), query.talk.latest.slice(0, LONGEST_QUERY)];
+function viewsOf(query: Query, table: PassageTable): Promise<string[]> {
+  const views = query.talk ? [query, { text: query.talk.latest }] : [{ text: withoutSpeakers(query, table) }];
+  return Promise.all(views.map((view) => forModel(view, LONGEST_QUERY)));
 }
 
 async function embedTogether(embedder: Embedder, texts: string[]): Promise<Float32Array> {
@@ -60,18 +63,26 @@ async function embedTogether(embedder: Embedder, texts: string[]): Promise<Float
   return toUnitLength(sum) ?? vectors[0]!;
 }
 
+async function requireSameModel(context: Context, embedder: Embedder, space: Space): Promise<void> {
+  const check = lastCheck(context);
+  const stamp = `${space.stamp} ${embedder.id}`;
+  if (check.stamp === stamp && context.now() - check.time < RECHECK_MS) return;
+  if (!(await isSameModel(embedder, space, { hurried: true }))) throw otherModel(space);
+  Object.assign(check, { stamp, time: context.now() });
+}
+
 /** The store's vectors, once they are known to be this model's, and how many passages still have none. */
 async function readySpace(context: Context, embedder: Embedder): Promise<{ space: Space; waiting: number }> {
   const { db } = context;
-  const state = modelState(context);
   let space = await findSpace(db);
-  if (space && space.last > 0 && state.checked !== space.stamp) {
-    if (!(await isSameModel(embedder, space, { hurried: true }))) throw otherModel(space);
-    state.checked = space.stamp;
-  }
+  const hasVectors = space !== undefined && space.last > 0;
+  if (hasVectors) await requireSameModel(context, embedder, space!);
   const backlog = await unembedded(db, space?.last ?? 0, SMALL_BACKLOG + 1);
-  if (backlog.length > 0 && backlog.length <= SMALL_BACKLOG) {
-    await embedAtOnce(context, embedder, { hurried: true });
+  // A search does not wait for another writer, and new passages that fail do not spoil the old ones' vectors.
+  if (backlog.length > 0 && backlog.length <= SMALL_BACKLOG && (await db.tryWrite(async () => undefined))) {
+    await embedAtOnce(context, embedder, { hurried: true }).catch((error) => {
+      if (!(hasVectors && error instanceof Failure && error.status)) throw error;
+    });
     space = await findSpace(db);
   }
   if (space?.model !== embedder.id) {
@@ -90,20 +101,17 @@ export async function searchMeaning(
   embedder: Embedder,
   request: MeaningRequest,
 ): Promise<{ hits: Hit[]; waiting: number }> {
-  const state = modelState(context);
-  if (state.failure && context.now() - state.failure.time < REST_MS) throw state.failure.error;
-  const table = await indexReaderOf(context).read(async (snapshot) => snapshot.table);
+  const { condition } = request.query;
+  const { table, admits } = await indexReaderOf(context).read(async (snapshot) => ({
+    table: snapshot.table,
+    // Beside keywords there is no need: they find whatever meets the condition.
+    admits: condition && !request.withKeywords ? await mayHold(snapshot, condition) : undefined,
+  }));
   if (table.passages === 0) return { hits: [], waiting: 0 };
-  try {
-    const { space, waiting } = await readySpace(context, embedder);
-    const vector = await embedTogether(embedder, viewsOf(request.query, table).concat(request.imagined ?? []));
-    if (vector.length !== space.dimensions) throw otherModel(space);
-    const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
-    const keywordHits = request.withKeywords ? await searchKeywords(context, deep) : undefined;
-    return { hits: await fuse(context, { ...deep, vector, space, table, keywordHits }), waiting };
-  } catch (thrown) {
-    const error = asHaimaError(thrown);
-    if (error.code === "PROVIDER_FAILED") state.failure = { error, time: context.now() };
-    throw error;
-  }
+  const { space, waiting } = await readySpace(context, embedder);
+  const vector = await embedTogether(embedder, (await viewsOf(request.query, table)).concat(request.imagined ?? []));
+  if (vector.length !== space.dimensions) throw otherModel(space);
+  const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
+  const keywordHits = request.withKeywords ? await searchKeywords(context, deep) : undefined;
+  return { hits: await fuse(context, { ...deep, vector, space, table, keywordHits, admits }), waiting };
 }

@@ -1,5 +1,7 @@
 import type { ProviderSettings } from "../model/settings/providers.ts";
 import type { Reranker } from "../providers/types.ts";
+import type { Query } from "../text/query.ts";
+import { forModel } from "./for-model.ts";
 import type { Hit } from "./hit.ts";
 import { inOrder } from "./recency.ts";
 import { embeddedText } from "./vectors/text.ts";
@@ -15,7 +17,7 @@ function zeroToOne(scores: number[]): number[] {
 /** Blends a reranker's opinion with the first stage, which alone knows a message's neighbours, speaker and date. */
 export async function rerank(
   reranker: Reranker,
-  query: string,
+  query: Query,
   hits: Hit[],
   { candidates, weight }: ProviderSettings["rerank"],
 ): Promise<Hit[]> {
@@ -24,7 +26,7 @@ export async function rerank(
   const first = zeroToOne(head.map((hit) => hit.score));
   const second = zeroToOne(
     await reranker.score(
-      query.slice(0, LONGEST_QUERY),
+      await forModel(query, LONGEST_QUERY),
       head.map((hit) => embeddedText(hit.passage)),
     ),
   );

@@ -1,4 +1,3 @@
-import { asHaimaError, HaimaError } from "../model/errors.ts";
 import type { MemoryFilter } from "../model/memory.ts";
 import type { Context } from "../runtime/context.ts";
 import { providersOf } from "../runtime/providers.ts";
@@ -6,6 +5,7 @@ import { asksForCurrent, findPeriod, type Period, spansOf, withoutPeriod } from 
 import { parseQuery, type Query } from "../text/query.ts";
 import type { Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
+import { OptionalStages } from "./optional-stages.ts";
 import { aboutNow, heldThenFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
 import { strengthen } from "./strength.ts";
 
@@ -37,27 +37,6 @@ export interface Found {
   degraded: string | undefined;
 }
 
-/** Runs the stages that need a model. One that fails is left out, and the caller is told. */
-class OptionalStages {
-  readonly notes: string[] = [];
-
-  async attempt<Model, Result>(
-    model: Model | undefined,
-    setting: string,
-    loss: string,
-    work: (model: Model) => Promise<Result>,
-  ): Promise<Result | undefined> {
-    try {
-      if (model) return await work(model);
-      throw new HaimaError("PROVIDER_MISSING", `No model is set in ${setting}.`, "");
-    } catch (thrown) {
-      const { message, next } = asHaimaError(thrown);
-      this.notes.push(`${loss}: ${message} ${next}`.trim());
-      return undefined;
-    }
-  }
-}
-
 async function firstStage(
   context: Context,
   request: KeywordRequest,
@@ -81,11 +60,12 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   const { config } = context;
   const { filter, limit, recency } = asked;
   const { reranker, llm } = providersOf(context);
-  const period = findPeriod(asked.query, context.now(), config.time_zone);
   const plain = parseQuery(asked.query);
+  const question = plain.talk ? parseQuery(plain.talk.latest) : plain;
+  const period = findPeriod(question.text, context.now(), config.time_zone);
   // In a pasted text, "now" and "today" are not the asker's question.
-  const followsTime = recency === undefined && !plain.isLong;
-  const isCurrent = followsTime && !period && asksForCurrent(asked.query);
+  const followsTime = recency === undefined && !question.isLong;
+  const isCurrent = followsTime && !period && asksForCurrent(question.text);
   const query = isCurrent ? aboutNow(asked.query) : plain;
   const usesModels = asked.mode === "auto" || asked.mode === "hybrid";
   const reranks = asked.rerank ?? (usesModels && reranker !== undefined);
@@ -98,15 +78,13 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
     },
     limit: Math.max(limit, recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
     budget: recency || reranks ? undefined : asked.budget,
-    versions: isCurrent || (period && followsTime) ? RECENCY_DEPTH : 0,
+    versionsBefore: isCurrent ? Number.POSITIVE_INFINITY : followsTime ? period?.to : undefined,
   };
 
-  const stages = new OptionalStages();
+  const stages = new OptionalStages(context);
   const expansion = (asked.expand ?? (usesModels && config.llm.expand_queries)) && (await import("./expansion.ts"));
   const imagined = expansion
-    ? await stages.attempt(llm, "llm", "The query was not expanded", (model) =>
-        expansion.imagineAnswer(model, asked.query),
-      )
+    ? await stages.attempt(llm, "llm", "The query was not expanded", (model) => expansion.imagineAnswer(model, plain))
     : undefined;
   let { hits, mode } = await firstStage(context, request, asked.mode, imagined, stages);
   if (expansion && imagined && mode !== "vector") hits = await expansion.withImagined(context, request, hits, imagined);
@@ -115,13 +93,13 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
     const { rerank } = await import("./rerank.ts");
     hits =
       (await stages.attempt(reranker, "rerank.model", "Not reranked", (model) =>
-        rerank(model, asked.query, hits, config.rerank),
+        rerank(model, plain, hits, config.rerank),
       )) ?? hits;
   }
   if (recency) hits = weighByAge(hits, recency);
-  else if (isCurrent) hits = latestFirst(hits, query);
+  else if (isCurrent) hits = latestFirst(hits, plain.talk ? aboutNow(question.text) : query);
   else if (period && followsTime) {
-    hits = heldThenFirst(hits, parseQuery(withoutPeriod(asked.query, period)), request.leanings.periods);
+    hits = heldThenFirst(hits, parseQuery(withoutPeriod(question.text, period)), request.leanings.periods);
   }
   return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };
 }

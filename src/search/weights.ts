@@ -32,6 +32,8 @@ export const WEIGHTS = {
   spare: 4,
   /** Or, where the token budget is spent sooner, this many tokens beyond it. */
   spareTokens: 650,
+  /** Whatever the budget, a candidate with this share of the best one's first-stage score may overtake it. */
+  rival: 0.8,
   /** Another version of the best hit has at least this share of its first-stage score, preferences aside. */
   version: 0.4,
 };

@@ -179,6 +179,13 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(more).toBeGreaterThan(0);
   });
 
+  it("finds the best among near equals, however small the budget", async () => {
+    const pad = (times) => "Other routine matters were discussed at some length here. ".repeat(times);
+    const others = Array.from({ length: 10 }, (_, i) => `${i}. A bad connection. A pool. A timeout. ${pad(6)}`);
+    const memory = await holding([`${pad(3)}The connection pool timeout is a minute. ${pad(4)}`, ...others]);
+    expect((await texts(memory, "connection pool timeout", { budget: 30 }))[0]).toContain("pool timeout is a minute");
+  });
+
   it("takes a conversation to be about its last turn", async () => {
     const memory = await holding(["週末去爬山", "鋼琴在客廳", ...OTHERS]);
     const talk = (first, last) => `小美：今天一直想到${first}的事\n助手：然後呢\n小美：後來又一直想到${last}的事`;

@@ -45,6 +45,15 @@ describe.each(LEGS)("search by meaning on $name", (leg) => {
     expect(JSON.stringify(endpoint.requests.map(({ body }) => body))).not.toMatch(/Mei|Bo\b/);
   });
 
+  it("applies operators before the cut by meaning alone", async () => {
+    const { memory } = await toyStore(leg);
+    await memory.ingest({ paths: [conversation(70, () => "cache redis")], global: true });
+    await memory.remember({ text: "the cache runs on memcached these days" });
+    expect(await texts(memory, "cache NOT redis", { mode: "vector" })).toEqual([
+      "the cache runs on memcached these days",
+    ]);
+  });
+
   it("hides what is private, forgotten or superseded", async () => {
     const { store, memory } = await toyStore(leg);
     await (await store.open({ agent: "other" })).remember({ text: "car secret", private: true });

@@ -43,11 +43,27 @@ describe.each(LEGS)("time and strength on $name", (leg) => {
 
   it("finds the newest version behind many that match better, however little is asked for", async () => {
     const memory = await (await leg.create({ now })).open();
-    for (let day = 1; day <= 25; day++) await memory.remember({ text: `房租是 ${day} 元`, time: `2025-01-${day}` });
+    const earlier = Array.from({ length: 70 }, (_, i) => ({
+      role: "user",
+      content: `房租是 ${i} 元`,
+      timestamp: 17e8 + i * 86_400,
+    }));
+    const files = Object.fromEntries(earlier.map((message, i) => [`${i}.jsonl`, jsonLines(message)]));
+    await memory.ingest({ paths: [folder(files)], global: true });
     const newest = "跟房東談了很久，最後說好房租是 99 元";
-    await memory.remember({ text: newest, time: "2025-06-01" });
+    await memory.remember({ text: newest, time: "2025-06-01", chat: "home", speaker: "user" });
     expect(await texts(memory, "現在房租是多少？", { limit: 1, budget: 50 })).toEqual([newest]);
     expect(await texts(memory, "房租是多少？", { limit: 20 })).not.toContain(newest);
+  });
+
+  it("reads the time of a conversation's last turn alone", async () => {
+    const memory = await (await leg.create({ now })).open();
+    await memory.remember({ text: "the staging port is 7001", time: "2025-01-01" });
+    await memory.remember({ text: "after the move, the staging port is 7002", time: "2025-06-01" });
+    const query =
+      "User: I had lunch yesterday.\nBot: Good. Was it nice?\nUser: It was.\nBot: Fine.\nUser: Tell me, what is the staging port now?";
+    const { period, results } = await memory.search({ query });
+    expect([period, results[0].text]).toEqual([undefined, "after the move, the staging port is 7002"]);
   });
 
   it("lets importance settle a tie", async () => {

@@ -42,7 +42,7 @@ const embeddings = z.object({
     .describe("From this many vectors, search uses an HNSW index"),
   timeout_seconds: seconds(60),
   query_timeout_seconds: seconds(5).describe(
-    "Seconds that a search waits for an endpoint before it uses keywords alone",
+    "Seconds that a search waits for an endpoint or a download before it uses keywords alone",
   ),
 });
 

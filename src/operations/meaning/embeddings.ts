@@ -24,6 +24,15 @@ export const enableEmbeddings = defineOperation({
   commands: [{ path: "embeddings enable", args: ["model"] }],
   async run({ model: given, url }, context) {
     const { config, caller, db, progress } = context;
+    const { url: former, api_key } = config.embeddings;
+    if (url && former && api_key && new URL(url).origin !== new URL(former).origin) {
+      const cause = `embeddings.api_key was set for ${new URL(former).host}, and is not sent to another server.`;
+      throw new HaimaError(
+        "INVALID_CONFIG",
+        cause,
+        "Set embeddings.api_key and embeddings.url first, with `haima config`.",
+      );
+    }
     const { allowedPath } = await import("../../ingest/walk.ts");
     const folder = expandPath(given, config.environment, caller.place.directory);
     const model = !url && existsSync(folder) ? allowedPath(folder, caller.roots) : given;
@@ -46,7 +55,7 @@ export const enableEmbeddings = defineOperation({
     }
   },
   render: ({ model, passages }) =>
-    `Search by meaning is on, with ${model}. Embedded ${plural(passages, "passage")}.\nRestart running servers to use it.`,
+    `Search by meaning is on, with ${model}. Embedded ${plural(passages, "passage")}.\nRestart running MCP servers to use it.`,
 });
 
 export const embed = defineOperation({

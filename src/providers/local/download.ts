@@ -27,6 +27,11 @@ async function continueDownload({ url, path, fetch, signal, onBytes }: Download)
     if (response.status === 416) await rm(partial, { force: true });
     throw new Error(`HTTP ${response.status}`);
   }
+  // A portal, or a wrong address, answers anything with a page. Once saved, it would pass for the file ever after.
+  if (response.headers.get("content-type")?.startsWith("text/html")) {
+    await response.body.cancel();
+    throw new Error("a web page came in its place");
+  }
   let position = response.status === 206 ? held : 0;
   const length = Number(response.headers.get("content-length"));
   const total = length > 0 ? position + length : undefined;

@@ -11,15 +11,17 @@ export class LocalModel {
   readonly name: string;
   readonly #hub: Hub;
   readonly #settings: ProviderSettings["models"];
+  readonly #patienceMs: number;
   #files: Promise<ModelFiles> | undefined;
   #encoder: Promise<Encoder> | undefined;
   #users = 0;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(name: string, hub: Hub, settings: ProviderSettings["models"]) {
+  constructor(name: string, hub: Hub, settings: ProviderSettings["models"], patienceSeconds: number) {
     this.name = name;
     this.#hub = hub;
     this.#settings = settings;
+    this.#patienceMs = patienceSeconds * 1000;
   }
 
   get loaded(): boolean {
@@ -34,6 +36,17 @@ export class LocalModel {
         throw asHaimaError(error);
       });
     return this.#files;
+  }
+
+  /** For a search. A download goes on behind it, and a later process resumes it. */
+  async requireSoon(): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      const next = "`haima reindex` finishes that, and shows its progress.";
+      const giveUp = (): void => reject(new HaimaError("PROVIDER_FAILED", `${this.name} is not downloaded yet.`, next));
+      timer = setTimeout(giveUp, this.#patienceMs);
+    });
+    await Promise.race([this.files(), late]).finally(() => clearTimeout(timer));
   }
 
   async use<Result>(work: (encoder: Encoder) => Promise<Result>): Promise<Result> {
@@ -87,11 +100,13 @@ export function localEmbedder(model: LocalModel, settings: ProviderSettings["emb
     local: true,
     prepare: async (onDownload) => void (await model.files(onDownload)),
     async query(text) {
+      await model.requireSoon();
       const vector = await embed(prefixes.query + text);
       if (vector instanceof Refusal) throw vector;
       return vector;
     },
-    async passages(texts, { signal } = {}) {
+    async passages(texts, { signal, hurried } = {}) {
+      if (hurried) await model.requireSoon();
       const answers: (Float32Array | Refusal)[] = [];
       for (const text of texts) {
         signal?.throwIfAborted();
@@ -106,13 +121,15 @@ export function localReranker(model: LocalModel): Reranker {
   return {
     model: model.name,
     prepare: async (onDownload) => void (await model.files(onDownload)),
-    score: (query, texts) =>
-      model.use(async (encoder) => {
+    async score(query, texts) {
+      await model.requireSoon();
+      return model.use(async (encoder) => {
         requireKind(encoder, model, true);
         const scores: number[] = [];
         // With two labels, the last one is "relevant".
         for (const text of texts) scores.push((await encoder.run(query, text)).at(-1)!);
         return scores;
-      }),
+      });
+    },
   };
 }

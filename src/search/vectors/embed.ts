@@ -74,7 +74,7 @@ async function embedBatch(
 export async function embedBacklog(runtime: Runtime, embedder: Embedder, options: EmbedOptions = {}): Promise<void> {
   const { db } = runtime;
   const { progress } = options;
-  await embedder.prepare(downloadProgress(options));
+  if (!options.hurried) await embedder.prepare(downloadProgress(options));
   const space = await claimSpace(runtime, embedder, options);
   await fillPgvector(runtime, space, options);
   const refused = options.retryRefused ? await refusedPassages(db) : [];
@@ -89,6 +89,8 @@ export async function embedBacklog(runtime: Runtime, embedder: Embedder, options
     await embedBatch(runtime, embedder, space, nums, options);
     done += nums.length;
     progress?.({ unit: "passages embedded", done, total: Math.max(done, total) });
+    // An import may be adding passages faster than this embeds them.
+    if (options.hurried) return;
   }
 }
 
