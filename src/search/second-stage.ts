@@ -1,6 +1,7 @@
 import type { StoredPassage } from "../store/passages.ts";
 import { normalise, scanTerms, sieveFor, type TermVisitor } from "../text/analyser.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
+import { shortNounsIn } from "../text/nouns.ts";
 import type { Query } from "../text/query.ts";
 import { type ScoredTerm, saturation } from "./first-stage.ts";
 import { labelsOf } from "./keywords/build.ts";
@@ -31,6 +32,11 @@ export class TextScorer {
     this.#indexes = new Map(terms.map(({ term }, index) => [term, index]));
     this.#sieve = sieveFor(terms);
     this.#characters = terms.filter((term) => term.isContent && term.kind === "character").length;
+  }
+
+  #sharesShortNoun(text: string): boolean {
+    const asked = shortNounsIn(this.#query.text);
+    return asked.length > 0 && shortNounsIn(text).some((noun) => asked.includes(noun));
   }
 
   /** Undefined when the passage fails the query's condition. */
@@ -77,7 +83,7 @@ export class TextScorer {
       if (isContent && kind === "character") characters += 1;
       else if (isContent) score.isEvidence = true;
     }
-    score.isEvidence ||= characters * 2 > this.#characters;
+    score.isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
     score.sentence = tuning.sentence * best;
     const isAbsent = (term: string): boolean => counts[this.#indexes.get(Number(term)) ?? -1] === 0;
     if (phrases.some((phrase) => !phrase.trim().split(" ").some(isAbsent) && sequence().includes(phrase)))

@@ -28,6 +28,25 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(highlights.map(([start, end]) => text.slice(start, end))).toEqual(["延遲"]);
   });
 
+  it("finds a Korean or Japanese noun of one character under any particle", async () => {
+    const notes = [
+      "키는 금고에 있다",
+      "차를 창고에 두었다",
+      "집에서 일한다",
+      "돈이 부족해서 예산을 줄였다",
+      "猫が好きです",
+    ];
+    const memory = await holding([...notes, "편집 회의", "子猫の写真"]);
+    for (const [index, query] of [
+      "키가 어디 있어?",
+      "차는 어디야?",
+      "집은",
+      "돈은 왜 없어?",
+      "猫について教えて",
+    ].entries())
+      expect(await texts(memory, query), query).toEqual([notes[index]]);
+  });
+
   it("finds regional terms, Japanese, Korean and radicals", async () => {
     const notes = ["伺服器記憶體不足", "明日の会議は中止", "배포를 미뤘다", "三個\u2f08", "软件更新"];
     const memory = await holding(notes);
