@@ -4,7 +4,7 @@ import type { Context } from "../runtime/context.ts";
 import type { Db } from "../store/database.ts";
 import { listFacts } from "../store/facts.ts";
 import { nameKey } from "../text/names.ts";
-import { aliasesOf } from "./aliases.ts";
+import { aliasesOf, usableAliasesOf } from "./aliases.ts";
 import { endOf, handsOver, holdsAt, LONGEST_DAY, overlap, startOf } from "./validity.ts";
 import { amendFact, prepareFacts, storeFacts } from "./write.ts";
 
@@ -30,7 +30,8 @@ function outcomeOf(fact: Fact, rival: Fact, replace: boolean): Conflict["outcome
   // What only its author can see must not change what the others see, nor one project what holds for all.
   const mayEnd = (!fact.private || rival.private) && fact.project === rival.project;
   if (fact.validFrom === null) return "unresolved";
-  if (startOf(rival) > startOf(fact)) return "later";
+  const mayBeEnded = (!rival.private || fact.private) && (rival.project === null || rival.project === fact.project);
+  if (startOf(rival) > startOf(fact)) return mayBeEnded ? "later" : "unresolved";
   // An undated rival is known to have held only on the day that it was recorded.
   const succeeds = (rival.validFrom ?? rival.recordedAt - LONGEST_DAY) < fact.validFrom && endOf(rival) <= endOf(fact);
   return mayEnd && (replace || succeeds) ? "ended" : "unresolved";
@@ -101,15 +102,20 @@ export async function findFacts(context: Context, db: Db, which: string | Claim,
     objects: aliases.keysOf(which.object),
     project,
   });
-  const here = facts.filter((fact) => fact.project === null || fact.project === context.caller.place.project);
-  return context.caller.place.project && here.length > 0 ? here : facts;
+  const here = context.caller.place.project;
+  // Another project's fact is changed only by naming that project.
+  return here && !project ? facts.filter((fact) => fact.project === null || fact.project === here) : facts;
 }
 
 export async function requireFacts(context: Context, db: Db, which: string | Claim, project?: string): Promise<Fact[]> {
   const facts = await findFacts(context, db, which, project);
   if (facts.length > 0) return facts;
   const name = typeof which === "string" ? which : `${which.subject} → ${which.predicate} → ${which.object}`;
-  throw new HaimaError("NOT_FOUND", `There is no fact "${name}".`, "Look at the subject's facts first.");
+  throw new HaimaError(
+    "NOT_FOUND",
+    `There is no fact "${name}".`,
+    "Look at the subject's facts first, and name the project if it is another's.",
+  );
 }
 
 /** Ends facts at `end` (exclusive), keeping their history. Returns those that it changed: none if they had ended. */
@@ -131,17 +137,25 @@ export function invalidateFacts(
   });
 }
 
-/** For what was never true. What it had superseded holds again. */
+/** What a fact had superseded holds again. */
+export async function reopenBehind(context: Context, tx: Db, fact: Fact): Promise<void> {
+  const filter = {
+    subjects: (await usableAliasesOf(context, tx)).keysOf(fact.subject),
+    predicate: nameKey(fact.predicate),
+  };
+  const related = await listFacts(tx, null, filter);
+  // As it is now: reopening behind another fact may have moved its end.
+  const { validTo, supersededBy } = related.find(({ id }) => id === fact.id) ?? fact;
+  for (const earlier of related.filter((other) => other.supersededBy === fact.id))
+    await amendFact(context, tx, earlier, "update", { validTo, supersededBy });
+}
+
+/** For what was never true. */
 export function retractFacts(context: Context, which: string | Claim, project?: string): Promise<Fact[]> {
   return context.db.write(async (tx) => {
-    const aliases = await aliasesOf(context, tx);
     const retracted: Fact[] = [];
     for (const fact of await requireFacts(context, tx, which, project)) {
-      const filter = { subjects: aliases.keysOf(fact.subject), predicate: nameKey(fact.predicate) };
-      for (const earlier of await listFacts(tx, null, filter)) {
-        if (earlier.supersededBy !== fact.id) continue;
-        await amendFact(context, tx, earlier, "update", { validTo: fact.validTo, supersededBy: fact.supersededBy });
-      }
+      await reopenBehind(context, tx, fact);
       retracted.push(await amendFact(context, tx, fact, "retract", { state: "withdrawn" }));
     }
     return retracted;

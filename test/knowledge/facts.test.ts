@@ -5,6 +5,32 @@ import { LEGS } from "../support/legs.ts";
 import { add, objects } from "./support.ts";
 
 describe.each(LEGS)("facts on $name", (leg) => {
+  test("a wrong fact that is purged, or replaced from today, leaves the right one", async () => {
+    let time = Date.parse("2026-03-02T09:00:00Z");
+    const memory = await (await leg.create({ now: () => time++ })).open();
+    await add(memory, "Pot owner Mei", { from: "2022-01-01" });
+    await add(memory, "Pot owner Wrong", { from: "2025-01-01" });
+    await add(memory, "Pot owner Wrong", { action: "retract", purge: true });
+    expect(await objects(memory, "Pot")).toEqual(["Mei"]);
+    await add(memory, "Build status red", { replace: true });
+    await add(memory, "Build status green", { replace: true, from: "today" });
+    expect(await objects(memory, "Build")).toEqual(["green"]);
+  });
+
+  test("neither a private fact nor another project's agent ends a fact", async () => {
+    const store = await leg.create();
+    const [alice, bob] = [
+      await store.open({ agent: "alice", project: "api" }),
+      await store.open({ agent: "bob", project: "hr" }),
+    ];
+    await add(alice, "Kiln owner Ravi", { from: "2025-03-01", private: true });
+    await add(alice, "Kiln owner Mei", { from: "2022-01-01" });
+    await expect(add(bob, "Kiln owner Mei", { action: "invalidate" })).rejects.toMatchObject({ code: "NOT_FOUND" });
+    expect(await objects(bob, "Kiln")).toEqual(["Mei"]);
+    await add(bob, "Kiln owner Mei", { action: "invalidate", project: "api", ended: "2024-01-01" });
+    expect(await objects(bob, "Kiln")).toEqual([]);
+  });
+
   test("only a single-valued predicate of the same subject conflicts", async () => {
     const memory = await (await leg.create()).open();
     await add(memory, "Kiln uses Redis");

@@ -2,7 +2,16 @@ import * as z from "zod";
 import { aliasesOf } from "../../facts/aliases.ts";
 import { mergeEntities, unmergeEntity } from "../../facts/merges.ts";
 import { purgeFacts } from "../../facts/purge.ts";
-import { addFact, findFacts, invalidateFacts, type Recorded, requireFacts, retractFacts } from "../../facts/record.ts";
+import { spanToAsk } from "../../facts/query.ts";
+import {
+  addFact,
+  findFacts,
+  invalidateFacts,
+  type Recorded,
+  reopenBehind,
+  requireFacts,
+  retractFacts,
+} from "../../facts/record.ts";
 import { HaimaError } from "../../model/errors.ts";
 import type { Claim, Fact } from "../../model/fact.ts";
 import { ANY_STATE } from "../../model/memory.ts";
@@ -62,8 +71,17 @@ function claimOf(input: Input): Claim {
   };
 }
 
+/** Replacing "from today" replaces from now, and so also what began earlier today. */
+function startOf(context: Context, { from, replace }: Input): number | null {
+  if (from === undefined) return null;
+  const span = parseWhen(context, "from", from);
+  return (replace ? spanToAsk(span, context.batch.time) : span).from === context.batch.time
+    ? context.batch.time
+    : span.from;
+}
+
 async function add(context: Context, input: Input): Promise<Recorded> {
-  const validFrom = input.from === undefined ? null : parseWhen(context, "from", input.from).from;
+  const validFrom = startOf(context, input);
   const last = input.to ?? input.ended;
   const end = last === undefined ? undefined : parseWhen(context, "to", last);
   const validTo = end && (end.to - end.from > 1 ? end.to : end.from);
@@ -122,6 +140,9 @@ async function run(input: Input, context: Context): Promise<Output> {
   const byId =
     typeof which === "string" ? await listFacts(context.db, context.caller, { ids: [which], withdrawn: true }) : [];
   const doomed = byId.length > 0 ? byId : await requireFacts(context, context.db, which, project);
+  await context.db.write(async (tx) => {
+    for (const fact of doomed) await reopenBehind(context, tx, fact);
+  });
   await purgeFacts(context, doomed);
   await context.db.reclaim();
   await context.db.scrub();
