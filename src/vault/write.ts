@@ -12,7 +12,7 @@ import { fitTokens } from "../text/tokens.ts";
 import { type Destination, destinationOf, explicitPlace, requireOpen, type Wish } from "./destination.ts";
 import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
-import { type Properties, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
+import { type Properties, property, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
 import { withFenceClosed } from "./markdown.ts";
 import { partsOf, pathOf } from "./names.ts";
 import { requirePage } from "./read.ts";
@@ -32,6 +32,7 @@ export interface PageWrite extends Wish {
 }
 
 const SUMMARY_TOKENS = 80;
+const OWNERSHIP = /^(?:project|private|agent)$/i;
 
 export async function plainText(text: string): Promise<string> {
   return (await cleanText(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"))).text;
@@ -60,12 +61,24 @@ export function ownership(
   project: string | null,
   isPrivate?: boolean,
 ): Properties {
-  const others = Object.entries(properties).filter(([key]) => !/^(?:project|private|agent)$/i.test(key));
+  const others = Object.entries(properties).filter(([key]) => !OWNERSHIP.test(key));
   return {
     ...Object.fromEntries(others),
     project: project ?? undefined,
     ...(isPrivate && { private: true, agent: caller.agent }),
   };
+}
+
+/** A new text that says nothing of whose page it is leaves that as it was. */
+function keepingOwner(before: string, text: string): string {
+  const [old, given] = [splitFrontMatter(before), splitFrontMatter(text)];
+  if (!given.head) return old.head + text;
+  const kept = Object.entries(old.properties).filter(
+    ([key]) => OWNERSHIP.test(key) && property(given.properties, key.toLowerCase()) === undefined,
+  );
+  if (kept.length === 0) return text;
+  const lines = withFrontMatter(Object.fromEntries(kept), "").replace(/---\n$/, "");
+  return lines + text.slice(text.indexOf("\n") + 1);
 }
 
 function rewriteOf(
@@ -75,11 +88,7 @@ function rewriteOf(
   properties: Properties,
 ): Rewrite {
   const { text, mode = "append" } = write;
-  if (mode === "replace") {
-    // Text without front matter says nothing of whose page it is.
-    const head = page && !splitFrontMatter(text).head ? splitFrontMatter(page.text).head : "";
-    return { how: "replace", text: head + text };
-  }
+  if (mode === "replace") return { how: "replace", text: page ? keepingOwner(page.text, text) : text };
   if (mode === "create") {
     const given = splitFrontMatter(text);
     const merged = ownership(context, { ...properties, ...given.properties }, project, write.private);
@@ -109,6 +118,10 @@ async function requireVacant({ db }: Context, write: PageWrite, { vault, path, p
   const [held] = await listHeads(db, null, { ids: rows.map(({ memory }) => memory), states: ANY_STATE });
   // The same page, made a moment ago by another writer, is no obstacle.
   if (!held || (held.state === "active" && held.project === project && (held.private || !write.private))) return;
+  if (held.state === "forgotten") {
+    const next = `Choose another name, or have a person run \`haima revise ${held.id} --recover\`.`;
+    throw new HaimaError("CONFLICT", `${pageName({ vault, path })} was forgotten.`, next);
+  }
   throw new HaimaError(
     "CONFLICT",
     `The name ${pageName({ vault, path })} is taken.`,
