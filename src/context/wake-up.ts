@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { stillTrue } from "../facts/citing.ts";
 import { criticalFacts } from "../facts/critical.ts";
 import { captureWarning } from "../ingest/capture-health.ts";
 import { cleanText } from "../ingest/write.ts";
@@ -65,12 +66,14 @@ async function tides({ context, project }: Occasion): Promise<Entry[]> {
   // A note in an attached vault may be clipped from anywhere, so it is injected only when pinned.
   const query = { vault: OCEAN, copy: { project, global: true }, isNewestFirst: true, limit: 5 };
   const own = await listPages(db, caller, { ...query, types: ["tide"] });
-  return own.flatMap((page) => {
+  const entries: Entry[] = [];
+  for (const page of own) {
     const { truth, asOf } = currentTruth(parseTide(page.text));
-    return truth
-      ? { text: `${page.title ?? pageName(page)}: ${truth}`, source: page.id, about: asOf ?? undefined }
-      : [];
-  });
+    const text = await stillTrue(context, truth);
+    if (text)
+      entries.push({ text: `${page.title ?? pageName(page)}: ${text}`, source: page.id, about: asOf ?? undefined });
+  }
+  return entries;
 }
 
 async function pointers({ context: { db, caller }, form }: Occasion): Promise<Section[]> {

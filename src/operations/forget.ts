@@ -141,7 +141,7 @@ export const revise = defineOperation({
     const moved = global || project ? { project: await projectToWrite(context, global ? null : project) } : {};
     await amendAll(context, heads, { action: "update", patch: { ...fields, ...moved } });
     const { origin, state, supersededBy } = heads[0]!;
-    if (recover && state !== "superseded") {
+    if (recover && !(state === "superseded" && supersededBy)) {
       const versions = await versionsOf(context.db, origin ? [origin] : []);
       const successor = supersededBy ?? versions.find((head) => head.state === "active" && head.id !== id)?.id ?? null;
       const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;

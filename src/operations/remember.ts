@@ -69,6 +69,8 @@ function requireCurrent(old: MemoryHead, draft: Draft): void {
       `Read ${old.supersededBy}, and supersede that.`,
     );
   }
+  if (old.kind === "page")
+    throw new HaimaError("INVALID_INPUT", `${old.id} is a page, which its file decides.`, "Change it with write_page.");
   if (draft.private && !old.private) {
     throw new HaimaError(
       "INVALID_INPUT",
@@ -96,7 +98,8 @@ export const remember = defineOperation({
   commands: [{ path: "remember", args: ["text..."] }],
   async run(input, context) {
     const supersedes = input.supersedes ?? [];
-    const [old] = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
+    const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
+    const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
     const draft = await draftOf(context, input, old);
     if (old) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const [written] = await writeMemories(context, [draft], {

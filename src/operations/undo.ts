@@ -4,7 +4,10 @@ import { HaimaError } from "../model/errors.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime, parseRange } from "../runtime/when.ts";
 import { type BatchSummary, listBatches, listChanges, markUndone } from "../store/changes.ts";
+import { strandedCopies } from "../store/duplicates.ts";
+import { listHeads } from "../store/memories.ts";
 import { Label, Name, plural } from "./fields.ts";
+import { amendAll } from "./forget.ts";
 import { RECORD_KINDS } from "./kinds.ts";
 import { defineOperation } from "./operation.ts";
 
@@ -39,6 +42,12 @@ export async function undoBatch(context: Context, batch: string): Promise<number
   return undone;
 }
 
+/** Undoing the note that sleep kept of several identical ones must not hide the others. */
+async function restoreStranded(context: Context): Promise<void> {
+  const heads = await listHeads(context.db, null, { ids: await strandedCopies(context.db), states: ["superseded"] });
+  await amendAll(context, heads, { action: "restore", patch: { state: "active", supersededBy: null } });
+}
+
 export const undo = defineOperation({
   summary: "Reverse a batch of writes, or all of an agent's; by default your last",
   access: "write",
@@ -70,13 +79,15 @@ export const undo = defineOperation({
       { id, agent: author, scope: context.batch.scope, ...parseRange(context, since, undefined) },
       id || agent ? MOST_BATCHES : 200,
     );
-    const open = listed.filter((batch) => !batch.undone && (id || batch.operation !== "undo"));
+    // By its id a batch is tried again, since what had overtaken it may be gone.
+    const open = listed.filter((batch) => id || (!batch.undone && batch.operation !== "undo"));
     const batches = id || agent ? open : open.slice(0, 1);
     if (listed.length === 0)
       throw new HaimaError("NOT_FOUND", "There is nothing to undo.", "`haima browse batches` lists what was written.");
     if (dry_run) return { batches: batches.map(batchOutput), undone: 0, skipped: 0, batch: null };
     let undone = 0;
     for (const batch of batches) undone += await undoBatch(context, batch.id);
+    if (undone > 0) await restoreStranded(context);
     const total = batches.reduce((sum, batch) => sum + batch.changes, 0);
     return {
       batches: batches.map((batch) => batchOutput({ ...batch, undone: true })),

@@ -61,13 +61,22 @@ export async function projectToRead({ db, caller }: Context, name: string | unde
   return project;
 }
 
+async function namedToWrite(db: Db, caller: Caller, name: string): Promise<string> {
+  const projects = await listProjects(db);
+  const project = resolve(projects, caller, name, "write");
+  const isNew = !projects.some((known) => known.name === project);
+  // A new project of that name would be open to all, where the writer meant to keep something in.
+  if (isNew && !caller.projects && projects.some((known) => known.isolated && isShortFor(project, known.name)))
+    throw new HaimaError("INVALID_INPUT", `"${name}" is short for an isolated project.`, "Name the project in full.");
+  return project;
+}
+
 /** Where a write goes: the named project, else the current one. Null is global, and may be asked for. */
 export async function projectToWrite({ db, caller }: Context, name: string | null | undefined): Promise<string | null> {
   const { projects, place } = caller;
   const current =
     projects && !projects.includes(place.project ?? "") && projects.length === 1 ? projects[0] : place.project;
-  const project =
-    typeof name === "string" ? resolve(await listProjects(db), caller, name, "write") : name === null ? null : current;
+  const project = typeof name === "string" ? await namedToWrite(db, caller, name) : name === null ? null : current;
   requireProject(caller, project ?? null);
   return project ?? null;
 }

@@ -1,4 +1,5 @@
 import { aliasesOf } from "../facts/aliases.ts";
+import { lineOf } from "../facts/citing.ts";
 import { holdsAt } from "../facts/validity.ts";
 import type { Fact } from "../model/fact.ts";
 import { OCEAN } from "../model/page.ts";
@@ -10,11 +11,6 @@ import { editPage } from "../vault/edit.ts";
 import { pagesNamed } from "../vault/read.ts";
 import type { Rewrite } from "../vault/rewrite.ts";
 import { currentTruth, parseTide } from "../vault/tide.ts";
-
-/** Each line cites its memory, so that a purge strikes it. */
-function lineOf({ predicate, object, memory }: Fact): string {
-  return `${predicate}: ${object} (${memory})`;
-}
 
 /**
  * Enters a new fact in its subject's tide, if its project has one. In the current truth, sleep replaces only lines

@@ -30,6 +30,16 @@ export function strandedCopies(db: Db): Promise<string[]> {
   );
 }
 
+/** The notes that these were merged into, at any remove. */
+export async function keepersOf(db: Db, ids: string[]): Promise<string[]> {
+  const keepers = await column<string>(
+    db,
+    sql`select kept.id from memories m cross join memories kept
+      where m.id ${oneOf(ids)} and kept.id = m.superseded_by and m.kind = 'note' and m.text = kept.text`,
+  );
+  return keepers.length > 0 ? [...keepers, ...(await keepersOf(db, keepers))] : [];
+}
+
 /** The notes that were merged into these, at any remove. */
 export async function copiesOf(db: Db, ids: string[]): Promise<string[]> {
   const copies = await column<string>(

@@ -131,4 +131,7 @@ export async function deleteMemories(tx: Db, memories: MemoryHead[]): Promise<vo
   await tx.run(sql`delete from memories where num ${nums}`);
   await tx.run(sql`delete from conversations where id ${oneOf(memories.flatMap((memory) => memory.conversation ?? []))}
     and not exists (select 1 from memories where conversation = conversations.id)`);
+  await tx.run(
+    sql`update memories set superseded_by = null where superseded_by ${oneOf(memories.map(({ id }) => id))}`,
+  );
 }

@@ -187,6 +187,34 @@ describe.each(LEGS)("memories on $name", (leg) => {
     expect(await texts(other, "draft")).toEqual([]);
   });
 
+  it("makes no open twin of an isolated project from its short name", async () => {
+    const store = await leg.create();
+    await (await store.open({ project: "example.com/north/hr" })).isolateProject();
+    const outside = await store.open({ project: "own" });
+    await expect(outside.remember({ text: "salaries", project: "hr" })).rejects.toMatchObject({
+      code: "INVALID_INPUT",
+    });
+  });
+
+  it("does not publish a private note by superseding it along with a shared one", async () => {
+    const memory = await (await leg.create()).open();
+    const supersedes = [
+      (await memory.remember({ text: "a" })).id,
+      (await memory.remember({ text: "b", private: true })).id,
+    ];
+    await expect(memory.remember({ text: "a and b", supersedes })).rejects.toMatchObject({ code: "INVALID_INPUT" });
+  });
+
+  it("recovers a note whose correction was purged, and retries an undo that was overtaken", async () => {
+    const memory = await (await leg.create()).open();
+    const first = await memory.remember({ text: "port 1111" });
+    const second = await memory.remember({ text: "port 2222", supersedes: [first.id] });
+    expect(await memory.undo({ batch: first.batch })).toMatchObject({ undone: 0, skipped: 1 });
+    await memory.forget({ id: [second.id], purge: true });
+    expect(await memory.revise({ id: first.id, recover: true })).toMatchObject({ state: "active" });
+    expect(await memory.undo({ batch: first.batch })).toMatchObject({ undone: 1 });
+  });
+
   it("hides an isolated project from the others, even by name or id", async () => {
     const store = await leg.create();
     const [inside, outside] = [await store.open({ project: "client" }), await store.open({ project: "own" })];

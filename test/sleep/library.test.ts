@@ -67,6 +67,37 @@ describe.each(LEGS)("sleep without a model on $name", (leg) => {
     expect((await memory.sleepStatus()).runs[0]).toMatchObject({ id: run.id, undone: true });
   });
 
+  it.each(["forgotten", "retracted"])("wakes up without a tide's line that was %s", async (how) => {
+    const { memory, say } = await world({}, leg);
+    await memory.writePage({ page: "Kiln", mode: "truth", text: "The billing service." });
+    const id = await say("one", "Kiln is now owned by Ravi.");
+    await memory.sleep();
+    const truth = async () =>
+      (await memory.wakeUp({ budget: 3_000 })).lines.find(({ text }) => text.includes("billing")).text;
+    expect(await truth()).toContain("Ravi");
+    if (how === "forgotten") await memory.forget({ id: [id] });
+    else await memory.recordFact({ action: "retract", subject: "Kiln", predicate: "owner", object: "Ravi" });
+    expect(await truth()).not.toContain("Ravi");
+  });
+
+  it("keeps one of merged notes through an undo, and none through a purge", async () => {
+    const { store, memory, clock } = await world({}, leg);
+    const merged = async (text) => {
+      const first = await memory.remember({ text });
+      clock.time += 1_000;
+      await (await store.open({ agent: "bob" })).remember({ text });
+      await memory.sleep();
+      return first.id;
+    };
+    const ids = async (query) =>
+      (await memory.search({ query, history: true })).results.map(({ id, state }) => [id, state]);
+    const kept = await merged("The office closes at six.");
+    await memory.undo({ agent: "bob" });
+    expect(await ids("office")).toEqual([[kept, "active"]]);
+    await memory.forget({ id: [await merged("The gate code is 4471.")], purge: true });
+    expect(await ids("gate")).toEqual([]);
+  });
+
   it("reflects with citations, and never on its own reflections", async () => {
     const { memory, clock } = await world({}, leg);
     const first = await memory.remember({ text: "Lunch was fine. The cache keeps pages for an hour." });

@@ -106,6 +106,20 @@ describe.each(LEGS)("pages on $name", (leg) => {
     await expect(memory.writePage({ page: "plain", mode: "truth", text: "x" })).rejects.toThrow(/not a tide/);
   });
 
+  test("a page stays private under new front matter, and is changed only as a page", async () => {
+    const { memory, read } = await withOcean(leg);
+    await memory.writePage({ page: "Pearl/d", text: "secret", private: true });
+    const { id } = await memory.writePage({
+      page: "Pearl/d",
+      mode: "replace",
+      text: "---\ntags: [a]\n---\nsecret still",
+    });
+    expect(read("Pearl/d.md")).toBe("---\nprivate: true\nagent: user\ntags: [a]\n---\nsecret still");
+    await expect(memory.remember({ text: "other", supersedes: [id] })).rejects.toThrow(/is a page/);
+    await memory.forget({ id: [id] });
+    await expect(memory.writePage({ page: "Pearl/d", text: "more" })).rejects.toThrow(/was forgotten/);
+  });
+
   test("the same truth, or the same request, is written once", async () => {
     const { memory, read } = await withOcean(leg);
     await memory.writePage({ page: "t", mode: "truth", text: "so" });

@@ -1,0 +1,29 @@
+import type { Fact } from "../model/fact.ts";
+import type { Context } from "../runtime/context.ts";
+import { listFacts } from "../store/facts.ts";
+import { listHeads } from "../store/memories.ts";
+import { holdsAt } from "./validity.ts";
+
+const CITING_LINE = /^- .* \((m[a-z\d]{15})\)$/;
+
+/** A fact in a tide. It cites its memory, so that a purge strikes it. */
+export function lineOf({ predicate, object, memory }: Fact): string {
+  return `${predicate}: ${object} (${memory})`;
+}
+
+/** A tide's truth without the lines whose memory was forgotten or undone, or whose fact no longer holds. */
+export async function stillTrue({ db, now }: Context, truth: string): Promise<string> {
+  const lines = truth.split("\n");
+  const ids = lines.flatMap((line) => CITING_LINE.exec(line)?.[1] ?? []);
+  if (ids.length === 0) return truth;
+  const gone = new Set((await listHeads(db, null, { ids, states: ["forgotten", "withdrawn"] })).map(({ id }) => id));
+  const facts = await listFacts(db, null, { memories: ids, withdrawn: true });
+  const holds = (line: string): boolean => {
+    const stated = facts.filter((fact) => line === `- ${lineOf(fact)}`);
+    return stated.length === 0 || stated.some((fact) => fact.state === "active" && holdsAt(fact, now()));
+  };
+  return lines
+    .filter((line) => !gone.has(CITING_LINE.exec(line)?.[1] ?? "") && holds(line))
+    .join("\n")
+    .trim();
+}
