@@ -49,7 +49,7 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
 
   test("a memory is corrected, pinned, forgotten, restored and purged", async () => {
     const store = await emptyStore();
-    const old = await store.memory.remember({ text: "The port is 80.", project: "api" });
+    const old = await store.memory.remember({ text: "The port is 80.", project: "api", time: "2024-03-01T09:30:00Z" });
     const page = await visit(address(store, `search?id=${old.id}`));
     const drawer = page.getByRole("dialog");
     await press(drawer, "Correct");
@@ -58,7 +58,7 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await drawer.getByRole("link", { name: old.id }).waitFor();
     const { id } = (await store.memory.search({ query: "port" })).results[0];
     const stored = async () => (await store.memory.get({ id })).memory;
-    expect(await stored()).toMatchObject({ project: "api", supersedes: [old.id] });
+    expect(await stored()).toMatchObject({ project: "api", supersedes: [old.id], time: "2024-03-01T09:30:00Z" });
 
     await press(drawer, "Pin");
     await eventually(async () => (await stored()).pinned).toBe(true);

@@ -31,8 +31,8 @@ function Correction({
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => field.current?.focus(), []);
   const save = async (): Promise<object> => {
-    const { id, project, category } = memory;
-    const saved = await call("remember", { text, category, supersedes: [id], global: project === null });
+    const { id, project, category, time } = memory;
+    const saved = await call("remember", { text, category, time, supersedes: [id], global: project === null });
     setParams({ id: saved.id });
     return saved;
   };
