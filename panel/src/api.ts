@@ -49,28 +49,35 @@ export function call<Name extends OperationName>(
 }
 
 export interface Reading<Data> {
-  /** The last answer, which stays on screen while the next is on its way. */
+  /** The last answer, which stays on screen while the next is on its way, or if reading it again fails. */
   data?: Data;
   failure?: Failure;
   isLoading: boolean;
 }
+
+/** After these, what was read before is no longer there to show. */
+const GONE: Failure["code"][] = ["NOT_FOUND", "FILE_NOT_FOUND", "FORBIDDEN"];
 
 /** Reads again when the input changes or something was written. Without an input it reads nothing. */
 export function useCall<Name extends OperationName>(
   name: Name,
   input: InputOf<Name> | undefined,
 ): Reading<OutputOf<Name>> {
-  const key = JSON.stringify([name, input, useCell(revision)]);
-  const [answer, setAnswer] = useState<{ key?: string; data?: OutputOf<Name>; failure?: Failure }>({});
+  const asked = JSON.stringify([name, input]);
+  const key = asked + useCell(revision);
+  const [answer, setAnswer] = useState<{ key?: string; asked?: string; data?: OutputOf<Name>; failure?: Failure }>({});
   useEffect(() => {
     if (!input) return;
     const overtaken = new AbortController();
     call(name, input, { signal: overtaken.signal })
       .then(
         (data) => ({ data }),
-        (failure: Failure) => ({ failure }),
+        (failure: Failure) => ({
+          failure,
+          data: answer.asked === asked && !GONE.includes(failure.code) ? answer.data : undefined,
+        }),
       )
-      .then((outcome) => overtaken.signal.aborted || setAnswer({ key, ...outcome }));
+      .then((outcome) => overtaken.signal.aborted || setAnswer({ key, asked, ...outcome }));
     return () => overtaken.abort();
   }, [key]);
   return input ? { ...answer, isLoading: answer.key !== key } : { isLoading: false };

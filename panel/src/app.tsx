@@ -90,8 +90,10 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
 }
 
 function SignedIn(): JSX.Element {
+  const reading = useCall("whoami", {});
+  // Once there is a view, it reports a failure itself.
   return (
-    <Loaded reading={useCall("whoami", {})}>
+    <Loaded reading={reading.data ? { ...reading, failure: undefined } : reading}>
       {(identity) => (
         <Identity.Provider value={identity}>
           <Shell {...identity} />

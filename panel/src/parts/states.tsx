@@ -36,9 +36,10 @@ interface LoadedProps<Data> {
 }
 
 export function Loaded<Data>({ reading: { data, failure, isLoading }, children }: LoadedProps<Data>): JSX.Element {
-  if (failure) return <Problem failure={failure} />;
+  if (failure && data === undefined) return <Problem failure={failure} />;
   return (
     <div class="loaded" aria-busy={isLoading}>
+      {failure && <Problem failure={failure} />}
       {data === undefined ? <p class="waiting">{t("Loading…")}</p> : children(data)}
     </div>
   );

@@ -147,7 +147,11 @@ export function Pages(): JSX.Element {
           )}
         </Loaded>
       </div>
-      {page && <Loaded reading={reading}>{(data) => <Reader key={data.name} page={data} />}</Loaded>}
+      {page && (
+        <div class="stack">
+          <Loaded reading={reading}>{(data) => <Reader key={data.name} page={data} />}</Loaded>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,0 +1,38 @@
+import { describe, expect, test } from "vitest";
+import { address, eventually, press, settled, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { emptyStore } from "./sample.ts";
+
+describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
+  const visit = useBrowser();
+
+  async function correcting() {
+    const store = await emptyStore();
+    const { id } = await store.memory.remember({ text: "The port is 80.", source: "ports.md" });
+    const page = await visit(address(store, `search?id=${id}`));
+    const scope = page.getByRole("dialog");
+    await press(scope, "Correct");
+    return { page, scope, typed: "The port is 8085.", done: "Corrected." };
+  }
+
+  async function configuring() {
+    const page = await visit(address(await emptyStore(), "settings"));
+    return { page, scope: page.getByRole("region", { name: "config.yaml" }), typed: "agent: me\n", done: "Saved." };
+  }
+
+  test.each([
+    ["a correction", correcting],
+    ["config.yaml", configuring],
+  ])("%s outlasts a Save that cannot reach the server", async (_name, begin) => {
+    const { page, scope, typed, done } = await begin();
+    await scope.getByRole("textbox").fill(typed);
+    await page.context().setOffline(true);
+    await press(scope, "Save");
+    await page.getByRole("alert").getByText("The server does not answer.").last().waitFor();
+    await settled(page);
+    expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
+    await page.context().setOffline(false);
+    await press(scope, "Save");
+    await page.getByRole("status").getByText(done).waitFor();
+    await eventually(() => page.getByRole("alert").count()).toBe(0);
+  });
+});
