@@ -105,4 +105,17 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await eventually(() => page.locator(".node").count()).toBe(17);
     await eventually(() => page.locator(".timeline li").count()).toBe(30);
   });
+
+  test("an undo says what it could not reverse", async () => {
+    const store = await emptyStore();
+    const { id } = await store.memory.remember({ text: "The port is 80." });
+    await store.memory.remember({ text: "It listens on 8085.", supersedes: [id] });
+    await store.memory.remember({ text: "Tea is at four." });
+    const page = await visit(address(store, "activity"));
+    const notice = () => page.locator(".notice span").textContent();
+    await press(page.getByRole("listitem").filter({ hasText: "The port is 80." }).last(), "Undo");
+    await eventually(notice).toMatch(/^Nothing was undone\. .*: 1\.$/);
+    await press(page.getByRole("listitem").filter({ hasText: "Tea" }), "Undo");
+    await eventually(notice).toBe("Undone.");
+  });
 });

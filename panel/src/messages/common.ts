@@ -106,4 +106,11 @@ export const common = {
     "檢查資料庫、索引、模型及各宿主的設定。",
     "检查数据库、索引、模型及各宿主的配置。",
   ],
+  "There was nothing left to undo.": ["已沒有可復原的變更。", "已没有可撤销的更改。"],
+  "Nothing was undone.": ["未復原任何變更。", "未撤销任何更改。"],
+  "Changes undone: {n}.": ["已復原 {n} 項變更。", "已撤销 {n} 项更改。"],
+  "Changes that later ones overtook, or that cannot be reversed: {n}.": [
+    "有 {n} 項變更已被後來的變更取代，或無法復原。",
+    "有 {n} 项更改已被后来的更改取代，或无法撤销。",
+  ],
 };

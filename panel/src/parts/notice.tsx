@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { call, type Failure, revision } from "../api.ts";
+import { call, type Failure, type InputOf, type OutputOf, revision } from "../api.ts";
 import { Cell, useCell } from "../cell.ts";
 import { t } from "../language.ts";
 import { withCode } from "./states.tsx";
@@ -10,11 +10,15 @@ const SHOWN_MS = 10_000;
 const notice = new Cell<{ text: string; isBad?: boolean; batch?: string | null } | undefined>(undefined);
 
 /** Does a write, says how it went, and offers to undo it if its result names a batch. True when it went through. */
-export async function act(work: Promise<object>, done: string): Promise<boolean> {
+export async function act<Result extends object>(
+  work: Promise<Result>,
+  done: string | ((result: Result) => string),
+): Promise<boolean> {
   notice.set(undefined);
   try {
-    const { batch } = (await work) as { batch?: string | null };
-    notice.set({ text: done, batch });
+    const result = await work;
+    const { batch } = result as { batch?: string | null };
+    notice.set({ text: typeof done === "string" ? done : done(result), batch });
     return true;
   } catch (failure) {
     notice.set({ text: `${(failure as Failure).message} ${(failure as Failure).next}`, isBad: true });
@@ -22,6 +26,16 @@ export async function act(work: Promise<object>, done: string): Promise<boolean>
   } finally {
     revision.set(revision.value + 1);
   }
+}
+
+function undoOutcome({ undone, skipped }: OutputOf<"undo">): string {
+  if (skipped === 0) return undone > 0 ? t("Undone.") : t("There was nothing left to undo.");
+  const left = t("Changes that later ones overtook, or that cannot be reversed: {n}.", { n: skipped });
+  return `${undone > 0 ? t("Changes undone: {n}.", { n: undone }) : t("Nothing was undone.")} ${left}`;
+}
+
+export function undo(input: InputOf<"undo">): Promise<boolean> {
+  return act(call("undo", input), undoOutcome);
 }
 
 /** One that needs an answer stays until it is dismissed, or the next write. */
@@ -40,8 +54,8 @@ export function Notice(): JSX.Element {
             <Action
               run={() =>
                 act(
-                  call("undo", { batch: shown.batch! }).then(() => ({})),
-                  t("Undone."),
+                  call("undo", { batch: shown.batch! }).then((result) => ({ ...result, batch: null })),
+                  undoOutcome,
                 )
               }
             >

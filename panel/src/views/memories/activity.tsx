@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { call, type OutputOf, useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { t, word } from "../../language.ts";
 import { Badge, Pager, When } from "../../parts/basics.tsx";
 import { DateFilter, StoredFilter, usePaging } from "../../parts/fields.tsx";
-import { Action, act } from "../../parts/notice.tsx";
+import { Action, undo } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { hrefWith, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
@@ -33,7 +33,7 @@ function Batches({ items }: Pick<OutputOf<"browse">, "items">): JSX.Element {
             {details.undone ? (
               <Badge name="undone" />
             ) : (
-              canWrite && <Action run={() => act(call("undo", { batch: name! }), t("Undone."))}>{t("Undo")}</Action>
+              canWrite && <Action run={() => undo({ batch: name! })}>{t("Undo")}</Action>
             )}
           </li>
         );
@@ -55,7 +55,7 @@ export function Activity(): JSX.Element {
           <Action
             kind="danger"
             question={t("Undo every batch of {agent} that these filters list?", { agent })}
-            run={() => act(call("undo", { agent, since }), t("Undone."))}
+            run={() => undo({ agent, since })}
           >
             {t("Undo all of these")}
           </Action>

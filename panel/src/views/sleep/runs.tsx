@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, type OutputOf, useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { moment, number, t, word } from "../../language.ts";
 import { Badge } from "../../parts/basics.tsx";
-import { Action, act } from "../../parts/notice.tsx";
+import { Action, undo } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
 import { hrefWith } from "../../route.ts";
 import { useAccess } from "../../session.ts";
@@ -60,9 +60,7 @@ export function Run({
           </span>
           <Badge name={undone ? "undone" : state} />
         </p>
-        {isOwner && changes > 0 && !undone && (
-          <Action run={() => act(call("undo", { batch: id }), t("Undone."))}>{t("Undo")}</Action>
-        )}
+        {isOwner && changes > 0 && !undone && <Action run={() => undo({ batch: id })}>{t("Undo")}</Action>}
       </div>
       <p class="meta">
         {Object.entries(counts).map(
