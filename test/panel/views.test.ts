@@ -133,4 +133,28 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await press(page, "Attach");
     await card(page, "Vaults").getByText("Pages: 2").waitFor();
   });
+
+  test("Markdown written without spaces keeps its ranges, emphasis, addresses and footnotes", async () => {
+    const store = await emptyStore();
+    const text = [
+      "約 3~5 天，或 7~9 天，~~作廢~~。",
+      "走**「藍綠切換」**流程，**粗體**and *斜體，**內層**在此*。",
+      "**注意：**見 https://example.com/手冊?a=1，然後繼續。[^1]",
+      "**참고(선택)**는 2 * 3 * 4",
+      "[^1]: 來源說明",
+    ].join("\n\n");
+    await store.memory.writePage({ page: "p", text, mode: "create" });
+    const prose = (await visit(address(store, "pages?page=p"))).locator(".prose");
+    const all = (selector) => prose.locator(selector).allTextContents();
+    await eventually(() => all("p")).toEqual([
+      "約 3~5 天，或 7~9 天，作廢。",
+      "走「藍綠切換」流程，粗體and 斜體，內層在此。",
+      "注意：見 https://example.com/手冊?a=1，然後繼續。[^1]",
+      "참고(선택)는 2 * 3 * 4",
+      "[^1]: 來源說明",
+    ]);
+    expect(await all("del")).toEqual(["作廢"]);
+    expect(await all("strong")).toEqual(["「藍綠切換」", "粗體", "內層", "注意：", "참고(선택)"]);
+    expect(await all("a, .missing")).toEqual(["https://example.com/手冊?a=1"]);
+  });
 });

@@ -1,25 +1,11 @@
-import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h, type JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { t } from "../language.ts";
+import { parser } from "./markdown-parser.ts";
 
 /** Where a link to a page leads. Undefined when there is no such page. */
 export type Resolve = (target: string, anchor: string | undefined) => string | undefined;
-
-const parser = new Marked({
-  breaks: true,
-  extensions: [
-    {
-      name: "wikilink",
-      level: "inline",
-      start: (source) => source.search(/!?\[\[/),
-      tokenizer(source) {
-        const match = /^!?\[\[([^[\]\n]{1,1000})\]\]/.exec(source);
-        return match ? { type: "wikilink", raw: match[0], text: match[1] } : undefined;
-      },
-    },
-  ],
-});
 
 /** The parser is given one entity at a time, so it never meets a tag. */
 function decodeEntities(text: string): string {
