@@ -107,5 +107,5 @@ export function App(): JSX.Element {
   const chosen = useCell(language);
   const secret = useCell(token);
   document.documentElement.lang = chosen;
-  return secret ? <SignedIn key={chosen + secret} /> : <SignIn key={chosen} />;
+  return secret ? <SignedIn key={secret} /> : <SignIn />;
 }

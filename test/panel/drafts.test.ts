@@ -35,4 +35,32 @@ describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
     await page.getByRole("status").getByText(done).waitFor();
     await eventually(() => page.getByRole("alert").count()).toBe(0);
   });
+
+  test("a correction is discarded only after asking", async () => {
+    const { page, scope, typed } = await correcting();
+    await scope.getByRole("textbox").fill(typed);
+    const pressEscape = () => page.keyboard.press("Escape");
+    const followLink = () => scope.getByRole("link", { name: "ports.md" }).click();
+    for (const leave of [
+      pressEscape,
+      pressEscape,
+      () => page.mouse.click(5, 400),
+      () => press(scope, "Close"),
+      followLink,
+    ]) {
+      await Promise.all([page.waitForEvent("dialog").then((question) => question.dismiss()), leave()]);
+      expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
+    }
+    page.once("dialog", (question) => question.accept());
+    await pressEscape();
+    await eventually(() => page.url()).toMatch(/#\/search$/);
+  });
+
+  test("config.yaml outlasts a change of language", async () => {
+    const { page, scope, typed } = await configuring();
+    await scope.getByRole("textbox").fill(typed);
+    await page.getByLabel("Language", { exact: true }).selectOption("zh-Hans");
+    await scope.getByRole("button", { name: "保存" }).waitFor();
+    expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
+  });
 });

@@ -52,4 +52,5 @@ export const memories = {
     "要撤销筛选结果中 {agent} 的所有批次吗？",
   ],
   "Nothing has been written. Store a first note:": ["尚無任何寫入。存下第一則筆記：", "尚无任何写入。存下第一条笔记："],
+  "Discard the correction that you typed?": ["要捨棄你輸入的更正嗎？", "要放弃你输入的更正吗？"],
 };

@@ -40,7 +40,13 @@ function Correction({
     <div class="stack">
       <label class="field">
         {t("The corrected text. The old one stays in its history.")}
-        <textarea ref={field} rows={8} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+        <textarea
+          ref={field}
+          rows={8}
+          value={text}
+          data-unsaved={text !== original}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
       </label>
       <p class="row">
         <Action kind="primary" run={() => act(save(), t("Corrected."))}>

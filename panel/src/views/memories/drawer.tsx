@@ -122,13 +122,28 @@ function Stored({ id }: { id: string }): JSX.Element {
 export function MemoryDrawer({ id }: { id: string }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current!.showModal(), []);
+  const unsaved = (): HTMLElement | null => dialog.current!.querySelector('[data-unsaved="true"]');
+  const mayLeave = (): boolean => !unsaved() || confirm(t("Discard the correction that you typed?"));
+  // Opened again rather than held open, since a browser lets no page refuse a second Escape.
+  const onClose = (): void => {
+    if (mayLeave()) {
+      setParams({ id: undefined });
+    } else {
+      dialog.current!.showModal();
+      unsaved()!.focus();
+    }
+  };
+  const guardLinks = (event: Event): void => {
+    if ((event.target as Element).closest("a") && !mayLeave()) event.preventDefault();
+  };
   return (
     <dialog
       ref={dialog}
       class="drawer"
       aria-labelledby="drawer-title"
       closedby="any"
-      onClose={() => setParams({ id: undefined })}
+      onClose={onClose}
+      onClickCapture={guardLinks}
     >
       <div class="card-head">
         <h2 id="drawer-title">{t("Memory")}</h2>
