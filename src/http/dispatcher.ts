@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Call } from "../client/connection.ts";
 import type { Caller } from "../model/caller.ts";
-import type { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../model/errors.ts";
 import { derivedId } from "../model/ids.ts";
+import type { OperationName } from "../operations/index.ts";
 import { invoke } from "../operations/invoke.ts";
 import { operationNamed } from "../operations/lookup.ts";
 import type { RequestOptions, Runtime } from "../runtime/context.ts";
@@ -12,11 +13,24 @@ import type { Metrics } from "./metrics.ts";
 
 const MOST_REPLIES = 2_000;
 const REPLY_KEPT_MS = 60_000;
+const MOST_INPUTS = 20_000;
+/** These send one job in parts, all under one request id, which makes it one batch. */
+const IN_PARTS: string[] = ["upload", "upload_foreign", "import_records"] satisfies OperationName[];
+
+/** The same for the same input, whatever the order of its keys. */
+function fingerprintOf(input: unknown): string {
+  const inOrder = (_key: string, value: unknown): unknown =>
+    value && typeof value === "object" && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return derivedId("", JSON.stringify(input, inOrder));
+}
 
 /** Runs operations for every route: it times them, joins a retry to its first attempt, and knows what is under way. */
 export class Dispatcher {
   readonly underWay = new Set<Promise<unknown>>();
   readonly #replies = new LRUCache<string, Promise<unknown>>({ max: MOST_REPLIES, ttl: REPLY_KEPT_MS });
+  readonly #inputs = new LRUCache<string, string>({ max: MOST_INPUTS });
   readonly #runtime: Runtime;
   readonly #metrics: Metrics;
   readonly #log: Log;
@@ -33,12 +47,33 @@ export class Dispatcher {
       if ((await operationNamed(name)).access === "read" || !options.requestId)
         return this.#run(caller, name, input, options);
       const key = derivedId("", caller.connection, caller.access, options.requestId, name, JSON.stringify(input));
-      const reply = this.#replies.get(key) ?? this.#run(caller, name, input, options);
+      const reply = this.#replies.get(key) ?? this.#runKeyed(caller, name, input, options);
       this.#replies.set(key, reply);
       reply.catch(() => this.#replies.delete(key));
       return reply;
     };
     return call as Call;
+  }
+
+  /** Ids follow from the agent and the request id, so another input under both would be dropped as a retry. */
+  async #runKeyed(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {
+    if (IN_PARTS.includes(name)) return this.#run(caller, name, input, options);
+    const key = derivedId("", caller.agent, options.requestId!, name);
+    const [first, given] = [this.#inputs.get(key), fingerprintOf(input)];
+    if (first && first !== given) {
+      throw new HaimaError(
+        "CONFLICT",
+        `This Idempotency-Key was already used for ${name} with another input.`,
+        "Send a new key with each new write.",
+      );
+    }
+    this.#inputs.set(key, given);
+    try {
+      return await this.#run(caller, name, input, options);
+    } catch (error) {
+      if (!first) this.#inputs.delete(key);
+      throw error;
+    }
   }
 
   async #run(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {

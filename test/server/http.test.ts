@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { allOperations } from "../../src/operations/index.ts";
 import { folder } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
+import { open } from "../support/store.ts";
 import { post, send } from "./requests.ts";
 
 test("a token names the author, by either header, and is stored only as a hash", async () => {
@@ -90,6 +91,31 @@ test("bad requests name their cause", async () => {
   expect(await cause("constructor")).toBe('404 There is no operation "constructor".');
   expect(await cause("status", {}, { "Haima-Place": "%zz" })).toMatch(/^400 place: /);
   expect((await send(server, "/v1/search", { token })).body.error.next).toContain("POST /v1/");
+});
+
+test("an Idempotency-Key is refused for another input, unless its first use failed", async () => {
+  const server = await startTestServer();
+  const token = await server.token("a");
+  const remember = (input, as = token) => post(server, as, "remember", input, { "Idempotency-Key": "k" });
+  expect((await remember({ text: " " })).status).toBe(400);
+  const { id } = (await remember({ text: "one", topic: "t" })).body;
+  for (const as of [token, await server.token("a")]) {
+    const { status, body } = await remember({ text: "two" }, as);
+    expect([status, body.error.message]).toEqual([409, expect.stringContaining("Idempotency-Key")]);
+  }
+  expect((await remember({ topic: "t", text: "one" })).body.id).toBe(id);
+  expect((await remember({ text: "two" }, await server.token("b"))).status).toBe(200);
+  expect((await post(server, token, "status")).body.memories).toBe(2);
+});
+
+test("a job that is sent in parts may share one Idempotency-Key", async () => {
+  const server = await startTestServer();
+  const memory = await open(server.clientEnvironment(await server.token("a")));
+  const files = Object.fromEntries(
+    Array.from({ length: 3 }, (_, n) => [`${n}.md`, `This is note ${n}.\n\n`.repeat(36_000)]),
+  );
+  expect((await memory.ingest({ paths: [folder(files)] })).added).toBe(3);
+  expect(server.logged.filter(({ path }) => path === "/v1/upload").length).toBeGreaterThan(1);
 });
 
 test("the server reads only inside its roots, for an owner too", async () => {
