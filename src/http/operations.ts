@@ -10,9 +10,18 @@ import type { Env } from "./env.ts";
 const QUICK_MS = 1_000;
 const SIGN_OF_LIFE_MS = 250;
 
+function utf8(bytes: ArrayBuffer): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    const next = "Send it as UTF-8. On Windows, save the JSON in a UTF-8 file and use `curl --data-binary @FILE`.";
+    throw new HaimaError("INVALID_INPUT", "The body is not UTF-8.", next);
+  }
+}
+
 /** Whatever its Content-Type: `curl -d` calls JSON a form. */
 export async function jsonBody(request: HonoRequest): Promise<unknown> {
-  const text = await request.text();
+  const text = utf8(await request.arrayBuffer());
   try {
     return text.trim() ? JSON.parse(text) : {};
   } catch {

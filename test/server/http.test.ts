@@ -93,6 +93,16 @@ test("bad requests name their cause", async () => {
   expect((await send(server, "/v1/search", { token })).body.error.next).toContain("POST /v1/");
 });
 
+test("a body that is not UTF-8 is refused, and a byte order mark is not", async () => {
+  const server = await startTestServer();
+  const token = await server.token("a");
+  const body = Buffer.concat([Buffer.from('{"text":"'), Buffer.from("b2bfcaf0", "hex"), Buffer.from('"}')]);
+  const gbk = await fetch(`${server.url}/v1/remember`, { method: "POST", headers: { "X-API-Key": token }, body });
+  expect([gbk.status, (await gbk.json()).error.message]).toEqual([400, "The body is not UTF-8."]);
+  expect((await post(server, token, "remember", '\ufeff{"text":"部署"}')).status).toBe(200);
+  expect((await post(server, token, "status")).body.memories).toBe(1);
+});
+
 test("an Idempotency-Key is refused for another input, unless its first use failed", async () => {
   const server = await startTestServer();
   const token = await server.token("a");
