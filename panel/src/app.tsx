@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { token, useCall } from "./api.ts";
 import { useCell } from "./cell.ts";
-import { language, type Message, t, word } from "./language.ts";
+import { language, type Message, setTimeZone, t, word } from "./language.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
 import { Notice } from "./parts/notice.tsx";
 import { Brand, Preferences } from "./parts/preferences.tsx";
@@ -91,6 +91,7 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
 
 function SignedIn(): JSX.Element {
   const reading = useCall("whoami", {});
+  setTimeZone(reading.data?.time_zone);
   // Once there is a view, it reports a failure itself.
   return (
     <Loaded reading={reading.data ? { ...reading, failure: undefined } : reading}>

@@ -42,15 +42,36 @@ export function number(value: number): string {
   return value.toLocaleString(language.value);
 }
 
+let storeZone: string | undefined;
+
+/** Dates show in the zone in which the server reads its filters, if the browser knows that zone. */
+export function setTimeZone(timeZone: string | undefined): void {
+  try {
+    storeZone = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    storeZone = undefined;
+  }
+}
+
+/** The start of the store's present day, as that date in UTC, to count days from. */
+export function today(): number {
+  // Swedish writes dates as ISO 8601 does.
+  return Date.parse(new Date().toLocaleDateString("sv", { timeZone: storeZone }));
+}
+
 /** A bare date is no instant, so no time zone may move it. */
 export function day(time: string, withYear = true): string {
-  const timeZone = time.includes("T") ? undefined : "UTC";
+  const timeZone = time.includes("T") ? storeZone : "UTC";
   const year = withYear ? "numeric" : undefined;
   return new Date(time).toLocaleDateString(language.value, { year, month: "short", day: "numeric", timeZone });
 }
 
 export function moment(time: string): string {
-  return new Date(time).toLocaleString(language.value, { dateStyle: "medium", timeStyle: "short" });
+  return new Date(time).toLocaleString(language.value, {
+    dateStyle: "medium",
+    timeStyle: "short",
+    timeZone: storeZone,
+  });
 }
 
 const UNITS = [

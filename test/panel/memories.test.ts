@@ -118,4 +118,15 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await press(page.getByRole("listitem").filter({ hasText: "Tea" }), "Undo");
     await eventually(notice).toBe("Undone.");
   });
+
+  test("dates show in the store's time zone, as its filters read them", async () => {
+    const store = await emptyStore({ time_zone: "Asia/Taipei" });
+    const { id } = await store.memory.remember({ text: "An early start.", time: "2024-03-01T18:30:00Z" });
+    const page = await visit(address(store, "search?since=2024-03-02&until=2024-03-02"), {
+      timezoneId: "America/Los_Angeles",
+    });
+    expect(await page.locator(".memory time").textContent()).toBe("Mar 2, 2024");
+    await show(page, `search?id=${id}`);
+    expect(await page.locator(".details").textContent()).toMatch(/Mar 2, 2024, 2:30\sAM/);
+  });
 });

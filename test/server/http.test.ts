@@ -27,6 +27,12 @@ test("a token names the author, by either header, and is stored only as a hash",
   expect(seen.join()).not.toContain(token.slice(6));
 });
 
+test("whoami names the zone that `local` stands for", async () => {
+  const server = await startTestServer({ time_zone: "local" });
+  const { time_zone } = (await post(server, await server.token("a"), "whoami")).body;
+  expect(time_zone).toBe(Intl.DateTimeFormat().resolvedOptions().timeZone);
+});
+
 test("only /health answers without a token", async () => {
   const server = await startTestServer();
   expect((await send(server, "/health")).body.status).toBe("ok");

@@ -8,7 +8,7 @@ import { isoTime } from "../../runtime/when.ts";
 import { listJobs } from "../../store/jobs.ts";
 import { countArrivals } from "../../store/panel.ts";
 import { listProjects } from "../../store/projects.ts";
-import { dayOf } from "../../text/time.ts";
+import { dayOf, LOCAL_ZONE } from "../../text/time.ts";
 import { defineOperation } from "../operation.ts";
 
 const DAY_MS = 86_400_000;
@@ -19,8 +19,18 @@ export const whoami = defineOperation({
   summary: "Tell a client which agent it is, and what it may do",
   access: "read",
   input: z.strictObject({}),
-  output: z.object({ agent: z.string(), access: z.enum(ACCESS_LEVELS), projects: z.array(z.string()).nullable() }),
-  run: async (_input, { caller: { agent, access, projects = null } }) => ({ agent, access, projects }),
+  output: z.object({
+    agent: z.string(),
+    access: z.enum(ACCESS_LEVELS),
+    projects: z.array(z.string()).nullable(),
+    time_zone: z.string().optional().describe("The IANA zone in which the store reads dates"),
+  }),
+  run: async (_input, { caller: { agent, access, projects = null }, config: { time_zone } }) => ({
+    agent,
+    access,
+    projects,
+    time_zone: time_zone === LOCAL_ZONE ? Intl.DateTimeFormat().resolvedOptions().timeZone : time_zone,
+  }),
   render: ({ agent, access }) => `${agent}, with ${access} access.`,
 });
 

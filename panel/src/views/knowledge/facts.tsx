@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type OutputOf, useCall } from "../../api.ts";
-import { day, number, t } from "../../language.ts";
+import { day, number, t, today } from "../../language.ts";
 import { Badge, Card, Pager } from "../../parts/basics.tsx";
 import { LiveInput, StoredFilter } from "../../parts/fields.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
@@ -23,7 +23,7 @@ function Neighbourhood({ entity, project }: Subject): JSX.Element {
   const earliest = useCall("facts", { entity, project, view: "timeline", limit: MOST_DRAWN }).data?.facts ?? [];
   const dates = earliest.flatMap((fact) => [fact.valid_from ?? fact.recorded_at, fact.valid_to ?? fact.recorded_at]);
   const span = Math.ceil((Date.now() - Math.min(Date.now(), ...dates.map(Date.parse))) / DAY_MS) + 1;
-  const date = new Date(Date.now() - daysBack * DAY_MS).toISOString().slice(0, 10);
+  const date = new Date(today() - daysBack * DAY_MS).toISOString().slice(0, 10);
   const label = daysBack === 0 ? t("Today") : day(date);
   const slider = (
     <label class="slider">

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, type OutputOf, revision, useCall } from "../../api.ts";
-import { number, t, word } from "../../language.ts";
+import { number, t, today, word } from "../../language.ts";
 import { Badge, Card, Figure, Meter, Pager, shortName, When } from "../../parts/basics.tsx";
 import { Chart } from "../../parts/chart.tsx";
 import { Action, act } from "../../parts/notice.tsx";
@@ -22,10 +22,7 @@ function everyDay(
   days: Status["days"],
   valuesOf: (day?: Status["days"][number]) => number[],
 ): { day: string; values: number[] }[] {
-  const last = Math.max(
-    Date.now() - new Date().getTimezoneOffset() * 60_000,
-    ...days.map(({ day }) => Date.parse(day)),
-  );
+  const last = Math.max(today(), ...days.map(({ day }) => Date.parse(day)));
   return Array.from({ length: DAYS }, (_, at) => {
     const day = new Date(last - (DAYS - 1 - at) * DAY_MS).toISOString().slice(0, 10);
     return { day, values: valuesOf(days.find((entry) => entry.day === day)) };
