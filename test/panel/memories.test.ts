@@ -129,4 +129,14 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await show(page, `search?id=${id}`);
     expect(await page.locator(".details").textContent()).toMatch(/Mar 2, 2024, 2:30\sAM/);
   });
+
+  test("an empty list of activity says why it is empty", async () => {
+    const store = await emptyStore();
+    await store.memory.remember({ text: "Tea is at four." });
+    const owner = await visit(address(store, "activity?since=2099-01-01"));
+    expect(await owner.locator(".empty").textContent()).toBe("Nothing matches.");
+    const other = await visit(address({ ...store, token: await store.server.token("other") }, "activity"));
+    expect(await other.locator(".empty").textContent()).toBe("None yet.");
+    expect(await other.locator(".banner").textContent()).toContain("Only your own writes");
+  });
 });

@@ -53,4 +53,8 @@ export const memories = {
   ],
   "Nothing has been written. Store a first note:": ["尚無任何寫入。存下第一則筆記：", "尚无任何写入。存下第一条笔记："],
   "Discard the correction that you typed?": ["要捨棄你輸入的更正嗎？", "要放弃你输入的更正吗？"],
+  "Only your own writes are listed. An owner sees those of every agent.": [
+    "這裡只列出你自己的寫入。擁有者可看到所有代理的寫入。",
+    "这里只列出你自己的写入。所有者可看到所有智能体的写入。",
+  ],
 };

@@ -10,11 +10,18 @@ import { useAccess } from "../../session.ts";
 
 const PAGE = 25;
 
+function NoBatches(): JSX.Element {
+  const { agent, since } = useParams();
+  const { isOwner } = useAccess();
+  if (since || (agent && isOwner)) return <Empty>{t("Nothing matches.")}</Empty>;
+  if (!isOwner) return <Empty>{t("None yet.")}</Empty>;
+  return <Empty command="haima remember …">{t("Nothing has been written. Store a first note:")}</Empty>;
+}
+
 function Batches({ items }: Pick<OutputOf<"browse">, "items">): JSX.Element {
   const { canWrite } = useAccess();
   const { data } = useCall("batch_previews", { batches: items.map(({ name }) => name!) });
-  if (items.length === 0)
-    return <Empty command="haima remember …">{t("Nothing has been written. Store a first note:")}</Empty>;
+  if (items.length === 0) return <NoBatches />;
   return (
     <ul class="card rows">
       {items.map(({ name, time, count = 0, details = {} }) => {
@@ -61,6 +68,7 @@ export function Activity(): JSX.Element {
           </Action>
         )}
       </div>
+      {!isOwner && <p class="banner">{t("Only your own writes are listed. An owner sees those of every agent.")}</p>}
       <Loaded reading={useCall("browse", { view: "batches", agent, since, limit: PAGE, offset: paging.offset })}>
         {({ items, next_offset }) => (
           <>
