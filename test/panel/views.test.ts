@@ -157,4 +157,18 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     expect(await all("strong")).toEqual(["「藍綠切換」", "粗體", "內層", "注意：", "참고(선택)"]);
     expect(await all("a, .missing")).toEqual(["https://example.com/手冊?a=1"]);
   });
+
+  test("a wikilink opens its page at the top, or at its heading", async () => {
+    const store = await emptyStore();
+    const filler = "A line.\n\n".repeat(100);
+    await store.memory.writePage({ page: "First", text: `${filler}## End\n\n[[Second]]`, mode: "create" });
+    await store.memory.writePage({ page: "Second", text: `[[First#End]]\n\n${filler}`, mode: "create" });
+    const page = await visit(address(store, "pages?page=First"));
+    await page.locator(".prose").getByRole("link", { name: "Second" }).click();
+    await page.getByRole("heading", { name: "Second" }).waitFor();
+    expect(await page.evaluate(() => scrollY)).toBe(0);
+    await page.getByRole("link", { name: "First › End" }).click();
+    await page.locator(".landed").waitFor();
+    expect(await page.evaluate(() => scrollY)).toBeGreaterThan(1_000);
+  });
 });

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type OutputOf, useCall } from "../../api.ts";
 import { day, t } from "../../language.ts";
 import { Badge, Pager, shortName } from "../../parts/basics.tsx";
@@ -56,6 +56,8 @@ function Tide({ tide, resolve }: { tide: NonNullable<Page["tide"]>; resolve: Res
 function Reader({ page: { name, type, body, tide, links, backlinks, memory } }: { page: Page }): JSX.Element {
   const { anchor } = useParams();
   const [shown, setShown] = useState(CHARACTERS_AT_ONCE);
+  // Runs before `Markdown` goes to an anchor.
+  useLayoutEffect(() => void scrollTo(0, 0), []);
   const resolve: Resolve = (target, heading) => {
     const to = target ? links.find((link) => link.target === target)?.page : name;
     return to ? pageHref(to, heading) : undefined;
