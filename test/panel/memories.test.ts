@@ -139,4 +139,17 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     expect(await other.locator(".empty").textContent()).toBe("None yet.");
     expect(await other.locator(".banner").textContent()).toContain("Only your own writes");
   });
+
+  test("a search says that it is not of the forgotten memories, and leads back to them", async () => {
+    const store = await emptyStore();
+    await store.memory.forget({ id: [(await store.memory.remember({ text: "Tea is at four." })).id] });
+    await store.memory.remember({ text: "Green tea is in the tin." });
+    const page = await visit(address(store, "search?show=forgotten"));
+    await page.getByRole("searchbox").fill("tea");
+    await page.getByText("“Show: forgotten” does not apply to a search.").waitFor();
+    await eventually(() => listed(page)).toEqual(["Green tea is in the tin."]);
+    await press(page, "Clear the search");
+    await eventually(() => listed(page)).toEqual(["Tea is at four."]);
+    await eventually(() => page.getByRole("searchbox").inputValue()).toBe("");
+  });
 });

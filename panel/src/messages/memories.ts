@@ -57,4 +57,6 @@ export const memories = {
     "這裡只列出你自己的寫入。擁有者可看到所有代理的寫入。",
     "这里只列出你自己的写入。所有者可看到所有智能体的写入。",
   ],
+  "“Show: {show}” does not apply to a search.": ["「顯示：{show}」不適用於搜尋。", "“显示：{show}”不适用于搜索。"],
+  "Clear the search": ["清除搜尋", "清除搜索"],
 };

@@ -108,7 +108,7 @@ function Listing({ filters }: { filters: Filters }): JSX.Element {
 }
 
 export function Search(): JSX.Element {
-  const { q = "", project, agent, topic, kind, category, since, until, chat, source } = useParams();
+  const { q = "", project, agent, topic, kind, category, since, until, chat, source, show } = useParams();
   const filters = { project, agent, topic, kind, category, since, until, chat, source } as Filters;
   const query = q.trim();
   return (
@@ -135,6 +135,14 @@ export function Search(): JSX.Element {
           {source ?? t("Only one conversation")}
           <button type="button" onClick={() => setParams({ chat: undefined, source: undefined, offset: undefined })}>
             {t("Show all")}
+          </button>
+        </p>
+      )}
+      {query && show && (
+        <p class="banner warn row spread">
+          {t("“Show: {show}” does not apply to a search.", { show: word(show) })}
+          <button type="button" onClick={() => setParams({ q: undefined, limit: undefined })}>
+            {t("Clear the search")}
           </button>
         </p>
       )}
