@@ -8,9 +8,9 @@ const SESSION_LABEL = "panel session";
 export const Identity = createContext<OutputOf<"whoami">>({ agent: "", access: "read", projects: null });
 
 /** For hiding what the server would refuse. */
-export function useAccess(): { agent: string; canWrite: boolean; isOwner: boolean } {
-  const { agent, access } = useContext(Identity);
-  return { agent, canWrite: access !== "read", isOwner: access === "owner" };
+export function useAccess(): { agent: string; canWrite: boolean; isOwner: boolean; isLimited: boolean } {
+  const { agent, access, projects } = useContext(Identity);
+  return { agent, canWrite: access !== "read", isOwner: access === "owner", isLimited: projects !== null };
 }
 
 /** Takes a token out of the address. The one in a link from `haima panel` is traded for a day's, and so works once. */

@@ -171,4 +171,11 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await page.locator(".landed").waitFor();
     expect(await page.evaluate(() => scrollY)).toBeGreaterThan(1_000);
   });
+
+  test("sleep explains itself to a token that is limited to a project", async () => {
+    const { server } = await emptyStore();
+    const page = await visit(address({ server, token: await server.token("a", { projects: ["api"] }) }, "sleep"));
+    expect(await page.locator(".empty").textContent()).toContain("limited to some projects");
+    expect(await page.getByRole("alert").count()).toBe(0);
+  });
 });

@@ -41,4 +41,8 @@ export const sleep = {
   ],
   "Deep sleep": ["深度睡眠", "深度睡眠"],
   Distillation: ["提煉", "提炼"],
+  "Sleep works on the whole store, and this token is limited to some projects. Sign in with one that is not.": [
+    "睡眠涵蓋整個資料庫，而這個權杖僅限部分專案。請改用不限專案的權杖登入。",
+    "睡眠涵盖整个数据库，而这个令牌仅限部分项目。请改用不限项目的令牌登录。",
+  ],
 };

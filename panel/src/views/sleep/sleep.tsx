@@ -112,7 +112,7 @@ function Paged({ list }: { list: "conversations" | "runs" }): JSX.Element {
   );
 }
 
-export function Sleep(): JSX.Element {
+function WholeStore(): JSX.Element {
   const { isOwner } = useAccess();
   useEffect(() => {
     const timer = setInterval(() => document.hidden || revision.set(revision.value + 1), REFRESH_MS);
@@ -143,5 +143,14 @@ export function Sleep(): JSX.Element {
         )}
       </Loaded>
     </>
+  );
+}
+
+export function Sleep(): JSX.Element {
+  if (!useAccess().isLimited) return <WholeStore />;
+  return (
+    <Empty>
+      {t("Sleep works on the whole store, and this token is limited to some projects. Sign in with one that is not.")}
+    </Empty>
   );
 }
