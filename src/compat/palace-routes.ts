@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { jsonBody } from "../http/operations.ts";
 import type { Session } from "../mcp/tool.ts";
-import { HaimaError } from "../model/errors.ts";
 import { objectOf } from "../sources/json.ts";
 import { diary_write } from "./mempalace/diary.ts";
 import { add_drawer, delete_drawer, list_drawers, update_drawer } from "./mempalace/drawers.ts";
@@ -25,12 +25,7 @@ function run<Shape extends z.ZodRawShape, Result>(
 }
 
 async function bodyOf({ req }: Request): Promise<Record<string, unknown>> {
-  try {
-    return objectOf(await req.json());
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    throw new HaimaError("INVALID_INPUT", "The body is not JSON.", "Send a JSON object.");
-  }
+  return objectOf(await jsonBody(req));
 }
 
 const NO_FINDINGS = { warnings: [], errors: [] };

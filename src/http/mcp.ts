@@ -31,7 +31,7 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
     return refusal(c, 405, ProtocolErrorCode.InvalidRequest, "Send JSON-RPC by POST.");
   }
   const parsedBody = (await jsonBody(c.req).catch(() => undefined)) as Message | null | undefined;
-  if (parsedBody === undefined) return refusal(c, 400, ProtocolErrorCode.ParseError, "The body is not JSON.");
+  if (parsedBody === undefined) return refusal(c, 400, ProtocolErrorCode.ParseError, "The body is not JSON in UTF-8.");
 
   const { token, session } = c.var;
   // palace-daemon's clients call their tools without listing any first.
