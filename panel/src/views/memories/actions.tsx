@@ -32,7 +32,8 @@ function Correction({
   useEffect(() => field.current?.focus(), []);
   const save = async (): Promise<object> => {
     const { id, project, category, time } = memory;
-    const saved = await call("remember", { text, category, time, supersedes: [id], global: project === null });
+    const kind = memory.kind === "diary" || memory.kind === "reflection" ? memory.kind : "note";
+    const saved = await call("remember", { text, kind, category, time, supersedes: [id], global: project === null });
     setParams({ id: saved.id });
     return saved;
   };
