@@ -65,7 +65,11 @@ async function rowsOf(context: Context, { fields, prose = [] }: TableRules, reco
 }
 
 /** Those whose arrival was undone, which a second import brings back as it does memories. */
-async function undoneAmong(db: Db, kind: string | undefined, stored: Row[]): Promise<Set<unknown>> {
+export async function undoneAmong(
+  db: Db,
+  kind: string | undefined,
+  stored: { id?: unknown; state?: unknown }[],
+): Promise<Set<unknown>> {
   const targets = stored.flatMap(({ id, state }) => (kind && state === "withdrawn" ? [id as string] : []));
   const changes = await listChanges(db, { targets, kind }, "oldest", Number.MAX_SAFE_INTEGER);
   const latest = new Map(changes.map(({ target, action }) => [target, action]));

@@ -152,6 +152,25 @@ describe.each(LEGS)("importing into $name", (leg) => {
     expect((await only(memory, { tags: ["pending"] })).text).toBe("也许每周五清理日志");
   });
 
+  it("brings back facts, links and tasks when an undone import is run again", async () => {
+    for (const path of [stores.memocean(), mempalace(), stores.memoryServer()]) {
+      const memory = await (await leg.create()).open();
+      const held = async () => {
+        const lists = [await memory.facts({ view: "timeline" }), await memory.links({}), await memory.task({})];
+        return [lists[0].facts, lists[1].links, lists[2].tasks].flat().map(({ id }) => id);
+      };
+      const { foreign } = await memory.import({ path });
+      const first = await held();
+      expect(first).not.toEqual([]);
+      await memory.undo({ batch: foreign.batch });
+      const again = (await memory.import({ path, project: "kiln" })).foreign;
+      expect([await held(), again.added]).toEqual([first, foreign.added]);
+      for (const task of (await memory.task({})).tasks) expect(task.project).toBe("kiln");
+      await memory.undo({ batch: again.batch });
+      expect(await held()).toEqual([]);
+    }
+  });
+
   it("takes the reference memory server's graph", async () => {
     const { memory } = await imported(leg, stores.memoryServer(), 6);
     expect(await texts(memory, "烏龍茶")).toEqual(["小林 (person): 喜歡烏龍茶"]);

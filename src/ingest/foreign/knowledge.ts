@@ -1,5 +1,5 @@
-import { writeLink } from "../../facts/links.ts";
-import { writeFacts } from "../../facts/write.ts";
+import { amendLink, writeLink } from "../../facts/links.ts";
+import { amendFact, writeFacts } from "../../facts/write.ts";
 import { normaliseName } from "../../model/caller.ts";
 import { HaimaError } from "../../model/errors.ts";
 import type { FactDraft } from "../../model/fact.ts";
@@ -11,8 +11,14 @@ import type { Context } from "../../runtime/context.ts";
 import { projectToWrite } from "../../runtime/projects.ts";
 import { parseWhen } from "../../runtime/when.ts";
 import { listAgents } from "../../store/agents.ts";
+import type { Db } from "../../store/database.ts";
+import { listFacts } from "../../store/facts.ts";
+import { listLinks } from "../../store/links.ts";
+import { registerProjects } from "../../store/projects.ts";
+import { listTasks } from "../../store/tasks.ts";
 import { registerAgent } from "../../tasks/agents.ts";
-import { writeTask } from "../../tasks/tasks.ts";
+import { amendTask, writeTask } from "../../tasks/tasks.ts";
+import { undoneAmong } from "../../transfer/table.ts";
 import { foreignOrigin, importedIds } from "./memories.ts";
 
 /** A row that haima refuses is counted with the reason, and the import goes on. */
@@ -21,6 +27,22 @@ export function refused(error: unknown): Outcome {
     return { skipped: error.message };
   }
   throw error;
+}
+
+/** Brings back the records that an undo withdrew, and returns their ids. Those removed by hand stay so. */
+function reactivate<Stored extends { id: string; state: string }>(
+  { db }: Context,
+  kind: string,
+  load: (tx: Db) => Promise<Stored[]>,
+  amend: (tx: Db, record: Stored) => Promise<unknown>,
+): Promise<string[]> {
+  return db.write(async (tx) => {
+    const stored = await load(tx);
+    const undone = await undoneAmong(tx, kind, stored);
+    const records = stored.filter(({ id }) => undone.has(id));
+    for (const record of records) await amend(tx, record);
+    return records.map(({ id }) => id);
+  });
 }
 
 function factDraft(context: Context, fact: Foreign<"fact">, memory: string | undefined): FactDraft {
@@ -50,7 +72,14 @@ export async function storeFacts(context: Context, facts: Foreign<"fact">[]): Pr
   );
   try {
     const drafts = facts.map((fact) => factDraft(context, fact, memories.get(fact.source)));
-    const added = new Set((await writeFacts(context, drafts)).map(({ id }) => id));
+    const written = await writeFacts(context, drafts);
+    const returned = await reactivate(
+      context,
+      "fact",
+      (tx) => listFacts(tx, null, { ids: drafts.map(({ id }) => id!), withdrawn: true }),
+      (tx, fact) => amendFact(context, tx, fact, "update", { state: "active" }),
+    );
+    const added = new Set([...written.map(({ id }) => id), ...returned]);
     return drafts.map(({ id }) => outcomeOf(added.delete(id!)));
   } catch (error) {
     const refusal = refused(error);
@@ -71,7 +100,15 @@ export async function storeLink(context: Context, { from, to, label, time }: For
   });
   const createdAt = time ?? context.batch.time;
   const written = await writeLink(context, { from: await endOf(from), to: await endOf(to), label, createdAt });
-  return written ? outcomeOf(written.added) : { skipped: "purged" };
+  if (!written) return { skipped: "purged" };
+  if (written.link.state === "active") return outcomeOf(written.added);
+  const returned = await reactivate(
+    context,
+    "link",
+    (tx) => listLinks(tx, null, { ids: [written.link.id], withdrawn: true }),
+    (tx, link) => amendLink(context, tx, link, "update", { state: "active" }),
+  );
+  return outcomeOf(returned.length > 0);
 }
 
 export async function storeTask(
@@ -80,11 +117,12 @@ export async function storeTask(
   project: string | undefined,
 ): Promise<Outcome> {
   const { type: _, key, assigner, time = context.batch.time, history, ...fields } = task;
-  const { added } = await writeTask(context, {
+  const home = await projectToWrite(context, project ?? null);
+  const written = await writeTask(context, {
     ...fields,
     id: task.id ?? derivedId("t", "imported", key),
     agent: assigner,
-    project: await projectToWrite(context, project ?? null),
+    project: home,
     createdAt: time,
     history: history.map((event) => ({
       status: TASK_STATUSES.find((status) => status === event.status) ?? task.status,
@@ -93,7 +131,18 @@ export async function storeTask(
       note: event.note ?? "",
     })),
   });
-  return outcomeOf(added);
+  if (written.task.state === "active") return outcomeOf(written.added);
+  const returned = await reactivate(
+    context,
+    "task",
+    (tx) => listTasks(tx, null, { ids: [written.task.id], withdrawn: true }),
+    async (tx, stored) => {
+      // An import is often undone because it went to the wrong project.
+      await registerProjects(tx, home ? [home] : []);
+      await amendTask(context, tx, stored, "update", { state: "active", project: home }, "imported again");
+    },
+  );
+  return outcomeOf(returned.length > 0);
 }
 
 /** An agent that is already registered keeps its description, which may be the newer one. */
