@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
 import { allowedPath } from "../ingest/walk.ts";
 import type { Caller } from "../model/caller.ts";
 import type { Config } from "../model/config.ts";
@@ -20,7 +20,14 @@ export function pathToWrite({ config, caller }: Asker, given: string | undefined
     if (PLAIN_NAME.test(given ?? fallback)) return join(backupFolder(config.home), given ?? fallback);
     throw new HaimaError("FORBIDDEN", "A server writes only into its backups folder.", "Give a plain name, or none.");
   }
-  return expandPath(given, config.environment, caller.place.directory);
+  const path = expandPath(given, config.environment, caller.place.directory);
+  try {
+    // A trailing separator means a folder, whether or not it exists.
+    if (given.endsWith("/") || given.endsWith(sep)) mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    unwritable(path)(error);
+  }
+  return path;
 }
 
 /** `fallback` inside `path` when that is a folder. */

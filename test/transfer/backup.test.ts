@@ -113,3 +113,12 @@ test.runIf(POSTGRES_URL)("one command moves a store to PostgreSQL, and one moves
   expect(readFileSync(join(store.home, "config.yaml"), "utf8")).not.toContain("postgres://");
   expect(await texts(memory, "PostgreSQL")).toEqual(["written on PostgreSQL"]);
 });
+
+test("a path that ends in a separator is a folder, made if need be", async () => {
+  const memory = await (await sqliteLeg.create()).open();
+  const root = folder({ taken: "a file" });
+  const { path } = await memory.backup({ path: `${root}/new/deep/` });
+  expect(path).toBe(join(root, "new", "deep", basename(path)));
+  expect((await memory.export({ path: `${root}/out/` })).path).toMatch(/out.haima-export-.*\.jsonl$/);
+  await expect(memory.backup({ path: `${root}/taken/` })).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });
+});
