@@ -80,8 +80,18 @@ describe("Claude Code", () => {
   it.each([
     ["sub-agent", claudeLine(1, "user", "Search", { isSidechain: true })],
     ["host's own chat", claudeLine(1, "user", "Generate a short branch name for this task", { entrypoint: "sdk-ts" })],
+    ["host's own chat", claudeLine(1, "user", "Write a short title for this conversation", { entrypoint: "sdk-ts" })],
   ])("skips and counts a %s", async (reason, line) => {
     expect(await read("a.jsonl", jsonLines([line]))).toMatchObject({ said: [], skipped: { [reason]: 1 } });
+  });
+
+  it.each([
+    "Write a function that slugifies a post title",
+    "Suggest a title for my essay",
+    "Create a hook to check the branch name",
+  ])("keeps an SDK session that opens with: %s", async (prompt) => {
+    const line = claudeLine(1, "user", prompt, { entrypoint: "sdk-ts" });
+    expect((await read("a.jsonl", jsonLines([line]))).said).toEqual([`user: ${prompt}`]);
   });
 
   it("refuses a transcript with no messages", async () => {

@@ -6,7 +6,9 @@ const NOISE_TAGS =
   /<(system-reminder|command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook|ide_[a-z_]+)[\s>]/g;
 const NOISE_OPENING =
   /^(?:\[Request interrupted|Stop hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous)/;
-const NAMING_PROMPT = /^.{0,200}\b(?:generate|write|create|suggest)\b.{0,60}\b(?:title|branch name)\b/is;
+/** Asks for the name of a conversation, session or branch itself, and not for a thing "that" or "to" make one. */
+const NAMING_PROMPT =
+  /^.{0,200}\b(?:generate|write|create|suggest)\b(?:(?!\b(?:that|which|to|for)\b).){0,60}\b(?:branch name|(?:conversation|session|branch) title|title\b[^.]{0,80}\b(?:conversation|session|branch))\b/is;
 const BOOKKEEPING =
   /^(?:summary|custom-title|ai-title|progress|file-history-snapshot|queue-operation|last-prompt|permission-mode)$/;
 
