@@ -21,6 +21,18 @@ describe("ChatGPT", () => {
     expect(conversations).toMatchObject([{ key: "chatgpt:c1", title: "資料庫 c1", complete: true }]);
   });
 
+  it.each([
+    ["See \ue200url\ue202the docs\ue202https://example.com\ue201 now", "See [the docs](https://example.com) now"],
+    ["See \ue200url\ue202the docs\ue202turn0search1\ue201 now", "See the docs now"],
+    ['Buy \ue200product_entity\ue202["turn0product1","Kiln 5"]\ue201.', "Buy Kiln 5."],
+    ['At \ue200entity\ue202["place","Caf\\u00e9 \\"X\\"",0]\ue201.', 'At Café "X".'],
+    ['At \ue200entity\ue202["place","Kiln\ue201.', 'At ["place","Kiln.'],
+    ["\ue203Tea is up\ue204【12†source】【4:0†a.pdf】【注意】", "Tea is up【注意】"],
+  ])("keeps the words of a marker, and drops the rest %#", async (written, shown) => {
+    const { said } = await read("conversations.json", [chatgpt("c1", [["a1", "root", "assistant", written]])]);
+    expect(said).toEqual([`assistant: ${shown}`]);
+  });
+
   it("takes the newest leaf, and warns, when no branch is current", async () => {
     const { said, warnings } = await read("conversations.json", [{ ...edited(), current_node: null }]);
     expect(said[0]).toBe("user: 改用 MariaDB");

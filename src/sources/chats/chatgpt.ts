@@ -6,6 +6,21 @@ import { branchTo, isEmptyExport, jsonHead, readConversationList } from "./conve
 
 /** Private-use brackets around a citation, or around a named thing whose name is part of the sentence. */
 const MARKUP = /\ue200([^\ue200\ue201]*)\ue201/g;
+/** The ends of a cited stretch, and the older form of a citation. */
+const CITATION = /[\ue203\ue204]|【\d+(?::\d+)?†[^【】\n]*】/g;
+
+/** The words that a marker shows in its sentence. */
+function shownBy(marker: string): string {
+  const [kind = "", first = "", address = ""] = marker.split("\ue202");
+  if (kind === "url") return /^https?:/.test(address) && address !== first ? `[${first}](${address})` : first;
+  if (!kind.endsWith("entity")) return "";
+  try {
+    return stringOf(arrayOf(JSON.parse(first))[1]) ?? "";
+  } catch {
+    // A model wrote it, so it may not be JSON. Kept whole, it loses no name.
+    return first;
+  }
+}
 
 function textOf(message: JsonObject, skips: Skips): string | undefined {
   const content = objectOf(message.content);
@@ -17,8 +32,11 @@ function textOf(message: JsonObject, skips: Skips): string | undefined {
   const parts = [content.text, ...arrayOf(content.parts)].map((part) =>
     isObject(part) ? (stringOf(part.text) ?? skips.add("not text")) : stringOf(part),
   );
-  const text = parts.filter(Boolean).join("\n\n");
-  return text.replace(MARKUP, (_, inside: string) => /^entity\ue202\["[^"]*",\s*"([^"]*)"/.exec(inside)?.[1] ?? "");
+  const text = parts
+    .filter(Boolean)
+    .join("\n\n")
+    .replace(MARKUP, (_, marker: string) => shownBy(marker));
+  return objectOf(message.author).role === "assistant" ? text.replace(CITATION, "") : text;
 }
 
 function newestLeaf(mapping: JsonObject): string | undefined {
