@@ -203,6 +203,15 @@ describe("importing", () => {
     expect((await only(memory, { topic: "cache", project: "kiln" })).text).toBe("The cache is Valkey now.");
   });
 
+  it("leaves a skill as it was edited here", async () => {
+    const [memory, path] = [await open(), stores.memocean()];
+    await memory.import({ path });
+    const page = (await memory.search({ query: "suppliers" })).results[0].source;
+    writeFileSync(page, "# Quoting\nAsk five suppliers.");
+    expect((await memory.import({ path })).foreign.added).toBe(0);
+    expect(readFileSync(page, "utf8")).toBe("# Quoting\nAsk five suppliers.");
+  });
+
   it("stores nothing in a dry run, and can be undone", async () => {
     const [memory, path] = [await open(), stores.mem()];
     expect((await memory.import({ path, dry_run: true })).added).toBeGreaterThan(0);

@@ -4,6 +4,8 @@ import type { Context } from "../../runtime/context.ts";
 import { settleIndex } from "../../search/keywords/upkeep.ts";
 import { importLibrary } from "../../sleep/import.ts";
 import { SKILLS } from "../../vault/describe.ts";
+import { destinationOf } from "../../vault/destination.ts";
+import { followVaults } from "../../vault/follow.ts";
 import { safeName, withoutExtension } from "../../vault/names.ts";
 import { writePage } from "../../vault/write.ts";
 import { refused, storeAgent, storeFacts, storeLink, storeTask } from "./knowledge.ts";
@@ -16,10 +18,13 @@ export interface ForeignUpload {
   last?: boolean;
 }
 
+/** A page that is already here stays, since it may have been edited. */
 async function storeSkill(context: Context, { name, files }: Foreign<"skill">): Promise<Outcome> {
+  await followVaults(context);
   let isAdded = false;
   for (const [file, text] of Object.entries(files).filter(([, text]) => text.trim())) {
     const page = `${SKILLS}/${safeName(name)}/${safeName(withoutExtension(file))}`;
+    if ((await destinationOf(context, { page, global: true })).page) continue;
     const written = await writePage(context, { page, text, mode: "replace", global: true }).catch((error) => {
       // It was purged, and stays so.
       if (asHaimaError(error).code !== "CONFLICT") throw error;
