@@ -5,7 +5,7 @@ export type Row = string[];
 
 /** Counts empty cells too, since a few far-flung values make a table that is nearly all padding. */
 const MAX_CELLS = 50_000_000;
-const MAX_TITLE_ROWS = 20;
+export const MAX_TITLE_ROWS = 20;
 
 export function blocks(parts: (string | undefined)[]): string {
   return parts.filter((part) => part?.trim()).join("\n\n");
@@ -22,6 +22,11 @@ export function heading(level: number, text: string): string {
 /** Keeps plain text from opening a heading, a fence or a page. Nothing else is escaped, so words stay as written. */
 export function plain(text: string): string {
   return text.replace(/^(?=#{1,6} |```|~~~|<!-- page )/gm, "\\");
+}
+
+/** Unmarked, an exponent or a footnote's number would join the figure before it. */
+export function raised(text: string): string {
+  return /^[\d+−–-]/.test(text) ? `^${text}` : text;
 }
 
 export function fenced(code: string, language: string = ""): string {

@@ -24,20 +24,22 @@ function overlap(a: Span, b: Span): number {
   return Math.min(a.end, b.end) - Math.max(a.start, b.start);
 }
 
-/** The table that starts at a line, and how many lines it takes. Its first line sets the columns. */
+/** The table that starts at a line, and how many lines it takes. Its fullest line sets the columns. */
 function tableAt(lines: Line[], first: number): Row[] {
-  const columns = lines[first]!.spans;
-  const rows: Row[] = [];
-  for (let at = first; (lines[at]?.spans.length ?? 0) > 1; at++) {
+  let end = first;
+  while ((lines[end]?.spans.length ?? 0) > 1) end++;
+  if (end - first < 2) return [];
+  const cells = lines.slice(first, end).map((line) => line.spans);
+  const columns = cells.reduce((a, b) => (b.length > a.length ? b : a));
+  return cells.map((spans) => {
     const row: Row = [];
-    for (const span of lines[at]!.spans) {
+    for (const span of spans) {
       const best = columns.reduce((a, b) => (overlap(b, span) > overlap(a, span) ? b : a));
-      // Where the header has fewer cells than the row, the rest move along rather than merge.
+      // Cells that fall in one column move along rather than merge.
       row[Math.max(columns.indexOf(best), row.length)] = span.text;
     }
-    rows.push(row);
-  }
-  return rows.length > 1 ? rows : [];
+    return row;
+  });
 }
 
 /** True when a line ran out of room and goes on in the next, so that a word split between them is whole again. */
@@ -77,7 +79,14 @@ function pageText(lines: Line[], sizes: number[]): string {
   return blocks(parts);
 }
 
-export function layOut(pages: Line[][]): string {
+/** `notes` holds the paragraphs that follow each page's text. */
+export function layOut(pages: Line[][], notes: string[][]): string {
   const sizes = headingSizes(pages.flat());
-  return blocks(pages.flatMap((lines, index) => [`<!-- page ${index + 1} -->`, pageText(lines, sizes)]));
+  return blocks(
+    pages.flatMap((lines, index) => [
+      `<!-- page ${index + 1} -->`,
+      pageText(lines, sizes),
+      ...notes[index]!.map(plain),
+    ]),
+  );
 }

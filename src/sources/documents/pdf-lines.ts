@@ -1,3 +1,5 @@
+import { raised } from "./markdown.ts";
+
 /** A piece of text as PDF.js reports it. */
 export interface TextItem {
   str: string;
@@ -67,12 +69,13 @@ export function linesOf(items: TextItem[]): Line[] {
       const gap = (start - last.end) / size;
       // A list's bullet or number stands as far from its text as a cell does.
       const marker = line.spans.length === 1 && /^(?:[^\p{L}\p{N}]|\(?\w{1,3}[.)、])$/u.test(last.text);
-      // Unmarked, a footnote's number would join the figure before it.
-      const raised = size < line.size && baseline - line.baseline > line.size / 5 && /^\d/.test(text);
+      const isRaised = size < line.size && baseline - line.baseline > line.size / 5;
+      // An exponent's sign and digits may be drawn apart.
+      const opens = isRaised && !/\^[+−–-]$/.test(last.text.slice(-2));
       if (gap > CELL_GAP && !marker) line.spans.push(span);
       else {
         if (spaced || gap > WORD_GAP) last.text = marker ? `${last.text} ${text}` : joinWords(last.text, text);
-        else last.text += raised ? `^${text}` : text;
+        else last.text += opens ? raised(text) : text;
         last.end = Math.max(last.end, span.end);
       }
       if (text.length > longest) Object.assign(line, { size, baseline });

@@ -3,9 +3,15 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Annotation } from "./pdf-annotations.ts";
 import type { TextItem } from "./pdf-lines.ts";
 
-type Reply = { items: TextItem[] } | { done: true; time?: number } | { error: { name: string; message: string } };
+export interface PdfPage {
+  items: TextItem[];
+  annotations: Annotation[];
+}
+
+type Reply = PdfPage | { done: true; time?: number } | { error: { name: string; message: string } };
 
 const HEAP_MB = 768;
 const PAGE_SECONDS = 20;
@@ -25,7 +31,7 @@ process.on("message", async (bytes) => {
     const pdf = await task.promise;
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
-      process.send({ items: (await page.getTextContent()).items });
+      process.send({ items: (await page.getTextContent()).items, annotations: await page.getAnnotations() });
       page.cleanup();
     }
     const { info } = await pdf.getMetadata();
@@ -70,8 +76,8 @@ function release(child: ChildProcess): void {
   else idle = { child, timer: setTimeout(() => child.connected && child.disconnect(), IDLE_MS).unref() };
 }
 
-/** Hands each page's text to `onPage`, and resolves to when the file was last saved. */
-export function readPdf(bytes: Buffer, onPage: (items: TextItem[]) => void): Promise<number | undefined> {
+/** Hands each page to `onPage`, and resolves to when the file was last saved. */
+export function readPdf(bytes: Buffer, onPage: (page: PdfPage) => void): Promise<number | undefined> {
   const child = acquire();
   return new Promise((resolve, reject) => {
     let page = 1;
@@ -93,7 +99,7 @@ export function readPdf(bytes: Buffer, onPage: (items: TextItem[]) => void): Pro
       if ("items" in reply) {
         page++;
         timer.refresh();
-        return onPage(reply.items);
+        return onPage(reply);
       }
       finish();
       release(child);

@@ -1,5 +1,6 @@
 import type { SourceFile } from "../source.ts";
 import { type Converted, encrypted, noText } from "./document.ts";
+import { notesOf } from "./pdf-annotations.ts";
 import { layOut } from "./pdf-layout.ts";
 import { type Line, linesOf } from "./pdf-lines.ts";
 import { readPdf } from "./pdf-process.ts";
@@ -14,11 +15,16 @@ function blankPages(pages: Line[][]): string[] {
 
 export async function convert(file: SourceFile): Promise<Converted> {
   const pages: Line[][] = [];
-  const time = await readPdf(await file.bytes(), (items) => pages.push(linesOf(items))).catch((error: Error) => {
+  const notes: string[][] = [];
+  const time = await readPdf(await file.bytes(), ({ items, annotations }) => {
+    const lines = linesOf(items);
+    pages.push(lines);
+    notes.push(notesOf(annotations, lines));
+  }).catch((error: Error) => {
     throw error.name === "PasswordException" ? encrypted("The PDF is protected by a password.") : error;
   });
-  if (pages.every((lines) => lines.length === 0)) {
+  if (pages.every((lines) => lines.length === 0) && notes.flat().length === 0) {
     throw noText("The PDF has no text layer, so it is probably a scan.", "Run OCR on it, and mine the result.");
   }
-  return { text: layOut(pages), time, warnings: blankPages(pages) };
+  return { text: layOut(pages, notes), time, warnings: blankPages(pages) };
 }
