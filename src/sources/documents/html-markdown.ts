@@ -3,7 +3,7 @@ import { Parser } from "htmlparser2";
 import Turndown from "turndown";
 import { HaimaError } from "../../model/errors.ts";
 import type { Converted } from "./document.ts";
-import { blocks, checkCells, fenced, heading, oneLine, plain, type Row, sheet, table } from "./markdown.ts";
+import { blocks, checkCells, fenced, heading, oneLine, plain, type Row, raised, sheet, table } from "./markdown.ts";
 
 /** The little of the DOM that is used here, since the project compiles without the browser's types. */
 interface Node {
@@ -12,6 +12,7 @@ interface Node {
   parentNode: Node | null;
   firstChild: Node | null;
   nextSibling: Node | null;
+  previousElementSibling: Node | null;
   getAttribute(name: string): string | null;
   querySelector(selector: string): Node | undefined;
   closest(selector: string): Node | null;
@@ -30,8 +31,10 @@ interface Cell {
 const domino: Domino = createRequire(import.meta.url)("@mixmark-io/domino");
 
 const DROPPED = ["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "IFRAME", "NAV", "TITLE", "RT", "RP"];
+const CODE_LINES = ["DIV", "P", "LI", "TR"];
 const MAX_SPAN = 1000;
 const MAX_DEPTH = 2000;
+const TABLE_OR_CELL = /^(?:table|td|th)$/;
 
 function span(cell: Node, attribute: string): number {
   return Math.min(Math.max(Number.parseInt(cell.getAttribute(attribute) ?? "", 10) || 1, 1), MAX_SPAN);
@@ -86,13 +89,53 @@ function addTableRules(service: Turndown): void {
   });
 }
 
+/** Turndown's own rule searches the whole list for each item's number. */
+function addItemRule(service: Turndown): void {
+  const numbers = new Map<Node, number>();
+  const numberOf = (item: Node): number => {
+    let steps = 0;
+    // Empty items reach no rule, but count.
+    for (let other = item.previousElementSibling; other; other = other.previousElementSibling) {
+      if (other.nodeName === "LI") steps++;
+      if (numbers.has(other)) return numbers.get(other)! + steps;
+    }
+    const start = Number.parseInt(item.parentNode!.getAttribute("start") ?? "", 10);
+    return (Number.isNaN(start) ? 1 : start) + steps;
+  };
+  service.addRule("item", {
+    filter: "li",
+    replacement(text: string, item: Node) {
+      if (item.parentNode!.nodeName === "OL") numbers.set(item, numberOf(item));
+      const prefix = numbers.has(item) ? `${numbers.get(item)}.  ` : "-   ";
+      const body = text.replace(/^\n+/, "").trimEnd() + (text.endsWith("\n") ? "\n" : "");
+      return prefix + body.replaceAll("\n", `\n${" ".repeat(prefix.length)}`) + (item.nextSibling ? "\n" : "");
+    },
+  });
+}
+
+/** Highlighters end a line of code with a `<br>`, or give each line a block. */
+function codeOf(parent: Node, pieces: string[] = []): string[] {
+  const endLine = (): void => {
+    if (pieces.at(-1)?.endsWith("\n") === false) pieces.push("\n");
+  };
+  for (let node = parent.firstChild; node; node = node.nextSibling) {
+    if (node.nodeName === "#text") pieces.push(node.textContent);
+    else if (node.nodeName === "BR") pieces.push("\n");
+    else if (CODE_LINES.includes(node.nodeName)) {
+      endLine();
+      codeOf(node, pieces);
+      endLine();
+    } else if (!DROPPED.includes(node.nodeName)) codeOf(node, pieces);
+  }
+  return pieces;
+}
+
 function converter(): Turndown {
   const service = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---", br: "" });
   service.escape = plain;
   // Emphasis marks would split words and phrases, above all in Chinese, where no space surrounds them.
   service.addRule("emphasis", { filter: ["b", "strong", "i", "em"], replacement: (text: string) => text });
-  // Unmarked, a footnote's number would join the figure before it.
-  service.addRule("raised", { filter: "sup", replacement: (text: string) => (/^\d/.test(text) ? `^${text}` : text) });
+  service.addRule("raised", { filter: "sup", replacement: raised });
   service.addRule("struck", { filter: ["del", "s"], replacement: (text: string) => `~~${text}~~` });
   service.addRule("heading", {
     filter: ["h1", "h2", "h3", "h4", "h5", "h6"],
@@ -100,9 +143,9 @@ function converter(): Turndown {
   });
   service.addRule("code", {
     filter: "pre",
-    replacement(text: string, node: Node) {
+    replacement(_: string, node: Node) {
       const language = /language-([\w+#-]+)/.exec(node.querySelector("code")?.getAttribute("class") ?? "")?.[1];
-      return `\n\n${fenced(node.querySelector("br") ? text : node.textContent, language)}\n\n`;
+      return `\n\n${fenced(codeOf(node).join(""), language)}\n\n`;
     },
   });
   service.addRule("image", { filter: "img", replacement: (_: string, node: Node) => node.getAttribute("alt") ?? "" });
@@ -118,6 +161,7 @@ function converter(): Turndown {
     filter: (node: Node) => DROPPED.includes(node.nodeName.toUpperCase()),
     replacement: () => "",
   });
+  addItemRule(service);
   addTableRules(service);
   return service;
 }
@@ -125,15 +169,24 @@ function converter(): Turndown {
 /** Building the tree takes time in the square of its depth, so the depth is checked by a streaming pass first. */
 function checkDepth(html: string): void {
   let depth = 0;
-  new Parser({
-    onopentagname() {
+  const open: string[] = [];
+  const parser = new Parser({
+    onopentagname(name) {
+      if (TABLE_OR_CELL.test(name)) open.push(name);
       if (++depth <= MAX_DEPTH) return;
       throw new HaimaError("FILE_TOO_LARGE", `Elements nest over ${MAX_DEPTH} deep.`, "Save the page as text or PDF.");
     },
-    onclosetag() {
+    onclosetag(name) {
+      if (TABLE_OR_CELL.test(name)) open.pop();
       depth--;
     },
-  }).end(html);
+  });
+  for (const piece of html.split(/(?=<t[dhr][\s>])/i)) {
+    // A new cell or row ends the last cell with all that is open in it, which this parser does not know.
+    if (open.at(-2) === "table" && open.at(-1) !== "table") parser.write(`</${open.at(-1)}>`);
+    parser.write(piece);
+  }
+  parser.end();
 }
 
 export function htmlToMarkdown(html: string): Converted {

@@ -115,6 +115,10 @@ describe("HTML", () => {
     expect(await textOf("a.html", html)).toBe("| a | b | c |\n| --- | --- | --- |\n| 北 | wide |  |\n| 北 |  | 3 |");
   });
 
+  it("marks raised figures and signs, but not letters", async () => {
+    expect(await textOf("a.html", "<p>10<sup>-3</sup> 10<sup>−6</sup> 1<sup>st</sup>")).toBe("10^-3 10^−6 1st");
+  });
+
   it("unwraps tables that only lay a page out", async () => {
     const html = "<table><tr><td>Menu<td><h1>Title</h1><p>Body</table>";
     expect(await textOf("a.html", html)).toBe("Menu\n\n# Title\n\nBody");
@@ -135,7 +139,24 @@ describe("HTML", () => {
     expect(await textOf("a.xls", "<table><tr><td>a<td>b<tr><td>1<td>2</table>")).toContain("| 1 | 2 |");
   });
 
-  it("refuses endless nesting", async () => {
-    await expect(read("a.html", `${"<div>".repeat(100_000)}x`)).rejects.toMatchObject({ code: "FILE_TOO_LARGE" });
+  it("numbers the items of a list, empty and nested ones too", async () => {
+    const html = "<ol start=9><li>a<ol><li>x<li>y</ol><li><li>c<ul><li>z</ul></ol>";
+    expect(await textOf("a.html", html)).toBe("9.  a\n    1.  x\n    2.  y\n\n11.  c\n     -   z");
+  });
+
+  it("reads a long table whose cells and fonts are never closed", async () => {
+    const text = await textOf("a.html", `<table>${"<tr><td><font size=2>a<td><font size=2>b".repeat(1500)}</table>`);
+    expect(text.match(/\| a \| b \|/g)).toHaveLength(1500);
+  });
+
+  it.each(["<div>if a:</div><div>  b</div>", "<span>if a:<br></span><span>  b<br></span>", "<div>if a:<br></div>  b"])(
+    "keeps the lines of code in %s",
+    async (code) => {
+      expect(await textOf("a.html", `<pre><code>${code}</code></pre>`)).toBe("```\nif a:\n  b\n```");
+    },
+  );
+
+  it.each(["<div>", "<td><div>", "<table><td><font>"])("refuses endless nesting of %s", async (tags) => {
+    await expect(read("a.html", `${tags.repeat(100_000)}x`)).rejects.toMatchObject({ code: "FILE_TOO_LARGE" });
   });
 });
