@@ -7,6 +7,8 @@ export type NumberFormat = (stored: string) => string;
 const DAYS_FROM_1900_TO_1904 = 1462;
 /** 9999-12-31. */
 const LAST_DAY = 2_958_465;
+/** In days. A greater value under a clock's format is a moment whose date is not shown. */
+const LONGEST_DURATION = 3650;
 
 /** Spreadsheets keep 15 digits; those beyond are the noise of binary fractions. */
 function digits(value: number): string {
@@ -18,18 +20,23 @@ function dateText(serial: number): string {
 }
 
 /** One spelling for each kind of value, whatever the cell shows: displayed dates are ambiguous, and numbers rounded. */
-function formatFor(pattern: string, epoch: number): NumberFormat {
-  const { type } = getFormatDateInfo(pattern);
+export function numberFormat(given: string, from1904: boolean): NumberFormat {
+  const pattern = isValidFormat(given) ? given : "General";
+  const epoch = from1904 ? DAYS_FROM_1900_TO_1904 : 0;
+  const { type, year, day, seconds } = getFormatDateInfo(pattern);
+  // numfmt takes the minutes of `mm:ss.0` for a month.
+  const timeOnly = type === "time" || (seconds && !year && !day);
+  const clockFormat = /s\.0/i.test(pattern) ? "[hh]:mm:ss.000" : "[hh]:mm:ss";
   const percent = isPercentFormat(pattern);
-  // Postal codes and phone numbers get their leading zeros from the format.
-  const padded = /^0[0\\ -]+$/.test(pattern);
+  // Postal codes, phone and invoice numbers get their leading zeros and their prefix from the format.
+  const padded = /^0{2,}(?:;|$)/.test(pattern.replace(/"[^"]*"|\\.|[ ()-]/g, ""));
   const elapsed = /\[[hms]+\]/i.test(pattern);
   return (stored) => {
     const value = Number(stored);
     if (!Number.isFinite(value)) return stored;
     if (type !== "none" && value >= 0 && value <= LAST_DAY) {
-      const clock = elapsed || (type === "time" && value < 1);
-      return clock ? format("[hh]:mm:ss", value).replace(/:00$/, "") : dateText(value + epoch);
+      const clock = elapsed || (timeOnly && value <= LONGEST_DURATION);
+      return clock ? format(clockFormat, value).replace(/:00$|\.000$|(?<=\.\d+?)0+$/, "") : dateText(value + epoch);
     }
     if (percent) return `${digits(value * 100)}%`;
     if (padded && Number.isInteger(value)) return format(pattern, value);
@@ -44,6 +51,6 @@ export function numberFormats(styles: XmlElement | undefined, from1904: boolean)
   );
   return findAll(find(styles, "cellXfs"), "xf").map(({ attributes: { numFmtId = "0" } }) => {
     const pattern = custom.get(numFmtId) ?? getFormatFromId(Number(numFmtId));
-    return formatFor(isValidFormat(pattern) ? pattern : "General", from1904 ? DAYS_FROM_1900_TO_1904 : 0);
+    return numberFormat(pattern, from1904);
   });
 }

@@ -2,6 +2,7 @@ import type { SourceFile } from "../source.ts";
 import type { Converted } from "./document.ts";
 import { blocks, checkCells, heading, plain, type Row, sheet } from "./markdown.ts";
 import { Package } from "./package.ts";
+import { type Stretch, withOneHeader } from "./xlsx-header.ts";
 import { type NumberFormat, numberFormats } from "./xlsx-numbers.ts";
 import { find, findAll, parseXml, type XmlElement } from "./xml.ts";
 
@@ -64,11 +65,17 @@ function readRows(xml: string, book: Workbook): Row[] {
     if (row.length > 0) rows.set(number, row);
     return true;
   });
-  // A cell merged down its column speaks for each of those rows.
+  const stretches = new Map<Row, Stretch[]>();
   for (const merge of findAll(rest, "mergeCell")) {
     const [first, last] = (merge.attributes.ref ?? "").split(":").map(position);
     const text = first && rows.get(first.row)?.[first.column];
     if (!text || !last) continue;
+    if (last.column > first.column) {
+      const row = rows.get(first.row)!;
+      if (!stretches.has(row)) stretches.set(row, []);
+      stretches.get(row)!.push({ first: first.column, last: last.column });
+    }
+    // A cell merged down its column speaks for each of those rows.
     for (let at = first.row + 1; at <= Math.min(last.row, number); at++) {
       const row = rows.get(at);
       size += row ? text.length : 1;
@@ -76,7 +83,7 @@ function readRows(xml: string, book: Workbook): Row[] {
       if (row) row[first.column] ??= text;
     }
   }
-  return [...rows.values()];
+  return withOneHeader([...rows.values()], stretches);
 }
 
 function sharedStrings(archive: Package, workbook: string): string[] {
