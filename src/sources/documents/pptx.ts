@@ -1,7 +1,8 @@
 import type { SourceFile } from "../source.ts";
 import { type Converted, noText } from "./document.ts";
-import { blocks, heading, plain, table } from "./markdown.ts";
+import { blocks, heading, plain, raised, table } from "./markdown.ts";
 import { Package } from "./package.ts";
+import { chartTables } from "./pptx-chart.ts";
 import { find, findAll, type XmlElement } from "./xml.ts";
 
 const TITLES = ["title", "ctrTitle"];
@@ -12,9 +13,16 @@ function placeholder(shape: XmlElement): string {
   return find(shape, "ph")?.attributes.type ?? "";
 }
 
+function isRaised(run: XmlElement | undefined): boolean {
+  return Number.parseFloat(find(run, "rPr")?.attributes.baseline ?? "") > 0;
+}
+
 function textOf(element: XmlElement): string {
   const lines = findAll(element, "p").map((paragraph) => {
-    const runs = findAll(paragraph, "t", "br").map((run) => (run.name === "t" ? run.text : "\n"));
+    const runs = findAll(paragraph, "r", "fld", "br").map((run, at, all) => {
+      const text = run.name === "br" ? "\n" : (find(run, "t")?.text ?? "");
+      return isRaised(run) && !isRaised(all[at - 1]) ? raised(text) : text;
+    });
     const level = Math.min(Math.max(Number(find(paragraph, "pPr")?.attributes.lvl) || 0, 0), 8);
     return runs.join("").trim() && "  ".repeat(level) + runs.join("").trim();
   });
@@ -34,10 +42,7 @@ function shapeText(shape: XmlElement): string {
 }
 
 function chartText(chart: XmlElement): string {
-  const values = (element: XmlElement | undefined): string[] => findAll(element, "v").map((value) => value.text);
-  const series = findAll(chart, "ser");
-  const rows = series.map((one) => [values(find(one, "tx")).join(" "), ...values(find(one, "val"))]);
-  return blocks([plain(textOf(chart)), table([["", ...values(find(series[0], "cat"))], ...rows])]);
+  return blocks([plain(textOf(chart)), chartTables(chart)]);
 }
 
 function readSlide(archive: Package, part: string): { title: string; body: string } {
