@@ -30,7 +30,7 @@ function paragraphs(part: XmlElement): string[] {
 export async function convert(file: SourceFile): Promise<Converted> {
   const archive = await Package.open(file);
   const main = archive.relationships("").find((link) => link.type === "officeDocument")?.part ?? "";
-  // mammoth's types leave out that it takes an opened archive. On its own, it inflates without a limit.
+  // On its own mammoth inflates without a limit. Its types leave out that it takes an opened archive, so it is pinned.
   const opened = {
     exists: (part: string) => archive.has(part),
     read: async (part: string) => readable(archive.text(part)),
