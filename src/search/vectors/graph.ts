@@ -6,7 +6,7 @@ import { randomId } from "../../model/ids.ts";
 import type { StoredVector } from "../../store/vectors.ts";
 
 /** A careful build pays: questions lie apart from passages, and a quick one needs a search twice as wide. */
-const SETTINGS = { metric: "cos", quantization: "i8", connectivity: 20, expansion_add: 320, expansion_search: 112 };
+const SETTINGS = { metric: "cos", quantization: "i8", connectivity: 20, expansion_add: 320, expansion_search: 84 };
 const FILE_NAME = /^(.+)\.(\d+)\.(\d+)\.hnsw$/;
 const DRAFT_LIFE_MS = 600_000;
 
