@@ -1,4 +1,5 @@
 import type { MemoryFilter } from "../model/memory.ts";
+import type { Embedder } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
 import { providersOf } from "../runtime/providers.ts";
 import { asksForCurrent, findPeriod, type Period, spansOf, withoutPeriod } from "../text/periods.ts";
@@ -39,12 +40,12 @@ export interface Found {
 
 async function firstStage(
   context: Context,
+  embedder: Embedder | undefined,
   request: KeywordRequest,
   mode: Mode,
   imagined: string | undefined,
   stages: OptionalStages,
 ): Promise<Pick<Found, "hits" | "mode">> {
-  const { embedder } = providersOf(context);
   if (mode !== "keyword" && (embedder || mode !== "auto")) {
     const found = await stages.attempt(embedder, "embeddings.model", "Only keywords were searched", async (model) => {
       const { searchMeaning } = await import("./meaning.ts");
@@ -59,7 +60,7 @@ async function firstStage(
 export async function findPassages(context: Context, asked: SearchRequest): Promise<Found> {
   const { config } = context;
   const { filter, limit, recency } = asked;
-  const { reranker, llm } = providersOf(context);
+  const { embedder, reranker, llm } = providersOf(context);
   const plain = parseQuery(asked.query);
   const question = plain.talk ? parseQuery(plain.talk.latest) : plain;
   const period = findPeriod(question.text, context.now(), config.time_zone);
@@ -86,7 +87,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   const imagined = expansion
     ? await stages.attempt(llm, "llm", "The query was not expanded", (model) => expansion.imagineAnswer(model, plain))
     : undefined;
-  let { hits, mode } = await firstStage(context, request, asked.mode, imagined, stages);
+  let { hits, mode } = await firstStage(context, embedder, request, asked.mode, imagined, stages);
   if (expansion && imagined && mode !== "vector") hits = await expansion.withImagined(context, request, hits, imagined);
   hits = await strengthen(context.db, hits);
   if (reranks) {
