@@ -3,6 +3,7 @@ import { stream } from "hono/streaming";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
 import type { Progress } from "../model/progress.ts";
 import { EVENT_LINES, HEADERS, type WireEvent } from "../model/wire.ts";
+import { within } from "../model/within.ts";
 import type { OperationName } from "../operations/index.ts";
 import { encodedHeader } from "./callers.ts";
 import type { Env } from "./env.ts";
@@ -27,14 +28,6 @@ export async function jsonBody(request: HonoRequest): Promise<unknown> {
   } catch {
     throw new HaimaError("INVALID_INPUT", "The body is not JSON.", "Send the operation's input as one JSON object.");
   }
-}
-
-/** The event, or undefined when it has not come in time. */
-function within(milliseconds: number, event: Promise<WireEvent>): Promise<WireEvent | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, undefined);
-    event.then(resolve).finally(() => clearTimeout(timer));
-  });
 }
 
 /** `POST /v1/<operation>`. A reply that is not quick becomes lines of progress, if the client accepts them. */

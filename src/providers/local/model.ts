@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { asHaimaError, HaimaError } from "../../model/errors.ts";
 import type { ProviderSettings } from "../../model/settings/providers.ts";
+import { within } from "../../model/within.ts";
 import { normalise, prefixesOf } from "../embedding.ts";
 import { type Embedder, type OnDownload, Refusal, type Reranker } from "../types.ts";
 import type { Encoder } from "./encoder.ts";
@@ -40,13 +41,9 @@ export class LocalModel {
 
   /** For a search. A download goes on behind it, and a later process resumes it. */
   async requireSoon(): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      const next = "`haima reindex` finishes that, and shows its progress.";
-      const giveUp = (): void => reject(new HaimaError("PROVIDER_FAILED", `${this.name} is not downloaded yet.`, next));
-      timer = setTimeout(giveUp, this.#patienceMs);
-    });
-    await Promise.race([this.files(), late]).finally(() => clearTimeout(timer));
+    if (await within(this.#patienceMs, this.files())) return;
+    const next = "`haima reindex` finishes that, and shows its progress.";
+    throw new HaimaError("PROVIDER_FAILED", `${this.name} is not downloaded yet.`, next);
   }
 
   async use<Result>(work: (encoder: Encoder) => Promise<Result>): Promise<Result> {
