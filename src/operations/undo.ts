@@ -3,11 +3,9 @@ import type { LoggedChange } from "../model/change.ts";
 import { HaimaError } from "../model/errors.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime, parseRange } from "../runtime/when.ts";
+import { restoreStranded } from "../sleep/duplicates.ts";
 import { type BatchSummary, listBatches, listChanges, markUndone } from "../store/changes.ts";
-import { strandedCopies } from "../store/duplicates.ts";
-import { listHeads } from "../store/memories.ts";
 import { Label, Name, plural } from "./fields.ts";
-import { amendAll } from "./forget.ts";
 import { RECORD_KINDS } from "./kinds.ts";
 import { defineOperation } from "./operation.ts";
 
@@ -40,12 +38,6 @@ export async function undoBatch(context: Context, batch: string): Promise<number
   }
   await markUndone(context.db, batch);
   return undone;
-}
-
-/** Undoing the note that sleep kept of several identical ones must not hide the others. */
-async function restoreStranded(context: Context): Promise<void> {
-  const heads = await listHeads(context.db, null, { ids: await strandedCopies(context.db), states: ["superseded"] });
-  await amendAll(context, heads, { action: "restore", patch: { state: "active", supersededBy: null } });
 }
 
 export const undo = defineOperation({
@@ -87,7 +79,7 @@ export const undo = defineOperation({
     if (dry_run) return { batches: batches.map(batchOutput), undone: 0, skipped: 0, batch: null };
     let undone = 0;
     for (const batch of batches) undone += await undoBatch(context, batch.id);
-    if (undone > 0) await restoreStranded(context);
+    if (undone > 0) await context.db.write((tx) => restoreStranded(context, tx));
     const total = batches.reduce((sum, batch) => sum + batch.changes, 0);
     return {
       batches: batches.map((batch) => batchOutput({ ...batch, undone: true })),

@@ -1,12 +1,12 @@
-import { type Amendment, amend } from "../../ingest/amend.ts";
+import { amend } from "../../ingest/amend.ts";
 import { type Entry, IN_NOTES } from "../../model/library.ts";
-import { ANY_STATE, type MemoryPatch } from "../../model/memory.ts";
+import { ANY_STATE } from "../../model/memory.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Db } from "../../store/database.ts";
-import { strandedCopies } from "../../store/duplicates.ts";
 import { listEntries, staleReflections, strayEntries } from "../../store/library.ts";
 import { listHeads } from "../../store/memories.ts";
 import { usesOf } from "../../store/uses.ts";
+import { restoreStranded } from "../duplicates.ts";
 import { DAY } from "../schedule.ts";
 import { type Move, reorganise } from "./capacity.ts";
 import { changeEntry } from "./entries.ts";
@@ -39,14 +39,11 @@ export async function followSources(context: Context, tx: Db): Promise<void> {
     const [entry] = await listEntries(tx, null, { ids: [id], unfounded: true });
     await changeEntry(context, tx, entry!, "move", { project });
   }
-  const change = async (ids: string[], action: Amendment["action"], patch: MemoryPatch): Promise<void> => {
-    const heads = await listHeads(tx, null, { ids, states: ANY_STATE });
-    await amend(
-      context,
-      tx,
-      heads.map((memory) => ({ memory, action, patch })),
-    );
-  };
-  await change(await strandedCopies(tx), "restore", { state: "active", supersededBy: null });
-  await change(await staleReflections(tx), "withdraw", { state: "withdrawn" });
+  await restoreStranded(context, tx);
+  const stale = await listHeads(tx, null, { ids: await staleReflections(tx), states: ANY_STATE });
+  await amend(
+    context,
+    tx,
+    stale.map((memory) => ({ memory, action: "withdraw", patch: { state: "withdrawn" } })),
+  );
 }
