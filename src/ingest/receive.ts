@@ -18,6 +18,15 @@ export function ownerOf({ agent, projects }: Caller, { private: isPrivate }: Fil
   return [isPrivate ? agent : "", ...(projects ?? [])].join("\n");
 }
 
+function originOf(owner: string, path: string, part?: string): string {
+  return derivedId("", owner, path, part);
+}
+
+/** A conversation without a key of its own goes by its file's path. */
+function conversationOf(owner: string, key: string): string {
+  return derivedId("c", owner, key);
+}
+
 /** One record as drafts, which are `drafts[from..to]`. */
 interface Span {
   record: UploadedRecord;
@@ -29,10 +38,10 @@ interface Span {
 function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, common: Partial<Draft>): Draft[] {
   if (record.kind === "document") {
     const { text, part, title = basename(file.path, extname(file.path)), time = file.modified, tags = [] } = record;
-    const origin = derivedId("", owner, file.path, part);
+    const origin = originOf(owner, file.path, part);
     return [{ ...common, kind: "document", text, origin, title, time, tags: [...(common.tags ?? []), ...tags] }];
   }
-  const conversation = derivedId("c", owner, record.key ?? file.path);
+  const conversation = conversationOf(owner, record.key ?? file.path);
   let time = record.messages.find((message) => message.time !== undefined)?.time ?? file.modified;
   return record.messages.map((message, index) => {
     const { key, speaker, text, repeat } = message;
@@ -76,18 +85,12 @@ async function editedAway(
 async function formerShapes(context: Context, tx: Db, files: UploadedFile[], owner: string): Promise<Amendment[]> {
   const pathsOf = (test: (record: UploadedRecord) => boolean): string[] =>
     files.filter(({ records }) => records.some(test)).map(({ path }) => path);
-  const chats = pathsOf((record) => record.kind === "conversation");
-  const notes = pathsOf((record) => record.kind === "document" && record.part === undefined);
-  const former = await versionsOf(
-    tx,
-    chats.map((path) => derivedId("", owner, path, undefined)),
+  const origins = pathsOf((record) => record.kind === "conversation").map((path) => originOf(owner, path));
+  const chats = pathsOf((record) => record.kind === "document" && record.part === undefined).map((path) =>
+    conversationOf(owner, path),
   );
-  for (const chat of (
-    await lastPositions(
-      tx,
-      notes.map((path) => derivedId("c", owner, path)),
-    )
-  ).keys())
+  const former = await versionsOf(tx, origins);
+  for (const chat of (await lastPositions(tx, chats)).keys())
     for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
   return former
     .filter(({ state }) => state === "active")
