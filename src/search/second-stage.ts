@@ -24,6 +24,7 @@ export class TextScorer {
   readonly #indexes: Map<number, number>;
   readonly #sieve: Uint8Array;
   readonly #characters: number;
+  #shortNouns: Set<string> | undefined;
 
   constructor(query: Query, terms: ScoredTerm[], averageLength: number) {
     this.#query = query;
@@ -35,8 +36,9 @@ export class TextScorer {
   }
 
   #sharesShortNoun(text: string): boolean {
-    const asked = shortNounsIn(this.#query.text);
-    return asked.length > 0 && shortNounsIn(text).some((noun) => asked.includes(noun));
+    this.#shortNouns ??= new Set(shortNounsIn(this.#query.text));
+    const asked = this.#shortNouns;
+    return asked.size > 0 && shortNounsIn(text).some((noun) => asked.has(noun));
   }
 
   /** Undefined when the passage fails the query's condition. */

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { aliasesOf } from "../../facts/aliases.ts";
 import { mergeEntities, unmergeEntity } from "../../facts/merges.ts";
 import { purgeFacts } from "../../facts/purge.ts";
-import { spanToAsk } from "../../facts/query.ts";
 import {
   addFact,
   findFacts,
@@ -12,6 +11,7 @@ import {
   requireFacts,
   retractFacts,
 } from "../../facts/record.ts";
+import { LONGEST_DAY } from "../../facts/validity.ts";
 import { HaimaError } from "../../model/errors.ts";
 import type { Claim, Fact } from "../../model/fact.ts";
 import { ANY_STATE } from "../../model/memory.ts";
@@ -74,10 +74,10 @@ function claimOf(input: Input): Claim {
 /** Replacing "from today" replaces from now, and so also what began earlier today. */
 function startOf(context: Context, { from, replace }: Input): number | null {
   if (from === undefined) return null;
+  const now = context.batch.time;
   const span = parseWhen(context, "from", from);
-  return (replace ? spanToAsk(span, context.batch.time) : span).from === context.batch.time
-    ? context.batch.time
-    : span.from;
+  const isToday = span.to - span.from <= LONGEST_DAY && span.from <= now && now < span.to;
+  return replace && isToday ? now : span.from;
 }
 
 async function add(context: Context, input: Input): Promise<Recorded> {
