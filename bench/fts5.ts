@@ -1,5 +1,5 @@
 // The yardstick: SQLite's FTS5 over characters and pairs, ranking an OR of all the question's terms.
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { cutPlain } from "../src/text/passages.ts";
 import type { Haystack } from "./suites.ts";
 
@@ -19,7 +19,7 @@ function grams(text: string): string[] {
 
 /** Indexes the documents, and returns the search. */
 export function fts5Engine(path: string, documents: NonNullable<Haystack["documents"]>): (query: string) => unknown {
-  const db = new Sqlite(path);
+  const db = new DatabaseSync(path);
   db.exec(
     "pragma journal_mode = wal; create table pieces (text); create virtual table grams using fts5(body, content = '', tokenize = ascii)",
   );

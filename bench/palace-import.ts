@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { CLI, report, scratchFolder } from "./measure.ts";
 import { CHINESE, ENGLISH, prose } from "./prose.ts";
 
@@ -14,24 +14,24 @@ const palace = join(root, "chroma.sqlite3");
 
 // The schema is that of a file which chromadb wrote.
 copyFileSync(new URL("../test/fixtures/stores/chroma.sqlite3", import.meta.url), palace);
-const chroma = new Sqlite(palace);
-const segment = chroma.prepare("select segment_id from embeddings where embedding_id like 'drawer%'").pluck().get();
+const chroma = new DatabaseSync(palace);
+const segment = chroma.prepare("select segment_id from embeddings where embedding_id like 'drawer%'").get().segment_id;
 const addRow = chroma.prepare("insert into embeddings (segment_id, embedding_id, seq_id) values (?, ?, ?)");
 const addField = chroma.prepare("insert into embedding_metadata (id, key, string_value) values (?, ?, ?)");
-chroma.transaction(() => {
-  for (let n = 0; n < DRAWERS; n++) {
-    const fields = {
-      "chroma:document": prose(n % 2 ? CHINESE : ENGLISH, n % 2 ? 400 : 150).slice(0, CHARACTERS),
-      wing: `wing_${n % 20}`,
-      room: `room_${n % 150}`,
-      source_file: `/notes/${Math.floor(n / 10)}.md`,
-      added_by: "mempalace",
-      filed_at: "2026-02-03T09:30:00",
-    };
-    const id = addRow.run(segment, `drawer_${n}`, n).lastInsertRowid;
-    for (const [key, value] of Object.entries(fields)) addField.run(id, key, value);
-  }
-})();
+chroma.exec("begin");
+for (let n = 0; n < DRAWERS; n++) {
+  const fields = {
+    "chroma:document": prose(n % 2 ? CHINESE : ENGLISH, n % 2 ? 400 : 150).slice(0, CHARACTERS),
+    wing: `wing_${n % 20}`,
+    room: `room_${n % 150}`,
+    source_file: `/notes/${Math.floor(n / 10)}.md`,
+    added_by: "mempalace",
+    filed_at: "2026-02-03T09:30:00",
+  };
+  const id = addRow.run(segment, `drawer_${n}`, n).lastInsertRowid;
+  for (const [key, value] of Object.entries(fields)) addField.run(id, key, value);
+}
+chroma.exec("commit");
 chroma.close();
 report({ drawers: DRAWERS, palace_mb: Math.round(statSync(palace).size / 1e6) });
 

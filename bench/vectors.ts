@@ -1,5 +1,5 @@
 // HNSW against sqlite-vec's exact scan, and hybrid search against its parts, on the embedded store in HAIMA_HOME: SUITE…
-import Database from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { load } from "sqlite-vec";
 import { invoke } from "../src/operations/invoke.ts";
 import { loadConfig } from "../src/runtime/config.ts";
@@ -23,16 +23,16 @@ const space = await findSpace(runtime.db);
 if (!embedder || !space || queries.length === 0)
   throw new Error("Name a suite for its questions, and set HAIMA_HOME to a store with vectors.");
 
-const baseline = new Database(":memory:");
+const baseline = new DatabaseSync(":memory:", { allowExtension: true });
 load(baseline);
 baseline.exec(`create virtual table scan using vec0(vector float[${space.dimensions}])`);
 const insert = baseline.prepare("insert into scan (rowid, vector) values (?, ?)");
 let vectors = 0;
 for await (const page of vectorsAfter(runtime.db, 0)) {
-  baseline.transaction(() => page.map(({ passage, vector }) => insert.run(BigInt(passage), vector)))();
+  for (const { passage, vector } of page) insert.run(BigInt(passage), vector);
   vectors += page.length;
 }
-const scan = baseline.prepare(`select rowid from scan where vector match ? and k = ${COUNT}`).pluck();
+const scan = baseline.prepare(`select rowid from scan where vector match ? and k = ${COUNT}`);
 const index = await vectorReaderOf(runtime).current(space);
 const caller = { agent: "user", access: "owner", connection: "bench", place: {} } as const;
 

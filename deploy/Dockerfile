@@ -1,6 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t haima .
-# The full image has the compiler that better-sqlite3 needs when it finds no binary.
-FROM node:22-bookworm AS build
+FROM node:22-bookworm-slim AS build
 WORKDIR /app
 COPY . .
 RUN npm ci && npm run build && npm prune --omit=dev

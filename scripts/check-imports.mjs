@@ -20,11 +20,11 @@ const forbidden = [
     rule("imports point down", { path: pathOf(layer) }, { path: pathOf(LAYERS.slice(0, above + 1).flat()) }),
   ),
   rule("SQL lives in the store", { pathNot: pathOf(["store"]) }, { path: "^src/store/sql\\.ts$" }),
-  rule("readers never write", { path: pathOf(["sources"]) }, { path: pathOf(["store"]) }),
+  rule("readers never write", { path: pathOf(["sources"]) }, { path: pathOf(["store"]), pathNot: "/driver" }),
   rule(
     "drivers stay in the store and the readers",
     { pathNot: pathOf(["store", "sources"]) },
-    { path: "node_modules/(@types/)?(better-sqlite3|pg)/" },
+    { path: "node_modules/(@types/)?(@photostructure/sqlite|pg)/" },
   ),
 ];
 

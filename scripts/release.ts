@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { openMemory } from "../src/index.ts";
-import { VERSION } from "../src/model/version.ts";
+import { VERSION } from "../src/model/package.ts";
 import { publicApi } from "./public-api.ts";
 
 const target = join("test/fixtures/releases", VERSION);

@@ -1,7 +1,7 @@
 import { Option, Command as Program } from "commander";
 import * as z from "zod";
 import { unwrap } from "../model/input.ts";
-import { VERSION } from "../model/version.ts";
+import { VERSION } from "../model/package.ts";
 import type { OperationName } from "../operations/index.ts";
 import type { Command, Described } from "../operations/operation.ts";
 import type { LocalCommand } from "./local-command.ts";

@@ -51,7 +51,7 @@ export const tools: Tool[] = toolSet(
     add_drawer: translate({
       description: "Store verbatim content in a wing and room.",
       input: { content: text, wing: text, room: text.default("general") },
-      writes: true,
+      effect: "adds",
       async run({ content, wing, room }, session) {
         const { id, isNew } = await fileOnce(session, { text: content, ...placeOf(wing, room), category: "fact" });
         return isNew ? `Stored in ${wing}/${room} (#${id})` : "Duplicate";
@@ -93,7 +93,7 @@ export const tools: Tool[] = toolSet(
     kg_add: translate({
       description: "Add a fact to the knowledge graph.",
       input: { subject: text, predicate: text, object: text, from: optional },
-      writes: true,
+      effect: "adds",
       run: async (fact, session) => `Added: ${arrows(fact)} (${(await addFact(session, fact)).slice(0, 12)})`,
     }),
     list_wings: translate({

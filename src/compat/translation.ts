@@ -11,7 +11,7 @@ import { inert } from "../text/inert.ts";
 export interface Translation<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unknown> {
   description: string;
   input: Shape;
-  writes?: true;
+  effect?: "adds" | "removes";
   run(input: z.output<z.ZodObject<Shape>>, session: Session): Promise<Result>;
   /** This tool's own form of failure, where it differs from its system's. */
   failure?(error: HaimaError): unknown;
@@ -74,7 +74,7 @@ export function toolSet(dialect: Dialect, translations: Record<string, Translati
     name: dialect.prefix + name,
     description: tool.description,
     inputSchema: advertisedSchema(z.object(tool.input)),
-    isReadOnly: !tool.writes,
+    effect: tool.effect ?? "reads",
     async run(args, session) {
       const warnings: string[] = [];
       const result = await answer(dialect, tool, args, listening(session, warnings));

@@ -8,7 +8,7 @@ import type { Config } from "../model/config.ts";
 import { asHaimaError } from "../model/errors.ts";
 import { HOSTS, type Host } from "../model/hosts.ts";
 import { drain } from "./drain.ts";
-import { changesFor, install } from "./setup/installation.ts";
+import { changesFor, install, SETUP_REVISION } from "./setup/installation.ts";
 import { launchCommand } from "./setup/launch.ts";
 
 interface Finding extends Check {
@@ -53,16 +53,20 @@ function configurationFinding(config: Config, host: Host, recorded: Installation
   try {
     const changes = changesFor(config, host, installation);
     if (changes.length === 0) return { name, ok: true, detail: `Connected as ${recorded.agent}.` };
+    const files = changes.map(({ path }) => path).join(" and ");
+    const isOlder = (recorded.revision ?? 1) < SETUP_REVISION;
     const again = `haima setup ${host}${directory ? " --scope project" : ""}`;
     return {
       name,
       ok: false,
       detail: gone
         ? `It starts ${gone}, which is gone.`
-        : `haima's entry is missing or changed in ${changes.map(({ path }) => path).join(" and ")}.`,
+        : isOlder
+          ? `An older haima set it up, and today's has more to put in ${files}.`
+          : `haima's entry is missing or changed in ${files}.`,
       fix: `Run \`${again}\`, with --remove if you meant to disconnect it.`,
-      // An entry that is missing may have been taken out on purpose.
-      mend: gone ? () => install(config, host, installation, changes) : undefined,
+      // An entry that is missing may have been taken out on purpose, and new permissions need the user's consent.
+      mend: gone && !isOlder ? () => install(config, host, installation, changes) : undefined,
     };
   } catch (error) {
     return failure(name, error);

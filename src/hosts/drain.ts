@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { connect } from "../client/connect.ts";
 import { hostState, lastWritten, updateHostState } from "../ingest/capture-health.ts";
-import { isPaused } from "../ingest/capture-rules.ts";
+import { isExcluded, isPaused } from "../ingest/capture-rules.ts";
 import type { Destination } from "../ingest/destination.ts";
 import { mine } from "../ingest/mine.ts";
 import type { Config, Environment } from "../model/config.ts";
@@ -11,8 +11,9 @@ import { HISTORY_HOSTS, type HistoryHost, isHistoryHost } from "../model/hosts.t
 import { clientDestination } from "../operations/ingest.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { homeOf } from "../runtime/home.ts";
+import { isHistory } from "../sources/histories/index.ts";
 import { opencodeCursor } from "../sources/histories/opencode.ts";
-import { historyPaths } from "../sources/histories/paths.ts";
+import { historyPaths, notesBeside } from "../sources/histories/paths.ts";
 import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
 
 const DAY = 86_400_000;
@@ -27,7 +28,8 @@ export interface Drained {
 }
 
 function pathsOf({ host, conversation, transcript, variables }: SpoolEntry): string[] {
-  if (transcript && existsSync(transcript)) return [transcript];
+  if (transcript && existsSync(transcript))
+    return [transcript, ...(host === "claude-code" ? notesBeside(transcript, variables) : [])];
   return historyPaths(host, variables).filter(
     (path) => host === "opencode" || (conversation && path.includes(conversation)),
   );
@@ -103,15 +105,23 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
   });
 }
 
+/** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
+function isWanted(config: Config, { entry: { host, folders = [], transcript }, time }: Taken): boolean {
+  if (!isHistoryHost(host) || isPaused(config, time) || folders.some((folder) => isExcluded(config, folder)))
+    return false;
+  return !transcript || !existsSync(transcript) || isHistory(transcript);
+}
+
 async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
   const drained: Drained = { added: 0, errors: [] };
   const paused = isPaused(config, Date.now());
-  for (const item of taken) if (!isHistoryHost(item.entry.host) || isPaused(config, item.time)) item.done();
+  const wanted = taken.filter((item) => isWanted(config, item));
+  for (const item of taken) if (!wanted.includes(item)) item.done();
   for (const host of paused ? [] : HISTORY_HOSTS) {
     await drainHost(
       config,
       host,
-      taken.filter(({ entry, time }) => entry.host === host && !isPaused(config, time)),
+      wanted.filter(({ entry }) => entry.host === host),
       drained,
     );
   }

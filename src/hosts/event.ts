@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import type { Environment } from "../model/config.ts";
 import { type HistoryHost, hostVariables, isHistoryHost } from "../model/hosts.ts";
-import { objectOf, stringOf, tryJson } from "../sources/json.ts";
+import { arrayOf, objectOf, stringOf, tryJson } from "../sources/json.ts";
 import type { SpoolEntry } from "./spool.ts";
 
 const INPUT_TIMEOUT = 3000;
@@ -23,6 +23,10 @@ export interface HookEvent {
   name: string;
   directory?: string;
   prompt?: string;
+  /** Wake-up is due: a conversation or one of its sub-agents begins. */
+  isStart: boolean;
+  /** The same for every hook that is told of this one event. */
+  key: string;
   entry: SpoolEntry;
 }
 
@@ -72,10 +76,14 @@ export async function readEvent(flags: HookFlags, environment: Environment): Pro
   const host: HistoryHost = isHistoryHost(flags.host) ? flags.host : fromCodex ? "codex" : "claude-code";
   const agent = flags.agent ?? (environment.HAIMA_AGENT || host);
   const conversation = stringOf(input.session_id ?? input["thread-id"]);
+  // Cursor, which can run Claude Code's hooks, names its folders in a field of its own.
+  const folders = [input.cwd, ...arrayOf(input.workspace_roots)].flatMap((folder) => stringOf(folder) ?? []);
   return {
     name,
-    directory: stringOf(input.cwd),
+    isStart: name === "SessionStart" || name === "SubagentStart",
+    key: JSON.stringify([name, conversation, input.source, input.agent_id, input.prompt]),
+    directory: folders[0],
     prompt: stringOf(input.prompt),
-    entry: { host, agent, conversation, transcript, variables: hostVariables(environment) },
+    entry: { host, agent, conversation, transcript, folders, variables: hostVariables(environment) },
   };
 }

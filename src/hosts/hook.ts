@@ -17,13 +17,14 @@ async function startImport(spool: Spool, home: string, environment: Environment)
   child.on("error", () => spool.unlock()).unref();
 }
 
-async function answer(event: HookEvent, home: string, environment: Environment): Promise<void> {
-  const starting = event.name === "SessionStart";
+async function answer(event: HookEvent, spool: Spool, home: string, environment: Environment): Promise<void> {
   const isPlugin = event.entry.host === "opencode" || event.entry.host === "dsh";
-  const settings = starting && !isPlugin ? undefined : await hookSettings(home, environment);
+  const settings = event.isStart && !isPlugin ? undefined : await hookSettings(home, environment);
   let context = "";
   try {
-    if (starting || settings?.recall) context = await (await import("./injection.ts")).injection(event, environment);
+    const hook = JSON.stringify([process.argv, environment.CLAUDE_PLUGIN_ROOT]);
+    if ((event.isStart || settings?.recall) && spool.claim(event.key, hook))
+      context = await (await import("./injection.ts")).injection(event, environment);
   } finally {
     const output = isPlugin
       ? { context, ...settings }
@@ -36,6 +37,7 @@ async function answer(event: HookEvent, home: string, environment: Environment):
 async function handle(event: HookEvent, home: string, environment: Environment): Promise<void> {
   const { name, entry } = event;
   const spool = new Spool(home);
+  if (name === "SubagentStart") return answer(event, spool, home, environment);
   const prompted = name === "UserPromptSubmit";
   // A prompt and its reply are two messages.
   const due = prompted
@@ -43,7 +45,7 @@ async function handle(event: HookEvent, home: string, environment: Environment):
     : name !== "SessionStart" || existsSync(entry.transcript ?? "");
   if (due) spool.add(entry);
   try {
-    if (prompted || name === "SessionStart") await answer(event, home, environment);
+    if (prompted || event.isStart) await answer(event, spool, home, environment);
   } finally {
     // A new conversation is also the moment to catch up on what earlier ones missed.
     if (due || !prompted) await startImport(spool, home, environment);

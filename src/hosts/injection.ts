@@ -58,9 +58,7 @@ export async function injection(event: HookEvent, environment: Environment): Pro
   // Someone is waiting, so a server that is away gets no second try.
   const config = { ...(await loadConfig(environment)), agent: event.entry.agent, url_retry_seconds: 0 };
   const connection = connect(config, { directory: event.directory ?? process.cwd() });
-  const work = (event.name === "SessionStart" ? wakeUp(connection) : recall(connection, event)).finally(
-    connection.close,
-  );
+  const work = (event.isStart ? wakeUp(connection) : recall(connection, event)).finally(connection.close);
   const late = new Promise<never>((_, reject) => {
     setTimeout(
       reject,

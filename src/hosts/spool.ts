@@ -18,12 +18,38 @@ import { objectOf, tryJson } from "../sources/json.ts";
 /** The holder touches the lock as it works. No process id is kept, since it could name a stranger by now. */
 const LOCK_EXPIRY = 30_000;
 
+/** Hooks of one event start together, and a host gives them ten seconds. */
+const CLAIM_EXPIRY = 10_000;
+
+function hashed(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 24);
+}
+
+/** False when the file exists. */
+function createOnce(path: string, text: string): boolean {
+  try {
+    writeFileSync(path, text, { flag: "wx", mode: 0o600 });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+function removeOlder(paths: string[], before: number): void {
+  for (const path of paths) {
+    if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before) rmSync(path, { force: true });
+  }
+}
+
 /** Says which conversation to read. It holds nothing that was said. */
 export interface SpoolEntry {
   host: HistoryHost;
   agent: string;
   conversation?: string;
   transcript?: string;
+  /** Where the host was working, for the exclusions. */
+  folders?: string[];
   variables: Environment;
 }
 
@@ -45,8 +71,7 @@ export class Spool {
   }
 
   #path({ host, conversation, transcript }: SpoolEntry, extension: string): string {
-    const id = createHash("sha256").update(`${conversation}\n${transcript}`).digest("hex").slice(0, 24);
-    return join(this.folder, `${host}-${id}.${extension}`);
+    return join(this.folder, `${host}-${hashed(`${conversation}\n${transcript}`)}.${extension}`);
   }
 
   #named(extension: RegExp): string[] {
@@ -66,6 +91,18 @@ export class Spool {
   count(entry: SpoolEntry): number {
     appendFileSync(this.#path(entry, "count"), ".", { mode: 0o600 });
     return statSync(this.#path(entry, "count")).size;
+  }
+
+  /** Of the hooks that get one event, as the plugin's and setup's both do, only the first to claim it answers. */
+  claim(event: string, hook: string): boolean {
+    const claims = join(this.folder, "..", "hosts", "claims");
+    const path = join(claims, hashed(event));
+    mkdirSync(claims, { recursive: true, mode: 0o700 });
+    removeOlder(
+      readdirSync(claims).map((name) => join(claims, name)),
+      Date.now() - CLAIM_EXPIRY,
+    );
+    return createOnce(path, hashed(hook)) || readFileSync(path, "utf8") === hashed(hook);
   }
 
   get hasNew(): boolean {
@@ -88,22 +125,14 @@ export class Spool {
 
   /** Removes what hooks that were killed left behind. */
   sweep(before: number): void {
-    for (const path of this.#named(/\.(?:count|tmp)$/)) {
-      if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before) rmSync(path, { force: true });
-    }
+    removeOlder(this.#named(/\.(?:count|tmp)$/), before);
   }
 
   /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */
   lock(): boolean {
     const held = statSync(this.#lock, { throwIfNoEntry: false });
     if (held && Math.abs(Date.now() - held.mtimeMs) > LOCK_EXPIRY) this.unlock();
-    try {
-      writeFileSync(this.#lock, "", { flag: "wx", mode: 0o600 });
-      return true;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
-      throw error;
-    }
+    return createOnce(this.#lock, "");
   }
 
   keepLock(): void {

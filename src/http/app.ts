@@ -4,7 +4,7 @@ import { routePath } from "hono/route";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { palaceRoutes } from "../compat/palace-routes.ts";
 import { asHaimaError, HaimaError } from "../model/errors.ts";
-import { VERSION } from "../model/version.ts";
+import { VERSION } from "../model/package.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { lastChange } from "../store/changes.ts";
 import { callerOf, tokenOf } from "./callers.ts";

@@ -17,7 +17,7 @@ const toolsBySets = new LRUCache<string, Tool[]>({ max: 64, fetchMethod: (sets) 
 
 interface Message {
   method?: string;
-  params?: { name?: unknown; _meta?: { progressToken?: unknown } };
+  params?: { name?: unknown; clientInfo?: { name?: unknown }; _meta?: { progressToken?: unknown } };
 }
 
 function refusal(c: Context, status: 400 | 405, code: number, message: string): Response {
@@ -39,7 +39,11 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
   const sets = token.tools ?? (c.req.query("tools") || implied).split(",");
   const isReadOnly = session.caller.access === "read";
   const tools = await toolsBySets.forceFetch([...sets, ...(isReadOnly ? ["read-only"] : [])].join());
-  const createServer = (): ReturnType<typeof createMcpServer> => createMcpServer(tools, () => session);
+  const options = {
+    client: c.req.header("mcp-session-id")?.split(".")[1],
+    textOnly: c.req.query("text_only") !== undefined,
+  };
+  const createServer = (): ReturnType<typeof createMcpServer> => createMcpServer(tools, () => session, options);
 
   // The protocol demands these two headers, which a script's plain POST lacks.
   const headers = new Headers(c.req.raw.headers);
@@ -55,7 +59,10 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
   const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse });
   await createServer().connect(transport);
   const response = await transport.handleRequest(request, { parsedBody });
-  // Clients send it back, which tells two conversations of one agent apart. Nothing is kept for it.
-  if (parsedBody?.method === "initialize") response.headers.set("Mcp-Session-Id", randomId("s"));
+  // Clients send it back, which tells two conversations of one agent apart and names the client. Nothing is kept for it.
+  if (parsedBody?.method === "initialize") {
+    const client = /^[\w-]{0,40}/.exec(String(parsedBody.params?.clientInfo?.name))![0];
+    response.headers.set("Mcp-Session-Id", `${randomId("s")}.${client}`);
+  }
   return response;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../model/errors.ts";
-import { VERSION } from "../model/version.ts";
+import { VERSION } from "../model/package.ts";
 import { HEADERS } from "../model/wire.ts";
 import { allOperations } from "../operations/index.ts";
 import type { Operation } from "../operations/operation.ts";

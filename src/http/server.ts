@@ -5,7 +5,7 @@ import { createAdaptorServer } from "@hono/node-server";
 import type { Config } from "../model/config.ts";
 import { HaimaError, messageOf } from "../model/errors.ts";
 import { randomId } from "../model/ids.ts";
-import { VERSION } from "../model/version.ts";
+import { VERSION } from "../model/package.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
 import { createApp } from "./app.ts";

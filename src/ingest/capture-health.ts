@@ -17,6 +17,8 @@ export interface Installation {
   directory?: string;
   variables: Environment;
   command: string[];
+  /** The `SETUP_REVISION` that wrote it. Absent from the first. */
+  revision?: number;
 }
 
 /** Kept in files, because it has to say so when the store cannot be reached. */

@@ -41,7 +41,13 @@ export async function* underCaptureRules(
   config: Config,
 ): AsyncIterable<SourceRecord> {
   for await (const record of records) {
-    if (record.kind !== "conversation" || !(record.directory || isHistoryHost(record.key?.split(":")[0]))) {
+    if (record.kind === "document" && record.directory) {
+      if (isExcluded(config, record.directory)) yield { kind: "skipped", reason: "excluded from capture" };
+      else
+        yield isPaused(config, record.time ?? 0)
+          ? { kind: "skipped", reason: "said while capture was paused" }
+          : record;
+    } else if (record.kind !== "conversation" || !(record.directory || isHistoryHost(record.key?.split(":")[0]))) {
       yield record;
     } else if (record.directory && isExcluded(config, record.directory)) {
       yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };

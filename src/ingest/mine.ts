@@ -137,7 +137,7 @@ class Miner {
         else if (record.kind === "warning") this.report.warnings.push(`${path}: ${record.message}`);
         else {
           for (const piece of record.kind === "document"
-            ? [{ ...record, ...this.#placeOf(dirname(path)) }]
+            ? [{ ...record, ...this.#placeOf(record.directory ?? dirname(path)) }]
             : this.#pieces(record, path, repeats)) {
             isSending = true;
             if (this.outbox.isFull) await this.outbox.flush().then(onBatch);

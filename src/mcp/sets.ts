@@ -2,13 +2,14 @@ import * as z from "zod";
 import { COMPATIBLE_SETS } from "../compat/sets.ts";
 import { HaimaError } from "../model/errors.ts";
 import { allOperations } from "../operations/index.ts";
+import { onlyReads } from "../operations/operation.ts";
 import { renderResult } from "../operations/render.ts";
 import { advertisedSchema, type Tool } from "./tool.ts";
 
 function ownTools(): Tool[] {
   return allOperations().flatMap(([name, operation]): Tool[] => {
     if (!operation.tool) return [];
-    const { description, fields } = operation.tool;
+    const { description, fields, removes } = operation.tool;
     const inputSchema = advertisedSchema(
       z.object(Object.fromEntries(fields.map((field) => [field, operation.input.shape[field]]))),
     );
@@ -21,7 +22,8 @@ function ownTools(): Tool[] {
       });
       return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
     };
-    return [{ name, description, inputSchema, isReadOnly: operation.access === "read" && !operation.accessFor, run }];
+    const effect = onlyReads(operation) ? "reads" : removes ? "removes" : "adds";
+    return [{ name, description, inputSchema, effect, run }];
   });
 }
 
@@ -40,5 +42,5 @@ export async function toolsOf(names: string[]): Promise<Tool[]> {
     );
   const sets = [...new Set(names)].filter((name) => name !== "read-only");
   const tools = (await Promise.all((sets.length > 0 ? sets : ["default"]).map((name) => SETS[name]!()))).flat();
-  return names.includes("read-only") ? tools.filter((tool) => tool.isReadOnly) : tools;
+  return names.includes("read-only") ? tools.filter((tool) => tool.effect === "reads") : tools;
 }

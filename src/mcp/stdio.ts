@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type Connection, connect } from "../client/connect.ts";
 import type { Call } from "../client/connection.ts";
+import { isSparePlugin } from "../hosts/claude-files.ts";
 import type { Config } from "../model/config.ts";
 import { JOBS_OF_A_SESSION } from "../operations/jobs.ts";
 import { expandPath, userHome } from "../runtime/home.ts";
@@ -27,11 +28,16 @@ function rootsFor(config: Config, directory: string): string[] {
 }
 
 /** Serves until stdin closes. The store is not opened before the first tool call. */
-export async function serveMcp(config: Config, workingDirectory: string, sets: string[]): Promise<void> {
+export async function serveMcp(
+  config: Config,
+  workingDirectory: string,
+  sets: string[],
+  textOnly?: boolean,
+): Promise<void> {
   // Stdout carries the protocol alone, whatever a dependency prints.
   globalThis.console = new Console(process.stderr);
   const directory = config.environment.CLAUDE_PROJECT_DIR || workingDirectory;
-  const tools = await toolsOf(sets);
+  const tools = isSparePlugin(config.environment, directory) ? [] : await toolsOf(sets);
   const pending = new Set<Promise<unknown>>();
   let connection: Connection | undefined;
   const sessionOn = ({ call, caller, as }: Connection): Session => {
@@ -52,7 +58,7 @@ export async function serveMcp(config: Config, workingDirectory: string, sets: s
     });
     return sessionOn(connection);
   };
-  serveStdio(() => createMcpServer(tools, sessionFor));
+  serveStdio(() => createMcpServer(tools, sessionFor, { textOnly }));
   await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
   setTimeout(() => process.exit(0), GRACE_MS).unref();
   await Promise.allSettled(pending);

@@ -17,7 +17,8 @@ export interface Tool {
   name: string;
   description: string;
   inputSchema: { type: "object"; [key: string]: unknown };
-  isReadOnly: boolean;
+  /** `adds` keeps all that was there, if only as history. `removes` takes something out of the other agents' view. */
+  effect: "reads" | "adds" | "removes";
   /** A thrown `HaimaError` becomes a result with `isError`. */
   run(args: Record<string, unknown>, session: Session): Promise<CallToolResult>;
 }
@@ -38,4 +39,10 @@ export function advertisedSchema(input: z.ZodObject): Tool["inputSchema"] {
   return JSON.parse(
     JSON.stringify(schema, (key, value) => (noise.has(key) || value === Number.MAX_SAFE_INTEGER ? undefined : value)),
   );
+}
+
+/** Hosts decide from these whether to ask the user. What is left out counts as destructive and as reaching outside. */
+export function annotationsOf({ effect }: Tool): Record<string, boolean> {
+  if (effect === "reads") return { readOnlyHint: true, openWorldHint: false };
+  return { ...(effect === "adds" && { destructiveHint: false }), openWorldHint: false };
 }

@@ -11,6 +11,8 @@ export interface DocumentRecord {
   /** When the file itself states one. Otherwise the file's modification time is used. */
   time?: number;
   tags?: string[];
+  /** For a file that a host keeps about a project: where that project is. */
+  directory?: string;
 }
 
 export interface MessageRecord {

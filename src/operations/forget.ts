@@ -3,6 +3,7 @@ import { type Amendment, amend, requireMemories } from "../ingest/amend.ts";
 import { purgeMemories } from "../ingest/purge.ts";
 import { HaimaError } from "../model/errors.ts";
 import { ANY_STATE, CATEGORIES, type MemoryHead } from "../model/memory.ts";
+import { docPath } from "../model/package.ts";
 import type { Context } from "../runtime/context.ts";
 import { projectToWrite } from "../runtime/projects.ts";
 import { listBackups } from "../store/backups.ts";
@@ -83,6 +84,7 @@ export const forget = defineOperation({
   tool: {
     description: "Hide a wrong or unwanted memory. To correct one, use remember with supersedes.",
     fields: ["id"],
+    removes: true,
   },
   commands: [{ path: "forget", args: ["id..."] }],
   async run(input, context) {
@@ -99,7 +101,7 @@ export const forget = defineOperation({
     const { purged, scrubbed } = await purgeMemories(context, heads, RECORD_KINDS);
     const warning =
       context.db.engine === "postgres"
-        ? "PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; docs/postgres.md says how to clear them."
+        ? `PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; ${docPath("postgres")} says how to clear them.`
         : "Another process is reading the store, so the bytes stay on disk until it has finished.";
     return {
       forgotten: purged,

@@ -1,4 +1,5 @@
 import { HaimaError } from "../model/errors.ts";
+import { docPath } from "../model/package.ts";
 import type { Operation } from "./operation.ts";
 import { search } from "./search.ts";
 import { wakeUp } from "./vault/wake-up.ts";
@@ -14,6 +15,6 @@ export async function operationNamed(name: string): Promise<Operation> {
   throw new HaimaError(
     "NOT_FOUND",
     `There is no operation "${name.slice(0, 100)}".`,
-    "See docs/reference.md for the list.",
+    `${docPath("reference")} lists them.`,
   );
 }

@@ -57,7 +57,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   /** For inputs that need more than `access`. */
   accessFor?(input: z.output<Input>): Access;
   /** Lists it in the default MCP set. Every field is accepted; only these are advertised, since each costs tokens. */
-  tool?: { description: string; fields: Field<Input>[] };
+  tool?: { description: string; fields: Field<Input>[]; removes?: true };
   run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
   /** For work that needs the caller's own files. Returning undefined leaves it to `run`. */
   onClient?(input: z.output<Input>, client: Client): Promise<z.output<Output>> | undefined;
@@ -70,4 +70,8 @@ export function defineOperation<Input extends z.ZodObject, Output extends z.ZodT
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {
   return operation;
+}
+
+export function onlyReads({ access, accessFor }: Operation): boolean {
+  return access === "read" && !accessFor;
 }

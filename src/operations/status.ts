@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CaptureHealth, captureHealth } from "../ingest/capture-health.ts";
-import { VERSION } from "../model/version.ts";
+import { VERSION } from "../model/package.ts";
 import { providersOf } from "../runtime/providers.ts";
 import { indexGap, rebuildIndex } from "../search/keywords/upkeep.ts";
 import { countBacklog, downloadProgress, embedNow } from "../search/vectors/embed.ts";

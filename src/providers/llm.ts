@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { tmpdir } from "node:os";
 import * as z from "zod";
 import { HaimaError } from "../model/errors.ts";
+import { OWN_PROMPT_MARK } from "../model/hosts.ts";
 import { type Endpoint, post } from "./endpoint.ts";
 import { withoutThinking } from "./reply.ts";
 import { type Completion, type Llm, type Prompt, Refusal } from "./types.ts";
@@ -108,7 +109,9 @@ export function commandLlm(command: string | string[], timeoutSeconds: number, c
           reject(new HaimaError("PROVIDER_FAILED", `The LLM command ${program} failed: ${reason}.`, next));
         });
         // A program that exits without reading is reported through its exit status.
-        child.stdin?.on("error", () => {}).end([request.system, request.prompt].filter(Boolean).join("\n\n"));
+        child.stdin
+          ?.on("error", () => {})
+          .end(`${OWN_PROMPT_MARK}\n${[request.system, request.prompt].filter(Boolean).join("\n\n")}`);
       }),
   };
 }

@@ -1,5 +1,4 @@
 import { messageOf } from "../model/errors.ts";
-import { OWN_PROMPT_MARK } from "../model/hosts.ts";
 import type { Context } from "../runtime/context.ts";
 import { providersOf } from "../runtime/providers.ts";
 import { fetchPassages, passagesMatching } from "../store/passages.ts";
@@ -112,7 +111,7 @@ export async function benchmark(context: Context, count: number): Promise<{ pass
   if (llm)
     timings.push(
       await time(context, "llm", few.slice(0, 1), () =>
-        llm.complete({ prompt: `${OWN_PROMPT_MARK} Reply with OK.`, maxTokens: 16, retries: 0 }),
+        llm.complete({ prompt: `Reply with OK.`, maxTokens: 16, retries: 0 }),
       ),
     );
   return { passages: all.length, timings };

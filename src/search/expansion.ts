@@ -1,4 +1,3 @@
-import { OWN_PROMPT_MARK } from "../model/hosts.ts";
 import type { Llm } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
 import { parseQuery, type Query } from "../text/query.ts";
@@ -7,7 +6,7 @@ import { byScore, type Hit } from "./hit.ts";
 import { type KeywordRequest, searchKeywords } from "./keyword.ts";
 
 const SYSTEM =
-  `${OWN_PROMPT_MARK} Write two sentences that could stand in someone's notes and answer the question, in the question's ` +
+  `Write two sentences that could stand in someone's notes and answer the question, in the question's ` +
   "language. Invent plausible details. Reply with those sentences alone.";
 const LONGEST_TEXT = 600;
 const MOST_TOKENS = 400;

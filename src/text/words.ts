@@ -1,4 +1,3 @@
-import type { Jieba } from "@node-rs/jieba";
 import { simplify } from "./fold.ts";
 
 export interface Word {
@@ -17,12 +16,18 @@ export interface Tagged {
   isJapanese: boolean;
 }
 
+interface Jieba {
+  tag(text: string, guessesUnlisted: boolean): { word: string; tag: string }[];
+}
+
 let loading: Promise<Jieba> | undefined;
 
 /** The dictionary costs a third of a second and 60 MB, so nothing on the search path calls this. */
 function loadJieba(): Promise<Jieba> {
-  loading ??= Promise.all([import("@node-rs/jieba"), import("@node-rs/jieba/dict.js")]).then(([{ Jieba }, { dict }]) =>
-    Jieba.withDict(dict),
+  // The native build is an optional dependency. The WebAssembly one gives the same words at a third of the speed.
+  loading ??= Promise.all([import("@node-rs/jieba"), import("@node-rs/jieba/dict.js")]).then<Jieba, Jieba>(
+    ([{ Jieba }, { dict }]) => Jieba.withDict(dict),
+    () => import("jieba-wasm"),
   );
   return loading;
 }

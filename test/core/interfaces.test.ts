@@ -12,6 +12,28 @@ import { freshEnvironment, open } from "../support/store.ts";
 const call = (client, name, args) => client.callTool({ name, arguments: args });
 
 describe("the MCP server", () => {
+  it("gives an agent's host the text alone, and a program the JSON too", async () => {
+    const environment = freshEnvironment();
+    const ask = async (name, args = []) =>
+      (await mcpClient(environment, args, { name })).callTool({ name: "search", arguments: { query: "a" } });
+    for (const reply of [await ask("claude-code"), await ask("codex-mcp-client"), await ask("other", ["--text-only"])])
+      expect(reply).toEqual({ content: [{ type: "text", text: expect.stringContaining("empty") }] });
+    expect((await ask("script")).structuredContent.results).toEqual([]);
+  });
+
+  it("says of each tool whether it reads, adds or removes", async () => {
+    const { tools } = await (await mcpClient(freshEnvironment())).listTools();
+    const named = (test) =>
+      tools
+        .filter(({ annotations }) => test(annotations))
+        .map(({ name }) => name)
+        .sort()
+        .join(" ");
+    expect(named(({ readOnlyHint }) => readOnlyHint)).toBe("browse facts get search status wake_up");
+    expect(named(({ readOnlyHint, destructiveHint = true }) => !readOnlyHint && destructiveHint)).toBe("forget");
+    expect(named(({ openWorldHint = true }) => openWorldHint)).toBe("");
+  });
+
   it("lists twelve tools in 2,500 tokens, and tells the agent when to use them", async () => {
     const environment = freshEnvironment();
     const client = await mcpClient(environment);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
 import { folder, jsonLines } from "../support/folders.ts";
 import { ENGINES } from "../support/legs.ts";
@@ -33,8 +33,8 @@ describe.each(ENGINES)("processes on $name", (engine) => {
     expect(await memory.status()).toMatchObject({ memories: 6_000, health: "ok" });
     for (let n = 0; n < 200; n++) expect(await texts(memory, `note${n}`, { limit: 20 })).toHaveLength(10);
     if (engine.name !== "SQLite") return;
-    const database = new Sqlite(join(store.home, "haima.db"), { readonly: true });
-    expect(database.pragma("integrity_check", { simple: true })).toBe("ok");
+    const database = new DatabaseSync(join(store.home, "haima.db"), { readOnly: true });
+    expect(database.prepare("pragma integrity_check").get().integrity_check).toBe("ok");
     database.close();
   });
 
@@ -58,18 +58,18 @@ describe.each(ENGINES)("processes on $name", (engine) => {
 it("refuses a store from a newer version, and leaves it alone", async () => {
   const environment = freshEnvironment();
   await haimaJson(environment, ["init"]);
-  const database = new Sqlite(join(environment.HAIMA_HOME, "haima.db"));
+  const database = new DatabaseSync(join(environment.HAIMA_HOME, "haima.db"));
   database.exec("insert into migrations values (9999)");
   const { code, stderr } = await haima(environment, ["remember", "x"]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining("STORE_TOO_NEW") });
-  expect(database.prepare("select count(*) from memories").pluck().get()).toBe(0);
+  expect(database.prepare("select count(*) as rows from memories").get().rows).toBe(0);
   database.close();
 });
 
 it("says that search failed when the index is damaged, and mends it by reindexing", async () => {
   const environment = freshEnvironment();
   await haimaJson(environment, ["remember", "快取"]);
-  const database = new Sqlite(join(environment.HAIMA_HOME, "haima.db"));
+  const database = new DatabaseSync(join(environment.HAIMA_HOME, "haima.db"));
   database.exec("delete from blocks");
   const memory = await open(environment);
   await expect(memory.search({ query: "快取" })).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });

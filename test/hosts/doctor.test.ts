@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { utimesSync } from "node:fs";
 import { createServer } from "node:http";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, it, onTestFinished } from "vitest";
 import { CLI } from "../support/processes.ts";
 import { machine } from "./machine.ts";
@@ -32,7 +32,9 @@ it("passes on a sound store, and its round trip leaves nothing behind", async ()
 it("finds and mends a gap in the index", async () => {
   const user = machine();
   await user.json("remember", "快取改用 Redis");
-  new Sqlite(user.path(".haima/haima.db")).exec("delete from segments").close();
+  const database = new DatabaseSync(user.path(".haima/haima.db"));
+  database.exec("delete from segments");
+  database.close();
   expect(await failures(user)).toContain("keyword index");
   expect((await user.json("doctor", "--fix")).ok).toBe(true);
   expect(await user.found("快取")).toHaveLength(1);

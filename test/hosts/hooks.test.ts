@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
 import { codexLegacy, opencodeDatabase } from "../sources/history-samples.ts";
 import { jsonLines } from "../support/folders.ts";
@@ -80,7 +80,8 @@ describe("capture", () => {
   it("returns while the store is locked, and loses nothing", async () => {
     const { hook, json, transcript, settled, count, path } = machine();
     await json("init");
-    const other = new Sqlite(path(".haima/haima.db")).exec("begin immediate");
+    const other = new DatabaseSync(path(".haima/haima.db"));
+    other.exec("begin immediate");
     await hook("Stop", transcript("s1", ["said under lock"]));
     other.close();
     await settled();

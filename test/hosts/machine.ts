@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { claudeLine } from "../sources/history-samples.ts";
@@ -26,6 +26,10 @@ export function machine(files = {}) {
     json,
     read: (name) => readFileSync(path(name), "utf8"),
     write: (more) => writeFiles(HOME, more),
+    link(name, target) {
+      mkdirSync(dirname(path(name)), { recursive: true });
+      symlinkSync(target, path(name));
+    },
     run: (...args) => haima(env, args),
     found: async (query) => (await json("search", query)).results.map((result) => result.text),
     count: async () => (await json("status")).memories,

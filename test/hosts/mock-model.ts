@@ -6,11 +6,27 @@ import { setTimeout } from "node:timers/promises";
 
 const REPLY = "Noted by the mock.";
 
+/** The words that make the model call a tool, once. */
+export const calling = (name, input) => `CALL ${Buffer.from(JSON.stringify({ name, input })).toString("hex")}`;
+
+function scriptedCall(body) {
+  const turns = JSON.stringify(body.messages ?? body.input);
+  const hex = /CALL ([\da-f]+)/.exec(turns)?.[1];
+  if (!hex || !body.tools?.length || /"(?:tool_use|tool_calls|function_call)"/.test(turns)) return undefined;
+  const { name, input } = JSON.parse(Buffer.from(hex, "hex").toString());
+  const [namespace, short] = name.includes(".") ? name.split(".") : [undefined, name];
+  return { name: short, namespace, arguments: JSON.stringify(input) };
+}
+
 /** A prompt holding `LOOK UP <word>` makes the model call haima's search tool, once. */
 async function toolCall(body) {
   const turns = body.messages ?? body.input ?? [];
   const query = /LOOK UP ([\p{L}\d]+)/u.exec(JSON.stringify(turns.filter((turn) => turn.role === "user")))?.[1];
-  const calls = JSON.stringify(turns.map((turn) => turn.tool_calls ?? (turn.type === "function_call" && turn)));
+  const calls = JSON.stringify(
+    turns.map(
+      (turn) => turn.tool_calls ?? (turn.type === "function_call" ? turn : turn.role === "assistant" && turn.content),
+    ),
+  );
   if (!query || calls.includes("search")) return undefined;
   const call = (name, input, namespace = undefined) => ({ name, namespace, arguments: JSON.stringify(input) });
   const tools = (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name ?? "");
@@ -25,7 +41,7 @@ async function toolCall(body) {
   return setTimeout(2000, call("execute", { code: `return ${turns.length}` }));
 }
 
-function chatEvents(call) {
+function chatEvents(call, reply) {
   const chunk = (delta, finish_reason = null) => ({
     id: "c",
     object: "chat.completion.chunk",
@@ -34,15 +50,15 @@ function chatEvents(call) {
   });
   const delta = call
     ? { tool_calls: [{ index: 0, id: randomUUID(), type: "function", function: call }] }
-    : { content: REPLY };
+    : { content: reply };
   const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
   return [chunk({ role: "assistant", ...delta }), { ...chunk({}, call ? "tool_calls" : "stop"), usage }, "[DONE]"];
 }
 
-function responseEvents(call, n) {
+function responseEvents(call, reply, n) {
   const item = call
     ? { type: "function_call", call_id: "call_1", ...call }
-    : { type: "message", id: `msg_${n}`, role: "assistant", content: [{ type: "output_text", text: REPLY }] };
+    : { type: "message", id: `msg_${n}`, role: "assistant", content: [{ type: "output_text", text: reply }] };
   return [
     { type: "response.created", response: { id: `r${n}` } },
     { type: "response.output_item.done", item },
@@ -50,17 +66,39 @@ function responseEvents(call, n) {
   ];
 }
 
+function messageEvents(call, reply) {
+  const id = randomUUID();
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const block = call ? { type: "tool_use", id: `toolu_${id}`, name: call.name, input: {} } : { type: "text", text: "" };
+  const delta = call ? { type: "input_json_delta", partial_json: call.arguments } : { type: "text_delta", text: reply };
+  return [
+    {
+      type: "message_start",
+      message: { id: `msg_${id}`, type: "message", role: "assistant", model: "m", content: [], usage },
+    },
+    { type: "content_block_start", index: 0, content_block: block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+const PROTOCOLS = { completions: chatEvents, responses: responseEvents, messages: messageEvents };
+
 /** A streaming model on loopback. It refuses all else, so a host that uses it as its proxy reaches nothing. */
-export async function mockModel() {
+export async function mockModel(replyTo = (_body) => REPLY) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = await text(request);
-    const chat = request.url.endsWith("/chat/completions");
-    if (!chat && !request.url.endsWith("/responses")) return response.writeHead(404).end();
+    const eventsOf = PROTOCOLS[request.url.split("?")[0].split("/").at(-1)];
+    if (!eventsOf) return response.writeHead(404).end();
     requests.push(JSON.parse(body));
-    const call = await toolCall(requests.at(-1));
+    const asked = requests.at(-1);
+    const call = scriptedCall(asked) ?? (await toolCall(asked));
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of chat ? chatEvents(call) : responseEvents(call, requests.length)) {
+    for (const event of eventsOf(call, replyTo(asked), requests.length)) {
+      if (eventsOf === messageEvents) response.write(`event: ${event.type}\n`);
       response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
     }
     response.end();

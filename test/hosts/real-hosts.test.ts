@@ -2,32 +2,44 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { machine } from "./machine.ts";
-import { mockModel } from "./mock-model.ts";
+import { calling, mockModel } from "./mock-model.ts";
 
-const opencode = (args) => (url) => ({
-  host: "opencode",
-  args,
-  env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" },
-  files: {
-    ".config/opencode/opencode.json": JSON.stringify({
-      model: "mock/m",
-      provider: {
-        mock: {
-          npm: "@ai-sdk/openai-compatible",
-          options: { baseURL: `${url}/v1`, apiKey: "none" },
-          models: { m: {} },
+const opencode =
+  (args, also = undefined) =>
+  (url) => ({
+    also,
+    host: "opencode",
+    args,
+    env: {
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    },
+    files: {
+      ".config/opencode/opencode.json": JSON.stringify({
+        model: "mock/m",
+        provider: {
+          mock: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: `${url}/v1`, apiKey: "none" },
+            models: { m: {} },
+          },
         },
-      },
-    }),
-  },
-});
+      }),
+    },
+  });
 
 /** Each runs when its variable names the host's executable. */
 const HOSTS = {
-  HAIMA_TEST_OPENCODE: opencode(["run"]),
+  HAIMA_TEST_OPENCODE: opencode(["run"], {
+    call: ["task", { description: "birds", prompt: "Survey", subagent_type: "general" }],
+    stored: { speaker: "agent", text: "企鵝都在南邊" },
+  }),
   HAIMA_TEST_OPENCODE2: opencode(["run", "--standalone"]),
   HAIMA_TEST_CODEX: (url) => ({
     host: "codex",
+    // Headless, Codex cancels any call that would need approval.
+    also: { call: ["mcp__haima.remember", { text: "企鵝都在南邊" }], stored: { kind: "note", agent: "codex" } },
     // Codex's own switch for automation, in place of a person trusting the hooks in /hooks.
     args: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"],
     files: {
@@ -46,9 +58,11 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
     "captures one conversation, and the next is woken up and finds it",
     { timeout: 400_000 },
     async () => {
-      const model = await mockModel();
+      const model = await mockModel(({ messages = [] }) =>
+        JSON.stringify(messages.filter(({ role }) => role === "user")).includes("Survey") ? "企鵝都在南邊" : "Noted.",
+      );
       onTestFinished(model.close);
-      const { host, args, env, files } = HOSTS[variable](model.url);
+      const { host, args, env, files, also } = HOSTS[variable](model.url);
       const user = machine({ ".haima/identity.txt": "I keep the lighthouse {{ log }}", ...files });
       const say = async (prompt) => {
         model.requests.length = 0;
@@ -67,9 +81,11 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
 
       expect(await say("LOOK UP 海獺")).toContain("I keep the lighthouse {{ log }}");
       const turns = model.requests.flatMap((request) => request.messages ?? request.input);
-      expect(
-        JSON.stringify(turns.filter((turn) => turn.role === "tool" || turn.type === "function_call_output")),
-      ).toContain("7431");
+      const results = JSON.stringify(
+        turns.filter((turn) => turn.role === "tool" || turn.type === "function_call_output"),
+      );
+      expect(results).toContain("> 海獺專案的埠號改用7431");
+      expect(results).not.toContain("importance");
       await counted(4);
 
       await user.json("config", "recall.enabled", "true");
@@ -79,6 +95,12 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
       expect(await user.found("lighthouse")).toEqual([]);
       expect((await user.json("mine", "--source", host)).added).toBe(0);
       expect((await user.json("doctor")).ok).toBe(true);
+
+      if (!also) return;
+      await say(calling(...also.call));
+      await expect
+        .poll(async () => (await user.json("search", "企鵝")).results, { timeout: 60_000 })
+        .toMatchObject([also.stored]);
     },
   );
 });

@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { describe, expect, it } from "vitest";
+import { planChanges } from "../../src/hosts/setup/hosts.ts";
 import { git } from "../support/folders.ts";
 import { CLI, haimaJson, startNode } from "../support/processes.ts";
 import { machine } from "./machine.ts";
@@ -32,6 +33,44 @@ describe("setup", () => {
       expect(contents()).toEqual(files);
     },
   );
+
+  it("shows the permissions that it adds, for reading alone, and doctor notices a set-up without them", async () => {
+    const { json, run, read, write } = machine();
+    const preview = (await json("setup", "claude-code", "--dry-run")).changes.map(({ diff }) => diff).join();
+    expect(
+      preview
+        .match(/(?<=mcp__haima__)\w+/g)
+        .sort()
+        .join(" "),
+    ).toBe("browse facts get search status wake_up");
+    await json("setup", "claude-code", "--yes");
+    const { permissions: _, ...older } = JSON.parse(read(".claude/settings.json"));
+    write({
+      ".claude/settings.json": JSON.stringify(older),
+      ".haima/hosts/claude-code.json": read(".haima/hosts/claude-code.json")
+        .replace(/"revision":\d+,?/, "")
+        .replace(",}", "}"),
+    });
+    expect(await run("doctor", "--fix")).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/older haima.*\n.*haima setup claude-code/),
+    });
+  });
+
+  it("gives Codex on Windows a line that PowerShell takes for a call", () => {
+    const command = ["C:\\Program Files\\nodejs\\node.exe", "C:\\haima\\cli.js"];
+    const target = {
+      host: "codex",
+      agent: "codex",
+      variables: machine().env,
+      command,
+      platform: "win32",
+      remove: false,
+    };
+    expect(JSON.parse(planChanges(target).at(-1).after).hooks.Stop[0].hooks[0].command).toBe(
+      'cmd /d /c call "C:/Program Files/nodejs/node.exe" C:/haima/cli.js hook --host codex --agent codex',
+    );
+  });
 
   it("changes nothing without consent, or when one of the files does not parse", async () => {
     const { run, path, write, read } = machine();

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { flushShown } from "../../src/context/shown.ts";
 import { invoke } from "../../src/operations/invoke.ts";
@@ -132,7 +132,8 @@ test("while another process holds the write lock, a search answers and closes, a
   const { store, a, b } = await twoAgents(sqliteLeg);
   const { id } = await b.remember({ text: "Deploy on Tuesdays." });
   const { runtime, call } = await runtimeOn(store);
-  const holder = new Sqlite(join(store.home, "haima.db")).exec("begin immediate");
+  const holder = new DatabaseSync(join(store.home, "haima.db"));
+  holder.exec("begin immediate");
   expect((await a.search({ query: "deploy" })).results).toHaveLength(1);
   await a.close();
   await call("search", { query: "deploy" });

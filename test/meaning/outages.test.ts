@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
 import { folder, jsonLines } from "../support/folders.ts";
 import { httpLegs } from "../support/http.ts";
@@ -141,7 +141,8 @@ describe("a search with an endpoint", () => {
     await memory.remember({ text: "car serviced" });
     await memory.reindex({});
     await memory.remember({ text: "tea ordered" });
-    const other = new Sqlite(join(store.home, "haima.db")).exec("begin immediate");
+    const other = new DatabaseSync(join(store.home, "haima.db"));
+    other.exec("begin immediate");
     const found = await memory.search({ query: "automobile" }).finally(() => other.close());
     expect(found).toMatchObject({
       results: [{ text: "car serviced" }],

@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
 import { folder } from "../support/folders.ts";
 import { LEGS, sqliteLeg } from "../support/legs.ts";
@@ -191,7 +191,7 @@ describe("importing", () => {
   it("takes a drawer that Chroma logged but never applied, and supersedes an edited one", async () => {
     const [memory, path] = [await open(), mempalace()];
     await memory.import({ path });
-    const chroma = new Sqlite(join(path, "palace/chroma.sqlite3"));
+    const chroma = new DatabaseSync(join(path, "palace/chroma.sqlite3"));
     chroma.exec(`
       update embedding_metadata set string_value = 'The cache is Valkey now.' where string_value like 'We moved%';
       insert into embeddings_queue (operation, topic, id, metadata)

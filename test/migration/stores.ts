@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { folder, jsonLines } from "../support/folders.ts";
 
 /** Writes a database whose tables take their columns from their first row, unless `schema` creates them. */
 export function database(path, tables, schema = "") {
   mkdirSync(dirname(path), { recursive: true });
-  const sqlite = new Sqlite(path);
-  sqlite.pragma("journal_mode = wal");
+  const sqlite = new DatabaseSync(path);
+  sqlite.exec("pragma journal_mode = wal");
   sqlite.exec(schema);
   for (const [table, rows] of Object.entries(tables)) {
     sqlite.exec(`create table if not exists ${table} (${Object.keys(Object.assign({}, ...rows))})`);

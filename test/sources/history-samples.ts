@@ -1,4 +1,4 @@
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 
 /** One line of a Claude Code transcript. */
 export function claudeLine(n, type, content, extra = {}) {
@@ -62,8 +62,8 @@ export function zstdFrame(text) {
 }
 
 export function opencodeDatabase(path, version) {
-  const database = new Sqlite(path);
-  database.pragma("journal_mode = WAL");
+  const database = new DatabaseSync(path);
+  database.exec("pragma journal_mode = WAL");
   const sessions = version === 1 ? "session" : "session_v2";
   database.exec(`CREATE TABLE ${sessions} (id, parent_id, directory, title);
     CREATE TABLE session_message (id PRIMARY KEY, session_id, type, seq, time_created, time_updated, data)`);
@@ -75,7 +75,7 @@ export function opencodeDatabase(path, version) {
   return {
     close: () => database.close(),
     session: (id, parent = null) => put(sessions, id, parent, "/code/書店", `About ${id}`),
-    message(session, n, role, text, { streaming = false, synthetic = false } = {}) {
+    message(session, n, role, text, { streaming = false, synthetic = false, tools = [] } = {}) {
       const created = 1_790_000_000_000 + n * 600_000;
       // Ids fall as time rises, as they do when their time prefix wraps.
       const id = `msg_${session}_${9000 - n}`;
@@ -111,6 +111,8 @@ export function opencodeDatabase(path, version) {
         JSON.stringify({ role, time, summary: role === "user" ? { diffs: [] } : undefined }),
       );
       put("part", `prt_${id}`, id, session, created, created, JSON.stringify({ type: "text", text, synthetic }));
+      for (const [at, tool] of tools.entries())
+        put("part", `prt_${id}_${at}`, id, session, created, created, JSON.stringify(tool));
     },
   };
 }

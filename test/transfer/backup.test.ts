@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
 import { ENGINES, LEGS, sqliteLeg } from "../support/legs.ts";
@@ -78,7 +78,7 @@ test("a backup's files never land outside the vault", async () => {
   const store = await sqliteLeg.create();
   const memory = await store.open();
   const { path } = await memory.backup();
-  const backup = new Sqlite(path);
+  const backup = new DatabaseSync(path);
   for (const name of ["config.yaml", "vault/../config.yaml", `vault/${store.home}/config.yaml`]) {
     backup.prepare("insert into backup_files values (?, ?)").run(name, Buffer.from("changed"));
   }

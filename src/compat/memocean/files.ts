@@ -19,7 +19,7 @@ const CODES: Partial<Record<ErrorCode, string>> = {
 export const ingest_file = translate({
   description: "Read a file (PDF, Office, HTML, CSV, JSON, text) into memory. The same path updates in place.",
   input: { file_path: z.string().min(1) },
-  writes: true,
+  effect: "adds",
   async run({ file_path }, { call, caller, config }) {
     const path = allowedPath(expandPath(file_path, config.environment, caller.place.directory), caller.roots);
     if (isFolder(path)) throw new HaimaError("FILE_NOT_FOUND", `${path} is a folder.`, "Name one file.");

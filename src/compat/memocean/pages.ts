@@ -33,7 +33,7 @@ export const report_store = translate({
     bot: z.string().optional(),
     ttl_days: z.int().min(0).max(36_500).optional(),
   },
-  writes: true,
+  effect: "adds",
   async run({ title, content, group, bot, ttl_days }, session) {
     const size_bytes = Buffer.byteLength(content);
     if (size_bytes > LARGEST_REPORT) return { error: "A report is limited to 500 KiB.", code: "CONTENT_TOO_LARGE" };

@@ -42,7 +42,7 @@ export const task_create = translate({
     priority: z.string().default("medium").describe(PRIORITIES.join(", ")),
     acceptance_criteria: z.array(z.string()).default([]),
   },
-  writes: true,
+  effect: "adds",
   async run({ title, description, assigned_to, assigned_by, acceptance_criteria: criteria, ...rest }, session) {
     const { priority } = argumentsFor({ priority: z.enum(PRIORITIES) }, rest);
     const root = dataRoot(session.config);

@@ -20,7 +20,7 @@ async function keep({ call, caller }: Session, memory: InputOf<"remember">): Pro
 const initialize_agent = translate({
   description: "Register an agent, or change its personality.",
   input: { agent_id, personality: z.string().optional(), metadata: values },
-  writes: true,
+  effect: "adds",
   async run({ agent_id, personality = null, metadata = {} }, session) {
     await actingAs(session, agent_id).call("register_agent", { personality, metadata });
     return `Agent '${agent_id}' initialized. Its memories are private, and kept in ${session.config.url ?? session.config.home}.`;
@@ -36,7 +36,7 @@ const observe = translate({
     tags: z.array(z.string()).optional(),
     context: values,
   },
-  writes: true,
+  effect: "adds",
   async run({ agent_id, content, context, ...fields }, session) {
     // Under the path that MemoryMCP's filters look in.
     const here = { system: { cwd: session.caller.place.directory } };
@@ -65,7 +65,7 @@ const recall = translate({
 const reflect = translate({
   description: "Count the themes in your memories of a topic, and store the result.",
   input: { agent_id, topic: z.string(), depth: z.int().min(5).max(100).default(20) },
-  writes: true,
+  effect: "adds",
   async run({ agent_id, topic, depth }, session) {
     const own = actingAs(session, agent_id);
     const memories = (await ranked(own, topic, 100, false))
@@ -109,7 +109,7 @@ const export_memories = translate({
     format: z.enum(["json", "markdown"]).default("json"),
     include_metadata: z.boolean().default(true),
   },
-  writes: true,
+  effect: "adds",
   run: ({ agent_id, format, include_metadata }, session) =>
     exportMemories(actingAs(session, agent_id), format, include_metadata),
 });

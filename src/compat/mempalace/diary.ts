@@ -12,7 +12,7 @@ export const diary_write = translate({
     topic: z.string().default("general"),
     wing: z.string().optional(),
   },
-  writes: true,
+  effect: "adds",
   async run({ agent_name, entry, topic, wing }, session) {
     const { call, caller } = actingAs(session, agent_name);
     // A token that is limited to projects cannot open a wing of its own.

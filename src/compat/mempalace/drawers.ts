@@ -22,7 +22,7 @@ async function drawerNamed(session: Session, id: string): Promise<Memory> {
 export const add_drawer = translate({
   description: "File verbatim content in a wing and room.",
   input: { wing: text, room: text, content: text, source_file: optional, added_by: optional },
-  writes: true,
+  effect: "adds",
   async run({ wing, room, content, source_file, added_by }, session) {
     const note = { text: content, ...placeOf(wing, room), source: source_file };
     const { id, isNew } = await fileOnce(creditedTo(session, added_by), note);
@@ -65,7 +65,7 @@ export const list_drawers = translate({
 export const update_drawer = translate({
   description: "Change a drawer's content, wing or room.",
   input: { drawer_id: text, content: optional, wing: optional, room: optional },
-  writes: true,
+  effect: "adds",
   async run({ drawer_id, content, wing, room }, session) {
     const { id, text: old, source, category, context } = await drawerNamed(session, drawer_id);
     if (!content && !wing && !room) return { success: true, drawer_id, noop: true };
@@ -82,7 +82,7 @@ export const update_drawer = translate({
 export const delete_drawer = translate({
   description: "Forget a drawer.",
   input: { drawer_id: text },
-  writes: true,
+  effect: "removes",
   async run({ drawer_id }, session) {
     await session.call("forget", { id: [(await drawerNamed(session, drawer_id)).id] });
     return { success: true, drawer_id };

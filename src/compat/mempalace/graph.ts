@@ -26,7 +26,7 @@ export const kg_add = translate({
     source_file: optional,
     source_drawer_id: optional,
   },
-  writes: true,
+  effect: "adds",
   async run({ valid_from: from, valid_to: to, source_closet, source_file, source_drawer_id, ...fact }, session) {
     const source = source_closet ?? source_drawer_id ?? source_file;
     return { success: true, triple_id: await addFact(session, { ...fact, from, to, source }), fact: arrows(fact) };
@@ -36,7 +36,7 @@ export const kg_add = translate({
 export const kg_invalidate = translate({
   description: "Mark a fact as no longer true.",
   input: { ...triple, ended: optional },
-  writes: true,
+  effect: "adds",
   async run({ ended, ...fact }, session) {
     await session.call("record_fact", { action: "invalidate", ...fact, ended });
     return { success: true, fact: arrows(fact), ended: ended ?? dayOf(Date.now(), session.config.time_zone) };

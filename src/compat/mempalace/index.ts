@@ -14,7 +14,7 @@ export const tools: Tool[] = toolSet(
   {
     prefix: "mempalace_",
     badArguments: ProtocolErrorCode.InvalidParams,
-    failure: (error, { writes }) => ({ ...(writes && { success: false }), error: explain(error) }),
+    failure: (error, { effect }) => ({ ...(effect && { success: false }), error: explain(error) }),
   },
   { ...overview, ...search, ...drawers, sync, ...graph, ...rooms, ...tunnels, ...diary },
 );

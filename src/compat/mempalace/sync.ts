@@ -10,7 +10,7 @@ import { translate } from "../translation.ts";
 export const sync = translate({
   description: "Prune drawers whose source file is gone or ignored. Only counts, unless apply is set.",
   input: { project_dir: z.string().optional(), wing: z.string().optional(), apply: z.boolean().default(false) },
-  writes: true,
+  effect: "removes",
   async run({ project_dir, wing, apply }, session) {
     const { call, caller, config } = session;
     const named = project_dir ?? caller.place.directory;

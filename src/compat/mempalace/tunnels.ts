@@ -25,7 +25,7 @@ export const create_tunnel = translate({
     source_drawer_id: optional,
     target_drawer_id: optional,
   },
-  writes: true,
+  effect: "adds",
   async run(input, session) {
     const idOf = async (drawer: string | undefined): Promise<string | undefined> =>
       drawer && ((await memoryNamed(session, "mempalace", drawer))?.id ?? drawer);
@@ -45,7 +45,7 @@ export const list_tunnels = translate({
 export const delete_tunnel = translate({
   description: "Remove a tunnel.",
   input: { tunnel_id: text },
-  writes: true,
+  effect: "removes",
   run: async ({ tunnel_id }, { call }) => ({
     deleted: (await call("link", { from: tunnel_id, remove: true })).link.id,
   }),

@@ -6,12 +6,16 @@ import { parse, stringify } from "yaml";
 import type { Environment } from "../../model/config.ts";
 import { HaimaError } from "../../model/errors.ts";
 import type { Host } from "../../model/hosts.ts";
+import { packagePath } from "../../model/package.ts";
+import { allOperations } from "../../operations/index.ts";
+import { onlyReads } from "../../operations/operation.ts";
 import { userHome } from "../../runtime/home.ts";
 import { historyRoot } from "../../sources/histories/paths.ts";
 import { arrayOf, type JsonObject, objectOf, stringOf } from "../../sources/json.ts";
+import { claudeServersFile } from "../claude-files.ts";
 import { type Change, editFile, editLink } from "./change.ts";
 import { valueAt, withoutValue, withValue } from "./jsonc.ts";
-import { pluginFolder, shellLine } from "./launch.ts";
+import { shellLine } from "./launch.ts";
 import { codexServer, withCodexServer } from "./toml.ts";
 
 export interface Target {
@@ -28,7 +32,7 @@ export interface Target {
   remove: boolean;
 }
 
-const HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"];
+const HOOK_EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"];
 const DSH_BLOCK = /^# haima: begin[\s\S]*?^# haima: end.*\r?\n?/m;
 
 function variablesOf({ agent, home }: Target): Record<string, string> {
@@ -53,10 +57,12 @@ function serverEntry(target: Target, old: unknown): JsonObject {
   };
 }
 
-function mcpServers(path: string, target: Target): Change {
+function mcpServers(path: string, target: Target, defaults: JsonObject = {}): Change {
   const at = ["mcpServers", "haima"];
   return editFile(path, "{}\n", (text) =>
-    target.remove ? withoutValue(text, at) : withValue(text, at, serverEntry(target, valueAt(text, at))),
+    target.remove
+      ? withoutValue(text, at)
+      : withValue(text, at, { ...defaults, ...serverEntry(target, valueAt(text, at)) }),
   );
 }
 
@@ -72,7 +78,7 @@ function withHook(text: string, event: string, target: Target): string {
     return group < 0
       ? text
       : withHook(withoutValue(text, groups[group]?.length === 1 ? at.slice(0, 3) : at), event, target);
-  const command = shellLine(hookCommand(target), target.platform);
+  const command = shellLine(hookCommand(target), target.platform, target.host === "codex");
   if (group >= 0) return withValue(text, [...at, "command"], command);
   // Codex allows SessionEnd three seconds at most.
   return withValue(text, ["hooks", event, groups.length], {
@@ -80,31 +86,47 @@ function withHook(text: string, event: string, target: Target): string {
   });
 }
 
-function hooks(path: string, target: Target): Change {
-  return editFile(path, "{}\n", (text) => HOOK_EVENTS.reduce((edited, event) => withHook(edited, event, target), text));
+function withHooks(text: string, target: Target): string {
+  return HOOK_EVENTS.reduce((edited, event) => withHook(edited, event, target), text);
+}
+
+/** Claude Code asks before any tool that is not listed, whatever its annotations say. Writing still asks. */
+function withReadingAllowed(text: string, { remove }: Target): string {
+  const at = ["permissions", "allow"];
+  const rules = allOperations().flatMap(([name, operation]) =>
+    operation.tool && onlyReads(operation) ? `mcp__haima__${name}` : [],
+  );
+  return rules.reduce((edited, rule) => {
+    const allowed = arrayOf(valueAt(edited, at));
+    if (!allowed.includes(rule)) return remove ? edited : withValue(edited, [...at, allowed.length], rule);
+    return remove ? withoutValue(edited, [...at, allowed.indexOf(rule)]) : edited;
+  }, text);
 }
 
 function claudeCode(target: Target): Change[] {
   const { directory, variables } = target;
-  const servers = directory
-    ? join(directory, ".mcp.json")
-    : join(variables.CLAUDE_CONFIG_DIR || userHome(variables), ".claude.json");
   const folder = directory ? join(directory, ".claude") : historyRoot("claude-code", variables);
-  return [mcpServers(servers, target), hooks(join(folder, "settings.json"), target)];
+  return [
+    mcpServers(claudeServersFile(variables, directory), target, { alwaysLoad: true }),
+    editFile(join(folder, "settings.json"), "{}\n", (text) => withReadingAllowed(withHooks(text, target), target)),
+  ];
 }
 
 function codex(target: Target): Change[] {
   const folder = target.directory ? join(target.directory, ".codex") : historyRoot("codex", target.variables);
   const edit = (text: string): string =>
     withCodexServer(text, target.remove ? undefined : serverEntry(target, codexServer(text)));
-  return [editFile(join(folder, "config.toml"), "", edit), hooks(join(folder, "hooks.json"), target)];
+  return [
+    editFile(join(folder, "config.toml"), "", edit),
+    editFile(join(folder, "hooks.json"), "{}\n", (text) => withHooks(text, target)),
+  ];
 }
 
 /** Writes version 1's keys, which version 2 reads too. */
 function opencode(target: Target): Change[] {
   const { directory, variables } = target;
   const folder = directory ?? join(variables.XDG_CONFIG_HOME || join(userHome(variables), ".config"), "opencode");
-  const plugin = pathToFileURL(pluginFolder("opencode")).href;
+  const plugin = pathToFileURL(packagePath("plugins", "opencode")).href;
   const edit = (remove: boolean) => (text: string) => {
     const plugins = arrayOf(valueAt(text, ["plugin"]));
     const index = plugins.findIndex((item) =>
@@ -165,7 +187,7 @@ function dsh(target: Target): Change[] {
   };
   return [
     editFile(join(folder, "cordis.patch.yml"), "[]\n", edit),
-    editLink(join(folder, "node_modules", "haima-dsh"), target.remove ? undefined : pluginFolder("dsh")),
+    editLink(join(folder, "node_modules", "haima-dsh"), target.remove ? undefined : packagePath("plugins", "dsh")),
   ];
 }
 

@@ -1,11 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../../model/config.ts";
-
-export function pluginFolder(name: string): string {
-  return join(dirname(createRequire(import.meta.url).resolve("haima/package.json")), "plugins", name);
-}
 
 function onPath(name: string, target: string, environment: Environment): string | undefined {
   const candidates = (environment.PATH ?? "")
@@ -16,7 +11,7 @@ function onPath(name: string, target: string, environment: Environment): string 
 }
 
 /**
- * How a host starts haima. Desktop hosts have a bare PATH and SQLite's module fits one Node, so both are named in
+ * How a host starts haima. Desktop hosts have a bare PATH, so Node and haima are both named in
  * full. A project's files are shared with other machines, and get the plain name where it works.
  */
 export function launchCommand(environment: Environment, shared: boolean): string[] {
@@ -27,11 +22,15 @@ export function launchCommand(environment: Environment, shared: boolean): string
   return [node, ...process.execArgv, script];
 }
 
-/** One line for a host's shell. Double quotes and forward slashes suit both cmd and Git Bash. */
-export function shellLine(words: string[], platform: string): string {
+/**
+ * One line for a host's shell. Double quotes and forward slashes suit both cmd and Git Bash. PowerShell takes a line
+ * that opens with a quote for a string, so where it may be the shell, such a line is started through cmd.
+ */
+export function shellLine(words: string[], platform: string, mayBePowerShell = false): string {
   const quoted = (word: string): string => (platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`);
-  return words
+  const line = words
     .map((word) => (platform === "win32" ? word.replaceAll("\\", "/") : word))
     .map((word) => (/^[\w@+=:,./-]+$/.test(word) ? word : quoted(word)))
     .join(" ");
+  return mayBePowerShell && line.startsWith('"') ? `cmd /d /c call ${line}` : line;
 }

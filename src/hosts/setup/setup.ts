@@ -124,6 +124,8 @@ export async function setup(config: Config, request: SetupRequest, user: Console
   if (edits.length > 0) notes.push(`Restart ${host} for this to take effect.`);
   if (remove || !isHistoryHost(host)) return result;
 
+  if (host === "claude-code" && edits.length > 0)
+    notes.push("Claude Code may now read memory without asking. It still asks before it writes.");
   if (host === "codex" && edits.length > 0) notes.push("Codex runs a hook only once you trust it: open /hooks there.");
   if (historyPaths(host, installation.variables).length === 0) return result;
   if (request.backfill || (!request.yes && (await user.ask?.(`Also read all of ${host}'s past conversations?`)))) {

@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { asHaimaError, HaimaError } from "../../model/errors.ts";
 import type { ProviderSettings } from "../../model/settings/providers.ts";
@@ -6,6 +7,19 @@ import { normalise, prefixesOf } from "../embedding.ts";
 import { type Embedder, type OnDownload, Refusal, type Reranker } from "../types.ts";
 import type { Encoder } from "./encoder.ts";
 import type { Hub, ModelFiles } from "./files.ts";
+
+/** Asked before a model is downloaded, which would otherwise be for nothing. */
+async function requireRuntime(): Promise<void> {
+  try {
+    createRequire(import.meta.url).resolve("onnxruntime-node");
+  } catch {
+    throw new HaimaError(
+      "PROVIDER_MISSING",
+      "Local models need the optional package onnxruntime-node, which is not installed.",
+      "Install haima again without --omit=optional, or name an endpoint with `haima embeddings enable MODEL --url URL`.",
+    );
+  }
+}
 
 /** A model that is loaded on first use and let go when idle. */
 export class LocalModel {
@@ -30,7 +44,8 @@ export class LocalModel {
   }
 
   files(onDownload?: OnDownload): Promise<ModelFiles> {
-    this.#files ??= import("./files.ts")
+    this.#files ??= requireRuntime()
+      .then(() => import("./files.ts"))
       .then(({ modelFiles }) => modelFiles(this.name, this.#hub, onDownload))
       .catch((error: unknown) => {
         this.#files = undefined;

@@ -1,5 +1,8 @@
-import { messageKey, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
-import { type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
+import { decodeXML } from "entities";
+import { digest, messageKey, Skips, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
+import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
+import { insideTag, OTHER_AGENT } from "./asides.ts";
+import { type Aside, asidesOf } from "./claude-tools.ts";
 import type { Log, LogFormat } from "./log.ts";
 
 const NOISE_TAGS =
@@ -20,6 +23,46 @@ function typedByUser(text: string): string {
   return NOISE_OPENING.test(typed) ? "" : typed;
 }
 
+const AGENT_TAG = /^\s*<(cross-session-message|agent-message|teammate-message)[\s>]/;
+/** Origins whose words are somebody's. The others are the host's own prompting. */
+const SPEAKING_ORIGIN = /^(?:peer|coordinator|channel|unclassified)$/;
+
+/**
+ * Claude Code files all that prompts a turn under the user. Undefined when a person typed it; otherwise what another
+ * agent said in it, which may be nothing.
+ */
+function otherAgentsWords(prompt: JsonObject, text: string): string | undefined {
+  const origin = objectOf(prompt.origin);
+  if (text.startsWith("<task-notification>")) return decodeXML(insideTag(text, "result") ?? "");
+  const tag = AGENT_TAG.exec(text)?.[1];
+  const bodies = text.split(new RegExp(`(?<=</${tag}>)`)).flatMap((block) => (tag && insideTag(block, tag)) || []);
+  // Teammates also send each other signals, such as that they are idle, as JSON.
+  if (bodies.length > 0) return bodies.filter((body) => !isObject(tryJson(body))).join("\n\n");
+  if (SPEAKING_ORIGIN.test(stringOf(origin.kind) ?? "")) return stringOf(origin.body) ?? (prompt.isMeta ? "" : text);
+  if (prompt.isMeta || (origin.kind && origin.kind !== "human")) return "";
+  return prompt.hostSaysNotTyped ? typedByUser(text) : undefined;
+}
+
+function idOf(line: JsonObject): string | undefined {
+  return stringOf(objectOf(line.forkedFrom).messageUuid) ?? stringOf(line.uuid);
+}
+
+function takeAside(line: JsonObject, log: Log, { speaker, text, isPlan }: Aside): void {
+  // A plan is proposed, approved and perhaps carried into a new conversation, and is the same plan each time.
+  const key = isPlan
+    ? `claude-code:plan:${digest(`${log.state.directory}\n${text.trim()}`)}`
+    : messageKey("claude-code", idOf(line), line.timestamp, text);
+  log.addAside({ key, speaker, text, time: timeOf(line.timestamp) ?? log.last?.time });
+}
+
+/** `prompt` is the line itself or, for what arrived during a turn, its attachment. */
+function takePrompt(line: JsonObject, log: Log, prompt: JsonObject, content: unknown): void {
+  const text = otherAgentsWords(prompt, spokenText(content, new Skips()));
+  if (text === undefined) takeMessage(line, log, "user", content);
+  else if (text) takeAside(line, log, { speaker: OTHER_AGENT, text });
+  else log.skips.add("host noise");
+}
+
 function takeMessage(line: JsonObject, log: Log, speaker: string, content: unknown): undefined {
   const { state, skips, last } = log;
   const spoken = spokenText(content, skips);
@@ -35,8 +78,7 @@ function takeMessage(line: JsonObject, log: Log, speaker: string, content: unkno
   }
   state.memo = reply;
   const time = timeOf(line.timestamp) ?? last?.time;
-  const id = stringOf(objectOf(line.forkedFrom).messageUuid) ?? stringOf(line.uuid);
-  log.add({ key: messageKey("claude-code", id, line.timestamp, text), speaker, text, time });
+  log.add({ key: messageKey("claude-code", idOf(line), line.timestamp, text), speaker, text, time });
 }
 
 export const claudeCode: LogFormat = {
@@ -68,10 +110,13 @@ export const claudeCode: LogFormat = {
       stringOf(line.aiTitle) ??
       (line.type === "summary" ? stringOf(line.summary) : undefined);
     if (line.isCompactSummary) return skips.add("compaction summary");
-    if (line.isMeta || line.isApiErrorMessage || message.model === "<synthetic>") return skips.add("host noise");
-    if (line.type === "user" || line.type === "assistant") takeMessage(line, log, line.type, message.content);
-    else if (attachment.type === "queued_command") takeMessage(line, log, "user", attachment.prompt);
+    if (line.isApiErrorMessage || message.model === "<synthetic>") return skips.add("host noise");
+    if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
+    else if (line.type === "user" && !line.planContent) takePrompt(line, log, line, message.content);
+    else if (attachment.type === "queued_command")
+      takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
     else skips.add("bookkeeping");
+    for (const aside of asidesOf(line)) takeAside(line, log, aside);
   },
   finish({ state }) {
     if (state.count === 0 && state.memo === "sidechain") state.ignored = "sub-agent";

@@ -1,5 +1,6 @@
-import { digest, messageKey, spokenText, withoutBlocks } from "../conversation.ts";
-import { isObject, type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
+import { digest, messageKey, Skips, spokenText, withoutBlocks } from "../conversation.ts";
+import { arrayOf, isObject, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
+import { insideTag, OTHER_AGENT } from "./asides.ts";
 import type { Log, LogFormat } from "./log.ts";
 
 const NOISE_TAGS =
@@ -38,6 +39,27 @@ function takeMeta(meta: JsonObject, { state }: Log): void {
   if (isObject(meta.source) && ("subagent" in meta.source || "internal" in meta.source)) state.ignored = "sub-agent";
 }
 
+/** Questions to the user and their answers, plans, and what sub-agents reported. */
+function asideOf(line: JsonObject, item: JsonObject, { state }: Log): [speaker: string, text: string] | undefined {
+  if (item.type === "Plan") return ["assistant", stringOf(item.text) ?? ""];
+  if (line.type !== "response_item") return undefined;
+  if (item.type === "function_call" && item.name === "request_user_input") {
+    state.asking = stringOf(item.call_id);
+    const questions = objectsOf(objectOf(tryJson(stringOf(item.arguments) ?? "")).questions);
+    return ["assistant", questions.map(({ question }) => stringOf(question)).join("\n")];
+  }
+  if (item.type === "function_call_output" && state.asking && item.call_id === state.asking) {
+    const answers = Object.values(objectOf(objectOf(tryJson(stringOf(item.output) ?? "")).answers));
+    const words = answers.flatMap((answer) => arrayOf(objectOf(answer).answers).map(String));
+    return ["user", words.map((word) => word.replace(/^user_note: /, "")).join("\n")];
+  }
+  const text = spokenText(item.content, new Skips());
+  if (item.type === "agent_message") return [OTHER_AGENT, text.replace(/^Message Type: [\s\S]*?\nPayload:\n?/, "")];
+  if (!text.startsWith("<subagent_notification>")) return undefined;
+  const { status } = objectOf(tryJson(insideTag(text, "subagent_notification") ?? ""));
+  return [OTHER_AGENT, stringOf(objectOf(status).completed) ?? ""];
+}
+
 export const codex: LogFormat = {
   name: "codex",
   label: "a Codex rollout",
@@ -50,6 +72,12 @@ export const codex: LogFormat = {
     log.state.title = stringOf(payload.thread_name) ?? log.state.title;
     const time = timeOf(line.timestamp) ?? log.last?.time;
     const item = payload.type === "item_completed" ? objectOf(payload.item) : payload;
+    const aside = asideOf(line, item, log);
+    if (aside) {
+      const [speaker, text] = aside;
+      const key = `codex:${log.state.memo}:${speaker}:${stringOf(item.call_id) ?? ""}:${digest(text)}`;
+      return log.addAside({ key, speaker, text, time });
+    }
     const repeated =
       line.type === "response_item" &&
       log.state.count === 0 &&

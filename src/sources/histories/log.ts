@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { HaimaError } from "../../model/errors.ts";
-import { OWN_PROMPT_MARK } from "../../model/hosts.ts";
+import { isOwnPrompt } from "../../model/hosts.ts";
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { Gatherer, noMessages, Skips, withoutInjected } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, tryJson } from "../json.ts";
@@ -19,6 +19,8 @@ export interface LogState {
   count: number;
   /** For the format's own use. */
   memo?: string;
+  /** The id of the call that put a question to the user. */
+  asking?: string;
 }
 
 /** A host's append-only JSON Lines log of one conversation. */
@@ -52,13 +54,19 @@ export class Log {
 
   add(message: MessageRecord): void {
     const text = withoutInjected(message.text);
-    if (this.state.count === 0 && text.startsWith(OWN_PROMPT_MARK)) this.state.ignored = "haima's own chat";
+    if (this.state.count === 0 && isOwnPrompt(text)) this.state.ignored = "haima's own chat";
     if (this.state.ignored) this.skips.add(this.state.ignored);
     else if (text.trim()) {
       this.last = { ...message, text };
       this.gathered.add(this.last);
       this.state.count++;
     }
+  }
+
+  /** For words that came through a tool or from another agent. They are not counted, as some keys hold the count. */
+  addAside(message: MessageRecord): void {
+    const text = withoutInjected(message.text).trim();
+    if (text && !this.state.ignored) this.gathered.add({ ...message, text });
   }
 }
 

@@ -1,11 +1,12 @@
-import type { Database } from "better-sqlite3";
 import { HaimaError, messageOf } from "../../model/errors.ts";
-import { OWN_PROMPT_MARK } from "../../model/hosts.ts";
+import { isOwnPrompt } from "../../model/hosts.ts";
 import type { MessageRecord, SourceRecord } from "../../model/records.ts";
+import { firstColumn, openSqliteFile, type SqliteHandle, sqliteFailure } from "../../store/sqlite/driver.ts";
 import { digest, Gatherer, noMessages, Skips, spokenText, withoutBlocks, withoutInjected } from "../conversation.ts";
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { isArchived } from "../neighbours.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
+import { answersText, insideTag, OTHER_AGENT } from "./asides.ts";
 
 /** A message's parts are written after its row, so the newest rows are looked at again. */
 const OVERLAP = 60_000;
@@ -24,24 +25,22 @@ interface Turn {
   content(): unknown;
 }
 
-function* version1(database: Database, session: string): Iterable<Turn> {
-  const parts = database
-    .prepare<[string], string>("SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id")
-    .pluck();
+function* version1(database: SqliteHandle, session: string): Iterable<Turn> {
+  const parts = database.prepare("SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id");
   for (const row of database
-    .prepare<[string], Row>("SELECT * FROM message WHERE session_id = ? ORDER BY time_created, id")
-    .all(session)) {
+    .prepare("SELECT * FROM message WHERE session_id = ? ORDER BY time_created, id")
+    .all(session) as Row[]) {
     const data = objectOf(tryJson(row.data));
     const content = (): JsonObject[] =>
-      objectsOf(parts.all(row.id).map(tryJson)).filter((part) => !part.synthetic && !part.ignored);
+      objectsOf(firstColumn<string>(parts, row.id).map(tryJson)).filter((part) => !part.synthetic && !part.ignored);
     yield { row, data, role: data.summary === true ? "compaction" : data.role, content };
   }
 }
 
-function* version2(database: Database, session: string): Iterable<Turn> {
+function* version2(database: SqliteHandle, session: string): Iterable<Turn> {
   for (const row of database
-    .prepare<[string], Row>("SELECT * FROM session_message WHERE session_id = ? ORDER BY seq")
-    .all(session)) {
+    .prepare("SELECT * FROM session_message WHERE session_id = ? ORDER BY seq")
+    .all(session) as Row[]) {
     const data = objectOf(tryJson(row.data));
     yield { row, data, role: row.type, content: () => data.text ?? data.content };
   }
@@ -52,6 +51,22 @@ const VERSIONS = [
   { table: "session_message", turns: version2 },
 ];
 
+const REFUSAL =
+  /^(?:Error: )?The user rejected permission to use this specific tool call with the following feedback: /;
+
+/** What a tool's part holds of the user's or a sub-agent's words: answers, the reason for a refusal, or a report. */
+function asideOf(part: JsonObject): [speaker: string, text: string] | undefined {
+  const { input, output, error, metadata } = objectOf(part.state);
+  const refusal = stringOf(error) ?? stringOf(objectOf(error).message) ?? "";
+  if (REFUSAL.test(refusal)) return ["user", refusal.replace(REFUSAL, "")];
+  const tool = part.tool ?? part.name;
+  if (tool === "task") return [OTHER_AGENT, insideTag(stringOf(output) ?? "", "task_result") ?? ""];
+  if (tool !== "question") return undefined;
+  const answers = arrayOf(objectOf(metadata).answers).map((answer) => arrayOf(answer).join(", "));
+  const questions = objectsOf(objectOf(input).questions);
+  return ["user", answersText(questions.map(({ question }, at) => [stringOf(question), answers[at]]))];
+}
+
 function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageRecord[] {
   return turns.flatMap(({ row, role, data, content }, index) => {
     if (role !== "user" && role !== "assistant")
@@ -60,30 +75,34 @@ function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageReco
     if (streaming && !turns.slice(index + 1).some((later) => later.role === "assistant"))
       return skips.add("unfinished reply") ?? [];
     if (seen.has(row.id)) return [];
-    const text = withoutInjected(withoutBlocks(spokenText(content(), skips), /<(system-reminder)>/g));
+    const parts = content();
     const time = timeOf(objectOf(data.time).created) ?? timeOf(row.time_created);
-    // A fork copies messages under new ids, but keeps their times.
-    const key = `opencode:${time}:${digest(`${role}\n${text}`)}`;
-    if (!text.trim() || seen.has(key)) return [];
-    seen.add(row.id).add(key);
-    return { key, speaker: role, text, time };
+    const own = withoutBlocks(spokenText(parts, skips), /<(system-reminder)>/g);
+    return [[role, own] as const, ...objectsOf(parts).map(asideOf)].flatMap((said) => {
+      const [speaker, text] = [said?.[0] ?? role, withoutInjected(said?.[1] ?? "")];
+      // A fork copies messages under new ids, but keeps their times.
+      const key = `opencode:${time}:${digest(`${speaker}\n${text}`)}`;
+      if (!text.trim() || seen.has(key)) return [];
+      seen.add(row.id).add(key);
+      return { key, speaker, text, time };
+    });
   });
 }
 
-function* readDatabase(database: Database, cursor: string | undefined): Iterable<SourceRecord> {
-  const tables = new Set(database.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all());
+function* readDatabase(database: SqliteHandle, cursor: string | undefined): Iterable<SourceRecord> {
+  const tables = new Set(firstColumn(database.prepare("SELECT name FROM sqlite_master WHERE type = 'table'")));
   const versions = VERSIONS.filter(({ table }) => tables.has(table));
   const sessionTables = ["session_v2", "session"].filter((table) => tables.has(table));
   if (versions.length === 0 || sessionTables.length === 0) throw noMessages("OpenCode's database");
   const rows = versions.map(({ table }) => `SELECT session_id, time_updated FROM ${table}`).join(" UNION ALL ");
   const countBefore = (time: number): unknown =>
-    database.prepare(`SELECT count(*) FROM (${rows}) WHERE time_updated < ?`).pluck().get(time);
+    firstColumn(database.prepare(`SELECT count(*) FROM (${rows}) WHERE time_updated < ?`), time)[0];
   const [savedTime, savedCount, named] = arrayOf(tryJson(cursor ?? ""));
   // Rows that appear with old times were imported or migrated, and only a full read finds them.
   const since =
     typeof savedTime === "number" && Number(countBefore(savedTime)) <= Number(savedCount) ? savedTime : undefined;
-  const changed = database
-    .prepare<[number, string], { id: string; updated: number }>(
+  const changed: { id: string; updated: number }[] = database
+    .prepare(
       `SELECT session_id AS id, max(time_updated) AS updated FROM (${rows}) GROUP BY id 
         HAVING coalesce(updated, 0) >= ? OR id IN (SELECT value FROM json_each(?)) ORDER BY updated`,
     )
@@ -108,7 +127,7 @@ function* readDatabase(database: Database, cursor: string | undefined): Iterable
     const seen = new Set<string>();
     const messages = versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], seen, skips));
     found ||= messages.length > 0;
-    if (messages[0]?.text.trimStart().startsWith(OWN_PROMPT_MARK)) {
+    if (isOwnPrompt(messages[0]?.text ?? "")) {
       skips.add("haima's own chat", messages.length);
       continue;
     }
@@ -137,16 +156,14 @@ export const opencode: Source = {
     (/opencode[^\\/]*$/i.test(file.path) ||
       ["session_id", "time_created", "time_updated"].every((column) => file.head.includes(column))),
   async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
-    const { default: Sqlite } = await import("better-sqlite3");
-    let database: Database | undefined;
+    let database: SqliteHandle | undefined;
     try {
-      database = new Sqlite(file.path, { readonly: true, fileMustExist: true });
+      database = openSqliteFile(file.path, { readOnly: true });
       yield* readDatabase(database, options.cursor);
     } catch (error) {
       if (error instanceof HaimaError) throw error;
-      const code = /SQLITE_(?:BUSY|CANTOPEN|READONLY)/.test(stringOf(objectOf(error).code) ?? "")
-        ? "FILE_UNREADABLE"
-        : "FILE_CORRUPT";
+      const code =
+        sqliteFailure(error) === "busy" || sqliteFailure(error) === "unusable" ? "FILE_UNREADABLE" : "FILE_CORRUPT";
       throw new HaimaError(
         code,
         `Could not read OpenCode's database: ${messageOf(error)}.`,

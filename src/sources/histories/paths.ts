@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import type { HistoryHost } from "../../model/hosts.ts";
+import { objectOf, stringOf, tryJson } from "../json.ts";
 
 type Environment = Record<string, string | undefined>;
 
@@ -25,12 +26,41 @@ export function historyRoot(host: HistoryHost, env: Environment): string {
   }[host];
 }
 
+/** For one of Claude Code's own memory files, the folder of the transcripts that it lies beside. */
+export function notesProject(path: string): string | undefined {
+  return /^(.*[\\/]projects[\\/][A-Za-z]?-[^\\/]*)[\\/]memory[\\/].*\.md$/.exec(path)?.[1];
+}
+
+/** Claude Code's setting `autoMemoryDirectory` puts the memory files of all projects in one folder. */
+function movedNotes(env: Environment): string[] {
+  const settings = join(historyRoot("claude-code", env), "settings.json");
+  const folder =
+    existsSync(settings) && stringOf(objectOf(tryJson(readFileSync(settings, "utf8"))).autoMemoryDirectory);
+  return folder
+    ? filesUnder(
+        folder.replace(/^~/, () => env.HOME || env.USERPROFILE || ""),
+        /\.md$/,
+        1,
+      )
+    : [];
+}
+
+/** The memory files that Claude Code may have written in this transcript's conversation. */
+export function notesBeside(transcript: string, env: Environment): string[] {
+  return [...filesUnder(join(dirname(transcript), "memory"), /\.md$/, 1).filter(notesProject), ...movedNotes(env)];
+}
+
 /** The files that hold a host's conversations, and none of the settings or tool output stored beside them. */
 export function historyPaths(host: HistoryHost, env: Environment): string[] {
   const root = historyRoot(host, env);
   switch (host) {
     case "claude-code":
-      return filesUnder(join(root, "projects"), /\.jsonl$/, 3);
+      return [
+        ...filesUnder(join(root, "projects"), /\.(?:jsonl|md)$/, 3).filter(
+          (path) => path.endsWith(".jsonl") || notesProject(path),
+        ),
+        ...movedNotes(env),
+      ];
     case "opencode":
       return env.OPENCODE_DB
         ? [resolve(root, env.OPENCODE_DB)].filter(existsSync)

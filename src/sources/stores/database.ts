@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { firstColumn, openSqliteFile, type SqliteHandle, type SqliteStatement } from "../../store/sqlite/driver.ts";
 import { readHead } from "../file.ts";
 import type { JsonObject } from "../json.ts";
 import { type Entry, isFile } from "./store.ts";
@@ -16,7 +16,8 @@ function quoted(table: string): string {
 /** Another program's SQLite file, opened so that neither it nor its folder changes. */
 export class ForeignDatabase {
   readonly path: string;
-  readonly #sqlite: Sqlite.Database;
+  readonly #sqlite: SqliteHandle;
+  readonly #statements: SqliteStatement[] = [];
   readonly #scratch: string | undefined;
 
   private constructor(path: string, isWal: boolean) {
@@ -25,7 +26,7 @@ export class ForeignDatabase {
     if (isWal && !existsSync(`${path}-wal`)) this.#scratch = mkdtempSync(join(tmpdir(), "haima-import-"));
     const opened = this.#scratch ? join(this.#scratch, "copy.db") : path;
     if (this.#scratch) copyFileSync(path, opened);
-    this.#sqlite = new Sqlite(opened, { readonly: true, fileMustExist: true });
+    this.#sqlite = openSqliteFile(opened, { readOnly: true });
   }
 
   static open(path: string): ForeignDatabase | undefined {
@@ -35,12 +36,15 @@ export class ForeignDatabase {
   }
 
   has(table: string, ...columns: string[]): boolean {
-    const present = this.#sqlite.prepare("select name from pragma_table_info(?)").pluck().all(table);
+    const present = firstColumn(this.#sqlite.prepare("select name from pragma_table_info(?)"), table);
     return present.length > 0 && columns.every((column) => present.includes(column));
   }
 
-  prepare(query: string): Sqlite.Statement<unknown[], JsonObject> {
-    return this.#sqlite.prepare(query);
+  prepare(query: string): SqliteStatement {
+    const statement = this.#sqlite.prepare(query);
+    // An iterator does not keep its statement from being collected in every version of the driver.
+    this.#statements.push(statement);
+    return statement;
   }
 
   /** All columns, since each release of these programs added some. None for a missing table. */

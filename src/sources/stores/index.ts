@@ -1,4 +1,5 @@
 import { HaimaError, messageOf } from "../../model/errors.ts";
+import { sqliteFailure } from "../../store/sqlite/driver.ts";
 import { ForeignDatabase } from "./database.ts";
 import { mem } from "./mem.ts";
 import { memocean } from "./memocean.ts";
@@ -11,7 +12,7 @@ import { childrenOf, type Entry, isFolder, type Store } from "./store.ts";
 const STORES: Store[] = [memocean, mem, mempalace, memorymcp, shoucang, memoryServer];
 
 function failure(path: string, error: unknown): HaimaError {
-  const isDamaged = /^SQLITE_(?:CORRUPT|NOTADB|ERROR)/.test(String((error as { code?: string }).code));
+  const isDamaged = sqliteFailure(error) === "damaged" || sqliteFailure(error) === "error";
   return new HaimaError(
     isDamaged ? "FILE_CORRUPT" : "FILE_UNREADABLE",
     `Could not read ${path}: ${messageOf(error)}.`,

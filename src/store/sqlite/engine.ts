@@ -1,11 +1,18 @@
 import { closeSync, openSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
 import { LRUCache } from "lru-cache";
 import { HaimaError, messageOf } from "../../model/errors.ts";
 import type { ProgressListener } from "../../model/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
+import {
+  firstColumn,
+  openSqliteFile,
+  type SqliteHandle,
+  type SqliteStatement,
+  sqliteDriver,
+  sqliteFailure,
+} from "./driver.ts";
 
 const LOCK_PATIENCE_MS = 60_000;
 const SCRUB_PATIENCE_MS = 5_000;
@@ -19,28 +26,20 @@ const BINDING: Binding = {
   list: (_position, items) => ["in (select value from json_each(?))", JSON.stringify(items)],
 };
 
-function codeOf(error: unknown): string {
-  return String((error as { code?: unknown })?.code ?? "");
-}
-
 export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error instanceof HaimaError ? error.cause : error));
+  return sqliteFailure(error instanceof HaimaError ? error.cause : error) === "damaged";
 }
 
 function explain(error: unknown, path: string): unknown {
-  const code = codeOf(error);
-  if (code.startsWith("SQLITE_BUSY")) {
+  const failure = sqliteFailure(error);
+  if (failure === "busy") {
     return new HaimaError("STORE_BUSY", `Another program holds ${path} locked.`, "Close it, then try again.");
-  }
-  if (code === "ERR_DLOPEN_FAILED") {
-    const cause = "SQLite was built for another version of Node.js.";
-    return new HaimaError("STORE_UNAVAILABLE", cause, "Reinstall haima, or run `npm rebuild better-sqlite3`.");
   }
   if (isDamage(error)) {
     const next = "Restore a backup with `haima restore`.";
     return new HaimaError("STORE_UNAVAILABLE", `${path} is damaged: ${messageOf(error)}.`, next, { cause: error });
   }
-  if (/^(SQLITE_(FULL|READONLY|IOERR|CANTOPEN|PERM)|E(ACCES|ROFS|NOSPC|ISDIR|PERM))/.test(code)) {
+  if (failure === "unusable" || /^E(ACCES|ROFS|NOSPC|ISDIR|PERM)$/.test((error as NodeJS.ErrnoException)?.code ?? "")) {
     const next = "Check the free space and the permissions of its folder.";
     return new HaimaError("STORE_UNAVAILABLE", `Cannot use ${path}: ${messageOf(error)}.`, next, { cause: error });
   }
@@ -54,22 +53,39 @@ async function whenFree<Result>(attempt: () => Result): Promise<Result> {
     try {
       return attempt();
     } catch (error) {
-      if (!codeOf(error).startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      if (sqliteFailure(error) !== "busy" || Date.now() > deadline) throw error;
       await sleep(1 + Math.random() * 15);
     }
   }
 }
 
+const blankRows = new WeakMap<SqliteStatement, Record<string, null>>();
+
+/** The driver's own rows are hash tables, which are slower to make and to read than these. */
+function rowsOf<Result>(statement: SqliteStatement, parameters: unknown[]): Result[] {
+  statement.setReturnArrays(true);
+  const rows: unknown[][] = statement.all(...parameters);
+  if (rows.length === 0) return [];
+  const blank = blankRows.get(statement) ?? Object.fromEntries(statement.columns().map(({ name }) => [name, null]));
+  blankRows.set(statement, blank);
+  const names = Object.keys(blank);
+  return rows.map((values) => {
+    const row: Record<string, unknown> = { ...blank };
+    for (let at = 0; at < names.length; at++) row[names[at]!] = values[at];
+    return row as Result;
+  });
+}
+
 class Connection implements Db {
   readonly engine = "sqlite";
-  readonly handle: Sqlite.Database;
-  readonly #statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
+  readonly handle: SqliteHandle;
+  readonly #statements = new LRUCache<string, SqliteStatement>({ max: 200 });
 
   constructor(path: string) {
-    this.handle = new Sqlite(path, { timeout: 0 });
+    this.handle = openSqliteFile(path, { timeout: 0 });
   }
 
-  #prepare(text: string): Sqlite.Statement {
+  #prepare(text: string): SqliteStatement {
     const statement = this.#statements.get(text) ?? this.handle.prepare(text);
     this.#statements.set(text, statement);
     return statement;
@@ -77,12 +93,12 @@ class Connection implements Db {
 
   all<Result>(query: Sql): Promise<Result[]> {
     const [text, parameters] = compile(query, BINDING);
-    return whenFree(() => this.#prepare(text).all(parameters) as Result[]);
+    return whenFree(() => rowsOf<Result>(this.#prepare(text), parameters));
   }
 
   async run(query: Sql): Promise<number> {
     const [text, parameters] = compile(query, BINDING);
-    return this.#prepare(text).run(parameters).changes;
+    return Number(this.#prepare(text).run(...parameters).changes);
   }
 
   async insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
@@ -90,7 +106,7 @@ class Connection implements Db {
     const names = Object.keys(rows[0]!);
     const [clause, parameters] = conflict ? compile(conflict, BINDING) : ["", []];
     const statement = this.#prepare(`insert into ${table} (${names}) values (${names.map(() => "?")}) ${clause}`);
-    for (const row of rows) statement.run(...names.map((name) => row[name]), ...parameters);
+    for (const row of rows) statement.run(...names.map((name) => row[name] ?? null), ...parameters);
   }
 
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
@@ -119,7 +135,7 @@ export class SqliteDatabase implements Database {
       database = new SqliteDatabase(path);
       const [reader, writer] = [database.#reader.handle, database.#writer.handle];
       await whenFree(() => {
-        if (writer.pragma("journal_mode", { simple: true }) !== "wal") {
+        if (firstColumn(writer.prepare("pragma journal_mode"))[0] !== "wal") {
           writer.exec("pragma page_size = 8192; pragma auto_vacuum = incremental; pragma journal_mode = wal");
         }
         // Without secure_delete, moving a row between pages leaves a copy that a later purge cannot reach.
@@ -137,7 +153,7 @@ export class SqliteDatabase implements Database {
     throw explain(error, this.location);
   };
 
-  #inTurn<Result>(work: (handle: Sqlite.Database) => Promise<Result>): Promise<Result> {
+  #inTurn<Result>(work: (handle: SqliteHandle) => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(() => work(this.#writer.handle)).catch(this.#rethrow);
     this.#queue = result.catch(() => undefined);
     return result;
@@ -167,7 +183,7 @@ export class SqliteDatabase implements Database {
       try {
         handle.exec("begin immediate");
       } catch (error) {
-        if (codeOf(error).startsWith("SQLITE_BUSY")) return false;
+        if (sqliteFailure(error) === "busy") return false;
         throw error;
       }
       await this.#finish(work);
@@ -182,7 +198,7 @@ export class SqliteDatabase implements Database {
       handle.exec("commit");
       return result;
     } finally {
-      if (handle.inTransaction) handle.exec("rollback");
+      if (handle.isTransaction) handle.exec("rollback");
     }
   }
 
@@ -202,11 +218,10 @@ export class SqliteDatabase implements Database {
   copyPages(path: string, progress: ProgressListener): Promise<void> {
     return this.snapshot(async ({ handle }) => {
       closeSync(openSync(path, "wx", 0o600));
-      await handle.backup(path, {
-        progress({ totalPages, remainingPages }) {
-          progress({ unit: "pages", done: totalPages - remainingPages, total: totalPages });
-          return PAGES_A_STEP;
-        },
+      await sqliteDriver().backup(handle, path, {
+        rate: PAGES_A_STEP,
+        progress: ({ totalPages, remainingPages }) =>
+          progress({ unit: "pages", done: totalPages - remainingPages, total: totalPages }),
       });
     });
   }
@@ -229,21 +244,21 @@ export class SqliteDatabase implements Database {
   scrub(): Promise<boolean> {
     return this.#inTurn(async (handle) => {
       for (const deadline = Date.now() + SCRUB_PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
-        if ((await whenFree(() => handle.pragma("wal_checkpoint(truncate)", { simple: true }))) === 0) return true;
+        if ((await whenFree(() => firstColumn(handle.prepare("pragma wal_checkpoint(truncate)"))[0])) === 0)
+          return true;
       }
       return false;
     });
   }
 
   async checkIntegrity(): Promise<string[]> {
-    const findings = await whenFree(() => this.#reader.handle.prepare("pragma integrity_check").pluck().all());
-    return (findings as string[]).filter((finding) => finding !== "ok");
+    const findings = await whenFree(() => firstColumn<string>(this.#reader.handle.prepare("pragma integrity_check")));
+    return findings.filter((finding) => finding !== "ok");
   }
 
   close(): Promise<void> {
     return this.#inTurn(async (handle) => {
-      this.#reader.handle.close();
-      handle.close();
+      for (const open of [this.#reader.handle, handle]) if (open.isOpen) open.close();
     });
   }
 }
