@@ -29,12 +29,13 @@ while (($#)); do
   use "$work/plain/bin/haima"
   test -d plain/lib/node_modules/haima/node_modules/onnxruntime-node
 
-  "${npm[@]}" install --global --prefix "$work/small" --ignore-scripts --omit=optional "$tarball"
-  use "$work/small/bin/haima"
+  # A global install ignores --omit.
+  "${npm[@]}" install --prefix "$work/small" --ignore-scripts --omit=optional "$tarball"
+  use "$work/small/node_modules/.bin/haima"
   megabytes=$(du -sm small | cut -f1)
   echo "Without optional dependencies: $megabytes MB"
   ((megabytes <= 150))
-  refusal=$(env -i HOME="$work" PATH="$work/bin" small/bin/haima embeddings enable 2>&1) && exit 1
+  refusal=$(env -i HOME="$work" PATH="$work/bin" small/node_modules/.bin/haima embeddings enable 2>&1) && exit 1
   grep -q -e --omit=optional <<<"$refusal"
 
   "${npm[@]}" install --global --prefix "$work/git" --install-links --allow-git=all "git+$repository"
