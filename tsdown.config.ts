@@ -3,9 +3,9 @@ import { defineConfig } from "tsdown";
 
 /** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
 const CHUNKS = {
-  hook: ["hosts/hook.ts"],
-  text: ["search/keywords/analyse.ts"],
-  core: ["client/connect.ts", "runtime/config.ts", "context/wake-up.ts", "store/sqlite/engine.ts"],
+  hook: ["capture/hook.ts"],
+  text: ["keyword-index/analyse.ts"],
+  core: ["client/connect.ts", "runtime/config.ts", "wake-up/layers.ts", "db/sqlite/engine.ts"],
   command: ["cli/main.ts"],
 };
 
@@ -29,7 +29,7 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
 }));
 
 export default defineConfig({
-  entry: { cli: "src/cli.ts", index: "src/index.ts", "index-worker": "src/search/keywords/worker.ts" },
+  entry: { cli: "src/cli.ts", index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
   platform: "node",
   target: "node20",
   fixedExtension: false,

@@ -1,10 +1,10 @@
 // `facts` on 100,000 facts beside a keyword search of the same store. Argument: SUITE
 import { join } from "node:path";
+import { invoke } from "../src/app/invoke.ts";
+import type { FactDraft } from "../src/facts/fact.ts";
+import { factsBeside } from "../src/facts/output.ts";
 import { writeFacts } from "../src/facts/write.ts";
-import type { Caller } from "../src/model/caller.ts";
-import type { FactDraft } from "../src/model/fact.ts";
-import { invoke } from "../src/operations/invoke.ts";
-import { factsBeside } from "../src/operations/knowledge/fact-fields.ts";
+import type { Caller } from "../src/runtime/caller.ts";
 import { loadConfig } from "../src/runtime/config.ts";
 import { closeRuntime, createContext, openRuntime } from "../src/runtime/context.ts";
 import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";

@@ -1,7 +1,7 @@
 // Scores sleep's pre-filter and rule path on the model-labelled messages. `--errors` lists the working half's errors.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { hasSignal, statementsIn } from "../src/sleep/statements.ts";
+import { hasSignal, statementsIn } from "../src/library/statements.ts";
 import { report } from "./measure.ts";
 
 const SEED = "sleep-1";

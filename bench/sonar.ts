@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { Converter } from "opencc-js";
+import { derivedId } from "../src/base/ids.ts";
 import { openMemory } from "../src/index.ts";
-import { derivedId } from "../src/model/ids.ts";
 import { entitiesOf } from "../src/text/entities.ts";
 import { sonarOf } from "../src/text/sonar.ts";
 import { report, rounded, scratchFolder } from "./measure.ts";

@@ -1,11 +1,13 @@
 // A vault of 10,000 notes: what following it adds to a search, a one-note edit, lint, and wake-up on 20,000 memories.
+
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { writeMemories } from "../src/ingest/write.ts";
-import { CATEGORIES, type Draft } from "../src/model/memory.ts";
+import type { Draft } from "../src/memories/memory.ts";
+import { writeMemories } from "../src/memories/write.ts";
 import { loadConfig } from "../src/runtime/config.ts";
 import { closeRuntime, openRuntime } from "../src/runtime/context.ts";
+import { CATEGORIES } from "../src/text/classify.ts";
 import { upkeepContext } from "../src/vault/vaults.ts";
 import { CLI, latencyOf, millisecondsOf, percentile, report, rounded, scratchFolder, seeded } from "./measure.ts";
 

@@ -1,12 +1,12 @@
 // HNSW against sqlite-vec's exact scan, and hybrid search against its parts, on the embedded store in HAIMA_HOME: SUITE…
 import { DatabaseSync } from "@photostructure/sqlite";
 import { load } from "sqlite-vec";
-import { invoke } from "../src/operations/invoke.ts";
+import { invoke } from "../src/app/invoke.ts";
+import { providersOf } from "../src/providers/service.ts";
 import { loadConfig } from "../src/runtime/config.ts";
 import { closeRuntime, openRuntime } from "../src/runtime/context.ts";
-import { providersOf } from "../src/runtime/providers.ts";
-import { vectorReaderOf } from "../src/search/vectors/reader.ts";
-import { findSpace, vectorsAfter } from "../src/store/vectors.ts";
+import { vectorReaderOf } from "../src/vectors/reader.ts";
+import { findSpace, vectorsAfter } from "../src/vectors/sql.ts";
 import { percentile, report, rounded } from "./measure.ts";
 import { readSuite, suitePaths } from "./suites.ts";
 

@@ -1,29 +1,28 @@
-// Imports point down this list, with no cycles; only the store and the readers may load a database driver.
+// A folder imports only from those after it in this list, types included, so no two folders can form a cycle.
 import { readdirSync } from "node:fs";
 import { cruise } from "dependency-cruiser";
 
-const LAYERS = [
-  ["cli.ts", "cli", "mcp", "http", "compat", "hosts"],
-  ["index.ts", "client"],
-  ["operations"],
-  ["ingest", "search", "facts", "vault", "context", "sleep", "tasks", "transfer"],
-  ["runtime"],
-  ["store", "sources", "providers"],
-  ["text", "model"],
-];
+const FOLDERS = `cli.ts cli http mcp compat capture index.ts client app
+  health settings tokens exchange backup sleep mining wake-up drift notes library search
+  vault tasks agents facts links vectors memories keyword-index projects records
+  hosts sources providers runtime db text base`.split(/\s+/);
 
 const pathOf = (names) => `^src/(${names.join("|").replaceAll(".", "\\.")})(/|$)`;
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 const forbidden = [
-  rule("no cycles", {}, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
-  ...LAYERS.slice(1).map((layer, above) =>
-    rule("imports point down", { path: pathOf(layer) }, { path: pathOf(LAYERS.slice(0, above + 1).flat()) }),
+  rule("no cycles between files", {}, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
+  ...FOLDERS.slice(1).map((folder, above) =>
+    rule("imports point down", { path: pathOf([folder]) }, { path: pathOf(FOLDERS.slice(0, above + 1)) }),
   ),
-  rule("SQL lives in the store", { pathNot: pathOf(["store"]) }, { path: "^src/store/sql\\.ts$" }),
-  rule("readers never write", { path: pathOf(["sources"]) }, { path: pathOf(["store"]), pathNot: "/driver" }),
   rule(
-    "drivers stay in the store and the readers",
-    { pathNot: pathOf(["store", "sources"]) },
+    "interfaces hold no SQL",
+    { path: pathOf(FOLDERS.slice(0, FOLDERS.indexOf("health"))) },
+    { path: "^src/db/sql" },
+  ),
+  rule("readers never write", { path: pathOf(["sources", "hosts"]) }, { path: pathOf(["db"]), pathNot: "/driver" }),
+  rule(
+    "drivers stay in db/",
+    { pathNot: pathOf(["db"]) },
     { path: "node_modules/(@types/)?(@photostructure/sqlite|pg)/" },
   ),
 ];
@@ -36,7 +35,7 @@ const options = {
 };
 const { violations, totalCruised } = (await cruise(["src"], options)).output.summary;
 const problems = [
-  ...readdirSync("src").flatMap((name) => (LAYERS.flat().includes(name) ? [] : `src/${name} has no layer`)),
+  ...readdirSync("src").flatMap((name) => (FOLDERS.includes(name) ? [] : `src/${name} is not in the list of folders`)),
   ...violations.map(
     ({ rule, from, to, cycle }) => `${rule.name}: ${from} → ${cycle?.map(({ name }) => name).join(" → ") ?? to}`,
   ),

@@ -21,7 +21,7 @@ use() {
 while (($#)); do
   rm -rf bin && mkdir bin
   ln -s "$1" bin/node && ln -s "$2" bin/npm && shift 2
-  for tool in sh git env; do ln -s "$(command -v $tool)" bin/; done
+  for tool in sh env git sed basename uname grep; do ln -s "$(command -v $tool)" bin/; done
   npm=(env PATH="$work/bin" npm --loglevel=error --no-fund --no-audit)
   echo "Node $(bin/node --version), npm $("${npm[@]}" --version)"
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
+import { allOperations } from "../src/app/operations.ts";
+import { ERROR_CODES } from "../src/base/errors.ts";
+import { unwrap } from "../src/base/input.ts";
 import { createApp } from "../src/http/app.ts";
 import * as library from "../src/index.ts";
 import { TOOL_SET_NAMES, toolsOf } from "../src/mcp/sets.ts";
-import { Settings } from "../src/model/config.ts";
-import { ERROR_CODES } from "../src/model/errors.ts";
-import { unwrap } from "../src/model/input.ts";
-import { allOperations } from "../src/operations/index.ts";
 import { settingKeys } from "../src/runtime/config.ts";
+import { Settings } from "../src/runtime/settings.ts";
 import { allCommands } from "./reference.ts";
 
 function fieldsOf(schema: z.ZodType, path: string, isInput: boolean): string[] {

@@ -3,8 +3,8 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { VERSION } from "../src/base/package.ts";
 import { openMemory } from "../src/index.ts";
-import { VERSION } from "../src/model/package.ts";
 import { publicApi } from "./public-api.ts";
 
 const target = join("test/fixtures/releases", VERSION);

@@ -1,12 +1,12 @@
 import type * as z from "zod";
+import { allOperations, type InputOf, type OperationName, type OutputOf } from "./app/operations.ts";
+import type { ProgressListener } from "./base/progress.ts";
 import { connect } from "./client/connect.ts";
-import type { Environment, Settings } from "./model/config.ts";
-import type { ProgressListener } from "./model/progress.ts";
-import { allOperations, type InputOf, type OperationName, type OutputOf } from "./operations/index.ts";
 import { loadConfig } from "./runtime/config.ts";
+import type { Environment, Settings } from "./runtime/settings.ts";
 
-export { type ErrorCode, HaimaError } from "./model/errors.ts";
-export type { Progress } from "./model/progress.ts";
+export { type ErrorCode, HaimaError } from "./base/errors.ts";
+export type { Progress } from "./base/progress.ts";
 export type { InputOf, OperationName, OutputOf };
 
 /** Any key of `config.yaml`, which it overrides, and these. */
@@ -37,10 +37,13 @@ type Method<Name extends OperationName> =
     : (input: InputOf<Name>, options?: CallOptions) => Promise<OutputOf<Name>>;
 
 /** One method for each operation: `wake_up` is `wakeUp`. Each rejects with a `HaimaError`. */
-export type Memory = { [Name in OperationName as CamelCase<Name>]: Method<Name> } & { close(): Promise<void> };
+export type Haima = { [Name in OperationName as CamelCase<Name>]: Method<Name> } & { close(): Promise<void> };
+
+/** The name that `Haima` had in release 0.1.0. */
+export type { Haima as Memory };
 
 /** Opens the local store or, with `url` set, a server. The methods are the same either way. */
-export async function openMemory(options: MemoryOptions = {}): Promise<Memory> {
+export async function openMemory(options: MemoryOptions = {}): Promise<Haima> {
   const { home, directory = process.cwd(), environment = process.env, now, ...settings } = options;
   const config = await loadConfig({ ...environment, ...(home && { HAIMA_HOME: home }) }, settings);
   const { call, close } = connect(config, { directory }, now);

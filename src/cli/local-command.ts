@@ -1,7 +1,7 @@
 import type * as z from "zod";
+import type { ProgressListener } from "../base/progress.ts";
 import type { Connection } from "../client/connect.ts";
-import type { ProgressListener } from "../model/progress.ts";
-import type { Described } from "../operations/operation.ts";
+import type { Described } from "../runtime/operation.ts";
 
 export interface Shell {
   /** Opens nothing until it is called. */

@@ -1,9 +1,9 @@
 import { Option, Command as Program } from "commander";
 import * as z from "zod";
-import { unwrap } from "../model/input.ts";
-import { VERSION } from "../model/package.ts";
-import type { OperationName } from "../operations/index.ts";
-import type { Command, Described } from "../operations/operation.ts";
+import type { OperationName } from "../app/operations.ts";
+import { unwrap } from "../base/input.ts";
+import { VERSION } from "../base/package.ts";
+import type { Command, Described } from "../runtime/operation.ts";
 import type { LocalCommand } from "./local-command.ts";
 
 export type Target = { name: OperationName; described: Described } | { name: undefined; described: LocalCommand };

@@ -1,4 +1,4 @@
-import { allOperations } from "../operations/index.ts";
+import { allOperations } from "../app/operations.ts";
 import { LOCAL_COMMANDS } from "./commands/index.ts";
 import type { Target } from "./program.ts";
 

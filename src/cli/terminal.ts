@@ -1,5 +1,5 @@
-import type { Environment } from "../model/config.ts";
-import type { ProgressListener } from "../model/progress.ts";
+import type { ProgressListener } from "../base/progress.ts";
+import type { Environment } from "../runtime/settings.ts";
 import { inert, oneLine } from "../text/inert.ts";
 
 /** Noncharacters mark a match until the text has been made inert; only then do they become escape codes. */

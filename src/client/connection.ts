@@ -1,5 +1,5 @@
-import type { Caller } from "../model/caller.ts";
-import type { InputOf, OperationName, OutputOf } from "../operations/index.ts";
+import type { InputOf, OperationName, OutputOf } from "../app/operations.ts";
+import type { Caller } from "../runtime/caller.ts";
 import type { RequestOptions } from "../runtime/context.ts";
 
 export type Call = <Name extends OperationName>(

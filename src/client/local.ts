@@ -1,7 +1,7 @@
-import type { Config } from "../model/config.ts";
-import { invoke } from "../operations/invoke.ts";
+import { invoke } from "../app/invoke.ts";
 import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
+import type { Config } from "../runtime/settings.ts";
 import type { Transport } from "./connection.ts";
 
 /** Opens the store on first use, and tries again at the next if that failed. */

@@ -1,14 +1,14 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { setTimeout as pause } from "node:timers/promises";
-import type { Config } from "../model/config.ts";
-import { type ErrorBody, type ErrorCode, HaimaError } from "../model/errors.ts";
-import { derivedId, randomId } from "../model/ids.ts";
-import type { ProgressListener } from "../model/progress.ts";
-import { EVENT_LINES, HEADERS, type WireEvent } from "../model/wire.ts";
+import { type ErrorBody, type ErrorCode, HaimaError } from "../base/errors.ts";
+import { derivedId, randomId } from "../base/ids.ts";
+import type { ProgressListener } from "../base/progress.ts";
 import { type Fetch, proxiedFetch, reasonOf } from "../providers/network.ts";
+import type { Config } from "../runtime/settings.ts";
 import type { Transport } from "./connection.ts";
 import { serverToken, serverUrl } from "./server-address.ts";
+import { EVENT_LINES, HEADERS, type WireEvent } from "./wire.ts";
 
 /** A server at work sends a sign of life far more often than this. */
 const SILENCE_MS = 60_000;

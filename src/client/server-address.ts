@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import type { Config } from "../model/config.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { readConfigText } from "../runtime/config.ts";
 import { configPath } from "../runtime/home.ts";
+import type { Config } from "../runtime/settings.ts";
 
 /** The server's root, with a final slash. People paste its MCP address, or leave out the scheme. */
 export function serverUrl(given: string): URL {

@@ -1,4 +1,4 @@
-import type { Environment } from "../model/config.ts";
+import type { Environment } from "../runtime/settings.ts";
 
 /** What a flag of mem or MemPalace becomes. */
 interface Alias {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Session } from "../mcp/tool.ts";
-import { DIRECTIONS } from "../model/fact.ts";
+import type { Session } from "../client/tool.ts";
+import { DIRECTIONS } from "../facts/fact.ts";
 
 export const Direction = z.enum(DIRECTIONS);
 

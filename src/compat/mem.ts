@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import type { Tool } from "../mcp/tool.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { Tool } from "../client/tool.ts";
 import { oneLine } from "../text/inert.ts";
 import { addFact, arrows, queryFacts } from "./facts.ts";
 import { fileOnce, findMatches, placeOf, wingOf } from "./memories.ts";

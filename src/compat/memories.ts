@@ -1,5 +1,5 @@
-import type { Session } from "../mcp/tool.ts";
-import type { InputOf, OutputOf } from "../operations/index.ts";
+import type { InputOf, OutputOf } from "../app/operations.ts";
+import type { Session } from "../client/tool.ts";
 import { rounded } from "../text/rounding.ts";
 
 export type Memory = OutputOf<"list_memories">["memories"][number];

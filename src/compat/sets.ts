@@ -1,4 +1,4 @@
-import type { Tool } from "../mcp/tool.ts";
+import type { Tool } from "../client/tool.ts";
 
 /** The tools of the systems that haima replaces, by the name that `--tools` takes. */
 export const COMPATIBLE_SETS: Record<string, () => Promise<Tool[]>> = {

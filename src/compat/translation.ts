@@ -1,10 +1,10 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { advertisedSchema, type Session, type Tool } from "../mcp/tool.ts";
-import { normaliseName } from "../model/caller.ts";
-import { asHaimaError, type ErrorCode, HaimaError } from "../model/errors.ts";
-import { inputFor } from "../operations/invoke.ts";
-import { renderNotices } from "../operations/knowledge/notices.ts";
+import { asHaimaError, type ErrorCode, HaimaError } from "../base/errors.ts";
+import { advertisedSchema, type Session, type Tool } from "../client/tool.ts";
+import { renderNotices } from "../drift/render.ts";
+import { normaliseName } from "../runtime/caller.ts";
+import { inputFor } from "../runtime/operation.ts";
 import { inert } from "../text/inert.ts";
 
 /** One tool of another system. A string result is sent as it is, and anything else as JSON. */

@@ -1,5 +1,5 @@
-import type { Session } from "../mcp/tool.ts";
-import type { Category } from "../model/memory.ts";
+import type { Session } from "../client/tool.ts";
+import type { Category } from "../text/classify.ts";
 import { fold } from "../text/fold.ts";
 import { totals, wingOf } from "./memories.ts";
 

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { HaimaError, messageOf } from "../model/errors.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
 import { defineService, type Runtime } from "../runtime/context.ts";
-import type { Db } from "../store/database.ts";
-import { listMerges, mergesVersion } from "../store/facts.ts";
 import { nameKey, startsOf } from "../text/names.ts";
+import { listMerges, mergesVersion } from "./sql.ts";
 
 const AliasTable = z.record(z.string(), z.union([z.array(z.string()), z.string()])).nullable();
 

@@ -1,7 +1,7 @@
-import type { Fact } from "../model/fact.ts";
+import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { listFacts } from "../store/facts.ts";
-import { listHeads } from "../store/memories.ts";
+import type { Fact } from "./fact.ts";
+import { listFacts } from "./sql.ts";
 import { holdsAt } from "./validity.ts";
 
 const CITING_LINE = /^- .* \((m[a-z\d]{15})\)$/;

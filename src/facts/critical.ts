@@ -1,8 +1,8 @@
-import type { Fact } from "../model/fact.ts";
 import type { Context } from "../runtime/context.ts";
-import { listFacts } from "../store/facts.ts";
 import { usableAliasesOf } from "./aliases.ts";
+import type { Fact } from "./fact.ts";
 import { afterHandovers, instant } from "./query.ts";
+import { listFacts } from "./sql.ts";
 import { statementOf } from "./validity.ts";
 
 /** For wake-up: what holds now in this project and for all, the most important first, then the newest. */

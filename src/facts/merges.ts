@@ -1,13 +1,13 @@
-import { cleanText } from "../ingest/write.ts";
-import { HaimaError } from "../model/errors.ts";
-import type { Merge } from "../model/fact.ts";
-import { derivedId } from "../model/ids.ts";
+import { HaimaError } from "../base/errors.ts";
+import { derivedId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
+import { requireProject } from "../projects/names.ts";
+import { logChanges } from "../records/log.ts";
 import type { Context } from "../runtime/context.ts";
-import { requireProject } from "../runtime/projects.ts";
-import { logChanges } from "../store/changes.ts";
-import type { Db } from "../store/database.ts";
-import { listMerges, saveMerges } from "../store/facts.ts";
+import { cleanText } from "../text/clean.ts";
 import { nameKey } from "../text/names.ts";
+import type { Merge } from "./fact.ts";
+import { listMerges, saveMerges } from "./sql.ts";
 
 export async function setMergeState(context: Context, tx: Db, merges: Merge[], state: Merge["state"]): Promise<void> {
   await saveMerges(

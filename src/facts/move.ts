@@ -1,8 +1,8 @@
-import type { LinkEnd } from "../model/link.ts";
+import type { LinkEnd } from "../links/link.ts";
+import { amendLink } from "../links/links.ts";
+import { listLinks } from "../links/sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { listFacts } from "../store/facts.ts";
-import { listLinks } from "../store/links.ts";
-import { amendLink } from "./links.ts";
+import { listFacts } from "./sql.ts";
 import { amendFact } from "./write.ts";
 
 const FACTS_A_TRANSACTION = 1_000;

@@ -1,9 +1,9 @@
-import type { Fact } from "../model/fact.ts";
+import { blankChanges, logChanges } from "../records/log.ts";
+import { insertTombstones } from "../records/tombstones.ts";
 import type { Context } from "../runtime/context.ts";
-import { blankChanges, logChanges } from "../store/changes.ts";
-import { deleteFacts, deleteMerges, keysInUse, listMerges } from "../store/facts.ts";
-import { insertTombstones } from "../store/tombstones.ts";
 import { nameKey } from "../text/names.ts";
+import type { Fact } from "./fact.ts";
+import { deleteFacts, deleteMerges, keysInUse, listMerges } from "./sql.ts";
 import { remainsOf } from "./write.ts";
 
 /** Also removes the merges that hold a name which only these facts used. */

@@ -1,9 +1,9 @@
-import type { Direction, Fact } from "../model/fact.ts";
 import type { Context } from "../runtime/context.ts";
-import { type FactFilter, hasNames, lengthsOfNames, listFacts } from "../store/facts.ts";
 import { nameKey, startsOf } from "../text/names.ts";
 import type { Span } from "../text/periods.ts";
 import { Aliases, aliasesOf, usableAliasesOf } from "./aliases.ts";
+import type { Direction, Fact } from "./fact.ts";
+import { type FactFilter, hasNames, lengthsOfNames, listFacts } from "./sql.ts";
 import { handsOver, LONGEST_DAY, startOf } from "./validity.ts";
 
 const LONGEST_QUERY = 500;

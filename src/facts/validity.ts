@@ -1,6 +1,6 @@
-import type { Fact } from "../model/fact.ts";
 import { isoTime } from "../runtime/when.ts";
 import { dayOf } from "../text/time.ts";
+import type { Fact } from "./fact.ts";
 
 /** The longest day, which is the one on which the clocks go back. */
 export const LONGEST_DAY = 25 * 3_600_000;

@@ -1,18 +1,18 @@
-import { cleanText } from "../ingest/write.ts";
-import { normaliseName } from "../model/caller.ts";
-import { HaimaError } from "../model/errors.ts";
-import type { Fact, FactDraft, FactPatch } from "../model/fact.ts";
-import { ANY_STATE, DEFAULT_IMPORTANCE } from "../model/memory.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import { ANY_STATE, DEFAULT_IMPORTANCE } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
+import { requireProject } from "../projects/names.ts";
+import { registerProjects } from "../projects/sql.ts";
+import { logChanges } from "../records/log.ts";
+import { purgedAmong, type Remains } from "../records/tombstones.ts";
+import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
-import { requireProject } from "../runtime/projects.ts";
-import { logChanges } from "../store/changes.ts";
-import type { Db } from "../store/database.ts";
-import { insertFacts, listFacts, patchFact } from "../store/facts.ts";
-import { listHeads } from "../store/memories.ts";
-import { registerProjects } from "../store/projects.ts";
-import { purgedAmong, type Remains } from "../store/tombstones.ts";
+import { cleanText } from "../text/clean.ts";
 import { oneLine } from "../text/inert.ts";
 import { REDACTED } from "../text/secrets.ts";
+import type { Fact, FactDraft, FactPatch } from "./fact.ts";
+import { insertFacts, listFacts, patchFact } from "./sql.ts";
 
 /** PostgreSQL indexes no more than about 2,700 bytes, and a fact's three parts share one index. */
 const LONGEST_CLAIM_BYTES = 2_400;

@@ -1,16 +1,16 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { HonoRequest } from "hono";
 import * as z from "zod";
-import { ACCESS_LEVELS, allows, type Caller } from "../model/caller.ts";
-import { HaimaError } from "../model/errors.ts";
-import { derivedId } from "../model/ids.ts";
-import { parseInput } from "../model/input.ts";
-import { digestOf, stateOf, type Token } from "../model/token.ts";
-import { HEADERS } from "../model/wire.ts";
-import { Label } from "../operations/fields.ts";
+import { HaimaError } from "../base/errors.ts";
+import { derivedId } from "../base/ids.ts";
+import { parseInput } from "../base/input.ts";
+import { HEADERS } from "../client/wire.ts";
+import { ACCESS_LEVELS, allows, type Caller } from "../runtime/caller.ts";
 import type { Runtime } from "../runtime/context.ts";
+import { Label } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
-import { findToken } from "../store/tokens.ts";
+import { findToken } from "../tokens/sql.ts";
+import { digestOf, stateOf, type Token } from "../tokens/token.ts";
 
 const Claims = z.object({
   access: z.enum(ACCESS_LEVELS).default("owner"),

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
+import { invoke } from "../app/invoke.ts";
+import { operationNamed } from "../app/lookup.ts";
+import type { OperationName } from "../app/operations.ts";
+import { HaimaError } from "../base/errors.ts";
+import { derivedId } from "../base/ids.ts";
 import type { Call } from "../client/connection.ts";
-import type { Caller } from "../model/caller.ts";
-import { HaimaError } from "../model/errors.ts";
-import { derivedId } from "../model/ids.ts";
-import type { OperationName } from "../operations/index.ts";
-import { invoke } from "../operations/invoke.ts";
-import { operationNamed } from "../operations/lookup.ts";
+import type { Caller } from "../runtime/caller.ts";
 import type { RequestOptions, Runtime } from "../runtime/context.ts";
 import { callerFor } from "./callers.ts";
 import type { Log } from "./log.ts";

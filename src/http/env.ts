@@ -1,6 +1,6 @@
-import type { Session } from "../mcp/tool.ts";
-import type { HaimaError } from "../model/errors.ts";
-import type { Token } from "../model/token.ts";
+import type { HaimaError } from "../base/errors.ts";
+import type { Session } from "../client/tool.ts";
+import type { Token } from "../tokens/token.ts";
 
 /** What a request carries past the token check. */
 export interface Env {

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../model/errors.ts";
+import type { ErrorCode } from "../base/errors.ts";
 
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   INVALID_INPUT: 400,

@@ -1,6 +1,6 @@
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
+import { providersOf } from "../providers/service.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { providersOf } from "../runtime/providers.ts";
 import type { Log } from "./log.ts";
 
 const RENEW_MS = 2_000;

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LRUCache } from "lru-cache";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import type { Runtime } from "../runtime/context.ts";
 import type { Env } from "./env.ts";
 

@@ -6,10 +6,10 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
+import { randomId } from "../base/ids.ts";
+import type { Tool } from "../client/tool.ts";
 import { createMcpServer } from "../mcp/server.ts";
 import { toolsOf } from "../mcp/sets.ts";
-import type { Tool } from "../mcp/tool.ts";
-import { randomId } from "../model/ids.ts";
 import type { Env } from "./env.ts";
 import { jsonBody } from "./operations.ts";
 

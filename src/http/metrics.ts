@@ -1,6 +1,6 @@
+import { lastChange } from "../records/log.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { lastChange } from "../store/changes.ts";
-import { listJobs } from "../store/jobs.ts";
+import { listJobs } from "../runtime/leases.ts";
 
 const BOUNDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, Infinity];
 

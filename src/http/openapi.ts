@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ERROR_CODES } from "../model/errors.ts";
-import { VERSION } from "../model/package.ts";
-import { HEADERS } from "../model/wire.ts";
-import { allOperations } from "../operations/index.ts";
-import type { Operation } from "../operations/operation.ts";
+import { allOperations } from "../app/operations.ts";
+import { ERROR_CODES } from "../base/errors.ts";
+import { VERSION } from "../base/package.ts";
+import { HEADERS } from "../client/wire.ts";
+import type { Operation } from "../runtime/operation.ts";
 
 const Failure = z.object({ error: z.object({ code: z.enum(ERROR_CODES), message: z.string(), next: z.string() }) });
 

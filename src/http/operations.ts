@@ -1,10 +1,10 @@
 import type { Context, HonoRequest } from "hono";
 import { stream } from "hono/streaming";
-import { asHaimaError, HaimaError } from "../model/errors.ts";
-import type { Progress } from "../model/progress.ts";
-import { EVENT_LINES, HEADERS, type WireEvent } from "../model/wire.ts";
-import { within } from "../model/within.ts";
-import type { OperationName } from "../operations/index.ts";
+import type { OperationName } from "../app/operations.ts";
+import { asHaimaError, HaimaError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import { within } from "../base/within.ts";
+import { EVENT_LINES, HEADERS, type WireEvent } from "../client/wire.ts";
 import { encodedHeader } from "./callers.ts";
 import type { Env } from "./env.ts";
 

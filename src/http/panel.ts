@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
-import { doctor } from "../hosts/doctor.ts";
-import type { Config } from "../model/config.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
+import { doctor } from "../capture/doctor.ts";
+import type { Config } from "../runtime/settings.ts";
 import type { Env } from "./env.ts";
 import { allowedOrigins } from "./sites.ts";
 

@@ -1,7 +1,7 @@
-import type { Config, Environment } from "../model/config.ts";
-import { JOBS_OF_A_SERVER } from "../operations/jobs.ts";
+import { JOBS_OF_A_SERVER } from "../app/jobs.ts";
 import { loadConfig } from "../runtime/config.ts";
-import { listTokens } from "../store/tokens.ts";
+import type { Config, Environment } from "../runtime/settings.ts";
+import { listTokens } from "../tokens/sql.ts";
 import { announce } from "./announcement.ts";
 import { jsonLog } from "./log.ts";
 import { startServer } from "./server.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import type { Config } from "../model/config.ts";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { configPath } from "../runtime/home.ts";
+import type { Config } from "../runtime/settings.ts";
 import type { Log } from "./log.ts";
 
 /** Returns a check that brings `config` up to date with its file. What guards the server waits for a restart. */

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
-import type { Config } from "../model/config.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { Config } from "../runtime/settings.ts";
 
 /** An address is always let in: rebinding a page's DNS onto this server takes a name. */
 function isOurName(hostname: string, { server }: Config): boolean {

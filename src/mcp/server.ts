@@ -6,10 +6,10 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { asHaimaError } from "../model/errors.ts";
-import { VERSION } from "../model/package.ts";
-import { renderError } from "../operations/render.ts";
-import { annotationsOf, type Session, type Tool } from "./tool.ts";
+import { renderError } from "../app/render.ts";
+import { asHaimaError } from "../base/errors.ts";
+import { VERSION } from "../base/package.ts";
+import { annotationsOf, type Session, type Tool } from "../client/tool.ts";
 
 const INSTRUCTIONS = `This is the long-term memory that you share with the user's other agents.
 Search it before you start a task, and whenever the user refers to something earlier. Ask in the user's language.

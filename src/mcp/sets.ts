@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { allOperations } from "../app/operations.ts";
+import { renderResult } from "../app/render.ts";
+import { HaimaError } from "../base/errors.ts";
+import { advertisedSchema, type Tool } from "../client/tool.ts";
 import { COMPATIBLE_SETS } from "../compat/sets.ts";
-import { HaimaError } from "../model/errors.ts";
-import { allOperations } from "../operations/index.ts";
-import { onlyReads } from "../operations/operation.ts";
-import { renderResult } from "../operations/render.ts";
-import { advertisedSchema, type Tool } from "./tool.ts";
+import { onlyReads } from "../runtime/operation.ts";
 
 function ownTools(): Tool[] {
   return allOperations().flatMap(([name, operation]): Tool[] => {

@@ -2,16 +2,16 @@ import { Console } from "node:console";
 import { once } from "node:events";
 import { dirname } from "node:path";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { JOBS_OF_A_SESSION } from "../app/jobs.ts";
 import { type Connection, connect } from "../client/connect.ts";
 import type { Call } from "../client/connection.ts";
-import { isSparePlugin } from "../hosts/claude-files.ts";
-import type { Config } from "../model/config.ts";
-import { JOBS_OF_A_SESSION } from "../operations/jobs.ts";
+import type { Session } from "../client/tool.ts";
+import { isSparePlugin } from "../hosts/claude-code/servers.ts";
 import { expandPath, userHome } from "../runtime/home.ts";
 import { findRepository } from "../runtime/place.ts";
+import type { Config } from "../runtime/settings.ts";
 import { createMcpServer } from "./server.ts";
 import { toolsOf } from "./sets.ts";
-import type { Session } from "./tool.ts";
 
 const GRACE_MS = 1_500;
 

@@ -1,4 +1,4 @@
-import type { ProviderSettings } from "../model/settings/providers.ts";
+import type { ProviderSettings } from "../runtime/settings/providers.ts";
 
 export interface Prefixes {
   query: string;

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as z from "zod";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { type Fetch, reasonOf } from "./network.ts";
 import { Refusal } from "./types.ts";
 

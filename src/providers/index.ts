@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import type { ProviderSettings } from "../model/settings/providers.ts";
+import type { ProviderSettings } from "../runtime/settings/providers.ts";
 import { bearer, type Endpoint, routeOf } from "./endpoint.ts";
 import { anthropicLlm, commandLlm, openAiLlm } from "./llm.ts";
 import { LocalModel, localEmbedder, localReranker } from "./local/model.ts";

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { tmpdir } from "node:os";
 import * as z from "zod";
-import { HaimaError } from "../model/errors.ts";
-import { OWN_PROMPT_MARK } from "../model/hosts.ts";
+import { HaimaError } from "../base/errors.ts";
 import { type Endpoint, post } from "./endpoint.ts";
+import { OWN_PROMPT_MARK } from "./own-prompt.ts";
 import { withoutThinking } from "./reply.ts";
 import { type Completion, type Llm, type Prompt, Refusal } from "./types.ts";
 

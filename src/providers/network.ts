@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import type { ProviderSettings } from "../model/settings/providers.ts";
+import type { ProviderSettings } from "../runtime/settings/providers.ts";
 
 export type Fetch = (url: URL, init: RequestInit) => Promise<Response>;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ProviderSettings } from "../model/settings/providers.ts";
+import type { ProviderSettings } from "../runtime/settings/providers.ts";
 import { normalise, prefixesOf } from "./embedding.ts";
 import { type Endpoint, Failure, type PostOptions, post } from "./endpoint.ts";
 import { type Embedder, Refusal } from "./types.ts";

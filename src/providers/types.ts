@@ -1,4 +1,4 @@
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 
 /** The model objects to this input, as opposed to being down: asking again is useless, asking with less may work. */
 export class Refusal extends HaimaError {

@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync } from "node:fs";
-import type { Settings } from "../model/config.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { createHome, parseSettings, readConfigText, type SettingKey, settingKeys, valueAt } from "./config.ts";
 import { configPath } from "./home.ts";
+import type { Settings } from "./settings.ts";
 
 const NEXT = "Nothing was changed. `haima config` lists the keys.";
 

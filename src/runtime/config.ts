@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { type Config, type Environment, Settings } from "../model/config.ts";
-import { HaimaError, messageOf } from "../model/errors.ts";
-import { parseInput, unwrap } from "../model/input.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
+import { parseInput, unwrap } from "../base/input.ts";
 import { configPath, homeOf } from "./home.ts";
+import { type Config, type Environment, Settings } from "./settings.ts";
 
 const TEMPLATE = "# haima's settings. `haima config` lists every key; `haima config KEY VALUE` sets one.\n";
 

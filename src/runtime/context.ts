@@ -1,11 +1,10 @@
-import type { Caller } from "../model/caller.ts";
-import type { Batch } from "../model/change.ts";
-import type { Config } from "../model/config.ts";
-import { derivedId, randomId } from "../model/ids.ts";
-import type { ProgressListener } from "../model/progress.ts";
-import type { Database } from "../store/database.ts";
-import { openDatabase } from "../store/open.ts";
+import { derivedId, randomId } from "../base/ids.ts";
+import type { ProgressListener } from "../base/progress.ts";
+import type { Database } from "../db/database.ts";
+import { openDatabase } from "../db/open.ts";
+import type { Caller } from "./caller.ts";
 import { createHome } from "./config.ts";
+import type { Config } from "./settings.ts";
 
 /** One open store, shared by every caller in the process. */
 export interface Runtime {
@@ -71,4 +70,14 @@ export function createContext(
     newId: (prefix) => derivedId(prefix, id, made++),
     progress: options.onProgress ?? (() => undefined),
   };
+}
+
+/** The writes of one request, undone together. */
+export interface Batch {
+  id: string;
+  agent: string;
+  operation: string;
+  time: number;
+  /** The projects that its token was limited to. Such a token lists and undoes only batches with its own limit. */
+  scope?: string;
 }

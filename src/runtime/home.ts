@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Environment } from "../model/config.ts";
+import type { Environment } from "./settings.ts";
 
 export function userHome(environment: Environment): string {
   return environment.HOME || environment.USERPROFILE || homedir();

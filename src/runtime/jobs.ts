@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as pause } from "node:timers/promises";
-import type { Config } from "../model/config.ts";
-import { HaimaError, messageOf } from "../model/errors.ts";
-import { randomId } from "../model/ids.ts";
-import type { Db } from "../store/database.ts";
-import { findJob, type JobState, releaseLease, renewLease, saveWatermark, takeLease } from "../store/jobs.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
+import { randomId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
 import type { Runtime } from "./context.ts";
+import { findJob, type JobState, releaseLease, renewLease, saveWatermark, takeLease } from "./leases.ts";
+import type { Config } from "./settings.ts";
 
 /** How long a job waits for a process that died while holding it. */
 export const LEASE_MS = 45_000;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Place } from "../model/caller.ts";
+import type { Place } from "./caller.ts";
 
 export interface Repository {
   /** The top of the working tree. */

@@ -1,4 +1,4 @@
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { findPeriod, type Span } from "../text/periods.ts";
 import { parseTime } from "../text/time.ts";
 import type { Runtime } from "./context.ts";

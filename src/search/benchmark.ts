@@ -1,13 +1,13 @@
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
+import { fetchPassages, passagesMatching } from "../memories/passages.ts";
+import { providersOf } from "../providers/service.ts";
 import type { Context } from "../runtime/context.ts";
-import { providersOf } from "../runtime/providers.ts";
-import { fetchPassages, passagesMatching } from "../store/passages.ts";
-import { findSpace } from "../store/vectors.ts";
 import { parseQuery } from "../text/query.ts";
-import { searchKeywords } from "./keyword.ts";
+import { downloadProgress } from "../vectors/embed.ts";
+import { VectorIndex, vectorReaderOf } from "../vectors/reader.ts";
+import { findSpace } from "../vectors/sql.ts";
+import { searchKeywords } from "./by-keyword.ts";
 import { findPassages } from "./search.ts";
-import { downloadProgress } from "./vectors/embed.ts";
-import { VectorIndex, vectorReaderOf } from "./vectors/reader.ts";
 
 const QUERY_LENGTH = 40;
 const RESULTS = 10;

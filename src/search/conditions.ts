@@ -1,6 +1,6 @@
+import type { Snapshot } from "../keyword-index/reader.ts";
 import { termsOf } from "../text/analyser.ts";
 import type { Condition } from "../text/condition.ts";
-import type { Snapshot } from "./keywords/reader.ts";
 
 type Test = (num: number) => boolean;
 

@@ -1,9 +1,9 @@
 import type { Llm } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
 import { parseQuery, type Query } from "../text/query.ts";
+import { type KeywordRequest, searchKeywords } from "./by-keyword.ts";
 import { forModel } from "./for-model.ts";
 import { byScore, type Hit } from "./hit.ts";
-import { type KeywordRequest, searchKeywords } from "./keyword.ts";
 
 const SYSTEM =
   `Write two sentences that could stand in someone's notes and answer the question, in the question's ` +

@@ -1,6 +1,6 @@
+import type { PostingList } from "../keyword-index/reader.ts";
+import type { PassageTable } from "../keyword-index/table.ts";
 import type { Query, QueryTerm } from "../text/query.ts";
-import type { PostingList } from "./keywords/reader.ts";
-import type { PassageTable } from "./keywords/table.ts";
 import type { Preferences } from "./preferences.ts";
 import { documentTuning, type Tuning, WEIGHTS } from "./weights.ts";
 

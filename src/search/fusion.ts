@@ -1,15 +1,15 @@
+import { labelsOf } from "../keyword-index/build.ts";
+import type { PassageTable } from "../keyword-index/table.ts";
+import { fetchPassages, passagesMatching, type StoredPassage } from "../memories/passages.ts";
 import type { Context } from "../runtime/context.ts";
-import { fetchPassages, passagesMatching, type StoredPassage } from "../store/passages.ts";
-import type { Space } from "../store/vectors.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
+import { type VectorIndex, vectorReaderOf } from "../vectors/reader.ts";
+import { dot, type Neighbour } from "../vectors/similarity.ts";
+import { noiseFloor } from "../vectors/space.ts";
+import type { Space } from "../vectors/sql.ts";
+import type { KeywordRequest } from "./by-keyword.ts";
 import { byScore, type Hit } from "./hit.ts";
-import type { KeywordRequest } from "./keyword.ts";
-import { labelsOf } from "./keywords/build.ts";
-import type { PassageTable } from "./keywords/table.ts";
 import { Preferences } from "./preferences.ts";
-import { type VectorIndex, vectorReaderOf } from "./vectors/reader.ts";
-import { dot, type Neighbour } from "./vectors/similarity.ts";
-import { noiseFloor } from "./vectors/space.ts";
 
 export const FUSION = {
   /** Candidates taken from each side. */

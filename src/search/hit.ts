@@ -1,4 +1,4 @@
-import type { StoredPassage } from "../store/passages.ts";
+import type { StoredPassage } from "../memories/passages.ts";
 
 export interface Hit {
   passage: StoredPassage;

@@ -1,4 +1,4 @@
-import { asHaimaError } from "../model/errors.ts";
+import { asHaimaError } from "../base/errors.ts";
 import { Refusal } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
 

@@ -1,8 +1,8 @@
+import { speakerTerm } from "../keyword-index/build.ts";
+import type { PassageTable } from "../keyword-index/table.ts";
 import { hashOf } from "../text/analyser.ts";
 import type { Span } from "../text/periods.ts";
 import type { Query } from "../text/query.ts";
-import { speakerTerm } from "./keywords/build.ts";
-import type { PassageTable } from "./keywords/table.ts";
 import { WEIGHTS } from "./weights.ts";
 
 const TOLD_WITHIN_MS = 10 * 86_400_000;

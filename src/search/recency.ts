@@ -1,8 +1,8 @@
+import { labelsOf } from "../keyword-index/build.ts";
 import { normalise, scanTerms, sieveFor } from "../text/analyser.ts";
 import { type Span, withoutCurrent } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import { byScore, type Hit } from "./hit.ts";
-import { labelsOf } from "./keywords/build.ts";
 
 /** How many hits may be considered. A value that changed often has many versions. */
 export const RECENCY_DEPTH = 50;
@@ -94,7 +94,7 @@ export function latestFirst(hits: Hit[], query: Query): Hit[] {
  * Puts first what held in a period: a statement with every word of the question, made then or else last before. The
  * preference for the period alone would favour whatever else was said in it.
  */
-export function heldThenFirst(hits: Hit[], query: Query, spans: Span[]): Hit[] {
+export function answerForPeriodFirst(hits: Hit[], query: Query, spans: Span[]): Hit[] {
   // What people say of their own doings comes after the event, so such a question is left to the ranker.
   const { held, asked } = wordsHeld(hits, query, false);
   const statements = hits.filter((_, rank) => asked.length > 0 && held[rank]!.length === asked.length);

@@ -1,10 +1,10 @@
-import type { ProviderSettings } from "../model/settings/providers.ts";
 import type { Reranker } from "../providers/types.ts";
+import type { ProviderSettings } from "../runtime/settings/providers.ts";
 import type { Query } from "../text/query.ts";
+import { embeddedText } from "../vectors/text.ts";
 import { forModel } from "./for-model.ts";
 import type { Hit } from "./hit.ts";
 import { inOrder } from "./recency.ts";
-import { embeddedText } from "./vectors/text.ts";
 
 const LONGEST_QUERY = 2_000;
 

@@ -1,13 +1,13 @@
-import type { MemoryFilter } from "../model/memory.ts";
+import type { MemoryFilter } from "../memories/memory.ts";
+import { providersOf } from "../providers/service.ts";
 import type { Embedder } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
-import { providersOf } from "../runtime/providers.ts";
 import { asksForCurrent, findPeriod, type Period, spansOf, withoutPeriod } from "../text/periods.ts";
 import { parseQuery, type Query } from "../text/query.ts";
+import { type KeywordRequest, searchKeywords } from "./by-keyword.ts";
 import type { Hit } from "./hit.ts";
-import { type KeywordRequest, searchKeywords } from "./keyword.ts";
 import { OptionalStages } from "./optional-stages.ts";
-import { aboutNow, heldThenFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
+import { aboutNow, answerForPeriodFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
 import { strengthen } from "./strength.ts";
 
 export const MODES = ["auto", "keyword", "vector", "hybrid"] as const;
@@ -48,7 +48,7 @@ async function firstStage(
 ): Promise<Pick<Found, "hits" | "mode">> {
   if (mode !== "keyword" && (embedder || mode !== "auto")) {
     const found = await stages.attempt(embedder, "embeddings.model", "Only keywords were searched", async (model) => {
-      const { searchMeaning } = await import("./meaning.ts");
+      const { searchMeaning } = await import("./by-meaning.ts");
       return searchMeaning(context, model, { ...request, withKeywords: mode !== "vector", imagined });
     });
     if (found?.waiting) stages.notes.push(`Passages not embedded yet, which only keywords find: ${found.waiting}.`);
@@ -100,7 +100,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   if (recency) hits = weighByAge(hits, recency);
   else if (isCurrent) hits = latestFirst(hits, plain.talk ? aboutNow(question.text) : query);
   else if (period && followsTime) {
-    hits = heldThenFirst(hits, parseQuery(withoutPeriod(question.text, period)), request.leanings.periods);
+    hits = answerForPeriodFirst(hits, parseQuery(withoutPeriod(question.text, period)), request.leanings.periods);
   }
   return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };
 }

@@ -1,10 +1,10 @@
-import type { StoredPassage } from "../store/passages.ts";
+import { labelsOf } from "../keyword-index/build.ts";
+import type { StoredPassage } from "../memories/passages.ts";
 import { normalise, scanTerms, sieveFor, type TermVisitor } from "../text/analyser.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
 import { shortNounsIn } from "../text/nouns.ts";
 import type { Query } from "../text/query.ts";
 import { type ScoredTerm, saturation } from "./first-stage.ts";
-import { labelsOf } from "./keywords/build.ts";
 import { documentTuning, WEIGHTS } from "./weights.ts";
 
 export interface TextScore {

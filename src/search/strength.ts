@@ -1,6 +1,6 @@
-import { DEFAULT_IMPORTANCE } from "../model/memory.ts";
-import type { Db } from "../store/database.ts";
-import { usesOf } from "../store/uses.ts";
+import type { Db } from "../db/database.ts";
+import { DEFAULT_IMPORTANCE } from "../memories/memory.ts";
+import { usesOf } from "../memories/uses.ts";
 import { byScore, type Hit } from "./hit.ts";
 
 /** Importance moves a score by at most a tenth either way. */

@@ -1,4 +1,4 @@
-import type { Activity } from "../model/sleep.ts";
+import type { Activity } from "./state.ts";
 
 const SAMPLES_A_ROUND = 3;
 const SAMPLE_EVERY_MS = 60_000;

@@ -1,12 +1,14 @@
-import { messageOf } from "../model/errors.ts";
-import type { Counts } from "../model/sleep.ts";
-import { jsonIn, type Llm, Refusal } from "../providers/index.ts";
+import { messageOf } from "../base/errors.ts";
+import { jsonIn } from "../providers/index.ts";
+import { providersOf } from "../providers/service.ts";
+import type { Llm } from "../providers/types.ts";
+import { Refusal } from "../providers/types.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { providersOf } from "../runtime/providers.ts";
-import { addToDay, tokensOn } from "../store/sleep.ts";
 import { dayOf } from "../text/time.ts";
 import { countTokens } from "../text/tokens.ts";
 import { Reply } from "./contract.ts";
+import { addToDay, tokensOn } from "./sql.ts";
+import type { Counts } from "./state.ts";
 
 const REPLY_TOKENS = 1_500;
 

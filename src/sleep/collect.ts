@@ -1,15 +1,15 @@
 import { stat } from "node:fs/promises";
-import type { Config } from "../model/config.ts";
-import { derivedId } from "../model/ids.ts";
-import { ANY_STATE, type MemoryHead } from "../model/memory.ts";
-import type { Trail } from "../model/sleep.ts";
+import { DAY, HOUR } from "../base/durations.ts";
+import { derivedId } from "../base/ids.ts";
+import { ANY_STATE, type MemoryHead } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { listHeads } from "../store/memories.ts";
-import { lastMemory, saveTrails, trailsNamed, unfinishedTrails } from "../store/sleep.ts";
+import type { Config } from "../runtime/settings.ts";
 import { fold } from "../text/fold.ts";
 import { afterSample, wantsSample } from "./activity.ts";
 import type { Run } from "./run.ts";
-import { DAY, HOUR } from "./schedule.ts";
+import { lastMemory, saveTrails, trailsNamed, unfinishedTrails } from "./sql.ts";
+import type { Trail } from "./state.ts";
 
 const MEMORIES_A_STEP = 2_000;
 const AT_REST = { sample: null, sampledAt: 0, samples: 0, quietRounds: 0 };

@@ -1,11 +1,9 @@
-import { type Amendment, amend } from "../ingest/amend.ts";
-import type { MemoryHead } from "../model/memory.ts";
-import type { Context } from "../runtime/context.ts";
+import { shorten, WIDEST } from "../library/format.ts";
+import { duplicateNotes } from "../memories/duplicates.ts";
+import type { MemoryHead } from "../memories/memory.ts";
+import { type Amendment, amend } from "../memories/record.ts";
+import { listMemories } from "../memories/sql.ts";
 import { isoTime } from "../runtime/when.ts";
-import type { Db } from "../store/database.ts";
-import { duplicateNotes, strandedCopies } from "../store/duplicates.ts";
-import { listHeads, listMemories } from "../store/memories.ts";
-import { shorten, WIDEST } from "./library/format.ts";
 import type { Run } from "./run.ts";
 
 function copiesIn({ context }: MemoryHead): unknown[] {
@@ -42,15 +40,4 @@ export async function mergeDuplicates(run: Run): Promise<void> {
       run.show(`merge ${copies.length + 1} copies`, shorten(kept.text.slice(0, 1_000), WIDEST.text), kept.id);
     });
   }
-}
-
-/** Undoing the note that was kept of several identical ones must not hide the others. */
-export async function restoreStranded(context: Context, tx: Db): Promise<void> {
-  const heads = await listHeads(tx, null, { ids: await strandedCopies(tx), states: ["superseded"] });
-  const patch = { state: "active", supersededBy: null } as const;
-  await amend(
-    context,
-    tx,
-    heads.map((memory) => ({ memory, action: "restore", patch })),
-  );
 }

@@ -1,18 +1,18 @@
-import type { Config } from "../model/config.ts";
-import { derivedId } from "../model/ids.ts";
-import type { Entry } from "../model/library.ts";
-import type { Memory } from "../model/memory.ts";
-import type { Claim } from "../model/sleep.ts";
-import type { QueuedClaim } from "../store/sleep.ts";
-import { claimsIn } from "./claims.ts";
+import { derivedId } from "../base/ids.ts";
+import { type Proposal, verbatim } from "../library/admit.ts";
+import type { StatedFact } from "../library/claims.ts";
+import { claimsIn } from "../library/claims.ts";
+import { LOCAL, plain } from "../library/cues.ts";
+import { citationOf } from "../library/entries.ts";
+import type { Entry } from "../library/entry.ts";
+import { claimFaultOf, faultOf, groundFaultOf, isQuoteOf } from "../library/gate.ts";
+import { spokenWords, statementsIn } from "../library/statements.ts";
+import { mentions, shortName } from "../library/words.ts";
+import type { Memory } from "../memories/memory.ts";
+import type { Config } from "../runtime/settings.ts";
 import { isUser } from "./collect.ts";
 import { DistilledEntry, ExtractedFact, type Reply } from "./contract.ts";
-import { LOCAL, plain } from "./cues.ts";
-import { claimFaultOf, faultOf, groundFaultOf, isQuoteOf } from "./gate.ts";
-import { type Proposal, verbatim } from "./library/admit.ts";
-import { citationOf } from "./library/entries.ts";
-import { spokenWords, statementsIn } from "./statements.ts";
-import { mentions, shortName } from "./words.ts";
+import type { QueuedClaim } from "./sql.ts";
 
 const PERSONA_LINES_A_REPLY = 2;
 const MACHINE = /^(?:assistant|ai|bot|model|system|tool|function|agent|claude|chatgpt|gemini)$/i;
@@ -34,7 +34,7 @@ function isWitness({ speaker }: Memory): boolean {
   return !MACHINE.test(speaker ?? "");
 }
 
-function queued(claim: Claim, { id: memory }: Memory, origin: QueuedClaim["origin"]): QueuedClaim {
+function queued(claim: StatedFact, { id: memory }: Memory, origin: QueuedClaim["origin"]): QueuedClaim {
   return { ...claim, id: derivedId("q", memory, claim.subject, claim.predicate, claim.object), memory, origin };
 }
 

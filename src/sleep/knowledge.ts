@@ -1,17 +1,17 @@
+import { derivedId } from "../base/ids.ts";
 import { aliasesOf } from "../facts/aliases.ts";
-import { addFact, isSingleValued } from "../facts/record.ts";
+import { addFact, isSingleValued } from "../facts/conflicts.ts";
+import type { Fact } from "../facts/fact.ts";
+import { listFacts } from "../facts/sql.ts";
 import { holdsAt, startOf } from "../facts/validity.ts";
 import { amendFact } from "../facts/write.ts";
-import type { Fact } from "../model/fact.ts";
-import { derivedId } from "../model/ids.ts";
-import type { MemoryHead } from "../model/memory.ts";
+import { SINGLE_VALUED } from "../library/claims.ts";
+import type { MemoryHead } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { listFacts } from "../store/facts.ts";
-import { listHeads } from "../store/memories.ts";
-import { dropClaim, type QueuedClaim, queuedClaims } from "../store/sleep.ts";
 import { nameKey } from "../text/names.ts";
-import { SINGLE_VALUED } from "./claims.ts";
 import type { Run } from "./run.ts";
+import { dropClaim, type QueuedClaim, queuedClaims } from "./sql.ts";
 import { updateTide } from "./tides.ts";
 
 const CONFIDENCE = { rule: 0.8, model: 0.7 };

@@ -1,6 +1,6 @@
-import type { Config } from "../model/config.ts";
-import type { RunRecord } from "../model/sleep.ts";
 import { proxiedFetch } from "../providers/network.ts";
+import type { Config } from "../runtime/settings.ts";
+import type { RunRecord } from "./state.ts";
 import { summaryOf } from "./summary.ts";
 
 const TIMEOUT_MS = 10_000;

@@ -1,14 +1,15 @@
-import { derivedId } from "../model/ids.ts";
-import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../model/library.ts";
-import { listEntries } from "../store/library.ts";
+import { groupBy } from "../base/group-by.ts";
+import { derivedId } from "../base/ids.ts";
+import type { Proposal } from "../library/admit.ts";
+import { changeEntry, digestOf } from "../library/entries.ts";
+import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../library/entry.ts";
+import { experiencesOf } from "../library/format.ts";
+import { faultOf, groundFaultOf } from "../library/gate.ts";
+import { listEntries } from "../library/sql.ts";
 import { ask, modelOf } from "./ask.ts";
 import { GENERALISE, GeneralisedEntry } from "./contract.ts";
 import { logRejected, propose } from "./distil.ts";
 import type { Findings } from "./findings.ts";
-import { faultOf, groundFaultOf } from "./gate.ts";
-import type { Proposal } from "./library/admit.ts";
-import { changeEntry, digestOf } from "./library/entries.ts";
-import { experiencesOf, groupBy } from "./library/format.ts";
 import type { Run } from "./run.ts";
 
 const TRACES_SHOWN = 40;

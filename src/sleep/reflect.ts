@@ -1,20 +1,21 @@
-import { cleanText, writeMemories } from "../ingest/write.ts";
-import { derivedId } from "../model/ids.ts";
-import { type Draft, KINDS, type MemoryHead } from "../model/memory.ts";
+import { groupBy } from "../base/group-by.ts";
+import { derivedId } from "../base/ids.ts";
+import { QUESTION } from "../library/cues.ts";
+import { groundFaultOf } from "../library/gate.ts";
+import { insertCitations } from "../library/sql.ts";
+import { sentencesOf } from "../library/statements.ts";
+import { type Draft, KINDS, type MemoryHead } from "../memories/memory.ts";
+import { listMemories, versionsOf } from "../memories/sql.ts";
+import { writeMemories } from "../memories/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { findPassages } from "../search/search.ts";
-import { insertCitations } from "../store/library.ts";
-import { listMemories, versionsOf } from "../store/memories.ts";
 import { termsOf } from "../text/analyser.ts";
+import { cleanText } from "../text/clean.ts";
 import { fold } from "../text/fold.ts";
 import { parseQuery } from "../text/query.ts";
 import { dayOf } from "../text/time.ts";
 import { ask, modelOf } from "./ask.ts";
 import { Point, REFLECT } from "./contract.ts";
-import { QUESTION } from "./cues.ts";
-import { groundFaultOf } from "./gate.ts";
-import { groupBy } from "./library/format.ts";
-import { sentencesOf } from "./statements.ts";
 
 const POINTS = 8;
 

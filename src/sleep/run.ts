@@ -1,11 +1,13 @@
-import type { Memory } from "../model/memory.ts";
-import { Counts, type RunRecord, SLEEPER, type Verdict } from "../model/sleep.ts";
+import { MINUTE } from "../base/durations.ts";
+import type { Db } from "../db/database.ts";
+import type { Verdict } from "../library/admit.ts";
+import type { Memory } from "../memories/memory.ts";
 import { type Context, createContext } from "../runtime/context.ts";
 import type { Lease } from "../runtime/jobs.ts";
-import type { Db } from "../store/database.ts";
-import { addToDay, insertVerdict, type QueuedClaim, saveRun } from "../store/sleep.ts";
 import { dayOf } from "../text/time.ts";
-import { type Marks, MINUTE, marksOf } from "./schedule.ts";
+import { type Marks, marksOf } from "./schedule.ts";
+import { addToDay, insertVerdict, type QueuedClaim, saveRun } from "./sql.ts";
+import { Counts, type RunRecord, SLEEPER } from "./state.ts";
 
 const STEPS_SHOWN = 200;
 

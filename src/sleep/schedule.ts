@@ -1,17 +1,14 @@
 import { Cron } from "croner";
-import type { Config } from "../model/config.ts";
-import { HaimaError, messageOf } from "../model/errors.ts";
-import type { Trail, Trigger } from "../model/sleep.ts";
+import { HOUR, MINUTE } from "../base/durations.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import { lastChange } from "../records/log.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { lastChange } from "../store/changes.ts";
-import type { Db } from "../store/database.ts";
-import { latestActivity, unfinishedTrails, waitingTrails } from "../store/sleep.ts";
+import type { Config } from "../runtime/settings.ts";
 import { LOCAL_ZONE } from "../text/time.ts";
 import { wantsSample } from "./activity.ts";
-
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+import { latestActivity, unfinishedTrails, waitingTrails } from "./sql.ts";
+import type { Trail, Trigger } from "./state.ts";
 
 export interface Situation {
   /** When the oldest thing that deep sleep has not seen arrived. Null when there is none. */

@@ -1,5 +1,5 @@
-import { Counts, type RunRecord } from "../model/sleep.ts";
 import { isoTime } from "../runtime/when.ts";
+import { Counts, type RunRecord } from "./state.ts";
 
 function nonZero(counts: Counts): [keyof Counts, number][] {
   return (Object.entries(counts) as [keyof Counts, number][]).filter(([, count]) => count > 0);

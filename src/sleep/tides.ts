@@ -1,13 +1,13 @@
 import { aliasesOf } from "../facts/aliases.ts";
 import { lineOf } from "../facts/citing.ts";
+import type { Fact } from "../facts/fact.ts";
+import { listFacts } from "../facts/sql.ts";
 import { holdsAt } from "../facts/validity.ts";
-import type { Fact } from "../model/fact.ts";
-import { OCEAN } from "../model/page.ts";
 import type { Context } from "../runtime/context.ts";
-import { listFacts } from "../store/facts.ts";
 import { nameKey } from "../text/names.ts";
 import { dayOf } from "../text/time.ts";
 import { editPage } from "../vault/edit.ts";
+import { OCEAN } from "../vault/page.ts";
 import { pagesNamed } from "../vault/read.ts";
 import type { Rewrite } from "../vault/rewrite.ts";
 import { currentTruth, parseTide } from "../vault/tide.ts";

@@ -1,9 +1,9 @@
-import { HaimaError } from "../model/errors.ts";
-import type { SourceRecord } from "../model/records.ts";
+import { HaimaError } from "../base/errors.ts";
 import { noMessages, Skips } from "./conversation.ts";
 import { bufferFile, HEAD_BYTES, sourceFile } from "./file.ts";
 import { reasonToSkip } from "./names.ts";
 import { type ArchivedFile, isArchived } from "./neighbours.ts";
+import type { SourceRecord } from "./records.ts";
 import { Resume } from "./resume.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
 import { archiveLimit, expansionLimit, MAX_EXPANSION, openZip, type ZipEntry } from "./zip.ts";

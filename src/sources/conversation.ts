@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { HaimaError } from "../model/errors.ts";
-import type { ConversationRecord, MessageRecord, SourceRecord } from "../model/records.ts";
+import { HaimaError } from "../base/errors.ts";
 import { isObject, stringOf } from "./json.ts";
+import type { ConversationRecord, MessageRecord, SourceRecord } from "./records.ts";
 
 /** A conversation longer than this comes as several records, so that memory stays bounded. */
 const RECORD_CHARACTERS = 4_000_000;

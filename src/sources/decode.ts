@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 
 // Loaded on first use, since nearly every file is UTF-8; by `require`, since sources recognise files synchronously.
 const require = createRequire(import.meta.url);

@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { Readable } from "node:stream";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { decode, detectEncoding, encodingOf, isPlainUtf8, undamaged } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 

@@ -1,4 +1,4 @@
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { type JsonObject, stringOf, tryJson } from "./json.ts";
 import { textPieces } from "./lines.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";

@@ -1,6 +1,6 @@
-import type { CursorRecord } from "../model/records.ts";
 import { digest } from "./conversation.ts";
 import { arrayOf, stringOf, tryJson } from "./json.ts";
+import type { CursorRecord } from "./records.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
 /** Where an interrupted read of an export stopped. Another export saved under the same name starts afresh. */

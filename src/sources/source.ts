@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { SourceRecord } from "../model/records.ts";
+import type { SourceRecord } from "./records.ts";
 
 /** A file on disk or inside an archive. */
 export interface SourceFile {

@@ -1,4 +1,4 @@
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import type { Source } from "./source.ts";
 
 export class EmptyFile extends HaimaError {

@@ -1,7 +1,7 @@
 import { close, createReadStream, openSync, read, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import type { Entry, RandomAccessReader, ZipFile } from "yauzl";
-import { HaimaError, messageOf } from "../model/errors.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
 import { decode } from "./decode.ts";
 
 export const MAX_ENTRIES = 200_000;

@@ -1,15 +1,15 @@
-import { cleanValue } from "../ingest/write.ts";
-import { normaliseName } from "../model/caller.ts";
-import { HaimaError } from "../model/errors.ts";
-import type { Task, TaskEvent, TaskStatus } from "../model/task.ts";
+import { requireAssignee } from "../agents/agents.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import { requireProject } from "../projects/names.ts";
+import { registerProjects } from "../projects/sql.ts";
+import { logChanges } from "../records/log.ts";
+import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
-import { requireProject } from "../runtime/projects.ts";
 import { isoTime } from "../runtime/when.ts";
-import { logChanges } from "../store/changes.ts";
-import type { Db } from "../store/database.ts";
-import { registerProjects } from "../store/projects.ts";
-import { listTasks, saveTask } from "../store/tasks.ts";
-import { requireAssignee } from "./agents.ts";
+import { cleanValue } from "../text/clean.ts";
+import { listTasks, saveTask } from "./sql.ts";
+import type { Task, TaskEvent, TaskStatus } from "./task.ts";
 
 export type TaskDraft = Pick<Task, "title"> & Partial<Task>;
 export type TaskEdit = Partial<Pick<Task, "title" | "description" | "criteria" | "priority" | "assignee" | "status">>;

@@ -1,4 +1,3 @@
-import type { Category } from "../model/memory.ts";
 import { fold } from "./fold.ts";
 
 const OPENING_LENGTH = 400;
@@ -77,3 +76,7 @@ export function classify(text: string): { topic: string; category: Category } {
   const opening = fold(text.slice(0, OPENING_LENGTH));
   return { topic: detectTopic(opening) ?? GENERAL_TOPIC, category: detectCategory(opening) ?? "fact" };
 }
+
+export const CATEGORIES = ["fact", "event", "decision", "preference", "problem", "discovery"] as const;
+
+export type Category = (typeof CATEGORIES)[number];

@@ -1,5 +1,5 @@
-import type { EntityType } from "../model/fact.ts";
 import { isCommonWord } from "./common-words.ts";
+import type { EntityType } from "./entity-types.ts";
 import { fold } from "./fold.ts";
 import { nameKey } from "./names.ts";
 import { type Tagged, tagWords, type Word } from "./words.ts";

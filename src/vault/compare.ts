@@ -1,9 +1,9 @@
-import { derivedId } from "../model/ids.ts";
-import { OCEAN } from "../model/page.ts";
-import type { Db } from "../store/database.ts";
-import { pageStamps } from "../store/pages.ts";
-import { findVault } from "../store/vaults.ts";
+import { derivedId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
 import { scan } from "./files.ts";
+import { OCEAN } from "./page.ts";
+import { pageStamps } from "./page-sql.ts";
+import { findVault } from "./vault-sql.ts";
 import { isUnder, type Vault } from "./vaults.ts";
 
 /** How a vault's folder differs from its index. */

@@ -1,12 +1,13 @@
-import { type Amendment, amend } from "../ingest/amend.ts";
-import { cleanText, writeMemories } from "../ingest/write.ts";
-import { derivedId } from "../model/ids.ts";
-import { ANY_STATE, type Draft, type MemoryHead } from "../model/memory.ts";
+import { derivedId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
+import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
+import { type Amendment, amend } from "../memories/record.ts";
+import { listHeads, versionsOf } from "../memories/sql.ts";
+import { writeMemories } from "../memories/write.ts";
 import type { Context } from "../runtime/context.ts";
-import type { Db } from "../store/database.ts";
-import { listHeads, versionsOf } from "../store/memories.ts";
-import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "../store/pages.ts";
+import { cleanText } from "../text/clean.ts";
 import { describePage, projectFinder } from "./describe.ts";
+import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "./page-sql.ts";
 import type { Vault } from "./vaults.ts";
 
 /** A file or its row changed between being read and being committed. The work is begun again. */

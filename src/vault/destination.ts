@@ -1,13 +1,13 @@
-import { HaimaError } from "../model/errors.ts";
-import { ANY_STATE } from "../model/memory.ts";
-import { OCEAN, type Page, type PagePlace, type PageType, pageName } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
+import { ANY_STATE } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
+import { projectToWrite, requireProject } from "../projects/names.ts";
 import type { Context } from "../runtime/context.ts";
-import { projectToWrite, requireProject } from "../runtime/projects.ts";
-import { listHeads } from "../store/memories.ts";
-import { pageRows } from "../store/pages.ts";
 import { filingOf, PROPOSALS, projectFinder, SKILLS } from "./describe.ts";
 import { FOLDERS } from "./layout.ts";
 import { isWholePath, partsOf, pathOf, projectFolder } from "./names.ts";
+import { OCEAN, type Page, type PagePlace, type PageType, pageName } from "./page.ts";
+import { pageRows } from "./page-sql.ts";
 import { findPage, pagesNamed } from "./read.ts";
 import { isUnder, NOT_PAGES, requireVault, vaultNamed } from "./vaults.ts";
 

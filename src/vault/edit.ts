@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
-import { cleanText } from "../ingest/write.ts";
-import type { Change } from "../model/change.ts";
-import { HaimaError } from "../model/errors.ts";
-import { OCEAN, type PagePlace, pageName } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import type { Change } from "../records/change.ts";
+import { listChanges, logChanges } from "../records/log.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import { isPlainUtf8 } from "../sources/decode.ts";
-import { listChanges, logChanges } from "../store/changes.ts";
-import type { Db } from "../store/database.ts";
-import { pageRows, stampPage } from "../store/pages.ts";
-import { enqueue } from "../store/vaults.ts";
+import { cleanText } from "../text/clean.ts";
 import { digestOf, Raced, saveCopies } from "./copies.ts";
 import { LARGEST_PAGE, readPageFile, requireWritable, stampOf, writePageFile } from "./files.ts";
 import { refreshIndexPage } from "./index-page.ts";
 import { keepsVault } from "./keeper.ts";
+import { OCEAN, type PagePlace, pageName } from "./page.ts";
+import { pageRows, stampPage } from "./page-sql.ts";
 import { type Hunks, hunksBetween, type Rewrite, rewritten } from "./rewrite.ts";
+import { enqueue } from "./vault-sql.ts";
 import { fileOf, obsidianUrl, requireVault, type Vault } from "./vaults.ts";
 
 export interface PageEdit extends PagePlace {

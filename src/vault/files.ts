@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from "node:fs";
 import { dirname, sep } from "node:path";
-import { HaimaError, messageOf } from "../model/errors.ts";
-import { OCEAN } from "../model/page.ts";
-import { retryWhileHeld } from "../store/held-file.ts";
+import { HaimaError, messageOf } from "../base/errors.ts";
+import { retryWhileHeld } from "../base/held-file.ts";
+import { OCEAN } from "./page.ts";
 import { fileOf, isUnder, type Vault } from "./vaults.ts";
 
 export const LARGEST_PAGE = 10 * 2 ** 20;

@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Config } from "../model/config.ts";
-import { OCEAN } from "../model/page.ts";
 import { parseSettings, readConfigText } from "../runtime/config.ts";
 import { defineService, type Runtime } from "../runtime/context.ts";
 import { configPath } from "../runtime/home.ts";
-import { countPageRows } from "../store/pages.ts";
+import type { Config } from "../runtime/settings.ts";
 import { Follower } from "./follower.ts";
 import { createLayout } from "./layout.ts";
+import { OCEAN } from "./page.ts";
+import { countPageRows } from "./page-sql.ts";
 import { fileOf, vaultsOf } from "./vaults.ts";
 
 interface Following {

@@ -1,10 +1,10 @@
 import { type FSWatcher, watch } from "node:fs";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { listQueue } from "../store/vaults.ts";
 import { compare } from "./compare.ts";
 import { isIgnored } from "./files.ts";
 import { keepsVault } from "./keeper.ts";
+import { listQueue } from "./vault-sql.ts";
 import { fileOf, upkeepContext, type Vault } from "./vaults.ts";
 
 /** Network drives and some containers report no changes, so a watched vault is still scanned this often. */

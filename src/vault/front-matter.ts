@@ -1,5 +1,5 @@
 import { parse, stringify } from "yaml";
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { cutFrontMatter } from "./markdown.ts";
 
 export type Properties = Record<string, unknown>;

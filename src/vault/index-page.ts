@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Runtime } from "../runtime/context.ts";
-import { pageStamps } from "../store/pages.ts";
 import { readPageFile, writePageFile } from "./files.ts";
 import { INDEX_TITLE, isSealed, sealed } from "./layout.ts";
 import { titleOf, withoutExtension } from "./names.ts";
+import { pageStamps } from "./page-sql.ts";
 import type { Vault } from "./vaults.ts";
 
 /** Lists every page in `_index.md`, unless a person has edited that. It is for whoever can open the folder: no operation returns it. */

@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
 import type { Runtime } from "../runtime/context.ts";
-import { pageStamps } from "../store/pages.ts";
-import { findVault, leaseVault } from "../store/vaults.ts";
 import { stampOf } from "./files.ts";
+import { pageStamps } from "./page-sql.ts";
+import { findVault, leaseVault } from "./vault-sql.ts";
 import type { Vault } from "./vaults.ts";
 
 export const VAULT_LEASE_MS = 60_000;

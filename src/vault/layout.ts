@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { derivedId } from "../model/ids.ts";
+import { derivedId } from "../base/ids.ts";
 import { fileOf, type Vault } from "./vaults.ts";
 
 export const FOLDERS = ["Currents", "Pearl", "Chart", "Research", "Seabed", "Depth"];

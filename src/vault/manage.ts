@@ -1,24 +1,24 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { allowedPath } from "../ingest/walk.ts";
-import { HaimaError } from "../model/errors.ts";
-import { ANY_STATE } from "../model/memory.ts";
-import { OCEAN } from "../model/page.ts";
-import type { AttachedVault } from "../model/settings/vault.ts";
+import { HaimaError } from "../base/errors.ts";
+import { ANY_STATE } from "../memories/memory.ts";
+import { projectToRead } from "../projects/names.ts";
 import { saveSettings } from "../runtime/config-file.ts";
 import type { Context } from "../runtime/context.ts";
 import { expandPath } from "../runtime/home.ts";
-import { projectToRead } from "../runtime/projects.ts";
-import { countPageRows, listPages, pageStamps } from "../store/pages.ts";
-import { dequeue, findVault, indexedVaults, listQueue } from "../store/vaults.ts";
+import type { AttachedVault } from "../runtime/settings/vault.ts";
+import { allowedPath } from "../sources/walk.ts";
 import { compare } from "./compare.ts";
 import { requireWritable, stampOf, writePageFile } from "./files.ts";
 import { followersOf } from "./follow.ts";
 import { keepsVault } from "./keeper.ts";
 import { createLayout } from "./layout.ts";
 import { partsOf } from "./names.ts";
+import { OCEAN } from "./page.ts";
+import { countPageRows, listPages, pageStamps } from "./page-sql.ts";
 import { drainQueue } from "./queue.ts";
 import { removePages, type SyncReport, syncVault } from "./sync.ts";
+import { dequeue, findVault, indexedVaults, listQueue } from "./vault-sql.ts";
 import { isUnder, requireVault, tidyFolder, upkeepContext, type Vault, vaultsOf } from "./vaults.ts";
 
 export interface VaultState {

@@ -1,7 +1,7 @@
-import { HaimaError } from "../model/errors.ts";
-import { derivedId } from "../model/ids.ts";
-import { OCEAN, type PagePlace } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
+import { derivedId } from "../base/ids.ts";
 import { fold } from "../text/fold.ts";
+import { OCEAN, type PagePlace } from "./page.ts";
 
 const LONGEST_NAME_BYTES = 200;
 const LONGEST_KEY = 300;

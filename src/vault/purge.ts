@@ -1,11 +1,11 @@
-import type { Memory, MemoryHead } from "../model/memory.ts";
-import { OCEAN } from "../model/page.ts";
+import type { Memory, MemoryHead } from "../memories/memory.ts";
+import { versionsOf } from "../memories/sql.ts";
+import { blankChanges } from "../records/log.ts";
 import type { Context } from "../runtime/context.ts";
-import { blankChanges } from "../store/changes.ts";
-import { versionsOf } from "../store/memories.ts";
-import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "../store/pages.ts";
 import { editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
+import { OCEAN } from "./page.ts";
+import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "./page-sql.ts";
 import { upkeepContext } from "./vaults.ts";
 
 /**

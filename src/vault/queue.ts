@@ -1,7 +1,7 @@
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { dequeue, failQueued, listQueue } from "../store/vaults.ts";
 import { applyEdit, type PageEdit } from "./edit.ts";
+import { dequeue, failQueued, listQueue } from "./vault-sql.ts";
 import { upkeepContext, type Vault } from "./vaults.ts";
 
 /** Makes the edits that other servers queued, in order, each under its author and batch. A refused one is kept. */

@@ -1,11 +1,11 @@
-import { HaimaError } from "../model/errors.ts";
-import { ANY_STATE } from "../model/memory.ts";
-import type { Page } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
+import { ANY_STATE } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
-import { listHeads } from "../store/memories.ts";
-import { listPages, namesOfPage, type PageFilter, pageRows } from "../store/pages.ts";
 import { sectionOf } from "./markdown.ts";
 import { keysFor, rankPages, type Standpoint } from "./names.ts";
+import type { Page } from "./page.ts";
+import { listPages, namesOfPage, type PageFilter, pageRows } from "./page-sql.ts";
 import { absoluteTarget, linksOf, parseReference, type Wikilink } from "./wikilinks.ts";
 
 /** As with an id, naming a page opens an isolated project to someone who is not working inside another. */

@@ -1,5 +1,5 @@
 import { applyPatch, reversePatch, type StructuredPatchHunk, structuredPatch } from "diff";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
 import { digestOf } from "./copies.ts";
 import { withFenceClosed } from "./markdown.ts";
 import { keepsTimeline, type TimelineEntry, withEntry, withTruth } from "./tide.ts";

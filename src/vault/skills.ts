@@ -1,10 +1,8 @@
-import { HaimaError } from "../model/errors.ts";
-import { ANY_STATE } from "../model/memory.ts";
-import { OCEAN, type Page } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
+import { ANY_STATE } from "../memories/memory.ts";
+import { listHeads } from "../memories/sql.ts";
+import { projectToWrite } from "../projects/names.ts";
 import type { Context } from "../runtime/context.ts";
-import { projectToWrite } from "../runtime/projects.ts";
-import { listHeads } from "../store/memories.ts";
-import { listPages, pageRows } from "../store/pages.ts";
 import { fold } from "../text/fold.ts";
 import { oneLine } from "../text/inert.ts";
 import { fitTokens } from "../text/tokens.ts";
@@ -13,6 +11,8 @@ import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
 import { property, splitFrontMatter, textOf, withFrontMatter } from "./front-matter.ts";
 import { partsOf, pathOf, withoutExtension } from "./names.ts";
+import { OCEAN, type Page } from "./page.ts";
+import { listPages, pageRows } from "./page-sql.ts";
 import { ownership, plainText } from "./write.ts";
 
 const DESCRIPTION_TOKENS = 40;

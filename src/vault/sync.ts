@@ -1,14 +1,14 @@
-import { messageOf } from "../model/errors.ts";
-import { OCEAN } from "../model/page.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Context } from "../runtime/context.ts";
 import { decode, undamaged } from "../sources/decode.ts";
-import { countPageRows, type PageRow, pageRows } from "../store/pages.ts";
-import { saveVaultRules } from "../store/vaults.ts";
 import type { Difference } from "./compare.ts";
 import { digestOf, Raced, saveCopies, type Version } from "./copies.ts";
 import { isIgnored, readPageFile, stampOf } from "./files.ts";
 import { refreshIndexPage } from "./index-page.ts";
 import { titleOf } from "./names.ts";
+import { OCEAN } from "./page.ts";
+import { countPageRows, type PageRow, pageRows } from "./page-sql.ts";
+import { saveVaultRules } from "./vault-sql.ts";
 import type { Vault } from "./vaults.ts";
 
 const PAGES_A_COMMIT = 500;

@@ -1,9 +1,9 @@
-import type { LoggedChange } from "../model/change.ts";
-import { HaimaError } from "../model/errors.ts";
+import { HaimaError } from "../base/errors.ts";
+import type { LoggedChange } from "../records/change.ts";
 import type { Context } from "../runtime/context.ts";
-import { pageRows } from "../store/pages.ts";
 import { editPage, type LoggedEdit, type PageEdit } from "./edit.ts";
 import { followVaults } from "./follow.ts";
+import { pageRows } from "./page-sql.ts";
 import { reversed } from "./rewrite.ts";
 
 /** Takes back an edit's own lines, wherever the page is now, and leaves what others wrote since. */

@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
-import type { Config } from "../model/config.ts";
-import { HaimaError } from "../model/errors.ts";
-import { OCEAN } from "../model/page.ts";
+import { HaimaError } from "../base/errors.ts";
 import { type Context, createContext, type Runtime } from "../runtime/context.ts";
 import { expandPath } from "../runtime/home.ts";
+import type { Config } from "../runtime/settings.ts";
+import { OCEAN } from "./page.ts";
 
 /** Folders are paths from the root, and "" is the root itself. */
 export interface Vault {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { shoucang } from "../migration/stores.ts";
+import { shoucang } from "../exchange/foreign/stores.ts";
 import { folder } from "../support/folders.ts";
 import { haima, haimaJson } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";

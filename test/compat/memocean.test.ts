@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { memocean } from "../migration/stores.ts";
+import { memocean } from "../exchange/foreign/stores.ts";
 import { folder } from "../support/folders.ts";
 import { mcpClient } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { codexServer, withCodexServer } from "../../src/hosts/codex/toml.ts";
 import { valueAt, withoutValue, withValue } from "../../src/hosts/setup/jsonc.ts";
 import { shellLine } from "../../src/hosts/setup/launch.ts";
-import { codexServer, withCodexServer } from "../../src/hosts/setup/toml.ts";
 
 describe("JSON with comments", () => {
   const path = ["servers", "haima"];

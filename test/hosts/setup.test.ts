@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { describe, expect, it } from "vitest";
-import { planChanges } from "../../src/hosts/setup/hosts.ts";
+import { planChanges } from "../../src/hosts/setup/plan.ts";
 import { git } from "../support/folders.ts";
 import { CLI, haimaJson, startNode } from "../support/processes.ts";
 import { machine } from "./machine.ts";
@@ -66,6 +66,7 @@ describe("setup", () => {
       command,
       platform: "win32",
       remove: false,
+      readingTools: [],
     };
     expect(JSON.parse(planChanges(target).at(-1).after).hooks.Stop[0].hooks[0].command).toBe(
       'cmd /d /c call "C:/Program Files/nodejs/node.exe" C:/haima/cli.js hook --host codex --agent codex',

@@ -1,4 +1,4 @@
-import { updateHostState } from "../../src/ingest/capture-health.ts";
+import { updateHostState } from "../../src/hosts/health.ts";
 import { startTestServer } from "../support/http.ts";
 import { open } from "../support/store.ts";
 

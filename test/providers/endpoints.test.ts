@@ -1,8 +1,9 @@
 import { connect } from "node:net";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { jsonIn, Refusal } from "../../src/providers/index.ts";
-import { dot } from "../../src/search/vectors/similarity.ts";
+import { jsonIn } from "../../src/providers/index.ts";
+import { Refusal } from "../../src/providers/types.ts";
+import { dot } from "../../src/vectors/similarity.ts";
 import { failing, hanging, mockServer, toyReply } from "../support/models.ts";
 import { providersWith } from "./support.ts";
 

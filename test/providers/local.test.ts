@@ -4,7 +4,7 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { encoderOf } from "../../src/providers/local/tokenizer.ts";
-import { dot } from "../../src/search/vectors/similarity.ts";
+import { dot } from "../../src/vectors/similarity.ts";
 import { folder } from "../support/folders.ts";
 import { failing, MODELS, mockServer, SMALL_MODEL } from "../support/models.ts";
 import { providersWith } from "./support.ts";

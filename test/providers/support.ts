@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { Settings } from "../../src/model/config.ts";
 import { createProviders } from "../../src/providers/index.ts";
+import { Settings } from "../../src/runtime/settings.ts";
 import { folder } from "../support/folders.ts";
 
 export function providersWith(settings) {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { claimsIn, overrules } from "../../src/sleep/claims.ts";
-import { shorten, widthOf } from "../../src/sleep/library/format.ts";
-import { readLine } from "../../src/sleep/library/lines.ts";
-import { hasSignal, statementsIn } from "../../src/sleep/statements.ts";
+import { claimsIn, overrules } from "../../src/library/claims.ts";
+import { shorten, widthOf } from "../../src/library/format.ts";
+import { readLine } from "../../src/library/lines.ts";
+import { hasSignal, statementsIn } from "../../src/library/statements.ts";
 
 describe("the rule path", () => {
   it.each([

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
+import { readRecords } from "../../src/mining/readers.ts";
 import { openFile } from "../../src/sources/file.ts";
-import { readRecords } from "../../src/sources/index.ts";
 
 const root = mkdtempSync(join(tmpdir(), "haima-chats-"));
 afterAll(() => rmSync(root, { recursive: true, force: true }));

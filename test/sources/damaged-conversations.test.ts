@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { HaimaError } from "../../src/model/errors.ts";
+import { HaimaError } from "../../src/base/errors.ts";
 import { bufferFile } from "../../src/sources/file.ts";
 import { jsonItems } from "../../src/sources/json-items.ts";
 import { chatgpt, claudeExport, slackFiles, telegramChat, zipOf } from "./chat-samples.ts";

@@ -1,7 +1,8 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
-import { HISTORY_HOSTS, historyPaths } from "../../src/sources/histories/index.ts";
+import { HISTORY_HOSTS } from "../../src/hosts/names.ts";
+import { historyPaths } from "../../src/hosts/paths.ts";
 import { folder, jsonLines, read, readPath } from "./conversations.ts";
 import {
   claudeLine,

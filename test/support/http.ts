@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { invoke } from "../../src/app/invoke.ts";
 import { startServer } from "../../src/http/server.ts";
-import { invoke } from "../../src/operations/invoke.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
 import { freshEnvironment, open } from "./store.ts";
 

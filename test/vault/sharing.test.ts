@@ -1,9 +1,9 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { vaultJobs } from "../../src/operations/vault/jobs.ts";
+import { countMemories } from "../../src/memories/sql.ts";
 import { runIfDue } from "../../src/runtime/jobs.ts";
-import { countMemories } from "../../src/store/memories.ts";
+import { vaultJob } from "../../src/vault/job.ts";
 import { startTestServer } from "../support/http.ts";
 import { ENGINES } from "../support/legs.ts";
 import { emptyPostgres, POSTGRES_URL } from "../support/postgres.ts";
@@ -72,11 +72,11 @@ test("a token limited to a project reaches no other page, nor the identity", asy
 
 test("a server indexes an edit with no request to prompt it", async () => {
   const { runtime, home } = await startTestServer();
-  await vaultJobs[0].run(runtime);
-  await vaultJobs[0].run(runtime);
-  expect(await vaultJobs[0].hasWork(runtime)).toBe(false);
+  await vaultJob.run(runtime);
+  await vaultJob.run(runtime);
+  expect(await vaultJob.hasWork(runtime)).toBe(false);
   writeFileSync(join(home, "Ocean/Pearl/live.md"), "live");
-  await vi.waitFor(async () => expect(await runIfDue(runtime, vaultJobs[0])).toEqual({ name: "vault" }), 10_000);
+  await vi.waitFor(async () => expect(await runIfDue(runtime, vaultJob)).toEqual({ name: "vault" }), 10_000);
   expect(await countMemories(runtime.db, null, { kinds: ["page"] })).toBe(1);
 });
 
@@ -98,8 +98,8 @@ describe.skipIf(!POSTGRES_URL)("two servers on one database", () => {
     const { keeper, other } = await twoServers();
     const { outcome, batch } = await other.memory.writePage({ page: "log", text: "queued quokka" });
     expect([outcome, existsSync(join(other.ocean, "Pearl/log.md"))]).toEqual(["queued", false]);
-    expect(await runIfDue(other.runtime, vaultJobs[0])).toBeUndefined();
-    await runIfDue(keeper.runtime, vaultJobs[0]);
+    expect(await runIfDue(other.runtime, vaultJob)).toBeUndefined();
+    await runIfDue(keeper.runtime, vaultJob);
     expect(readFileSync(join(keeper.ocean, "Pearl/log.md"), "utf8")).toMatch(/by alice .*\nqueued quokka\n$/);
     expect(await texts(other.memory, "quokka")).toHaveLength(1);
     await other.memory.undo({ batch });
@@ -111,7 +111,7 @@ describe.skipIf(!POSTGRES_URL)("two servers on one database", () => {
     const { keeper, other } = await twoServers();
     await other.memory.forget({ id: [(await other.memory.get({ id: "log" })).id], purge: true });
     expect(await pageNames(other.memory)).toEqual([]);
-    await runIfDue(keeper.runtime, vaultJobs[0]);
+    await runIfDue(keeper.runtime, vaultJob);
     expect(existsSync(join(keeper.ocean, "Pearl/log.md"))).toBe(false);
   });
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { HISTORY_HOSTS, HOSTS } from "../../model/hosts.ts";
-import { Name } from "../../operations/fields.ts";
+import { HISTORY_HOSTS, HOSTS } from "../../hosts/names.ts";
+import { Name } from "../../runtime/fields.ts";
 import { inert } from "../../text/inert.ts";
 import { defineCommand, type LocalCommand } from "../local-command.ts";
 
@@ -30,7 +30,7 @@ const setup = defineCommand({
   }),
   commands: [{ path: "setup", args: ["host"] }],
   async run(input, { connection, progress }) {
-    const { setup } = await import("../../hosts/setup/setup.ts");
+    const { setup } = await import("../../capture/setup.ts");
     return setup(connection.config, input, {
       directory: process.cwd(),
       progress,
@@ -91,7 +91,7 @@ const capture = defineCommand({
     },
   ],
   run: async (input, { connection }) =>
-    (await import("../../hosts/control.ts")).controlCapture(connection.config, input, process.cwd()),
+    (await import("../../capture/control.ts")).controlCapture(connection.config, input, process.cwd()),
   hasFailed: ({ errors = [] }) => errors.length > 0,
   render: ({ paused, exclude, waiting, hosts, added }) =>
     [
@@ -109,7 +109,7 @@ const doctor = defineCommand({
   summary: "Check the store, the models and each host, and name the fix for what is wrong",
   input: z.strictObject({ fix: z.boolean().optional().describe("Make the fixes that can lose nothing") }),
   commands: [{ path: "doctor" }],
-  run: async ({ fix = false }, { connection }) => (await import("../../hosts/doctor.ts")).doctor(connection, fix),
+  run: async ({ fix = false }, { connection }) => (await import("../../capture/doctor.ts")).doctor(connection, fix),
   hasFailed: ({ ok }) => !ok,
   render: ({ checks }) =>
     checks
@@ -131,7 +131,7 @@ const hook = defineCommand({
   commands: [{ path: "hook" }],
   async run(input, { connection }) {
     const flags = Object.entries(input).map(([name, value]) => `--${name}=${value}`);
-    return (await import("../../hosts/hook.ts")).runHook(flags, connection.config.environment);
+    return (await import("../../capture/hook.ts")).runHook(flags, connection.config.environment);
   },
   render: () => "",
 });

@@ -1,16 +1,8 @@
 import type { LocalCommand } from "../local-command.ts";
+import { exchangeCommands } from "./exchange.ts";
 import { hostsCommands } from "./hosts.ts";
 import { mcp } from "./mcp.ts";
-import { meaningCommands } from "./meaning.ts";
-import { panelCommands } from "./panel.ts";
-import { serverCommands } from "./server.ts";
-import { transferCommands } from "./transfer.ts";
+import { panelCommand } from "./panel.ts";
+import { serveCommand } from "./server.ts";
 
-export const LOCAL_COMMANDS: LocalCommand[] = [
-  mcp,
-  ...hostsCommands,
-  ...serverCommands,
-  ...panelCommands,
-  ...transferCommands,
-  ...meaningCommands,
-];
+export const LOCAL_COMMANDS: LocalCommand[] = [mcp, ...hostsCommands, serveCommand, panelCommand, ...exchangeCommands];

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Tags } from "../../operations/fields.ts";
+import { Tags } from "../../runtime/fields.ts";
 import { defineCommand } from "../local-command.ts";
 
 export const mcp = defineCommand({

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import * as z from "zod";
+import type { HaimaError } from "../../base/errors.ts";
 import type { Connection } from "../../client/connect.ts";
 import { serverToken, serverUrl } from "../../client/server-address.ts";
-import type { Config, Environment } from "../../model/config.ts";
-import type { HaimaError } from "../../model/errors.ts";
-import { defineCommand, type LocalCommand } from "../local-command.ts";
+import type { Config, Environment } from "../../runtime/settings.ts";
+import { defineCommand } from "../local-command.ts";
 
 const LINK_DAYS = 10 / (24 * 60);
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -45,7 +45,7 @@ async function credential({ call, caller, config }: Connection): Promise<string>
   return `link=${(await call("create_token", { agent, access, label: "panel link", days: LINK_DAYS })).token}`;
 }
 
-const panel = defineCommand({
+export const panelCommand = defineCommand({
   summary: "Open the panel in a browser, signed in; it serves until stopped if no server runs",
   input: z.strictObject({
     port: z.int().min(0).max(65_535).optional().describe("For a server that it starts"),
@@ -61,5 +61,3 @@ const panel = defineCommand({
   },
   render: ({ url, started }) => `The panel: ${url}${started ? "\nServing it until you press Ctrl-C." : ""}`,
 });
-
-export const panelCommands: LocalCommand[] = [panel];

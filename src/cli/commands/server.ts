@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { defineCommand, type LocalCommand } from "../local-command.ts";
+import { defineCommand } from "../local-command.ts";
 
-const serve = defineCommand({
+export const serveCommand = defineCommand({
   summary: "Serve MCP, the HTTP API and the panel, and do the background work",
   input: z.strictObject({
     port: z.int().min(0).max(65_535).optional().describe("Default 8085; 0 takes any that is free"),
@@ -14,5 +14,3 @@ const serve = defineCommand({
   },
   render: () => "",
 });
-
-export const serverCommands: LocalCommand[] = [serve];

@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import * as z from "zod";
-import { allowedPath } from "../../ingest/walk.ts";
-import { type ErrorCode, HaimaError } from "../../model/errors.ts";
+import { type ErrorCode, HaimaError } from "../../base/errors.ts";
 import { expandPath } from "../../runtime/home.ts";
 import { isFolder } from "../../sources/stores/store.ts";
+import { allowedPath } from "../../sources/walk.ts";
 import { explain, translate, unless } from "../translation.ts";
 import { fileSlug, memoryAt, requireSafeName, sonarOf } from "./slugs.ts";
 

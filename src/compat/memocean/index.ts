@@ -1,4 +1,4 @@
-import type { Tool } from "../../mcp/tool.ts";
+import type { Tool } from "../../client/tool.ts";
 import { explain, toolSet } from "../translation.ts";
 import { ingest_file, seabed_get } from "./files.ts";
 import { kg_query } from "./graph.ts";

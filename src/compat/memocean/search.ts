@@ -1,8 +1,8 @@
 import { basename, extname } from "node:path";
 import * as z from "zod";
-import type { Session } from "../../mcp/tool.ts";
-import type { HaimaError } from "../../model/errors.ts";
-import type { Kind } from "../../model/memory.ts";
+import type { HaimaError } from "../../base/errors.ts";
+import type { Session } from "../../client/tool.ts";
+import type { Kind } from "../../memories/memory.ts";
 import { highlights } from "../../text/highlight.ts";
 import { parseQuery } from "../../text/query.ts";
 import { countTokens } from "../../text/tokens.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename, extname, isAbsolute } from "node:path";
-import type { Session } from "../../mcp/tool.ts";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
+import type { Session } from "../../client/tool.ts";
 import { allSources, type Memory, memoryNamed } from "../memories.ts";
 
 export function fileSlug(path: string): string {

@@ -3,13 +3,13 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import type { Session } from "../../mcp/tool.ts";
-import { normaliseName } from "../../model/caller.ts";
-import type { Config } from "../../model/config.ts";
-import { PRIORITIES, TASK_STATUSES } from "../../model/task.ts";
+import type { Session } from "../../client/tool.ts";
+import { normaliseName } from "../../runtime/caller.ts";
 import { expandPath } from "../../runtime/home.ts";
+import type { Config } from "../../runtime/settings.ts";
 import { objectOf, objectsOf } from "../../sources/json.ts";
 import { isFile, objectIn, readText } from "../../sources/stores/store.ts";
+import { PRIORITIES, TASK_STATUSES } from "../../tasks/task.ts";
 import { argumentsFor, creditedTo, translate } from "../translation.ts";
 import { titleSlug } from "./slugs.ts";
 

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Session } from "../../mcp/tool.ts";
-import { allows } from "../../model/caller.ts";
-import { HaimaError } from "../../model/errors.ts";
-import { derivedId } from "../../model/ids.ts";
+import { HaimaError } from "../../base/errors.ts";
+import { derivedId } from "../../base/ids.ts";
+import type { Session } from "../../client/tool.ts";
+import { allows } from "../../runtime/caller.ts";
 import { allMemories, type Memory } from "../memories.ts";
 import { strengthOf } from "./recall.ts";
 

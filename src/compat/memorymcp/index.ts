@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Session, Tool } from "../../mcp/tool.ts";
-import type { InputOf } from "../../operations/index.ts";
+import type { InputOf } from "../../app/operations.ts";
+import type { Session, Tool } from "../../client/tool.ts";
 import { oneLine } from "../../text/inert.ts";
 import { totals } from "../memories.ts";
 import { actingAs, toolSet, translate } from "../translation.ts";

@@ -1,4 +1,4 @@
-import type { Session } from "../../mcp/tool.ts";
+import type { Session } from "../../client/tool.ts";
 import { isObject } from "../../sources/json.ts";
 import { rounded } from "../../text/rounding.ts";
 import { findMatches, type Memory } from "../memories.ts";

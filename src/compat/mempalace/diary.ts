@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { normaliseName } from "../../model/caller.ts";
+import { normaliseName } from "../../runtime/caller.ts";
 import { dayOf } from "../../text/time.ts";
 import { placeOf } from "../memories.ts";
 import { actingAs, translate } from "../translation.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Session } from "../../mcp/tool.ts";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
+import type { Session } from "../../client/tool.ts";
 import { fileOnce, type Memory, memoryNamed, placeOf, wingOf } from "../memories.ts";
 import { creditedTo, translate, unless } from "../translation.ts";
 import { hallOf } from "../wings.ts";

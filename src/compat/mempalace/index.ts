@@ -1,5 +1,5 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
-import type { Tool } from "../../mcp/tool.ts";
+import type { Tool } from "../../client/tool.ts";
 import { explain, toolSet } from "../translation.ts";
 import * as diary from "./diary.ts";
 import * as drawers from "./drawers.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { OutputOf } from "../../operations/index.ts";
+import type { OutputOf } from "../../app/operations.ts";
 import { fold } from "../../text/fold.ts";
 import { totals } from "../memories.ts";
 import { translate } from "../translation.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { allowedPath, isInside, walk } from "../../ingest/walk.ts";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 import { expandPath } from "../../runtime/home.ts";
+import { allowedPath, isInside, walk } from "../../sources/walk.ts";
 import { allSources, placeOf } from "../memories.ts";
 import { translate } from "../translation.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { OutputOf } from "../../operations/index.ts";
+import type { OutputOf } from "../../app/operations.ts";
 import { memoryNamed, wingOf } from "../memories.ts";
 import { explain, translate } from "../translation.ts";
 

@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, s
 import { dirname } from "node:path";
 import { createPatch } from "diff";
 import writeFile from "write-file-atomic";
-import { HaimaError, messageOf } from "../../model/errors.ts";
-import { retryWhileHeld } from "../../store/held-file.ts";
+import { HaimaError, messageOf } from "../../base/errors.ts";
+import { retryWhileHeld } from "../../base/held-file.ts";
 
 /** A file's text, or a link's target, before and after. Undefined is absent. */
 export interface Change {

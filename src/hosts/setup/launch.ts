@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import type { Environment } from "../../model/config.ts";
+import type { Environment } from "../../runtime/settings.ts";
 
 function onPath(name: string, target: string, environment: Environment): string | undefined {
   const candidates = (environment.PATH ?? "")

@@ -1,5 +1,5 @@
 import ort from "onnxruntime-node";
-import { HaimaError, messageOf } from "../../model/errors.ts";
+import { HaimaError, messageOf } from "../../base/errors.ts";
 import { type ModelFiles, readJson } from "./files.ts";
 import { encoderOf, type TokenizerFile } from "./tokenizer.ts";
 

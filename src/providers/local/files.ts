@@ -4,7 +4,7 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 import type { Fetch } from "../network.ts";
 import type { OnDownload } from "../types.ts";
 import { type BertConfig, bertToOnnx, isBert } from "./bert.ts";

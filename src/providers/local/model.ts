@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { asHaimaError, HaimaError } from "../../model/errors.ts";
-import type { ProviderSettings } from "../../model/settings/providers.ts";
-import { within } from "../../model/within.ts";
+import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { within } from "../../base/within.ts";
+import type { ProviderSettings } from "../../runtime/settings/providers.ts";
 import { normalise, prefixesOf } from "../embedding.ts";
 import { type Embedder, type OnDownload, Refusal, type Reranker } from "../types.ts";
 import type { Encoder } from "./encoder.ts";

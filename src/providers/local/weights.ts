@@ -1,4 +1,4 @@
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 
 export interface Weight {
   data: Float32Array;

@@ -1,6 +1,6 @@
-import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { messageKey, type Skips } from "../conversation.ts";
 import { arrayOf, isObject, type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
+import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { Source } from "../source.ts";
 import { branchTo, isEmptyExport, jsonHead, readConversationList } from "./conversation-list.ts";
 

@@ -1,6 +1,6 @@
-import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { messageKey, roleNamed, type Skips, spokenText } from "../conversation.ts";
 import { isObject, type JsonObject, objectsOf, stringOf, timeOf } from "../json.ts";
+import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { Source } from "../source.ts";
 import { branchTo, jsonHead, readConversationList } from "./conversation-list.ts";
 

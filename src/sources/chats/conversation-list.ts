@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { SourceRecord } from "../../model/records.ts";
 import { noMessages, Skips } from "../conversation.ts";
 import { isObject, type JsonObject, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
+import type { SourceRecord } from "../records.ts";
 import { Resume } from "../resume.ts";
 import type { ReadOptions, SourceFile } from "../source.ts";
 

@@ -1,6 +1,6 @@
-import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { CLOCK_PATTERN, parseTime } from "../../text/time.ts";
 import { roleNamed } from "../conversation.ts";
+import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
 const EXTENSIONS = new Set(["", ".txt", ".text", ".md", ".markdown", ".log", ".chat"]);

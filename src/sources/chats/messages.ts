@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
 import type { ParseError } from "jsonc-parser";
-import type { MessageRecord, SourceRecord } from "../../model/records.ts";
 import { Gatherer, noMessages, roleNamed, Skips, spokenText } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
 import { lineBatches } from "../lines.ts";
+import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
 const SPEAKER = ["role", "speaker", "sender", "author", "from", "user", "username", "name", "角色", "發言人", "发言人"];

@@ -1,7 +1,7 @@
-import { HaimaError } from "../../model/errors.ts";
-import type { SourceRecord } from "../../model/records.ts";
+import { HaimaError } from "../../base/errors.ts";
 import { isRealDay, parseClock, type WallTime, zonedTime } from "../../text/time.ts";
 import { digest, Gatherer, noMessages, type Skips } from "../conversation.ts";
+import type { SourceRecord } from "../records.ts";
 import type { ReadOptions } from "../source.ts";
 
 type DateOrder = NonNullable<ReadOptions["dateOrder"]>;

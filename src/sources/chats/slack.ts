@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
-import type { ConversationRecord, SourceRecord } from "../../model/records.ts";
 import { noMessages, Skips } from "../conversation.ts";
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
 import { neighbour } from "../neighbours.ts";
+import type { ConversationRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 import { jsonHead } from "./conversation-list.ts";
 

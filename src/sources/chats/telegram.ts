@@ -1,7 +1,7 @@
-import type { SourceRecord } from "../../model/records.ts";
 import { Gatherer, noMessages, Skips } from "../conversation.ts";
 import { isObject, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
+import type { SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 import { jsonHead } from "./conversation-list.ts";
 

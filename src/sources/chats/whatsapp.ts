@@ -1,7 +1,7 @@
-import type { SourceRecord } from "../../model/records.ts";
 import { CLOCK_PATTERN } from "../../text/time.ts";
 import { Skips } from "../conversation.ts";
 import { lineBatches } from "../lines.ts";
+import type { SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 import { type PhoneMessage, phoneChatRecords, runsBackwards, takeTurns } from "./phone-chat.ts";
 

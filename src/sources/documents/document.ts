@@ -1,4 +1,4 @@
-import { HaimaError, messageOf } from "../../model/errors.ts";
+import { HaimaError, messageOf } from "../../base/errors.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
 export interface Converted {

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { Parser } from "htmlparser2";
 import Turndown from "turndown";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 import type { Converted } from "./document.ts";
 import { blocks, checkCells, fenced, heading, oneLine, plain, type Row, raised, sheet, table } from "./markdown.ts";
 

@@ -1,5 +1,5 @@
 import { createScanner } from "jsonc-parser";
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 import { heading, oneLine } from "./markdown.ts";
 
 const MAX_DEPTH = 200;

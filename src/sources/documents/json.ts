@@ -1,4 +1,4 @@
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 import { lineAt } from "../decode.ts";
 import type { SourceFile } from "../source.ts";
 import { type Converted, requireText } from "./document.ts";

@@ -1,4 +1,4 @@
-import { HaimaError } from "../../model/errors.ts";
+import { HaimaError } from "../../base/errors.ts";
 
 /** A row's cells by column. Empty ones may be holes. */
 export type Row = string[];

@@ -1,5 +1,5 @@
-import { HaimaError } from "../../model/errors.ts";
-import type { SourceRecord } from "../../model/records.ts";
+import { HaimaError } from "../../base/errors.ts";
+import type { SourceRecord } from "../records.ts";
 import type { Source, SourceFile } from "../source.ts";
 import { encrypted } from "./document.ts";
 

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { firstColumn, openSqliteFile, type SqliteHandle, type SqliteStatement } from "../../store/sqlite/driver.ts";
+import { firstColumn, openSqliteFile, type SqliteHandle, type SqliteStatement } from "../../db/sqlite/driver.ts";
 import { readHead } from "../file.ts";
 import type { JsonObject } from "../json.ts";
 import { type Entry, isFile } from "./store.ts";

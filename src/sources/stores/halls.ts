@@ -1,4 +1,4 @@
-import type { Category } from "../../model/memory.ts";
+import type { Category } from "../../text/classify.ts";
 
 const HALLS = new Map<string, Category>([
   ["facts", "fact"],

@@ -1,5 +1,5 @@
-import { HaimaError, messageOf } from "../../model/errors.ts";
-import { sqliteFailure } from "../../store/sqlite/driver.ts";
+import { HaimaError, messageOf } from "../../base/errors.ts";
+import { sqliteFailure } from "../../db/sqlite/driver.ts";
 import { ForeignDatabase } from "./database.ts";
 import { mem } from "./mem.ts";
 import { memocean } from "./memocean.ts";

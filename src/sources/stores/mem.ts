@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { derivedId } from "../../model/ids.ts";
+import { derivedId } from "../../base/ids.ts";
 import { timeOf } from "../json.ts";
 import type { ForeignDatabase } from "./database.ts";
 import { GRAPH_TABLES, readGraph } from "./graph.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
-import type { Foreign } from "../../model/foreign.ts";
 import { arrayOf, objectOf, objectsOf, timeOf } from "../json.ts";
+import type { Foreign } from "./foreign.ts";
 import { childrenOf, type Entry, isFile, isFolder, objectIn, type Part, readText, textIn } from "./store.ts";
 
 const STATUSES: Foreign<"task">["status"][] = ["pending", "in_progress", "review", "done"];

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { derivedId } from "../../model/ids.ts";
+import { derivedId } from "../../base/ids.ts";
 import { decode } from "../decode.ts";
 import { readHead } from "../file.ts";
 import { arrayOf } from "../json.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { derivedId } from "../../model/ids.ts";
+import { derivedId } from "../../base/ids.ts";
 import { arrayOf, type JsonObject, objectOf, timeOf } from "../json.ts";
 import type { ForeignDatabase } from "./database.ts";
 import {

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { ForeignRecord } from "../../model/foreign.ts";
 import { decode } from "../decode.ts";
 import { isObject, type JsonObject, tryJson } from "../json.ts";
 import type { ForeignDatabase } from "./database.ts";
+import type { ForeignRecord } from "./foreign.ts";
 
 /** Every row of a store ends in exactly one entry. `rows` is 1 unless given. */
 export type Entry =

@@ -1,6 +1,6 @@
-import { OCEAN, type Page, pageName } from "../../model/page.ts";
 import { oneLine } from "../../text/inert.ts";
 import { cutFrontMatter } from "../markdown.ts";
+import { OCEAN, type Page, pageName } from "../page.ts";
 import { contentOf, type Finding, groupBy } from "./finding.ts";
 
 const NEARLY_ALL = 0.8;

@@ -1,4 +1,4 @@
-import type { Page } from "../../model/page.ts";
+import type { Page } from "../page.ts";
 
 export type Rule = "duplicate" | "broken-link" | "format" | "cross-reference";
 

@@ -1,6 +1,6 @@
-import type { Page } from "../../model/page.ts";
 import { splitFrontMatter } from "../front-matter.ts";
 import { withFenceClosed } from "../markdown.ts";
+import type { Page } from "../page.ts";
 import { parseTide } from "../tide.ts";
 import { contentOf, type Finding } from "./finding.ts";
 

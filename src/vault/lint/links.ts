@@ -1,7 +1,7 @@
-import { OCEAN, type Page, pageName } from "../../model/page.ts";
 import { fold } from "../../text/fold.ts";
 import { cutFrontMatter, sectionOf, withoutCode } from "../markdown.ts";
 import { aliasesOf, keyOf, titleOf, withoutExtension } from "../names.ts";
+import { OCEAN, type Page, pageName } from "../page.ts";
 import type { ResolvedLink } from "../read.ts";
 import { parseTide } from "../tide.ts";
 import { isUnder, NOT_PAGES } from "../vaults.ts";

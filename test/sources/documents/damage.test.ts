@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { unzipSync } from "fflate";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { HaimaError } from "../../../src/model/errors.ts";
+import { HaimaError } from "../../../src/base/errors.ts";
 import { edited, fixture, read, textOf } from "./read.ts";
 
 const RUNS = { seed: 6, numRuns: 40 };

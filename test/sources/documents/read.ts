@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { readRecords } from "../../../src/mining/readers.ts";
 import { bufferFile } from "../../../src/sources/file.ts";
-import { readRecords } from "../../../src/sources/index.ts";
 
 export const fixture = (name) => readFileSync(new URL(`../../fixtures/documents/${name}`, import.meta.url));
 

@@ -1,0 +1,122 @@
+import * as z from "zod";
+import { agentsView } from "../agents/operations.ts";
+import { linksView } from "../links/operations.ts";
+import { summariseContexts } from "../memories/contexts.ts";
+import { conversationTitles } from "../memories/conversations.ts";
+import { attributionOf, filterFields, filterOf, headline } from "../memories/fields.ts";
+import type { MemoryFilter } from "../memories/memory.ts";
+import { listMemories, type Paging } from "../memories/sql.ts";
+import { type Grouping, tally } from "../memories/tallies.ts";
+import { type BrowseView, Item } from "../memories/view.ts";
+import { listBatches } from "../records/log.ts";
+import { defineOperation, type View } from "../runtime/operation.ts";
+import { isoTime } from "../runtime/when.ts";
+import { oneLine, quote } from "../text/inert.ts";
+import { dayOf } from "../text/time.ts";
+import { fitTokens } from "../text/tokens.ts";
+import { vaultViews } from "../vault/views.ts";
+
+const PREVIEW_TOKENS = 80;
+
+function counted(by: Grouping): BrowseView {
+  return async ({ db, caller }, { filter, limit, offset }) =>
+    (await tally(db, caller, filter, by, limit, offset)).map(({ name, count, latest }) => ({
+      name,
+      count,
+      time: isoTime(latest),
+    }));
+}
+
+function listed(extra: MemoryFilter, order: Paging["order"] = "newest"): BrowseView {
+  return async ({ db, caller }, { filter, limit, offset }) =>
+    (await listMemories(db, caller, { ...filter, ...extra }, { order, limit, offset })).map((memory) => {
+      const preview = fitTokens(memory.text, PREVIEW_TOKENS);
+      return {
+        name: memory.id,
+        text: preview === memory.text ? preview : `${preview}…`,
+        memory: attributionOf(memory),
+      };
+    });
+}
+
+const VIEWS = {
+  projects: counted("project"),
+  topics: counted("topic"),
+  tags: counted("tag"),
+  speakers: counted("speaker"),
+  sources: counted("source"),
+  async chats(context, listing) {
+    const items = await counted("conversation")(context, listing);
+    const titles = await conversationTitles(
+      context.db,
+      items.map(({ name }) => name!),
+    );
+    return items.map((item) => ({ ...item, text: titles.get(item.name!) ?? undefined }));
+  },
+  recent: listed({}),
+  pinned: listed({ pinned: true }),
+  forgotten: listed({ states: ["forgotten"] }),
+  diary: (context, listing) =>
+    listed({ kinds: ["diary"], agent: listing.filter.agent ?? context.caller.agent })(context, listing),
+  async batches({ db, caller, batch }, { filter, limit, offset }) {
+    const agent = caller.access === "owner" && !caller.projects ? filter.agent : caller.agent;
+    return (await listBatches(db, { agent, since: filter.since, scope: batch.scope }, limit, offset)).map(
+      ({ id, time, changes, ...details }) => ({
+        name: id,
+        count: changes,
+        time: isoTime(time),
+        text: `${details.operation} by ${details.agent}${details.undone ? ", undone" : ""}`,
+        details,
+      }),
+    );
+  },
+  agents: agentsView,
+  links: linksView,
+  ...vaultViews,
+  async contexts(context, { filter, limit, offset }) {
+    const values = (await summariseContexts(context, filter)).slice(offset, offset + limit);
+    return values.map(({ path, value, count, latest }) => ({ name: `${path}=${value}`, count, time: isoTime(latest) }));
+  },
+} satisfies Record<string, BrowseView>;
+
+const VIEW_NAMES = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
+
+function renderItem({ name, count, time, text, memory }: Item, view: View): string {
+  if (memory) return `${headline(memory, view)}\n${quote(oneLine(text ?? ""))}`;
+  const notes = [count, time && dayOf(Date.parse(time), view.timeZone)].filter((note) => note !== undefined).join(", ");
+  return oneLine(`${name ?? "(global)"}${notes && ` (${notes})`}${text ? `: ${text}` : ""}`);
+}
+
+export const browse = defineOperation({
+  summary: "List projects, topics, agents, recent memories and more",
+  access: "read",
+  input: z.strictObject({
+    view: z.enum(VIEW_NAMES).optional().describe("Default: projects, or a project's topics"),
+    ...filterFields,
+    limit: z.int().min(1).max(1_000).default(30).describe("Most items"),
+    offset: z.int().min(0).default(0).describe("Items to pass over"),
+  }),
+  output: z.object({ view: z.enum(VIEW_NAMES), items: z.array(Item), next_offset: z.int().nullable() }),
+  tool: {
+    description: "See what memory holds, without a query.",
+    fields: ["view", "project", "topic", "agent", "offset"],
+  },
+  commands: [{ path: "browse", args: ["view"] }],
+  async run({ view: asked, limit, offset, ...fields }, context) {
+    const { project, ...narrower } = fields;
+    const view = asked ?? (Object.keys(narrower).length > 0 ? "recent" : project ? "topics" : "projects");
+    const items: Item[] = await VIEWS[view](context, {
+      filter: await filterOf(context, fields),
+      limit: limit + 1,
+      offset,
+    });
+    return { view, items: items.slice(0, limit), next_offset: items.length > limit ? offset + limit : null };
+  },
+  render: ({ view: name, items, next_offset }, view) =>
+    [
+      items.length > 0 ? `${name}:` : `${name}: none.`,
+      ...items.map((item) => renderItem(item, view)),
+      ...(next_offset ? [`More at offset ${next_offset}.`] : []),
+    ].join("\n"),
+  shown: ({ items }) => items.flatMap(({ memory }) => memory?.id ?? []),
+});

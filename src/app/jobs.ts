@@ -1,0 +1,23 @@
+import { settleJob } from "../keyword-index/job.ts";
+import { type Job, LEASE_MS } from "../runtime/jobs.ts";
+import { findJob } from "../runtime/leases.ts";
+import { sleepJob } from "../sleep/job.ts";
+import { vaultJob } from "../vault/job.ts";
+import { embedJob } from "../vectors/job.ts";
+
+/** All background work. `serve` and each local MCP process offer to do it, and the leases pick one. */
+export const JOBS: Job[] = [settleJob, embedJob, vaultJob, sleepJob];
+
+/** Its last run tells other processes that a server is alive. */
+const presence: Job = { name: "serve", every: () => LEASE_MS / 3, run: async () => undefined };
+
+function unlessServed(job: Job): Job {
+  const hasWork: Job["hasWork"] = async (runtime, watermark) => {
+    const seen = (await findJob(runtime.db, presence.name))?.lastRun ?? -Infinity;
+    return runtime.now() - seen >= LEASE_MS && (job.hasWork?.(runtime, watermark) ?? true);
+  };
+  return job.prefersServer ? { ...job, hasWork } : job;
+}
+
+export const JOBS_OF_A_SERVER: Job[] = [presence, ...JOBS];
+export const JOBS_OF_A_SESSION: Job[] = JOBS.map(unlessServed);

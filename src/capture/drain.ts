@@ -1,0 +1,168 @@
+import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { asHaimaError, HaimaError, messageOf } from "../base/errors.ts";
+import { connect } from "../client/connect.ts";
+import { isExcluded, isPaused } from "../hosts/capture-rules.ts";
+import { hostState, lastWritten, updateHostState } from "../hosts/health.ts";
+import { HISTORY_HOSTS, type HistoryHost, isHistoryHost } from "../hosts/names.ts";
+import { opencodeCursor } from "../hosts/opencode/transcript.ts";
+import { historyPaths, notesBeside } from "../hosts/paths.ts";
+import { isHistory } from "../hosts/readers.ts";
+import type { Destination } from "../mining/destination.ts";
+import { mine } from "../mining/mine.ts";
+import { clientDestination } from "../mining/operations.ts";
+import { loadConfig } from "../runtime/config.ts";
+import { homeOf } from "../runtime/home.ts";
+import type { Config, Environment } from "../runtime/settings.ts";
+import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
+
+const DAY = 86_400_000;
+/** Hosts write a turn's last reply a moment after they announce its end. */
+const SETTLE = 500;
+/** Files' clocks run a little behind, and on some disks tick every two seconds. */
+const CLOCK_SLACK = 2000;
+
+export interface Drained {
+  added: number;
+  errors: { host: HistoryHost; message: string }[];
+}
+
+function pathsOf({ host, conversation, transcript, variables }: SpoolEntry): string[] {
+  if (transcript && existsSync(transcript))
+    return [transcript, ...(host === "claude-code" ? notesBeside(transcript, variables) : [])];
+  return historyPaths(host, variables).filter(
+    (path) => host === "opencode" || (conversation && path.includes(conversation)),
+  );
+}
+
+/** OpenCode keeps everything in one file. Reading a part of it must not mark it as read, or a backfill would skip the rest. */
+function partOnly(destination: Destination, cursor: string): Destination {
+  return {
+    ...destination,
+    marks: async (paths) => paths.map((path) => ({ path, cursor, fingerprint: null, memories: 0 })),
+    send: (upload, after) =>
+      destination.send(
+        { ...upload, files: upload.files.map((file) => ({ ...file, cursor: null, fingerprint: null })) },
+        after,
+      ),
+  };
+}
+
+async function capture(config: Config, agent: string, paths: string[], cursor?: string): Promise<number> {
+  const connection = connect({ ...config, agent, project: undefined }, { directory: config.home });
+  try {
+    const whole = clientDestination(connection.client());
+    const report = await mine(config, cursor ? partOnly(whole, cursor) : whole, { paths, filing: {} }, () => undefined);
+    const failure = report.errors.find(({ code }) => code !== "NO_MESSAGES");
+    if (failure) throw new HaimaError(failure.code, `${failure.path}: ${failure.message}`, failure.next);
+    return report.added;
+  } finally {
+    await connection.close();
+  }
+}
+
+/** Imports one host's spooled conversations, then whatever else changed since the last scan. */
+async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drained: Drained): Promise<void> {
+  const started = Date.now();
+  const state = hostState(config.home, host);
+  let [succeeded, failed, isDown] = [false, "", false];
+  /** False when trying again later may help. */
+  const attempt = async (agent: string, paths: string[], cursor: string): Promise<boolean> => {
+    if (isDown) return false;
+    try {
+      drained.added += await capture(config, agent, paths, host === "opencode" ? cursor : undefined);
+    } catch (thrown) {
+      const { code, message, next } = asHaimaError(thrown);
+      // A conversation that has only just begun has no messages either.
+      if (code === "NO_MESSAGES") return true;
+      failed = `${message} ${next}`;
+      isDown = !/^(?:FILE|ARCHIVE|UNKNOWN|NO)_/.test(code);
+      return !isDown && code !== "FILE_UNREADABLE";
+    }
+    succeeded = true;
+    return true;
+  };
+
+  for (const item of taken) {
+    const entry = { agent: host, variables: {}, ...item.entry, host };
+    const paths = pathsOf(entry);
+    // A transcript that is missing may still be on its way.
+    const isLost = paths.length === 0 && started - item.time > DAY;
+    if (isLost || (paths.length > 0 && (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])))))
+      item.done();
+  }
+
+  const user = state.installations?.find((installation) => !installation.directory);
+  const since = Math.max(state.scanned ?? 0, user?.time ?? 0);
+  const missed = user ? historyPaths(host, user.variables).filter((path) => lastWritten(path) >= since) : [];
+  const scanned = user && missed.length > 0 && (await attempt(user.agent, missed, opencodeCursor([], since)));
+  if (failed) drained.errors.push({ host, message: failed });
+  if (!succeeded && !failed && !scanned) return;
+  await updateHostState(config.home, host, {
+    ...(scanned && { scanned: started - CLOCK_SLACK }),
+    ...(succeeded && { success: Date.now() }),
+    ...(failed && { error: { time: Date.now(), message: failed } }),
+  });
+}
+
+/** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
+function isWanted(config: Config, { entry: { host, folders = [], transcript }, time }: Taken): boolean {
+  if (!isHistoryHost(host) || isPaused(config, time) || folders.some((folder) => isExcluded(config, folder)))
+    return false;
+  return !transcript || !existsSync(transcript) || isHistory(transcript);
+}
+
+async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
+  const drained: Drained = { added: 0, errors: [] };
+  const paused = isPaused(config, Date.now());
+  const wanted = taken.filter((item) => isWanted(config, item));
+  for (const item of taken) if (!wanted.includes(item)) item.done();
+  for (const host of paused ? [] : HISTORY_HOSTS) {
+    await drainHost(
+      config,
+      host,
+      wanted.filter(({ entry }) => entry.host === host),
+      drained,
+    );
+  }
+  return drained;
+}
+
+/** Imports what the spool holds and what the hooks missed, through the readers that a backfill uses. */
+export function drain(config: Config): Promise<Drained> {
+  return drainTaken(config, new Spool(config.home).take());
+}
+
+/** With no server and no live MCP process, nothing else would start it. Sleep records its own failures. */
+async function sleepIfDue(environment: Environment): Promise<void> {
+  const config = await loadConfig(environment);
+  const connection = connect({ ...config, url_retry_seconds: 0 }, { directory: config.home });
+  await connection.call("sleep", { if_due: true }).catch(() => undefined);
+  await connection.close();
+}
+
+/** The one background process. A hook took the spool's lock for it, and it ends when the spool is quiet. */
+export async function drainWhileLocked(environment: Environment): Promise<void> {
+  const home = homeOf(environment);
+  const spool = new Spool(home);
+  setInterval(() => spool.keepLock(), 5000).unref();
+  spool.sweep(Date.now() - 7 * DAY);
+  do {
+    const taken = spool.take();
+    try {
+      const config = await loadConfig(environment);
+      const { errors } = await drainTaken(config, taken);
+      if (taken.length > 0 && errors.length === 0) {
+        await setTimeout(SETTLE);
+        await drainTaken(config, taken);
+      }
+    } catch (error) {
+      for (const host of new Set(taken.map(({ entry }) => entry.host).filter(isHistoryHost))) {
+        await updateHostState(home, host, { error: { time: Date.now(), message: messageOf(error) } });
+      }
+    }
+    // Released before the last look, so that a hook either starts a process itself or is seen here.
+    spool.unlock();
+  } while (spool.hasNew && spool.lock());
+  await sleepIfDue(environment);
+}

@@ -1,0 +1,38 @@
+import { allOperations } from "../app/operations.ts";
+import { hostState, type Installation, updateHostState } from "../hosts/health.ts";
+import type { Host } from "../hosts/names.ts";
+import { applyChange, type Change } from "../hosts/setup/change.ts";
+import { planChanges } from "../hosts/setup/plan.ts";
+import { homeOf } from "../runtime/home.ts";
+import { onlyReads } from "../runtime/operation.ts";
+import type { Config } from "../runtime/settings.ts";
+
+/** Raised when setup writes something new, so that `doctor` can tell an older set-up from one that was edited. */
+export const SETUP_REVISION = 2;
+
+export function changesFor(config: Config, host: Host, installation: Installation, remove = false): Change[] {
+  const home = config.home === homeOf(installation.variables) ? undefined : config.home;
+  const readingTools = allOperations().flatMap(([name, operation]) =>
+    operation.tool && onlyReads(operation) ? name : [],
+  );
+  return planChanges({ ...installation, host, readingTools, home, remove, platform: process.platform });
+}
+
+/** Makes the changes, and remembers the installation for `doctor` and the catch-up scan. */
+export async function install(
+  { home }: Config,
+  host: Host,
+  installation: Installation,
+  changes: Change[],
+  remove = false,
+): Promise<void> {
+  for (const change of changes) await applyChange(change);
+  const all = hostState(home, host).installations ?? [];
+  const earlier = all.find(({ directory }) => directory === installation.directory);
+  const others = all.filter((other) => other !== earlier);
+  const installations = remove
+    ? others
+    : [...others, { ...installation, revision: SETUP_REVISION, time: earlier?.time ?? installation.time }];
+  const forgotten = installations.length === 0 && { success: undefined, error: undefined, scanned: undefined };
+  await updateHostState(home, host, { installations, ...forgotten });
+}

@@ -1,0 +1,138 @@
+import { asHaimaError, HaimaError } from "../base/errors.ts";
+import type { ProgressListener } from "../base/progress.ts";
+import { connect } from "../client/connect.ts";
+import { hostState } from "../hosts/health.ts";
+import { type HistoryHost, HOSTS, type Host, hostVariables, isHistoryHost } from "../hosts/names.ts";
+import { historyPaths } from "../hosts/paths.ts";
+import { describeChange } from "../hosts/setup/change.ts";
+import { launchCommand } from "../hosts/setup/launch.ts";
+import { normaliseName } from "../runtime/caller.ts";
+import { loadConfig } from "../runtime/config.ts";
+import { saveSettings } from "../runtime/config-file.ts";
+import { configPath, userHome } from "../runtime/home.ts";
+import { findRepository } from "../runtime/place.ts";
+import type { Config } from "../runtime/settings.ts";
+import { changesFor, install } from "./installation.ts";
+import { palaceConnection, unsavedConnection } from "./setup-connection.ts";
+
+export interface SetupRequest {
+  host?: Host;
+  scope: "user" | "project";
+  agent?: string;
+  remove?: boolean;
+  dry_run?: boolean;
+  yes?: boolean;
+  backfill?: boolean;
+  palace_env?: boolean;
+}
+
+export interface SetupResult {
+  host: Host | null;
+  changes: { path: string; diff: string }[];
+  applied: boolean;
+  backfilled: number | null;
+  notes: string[];
+}
+
+export interface Console {
+  directory: string;
+  progress: ProgressListener;
+  /** Absent when nobody is there to answer. */
+  ask?(question: string): Promise<boolean>;
+}
+
+export function describeChanges(changes: SetupResult["changes"]): string {
+  return changes.map(({ path, diff }) => `${path}\n${diff}`).join("\n\n");
+}
+
+async function backfill(
+  config: Config,
+  source: HistoryHost,
+  agent: string,
+  { directory, progress }: Console,
+): Promise<number> {
+  // Loaded again, since setup may just have named a server.
+  const connection = connect({ ...(await loadConfig(config.environment)), agent }, { directory });
+  try {
+    return (await connection.call("ingest", { source }, { onProgress: progress })).added;
+  } catch (error) {
+    if (asHaimaError(error).code === "NO_MESSAGES") return 0;
+    throw error;
+  } finally {
+    await connection.close();
+  }
+}
+
+async function settingsToSave(
+  config: Config,
+  request: SetupRequest,
+  { ask }: Console,
+  notes: string[],
+): Promise<Record<string, unknown>> {
+  if (request.remove) return {};
+  const palace = palaceConnection(config);
+  if (!palace) return unsavedConnection(config);
+  const question = `Use the server named in ${palace.path}? It must be running \`haima serve\`.`;
+  // Beside a host's name `--yes` is not enough, since the old daemon may still be what answers there.
+  if (request.palace_env || (request.yes ? !request.host : !request.dry_run && (await ask?.(question))))
+    return palace.settings;
+  notes.push(
+    `${palace.path} names a server. Once that runs \`haima serve\`, take it over with \`haima setup --palace-env\`.`,
+  );
+  return unsavedConnection(config);
+}
+
+/** Connects a host, or disconnects it. Nothing is written until every file has been parsed and the change agreed. */
+export async function setup(config: Config, request: SetupRequest, user: Console): Promise<SetupResult> {
+  const { host, remove = false } = request;
+  const notes: string[] = [];
+  const settings = await settingsToSave(config, request, user, notes);
+  const names = Object.keys(settings);
+  if (!host && names.length + notes.length === 0) {
+    throw new HaimaError("INVALID_INPUT", "host: required.", `Name one of ${HOSTS.join(", ")}.`);
+  }
+  const directory = request.scope === "project" ? (findRepository(user.directory)?.root ?? user.directory) : undefined;
+  const earlier = host && hostState(config.home, host).installations?.find((other) => other.directory === directory);
+  const installation = {
+    agent: normaliseName(request.agent ?? earlier?.agent ?? host ?? ""),
+    time: Date.now(),
+    directory,
+    variables: { HOME: userHome(config.environment), ...hostVariables(config.environment) },
+    command: launchCommand(config.environment, directory !== undefined),
+  };
+  const edits = host ? changesFor(config, host, installation, remove) : [];
+  const changes = edits.map((change) => ({ path: change.path, diff: describeChange(change) }));
+  if (names.length > 0)
+    changes.push({ path: configPath(config.home), diff: names.map((name) => `+${name}: (hidden)`).join("\n") });
+  const result: SetupResult = { host: host ?? null, changes, applied: false, backfilled: null, notes };
+  if (request.dry_run) return result;
+
+  if (changes.length > 0 && !request.yes) {
+    if (!user.ask) {
+      const paths = changes.map(({ path }) => path).join(" and ");
+      throw new HaimaError(
+        "CONFIRMATION_NEEDED",
+        `Setup would change ${paths}.`,
+        "Add --dry-run to see how, or --yes to go ahead.",
+      );
+    }
+    if (!(await user.ask(`${describeChanges(changes)}\n\nMake these changes?`))) return result;
+  }
+  if (names.length > 0) await saveSettings(config.home, settings);
+  if (host) await install(config, host, installation, edits, remove);
+  result.applied = true;
+  if (edits.length > 0) notes.push(`Restart ${host} for this to take effect.`);
+  if (remove || !isHistoryHost(host)) return result;
+
+  if (host === "claude-code" && edits.length > 0)
+    notes.push("Claude Code may now read memory without asking. It still asks before it writes.");
+  if (host === "codex" && edits.length > 0) notes.push("Codex runs a hook only once you trust it: open /hooks there.");
+  if (historyPaths(host, installation.variables).length === 0) return result;
+  if (request.backfill || (!request.yes && (await user.ask?.(`Also read all of ${host}'s past conversations?`)))) {
+    result.backfilled = await backfill(config, host, installation.agent, user);
+  } else
+    notes.push(
+      `To read its past conversations too: haima setup ${host} --backfill${directory ? " --scope project" : ""}`,
+    );
+  return result;
+}

@@ -1,0 +1,146 @@
+import { createHash } from "node:crypto";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import type { HistoryHost } from "../hosts/names.ts";
+import type { Environment } from "../runtime/settings.ts";
+import { objectOf, tryJson } from "../sources/json.ts";
+
+/** The holder touches the lock as it works. No process id is kept, since it could name a stranger by now. */
+const LOCK_EXPIRY = 30_000;
+
+/** Hooks of one event start together, and a host gives them ten seconds. */
+const CLAIM_EXPIRY = 10_000;
+
+function hashed(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 24);
+}
+
+/** False when the file exists. */
+function createOnce(path: string, text: string): boolean {
+  try {
+    writeFileSync(path, text, { flag: "wx", mode: 0o600 });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+function removeOlder(paths: string[], before: number): void {
+  for (const path of paths) {
+    if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before) rmSync(path, { force: true });
+  }
+}
+
+/** Says which conversation to read. It holds nothing that was said. */
+export interface SpoolEntry {
+  host: HistoryHost;
+  agent: string;
+  conversation?: string;
+  transcript?: string;
+  /** Where the host was working, for the exclusions. */
+  folders?: string[];
+  variables: Environment;
+}
+
+export interface Taken {
+  entry: Partial<SpoolEntry>;
+  time: number;
+  done(): void;
+}
+
+/** A folder with one small file for each conversation that awaits capture, so it cannot grow with events. */
+export class Spool {
+  readonly folder: string;
+  readonly #lock: string;
+
+  constructor(home: string) {
+    this.folder = join(home, "spool");
+    this.#lock = join(this.folder, "lock");
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+  }
+
+  #path({ host, conversation, transcript }: SpoolEntry, extension: string): string {
+    return join(this.folder, `${host}-${hashed(`${conversation}\n${transcript}`)}.${extension}`);
+  }
+
+  #named(extension: RegExp): string[] {
+    return readdirSync(this.folder)
+      .filter((name) => extension.test(name))
+      .map((name) => join(this.folder, name));
+  }
+
+  add(entry: SpoolEntry): void {
+    const temporary = this.#path(entry, `${process.pid}.tmp`);
+    writeFileSync(temporary, JSON.stringify(entry), { mode: 0o600 });
+    renameSync(temporary, this.#path(entry, "json"));
+    rmSync(this.#path(entry, "count"), { force: true });
+  }
+
+  /** Counts one more message since the conversation was last added, and returns the total. */
+  count(entry: SpoolEntry): number {
+    appendFileSync(this.#path(entry, "count"), ".", { mode: 0o600 });
+    return statSync(this.#path(entry, "count")).size;
+  }
+
+  /** Of the hooks that get one event, as the plugin's and setup's both do, only the first to claim it answers. */
+  claim(event: string, hook: string): boolean {
+    const claims = join(this.folder, "..", "hosts", "claims");
+    const path = join(claims, hashed(event));
+    mkdirSync(claims, { recursive: true, mode: 0o700 });
+    removeOlder(
+      readdirSync(claims).map((name) => join(claims, name)),
+      Date.now() - CLAIM_EXPIRY,
+    );
+    return createOnce(path, hashed(hook)) || readFileSync(path, "utf8") === hashed(hook);
+  }
+
+  get hasNew(): boolean {
+    return this.#named(/\.json$/).length > 0;
+  }
+
+  get waiting(): number {
+    return this.#named(/\.(?:json|taken)$/).length;
+  }
+
+  /** Sets all entries aside, so that an event during their import is not lost with them. Each stays until `done`. */
+  take(): Taken[] {
+    for (const path of this.#named(/\.json$/)) renameSync(path, path.replace(/json$/, "taken"));
+    return this.#named(/\.taken$/).map((path) => ({
+      entry: objectOf(tryJson(readFileSync(path, "utf8"))),
+      time: statSync(path).mtimeMs,
+      done: () => rmSync(path, { force: true }),
+    }));
+  }
+
+  /** Removes what hooks that were killed left behind. */
+  sweep(before: number): void {
+    removeOlder(this.#named(/\.(?:count|tmp)$/), before);
+  }
+
+  /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */
+  lock(): boolean {
+    const held = statSync(this.#lock, { throwIfNoEntry: false });
+    if (held && Math.abs(Date.now() - held.mtimeMs) > LOCK_EXPIRY) this.unlock();
+    return createOnce(this.#lock, "");
+  }
+
+  keepLock(): void {
+    appendFileSync(this.#lock, "");
+    utimesSync(this.#lock, new Date(), new Date());
+  }
+
+  unlock(): void {
+    rmSync(this.#lock, { force: true });
+  }
+}

@@ -1,3 +1,0 @@
-import type { LocalCommand } from "../local-command.ts";
-
-export const meaningCommands: LocalCommand[] = [];

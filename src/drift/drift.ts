@@ -1,0 +1,71 @@
+import { lastChange } from "../records/log.ts";
+import type { Context } from "../runtime/context.ts";
+import { isoTime } from "../runtime/when.ts";
+import { findingOfFact, findingOfMemory, findingOfSource } from "./findings.ts";
+import { ledgerOf, type Reader } from "./ledger.ts";
+import type { Notice, Warnings } from "./notice.ts";
+import { earliestShowing, type Touch, touchesOf } from "./sql.ts";
+
+/** More than this wait for the following result, so that a mass change cannot flood one. */
+const NOTICES_A_RESULT = 10;
+/** As a point of the change log, it is after every change. */
+const TOLD = Number.MAX_SAFE_INTEGER;
+
+const FINDERS = { memory: findingOfMemory, fact: findingOfFact, source: findingOfSource };
+
+async function check(context: Context, reader: Reader, through: number): Promise<Notice[]> {
+  const { db, caller } = context;
+  const unsaved = new Map(reader.checked === through ? [] : reader.unsaved);
+  reader.checked ??= Math.min(through, (await earliestShowing(db, caller.connection)) ?? through, ...unsaved.values());
+  if (reader.checked >= through) return [];
+  const touched = new Map<string, Touch & { first: number }>();
+  for (const touch of await touchesOf(db, caller.connection, [...unsaved.keys()], reader.checked, through)) {
+    const isOutranked = touch.kind === "source" && touched.has(touch.target);
+    if (!isOutranked && touch.seq > (unsaved.get(touch.target) ?? touch.shownAt!))
+      touched.set(touch.target, { ...touch, first: touched.get(touch.target)?.first ?? touch.seq });
+  }
+  const ledger = ledgerOf(context);
+  const notices: Notice[] = [];
+  for (const { kind, target, agent, time, batch, ownBatch, first } of touched.values()) {
+    if (notices.length === NOTICES_A_RESULT) {
+      reader.checked = first - 1;
+      return notices;
+    }
+    const { notice, successor } = await FINDERS[kind](context, target);
+    ledger.note(context, [target], notice || successor ? TOLD : through);
+    if (successor) ledger.note(context, [successor], through);
+    if (notice && ownBatch === null && !unsaved.has(batch)) notices.push({ ...notice, by: agent, time: isoTime(time) });
+  }
+  reader.checked = through;
+  return notices;
+}
+
+export interface Watch<Output> {
+  /** Only a tool's result carries warnings: other operations run inside commands that would drop them. */
+  warns: boolean;
+  writes: boolean;
+  shown(output: Output): string[];
+}
+
+/** Runs an operation, notes what it showed, and adds what has changed of all that its connection was shown before. */
+export async function watchingDrift<Output extends object>(
+  context: Context,
+  { warns, writes, shown }: Watch<Output>,
+  run: () => Promise<Output>,
+): Promise<Output & Warnings> {
+  // Read first: a change made while the operation runs may be missing from its result.
+  const seq = await lastChange(context.db);
+  const output = await run();
+  const ledger = ledgerOf(context);
+  const reader = ledger.readerOf(context.caller.connection);
+  const checking = warns ? reader.turn.then(() => check(context, reader, seq)) : Promise.resolve([]);
+  reader.turn = Promise.allSettled([reader.turn, checking]);
+  const notices = await checking;
+  const ids = shown(output);
+  // Its own batches are noted too, as a connection needs no warning of what it did itself.
+  ledger.note(context, writes ? [...ids, context.batch.id] : ids, seq);
+  // Being injected at wake-up is not being asked for.
+  if (!writes && context.batch.operation !== "wake_up") ledger.count(ids, context.batch.time);
+  if (reader.checked !== undefined && reader.checked > seq) reader.checked = seq;
+  return notices.length > 0 ? { ...output, notices } : output;
+}

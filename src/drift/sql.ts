@@ -1,0 +1,54 @@
+import { type Db, scalar } from "../db/database.ts";
+import { oneOf, type Sql, sql } from "../db/sql.ts";
+
+/** That a connection knows a record as it stood at this point of the change log. */
+export type Showing = { connection: string; target: string; seq: number; time: number };
+
+export function saveShowings(tx: Db, showings: Showing[]): Promise<void> {
+  const conflict = sql`on conflict (connection, target) do update set seq = excluded.seq, time = excluded.time`;
+  return tx.insert("shown", showings, conflict);
+}
+
+export async function dropShowingsBefore(tx: Db, time: number): Promise<void> {
+  await tx.run(sql`delete from shown where time < ${time}`);
+}
+
+export async function earliestShowing(db: Db, connection: string): Promise<number | undefined> {
+  return (
+    (await scalar<number | null>(db, sql`select min(seq) from shown where connection = ${connection}`)) ?? undefined
+  );
+}
+
+export interface Touch {
+  seq: number;
+  /** `source` is a change to the memory that a fact rests on. */
+  kind: "memory" | "fact" | "source";
+  target: string;
+  agent: string;
+  time: number;
+  batch: string;
+  /** From the saved showings. */
+  shownAt: number | null;
+  ownBatch: number | null;
+}
+
+/** The changes in (after, through] to what a connection was shown, saved or among `unsaved`. Oldest first. */
+export function touchesOf(
+  db: Db,
+  connection: string,
+  unsaved: string[],
+  after: number,
+  through: number,
+): Promise<Touch[]> {
+  const touching = (kind: Sql, target: Sql, joined: Sql, condition: Sql): Sql =>
+    sql`select c.seq, ${kind} as kind, ${target} as target, c.batch, b.agent, b.time, s.seq as "shownAt",
+        (select own.seq from shown own where own.connection = ${connection} and own.target = c.batch) as "ownBatch"
+      from changes c ${joined} left join shown s on s.connection = ${connection} and s.target = ${target}
+        left join batches b on b.id = c.batch
+      where c.seq > ${after} and c.seq <= ${through} and c.action <> 'add' and ${condition}
+        and (c.action <> 'update' or c.new_values like '%"state"%')
+        and (s.seq is not null or ${target} ${oneOf(unsaved)})`;
+  const direct = touching(sql`c.kind`, sql`c.target`, sql``, sql`c.kind in ('memory', 'fact')`);
+  const derived = touching(sql`'source'`, sql`f.id`, sql`cross join facts f`, sql`f.memory = c.target`);
+  return db.all(sql`${direct} union all ${derived} order by 1`);
+}

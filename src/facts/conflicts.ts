@@ -1,0 +1,163 @@
+import { HaimaError } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import type { Context } from "../runtime/context.ts";
+import { nameKey } from "../text/names.ts";
+import { aliasesOf, usableAliasesOf } from "./aliases.ts";
+import type { Claim, Fact, FactDraft } from "./fact.ts";
+import { listFacts } from "./sql.ts";
+import { endOf, handsOver, holdsAt, LONGEST_DAY, overlap, startOf } from "./validity.ts";
+import { amendFact, prepareFacts, storeFacts } from "./write.ts";
+
+export interface Conflict {
+  fact: Fact;
+  /** `ended`: that fact now ends where the new one starts. `later`: the new one ends where that starts. */
+  outcome: "ended" | "later" | "unresolved";
+}
+
+export interface Recorded {
+  fact: Fact;
+  /** False when the store held it already. */
+  added: boolean;
+  conflicts: Conflict[];
+}
+
+export function isSingleValued({ config }: Pick<Context, "config">, predicate: string): boolean {
+  const key = nameKey(predicate);
+  return config.facts.single_valued.some((single) => nameKey(single) === key);
+}
+
+function outcomeOf(fact: Fact, rival: Fact, replace: boolean): Conflict["outcome"] {
+  // What only its author can see must not change what the others see, nor one project what holds for all.
+  const mayEnd = (!fact.private || rival.private) && fact.project === rival.project;
+  if (fact.validFrom === null) return "unresolved";
+  const mayBeEnded = (!rival.private || fact.private) && (rival.project === null || rival.project === fact.project);
+  if (startOf(rival) > startOf(fact)) return mayBeEnded ? "later" : "unresolved";
+  // An undated rival is known to have held only on the day that it was recorded.
+  const succeeds = (rival.validFrom ?? rival.recordedAt - LONGEST_DAY) < fact.validFrom && endOf(rival) <= endOf(fact);
+  return mayEnd && (replace || succeeds) ? "ended" : "unresolved";
+}
+
+/**
+ * Adds a fact, and reports the others that give its subject another object at the same time. Where start dates put
+ * two in order, the earlier ends as the later starts. `replace` does that for any predicate, from now unless dated.
+ */
+export async function addFact(context: Context, draft: FactDraft, { replace = false } = {}): Promise<Recorded> {
+  const [prepared] = await prepareFacts(context, [draft]);
+  if (!prepared) throw new HaimaError("CONFLICT", "The source of this fact was purged.", "Leave the fact out.");
+  const now = context.batch.time;
+  const aliases = await aliasesOf(context);
+  const isExclusive = replace || isSingleValued(context, prepared.predicate);
+  const objects = aliases.keysOf(prepared.object);
+  return context.db.write(async (tx) => {
+    const related = await listFacts(tx, context.caller, {
+      subjects: aliases.keysOf(prepared.subject),
+      predicate: nameKey(prepared.predicate),
+      objects: isExclusive ? undefined : objects,
+    });
+    const nearby = related.filter(({ project }) => !project || !prepared.project || project === prepared.project);
+    const [same, others] = [true, false].map((wanted) =>
+      nearby.filter(({ object }) => objects.includes(nameKey(object)) === wanted),
+    ) as [Fact[], Fact[]];
+    // Undated, it is a claim about the present, or about the time since the others ended.
+    const undated = prepared.validFrom === null && prepared.validTo === null;
+    const claimed = undated ? { validFrom: now, validTo: null } : prepared;
+    const fact = { ...prepared, validFrom: undated && replace ? now : prepared.validFrom };
+    const conflicts = others
+      .filter((rival) => overlap(claimed, rival) && !handsOver(rival, claimed) && !handsOver(claimed, rival))
+      .map((rival): Conflict => ({ fact: rival, outcome: outcomeOf(fact, rival, replace) }));
+    const next = conflicts
+      .filter(({ outcome }) => outcome === "later")
+      .sort((a, b) => startOf(a.fact) - startOf(b.fact))[0];
+    if (next) Object.assign(fact, { validTo: next.fact.validFrom, supersededBy: next.fact.id });
+    else if (undated && !replace && isExclusive) fact.validFrom = lastEnd([...same, ...others], now);
+    const known = same.find(
+      (held) =>
+        held.private === fact.private &&
+        (held.project === null || held.project === fact.project) &&
+        (undated
+          ? holdsAt(held, now)
+          : held.validFrom === fact.validFrom && (fact.validTo ?? endOf(held)) === endOf(held)),
+    );
+    const added = !known && (await storeFacts(context, tx, [fact])).length > 0;
+    for (const conflict of conflicts.filter(({ outcome }) => outcome === "ended")) {
+      const patch = { validTo: fact.validFrom, supersededBy: (known ?? fact).id };
+      conflict.fact = await amendFact(context, tx, conflict.fact, "supersede", patch);
+    }
+    return { fact: known ?? fact, added, conflicts };
+  });
+}
+
+function lastEnd(facts: Fact[], now: number): number | null {
+  const ends = facts.map(endOf).filter((end) => end <= now);
+  return ends.length > 0 ? Math.max(...ends) : null;
+}
+
+/** The facts that the caller may see with this id, or with these three parts in any spelling. */
+export async function findFacts(context: Context, db: Db, which: string | Claim, project?: string): Promise<Fact[]> {
+  if (typeof which === "string") return listFacts(db, context.caller, { ids: [which] });
+  const aliases = await aliasesOf(context, db);
+  const facts = await listFacts(db, context.caller, {
+    subjects: aliases.keysOf(which.subject),
+    predicate: nameKey(which.predicate),
+    objects: aliases.keysOf(which.object),
+    project,
+  });
+  const here = context.caller.place.project;
+  // Another project's fact is changed only by naming that project.
+  return here && !project ? facts.filter((fact) => fact.project === null || fact.project === here) : facts;
+}
+
+export async function requireFacts(context: Context, db: Db, which: string | Claim, project?: string): Promise<Fact[]> {
+  const facts = await findFacts(context, db, which, project);
+  if (facts.length > 0) return facts;
+  const name = typeof which === "string" ? which : `${which.subject} → ${which.predicate} → ${which.object}`;
+  throw new HaimaError(
+    "NOT_FOUND",
+    `There is no fact "${name}".`,
+    "Look at the subject's facts first, and name the project if it is another's.",
+  );
+}
+
+/** Ends facts at `end` (exclusive), keeping their history. Returns those that it changed: none if they had ended. */
+export function invalidateFacts(
+  context: Context,
+  which: string | Claim,
+  end: number,
+  project?: string,
+): Promise<Fact[]> {
+  return context.db.write(async (tx) => {
+    const open = (await requireFacts(context, tx, which, project)).filter((fact) => endOf(fact) > end);
+    const begun = open.filter((fact) => startOf(fact) < end || (startOf(fact) === end && end === context.batch.time));
+    if (open.length > 0 && begun.length === 0) {
+      throw new HaimaError("INVALID_INPUT", "ended: before the fact began.", "Give a later date, or retract the fact.");
+    }
+    const ended: Fact[] = [];
+    for (const fact of begun) ended.push(await amendFact(context, tx, fact, "invalidate", { validTo: end }));
+    return ended;
+  });
+}
+
+/** What a fact had superseded holds again. */
+export async function reopenBehind(context: Context, tx: Db, fact: Fact): Promise<void> {
+  const filter = {
+    subjects: (await usableAliasesOf(context, tx)).keysOf(fact.subject),
+    predicate: nameKey(fact.predicate),
+  };
+  const related = await listFacts(tx, null, filter);
+  // As it is now: reopening behind another fact may have moved its end.
+  const { validTo, supersededBy } = related.find(({ id }) => id === fact.id) ?? fact;
+  for (const earlier of related.filter((other) => other.supersededBy === fact.id))
+    await amendFact(context, tx, earlier, "update", { validTo, supersededBy });
+}
+
+/** For what was never true. */
+export function retractFacts(context: Context, which: string | Claim, project?: string): Promise<Fact[]> {
+  return context.db.write(async (tx) => {
+    const retracted: Fact[] = [];
+    for (const fact of await requireFacts(context, tx, which, project)) {
+      await reopenBehind(context, tx, fact);
+      retracted.push(await amendFact(context, tx, fact, "retract", { state: "withdrawn" }));
+    }
+    return retracted;
+  });
+}

@@ -1,0 +1,61 @@
+import { existsSync, realpathSync } from "node:fs";
+import { expandPath } from "../runtime/home.ts";
+import { placeOf } from "../runtime/place.ts";
+import type { Config } from "../runtime/settings.ts";
+import type { SourceRecord } from "../sources/records.ts";
+import { fold } from "../text/fold.ts";
+import { isHistoryHost } from "./names.ts";
+
+export function isPaused({ capture }: Config, time: number): boolean {
+  return capture.pauses.some((pause) => {
+    const [from = "", to] = pause.split("/");
+    return time >= Date.parse(from) && (!to || time < Date.parse(to));
+  });
+}
+
+/** Letter case is ignored everywhere: excluding a little too much is the safer mistake. */
+function comparable(path: string): string {
+  return `${fold(existsSync(path) ? realpathSync.native(path) : path)
+    .replaceAll("\\", "/")
+    .replace(/\/+$/, "")}/`;
+}
+
+export function isFolderRule(rule: string): boolean {
+  return /^(?:[~/\\]|[a-z]:)/i.test(rule);
+}
+
+/** A folder rule covers all beneath it and a repository's worktrees. Any other names a project, in full or by its end. */
+export function isExcluded({ capture, environment }: Config, directory: string): boolean {
+  if (capture.exclude.length === 0) return false;
+  const places = [directory, placeOf(directory).project ?? directory].map(comparable);
+  return capture.exclude.some((rule) => {
+    if (!isFolderRule(rule)) return places.some((place) => `/${place}`.endsWith(`/${fold(rule)}/`));
+    const folder = comparable(rule.startsWith("~") ? expandPath(rule, environment) : rule);
+    return places.some((place) => place.startsWith(folder));
+  });
+}
+
+/** Holds a host's history to the user's exclusions and pauses, whether it is captured live or backfilled. */
+export async function* underCaptureRules(
+  records: AsyncIterable<SourceRecord>,
+  config: Config,
+): AsyncIterable<SourceRecord> {
+  for await (const record of records) {
+    if (record.kind === "document" && record.directory) {
+      if (isExcluded(config, record.directory)) yield { kind: "skipped", reason: "excluded from capture" };
+      else
+        yield isPaused(config, record.time ?? 0)
+          ? { kind: "skipped", reason: "said while capture was paused" }
+          : record;
+    } else if (record.kind !== "conversation" || !(record.directory || isHistoryHost(record.key?.split(":")[0]))) {
+      yield record;
+    } else if (record.directory && isExcluded(config, record.directory)) {
+      yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
+    } else {
+      const messages = record.messages.filter(({ time }) => time === undefined || !isPaused(config, time));
+      const count = record.messages.length - messages.length;
+      if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
+      if (messages.length > 0) yield { ...record, messages };
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { readHead } from "../../sources/file.ts";
+import { objectOf, stringOf, tryJson } from "../../sources/json.ts";
+import type { Source } from "../../sources/source.ts";
+import { text } from "../../sources/text.ts";
+import { notesProject } from "../paths.ts";
+
+/** How Claude Code names the folder of a directory's transcripts. */
+function dashed(path: string): string {
+  return path.replace(/[^a-z\d]/gi, "-");
+}
+
+/** Where the conversations in a project's folder began. A conversation can be resumed from another directory. */
+function recordedDirectory(project: string): string | undefined {
+  let other: string | undefined;
+  for (const name of readdirSync(project).filter((one) => one.endsWith(".jsonl"))) {
+    const path = join(project, name);
+    const field = /"cwd":"(?:[^"\\]|\\.)*"/.exec(readHead(path, statSync(path).size).toString())?.[0];
+    const directory = stringOf(objectOf(tryJson(`{${field}}`)).cwd);
+    if (directory && dashed(directory) === basename(project)) return directory;
+    other ??= directory;
+  }
+  return other;
+}
+
+/** The directory at or under `folder` that has this dashed name. */
+function directoryNamed(name: string, folder: string): string | undefined {
+  if (dashed(folder) === name) return folder;
+  try {
+    return readdirSync(folder)
+      .map((entry) => join(folder, entry))
+      .filter((path) => `${name}-`.startsWith(`${dashed(path)}-`))
+      .map((path) => directoryNamed(name, path))
+      .find(Boolean);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Claude Code's own memory files, which belong to the project of the transcripts beside them. */
+export const claudeNotes: Source = {
+  name: "Claude Code's memory",
+  recognises: (file) => notesProject(file.path) !== undefined && existsSync(file.path),
+  async *read(file, options) {
+    const project = notesProject(file.path)!;
+    const name = basename(project);
+    // Claude Code deletes transcripts after a month, and keeps these files.
+    const directory = recordedDirectory(project) ?? directoryNamed(name, name.startsWith("-") ? "/" : `${name[0]}:\\`);
+    if (!directory) return yield { kind: "skipped", reason: "memory of a folder that is gone" };
+    const time = statSync(file.path).mtimeMs;
+    for await (const record of text.read(file, options))
+      yield record.kind === "document" ? { ...record, directory, time } : record;
+  },
+};

@@ -1,0 +1,48 @@
+import { Skips, spokenText } from "../../sources/conversation.ts";
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../../sources/json.ts";
+import type { MessageRecord } from "../../sources/records.ts";
+import { answersText, OTHER_AGENT } from "../asides.ts";
+
+/** Anchored, since a command's output may quote it. */
+const REFUSAL =
+  /^(?:The user doesn't want to proceed|Permission for this tool use was denied)[^\n]{0,400}[Tt]he user said:\n/;
+
+export type Aside = Pick<MessageRecord, "speaker" | "text"> & { isPlan?: true };
+
+function plan(text: unknown): Aside[] {
+  return typeof text === "string" ? [{ speaker: "assistant", text, isPlan: true }] : [];
+}
+
+function refusal(line: JsonObject, result: JsonObject): Aside[] {
+  const text = spokenText(result.content, new Skips());
+  const isBare = line.holdsPersonsWords === true && objectOf(line.permissionDecision).source === "user_reject";
+  return isBare || REFUSAL.test(text) ? [{ speaker: "user", text: text.replace(REFUSAL, "") }] : [];
+}
+
+function answers({ answers, annotations }: JsonObject): Aside[] {
+  const text = answersText(
+    Object.entries(objectOf(answers)).map(([question, answer]) => [
+      question,
+      Array.isArray(answer) ? answer.join(", ") : stringOf(answer),
+      stringOf(objectOf(objectOf(annotations)[question]).notes),
+    ]),
+  );
+  return [{ speaker: "user", text }];
+}
+
+/** What a line of Claude Code's holds besides its text: answers, reasons for a refusal, plans and sub-agents' reports. */
+export function asidesOf(line: JsonObject): Aside[] {
+  const blocks = objectsOf(objectOf(line.message).content);
+  if (line.type === "assistant")
+    return blocks.flatMap(({ name, input }) => (name === "ExitPlanMode" ? plan(objectOf(input).plan) : []));
+  if (line.planContent)
+    return [...plan(line.planContent), { speaker: "user", text: stringOf(line.planFeedback) ?? "" }];
+  const result = blocks.find(({ type }) => type === "tool_result");
+  const details = objectOf(line.toolUseResult);
+  if (!result) return [];
+  if (result.is_error) return refusal(line, result);
+  if (details.answers && details.questions) return answers(details);
+  if (details.agentId && details.content)
+    return [{ speaker: OTHER_AGENT, text: spokenText(details.content, new Skips()) }];
+  return "isAgent" in details ? plan(details.plan) : [];
+}

@@ -1,0 +1,124 @@
+import { decodeXML } from "entities";
+import { digest, messageKey, Skips, spokenText, withoutBlocks, withoutInjected } from "../../sources/conversation.ts";
+import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
+import { insideTag, OTHER_AGENT } from "../asides.ts";
+import type { Log, LogFormat } from "../log.ts";
+import { type Aside, asidesOf } from "./tool-calls.ts";
+
+const NOISE_TAGS =
+  /<(system-reminder|command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook|ide_[a-z_]+)[\s>]/g;
+const NOISE_OPENING =
+  /^(?:\[Request interrupted|Stop hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous)/;
+/** Asks for the name of a conversation, session or branch itself, and not for a thing "that" or "to" make one. */
+const NAMING_PROMPT =
+  /^.{0,200}\b(?:generate|write|create|suggest)\b(?:(?!\b(?:that|which|to|for)\b).){0,60}\b(?:branch name|(?:conversation|session|branch) title|title\b[^.]{0,80}\b(?:conversation|session|branch))\b/is;
+const BOOKKEEPING =
+  /^(?:summary|custom-title|ai-title|progress|file-history-snapshot|queue-operation|last-prompt|permission-mode)$/;
+
+function typedByUser(text: string): string {
+  const inside = (tag: string): string =>
+    (text.startsWith("<command-") && text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0]?.trim()) || "";
+  if (inside("command-args")) return `${inside("command-name")} ${inside("command-args")}`.trim();
+  const typed = withoutBlocks(text, NOISE_TAGS);
+  return NOISE_OPENING.test(typed) ? "" : typed;
+}
+
+const AGENT_TAG = /^\s*<(cross-session-message|agent-message|teammate-message)[\s>]/;
+/** Origins whose words are somebody's. The others are the host's own prompting. */
+const SPEAKING_ORIGIN = /^(?:peer|coordinator|channel|unclassified)$/;
+
+/**
+ * Claude Code files all that prompts a turn under the user. Undefined when a person typed it; otherwise what another
+ * agent said in it, which may be nothing.
+ */
+function otherAgentsWords(prompt: JsonObject, text: string): string | undefined {
+  const origin = objectOf(prompt.origin);
+  if (text.startsWith("<task-notification>")) return decodeXML(insideTag(text, "result") ?? "");
+  const tag = AGENT_TAG.exec(text)?.[1];
+  const bodies = text.split(new RegExp(`(?<=</${tag}>)`)).flatMap((block) => (tag && insideTag(block, tag)) || []);
+  // Teammates also send each other signals, such as that they are idle, as JSON.
+  if (bodies.length > 0) return bodies.filter((body) => !isObject(tryJson(body))).join("\n\n");
+  if (SPEAKING_ORIGIN.test(stringOf(origin.kind) ?? "")) return stringOf(origin.body) ?? (prompt.isMeta ? "" : text);
+  if (prompt.isMeta || (origin.kind && origin.kind !== "human")) return "";
+  return prompt.hostSaysNotTyped ? typedByUser(text) : undefined;
+}
+
+function idOf(line: JsonObject): string | undefined {
+  return stringOf(objectOf(line.forkedFrom).messageUuid) ?? stringOf(line.uuid);
+}
+
+function takeAside(line: JsonObject, log: Log, { speaker, text, isPlan }: Aside): void {
+  // A plan is proposed, approved and perhaps carried into a new conversation, and is the same plan each time.
+  const key = isPlan
+    ? `claude-code:plan:${digest(`${log.state.directory}\n${text.trim()}`)}`
+    : messageKey("claude-code", idOf(line), line.timestamp, text);
+  log.addAside({ key, speaker, text, time: timeOf(line.timestamp) ?? log.last?.time });
+}
+
+/** `prompt` is the line itself or, for what arrived during a turn, its attachment. */
+function takePrompt(line: JsonObject, log: Log, prompt: JsonObject, content: unknown): void {
+  const text = otherAgentsWords(prompt, spokenText(content, new Skips()));
+  if (text === undefined) takeMessage(line, log, "user", content);
+  else if (text) takeAside(line, log, { speaker: OTHER_AGENT, text });
+  else log.skips.add("host noise");
+}
+
+function takeMessage(line: JsonObject, log: Log, speaker: string, content: unknown): undefined {
+  const { state, skips, last } = log;
+  const spoken = spokenText(content, skips);
+  const text = speaker === "user" ? typedByUser(spoken) : spoken;
+  if (!text.trim()) return spoken ? skips.add("host noise") : undefined;
+  if (state.count === 0 && stringOf(line.entrypoint)?.startsWith("sdk") && NAMING_PROMPT.test(text))
+    state.ignored = "host's own chat";
+  // One reply is written as a line for each block, or as ever longer drafts.
+  const reply = speaker === "assistant" ? stringOf(objectOf(line.message).id) : undefined;
+  if (last?.speaker === "assistant" && reply && reply === state.memo) {
+    last.text = withoutInjected(text.startsWith(last.text) ? text : `${last.text}\n\n${text}`);
+    return;
+  }
+  state.memo = reply;
+  const time = timeOf(line.timestamp) ?? last?.time;
+  log.add({ key: messageKey("claude-code", idOf(line), line.timestamp, text), speaker, text, time });
+}
+
+export const claudeCode: LogFormat = {
+  name: "claude-code",
+  label: "a Claude Code transcript",
+  opening: /^\{"parentUuid":/,
+  recognises: (line) =>
+    line.type === "user" || line.type === "assistant"
+      ? objectOf(line.message).content !== undefined
+      : (BOOKKEEPING.test(stringOf(line.type) ?? "") || "parentUuid" in line) &&
+        ["sessionId", "leafUuid", "messageId"].some((key) => key in line),
+  start(file, log) {
+    if (/[\\/]subagents[\\/](?:[^\\/]+[\\/])*agent-[^\\/]+$/.test(file.path)) log.state.ignored = "sub-agent";
+  },
+  take(line, log) {
+    const { state, skips } = log;
+    const message = objectOf(line.message);
+    const attachment = objectOf(line.attachment);
+    if (line.isSidechain) {
+      // Older versions keep a sub-agent's log beside the main ones.
+      if (!state.id) state.memo = "sidechain";
+      return skips.add("sub-agent");
+    }
+    state.id ??= stringOf(line.sessionId);
+    state.directory ??= stringOf(line.cwd);
+    state.title =
+      stringOf(line.customTitle) ??
+      state.title ??
+      stringOf(line.aiTitle) ??
+      (line.type === "summary" ? stringOf(line.summary) : undefined);
+    if (line.isCompactSummary) return skips.add("compaction summary");
+    if (line.isApiErrorMessage || message.model === "<synthetic>") return skips.add("host noise");
+    if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
+    else if (line.type === "user" && !line.planContent) takePrompt(line, log, line, message.content);
+    else if (attachment.type === "queued_command")
+      takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
+    else skips.add("bookkeeping");
+    for (const aside of asidesOf(line)) takeAside(line, log, aside);
+  },
+  finish({ state }) {
+    if (state.count === 0 && state.memo === "sidechain") state.ignored = "sub-agent";
+  },
+};

@@ -1,0 +1,42 @@
+import type { Category } from "../text/classify.ts";
+import { classify } from "../text/classify.ts";
+import { cutMarkdown, cutPlain, type Passage } from "../text/passages.ts";
+import { buildSegment, type Indexed, mergeSegments, PASSAGES_A_BUILD, type PlacedSegment } from "./build.ts";
+import type { Segment } from "./segment.ts";
+
+export interface Unanalysed extends Indexed {
+  kind: string;
+  source: string | null;
+  text: string;
+}
+
+export interface Analysis {
+  memories: { passages: Passage[]; topic: string; category: Category }[];
+  segment: Segment;
+}
+
+/** In source code and data files, `#` starts a comment and not a heading. */
+const MARKDOWN_SOURCES =
+  /(?:\.(?:md|markdown|mdx|txt|pdf|docx|pptx|xlsx|xlsm|x?html?|epub|csv|tsv|ipynb|zip)|[/\\][^./\\]*)$/i;
+
+function analyse(memories: Unanalysed[]): Analysis {
+  const analysed = memories.map(({ kind, source, text }) => {
+    const isMarkdown = kind === "page" || (kind === "document" && (!source || MARKDOWN_SOURCES.test(source)));
+    return { passages: isMarkdown ? cutMarkdown(text) : cutPlain(text), ...classify(text) };
+  });
+  const passages = memories.flatMap((memory, index) =>
+    analysed[index]!.passages.map(({ start, end, heading }) => ({
+      text: memory.text.slice(start, end),
+      heading,
+      memory,
+    })),
+  );
+  const parts: PlacedSegment[] = [];
+  for (let base = 0; base === 0 || base < passages.length; base += PASSAGES_A_BUILD) {
+    parts.push({ ...buildSegment(passages.slice(base, base + PASSAGES_A_BUILD)), base });
+  }
+  return { memories: analysed, segment: mergeSegments(parts) };
+}
+
+/** The pure, heavy steps of indexing, which run on either thread. */
+export const STEPS = { analyse, build: buildSegment, merge: mergeSegments };

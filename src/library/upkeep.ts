@@ -1,0 +1,50 @@
+import { DAY } from "../base/durations.ts";
+import { groupBy } from "../base/group-by.ts";
+import type { Db } from "../db/database.ts";
+import { restoreStranded } from "../memories/duplicates.ts";
+import { ANY_STATE } from "../memories/memory.ts";
+import { amend } from "../memories/record.ts";
+import { listHeads } from "../memories/sql.ts";
+import { usesOf } from "../memories/uses.ts";
+import type { Context } from "../runtime/context.ts";
+import { type Move, reorganise } from "./capacity.ts";
+import { changeEntry } from "./entries.ts";
+import { type Entry, IN_NOTES } from "./entry.ts";
+import { pointerOf } from "./format.ts";
+import { listEntries, staleReflections, strayEntries } from "./sql.ts";
+
+/** Demotes, promotes and archives, so that every page stays inside its cap. */
+export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
+  const entries = await listEntries(tx, null, { states: IN_NOTES });
+  const sections = groupBy(entries, pointerOf);
+  // An entry is recalled when its section or one of its sources is read.
+  const namesOf = (entry: Entry): string[] => [
+    ...sections.get(pointerOf(entry))!.map(({ id }) => id),
+    ...entry.sources.map(({ memory }) => memory),
+  ];
+  const uses = await usesOf(tx, [...new Set(entries.flatMap(namesOf))]);
+  const ageing = {
+    now: context.now(),
+    lifetime: context.config.library.demote_after_days * DAY,
+    recalledAt: (entry: Entry): number => Math.max(...namesOf(entry).map((name) => uses.get(name)?.time ?? 0)),
+  };
+  const moves = [...groupBy(entries, ({ project }) => project).values()].flatMap((own) => reorganise(own, ageing));
+  for (const { entry, state } of moves)
+    await changeEntry(context, tx, entry, state === "indexed" ? "promote" : "demote", { state, touched: ageing.now });
+  return moves;
+}
+
+/** Brings what sleep made in line with what has since happened to its sources. */
+export async function followSources(context: Context, tx: Db): Promise<void> {
+  for (const { id, project } of await strayEntries(tx)) {
+    const [entry] = await listEntries(tx, null, { ids: [id], unfounded: true });
+    await changeEntry(context, tx, entry!, "move", { project });
+  }
+  await restoreStranded(context, tx);
+  const stale = await listHeads(tx, null, { ids: await staleReflections(tx), states: ANY_STATE });
+  await amend(
+    context,
+    tx,
+    stale.map((memory) => ({ memory, action: "withdraw", patch: { state: "withdrawn" } })),
+  );
+}

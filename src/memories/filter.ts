@@ -1,0 +1,35 @@
+import type { Sql } from "../db/sql.ts";
+import { allOf, oneOf, sql } from "../db/sql.ts";
+import type { Viewer } from "../records/visibility.ts";
+import { visibleTo } from "../records/visibility.ts";
+import { fold } from "../text/fold.ts";
+import type { MemoryFilter } from "./memory.ts";
+
+function inProject({ project, global }: MemoryFilter): Sql | undefined {
+  if (project === undefined) return global ? sql`m.project is null` : undefined;
+  return global ? sql`m.project = ${project} or m.project is null` : sql`m.project = ${project}`;
+}
+
+/** The condition on `memories m` for what a viewer may see and asked for. */
+export function memoriesMatching(viewer: Viewer, filter: MemoryFilter): Sql {
+  const { ids, topic, category, kinds, agent, speaker, chat, source, tags = [], since, until, states } = filter;
+  const byName = ids !== undefined || filter.project !== undefined || chat !== undefined;
+  return allOf(
+    states ? sql`m.state ${oneOf(states)}` : sql`m.state = 'active'`,
+    visibleTo(viewer, "m", byName),
+    inProject(filter),
+    ids && sql`m.id ${oneOf(ids)}`,
+    kinds && sql`m.kind ${oneOf(kinds)}`,
+    topic !== undefined && sql`m.topic = ${topic}`,
+    category !== undefined && sql`m.category = ${category}`,
+    agent !== undefined && sql`m.agent = ${agent}`,
+    speaker !== undefined && sql`m.folded_speaker = ${fold(speaker)}`,
+    source !== undefined && sql`m.source = ${source}`,
+    filter.pinned && sql`m.pinned = 1`,
+    since !== undefined && sql`m.time >= ${since}`,
+    until !== undefined && sql`m.time < ${until}`,
+    chat !== undefined &&
+      sql`m.conversation in (select id from conversations where id = ${chat} or folded_title = ${fold(chat)})`,
+    ...tags.map((tag) => sql`m.num in (select memory from tags where tag = ${tag})`),
+  );
+}

@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { RECORD_KINDS } from "../app/kinds.ts";
+import type { Readable } from "../records/kind.ts";
+import type { Context } from "../runtime/context.ts";
+import { Label } from "../runtime/fields.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import { quote } from "../text/inert.ts";
+import { dayOf } from "../text/time.ts";
+import { fitTokens } from "../text/tokens.ts";
+import { Attribution, attributionOf, headline } from "./fields.ts";
+import { DEFAULT_IMPORTANCE } from "./memory.ts";
+import { notFound } from "./record.ts";
+import { sonarLine } from "./sonar.ts";
+import { listMemories, predecessorsOf } from "./sql.ts";
+
+async function readConversation({ db, caller, config }: Context, id: string): Promise<Readable | undefined> {
+  const messages = await listMemories(db, caller, { chat: id }, { order: "oldest" });
+  const lines = messages.map(({ time, speaker, text }) => `${dayOf(time, config.time_zone)} ${speaker}: ${text}`);
+  return lines.length > 0
+    ? { id: messages[0]!.conversation!, kind: "conversation", text: lines.join("\n\n") }
+    : undefined;
+}
+
+export async function readById(context: Context, id: string): Promise<Readable> {
+  for (const kind of RECORD_KINDS) {
+    const found = await kind.read?.(context, id);
+    if (found) return found;
+  }
+  const conversation = await readConversation(context, id);
+  if (!conversation) throw notFound(id);
+  return conversation;
+}
+
+export const get = defineOperation({
+  summary: "Read a memory, conversation or page in full",
+  access: "read",
+  input: z.strictObject({
+    id: Label.describe("Any id or page name"),
+    offset: z.int().min(0).default(0).describe("Where to start"),
+    budget: z.int().min(10).max(20_000).default(4_000).describe("Tokens of text"),
+    sonar: z.boolean().optional().describe("A one-line digest instead"),
+  }),
+  output: z.object({
+    id: z.string(),
+    kind: z.string(),
+    text: z.string(),
+    offset: z.int(),
+    remaining: z.int().describe("Characters after this page"),
+    next_offset: z.int().nullable(),
+    memory: Attribution.extend({
+      context: z.record(z.string(), z.unknown()).nullable(),
+      supersedes: z.array(z.string()),
+    }).optional(),
+  }),
+  tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget", "sonar"] },
+  commands: [{ path: "get", args: ["id"] }],
+  async run({ id, offset, budget, sonar }, context) {
+    const { memory, ...found } = await readById(context, id);
+    if (sonar) found.text = await sonarLine(memory ?? { ...found, title: null, importance: DEFAULT_IMPORTANCE });
+    const from = /[\udc00-\udfff]/.test(found.text[offset] ?? "") ? offset - 1 : Math.min(offset, found.text.length);
+    const text = fitTokens(found.text.slice(from), budget);
+    const remaining = found.text.length - from - text.length;
+    const page = { ...found, text, offset: from, remaining, next_offset: remaining > 0 ? from + text.length : null };
+    if (!memory) return page;
+    const supersedes = (await predecessorsOf(context.db, context.caller, memory.id)).map((head) => head.id);
+    return { ...page, memory: { ...attributionOf(memory), context: memory.context, supersedes } };
+  },
+  render: ({ id, kind, text, memory, remaining, next_offset }, view) =>
+    [
+      memory ? headline(memory, view, memory.conversation && `in ${memory.conversation}`) : `[${id}] ${kind}`,
+      quote(text.trimEnd()),
+      ...(remaining > 0 ? [`${remaining} characters remain; continue at offset ${next_offset}.`] : []),
+    ].join("\n"),
+  shown: ({ id }) => [id],
+});

@@ -1,0 +1,67 @@
+import type { ProgressListener } from "../base/progress.ts";
+import type { Db } from "../db/database.ts";
+import type { IndexedPassage, PlacedSegment } from "../keyword-index/build.ts";
+import { PASSAGES_A_BUILD } from "../keyword-index/build.ts";
+import { indexerOf } from "../keyword-index/indexer.ts";
+import type { StoredSegment } from "../keyword-index/sql.ts";
+import { listSegments } from "../keyword-index/sql.ts";
+import { postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
+import type { Runtime } from "../runtime/context.ts";
+import { ANALYSER_VERSION } from "../text/analyser.ts";
+import { countPassages, lastPassage, passagesBetween } from "./passages.ts";
+
+const PASSAGES_A_GAP = 30_000;
+
+async function rebuild(runtime: Runtime, base: number, span: number, old: StoredSegment[]): Promise<boolean> {
+  const parts: PlacedSegment[] = [];
+  for (let from = base; from < base + span; from += PASSAGES_A_BUILD) {
+    const to = Math.min(base + span, from + PASSAGES_A_BUILD);
+    const row = new Array<IndexedPassage | undefined>(to - from).fill(undefined);
+    for (const { num, text, heading, memory } of await passagesBetween(runtime.db, from, to)) {
+      const { title, tags, speaker, conversation, project, time } = memory;
+      row[num - from] = { text, heading, memory: { title, tags, speaker, conversation, project, time } };
+    }
+    parts.push({ ...(await indexerOf(runtime).run("build", row, row.length * 300)), base: from });
+  }
+  const segment = await indexerOf(runtime).run("merge", parts, postingsIn(parts));
+  return replaceSegments(runtime, base, segment, old);
+}
+
+/** Rebuilds each segment that holds a deleted passage, so that none of its terms is left in the index. */
+export async function dropDeleted(runtime: Runtime, deleted: number[]): Promise<void> {
+  for (;;) {
+    let stale: StoredSegment | undefined;
+    for (const segment of await listSegments(runtime.db)) {
+      const { base, span, passages } = segment;
+      const holdsOne = deleted.some((num) => num >= base && num < base + span);
+      if (holdsOne && (await countPassages(runtime.db, base, base + span)) !== passages) stale ??= segment;
+    }
+    if (!stale) return;
+    await rebuild(runtime, stale.base, stale.span, [stale]);
+  }
+}
+
+/** Rebuilds the index from the stored text, a segment at a time, while searches and writes go on. */
+export async function rebuildIndex(runtime: Runtime, progress: ProgressListener): Promise<number> {
+  const total = await lastPassage(runtime.db);
+  for (let from = 1; from <= total; ) {
+    const next = (await listSegments(runtime.db)).find(({ base, span }) => base + span > from);
+    const inGap = !next || next.base > from;
+    const base = inGap ? from : next.base;
+    const span = inGap ? Math.min(PASSAGES_A_GAP, (next?.base ?? total + 1) - from) : next.span;
+    if (await rebuild(runtime, base, span, inGap ? [] : [next])) from = base + span;
+    progress({ unit: "passages", done: Math.min(total, from - 1), total });
+  }
+  await settleIndex(runtime);
+  return countPassages(runtime.db);
+}
+
+/** How far the index is from the stored text: passages that it lacks, has in excess, or analysed by other rules. */
+export function indexGap(db: Db): Promise<number> {
+  const measure = async (from: Db): Promise<number> => {
+    const current = (await listSegments(from)).filter((segment) => segment.analyser === ANALYSER_VERSION);
+    return Math.abs((await countPassages(from)) - current.reduce((sum, segment) => sum + segment.passages, 0));
+  };
+  // A write between the two counts looks like a gap, so a gap is confirmed under the lock.
+  return measure(db).then((gap) => gap && db.write(measure));
+}

@@ -1,0 +1,219 @@
+import { derivedId } from "../base/ids.ts";
+import { allocate } from "../db/counters.ts";
+import type { Db } from "../db/database.ts";
+import type { Analysis } from "../keyword-index/analyse.ts";
+import { indexerOf } from "../keyword-index/indexer.ts";
+import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
+import { requireProject } from "../projects/names.ts";
+import { registerProjects } from "../projects/sql.ts";
+import { logChanges } from "../records/log.ts";
+import { purgedAmong } from "../records/tombstones.ts";
+import { normaliseName } from "../runtime/caller.ts";
+import type { Context } from "../runtime/context.ts";
+import { cleanText, cleanValue } from "../text/clean.ts";
+import { lastPositions, saveConversations } from "./conversations.ts";
+import {
+  ANY_STATE,
+  type Conversation,
+  DEFAULT_IMPORTANCE,
+  type Draft,
+  type Memory,
+  type MemoryHead,
+} from "./memory.ts";
+import { insertPassages } from "./passages.ts";
+import { type Amendment, amend } from "./record.ts";
+import { insertMemories, listHeads, versionsOf } from "./sql.ts";
+
+export interface Written {
+  id: string;
+  /** `added` includes an earlier version that became current again. */
+  outcome: "added" | "unchanged" | "forgotten" | "purged";
+  /** How many secrets were redacted from it. */
+  secrets: number;
+  superseded: number;
+}
+
+export interface WriteOptions {
+  conversations?: Conversation[];
+  /** Commit only after this, so that batches analysed side by side are stored in order. */
+  after?: Promise<unknown>;
+  /** More to commit in the same transaction. It gets one entry for each draft. */
+  alongside?: (tx: Db, written: Written[]) => Promise<void>;
+}
+
+type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
+  Pick<Draft, "topic" | "category"> & { secrets: number };
+
+async function clean(context: Context, draft: Draft): Promise<Clean> {
+  const { text, secrets } = await cleanText(draft.text);
+  const identity = draft.origin ?? draft.key;
+  const project = draft.project ?? null;
+  requireProject(context.caller, project);
+  return {
+    id: draft.id ?? (identity ? derivedId("m", identity, text) : context.newId("m")),
+    kind: draft.kind,
+    state: draft.state ?? "active",
+    supersededBy: draft.supersededBy ?? null,
+    origin: draft.origin ?? null,
+    title: draft.title ? await cleanValue(draft.title) : null,
+    project,
+    topic: draft.topic && normaliseName(draft.topic),
+    category: draft.category,
+    agent: normaliseName(draft.agent ?? context.caller.agent),
+    speaker: draft.speaker?.replaceAll("\0", "") || null,
+    conversation: draft.conversation ?? null,
+    source: draft.source ?? null,
+    time: Math.round(draft.time ?? context.batch.time),
+    storedAt: Math.round(draft.storedAt ?? context.batch.time),
+    tags: draft.tags?.length ? [...new Set((await cleanValue(draft.tags)).map(normaliseName).filter(Boolean))] : [],
+    importance: draft.importance ?? DEFAULT_IMPORTANCE,
+    pinned: draft.pinned ?? false,
+    private: draft.private ?? false,
+    context: draft.context ? await cleanValue(draft.context) : null,
+    text,
+    secrets,
+  };
+}
+
+interface Plan {
+  fresh: Clean[];
+  stored: Map<string, MemoryHead>;
+  purged: Set<string>;
+}
+
+async function plan(db: Db, memories: Clean[]): Promise<Plan> {
+  const heads = await listHeads(db, null, { ids: memories.map(({ id }) => id), states: ANY_STATE });
+  const stored = new Map(heads.map((head) => [head.id, head]));
+  const unknown = [...new Map(memories.map((memory) => [memory.id, memory])).values()].filter(
+    ({ id }) => !stored.has(id),
+  );
+  const purged = await purgedAmong(db, unknown);
+  return { fresh: unknown.filter(({ id }) => !purged.has(id)), stored, purged };
+}
+
+async function insert(
+  context: Context,
+  tx: Db,
+  fresh: Clean[],
+  { memories: analysed, segment }: Analysis,
+): Promise<void> {
+  // Sent together, since every trip to a database server is made under the lock.
+  const [positions, firstNum, base] = await Promise.all([
+    lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
+    allocate(tx, "memories", fresh.length),
+    allocate(tx, "passages", segment.span),
+  ]);
+  const memories = fresh.map((memory, index) => {
+    const { passages, topic, category } = analysed[index]!;
+    const position = memory.conversation ? (positions.get(memory.conversation) ?? -1) + 1 : null;
+    if (memory.conversation) positions.set(memory.conversation, position!);
+    return {
+      ...memory,
+      num: firstNum + index,
+      position,
+      topic: memory.topic || topic,
+      category: memory.category ?? category,
+      passages,
+    };
+  });
+  await registerProjects(
+    tx,
+    fresh.flatMap((memory) => memory.project ?? []),
+  );
+  await insertMemories(tx, memories);
+  await insertPassages(tx, base, memories);
+  if (segment.span > 0) await addSegment(tx, base, segment);
+  await logChanges(
+    tx,
+    context.batch,
+    fresh.map(({ id }) => ({ kind: "memory", target: id, action: "add" })),
+  );
+}
+
+/** What makes each draft the current version of its origin, unless someone forgot or corrected it. */
+async function outcomesOf(
+  db: Db,
+  memories: Clean[],
+  { fresh, stored, purged }: Plan,
+): Promise<{ written: Written[]; amendments: Amendment[] }> {
+  const versions = new Map<string, MemoryHead[]>();
+  for (const head of await versionsOf(
+    db,
+    memories.flatMap((memory) => memory.origin ?? []),
+  )) {
+    versions.set(head.origin!, [...(versions.get(head.origin!) ?? []), head]);
+  }
+  const latest = new Map(memories.filter(({ state }) => state === "active").map(({ origin, id }) => [origin, id]));
+  const uncounted = new Set(fresh.map(({ id }) => id));
+  const amendments: Amendment[] = [];
+  const written = memories.map(({ id, origin, state, secrets }): Written => {
+    const known = stored.get(id);
+    const siblings = versions.get(origin ?? "") ?? [];
+    const isCurrent = state === "active" && (origin === null || latest.get(origin) === id);
+    const wasEditedAway =
+      known?.state === "superseded" && (!known.supersededBy || siblings.some((head) => head.id === known.supersededBy));
+    const returns = isCurrent && known && (known.state === "withdrawn" || wasEditedAway);
+    if (returns) amendments.push({ memory: known, action: "restore", patch: { state: "active", supersededBy: null } });
+    const isAdded = uncounted.delete(id) || returns;
+    const replaced = isAdded && isCurrent ? siblings.filter((head) => head.id !== id && head.state === "active") : [];
+    for (const memory of replaced)
+      amendments.push({ memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
+    const heir =
+      replaced.some(({ pinned }) => pinned) && siblings.find((head) => head.id === id && head.kind !== "page");
+    if (heir) amendments.push({ memory: heir, action: "update", patch: { pinned: true } });
+    const outcome = isAdded
+      ? "added"
+      : purged.has(id)
+        ? "purged"
+        : known?.state === "forgotten"
+          ? "forgotten"
+          : "unchanged";
+    return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length };
+  });
+  return { written, amendments };
+}
+
+/**
+ * The one way in for memories. Text and keyword index commit together, and all analysis happens before the lock.
+ * Keep a call to a few thousand drafts or a million characters.
+ */
+export async function writeMemories(context: Context, drafts: Draft[], options: WriteOptions = {}): Promise<Written[]> {
+  const memories: Clean[] = [];
+  for (const draft of drafts) memories.push(await clean(context, draft));
+  const conversations = [...new Set(memories.flatMap((memory) => memory.conversation ?? []))].map(
+    (id): Conversation => ({ id, title: null }),
+  );
+  for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanValue(title) });
+  for (;;) {
+    const { fresh } = await plan(context.db, memories);
+    const size = fresh.reduce((sum, memory) => sum + memory.text.length, 0);
+    const analysis = await indexerOf(context).run("analyse", fresh, size);
+    await options.after;
+    const written = await context.db.write(async (tx) => {
+      const now = await plan(tx, memories);
+      // Another writer stored some of these meanwhile, and the segment must hold exactly what is inserted.
+      if (now.fresh.length !== fresh.length || now.fresh.some((memory, index) => memory !== fresh[index]))
+        return undefined;
+      const used = new Set([...fresh, ...now.stored.values()].map((memory) => memory.conversation));
+      await saveConversations(
+        tx,
+        conversations.filter(({ id }) => used.has(id)),
+      );
+      if (fresh.length > 0) await insert(context, tx, fresh, analysis);
+      const { written: outcomes, amendments } = await outcomesOf(tx, memories, now);
+      await amend(context, tx, amendments);
+      await options.alongside?.(tx, outcomes);
+      return outcomes;
+    });
+    if (!written) continue;
+    if (fresh.length > 0) await mergeSmallSegments(context);
+    return written;
+  }
+}
+
+/** What `writeMemories` would do, without doing it. */
+export async function previewMemories(context: Context, drafts: Draft[]): Promise<Written[]> {
+  const memories: Clean[] = [];
+  for (const draft of drafts) memories.push(await clean(context, draft));
+  return (await outcomesOf(context.db, memories, await plan(context.db, memories))).written;
+}

@@ -1,0 +1,144 @@
+import * as z from "zod";
+import { HaimaError } from "../base/errors.ts";
+import { derivedId } from "../base/ids.ts";
+import { Attribution, attributionOf, headline } from "../memories/fields.ts";
+import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
+import { amend, requireMemories } from "../memories/record.ts";
+import { listHeads } from "../memories/sql.ts";
+import { writeMemories } from "../memories/write.ts";
+import { projectToWrite } from "../projects/names.ts";
+import type { Context } from "../runtime/context.ts";
+import { Label, Name, Tags } from "../runtime/fields.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import { parseWhen } from "../runtime/when.ts";
+import { CATEGORIES } from "../text/classify.ts";
+import { cleanText } from "../text/clean.ts";
+import { quote } from "../text/inert.ts";
+import { mentionsIn } from "../text/mentions.ts";
+import { plural } from "../text/plural.ts";
+import { embeddingOutage } from "../vectors/health.ts";
+import { justRemembered, probablyReplaced } from "./similar.ts";
+
+const LONGEST_NOTE = 2_000_000;
+
+const Input = z.strictObject({
+  text: z.string().max(LONGEST_NOTE).regex(/\S/, "is blank").describe("Kept verbatim"),
+  project: Label.optional().describe("Default: the current one"),
+  global: z.boolean().optional().describe("For every project"),
+  topic: Name.optional().describe("Detected if left out"),
+  category: z.enum(CATEGORIES).optional().describe("Detected if left out"),
+  tags: Tags.optional().describe("Labels to filter by"),
+  importance: z.number().min(0).max(1).optional().describe("0 to 1"),
+  pinned: z.boolean().optional().describe("Always in wake-up"),
+  private: z.boolean().optional().describe("Only you see it"),
+  supersedes: z.array(Label).max(100).optional().describe("Ids that this corrects"),
+  kind: z.enum(["note", "diary", "reflection"]).default("note").describe("A diary entry is listed under its agent"),
+  speaker: Label.optional().describe("Who said it, for a logged message"),
+  chat: Label.optional().describe("The conversation that it was said in"),
+  time: Label.optional().describe("When it happened or was said; default now"),
+  source: Label.optional().describe("Where it came from"),
+  context: z.record(z.string(), z.unknown()).optional().describe("Your own keys, as JSON"),
+});
+
+async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
+  const { text, speaker, chat, source, category } = input;
+  const { directory, project: repository, branch, platform } = context.caller.place;
+  const project = await projectToWrite(context, input.global ? null : (input.project ?? old?.project));
+  const isPrivate = input.private ?? old?.private;
+  return {
+    id: context.newId("m"),
+    kind: speaker || chat ? "message" : input.kind,
+    text,
+    project,
+    category,
+    source: source && (await cleanText(source)).text,
+    speaker: speaker ?? (chat && context.caller.agent),
+    conversation: chat && derivedId("c", project, isPrivate ? context.caller.agent : "", chat),
+    time: input.time === undefined ? undefined : parseWhen(context, "time", input.time).from,
+    // A correction stands where the original stood, unless told otherwise.
+    topic: input.topic ?? old?.topic,
+    tags: input.tags ?? old?.tags,
+    importance: input.importance ?? old?.importance,
+    pinned: input.pinned ?? old?.pinned,
+    private: isPrivate,
+    context: { directory, repository, branch, platform, ...mentionsIn(text), ...input.context },
+  };
+}
+
+function requireCurrent(old: MemoryHead, draft: Draft): void {
+  if (old.state === "superseded" && old.supersededBy && old.supersededBy !== draft.id) {
+    throw new HaimaError(
+      "CONFLICT",
+      `${old.id} was already superseded by ${old.supersededBy}.`,
+      `Read ${old.supersededBy}, and supersede that.`,
+    );
+  }
+  if (old.kind === "page")
+    throw new HaimaError("INVALID_INPUT", `${old.id} is a page, which its file decides.`, "Change it with write_page.");
+  if (draft.private && !old.private) {
+    throw new HaimaError(
+      "INVALID_INPUT",
+      `A private memory cannot supersede ${old.id}, which is shared.`,
+      "Leave out `private` or `supersedes`.",
+    );
+  }
+}
+
+export const remember = defineOperation({
+  summary: "Store a note or a message, verbatim",
+  access: "write",
+  input: Input,
+  output: Attribution.extend({
+    secrets: z.int().describe("How many were redacted"),
+    batch: z.string(),
+    similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
+    degraded: z.string().optional(),
+  }),
+  tool: {
+    description:
+      "Store a decision, preference, fix or fact worth keeping. Write it to stand alone, in the user's language.",
+    fields: ["text", "project", "global", "topic", "tags", "importance", "pinned", "private", "supersedes", "kind"],
+  },
+  commands: [{ path: "remember", args: ["text..."] }],
+  async run(input, context) {
+    const supersedes = input.supersedes ?? [];
+    const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
+    const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
+    const draft = await draftOf(context, input, old);
+    if (old) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
+    const [written] = await writeMemories(context, [draft], {
+      conversations: draft.conversation ? [{ id: draft.conversation, title: input.chat! }] : [],
+      async alongside(tx) {
+        const replaced = supersedes.length > 0 ? await requireMemories(context, tx, supersedes) : [];
+        for (const memory of replaced) requireCurrent(memory, draft);
+        const patch = { state: "superseded", supersededBy: draft.id } as const;
+        await amend(
+          context,
+          tx,
+          replaced.map((memory) => ({ memory, action: "supersede", patch })),
+        );
+      },
+    });
+    const [memory] = await listHeads(context.db, null, { ids: [written!.id], states: ANY_STATE });
+    if (!memory)
+      throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
+    const replaced = await probablyReplaced(context, memory, input.text);
+    const similar = replaced.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
+    const degraded = await embeddingOutage(context);
+    return {
+      ...attributionOf(memory),
+      secrets: written!.secrets,
+      batch: context.batch.id,
+      similar,
+      ...(degraded && { degraded }),
+    };
+  },
+  render: ({ id, project, topic, category, secrets, similar, degraded }, view) =>
+    [
+      `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
+      ...(degraded ? [degraded] : []),
+      ...(similar.length > 0 ? [`It may replace these. If so, repeat this call with their ids in supersedes.`] : []),
+      ...similar.map((memory) => `${headline(memory, view)}\n${quote(memory.text)}`),
+    ].join("\n"),
+  shown: ({ id }) => [id],
+});

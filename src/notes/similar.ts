@@ -1,0 +1,86 @@
+import type { Draft, MemoryHead } from "../memories/memory.ts";
+import { listMemories } from "../memories/sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { findPassages } from "../search/search.ts";
+import { cleanText } from "../text/clean.ts";
+import { fold } from "../text/fold.ts";
+import { parseQuery } from "../text/query.ts";
+import { shorten } from "../text/shorten.ts";
+
+const COMPARED_LENGTH = 300;
+const CANDIDATES = 8;
+const MOST = 3;
+const ALIKE = 0.5;
+/** A note that announces a change repeats less of what it replaces. */
+const ALIKE_WHEN_CHANGED = 0.22;
+
+const CHANGE = new RegExp(
+  String.raw`\b(?:switch(?:ed|ing)?|moved?|moving|changed?|replac(?:e|ed|es|ing)|instead(?: of)?|no longer|now|anymore|migrated|renamed|raised|lowered|dropped|stopped|correction|actually)\b|` +
+    fold(
+      "改用|改成|改為|改到|改由|換成|換到|不再|更正|取代|調整為|延到|現在|変更|に変え|ではなく|やめ|변경|대신|바꿨|바꾸|이제",
+    ),
+  "g",
+);
+
+/** What a note is about. Numbers are left out, since they are what a correction usually changes. */
+function subjectOf(text: string): Set<number> {
+  const plain = fold(text.slice(0, COMPARED_LENGTH))
+    .replace(CHANGE, " ")
+    .replace(/\b\d[\d.:/-]*\b|["“”「」]/g, " ");
+  return new Set(
+    parseQuery(plain).terms.flatMap(({ term, isContent, weight }) => (isContent && weight >= 0.7 ? term : [])),
+  );
+}
+
+function likeness(a: Set<number>, b: Set<number>): number {
+  return [...a].filter((term) => b.has(term)).length / Math.sqrt(a.size * b.size || 1);
+}
+
+export interface Replaceable {
+  memory: MemoryHead;
+  text: string;
+}
+
+/** The earlier notes that a new one probably replaces. It only suggests: nothing is changed. */
+export async function probablyReplaced(context: Context, added: MemoryHead, text: string): Promise<Replaceable[]> {
+  if (added.kind !== "note") return [];
+  const opening = text.slice(0, COMPARED_LENGTH).toWellFormed();
+  const { hits } = await findPassages(context, {
+    query: opening.toLowerCase().replace(/["“”「」()]/g, " "),
+    filter: { project: added.project ?? undefined, global: true, kinds: ["note"] },
+    mode: "keyword",
+    limit: CANDIDATES,
+  });
+  const subject = subjectOf(opening);
+  const least = fold(opening).search(CHANGE) >= 0 ? ALIKE_WHEN_CHANGED : ALIKE;
+  const alike = hits
+    .filter(({ passage: { memory } }) => memory.id !== added.id && (memory.private || !added.private))
+    .map(({ passage }) => ({ passage, score: likeness(subject, subjectOf(passage.text)) }))
+    .filter(({ score }) => score >= least)
+    .sort((a, b) => b.score - a.score);
+  return alike
+    .filter(({ passage }, index) => alike.findIndex((other) => other.passage.memory.id === passage.memory.id) === index)
+    .slice(0, MOST)
+    .map(({ passage }) => ({ memory: passage.memory, text: shorten(passage.text, 50) }));
+}
+
+const RECENT_NOTES = 20;
+
+/** The note that the agent stored a moment ago with this very text, so that repeating it with `supersedes` makes no copy. */
+export async function justRemembered(
+  { db, caller }: Context,
+  draft: Draft,
+  replaced: string[],
+): Promise<string | undefined> {
+  const { text } = await cleanText(draft.text);
+  const filter = { agent: caller.agent, kinds: [draft.kind] };
+  const recent = await listMemories(db, caller, filter, { order: "newest", limit: RECENT_NOTES });
+  return recent.find(
+    (memory) =>
+      memory.text === text &&
+      memory.project === (draft.project ?? null) &&
+      memory.private === Boolean(draft.private) &&
+      memory.pinned === Boolean(draft.pinned) &&
+      !replaced.includes(memory.id),
+  )?.id;
+}

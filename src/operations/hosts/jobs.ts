@@ -1,3 +1,0 @@
-import type { Job } from "../../runtime/jobs.ts";
-
-export const hostsJobs: Job[] = [];

@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { normaliseName } from "./caller.ts";
+
+/** A short name that may be looked up: one line, which both engines can hold. */
+export const Label = z
+  .string()
+  .trim()
+  .min(1)
+  .max(1000)
+  .refine((text) => !/\p{Cc}/u.test(text) && text.isWellFormed(), "holds a control character");
+
+/** An agent, topic or tag. */
+export const Name = Label.max(200).overwrite(normaliseName);
+
+export const Tags = z
+  .array(Name)
+  .max(100)
+  .overwrite((tags) => tags.flatMap((tag) => tag.split(/\s*[,、]\s*/)).filter(Boolean));

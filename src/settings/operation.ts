@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { loadConfig, settingKeys, valueAt } from "../runtime/config.ts";
+import { requireSetting, type SettingsCheck, saveSettings } from "../runtime/config-file.ts";
+import { configPath } from "../runtime/home.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import type { Config } from "../runtime/settings.ts";
+import { withinReach } from "./reach.ts";
+
+export const HIDDEN = "(hidden)";
+/** These describe the client, so they are set on its machine even when a server holds the store. */
+const CLIENT_KEYS = /^(?:url|token|agent|project|time_zone|mine\.|capture\.|recall\.)/;
+
+const Input = z.strictObject({
+  key: z.string().optional().describe("Such as mine.max_mb; without one, all are listed"),
+  value: z.unknown().optional().describe("The new value; a list as JSON"),
+  unset: z.boolean().optional().describe("Go back to the default"),
+});
+
+const Output = z.object({
+  path: z.string(),
+  settings: z.array(
+    z.object({
+      key: z.string(),
+      value: z.unknown(),
+      description: z.string(),
+      variable: z.string().optional().describe("Set, and overriding the file"),
+    }),
+  ),
+});
+
+async function configure(
+  { key, value, unset }: z.output<typeof Input>,
+  { home, environment }: Config,
+  check?: SettingsCheck,
+): Promise<z.output<typeof Output>> {
+  if (key && (unset || value !== undefined)) await saveSettings(home, { [key]: unset ? undefined : value }, check);
+  const current = await loadConfig(environment);
+  const settings = (key ? [requireSetting(key)] : settingKeys()).map(({ path, description, env, secret }) => {
+    const held = valueAt(current, path) ?? null;
+    const variable = env.find((name) => environment[name]);
+    return {
+      key: path.join("."),
+      value: secret && held !== null ? HIDDEN : held,
+      description,
+      ...(variable && { variable }),
+    };
+  });
+  return { path: configPath(home), settings };
+}
+
+export const config = defineOperation({
+  summary: "Show or change settings; keys and tokens are never shown",
+  access: "owner",
+  input: Input,
+  output: Output,
+  commands: [{ path: "config", args: ["key", "value"] }],
+  run: (input, context) => configure(input, context.config, withinReach(context)),
+  // Needing no store, it can still mend a wrong `database_url` or `url`.
+  onClient: (input, client) =>
+    client.isRemote && !CLIENT_KEYS.test(input.key ?? "") ? undefined : configure(input, client.config),
+  render: ({ settings }) =>
+    settings
+      .map(({ key, value, variable }) =>
+        `${key}: ${value === null ? "" : typeof value === "string" ? value : JSON.stringify(value)}${variable ? ` (from ${variable})` : ""}`.trimEnd(),
+      )
+      .join("\n"),
+});

@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { Attribution, attributionOf } from "../memories/fields.ts";
+import { projectToRead } from "../projects/names.ts";
+import { Label } from "../runtime/fields.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import { quote } from "../text/inert.ts";
+
+export const reflect = defineOperation({
+  summary: "Sum up what is known about a topic, with sources, and keep that as derived",
+  access: "write",
+  input: z.strictObject({
+    topic: Label.describe("What to reflect on"),
+    project: Label.optional().describe("Only this project"),
+    limit: z.int().min(1).max(50).default(12).describe("How many passages to read"),
+  }),
+  output: z.object({
+    id: z.string().nullable().describe("Null when nothing matched"),
+    text: z.string(),
+    method: z.enum(["model", "extractive"]),
+    sources: z.array(Attribution),
+    degraded: z.string().optional(),
+  }),
+  commands: [{ path: "reflect", args: ["topic..."] }],
+  async run({ topic, project, limit }, context) {
+    const { reflect: reflectOn } = await import("./reflect.ts");
+    const reflection = await reflectOn(context, topic, await projectToRead(context, project), limit);
+    return { ...reflection, sources: reflection.sources.map(attributionOf) };
+  },
+  render: ({ id, text, method, degraded }) =>
+    id
+      ? [`[${id}] reflection, ${method}`, quote(text), ...(degraded ? [degraded] : [])].join("\n")
+      : "No memory matches that topic.",
+  shown: ({ sources }) => sources.map(({ id }) => id),
+});

@@ -1,0 +1,32 @@
+import { createHash, randomBytes } from "node:crypto";
+import type { Access } from "../runtime/caller.ts";
+
+export const TOOL_SETS = ["default", "read-only", "memocean", "mem", "memorymcp", "mempalace"] as const;
+
+export interface Token {
+  id: string;
+  agent: string;
+  access: Access;
+  projects: string[] | null;
+  /** The MCP tool sets that it is offered. */
+  tools: string[] | null;
+  label: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  revokedAt: number | null;
+}
+
+/** The prefix lets scanners, ours included, recognise one that has leaked. */
+export function newSecret(): string {
+  return `haima_${randomBytes(24).toString("hex")}`;
+}
+
+/** A plain hash is enough, since the secret is 192 random bits and not a password. */
+export function digestOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
+
+export function stateOf({ revokedAt, expiresAt }: Token, now: number): "active" | "revoked" | "expired" {
+  if (revokedAt !== null) return "revoked";
+  return expiresAt !== null && expiresAt <= now ? "expired" : "active";
+}

@@ -1,0 +1,23 @@
+import type { Memory } from "../memories/memory.ts";
+
+/** The name of haima's own vault, wherever its folder is. */
+export const OCEAN = "Ocean";
+
+export const PAGE_TYPES = ["note", "pearl", "chart", "research", "tide", "skill", "proposal", "archive"] as const;
+export type PageType = (typeof PAGE_TYPES)[number];
+
+export interface PagePlace {
+  vault: string;
+  /** From the vault's folder, with `/` and `.md`. */
+  path: string;
+}
+
+/** A page's indexed copy. Its `origin` is the page's id, which stays through edits and moves. */
+export interface Page extends Memory, PagePlace {
+  type: PageType;
+}
+
+/** What `get` and `write_page` accept: `Pearl/cache`, or `Notes:work/cache` in an attached vault. */
+export function pageName({ vault, path }: PagePlace): string {
+  return `${vault === OCEAN ? "" : `${vault}:`}${path.replace(/\.md$/i, "")}`;
+}
