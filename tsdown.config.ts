@@ -37,7 +37,20 @@ export default defineConfig({
   logLevel: "warn",
   // What every command loads is bundled, since opening its many files would take longer than a search.
   // The folding tables and the stemmer are too, so that an index never depends on what npm resolved.
-  deps: { alwaysBundle: [/^zod/, "commander", /^lru-cache/, /^opencc-js/, "porter2"], onlyBundle: false },
+  deps: {
+    alwaysBundle: [
+      /^zod/,
+      "commander",
+      /^lru-cache/,
+      /^opencc-js/,
+      "porter2",
+      "p-limit",
+      "p-retry",
+      "yocto-queue",
+      "is-network-error",
+    ],
+    onlyBundle: false,
+  },
   outputOptions: { codeSplitting: { groups } },
   checks: { ineffectiveDynamicImport: false },
   copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],

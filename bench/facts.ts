@@ -1,12 +1,12 @@
 // `facts` on 100,000 facts beside a keyword search of the same store. Argument: SUITE
 import { join } from "node:path";
 import { invoke } from "../src/app/invoke.ts";
+import { openStore } from "../src/app/open.ts";
 import type { FactDraft } from "../src/facts/fact.ts";
 import { factsBeside } from "../src/facts/output.ts";
-import { writeFacts } from "../src/facts/write.ts";
 import type { Caller } from "../src/runtime/caller.ts";
 import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime, createContext, openRuntime } from "../src/runtime/context.ts";
+import { closeRuntime, createContext } from "../src/runtime/context.ts";
 import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
 import { mine } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";
@@ -21,7 +21,7 @@ const environment = { HOME: home, HAIMA_HOME: join(home, "store"), HAIMA_DATABAS
 writeHaystack(haystack, join(home, "files"));
 mine(join(home, "files"), [], environment);
 
-const runtime = await openRuntime(await loadConfig(environment));
+const runtime = await openStore(await loadConfig(environment));
 const caller: Caller = { agent: "bench", access: "owner", connection: "bench", place: {} };
 const context = createContext(runtime, caller, "import");
 const random = seeded(7);
@@ -55,7 +55,8 @@ for (let stored = 0; stored < FACTS; stored += 5_000) {
     const validTo = random() < 0.3 ? Date.UTC(2024, 0) : null;
     return { subject: skewed(), predicate: PREDICATES[at % PREDICATES.length]!, object: skewed(), validTo };
   });
-  await writeFacts(context, drafts);
+  const prepared = await prepareFacts(context, drafts);
+  await context.db.write((tx) => addRecords(context, tx, factTable, prepared));
 }
 const facts = (entity: string): Promise<unknown> => invoke(runtime, caller, "facts", { entity });
 await measure("facts", questions.map(skewed), facts, search);

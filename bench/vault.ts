@@ -1,3 +1,4 @@
+import { openStore } from "../src/app/open.ts";
 // A vault of 10,000 notes: what following it adds to a search, a one-note edit, lint, and wake-up on 20,000 memories.
 
 import { execFileSync } from "node:child_process";
@@ -6,7 +7,7 @@ import { dirname, join } from "node:path";
 import type { Draft } from "../src/memories/memory.ts";
 import { writeMemories } from "../src/memories/write.ts";
 import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime, openRuntime } from "../src/runtime/context.ts";
+import { closeRuntime } from "../src/runtime/context.ts";
 import { CATEGORIES } from "../src/text/classify.ts";
 import { upkeepContext } from "../src/vault/vaults.ts";
 import { CLI, latencyOf, millisecondsOf, percentile, report, rounded, scratchFolder, seeded } from "./measure.ts";
@@ -81,7 +82,7 @@ report({
 const lint = await millisecondsOf(() => memory.lintPages());
 report({ step: "lint", ms: rounded(lint), against_attach: rounded(lint / attach) });
 
-const runtime = await openRuntime(await loadConfig(followed));
+const runtime = await openStore(await loadConfig(followed));
 for (const _batch of range(MEMORIES / 2_000)) {
   const drafts = range(2_000).map((): Draft => {
     const filing = { project: `p${pick(10)}`, category: CATEGORIES[pick(CATEGORIES.length)], importance: random() };

@@ -2,9 +2,10 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { load } from "sqlite-vec";
 import { invoke } from "../src/app/invoke.ts";
+import { openStore } from "../src/app/open.ts";
 import { providersOf } from "../src/providers/service.ts";
 import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime, openRuntime } from "../src/runtime/context.ts";
+import { closeRuntime } from "../src/runtime/context.ts";
 import { vectorReaderOf } from "../src/vectors/reader.ts";
 import { findSpace, vectorsAfter } from "../src/vectors/sql.ts";
 import { percentile, report, rounded } from "./measure.ts";
@@ -17,7 +18,7 @@ const queries = suitePaths(process.argv.slice(2)).flatMap((path) => {
   const all = readSuite(path).haystacks.flatMap((haystack) => haystack.queries.map(({ text }) => text));
   return all.filter((_, at) => at % Math.ceil(all.length / QUERIES_A_SUITE) === 0);
 });
-const runtime = await openRuntime(await loadConfig(process.env));
+const runtime = await openStore(await loadConfig(process.env));
 const { embedder } = providersOf(runtime);
 const space = await findSpace(runtime.db);
 if (!embedder || !space || queries.length === 0)

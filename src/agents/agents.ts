@@ -1,23 +1,29 @@
 import { HaimaError } from "../base/errors.ts";
 import { projectToWrite } from "../projects/names.ts";
-import { logChanges } from "../records/log.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendOne } from "../records/write.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanValue } from "../text/clean.ts";
-import type { Agent, WorkingState } from "./agent.ts";
+import type { Agent, WorkingState } from "./record.ts";
+import { agentRecord } from "./record.ts";
 import {
   deleteWorkingStates,
+  introduceAgents,
   isKnownAgent,
   listAgents,
   listWorkingStates,
-  saveAgent,
+  markSeen,
   saveWorkingState,
 } from "./sql.ts";
 
 const MOST_STATES = 1_000;
 
 /** Fields that are left out stay as they were. An agent describes itself; only an owner describes another. */
-export async function registerAgent(context: Context, draft: Pick<Agent, "name"> & Partial<Agent>): Promise<Agent> {
+export async function registerAgent(
+  context: Context,
+  draft: Pick<Agent, "name"> & Partial<Pick<Agent, "personality" | "metadata">>,
+): Promise<Agent> {
   const { caller, batch } = context;
   const name = normaliseName(draft.name);
   if (name !== caller.agent && caller.access !== "owner") {
@@ -25,25 +31,22 @@ export async function registerAgent(context: Context, draft: Pick<Agent, "name">
   }
   const { personality, metadata } = await cleanValue(draft);
   return context.db.write(async (tx) => {
-    const [known] = await listAgents(tx, name);
-    const before = { personality: known?.personality ?? null, metadata: known?.metadata ?? {} };
-    const after = {
-      personality: personality === undefined ? before.personality : personality || null,
-      metadata: metadata ?? before.metadata,
-    };
-    const createdAt = known?.createdAt ?? draft.createdAt ?? batch.time;
-    const agent = { name, ...after, createdAt, seenAt: Math.max(known?.seenAt ?? 0, draft.seenAt ?? batch.time) };
-    await saveAgent(tx, agent);
-    if (!known || JSON.stringify(before) !== JSON.stringify(after))
-      await logChanges(tx, batch, [{ kind: "agent", target: name, action: "update", before, after }]);
-    return agent;
+    await introduceAgents(tx, [name], batch.time);
+    await markSeen(tx, [name], batch.time);
+    const [known] = await listAgents(tx, EVERYTHING, name);
+    return amendOne(context, tx, agentRecord, known!, "update", {
+      personality: personality === "" ? null : personality,
+      metadata,
+    });
   });
 }
 
 export async function requireAssignee({ db, config, caller }: Context, name: string): Promise<void> {
   const listed = config.tasks.assignees.map(normaliseName);
   if (name === caller.agent || listed.includes(name) || (await isKnownAgent(db, name))) return;
-  const known = [...new Set([...listed, ...(await listAgents(db)).map((agent) => agent.name)])].slice(0, 20);
+  const known = [
+    ...new Set([...(caller.projects ? [] : listed), ...(await listAgents(db, caller)).map((agent) => agent.name)]),
+  ].slice(0, 20);
   throw new HaimaError(
     "NOT_FOUND",
     `assignee: no agent is called "${name}".${known.length > 0 ? ` Registered: ${known.join(", ")}.` : ""}`,
@@ -51,11 +54,16 @@ export async function requireAssignee({ db, config, caller }: Context, name: str
   );
 }
 
-/** Working state is scratch space. It stays out of the change log, so that clearing it leaves nothing behind. */
 export async function setWorkingState(context: Context, key: string, text: string): Promise<void> {
   const { caller, batch } = context;
   const project = await projectToWrite(context, undefined);
-  const state: WorkingState = { agent: caller.agent, project, time: batch.time, ...(await cleanValue({ key, text })) };
+  const state: WorkingState = {
+    agent: caller.agent,
+    project,
+    private: true,
+    time: batch.time,
+    ...(await cleanValue({ key, text })),
+  };
   await context.db.write(async (tx) => {
     const others = (await listWorkingStates(tx, caller)).filter((held) => held.key !== key);
     if (others.length >= MOST_STATES)

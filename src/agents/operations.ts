@@ -6,8 +6,8 @@ import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { plural } from "../text/plural.ts";
-import type { Agent } from "./agent.ts";
 import { clearWorkingState, registerAgent, setWorkingState } from "./agents.ts";
+import type { Agent } from "./record.ts";
 import { listAgents, listWorkingStates } from "./sql.ts";
 
 const LONGEST_TEXT = 100_000;
@@ -49,7 +49,7 @@ export const agents = defineOperation({
   input: z.strictObject({ name: Name.optional().describe("Only this one") }),
   output: z.object({ agents: z.array(AgentOutput) }),
   commands: [{ path: "agent list", args: ["name"] }],
-  run: async ({ name }, { db }) => ({ agents: (await listAgents(db, name)).map(agentOutput) }),
+  run: async ({ name }, { db, caller }) => ({ agents: (await listAgents(db, caller, name)).map(agentOutput) }),
   render: (output) =>
     output.agents
       .flatMap(({ name, personality, metadata, seen_at }) => [
@@ -98,7 +98,7 @@ export const agentsView: BrowseView = async ({ db, caller }, { filter, limit, of
   const items = new Map<string | null, Item>();
   for (const { name, count, latest } of await tally(db, caller, filter, "agent", offset + limit))
     items.set(name, { name, count, time: isoTime(latest) });
-  for (const { name, personality, metadata, seenAt } of await listAgents(db, filter.agent)) {
+  for (const { name, personality, metadata, seenAt } of await listAgents(db, caller, filter.agent)) {
     const item = items.get(name) ?? (filter.project ? undefined : { name, count: 0, time: isoTime(seenAt) });
     if (item) items.set(name, { ...item, text: personality ?? undefined, details: { personality, metadata } });
   }

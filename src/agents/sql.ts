@@ -1,25 +1,14 @@
 import { type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, sql } from "../db/sql.ts";
-import { type Viewer, visibleTo } from "../records/visibility.ts";
-import type { Agent, WorkingState } from "./agent.ts";
+import { seenBy, selectRecords } from "../records/rows.ts";
+import type { Viewer } from "../records/visibility.ts";
+import type { Agent, WorkingState } from "./record.ts";
+import { agentRecord, workingStateRecord } from "./record.ts";
 
 /** The most recently seen first. */
-export async function listAgents(db: Db, name?: string): Promise<Agent[]> {
-  const rows = await db.all<Omit<Agent, "metadata"> & { metadata: string }>(
-    sql`select name, personality, metadata, created_at as "createdAt", seen_at as "seenAt" from agents
-      where ${allOf(name !== undefined && sql`name = ${name}`)} order by seen_at desc, name`,
-  );
-  return rows.map((row) => ({ ...row, metadata: JSON.parse(row.metadata) }));
-}
-
-/** An agent that is there already keeps its creation time. */
-export function saveAgent(tx: Db, { name, personality, metadata, createdAt, seenAt }: Agent): Promise<void> {
-  return tx.insert(
-    "agents",
-    [{ name, personality, metadata: JSON.stringify(metadata), created_at: createdAt, seen_at: seenAt }],
-    sql`on conflict (name) do update
-      set personality = excluded.personality, metadata = excluded.metadata, seen_at = excluded.seen_at`,
-  );
+export function listAgents(db: Db, viewer: Viewer, name?: string): Promise<Agent[]> {
+  const condition = allOf(seenBy(agentRecord, viewer), name !== undefined && sql`t.name = ${name}`);
+  return selectRecords(db, agentRecord, sql`${condition} order by t.seen_at desc, t.name`);
 }
 
 /** Makes agents known, and changes nothing of those that are. */
@@ -40,8 +29,7 @@ export async function isKnownAgent(db: Db, name: string): Promise<boolean> {
 }
 
 export function listWorkingStates(db: Db, viewer: Viewer): Promise<WorkingState[]> {
-  return db.all(sql`select w.agent, w.key, w.project, w.text, w.time from working_states w
-    where ${visibleTo(viewer, "w")} order by w.agent, w.key`);
+  return selectRecords(db, workingStateRecord, sql`${seenBy(workingStateRecord, viewer)} order by t.agent, t.key`);
 }
 
 export function saveWorkingState(tx: Db, state: WorkingState): Promise<void> {

@@ -8,7 +8,7 @@ import type { MemoryFilter } from "../memories/memory.ts";
 import { listMemories, type Paging } from "../memories/sql.ts";
 import { type Grouping, tally } from "../memories/tallies.ts";
 import { type BrowseView, Item } from "../memories/view.ts";
-import { listBatches } from "../records/log.ts";
+import { listBatches } from "../records/batches.ts";
 import { defineOperation, type View } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine, quote } from "../text/inert.ts";

@@ -3,6 +3,7 @@ import { watchingDrift } from "../drift/drift.ts";
 import { followMerges } from "../projects/names.ts";
 import { allows, type Caller } from "../runtime/caller.ts";
 import { createContext, type RequestOptions, type Runtime } from "../runtime/context.ts";
+import { followSettings } from "../runtime/follow-settings.ts";
 import type { Operation } from "../runtime/operation.ts";
 import { inputFor } from "../runtime/operation.ts";
 import { followVaults, prepareOcean } from "../vault/follow.ts";
@@ -35,6 +36,7 @@ export async function invoke(
   try {
     const operation = await operationNamed(name);
     const input = admit(name, operation, caller, given);
+    await followSettings(runtime);
     await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
     const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
     const watch = {

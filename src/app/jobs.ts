@@ -1,6 +1,6 @@
 import { settleJob } from "../keyword-index/job.ts";
-import { type Job, LEASE_MS } from "../runtime/jobs.ts";
-import { findJob } from "../runtime/leases.ts";
+import type { Job } from "../runtime/jobs.ts";
+import { findJob, LEASE_MS } from "../runtime/leases.ts";
 import { sleepJob } from "../sleep/job.ts";
 import { vaultJob } from "../vault/job.ts";
 import { embedJob } from "../vectors/job.ts";

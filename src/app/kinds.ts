@@ -1,21 +1,31 @@
-import { sleepKinds } from "../library/record.ts";
-import { memoryKind } from "../memories/record.ts";
-import { listProjects, patchProject } from "../projects/sql.ts";
-import { type RecordKind, undoing } from "../records/kind.ts";
-import { logChanges } from "../records/log.ts";
-import { vaultKinds } from "../vault/record.ts";
-import { knowledgeKinds } from "./knowledge-kinds.ts";
+import { agentRecord, workingStateRecord } from "../agents/record.ts";
+import { factRecord } from "../facts/record.ts";
+import { mergeRecord } from "../facts/table.ts";
+import { entryRecord } from "../library/record.ts";
+import { citationRecord } from "../library/tables.ts";
+import { linkRecord } from "../links/record.ts";
+import { memoryRecord } from "../memories/record.ts";
+import { projectRecord } from "../projects/record.ts";
+import type { Catalogue, RecordKind } from "../records/kind.ts";
+import { claimsOfMemories } from "../sleep/sql.ts";
+import { taskRecord } from "../tasks/record.ts";
+import { pageRecord } from "../vault/record.ts";
+import { vectorsOfMemories } from "../vectors/purge.ts";
 
-const projectKind: RecordKind = {
-  name: "project",
-  undo: undoing(
-    async (tx, name) => (await listProjects(tx)).filter((project) => project.name === name),
-    async ({ batch }, tx, project, after) => {
-      await patchProject(tx, project.name, { ...project, ...after });
-      const before = { mergedInto: project.mergedInto };
-      await logChanges(tx, batch, [{ kind: "project", target: project.name, action: "undo", before, after }]);
-    },
-  ),
-};
+/** Every kind of record, each after those that it derives from. */
+const kinds: RecordKind[] = [
+  projectRecord,
+  memoryRecord,
+  agentRecord,
+  workingStateRecord,
+  factRecord,
+  mergeRecord,
+  linkRecord,
+  taskRecord,
+  pageRecord,
+  entryRecord,
+  citationRecord,
+];
 
-export const RECORD_KINDS: RecordKind[] = [memoryKind, projectKind, ...knowledgeKinds, ...vaultKinds, ...sleepKinds];
+// Vectors come first, as they are found through a memory's passages.
+export const CATALOGUE: Catalogue = { kinds, dependents: [vectorsOfMemories, claimsOfMemories, ...kinds] };

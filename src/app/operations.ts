@@ -1,7 +1,6 @@
 import type * as z from "zod";
 import { agents, registerAgentOperation, workingState } from "../agents/operations.ts";
 import { backup, backups, restore } from "../backup/operations.ts";
-import type { Warnings } from "../drift/notice.ts";
 import { exportRecords, exportStore } from "../exchange/export-operations.ts";
 import { uploadForeign } from "../exchange/foreign/operation.ts";
 import { importRecords, importStore } from "../exchange/import-operations.ts";
@@ -13,16 +12,18 @@ import { overview, whoami } from "../health/overview.ts";
 import { init, reindex, status } from "../health/status.ts";
 import { library, libraryExport, libraryImport, reviewEntry } from "../library/operations.ts";
 import { link, links } from "../links/operations.ts";
-import { forget, revise } from "../memories/forget.ts";
+import { forget } from "../memories/forget.ts";
 import { get } from "../memories/get.ts";
 import { memoryHistory } from "../memories/history.ts";
 import { listMemoriesOperation, taxonomy } from "../memories/list.ts";
+import { revise } from "../memories/revise.ts";
 import { sonar } from "../memories/sonar.ts";
 import { ingest, minedFiles, upload } from "../mining/operations.ts";
 import { remember } from "../notes/remember.ts";
 import { isolateProject, mergeProject } from "../projects/operations.ts";
+import type { Warnings } from "../records/notice.ts";
 import { batchPreviews } from "../records/previews.ts";
-import { undo } from "../records/undo.ts";
+import { undo } from "../records/undo-operation.ts";
 import type { Operation } from "../runtime/operation.ts";
 import { benchmark } from "../search/benchmark-operation.ts";
 import { search } from "../search/operation.ts";
@@ -40,6 +41,7 @@ import { attachVault, detachVault, syncVault, vaults } from "../vault/vault-oper
 import { embed, enableEmbeddings } from "../vectors/operations.ts";
 import { wakeUp } from "../wake-up/operation.ts";
 import { browse } from "./browse.ts";
+import { CATALOGUE } from "./kinds.ts";
 
 /** Every operation by name. The commands, tools, routes and library methods are all derived from this. */
 export const OPERATIONS = {
@@ -103,7 +105,7 @@ export const OPERATIONS = {
   restore,
   export: exportStore,
   export_records: exportRecords,
-  import: importStore,
+  import: importStore(CATALOGUE.kinds),
   import_records: importRecords,
   create_token: createToken,
   tokens,

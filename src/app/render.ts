@@ -1,6 +1,6 @@
 import type { HaimaError } from "../base/errors.ts";
-import type { Warnings } from "../drift/notice.ts";
 import { renderNotices } from "../drift/render.ts";
+import type { Warnings } from "../records/notice.ts";
 import type { Described, View } from "../runtime/operation.ts";
 import { inputFor } from "../runtime/operation.ts";
 import { inert } from "../text/inert.ts";

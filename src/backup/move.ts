@@ -5,6 +5,7 @@ import type { Database } from "../db/database.ts";
 import { openDatabase } from "../db/open.ts";
 import { countMemories } from "../memories/sql.ts";
 import { lastChange } from "../records/log.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import { createHome } from "../runtime/config.ts";
 import { saveSettings } from "../runtime/config-file.ts";
 import type { Config } from "../runtime/settings.ts";
@@ -28,7 +29,7 @@ async function copyStore(
 ): Promise<MoveReport> {
   const isUsed = (await lastChange(target)) > 0 || (await countRows(target, "tokens")) > 0;
   if (isUsed && !confirmed) {
-    const cause = `${target.location} already holds a store, with ${await countMemories(target, null, {})} memories.`;
+    const cause = `${target.location} already holds a store, with ${await countMemories(target, EVERYTHING, {})} memories.`;
     throw new HaimaError("CONFIRMATION_NEEDED", cause, "Add --yes to replace it; a backup is taken first.");
   }
   const previous = isUsed ? await safetyBackup({ config, db: target, now: Date.now, progress }, "before-move") : null;
@@ -39,7 +40,7 @@ async function copyStore(
     const next = "Stop haima's servers and agents, then run this again with --yes. The old store is still in use.";
     throw new HaimaError("STORE_BUSY", "The store was written to while it was being copied.", next);
   }
-  const memories = await countMemories(target, null, {});
+  const memories = await countMemories(target, EVERYTHING, {});
   return { from: source.location, to: target.location, memories, rows, previous, warnings: [] };
 }
 

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import { listBackups } from "../db/backup-file.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -59,7 +58,7 @@ export const restore = defineOperation({
   }),
   output: Restored,
   commands: [{ path: "restore", args: ["path"] }],
-  run: async ({ path, yes }, context) => (await import("./restore.ts")).restore(context, path, yes, RECORD_KINDS),
+  run: async ({ path, yes }, context) => (await import("./restore.ts")).restore(context, path, yes),
   async onClient(input, client) {
     const { setAsideIfDamaged } = await import("./restore.ts");
     const damaged = client.isRemote ? undefined : await setAsideIfDamaged(client, input.path, input.yes);

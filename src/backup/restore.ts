@@ -7,18 +7,19 @@ import { countRows, tablesOf } from "../db/copy.ts";
 import type { Database } from "../db/database.ts";
 import { migrate } from "../db/migrate.ts";
 import { sqlitePath } from "../db/open.ts";
+import { releaseClosedFiles } from "../db/sqlite/driver.ts";
 import { isDamage } from "../db/sqlite/engine.ts";
-import { tombstonesAfter } from "../exchange/portable.ts";
-import { applyTombstones } from "../exchange/tombstones.ts";
 import { countMemories } from "../memories/sql.ts";
-import type { RecordKind } from "../records/kind.ts";
 import { lastChange } from "../records/log.ts";
+import { tombstonesAfter } from "../records/tombstones.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Config } from "../runtime/settings.ts";
 import { safetyBackup } from "./backup.ts";
 import { type FileReport, restoreFiles } from "./files.ts";
 import { type Asker, pathToRead, unwritable } from "./places.ts";
 import { replaceStore } from "./replace.ts";
+import { owePurges, settlePurges } from "./unfinished.ts";
 
 export interface RestoreReport extends FileReport {
   path: string;
@@ -36,6 +37,7 @@ async function findings(open: () => Promise<Database>): Promise<string[]> {
     throw error;
   } finally {
     await database?.close();
+    await releaseClosedFiles();
   }
 }
 
@@ -76,29 +78,26 @@ function confirm(what: string): HaimaError {
 }
 
 /** Replaces the store in one transaction, so that other processes see the old one or the new one. */
-export function restore(
-  context: Context,
-  given: string,
-  confirmed: boolean,
-  kinds: RecordKind[],
-): Promise<RestoreReport> {
+export function restore(context: Context, given: string, confirmed: boolean): Promise<RestoreReport> {
   const { config, db, progress } = context;
   const path = pathToRead(context, given);
   return withBackup(config, path, async (copy) => {
     const isUsed = (await lastChange(db)) > 0;
-    if (isUsed && !confirmed) throw confirm(`the store and its ${await countMemories(db, null, {})} memories`);
+    if (isUsed && !confirmed) throw confirm(`the store and its ${await countMemories(db, EVERYTHING, {})} memories`);
     const previous = await safetyBackup(context, "before-restore");
-    const purges = await tombstonesAfter(db, "", Number.MAX_SAFE_INTEGER);
     await db.write(async (tx) => {
       // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
       const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens"] : [];
       const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name));
+      const purges = await tombstonesAfter(tx, "", Number.MAX_SAFE_INTEGER);
       await replaceStore(copy, tx, tables, progress);
+      await owePurges(tx, purges);
     });
     await db.reclaim();
-    const files = await restoreFiles(config, filesIn(copy)).catch(unwritable("the vault"));
-    await applyTombstones(context, purges, { dryRun: false, kinds });
-    return { path, memories: await countMemories(db, null, {}), previous, ...files };
+    const files = await restoreFiles(config, filesIn(copy))
+      .catch(unwritable("the vault"))
+      .finally(() => settlePurges(context));
+    return { path, memories: await countMemories(db, EVERYTHING, {}), previous, ...files };
   });
 }
 

@@ -1,15 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
-
-const ATTEMPTS = 5;
+import pRetry from "p-retry";
 
 /** On Windows, a virus scanner or an editor holds a file for a moment, and a rename then fails. */
-export async function retryWhileHeld<Result>(action: () => Result | Promise<Result>): Promise<Result> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await action();
-    } catch (error) {
-      if (attempt === ATTEMPTS || !/^(EPERM|EBUSY)$/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
-      await sleep(50 * attempt);
-    }
-  }
+export function retryWhileHeld<Result>(action: () => Result | Promise<Result>): Promise<Result> {
+  const shouldRetry = ({ error }: { error: NodeJS.ErrnoException }): boolean =>
+    /^(EPERM|EBUSY)$/.test(error.code ?? "");
+  return pRetry(action, { retries: 4, minTimeout: 50, factor: 1.6, shouldRetry });
 }

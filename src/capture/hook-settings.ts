@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { configPath } from "../runtime/home.ts";
+import { configStamp } from "../runtime/home.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { objectOf, tryJson } from "../sources/json.ts";
 
@@ -11,8 +11,7 @@ export interface HookSettings {
 
 /** Read from a copy while `config.yaml` is unchanged, since loading its parser costs more than all the rest of a hook. */
 export async function hookSettings(home: string, environment: Environment): Promise<HookSettings> {
-  const stats = statSync(configPath(home), { throwIfNoEntry: false });
-  const version = `${stats?.size}:${stats?.mtimeMs}`;
+  const version = configStamp(home);
   const path = join(home, "spool", "settings");
   const copy = objectOf(existsSync(path) && tryJson(readFileSync(path, "utf8")));
   if (copy.version === version) return { every: Number(copy.every), recall: copy.recall === true };

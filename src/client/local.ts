@@ -1,5 +1,6 @@
 import { invoke } from "../app/invoke.ts";
-import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
+import { openStore } from "../app/open.ts";
+import { closeRuntime, type Runtime } from "../runtime/context.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { Transport } from "./connection.ts";
@@ -13,7 +14,7 @@ export function localTransport(
   let opening: Promise<Runtime> | undefined;
   let stopJobs: (() => Promise<void>) | undefined;
   const open = async (): Promise<Runtime> => {
-    const opened = await openRuntime(config, now);
+    const opened = await openStore(config, now);
     stopJobs = startJobs(opened, jobs);
     return opened;
   };

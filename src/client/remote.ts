@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { setTimeout as pause } from "node:timers/promises";
+import pRetry from "p-retry";
 import { type ErrorBody, type ErrorCode, HaimaError } from "../base/errors.ts";
 import { derivedId, randomId } from "../base/ids.ts";
 import type { ProgressListener } from "../base/progress.ts";
@@ -81,19 +81,22 @@ export function remoteTransport(config: Config): Transport {
         [HEADERS.access]: caller.access,
       };
       const init = { headers, body: JSON.stringify(input ?? {}) };
+      const url = new URL(`v1/${name}`, server.root);
+      // Counted from the first failure, since a long call may fail late.
       let deadline: number | undefined;
-      for (let wait = FIRST_PAUSE_MS; ; wait = Math.min(wait * 2, LONGEST_PAUSE_MS)) {
-        const started = performance.now();
-        try {
-          return await attempt(fetch, new URL(`v1/${name}`, server.root), init, onProgress);
-        } catch (error) {
+      return pRetry(() => attempt(fetch, url, init, onProgress), {
+        retries: Infinity,
+        minTimeout: FIRST_PAUSE_MS / 2,
+        maxTimeout: LONGEST_PAUSE_MS,
+        randomize: true,
+        shouldRetry({ error }) {
           deadline ??= performance.now() + config.url_retry_seconds * 1_000;
-          const isHung = performance.now() - started >= SILENCE_MS;
-          if (!PASSING.includes((error as HaimaError).code) || isHung || performance.now() + wait > deadline)
-            throw error;
-          await pause(wait * (0.5 + Math.random() / 2));
-        }
-      }
+          const isHung = (error.cause as Error | undefined)?.name === "TimeoutError";
+          return (
+            PASSING.includes((error as HaimaError).code) && !isHung && performance.now() + FIRST_PAUSE_MS <= deadline
+          );
+        },
+      });
     },
     close: async () => undefined,
   };

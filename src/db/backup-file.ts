@@ -4,9 +4,10 @@ import { dirname, join } from "node:path";
 import { retryWhileHeld } from "../base/held-file.ts";
 import type { ProgressListener } from "../base/progress.ts";
 import { copyTables, tablesOf } from "./copy.ts";
-import { column, type Database, scalar } from "./database.ts";
+import { column, type Database, damagedStore, scalar } from "./database.ts";
 import { MIGRATIONS, migrate, versionOf } from "./migrate.ts";
 import { sql } from "./sql.ts";
+import { releaseClosedFiles } from "./sqlite/driver.ts";
 
 /** A file that a backup holds beside the database's own tables. */
 export interface BackedUpFile {
@@ -51,6 +52,7 @@ export async function withScratchFile<Result>(
   try {
     return await work(scratch);
   } finally {
+    await releaseClosedFiles();
     for (const suffix of ["", "-wal", "-shm"]) rmSync(scratch + suffix, { force: true, recursive: true });
   }
 }
@@ -78,6 +80,8 @@ export function writeBackup(
     let memories: number;
     try {
       if (!database.copyPages) await copyInto(copy, database, progress);
+      const [finding] = await copy.checkIntegrity();
+      if (finding) throw damagedStore(database.location, finding);
       memories = await copy.write(async (tx) => {
         // A backup that was put in place by hand brings its own table along.
         await tx.run(sql`drop table if exists backup_files`);
@@ -88,6 +92,7 @@ export function writeBackup(
     } finally {
       await copy.close();
     }
+    await releaseClosedFiles();
     await retryWhileHeld(() => renameSync(scratch, path));
     return memories;
   });

@@ -1,3 +1,4 @@
+import { HaimaError } from "../base/errors.ts";
 import type { ProgressListener } from "../base/progress.ts";
 import type { Sql, Value } from "./sql.ts";
 
@@ -51,4 +52,9 @@ export async function column<Result>(db: Db, query: Sql): Promise<Result[]> {
 
 export async function scalar<Result>(db: Db, query: Sql): Promise<Result | undefined> {
   return (await column<Result>(db, query))[0];
+}
+
+export function damagedStore(location: string, how: string, cause?: unknown): HaimaError {
+  const next = "Restore a backup with `haima restore`.";
+  return new HaimaError("STORE_UNAVAILABLE", `${location} is damaged: ${how}.`, next, { cause });
 }

@@ -4,6 +4,7 @@ import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
 import { memories } from "./migrations/memories.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
+import { records } from "./migrations/records.ts";
 import { server } from "./migrations/server.ts";
 import { sleep } from "./migrations/sleep.ts";
 import { vault } from "./migrations/vault.ts";
@@ -11,7 +12,7 @@ import { vectors } from "./migrations/vectors.ts";
 import { raw, sql } from "./sql.ts";
 
 /** A store's version is how many of these it has had. Append only. */
-export const MIGRATIONS: Migration[] = [memories, server, vectors, knowledge, vault, hosts, sleep];
+export const MIGRATIONS: Migration[] = [memories, server, vectors, knowledge, vault, hosts, sleep, records];
 
 export async function versionOf(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(version) from migrations`)) ?? 0;

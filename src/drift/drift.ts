@@ -1,9 +1,12 @@
+import type { Fields } from "../records/kind.ts";
+import { catalogueOf } from "../records/kind.ts";
 import { lastChange } from "../records/log.ts";
+import type { Finding, Notice, Warnings } from "../records/notice.ts";
+import { findRecords } from "../records/rows.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
-import { findingOfFact, findingOfMemory, findingOfSource } from "./findings.ts";
 import { ledgerOf, type Reader } from "./ledger.ts";
-import type { Notice, Warnings } from "./notice.ts";
 import { earliestShowing, type Touch, touchesOf } from "./sql.ts";
 
 /** More than this wait for the following result, so that a mass change cannot flood one. */
@@ -11,7 +14,13 @@ const NOTICES_A_RESULT = 10;
 /** As a point of the change log, it is after every change. */
 const TOLD = Number.MAX_SAFE_INTEGER;
 
-const FINDERS = { memory: findingOfMemory, fact: findingOfFact, source: findingOfSource };
+async function findingOf(context: Context, { kind: name, isSource, target: id }: Touch): Promise<Finding> {
+  const kind = (await catalogueOf(context)).kinds.find((one) => one.name === name);
+  if (!kind || kind.drift) return kind?.drift?.(context, id, Boolean(isSource)) ?? {};
+  const [record] = await findRecords<Fields>(context.db, kind, EVERYTHING, [id], "heads");
+  if (!record) return { notice: { id, kind: name, change: "purged" } };
+  return record.state === "withdrawn" ? { notice: { id, kind: name, change: "retracted" } } : {};
+}
 
 async function check(context: Context, reader: Reader, through: number): Promise<Notice[]> {
   const { db, caller } = context;
@@ -20,18 +29,19 @@ async function check(context: Context, reader: Reader, through: number): Promise
   if (reader.checked >= through) return [];
   const touched = new Map<string, Touch & { first: number }>();
   for (const touch of await touchesOf(db, caller.connection, [...unsaved.keys()], reader.checked, through)) {
-    const isOutranked = touch.kind === "source" && touched.has(touch.target);
+    const isOutranked = touch.isSource && touched.has(touch.target);
     if (!isOutranked && touch.seq > (unsaved.get(touch.target) ?? touch.shownAt!))
       touched.set(touch.target, { ...touch, first: touched.get(touch.target)?.first ?? touch.seq });
   }
   const ledger = ledgerOf(context);
   const notices: Notice[] = [];
-  for (const { kind, target, agent, time, batch, ownBatch, first } of touched.values()) {
+  for (const touch of touched.values()) {
+    const { target, agent, time, batch, ownBatch, first } = touch;
     if (notices.length === NOTICES_A_RESULT) {
       reader.checked = first - 1;
       return notices;
     }
-    const { notice, successor } = await FINDERS[kind](context, target);
+    const { notice, successor } = await findingOf(context, touch);
     ledger.note(context, [target], notice || successor ? TOLD : through);
     if (successor) ledger.note(context, [successor], through);
     if (notice && ownBatch === null && !unsaved.has(batch)) notices.push({ ...notice, by: agent, time: isoTime(time) });
@@ -58,9 +68,7 @@ export async function watchingDrift<Output extends object>(
   const output = await run();
   const ledger = ledgerOf(context);
   const reader = ledger.readerOf(context.caller.connection);
-  const checking = warns ? reader.turn.then(() => check(context, reader, seq)) : Promise.resolve([]);
-  reader.turn = Promise.allSettled([reader.turn, checking]);
-  const notices = await checking;
+  const notices = warns ? await reader.inTurn(check, context, reader, seq) : [];
   const ids = shown(output);
   // Its own batches are noted too, as a connection needs no warning of what it did itself.
   ledger.note(context, writes ? [...ids, context.batch.id] : ids, seq);

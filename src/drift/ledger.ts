@@ -1,4 +1,6 @@
 import { LRUCache } from "lru-cache";
+import type { LimitFunction } from "p-limit";
+import pLimit from "p-limit";
 import { markSeen } from "../agents/sql.ts";
 import { addUses, type Use } from "../memories/uses.ts";
 import { type Context, defineService, type Runtime } from "../runtime/context.ts";
@@ -15,7 +17,7 @@ export interface Reader {
   /** The change log has been checked up to here. */
   checked: number | undefined;
   /** Checks take turns, so that calls made side by side do not each bring the same warning. */
-  turn: Promise<unknown>;
+  inTurn: LimitFunction;
 }
 
 /** What results showed, held in memory and saved in batches, so that a read never waits for the write lock. */
@@ -25,7 +27,7 @@ class Ledger {
   readonly #uses = new Map<string, Use>();
   readonly #agents = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
-  #saving: Promise<void> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #isClosed = false;
 
   constructor(runtime: Runtime) {
@@ -33,7 +35,7 @@ class Ledger {
   }
 
   readerOf(connection: string): Reader {
-    const reader = this.#readers.get(connection) ?? { unsaved: new Map(), checked: undefined, turn: Promise.resolve() };
+    const reader = this.#readers.get(connection) ?? { unsaved: new Map(), checked: undefined, inTurn: pLimit(1) };
     this.#readers.set(connection, reader);
     return reader;
   }
@@ -56,8 +58,7 @@ class Ledger {
   flush(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#saving = this.#saving.then(() => this.#save());
-    return this.#saving;
+    return this.#queue(() => this.#save());
   }
 
   async #save(): Promise<void> {

@@ -1,5 +1,5 @@
+import type { Notice, Warnings } from "../records/notice.ts";
 import { oneLine, quote } from "../text/inert.ts";
-import type { Notice, Warnings } from "./notice.ts";
 
 function renderNotice({ id, kind, change, by, was, now, now_id }: Notice): string[] {
   return [

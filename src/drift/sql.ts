@@ -21,8 +21,9 @@ export async function earliestShowing(db: Db, connection: string): Promise<numbe
 
 export interface Touch {
   seq: number;
-  /** `source` is a change to the memory that a fact rests on. */
-  kind: "memory" | "fact" | "source";
+  kind: string;
+  /** 1 for a change to the memory that a fact rests on. */
+  isSource: number;
   target: string;
   agent: string;
   time: number;
@@ -41,14 +42,15 @@ export function touchesOf(
   through: number,
 ): Promise<Touch[]> {
   const touching = (kind: Sql, target: Sql, joined: Sql, condition: Sql): Sql =>
-    sql`select c.seq, ${kind} as kind, ${target} as target, c.batch, b.agent, b.time, s.seq as "shownAt",
+    sql`select c.seq, ${kind} as kind, ${target} as target,
+      case when ${target} = c.target then 0 else 1 end as "isSource", c.batch, b.agent, b.time, s.seq as "shownAt",
         (select own.seq from shown own where own.connection = ${connection} and own.target = c.batch) as "ownBatch"
       from changes c ${joined} left join shown s on s.connection = ${connection} and s.target = ${target}
         left join batches b on b.id = c.batch
       where c.seq > ${after} and c.seq <= ${through} and c.action <> 'add' and ${condition}
         and (c.action <> 'update' or c.new_values like '%"state"%')
         and (s.seq is not null or ${target} ${oneOf(unsaved)})`;
-  const direct = touching(sql`c.kind`, sql`c.target`, sql``, sql`c.kind in ('memory', 'fact')`);
-  const derived = touching(sql`'source'`, sql`f.id`, sql`cross join facts f`, sql`f.memory = c.target`);
+  const direct = touching(sql`c.kind`, sql`c.target`, sql``, sql`c.kind <> 'batch'`);
+  const derived = touching(sql`'fact'`, sql`f.id`, sql`cross join facts f`, sql`f.memory = c.target`);
   return db.all(sql`${direct} union all ${derived} order by 1`);
 }

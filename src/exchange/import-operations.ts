@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import { HaimaError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { settleIndex } from "../keyword-index/upkeep.ts";
+import type { RecordKind } from "../records/kind.ts";
+import { catalogueOf } from "../records/kind.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
+import type { Operation } from "../runtime/operation.ts";
 import { type Client, defineOperation } from "../runtime/operation.ts";
 import { ForeignReport } from "../sources/stores/foreign.ts";
 import { renderForeign, uploadForeign } from "./foreign/operation.ts";
@@ -33,6 +35,7 @@ function counts({ added, unchanged, skipped, updated, purged }: Merged): string 
 async function importFor(
   input: z.output<typeof Input>,
   client: Omit<Client, "isRemote">,
+  kinds: RecordKind[],
 ): Promise<z.output<typeof Output>> {
   const { importExport } = await import("./import.ts");
   const { pathToRead } = await import("../backup/places.ts");
@@ -46,7 +49,7 @@ async function importFor(
     batch = receipt.batch;
     return receipt;
   };
-  const merged = await importExport(path, merge, client.progress);
+  const merged = await importExport(path, kinds, merge, client.progress);
   if (merged) return { ...merged, batch, dry_run };
   const { importForeign } = await import("./foreign/import.ts");
   const { send, progress, config } = client;
@@ -68,20 +71,27 @@ async function importFor(
   );
 }
 
-export const importStore = defineOperation({
-  summary: "Merge an export, or another memory system's store, into this one",
-  access: "owner",
-  input: Input,
-  output: Output,
-  commands: [{ path: "import", args: ["path"] }],
-  run: (input, context) => importFor(input, { ...context, send: (name, batch) => receive(context, name, batch) }),
-  onClient: importFor,
-  render: (report) =>
-    [
-      `${report.dry_run ? "Dry run: " : ""}${counts(report)}`,
-      ...(report.foreign ? [renderForeign(report.foreign)] : report.warnings),
-    ].join("\n"),
-});
+/** A client checks a whole export before it sends any of it, and so needs the kinds without a store. */
+export const importStore = (kinds: RecordKind[]): Operation<typeof Input, typeof Output> =>
+  defineOperation({
+    summary: "Merge an export, or another memory system's store, into this one",
+    access: "owner",
+    input: Input,
+    output: Output,
+    commands: [{ path: "import", args: ["path"] }],
+    run: async (input, context) =>
+      importFor(
+        input,
+        { ...context, send: (name, batch) => receive(context, name, batch) },
+        (await catalogueOf(context)).kinds,
+      ),
+    onClient: (input, client) => importFor(input, client, kinds),
+    render: (report) =>
+      [
+        `${report.dry_run ? "Dry run: " : ""}${counts(report)}`,
+        ...(report.foreign ? [renderForeign(report.foreign)] : report.warnings),
+      ].join("\n"),
+  });
 
 export const importRecords = defineOperation({
   summary: "Merge one batch of an export",
@@ -94,8 +104,8 @@ export const importRecords = defineOperation({
   }),
   output: Receipt,
   async run({ records, last, dry_run: dryRun }, context) {
-    const { mergeRecords } = await import("./sections.ts");
-    const merged = await mergeRecords(context, records, { dryRun, kinds: RECORD_KINDS });
+    const { importLines } = await import("./records.ts");
+    const merged = await importLines(context, records, dryRun);
     if (last && !dryRun) await settleIndex(context);
     return { ...merged, batch: dryRun ? null : context.batch.id };
   },

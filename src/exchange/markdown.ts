@@ -1,11 +1,11 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { derivedId } from "../base/ids.ts";
+import type { Memory } from "../memories/memory.ts";
 import { decode, undamaged } from "../sources/decode.ts";
 import { oneLine } from "../text/inert.ts";
 import type { ExportRecord } from "./format.ts";
 import { HEADER, jsonLine, type Placed, placed } from "./json-lines.ts";
-import type { MemoryRecord } from "./memories.ts";
 
 const MANIFEST = "haima-export.md";
 const MEMORIES = "memories";
@@ -26,8 +26,9 @@ export function portableName(title: string, identity: string): string {
 
 function fileOf(record: ExportRecord): string {
   if (record.type !== "memory") return `${record.type}.md`;
-  const { id, kind, project, conversation, conversation_title, title, source, text } =
-    record as unknown as MemoryRecord;
+  const { id, kind, project, conversation, conversation_title, title, source, text } = record as unknown as Memory & {
+    conversation_title?: string;
+  };
   const folder = project ? portableName(project.split(/[/\\]/).slice(-2).join(" "), project) : "global";
   const name = conversation
     ? portableName(conversation_title ?? "", conversation)
@@ -37,7 +38,17 @@ function fileOf(record: ExportRecord): string {
 
 function headingOf(record: ExportRecord): string {
   const { type, title, speaker, agent, time, state, name, subject, predicate, object, digest } = record;
-  const parts = [title, name, subject, predicate, object, speaker ?? agent, time, state !== "active" && state];
+  const parts = [
+    title,
+    name,
+    record.path,
+    subject,
+    predicate,
+    object,
+    speaker ?? agent,
+    time,
+    state !== "active" && state,
+  ];
   const words = oneLine(parts.filter((part) => typeof part === "string").join(" · ") || String(digest ?? type));
   return `### ${words.replace(/[\\`*_<>[\]]/g, "\\$&")}`;
 }

@@ -1,4 +1,5 @@
 import { listHeads } from "../memories/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Fact } from "./fact.ts";
 import { listFacts } from "./sql.ts";
@@ -16,8 +17,10 @@ export async function stillTrue({ db, now }: Context, truth: string): Promise<st
   const lines = truth.split("\n");
   const ids = lines.flatMap((line) => CITING_LINE.exec(line)?.[1] ?? []);
   if (ids.length === 0) return truth;
-  const gone = new Set((await listHeads(db, null, { ids, states: ["forgotten", "withdrawn"] })).map(({ id }) => id));
-  const facts = await listFacts(db, null, { memories: ids, withdrawn: true });
+  const gone = new Set(
+    (await listHeads(db, EVERYTHING, { ids, states: ["forgotten", "withdrawn"] })).map(({ id }) => id),
+  );
+  const facts = await listFacts(db, EVERYTHING, { memories: ids, withdrawn: true });
   const holds = (line: string): boolean => {
     const stated = facts.filter((fact) => line === `- ${lineOf(fact)}`);
     return stated.length === 0 || stated.some((fact) => fact.state === "active" && holdsAt(fact, now()));

@@ -1,12 +1,15 @@
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { nameKey } from "../text/names.ts";
 import { aliasesOf, usableAliasesOf } from "./aliases.ts";
 import type { Claim, Fact, FactDraft } from "./fact.ts";
 import { listFacts } from "./sql.ts";
+import { factTable } from "./table.ts";
 import { endOf, handsOver, holdsAt, LONGEST_DAY, overlap, startOf } from "./validity.ts";
-import { amendFact, prepareFacts, storeFacts } from "./write.ts";
+import { prepareFacts, storeFact } from "./write.ts";
 
 export interface Conflict {
   fact: Fact;
@@ -78,10 +81,10 @@ export async function addFact(context: Context, draft: FactDraft, { replace = fa
           ? holdsAt(held, now)
           : held.validFrom === fact.validFrom && (fact.validTo ?? endOf(held)) === endOf(held)),
     );
-    const added = !known && (await storeFacts(context, tx, [fact])).length > 0;
+    const added = !known && (await storeFact(context, tx, fact));
     for (const conflict of conflicts.filter(({ outcome }) => outcome === "ended")) {
       const patch = { validTo: fact.validFrom, supersededBy: (known ?? fact).id };
-      conflict.fact = await amendFact(context, tx, conflict.fact, "supersede", patch);
+      conflict.fact = await amendOne(context, tx, factTable, conflict.fact, "supersede", patch);
     }
     return { fact: known ?? fact, added, conflicts };
   });
@@ -132,7 +135,7 @@ export function invalidateFacts(
       throw new HaimaError("INVALID_INPUT", "ended: before the fact began.", "Give a later date, or retract the fact.");
     }
     const ended: Fact[] = [];
-    for (const fact of begun) ended.push(await amendFact(context, tx, fact, "invalidate", { validTo: end }));
+    for (const fact of begun) ended.push(await amendOne(context, tx, factTable, fact, "invalidate", { validTo: end }));
     return ended;
   });
 }
@@ -143,11 +146,11 @@ export async function reopenBehind(context: Context, tx: Db, fact: Fact): Promis
     subjects: (await usableAliasesOf(context, tx)).keysOf(fact.subject),
     predicate: nameKey(fact.predicate),
   };
-  const related = await listFacts(tx, null, filter);
+  const related = await listFacts(tx, EVERYTHING, filter);
   // As it is now: reopening behind another fact may have moved its end.
   const { validTo, supersededBy } = related.find(({ id }) => id === fact.id) ?? fact;
   for (const earlier of related.filter((other) => other.supersededBy === fact.id))
-    await amendFact(context, tx, earlier, "update", { validTo, supersededBy });
+    await amendOne(context, tx, factTable, earlier, "update", { validTo, supersededBy });
 }
 
 /** For what was never true. */
@@ -156,7 +159,7 @@ export function retractFacts(context: Context, which: string | Claim, project?: 
     const retracted: Fact[] = [];
     for (const fact of await requireFacts(context, tx, which, project)) {
       await reopenBehind(context, tx, fact);
-      retracted.push(await amendFact(context, tx, fact, "retract", { state: "withdrawn" }));
+      retracted.push(await amendOne(context, tx, factTable, fact, "retract", { state: "withdrawn" }));
     }
     return retracted;
   });

@@ -1,4 +1,6 @@
 export interface Fact {
+  /** Its place in this store, in the order of arrival. */
+  num?: number;
   id: string;
   /** A withdrawn fact was retracted or undone. One that merely ended stays active, with a `validTo`. */
   state: "active" | "withdrawn";
@@ -24,8 +26,6 @@ export interface Fact {
 
 export type Claim = Pick<Fact, "subject" | "predicate" | "object">;
 export type FactDraft = Claim & Partial<Fact>;
-export type FactPatch = Partial<Pick<Fact, "state" | "validTo" | "supersededBy" | "project">>;
-
 export const DIRECTIONS = ["outgoing", "incoming", "both"] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 

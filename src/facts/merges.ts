@@ -1,27 +1,15 @@
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
-import type { Db } from "../db/database.ts";
 import { requireProject } from "../projects/names.ts";
-import { logChanges } from "../records/log.ts";
+import { findRecords, insertRecords } from "../records/rows.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendEach, amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText } from "../text/clean.ts";
 import { nameKey } from "../text/names.ts";
 import type { Merge } from "./fact.ts";
-import { listMerges, saveMerges } from "./sql.ts";
-
-export async function setMergeState(context: Context, tx: Db, merges: Merge[], state: Merge["state"]): Promise<void> {
-  await saveMerges(
-    tx,
-    merges.map((merge) => ({ ...merge, state, time: context.batch.time })),
-  );
-  const action = state === "active" ? "merge" : "unmerge";
-  const before = { state: state === "active" ? "withdrawn" : "active" };
-  await logChanges(
-    tx,
-    context.batch,
-    merges.map(({ id }) => ({ kind: "merge", target: id, action, before, after: { state } })),
-  );
-}
+import { listMerges } from "./sql.ts";
+import { mergeRecord } from "./table.ts";
 
 /** Makes `alias` another name of `entity`, for every project. */
 export async function mergeEntities(context: Context, alias: string, entity: string): Promise<Merge> {
@@ -30,8 +18,11 @@ export async function mergeEntities(context: Context, alias: string, entity: str
   const { agent, time } = context.batch;
   const merge: Merge = { id: derivedId("e", nameKey(name), nameKey(into)), state: "active", name, into, agent, time };
   await context.db.write(async (tx) => {
-    const isKnown = (await listMerges(tx)).some(({ id, state }) => id === merge.id && state === "active");
-    if (!isKnown) await setMergeState(context, tx, [merge], "active");
+    const [known] = await findRecords(tx, mergeRecord, EVERYTHING, [merge.id]);
+    // Stored as withdrawn and then changed, since making it is an act that must outrank an earlier unmerge elsewhere.
+    const record = known ?? { ...merge, state: "withdrawn" as const };
+    if (!known) await insertRecords(tx, mergeRecord, [record]);
+    await amendOne(context, tx, mergeRecord, record, "merge", { state: "active" });
   });
   return merge;
 }
@@ -47,7 +38,7 @@ export function unmergeEntity(context: Context, name: string): Promise<Merge[]> 
       const next = "Name the one that was merged away. An alias from aliases.yaml is removed in that file.";
       throw new HaimaError("NOT_FOUND", `"${name}" was not merged into another entity.`, next);
     }
-    await setMergeState(context, tx, merges, "withdrawn");
+    await amendEach(context, tx, mergeRecord, merges, "unmerge", { state: "withdrawn" });
     return merges;
   });
 }

@@ -52,7 +52,7 @@ export function factOutput({ config, now }: Context, aliases: Aliases, fact: Fac
     subject_id: aliases.idOf(subject),
     object_id: aliases.idOf(object),
   };
-  if (fact.supersededBy) output.superseded_by = fact.supersededBy;
+  if (fact.supersededBy && fact.validTo !== null) output.superseded_by = fact.supersededBy;
   if (fact.private) output.private = true;
   return output;
 }

@@ -5,6 +5,7 @@ import { LinkOutput, link } from "../links/operations.ts";
 import { ANY_STATE } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
 import { projectToRead, projectToWrite } from "../projects/names.ts";
+import { purgeRecords } from "../records/purge.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation, type View } from "../runtime/operation.ts";
@@ -12,19 +13,10 @@ import { required } from "../runtime/required.ts";
 import { parseWhen } from "../runtime/when.ts";
 import { oneLine } from "../text/inert.ts";
 import { aliasesOf } from "./aliases.ts";
-import {
-  addFact,
-  findFacts,
-  invalidateFacts,
-  type Recorded,
-  reopenBehind,
-  requireFacts,
-  retractFacts,
-} from "./conflicts.ts";
+import { addFact, findFacts, invalidateFacts, type Recorded, requireFacts, retractFacts } from "./conflicts.ts";
 import type { Claim, Fact } from "./fact.ts";
 import { mergeEntities, unmergeEntity } from "./merges.ts";
 import { FactOutput, factOutput, renderFact } from "./output.ts";
-import { purgeFacts } from "./purge.ts";
 import { listFacts } from "./sql.ts";
 import { LONGEST_DAY } from "./validity.ts";
 
@@ -140,12 +132,10 @@ async function run(input: Input, context: Context): Promise<Output> {
   const byId =
     typeof which === "string" ? await listFacts(context.db, context.caller, { ids: [which], withdrawn: true }) : [];
   const doomed = byId.length > 0 ? byId : await requireFacts(context, context.db, which, project);
-  await context.db.write(async (tx) => {
-    for (const fact of doomed) await reopenBehind(context, tx, fact);
-  });
-  await purgeFacts(context, doomed);
-  await context.db.reclaim();
-  await context.db.scrub();
+  await purgeRecords(
+    context,
+    doomed.map(({ id }) => id),
+  );
   return { ...blank, id: doomed[0]!.id, backups: listBackups(context.config.home) };
 }
 

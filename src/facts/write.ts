@@ -3,23 +3,20 @@ import type { Db } from "../db/database.ts";
 import { ANY_STATE, DEFAULT_IMPORTANCE } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
 import { requireProject } from "../projects/names.ts";
-import { registerProjects } from "../projects/sql.ts";
-import { logChanges } from "../records/log.ts";
-import { purgedAmong, type Remains } from "../records/tombstones.ts";
+import { findRecords } from "../records/rows.ts";
+import { idDigest, purgedAmong, purgeTimes } from "../records/tombstones.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { addRecords } from "../records/write.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText } from "../text/clean.ts";
 import { oneLine } from "../text/inert.ts";
 import { REDACTED } from "../text/secrets.ts";
-import type { Fact, FactDraft, FactPatch } from "./fact.ts";
-import { insertFacts, listFacts, patchFact } from "./sql.ts";
+import type { Fact, FactDraft } from "./fact.ts";
+import { factTable } from "./table.ts";
 
 /** PostgreSQL indexes no more than about 2,700 bytes, and a fact's three parts share one index. */
 const LONGEST_CLAIM_BYTES = 2_400;
-
-export function remainsOf(id: string): Remains {
-  return { id, kind: "note", text: "", speaker: null, time: 0 };
-}
 
 /** Redacted. `db → password → hunter2` is a secret only when its parts are read together. */
 export async function cleanValueOf(name: string, value: string): Promise<string> {
@@ -31,10 +28,10 @@ export async function cleanValueOf(name: string, value: string): Promise<string>
 /** Redacts and completes drafts. One that rests on a memory takes that memory's project and privacy. */
 export async function prepareFacts(context: Context, drafts: FactDraft[]): Promise<Fact[]> {
   const ids = drafts.flatMap((draft) => draft.memory ?? []);
-  const sources = new Map((await listHeads(context.db, null, { ids, states: ANY_STATE })).map((m) => [m.id, m]));
-  const purged = await purgedAmong(context.db, ids.map(remainsOf));
+  const sources = new Map((await listHeads(context.db, EVERYTHING, { ids, states: ANY_STATE })).map((m) => [m.id, m]));
+  const purged = await purgeTimes(context.db, ids.map(idDigest));
   const facts: Fact[] = [];
-  for (const draft of drafts.filter(({ memory }) => !purged.has(memory ?? ""))) {
+  for (const draft of drafts.filter(({ memory }) => !memory || !purged.has(idDigest(memory)))) {
     const source = sources.get(draft.memory ?? "");
     const fact: Fact = {
       id: draft.id ?? context.newId("f"),
@@ -65,43 +62,11 @@ export async function prepareFacts(context: Context, drafts: FactDraft[]): Promi
   return facts;
 }
 
-/** Stores those that are new, and returns them. */
-export async function storeFacts(context: Context, tx: Db, facts: Fact[]): Promise<Fact[]> {
-  const ids = facts.map(({ id }) => id);
-  const known = await purgedAmong(tx, ids.map(remainsOf));
-  for (const { id } of await listFacts(tx, null, { ids, withdrawn: true })) known.add(id);
-  const fresh = facts.filter(({ id }) => !known.has(id) && known.add(id));
-  await registerProjects(
-    tx,
-    fresh.flatMap(({ project }) => project ?? []),
-  );
-  await insertFacts(tx, fresh);
-  await logChanges(
-    tx,
-    context.batch,
-    fresh.map(({ id }) => ({ kind: "fact", target: id, action: "add" })),
-  );
-  return fresh;
-}
-
-/** For imports: facts exactly as given, with no look for conflicts. Returns those that were new, by their ids. */
-export async function writeFacts(context: Context, drafts: FactDraft[]): Promise<Fact[]> {
-  const facts = await prepareFacts(context, drafts);
-  return context.db.write((tx) => storeFacts(context, tx, facts));
-}
-
-export type FactAction = "supersede" | "invalidate" | "retract" | "update" | "undo";
-
-/** The one way to change a stored fact. */
-export async function amendFact(
-  context: Context,
-  tx: Db,
-  fact: Fact,
-  action: FactAction,
-  patch: FactPatch,
-): Promise<Fact> {
-  const before = Object.fromEntries(Object.keys(patch).map((field) => [field, fact[field as keyof FactPatch]]));
-  await patchFact(tx, fact.id, patch, context.batch.time);
-  await logChanges(tx, context.batch, [{ kind: "fact", target: fact.id, action, before, after: patch }]);
-  return { ...fact, ...patch };
+/** False when it is here already, as after a retry, or was purged. */
+export async function storeFact(context: Context, tx: Db, fact: Fact): Promise<boolean> {
+  const isKnown =
+    (await findRecords(tx, factTable, EVERYTHING, [fact.id])).length + (await purgedAmong(tx, factTable, [fact])).size >
+    0;
+  if (!isKnown) await addRecords(context, tx, factTable, [fact]);
+  return !isKnown;
 }

@@ -5,6 +5,7 @@ import type { Database } from "../db/database.ts";
 import { indexGap } from "../memories/reindex.ts";
 import { writeMemories } from "../memories/write.ts";
 import { projectToWrite } from "../projects/names.ts";
+import { catalogueOf, useCatalogue } from "../records/kind.ts";
 import { Check } from "../runtime/check.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -57,6 +58,7 @@ async function roundTrip(context: Context): Promise<string> {
   try {
     await context.db.write(async (tx) => {
       const trial = { ...context, services, db: tx as Database };
+      useCatalogue(trial, () => catalogueOf(context));
       const [written] = await writeMemories(trial, [{ kind: "note", text, project }]);
       const { hits } = await findPassages(trial, { query, mode: "keyword", limit: 1, filter: {} });
       if (hits[0]?.passage.memory.id === written?.id) throw passed;

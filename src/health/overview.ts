@@ -2,7 +2,7 @@ import * as z from "zod";
 import { CaptureHealth, captureHealth, hostState } from "../hosts/health.ts";
 import { HOSTS } from "../hosts/names.ts";
 import { countArrivals } from "../memories/timeline.ts";
-import { listProjects } from "../projects/sql.ts";
+import { listProjects } from "../projects/record.ts";
 import { ACCESS_LEVELS } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { listJobs } from "../runtime/leases.ts";

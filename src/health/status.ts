@@ -4,6 +4,7 @@ import { CaptureHealth, captureHealth } from "../hosts/health.ts";
 import { indexGap, rebuildIndex } from "../memories/reindex.ts";
 import { tally } from "../memories/tallies.ts";
 import { providersOf } from "../providers/service.ts";
+import { settingsState } from "../runtime/follow-settings.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { plural } from "../text/plural.ts";
 import { vaultProblems } from "../vault/follow.ts";
@@ -44,6 +45,9 @@ export const status = defineOperation({
       ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
       ...(embeddings?.problems ?? []),
       ...vaultProblems(context),
+      ...(settingsState(context).fault
+        ? ["The settings were changed and cannot be read, so the earlier ones are in use. Run `haima config`."]
+        : []),
       ...capture
         .filter(({ failing, stale }) => failing || stale)
         .map(

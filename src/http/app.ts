@@ -6,6 +6,7 @@ import { asHaimaError, HaimaError } from "../base/errors.ts";
 import { VERSION } from "../base/package.ts";
 import { lastChange } from "../records/log.ts";
 import type { Runtime } from "../runtime/context.ts";
+import { followSettings } from "../runtime/follow-settings.ts";
 import { callerOf, tokenOf } from "./callers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Env } from "./env.ts";
@@ -27,7 +28,6 @@ export interface Parts {
   log: Log;
   /** Tells this run of the server from any other that may come to hold its port. */
   instance: string;
-  refreshSettings(): Promise<void>;
 }
 
 function observe({ runtime, metrics, log }: Parts): MiddlewareHandler<Env> {
@@ -67,7 +67,7 @@ export function createApp(parts: Parts): Hono<Env> {
   const { config } = runtime;
   const app = new Hono<Env>({ strict: false });
   app.onError(fail);
-  app.use(observe(parts), (_c, next) => parts.refreshSettings().then(next), checkSite(config));
+  app.use(observe(parts), (_c, next) => followSettings(runtime).then(next), checkSite(config));
   const crossSite = cors({ origin: (origin) => origin, exposeHeaders: ["Mcp-Session-Id"] });
   app.use((c, next) => (allowedOrigins(config).includes(c.req.header("origin") ?? "") ? crossSite(c, next) : next()));
 

@@ -16,8 +16,11 @@ export async function serve(
   overrides: Partial<Config["server"]>,
 ): Promise<{ url: string; stopped: Promise<void> }> {
   const log = jsonLog(process.stderr);
-  const load = (): Promise<Config> => loadConfig(environment, { server: overrides });
-  const server = await startServer({ loadConfig: load, log, jobs: JOBS_OF_A_SERVER });
+  const server = await startServer({
+    config: await loadConfig(environment, { server: overrides }),
+    log,
+    jobs: JOBS_OF_A_SERVER,
+  });
   const signalled = new Promise<string>((resolve) => {
     for (const signal of SIGNALS) process.once(signal, resolve);
   });

@@ -2,10 +2,12 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
+import { openStore } from "../app/open.ts";
 import { HaimaError, messageOf } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { VERSION } from "../base/package.ts";
-import { closeRuntime, openRuntime, type Runtime } from "../runtime/context.ts";
+import { closeRuntime, type Runtime } from "../runtime/context.ts";
+import { settingsState } from "../runtime/follow-settings.ts";
 import { type Job, startJobs } from "../runtime/jobs.ts";
 import type { Config } from "../runtime/settings.ts";
 import { createApp } from "./app.ts";
@@ -13,15 +15,13 @@ import { Dispatcher } from "./dispatcher.ts";
 import { lendModel } from "./lending.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { followSettings } from "./settings.ts";
 
 /** Longer than the idle time of common proxies, which would otherwise reuse a connection just as it is closed. */
 const KEEP_ALIVE_MS = 65_000;
 const SWEEP_MS = 25;
 
 export interface ServerOptions {
-  /** Called at the start, and again when the settings' file changes. */
-  loadConfig(): Promise<Config>;
+  config: Config;
   log: Log;
   jobs: Job[];
   now?: () => number;
@@ -55,13 +55,14 @@ async function listen(server: Server, { host, port }: Config["server"]): Promise
   }
 }
 
-export async function startServer({ loadConfig, log, jobs, now }: ServerOptions): Promise<RunningServer> {
-  const runtime = await openRuntime(await loadConfig(), now);
+export async function startServer({ config, log, jobs, now }: ServerOptions): Promise<RunningServer> {
+  const runtime = await openStore(config, now);
   const metrics = new Metrics();
   const dispatcher = new Dispatcher(runtime, metrics, log);
-  const refreshSettings = followSettings(runtime.config, loadConfig, log);
+  settingsState(runtime).listener = (reason) =>
+    reason ? log("error", "settings kept", { reason }) : log("info", "settings reloaded");
   const instance = randomId("i");
-  const { fetch } = createApp({ runtime, dispatcher, metrics, log, instance, refreshSettings });
+  const { fetch } = createApp({ runtime, dispatcher, metrics, log, instance });
   const server = createAdaptorServer({ fetch }) as Server;
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   const url = await listen(server, runtime.config.server).catch(async (error) => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 import { defineService } from "../runtime/context.ts";
 import { STEPS } from "./analyse.ts";
 import type { PlacedSegment } from "./build.ts";
@@ -16,7 +17,7 @@ type Steps = typeof STEPS;
 class Indexer {
   #worker: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   /** The blocks given to a merge are used up. */
   async run<Name extends keyof Steps>(
@@ -25,21 +26,21 @@ class Indexer {
     size: number,
   ): Promise<ReturnType<Steps[Name]>> {
     if (size < WORTH_A_THREAD) return STEPS[step](input as never) as ReturnType<Steps[Name]>;
-    const result = this.#queue.then(async () => {
+    return this.#queue(async () => {
       clearTimeout(this.#idle);
       this.#worker ??= new Worker(createRequire(import.meta.url).resolve("#index-worker"), {
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 16 },
       });
       this.#worker.postMessage({ step, input }, step === "merge" ? buffersOf(input as PlacedSegment[]) : []);
-      const [output] = await once(this.#worker, "message");
+      const [output] = await once(this.#worker, "message").catch((error) =>
+        this.stop().then(() => Promise.reject(error)),
+      );
       // Ending the thread frees a merge's input at once, where the collector would let several pile up.
       if (step === "merge") await this.stop();
       else this.#idle = setTimeout(() => this.stop(), IDLE_MS);
       return output;
     });
-    this.#queue = result.catch(() => this.stop());
-    return result;
   }
 
   async stop(): Promise<void> {

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
 import { defineService } from "../runtime/context.ts";
@@ -116,7 +117,7 @@ class IndexReader {
   #cache = emptyCache();
   #segments: StoredSegment[] = [];
   #next: Promise<Snapshot> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   constructor(db: Db) {
     this.#db = db;
@@ -150,14 +151,12 @@ class IndexReader {
   async read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       // Searches that wait together share one refresh. It starts after they came, so they miss no write.
-      this.#next ??= this.#queue.then(() => {
+      this.#next ??= this.#queue(() => {
         this.#next = undefined;
         return this.#refresh();
       });
-      const snapshot = this.#next;
-      this.#queue = snapshot.catch(() => undefined);
       try {
-        return await work(await snapshot);
+        return await work(await this.#next);
       } catch (error) {
         if (!(error instanceof Moved)) throw error;
       }

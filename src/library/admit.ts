@@ -1,7 +1,8 @@
 import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import { listHeads } from "../memories/sql.ts";
-import { listProjects } from "../projects/sql.ts";
+import { listProjects } from "../projects/record.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { overrules } from "./claims.ts";
 import { addEntry, changeEntry, digestOf } from "./entries.ts";
@@ -53,14 +54,20 @@ async function confirm(context: Context, tx: Db, same: Entry[], { sources }: Pro
 }
 
 /** With the principles that rest on it. */
-async function supersede(context: Context, tx: Db, replaced: Entry[], shelf: Entry[]): Promise<Entry[]> {
+async function supersede(
+  context: Context,
+  tx: Db,
+  replaced: Entry[],
+  shelf: Entry[],
+  supersededBy: string,
+): Promise<Entry[]> {
   const bases = new Set(replaced.flatMap(({ sources }) => sources.map(({ memory }) => memory)));
   const fallen = shelf.filter(
     (entry) =>
       replaced.includes(entry) ||
       (entry.tier === "principles" && entry.sources.some(({ memory }) => bases.has(memory))),
   );
-  for (const entry of fallen) await changeEntry(context, tx, entry, "supersede", { state: "superseded" });
+  for (const entry of fallen) await changeEntry(context, tx, entry, "supersede", { state: "superseded", supersededBy });
   return fallen;
 }
 
@@ -83,7 +90,7 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
   if (tier === "principles" && isMachineMade && experiencesOf(proposal) < EXPERIENCES_FOR_A_PRINCIPLE)
     return reject("fewer than three experiences");
   const basis = sources.filter((source) => source.basis).map((source) => source.memory);
-  const shareable = (await listHeads(tx, null, { ids: basis })).filter((head) => !head.private);
+  const shareable = (await listHeads(tx, EVERYTHING, { ids: basis })).filter((head) => !head.private);
   if (shareable.length < basis.length) return reject("source gone");
 
   const isIsolated = (await listProjects(tx)).some(({ name, isolated }) => isolated && name === proposal.project);
@@ -91,11 +98,11 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
   const project = shared ? null : proposal.project;
   const digest = digestOf(text);
   const id = derivedId("l", tier, digest, ...basis);
-  if ((await listEntries(tx, null, { ids: [id], unfounded: true })).length > 0) return reject("duplicate");
+  if ((await listEntries(tx, EVERYTHING, { ids: [id], unfounded: true })).length > 0) return reject("duplicate");
 
   const time = Math.max(...sources.map((source) => source.time));
-  const shelf = await listEntries(tx, null, { projects: [project], states: IN_NOTES });
-  const twins = await listEntries(tx, null, { projects: [project], digest });
+  const shelf = await listEntries(tx, EVERYTHING, { projects: [project], states: IN_NOTES });
+  const twins = await listEntries(tx, EVERYTHING, { projects: [project], digest });
   if (isMachineMade && twins.some((twin) => twin.state === "removed" && twin.touched >= time))
     return reject("removed by a person");
   const same = [
@@ -120,7 +127,7 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
       sourceOf(rival) !== memory &&
       (rival.id === proposal.replaces || overrules(text, rival.text)),
   );
-  const superseded = await supersede(context, tx, replaced, shelf);
+  const superseded = await supersede(context, tx, replaced, shelf, id);
   await addEntry(
     context,
     tx,

@@ -56,5 +56,15 @@ export interface Entry extends Wording {
   time: number;
   /** When it last entered the index or was confirmed, by the store's clock. */
   touched: number;
+  /** The entry that took its place. */
+  supersededBy?: string | null;
   sources: Citation[];
+}
+
+export interface StoredEntry extends Omit<Entry, "sources"> {
+  agent: string;
+  private: boolean;
+  /** A global entry that may rest on what was said inside a project. */
+  shared: boolean;
+  digest: string;
 }

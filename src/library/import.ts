@@ -2,6 +2,7 @@ import { derivedId } from "../base/ids.ts";
 import type { Draft } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
 import { previewMemories, writeMemories } from "../memories/write.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText } from "../text/clean.ts";
 import { fold } from "../text/fold.ts";
@@ -83,7 +84,9 @@ export async function importLibrary(
     : await writeMemories(context, drafts, {
         async alongside(tx, outcomes) {
           for (const { wording, line, drafts: own } of candidates) {
-            const sources = (await listHeads(tx, null, { ids: own.map((at) => outcomes[at]!.id) })).map(citationOf);
+            const sources = (await listHeads(tx, EVERYTHING, { ids: own.map((at) => outcomes[at]!.id) })).map(
+              citationOf,
+            );
             const { accepted, reason } = await admit(context, tx, {
               ...wording,
               project: null,

@@ -3,8 +3,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
-import { notFound } from "../memories/record.ts";
 import { projectToRead, requireProject } from "../projects/names.ts";
+import { notFound } from "../records/read.ts";
 import { Label } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -34,7 +34,7 @@ const EntryOutput = z.object({
 });
 
 function entryOutput(entry: Entry): z.output<typeof EntryOutput> {
-  const { touched: _touched, sources, time, ...fields } = entry;
+  const { touched: _touched, supersededBy: _supersededBy, sources, time, ...fields } = entry;
   return {
     ...fields,
     line: lineOf(entry),

@@ -4,6 +4,7 @@ import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import { listHeads } from "../memories/sql.ts";
 import { writeMemories } from "../memories/write.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { decode } from "../sources/decode.ts";
 import { cleanText } from "../text/clean.ts";
@@ -72,7 +73,7 @@ async function adopt(context: Context, path: string, text: string, known: Publis
   if (deleted.length > 0) {
     await context.db.write(async (tx) => {
       const ids = deleted.map((hash) => known.lines[hash]!);
-      for (const entry of await listEntries(tx, null, { ids, states: IN_NOTES }))
+      for (const entry of await listEntries(tx, EVERYTHING, { ids, states: IN_NOTES }))
         await changeEntry(context, tx, entry, "remove", { state: "removed", touched: context.now() });
     });
   }
@@ -93,7 +94,7 @@ async function adopt(context: Context, path: string, text: string, known: Publis
     };
     await writeMemories(context, [note], {
       async alongside(tx, [written]) {
-        const sources = (await listHeads(tx, null, { ids: [written!.id] })).map(citationOf);
+        const sources = (await listHeads(tx, EVERYTHING, { ids: [written!.id] })).map(citationOf);
         await admit(context, tx, { ...wording, project, origin: "person", sources });
       },
     });
@@ -138,7 +139,7 @@ async function writableOcean(context: Context): Promise<Vault | undefined> {
 export async function publishLibrary(context: Context, purged: string[] = []): Promise<number | undefined> {
   const { db, config } = context;
   const current = async (from: Db = db): Promise<Pages> =>
-    pagesFor(await listEntries(from, null, { states: IN_NOTES }), config.time_zone);
+    pagesFor(await listEntries(from, EVERYTHING, { states: IN_NOTES }), config.time_zone);
   const planned = await current();
   if (planned.size === 0 && Object.keys(manifestOf(oceanOf(config))).length === 0) return 0;
   const vault = await writableOcean(context);

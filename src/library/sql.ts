@@ -1,5 +1,5 @@
 import { column, type Db } from "../db/database.ts";
-import { allOf, joinSql, oneOf, raw, type Sql, sql } from "../db/sql.ts";
+import { allOf, oneOf, type Sql, sql } from "../db/sql.ts";
 import { type Viewer, visibleTo } from "../records/visibility.ts";
 import type { Citation, Entry, EntryState } from "./entry.ts";
 
@@ -13,7 +13,7 @@ export interface EntryFilter {
   unfounded?: boolean;
 }
 
-export type EntryPatch = Partial<Pick<Entry, "state" | "project" | "time" | "touched">>;
+export type EntryPatch = Partial<Pick<Entry, "state" | "supersededBy" | "project" | "time" | "touched">>;
 
 // Checked at each read, so that forgetting a source or isolating its project takes effect before the next sleep.
 const SOUND = sql`m.state = 'active' and m.private = 0 and (coalesce(m.project, '') = coalesce(e.project, '')
@@ -39,6 +39,7 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
   );
   const rows = await db.all<EntryRow>(
     sql`select e.id, e.project, e.state, e.tier, e.tag, e.origin, e.time, e.touched, e.topic, e.gist, e.text,
+      e.superseded_by as "supersededBy",
       c.memory, c.basis, coalesce(m.conversation, m.id) as occasion, m.time as said,
       case when ${SOUND} then 1 else 0 end as sound
       from library_entries e cross join citations c cross join memories m
@@ -54,13 +55,6 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
   return [...entries.values()];
 }
 
-/** `shared` lets a global entry rest on what was said inside a project. */
-export async function insertEntry(tx: Db, entry: Entry, digest: string, shared: boolean): Promise<void> {
-  const { sources, ...fields } = entry;
-  await tx.insert("library_entries", [{ ...fields, digest, shared: Number(shared) }]);
-  await insertCitations(tx, entry.id, sources);
-}
-
 export function insertCitations(tx: Db, derived: string, sources: Pick<Citation, "memory" | "basis">[]): Promise<void> {
   const rows = sources.map(({ memory, basis }) => ({ derived, memory, basis: Number(basis) }));
   return tx.insert("citations", rows, sql`on conflict (derived, memory) do nothing`);
@@ -68,11 +62,6 @@ export function insertCitations(tx: Db, derived: string, sources: Pick<Citation,
 
 export function deleteCitations(tx: Db, derived: string, memories: string[]): Promise<number> {
   return tx.run(sql`delete from citations where derived = ${derived} and basis = 0 and memory ${oneOf(memories)}`);
-}
-
-export async function patchEntry(tx: Db, id: string, patch: EntryPatch): Promise<void> {
-  const assignments = Object.entries(patch).map(([field, value]) => sql`${raw(field)} = ${value}`);
-  await tx.run(sql`update library_entries set ${joinSql(assignments, ", ")} where id = ${id}`);
 }
 
 /** Entries whose whole basis has moved to one other project, with where it went. */
@@ -84,11 +73,6 @@ export function strayEntries(db: Db): Promise<{ id: string; project: string | nu
     group by e.id having count(distinct coalesce(m.project, '')) = 1 and min(case when ${SOUND} then 1 else 0 end) = 0`);
 }
 
-/** The entries and reflections that rest on these memories. */
-export function derivedFrom(db: Db, memories: string[]): Promise<string[]> {
-  return column(db, sql`select distinct derived from citations where basis = 1 and memory ${oneOf(memories)}`);
-}
-
 /** Active reflections that quote a memory which has since been hidden, or isolated from them. */
 export function staleReflections(db: Db): Promise<string[]> {
   return column(
@@ -98,12 +82,4 @@ export function staleReflections(db: Db): Promise<string[]> {
         and (m.state in ('forgotten', 'withdrawn')
           or m.project <> coalesce(r.project, '') and m.project in (select name from projects where isolated = 1))`,
   );
-}
-
-/** For a purge of `memories`: all that sleep keeps of them, and of what was `derived` from them. */
-export async function eraseDerived(tx: Db, derived: string[], memories: string[]): Promise<void> {
-  await tx.run(sql`delete from library_entries where id ${oneOf(derived)}`);
-  await tx.run(sql`delete from citations where derived ${oneOf([...derived, ...memories])}`);
-  await tx.run(sql`delete from citations where memory ${oneOf(memories)}`);
-  await tx.run(sql`delete from sleep_claims where memory ${oneOf(memories)}`);
 }

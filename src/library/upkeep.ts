@@ -3,9 +3,11 @@ import { groupBy } from "../base/group-by.ts";
 import type { Db } from "../db/database.ts";
 import { restoreStranded } from "../memories/duplicates.ts";
 import { ANY_STATE } from "../memories/memory.ts";
-import { amend } from "../memories/record.ts";
 import { listHeads } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
 import { usesOf } from "../memories/uses.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { type Move, reorganise } from "./capacity.ts";
 import { changeEntry } from "./entries.ts";
@@ -15,7 +17,7 @@ import { listEntries, staleReflections, strayEntries } from "./sql.ts";
 
 /** Demotes, promotes and archives, so that every page stays inside its cap. */
 export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
-  const entries = await listEntries(tx, null, { states: IN_NOTES });
+  const entries = await listEntries(tx, EVERYTHING, { states: IN_NOTES });
   const sections = groupBy(entries, pointerOf);
   // An entry is recalled when its section or one of its sources is read.
   const namesOf = (entry: Entry): string[] => [
@@ -37,14 +39,10 @@ export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
 /** Brings what sleep made in line with what has since happened to its sources. */
 export async function followSources(context: Context, tx: Db): Promise<void> {
   for (const { id, project } of await strayEntries(tx)) {
-    const [entry] = await listEntries(tx, null, { ids: [id], unfounded: true });
+    const [entry] = await listEntries(tx, EVERYTHING, { ids: [id], unfounded: true });
     await changeEntry(context, tx, entry!, "move", { project });
   }
   await restoreStranded(context, tx);
-  const stale = await listHeads(tx, null, { ids: await staleReflections(tx), states: ANY_STATE });
-  await amend(
-    context,
-    tx,
-    stale.map((memory) => ({ memory, action: "withdraw", patch: { state: "withdrawn" } })),
-  );
+  const stale = await listHeads(tx, EVERYTHING, { ids: await staleReflections(tx), states: ANY_STATE });
+  await amendEach(context, tx, memoryTable, stale, "withdraw", { state: "withdrawn" });
 }

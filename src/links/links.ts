@@ -1,16 +1,15 @@
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
-import type { Db } from "../db/database.ts";
-import { remainsOf } from "../facts/write.ts";
 import { requireProject } from "../projects/names.ts";
-import { logChanges } from "../records/log.ts";
-import { purgedAmong } from "../records/tombstones.ts";
+import { findRecords } from "../records/rows.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { addRecords, amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
-import { cleanText } from "../text/clean.ts";
+import { cleanValue } from "../text/clean.ts";
 import type { Link, LinkEnd } from "./link.ts";
-import { type LinkFilter, listLinks, saveLink } from "./sql.ts";
-
-export type LinkDraft = Pick<Link, "from" | "to"> & Partial<Link>;
+import { endAt, fieldsOfEnd } from "./link.ts";
+import { linkRecord } from "./record.ts";
+import { type LinkFilter, listLinks } from "./sql.ts";
 
 export function keyOfEnd({ project, topic, memory, origin }: LinkEnd): string {
   return origin ?? memory ?? `${project ?? ""}\n${topic}`;
@@ -21,52 +20,35 @@ export function linkId(from: LinkEnd, to: LinkEnd): string {
   return derivedId("l", ...[keyOfEnd(from), keyOfEnd(to)].sort());
 }
 
-export async function amendLink(
-  context: Context,
-  tx: Db,
-  link: Link,
-  action: string,
-  patch: Partial<Link>,
+export async function newLink(
+  { caller, batch }: Context,
+  from: LinkEnd,
+  to: LinkEnd,
+  label = "",
+  time = batch.time,
 ): Promise<Link> {
-  const before = Object.fromEntries(Object.keys(patch).map((field) => [field, link[field as keyof Link]]));
-  const amended = { ...link, ...patch, updatedAt: context.batch.time };
-  await saveLink(tx, amended);
-  await logChanges(tx, context.batch, [{ kind: "link", target: link.id, action, before, after: patch }]);
-  return amended;
+  if (keyOfEnd(from) === keyOfEnd(to)) throw new HaimaError("INVALID_INPUT", "Both ends are the same.", "Name two.");
+  for (const { project } of [from, to]) requireProject(caller, project);
+  const ends = { ...fieldsOfEnd("from", from), ...fieldsOfEnd("to", to) };
+  return {
+    id: linkId(from, to),
+    state: "active",
+    label: await cleanValue(label),
+    ...ends,
+    agent: batch.agent,
+    createdAt: time,
+    updatedAt: time,
+  };
 }
 
-/** Linking the same two again replaces the label. Undefined when an end was purged. */
-export async function writeLink(
-  context: Context,
-  draft: LinkDraft,
-): Promise<{ link: Link; added: boolean } | undefined> {
-  const { from, to } = draft;
-  if (keyOfEnd(from) === keyOfEnd(to)) throw new HaimaError("INVALID_INPUT", "Both ends are the same.", "Name two.");
-  for (const { project } of [from, to]) requireProject(context.caller, project);
-  const { agent, time } = context.batch;
-  const link: Link = {
-    id: draft.id ?? linkId(from, to),
-    state: draft.state ?? "active",
-    from,
-    to,
-    label: (await cleanText(draft.label ?? "")).text,
-    agent: draft.agent ?? agent,
-    createdAt: draft.createdAt ?? time,
-    updatedAt: draft.updatedAt ?? draft.createdAt ?? time,
-  };
+/** Linking the same two again replaces the label. */
+export function writeLink(context: Context, link: Link): Promise<Link> {
   return context.db.write(async (tx) => {
-    const memories = [from, to].flatMap(({ memory }) => (memory ? remainsOf(memory) : []));
-    if ((await purgedAmong(tx, memories)).size > 0) return undefined;
-    const [known] = await listLinks(tx, null, { ids: [link.id], withdrawn: true });
-    if (known) {
-      const patch = { state: link.state, label: link.label || known.label };
-      // A dated draft is an import, which must not bring back what was since removed or relabelled.
-      const stands = draft.createdAt !== undefined || (known.state === patch.state && known.label === patch.label);
-      return { link: stands ? known : await amendLink(context, tx, known, "update", patch), added: false };
-    }
-    await saveLink(tx, link);
-    await logChanges(tx, context.batch, [{ kind: "link", target: link.id, action: "add" }]);
-    return { link, added: true };
+    const [known] = await findRecords(tx, linkRecord, EVERYTHING, [link.id]);
+    if (known)
+      return amendOne(context, tx, linkRecord, known, "update", { state: "active", label: link.label || known.label });
+    await addRecords(context, tx, linkRecord, [link]);
+    return link;
   });
 }
 
@@ -74,7 +56,7 @@ export function removeLink(context: Context, id: string): Promise<Link> {
   return context.db.write(async (tx) => {
     const [link] = await listLinks(tx, context.caller, { ids: [id] });
     if (!link) throw new HaimaError("NOT_FOUND", `There is no link "${id}".`, "`haima link list` lists them.");
-    return amendLink(context, tx, link, "remove", { state: "withdrawn" });
+    return amendOne(context, tx, linkRecord, link, "remove", { state: "withdrawn" });
   });
 }
 
@@ -103,9 +85,9 @@ export async function followLinks(context: Context, start: LinkEnd, hops: number
     for (const end of frontier) {
       for (const link of await listLinks(context.db, context.caller, filterAt(end), limit)) {
         if (steps.has(link.id) || steps.size >= limit) continue;
-        const isOutgoing = touches(end, link.from);
+        const isOutgoing = touches(end, endAt(link, "from"));
         steps.set(link.id, { link, direction: isOutgoing ? "outgoing" : "incoming", hop });
-        next.push(isOutgoing ? link.to : link.from);
+        next.push(endAt(link, isOutgoing ? "to" : "from"));
       }
     }
     frontier = next;

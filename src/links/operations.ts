@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import { HaimaError } from "../base/errors.ts";
 import type { MemoryHead } from "../memories/memory.ts";
+import { ANY_STATE } from "../memories/memory.ts";
 import { listHeads, listMemories } from "../memories/sql.ts";
 import type { BrowseView, Item } from "../memories/view.ts";
 import { projectToRead } from "../projects/names.ts";
+import { readRecord } from "../records/read.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label, Name } from "../runtime/fields.ts";
@@ -14,7 +16,8 @@ import { CATEGORIES } from "../text/classify.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { fitTokens } from "../text/tokens.ts";
 import type { Link, LinkEnd } from "./link.ts";
-import { followLinks, linkId, removeLink, type Step, writeLink } from "./links.ts";
+import { endAt } from "./link.ts";
+import { followLinks, linkId, newLink, removeLink, type Step, writeLink } from "./links.ts";
 import { currentVersionIds, listLinks } from "./sql.ts";
 import { isTunnel, type Topic, topicsOf, walkTopics } from "./tunnels.ts";
 
@@ -59,11 +62,8 @@ export const LinksOutput = z.object({
 });
 
 async function memoryNamed(context: Context, id: string): Promise<MemoryHead | undefined> {
-  for (const kind of RECORD_KINDS) {
-    const memory = (await kind.read?.(context, id))?.memory;
-    if (memory) return memory;
-  }
-  return undefined;
+  const ids = [(await readRecord(context, id))?.memory ?? []].flat();
+  return (await listHeads(context.db, EVERYTHING, { ids, states: ANY_STATE }))[0];
 }
 
 /** An id or page name, else `project/topic`, else a topic in any project. */
@@ -104,7 +104,7 @@ async function endOutput({ db, caller }: Context, end: LinkEnd): Promise<z.outpu
 
 export async function linkOutput(context: Context, link: Link): Promise<LinkOutput> {
   const { id, label, agent } = link;
-  const [from, to] = [await endOutput(context, link.from), await endOutput(context, link.to)];
+  const [from, to] = [await endOutput(context, endAt(link, "from")), await endOutput(context, endAt(link, "to"))];
   return { id, from, to, label, agent, created_at: isoTime(link.createdAt), updated_at: isoTime(link.updatedAt) };
 }
 
@@ -130,16 +130,15 @@ export const link = defineOperation({
     { path: "link remove", summary: "Remove a link", args: ["from", "to"], flags: [], fixed: { remove: true } },
   ],
   async run({ from, to, label, remove = false }, context) {
-    let done: Link | undefined;
+    let done: Link;
     if (remove) {
       const id = to === undefined ? String(from) : linkId(await endOf(context, from), await endOf(context, to));
       done = await removeLink(context, id);
     } else if (to === undefined) throw new HaimaError("INVALID_INPUT", "to: required.", "A link has two ends.");
     else {
-      const ends = { from: await existingEnd(context, from), to: await existingEnd(context, to) };
-      done = (await writeLink(context, { ...ends, label }))?.link;
+      const [start, end] = [await existingEnd(context, from), await existingEnd(context, to)];
+      done = await writeLink(context, await newLink(context, start, end, label));
     }
-    if (!done) throw unknownEnd(String(from));
     return { link: await linkOutput(context, done), removed: remove, batch: context.batch.id };
   },
   render: ({ link, removed }) => `${removed ? "Removed" : "Linked as"} ${link.id}:\n${quote(describeLink(link))}`,

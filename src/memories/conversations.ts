@@ -1,3 +1,4 @@
+import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
 import { fold } from "../text/fold.ts";
@@ -28,4 +29,9 @@ export async function lastPositions(db: Db, ids: string[]): Promise<Map<string, 
       from conversations where id ${oneOf(ids)}`,
   );
   return new Map(rows.map(({ id, position }) => [id, position ?? -1]));
+}
+
+/** What a purged title leaves, so that reading the conversation again does not bring it back. */
+export function titleDigest(conversation: string, title: string): string {
+  return derivedId("", "title", conversation, title);
 }

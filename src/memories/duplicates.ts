@@ -1,8 +1,10 @@
 import { column, type Db } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
-import { amend } from "./record.ts";
 import { listHeads } from "./sql.ts";
+import { memoryTable } from "./table.ts";
 
 /**
  * The ids of active notes that have the same text, project, tags and audience, oldest first in each group.
@@ -55,11 +57,7 @@ export async function copiesOf(db: Db, ids: string[]): Promise<string[]> {
 
 /** Undoing the note that was kept of several identical ones must not hide the others. */
 export async function restoreStranded(context: Context, tx: Db): Promise<void> {
-  const heads = await listHeads(tx, null, { ids: await strandedCopies(tx), states: ["superseded"] });
+  const heads = await listHeads(tx, EVERYTHING, { ids: await strandedCopies(tx), states: ["superseded"] });
   const patch = { state: "active", supersededBy: null } as const;
-  await amend(
-    context,
-    tx,
-    heads.map((memory) => ({ memory, action: "restore", patch })),
-  );
+  await amendEach(context, tx, memoryTable, heads, "restore", patch);
 }

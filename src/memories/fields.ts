@@ -62,6 +62,10 @@ export const Attribution = z.object({
   tags: z.array(z.string()),
   state: z.enum(STATES),
   superseded_by: z.string().optional(),
+  conflicts_with: z
+    .string()
+    .optional()
+    .describe("Another correction of the same memory. Supersede both, or forget one"),
   title: z.string().optional(),
   url: z.string().optional().describe("Opens a page in Obsidian"),
   speaker: z.string().optional(),
@@ -71,7 +75,7 @@ export const Attribution = z.object({
 });
 export type Attribution = z.output<typeof Attribution>;
 
-export function attributionOf(memory: MemoryHead): Attribution {
+export function attributionOf(memory: MemoryHead, rivals?: Map<string, string>): Attribution {
   const { id, kind, source, agent, project, topic, category, importance, tags, state } = memory;
   const attribution: Attribution = {
     id,
@@ -87,6 +91,7 @@ export function attributionOf(memory: MemoryHead): Attribution {
     state,
   };
   if (memory.supersededBy) attribution.superseded_by = memory.supersededBy;
+  if (rivals?.has(id)) attribution.conflicts_with = rivals.get(id);
   if (memory.title) attribution.title = memory.title;
   if (kind === "page" && typeof memory.context?.url === "string") attribution.url = memory.context.url;
   if (memory.speaker) attribution.speaker = memory.speaker;
@@ -110,6 +115,7 @@ export function headline(memory: Attribution, view: View, ...more: (string | fal
     view.isShell && memory.url,
     ...more,
     state !== "active" && state,
+    memory.conflicts_with && `conflicts with ${memory.conflicts_with}`,
   ];
   return oneLine(`[${memory.id}] ${parts.filter(Boolean).join(" · ")}`);
 }

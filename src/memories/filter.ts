@@ -33,3 +33,13 @@ export function memoriesMatching(viewer: Viewer, filter: MemoryFilter): Sql {
     ...tags.map((tag) => sql`m.num in (select memory from tags where tag = ${tag})`),
   );
 }
+
+/** A memory `m` still says what it said: it was not forgotten or corrected, though its file or page may have been edited. */
+export const STANDS: Sql = sql`(m.state = 'active' or m.state = 'superseded' and (m.origin is not null or m.kind <> 'note' or m.superseded_by is not null)
+  and not exists (select 1 from memories later where later.id = m.superseded_by
+    and coalesce(later.origin, '') <> coalesce(m.origin, '-') and later.text <> m.text))`;
+
+/** The column holds no id, or that of a memory `m` that meets the condition. */
+export function restsOnMemory(id: Sql, condition: Sql): Sql {
+  return sql`(${id} is null or exists (select 1 from memories m where m.id = ${id} and ${condition}))`;
+}

@@ -1,30 +1,49 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import { HaimaError } from "../base/errors.ts";
 import { docPath } from "../base/package.ts";
 import { listBackups } from "../db/backup-file.ts";
-import { projectToWrite } from "../projects/names.ts";
+import type { Fields } from "../records/kind.ts";
+import { catalogueOf, idOf } from "../records/kind.ts";
+import { isPurgeable, purgeRecords } from "../records/purge.ts";
+import { notFound } from "../records/read.ts";
+import { findRecords } from "../records/rows.ts";
+import { amendAll } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
-import { Label, Name } from "../runtime/fields.ts";
+import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { CATEGORIES } from "../text/classify.ts";
 import { plural } from "../text/plural.ts";
-import { Attribution, attributionOf, filterFields, filterOf, headline } from "./fields.ts";
+import { filterFields, filterOf } from "./fields.ts";
 import { ANY_STATE, type MemoryHead } from "./memory.ts";
-import { purgeMemories } from "./purge.ts";
-import { type Amendment, amend, requireMemories } from "./record.ts";
-import { listHeads, versionsOf } from "./sql.ts";
+import { correctionsAround, listHeads, requireMemories } from "./sql.ts";
+import { memoryTable } from "./table.ts";
 
-const MEMORIES_A_TRANSACTION = 2_000;
+const MOST_FILES_NAMED = 20;
 
 const Input = z.strictObject({
   id: z.array(Label).max(1_000).optional().describe("Ids to forget"),
   ...filterFields,
   yes: z.boolean().optional().describe("Confirm forgetting by filter"),
   purge: z.boolean().optional().describe("Erase for good, from the file's bytes too"),
+  corrections: z.boolean().optional().describe("With `purge`: also what it corrected, and what corrected it"),
 });
 
-async function chosen(context: Context, { id, yes, purge, ...fields }: z.output<typeof Input>): Promise<MemoryHead[]> {
+/** A purge takes a record of any kind. One that the caller may not see is as missing as one never stored. */
+async function requirePurgeable(context: Context, ids: string[]): Promise<string[]> {
+  const found = new Set<string>();
+  for (const kind of (await catalogueOf(context)).kinds.filter(isPurgeable))
+    for (const record of await findRecords<Fields>(context.db, kind, context.caller, ids, "heads"))
+      found.add(idOf(kind, record));
+  const missing = ids.find((id) => !found.has(id));
+  if (missing !== undefined) throw notFound(missing);
+  return ids;
+}
+
+async function chosen(
+  context: Context,
+  { id, yes, purge, corrections: _, ...fields }: z.output<typeof Input>,
+): Promise<string[]> {
   const filter = await filterOf(context, fields);
   const hasFilter = Object.entries(filter).some(
     ([name, value]) => value !== undefined && (name !== "tags" || value.length > 0),
@@ -36,14 +55,15 @@ async function chosen(context: Context, { id, yes, purge, ...fields }: z.output<
       "For example: `haima forget ID`, or `haima forget --project P`.",
     );
   }
-  if (id?.length) return requireMemories(context, context.db, id);
+  if (id?.length)
+    return purge ? requirePurgeable(context, id) : requireMemories(context, context.db, id).then(() => id);
   const heads = await listHeads(context.db, context.caller, {
     ...filter,
     states: purge ? ANY_STATE : undefined,
   });
   if (heads.length === 0)
     throw new HaimaError("NOT_FOUND", "No memory matches that filter.", "Check its spelling with `haima browse`.");
-  if (yes) return heads;
+  if (yes) return heads.map((head) => head.id);
   throw new HaimaError(
     "CONFIRMATION_NEEDED",
     `This would ${purge ? "purge" : "forget"} ${plural(heads.length, "memory", "memories")}.`,
@@ -51,29 +71,8 @@ async function chosen(context: Context, { id, yes, purge, ...fields }: z.output<
   );
 }
 
-/** In short transactions, so that a large change never holds the lock for long. */
-export async function amendAll(
-  context: Context,
-  heads: MemoryHead[],
-  change: Omit<Amendment, "memory">,
-): Promise<number> {
-  let changed = 0;
-  for (let from = 0; from < heads.length; from += MEMORIES_A_TRANSACTION) {
-    const ids = heads.slice(from, from + MEMORIES_A_TRANSACTION).map(({ id }) => id);
-    changed += await context.db.write(async (tx) => {
-      const current = await listHeads(tx, null, { ids, states: ANY_STATE });
-      return amend(
-        context,
-        tx,
-        current.map((memory) => ({ memory, ...change })),
-      );
-    });
-  }
-  return changed;
-}
-
 export const forget = defineOperation({
-  summary: "Hide memories, or erase them for good",
+  summary: "Hide memories, or erase records of any kind for good",
   access: "write",
   accessFor: ({ purge }) => (purge ? "owner" : "write"),
   input: Input,
@@ -82,6 +81,8 @@ export const forget = defineOperation({
     purged: z.boolean(),
     batch: z.string(),
     backups: z.array(z.string()).describe("After a purge: backups that may still hold the text"),
+    corrections: z.array(z.string()).optional().describe("After a purge: its earlier and later versions, which stay"),
+    files: z.array(z.string()).optional().describe("After a purge: the files that it was read from, which stay"),
     warning: z.string().optional(),
   }),
   tool: {
@@ -91,17 +92,28 @@ export const forget = defineOperation({
   },
   commands: [{ path: "forget", args: ["id..."] }],
   async run(input, context) {
-    const heads = await chosen(context, input);
+    const ids = await chosen(context, input);
     const batch = context.batch.id;
     if (!input.purge) {
       return {
-        forgotten: await amendAll(context, heads, { action: "forget", patch: { state: "forgotten" } }),
+        forgotten: await amendAll(context, memoryTable, ids, "forget", { state: "forgotten" }),
         purged: false,
         batch,
         backups: [],
       };
     }
-    const { purged, scrubbed } = await purgeMemories(context, heads, RECORD_KINDS);
+    const visible = (some: string[]): Promise<MemoryHead[]> =>
+      listHeads(context.db, context.caller, { ids: some, states: ANY_STATE });
+    const around = (await visible(await correctionsAround(context.db, ids))).map(({ id }) => id);
+    const sources = (await visible(ids)).flatMap(({ kind, source }) =>
+      kind !== "note" && source && isAbsolute(source) ? source : [],
+    );
+    const { purged, scrubbed } = await purgeRecords(context, input.corrections ? [...ids, ...around] : ids);
+    const corrections = (await visible(around)).map(({ id }) => id);
+    // A caller elsewhere may have uploaded any path, and must not learn what exists on this machine.
+    const files = [...new Set(sources)]
+      .filter((path) => context.caller.roots || existsSync(path))
+      .slice(0, MOST_FILES_NAMED);
     const warning =
       context.db.engine === "postgres"
         ? `PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; ${docPath("postgres")} says how to clear them.`
@@ -111,48 +123,21 @@ export const forget = defineOperation({
       purged: true,
       batch,
       backups: listBackups(context.config.home),
+      ...(corrections.length > 0 && { corrections }),
+      ...(files.length > 0 && { files }),
       ...(!scrubbed && { warning }),
     };
   },
-  render: ({ forgotten, purged, batch, backups, warning }, view) =>
+  render: ({ forgotten, purged, batch, backups, corrections, files = [], warning }, view) =>
     [
-      `${purged ? "Purged" : "Forgot"} ${plural(forgotten, "memory", "memories")}.${!purged && forgotten && view.isShell ? ` To undo: haima undo ${batch}` : ""}`,
+      `${purged ? "Purged" : "Forgot"} ${purged ? plural(forgotten, "record") : plural(forgotten, "memory", "memories")}.${!purged && forgotten && view.isShell ? ` To undo: haima undo ${batch}` : ""}`,
+      ...(corrections
+        ? [
+            `Its other versions stay, and may hold the same text. To purge them: haima forget ${corrections.join(" ")} --purge`,
+          ]
+        : []),
+      ...files.map((path) => `The file that it was read from is not touched: ${path}`),
       ...backups.map((path) => `This backup may still hold the text: ${path}`),
       ...(warning ? [warning] : []),
     ].join("\n"),
-});
-
-export const revise = defineOperation({
-  summary: "Pin, refile or recover a memory; its text never changes",
-  access: "write",
-  input: z.strictObject({
-    id: Label.describe("The memory"),
-    pinned: z.boolean().optional().describe("Always in wake-up"),
-    importance: z.number().min(0).max(1).optional().describe("0 to 1"),
-    project: Label.optional().describe("Move it to this project"),
-    global: z.boolean().optional().describe("Move it out of any project"),
-    topic: Name.optional().describe("Its new topic"),
-    category: z.enum(CATEGORIES).optional().describe("Its new category"),
-    recover: z.boolean().optional().describe("Bring it back after `forget`"),
-  }),
-  output: Attribution,
-  commands: [
-    { path: "revise", args: ["id"] },
-    { path: "pin", summary: "Keep a memory in every wake-up", args: ["id"], flags: [], fixed: { pinned: true } },
-    { path: "unpin", summary: "Let a pinned memory go", args: ["id"], flags: [], fixed: { pinned: false } },
-  ],
-  async run({ id, recover, global, project, ...fields }, context) {
-    const heads = await requireMemories(context, context.db, [id]);
-    const moved = global || project ? { project: await projectToWrite(context, global ? null : project) } : {};
-    await amendAll(context, heads, { action: "update", patch: { ...fields, ...moved } });
-    const { origin, state, supersededBy } = heads[0]!;
-    if (recover && !(state === "superseded" && supersededBy)) {
-      const versions = await versionsOf(context.db, origin ? [origin] : []);
-      const successor = supersededBy ?? versions.find((head) => head.state === "active" && head.id !== id)?.id ?? null;
-      const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;
-      await amendAll(context, heads, { action: "restore", patch });
-    }
-    return attributionOf((await requireMemories(context, context.db, [id]))[0]!);
-  },
-  render: (memory, view) => headline(memory, view, memory.topic, memory.category, memory.pinned && "pinned"),
 });

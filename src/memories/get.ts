@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import type { Readable } from "../records/kind.ts";
+import { notFound, readRecord } from "../records/read.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -8,10 +9,9 @@ import { quote } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { Attribution, attributionOf, headline } from "./fields.ts";
-import { DEFAULT_IMPORTANCE } from "./memory.ts";
-import { notFound } from "./record.ts";
+import { ANY_STATE, DEFAULT_IMPORTANCE } from "./memory.ts";
 import { sonarLine } from "./sonar.ts";
-import { listMemories, predecessorsOf } from "./sql.ts";
+import { listHeads, listMemories, predecessorsOf, rivalCorrections } from "./sql.ts";
 
 async function readConversation({ db, caller, config }: Context, id: string): Promise<Readable | undefined> {
   const messages = await listMemories(db, caller, { chat: id }, { order: "oldest" });
@@ -22,13 +22,9 @@ async function readConversation({ db, caller, config }: Context, id: string): Pr
 }
 
 export async function readById(context: Context, id: string): Promise<Readable> {
-  for (const kind of RECORD_KINDS) {
-    const found = await kind.read?.(context, id);
-    if (found) return found;
-  }
-  const conversation = await readConversation(context, id);
-  if (!conversation) throw notFound(id);
-  return conversation;
+  const found = (await readRecord(context, id)) ?? (await readConversation(context, id));
+  if (!found) throw notFound(id);
+  return found;
 }
 
 export const get = defineOperation({
@@ -55,15 +51,17 @@ export const get = defineOperation({
   tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget", "sonar"] },
   commands: [{ path: "get", args: ["id"] }],
   async run({ id, offset, budget, sonar }, context) {
-    const { memory, ...found } = await readById(context, id);
-    if (sonar) found.text = await sonarLine(memory ?? { ...found, title: null, importance: DEFAULT_IMPORTANCE });
+    const { memory: holder, ...found } = await readById(context, id);
+    const [memory] = holder ? await listHeads(context.db, EVERYTHING, { ids: [holder], states: ANY_STATE }) : [];
+    if (sonar) found.text = await sonarLine({ title: null, importance: DEFAULT_IMPORTANCE, ...memory, ...found });
     const from = /[\udc00-\udfff]/.test(found.text[offset] ?? "") ? offset - 1 : Math.min(offset, found.text.length);
     const text = fitTokens(found.text.slice(from), budget);
     const remaining = found.text.length - from - text.length;
     const page = { ...found, text, offset: from, remaining, next_offset: remaining > 0 ? from + text.length : null };
     if (!memory) return page;
     const supersedes = (await predecessorsOf(context.db, context.caller, memory.id)).map((head) => head.id);
-    return { ...page, memory: { ...attributionOf(memory), context: memory.context, supersedes } };
+    const rivals = await rivalCorrections(context.db, context.caller, [memory]);
+    return { ...page, memory: { ...attributionOf(memory, rivals), context: memory.context, supersedes } };
   },
   render: ({ id, kind, text, memory, remaining, next_offset }, view) =>
     [

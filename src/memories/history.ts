@@ -6,7 +6,7 @@ import { isoTime } from "../runtime/when.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { Attribution, attributionOf } from "./fields.ts";
 import type { Memory } from "./memory.ts";
-import { requireMemories } from "./record.ts";
+import { requireMemories } from "./sql.ts";
 import { messagesBeside } from "./timeline.ts";
 
 const MOST_CHANGES = 100;

@@ -1,3 +1,4 @@
+import type { Clocks } from "../records/clock.ts";
 import type { Category } from "../text/classify.ts";
 
 /** `page` is the indexed copy of a vault file; `reflection` is generated, and so is never new evidence. */
@@ -46,6 +47,8 @@ export interface MemoryHead {
 
 export interface Memory extends MemoryHead {
   text: string;
+  /** Only in an export. */
+  conversationTitle?: string | null;
 }
 
 /**
@@ -53,15 +56,7 @@ export interface Memory extends MemoryHead {
  * Without an `id`, it gets one from its redacted text and its `origin` or `key`, so the same input is stored once.
  */
 export type Draft = Pick<Memory, "kind" | "text"> &
-  Partial<Omit<Memory, "num" | "kind" | "text" | "position">> & { key?: string };
-
-/** The fields that may change after a memory is stored. Its text never does. */
-export type MemoryPatch = Partial<
-  Pick<
-    MemoryHead,
-    "state" | "supersededBy" | "project" | "topic" | "category" | "importance" | "pinned" | "source" | "context"
-  >
->;
+  Partial<Omit<Memory, "num" | "kind" | "text" | "position">> & { key?: string; clocks?: Clocks };
 
 export interface Conversation {
   id: string;

@@ -6,7 +6,7 @@ import { memoriesMatching } from "./filter.ts";
 import type { MemoryFilter, MemoryHead } from "./memory.ts";
 import { HEAD_COLUMNS, type HeadRow, toHead } from "./sql.ts";
 
-const LONGEST_UNCOPIED = 8_000;
+export const LONGEST_UNCOPIED = 8_000;
 
 export interface StoredPassage extends Passage {
   num: number;

@@ -1,58 +1,59 @@
-import { clearFileMarks } from "../mining/sql.ts";
-import type { RecordKind } from "../records/kind.ts";
-import { blankChanges, logChanges } from "../records/log.ts";
-import { insertTombstones } from "../records/tombstones.ts";
+import { groupBy } from "../base/group-by.ts";
+import type { Db } from "../db/database.ts";
+import { oneOf, sql } from "../db/sql.ts";
+import type { AfterPurge } from "../records/kind.ts";
+import { updateRecords } from "../records/rows.ts";
+import { saveTombstones } from "../records/tombstones.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
-import { removeGraphFiles } from "../vectors/graph.ts";
-import { deleteVectors } from "../vectors/sql.ts";
-import { ANY_STATE, type Memory, type MemoryHead } from "./memory.ts";
+import { termsOf } from "../text/analyser.ts";
+import { parseQuery } from "../text/query.ts";
+import { conversationTitles, titleDigest } from "./conversations.ts";
+import { clearFileMarks } from "./file-marks.ts";
+import type { Memory } from "./memory.ts";
+import { ANY_STATE } from "./memory.ts";
 import { passageNumsOf } from "./passages.ts";
-import { dropDeleted } from "./reindex.ts";
-import { deleteMemories, listMemories, versionsOf } from "./sql.ts";
+import { rebuildStale } from "./reindex.ts";
+import { listHeads } from "./sql.ts";
+import { memoryTable } from "./table.ts";
 
-const MEMORIES_A_TRANSACTION = 500;
-
-/**
- * Removes memories for good, with their other versions and all that `kinds` derived from them.
- * `scrubbed` is false when a long reader in another process kept their bytes in the write-ahead log.
- */
-export async function purgeMemories(
-  context: Context,
-  heads: MemoryHead[],
-  kinds: RecordKind[],
-): Promise<{ purged: number; scrubbed: boolean }> {
-  const { db, batch } = context;
-  const versions = await versionsOf(
-    db,
-    heads.flatMap((head) => head.origin ?? []),
-  );
-  const ids = [...new Set([...heads, ...versions].map((head) => head.id))];
-  let passages: number[] = [];
-  for (let from = 0; from < ids.length; from += MEMORIES_A_TRANSACTION) {
-    const some = ids.slice(from, from + MEMORIES_A_TRANSACTION);
-    const memories: Memory[] = await listMemories(db, null, { ids: some, states: ANY_STATE });
-    for (const kind of kinds) {
-      const others = kinds.filter((other) => other !== kind);
-      await kind.purge?.(context, memories, (derived) => purgeMemories(context, derived, others));
-    }
-    await db.write(async (tx) => {
-      const nums = await passageNumsOf(tx, memories);
-      passages = passages.concat(nums);
-      await deleteVectors(tx, nums);
-      await deleteMemories(tx, memories);
-      // A log's cursor holds its conversation's title.
-      await clearFileMarks(tx, [...new Set(memories.flatMap(({ source }) => source ?? []))]);
-      await insertTombstones(tx, memories, batch.time);
-      await blankChanges(tx, some);
-      await logChanges(
-        tx,
-        batch,
-        memories.map(({ id }) => ({ kind: "memory", target: id, action: "purge" })),
-      );
-    });
+/** A title that shares a word with a purged message may have been made from it. Returns the passages that it labelled. */
+async function eraseTitles({ batch }: Context, tx: Db, messages: Memory[]): Promise<number[]> {
+  const titles = await conversationTitles(tx, [...new Set(messages.flatMap(({ conversation }) => conversation ?? []))]);
+  const labelled: number[] = [];
+  for (const [id, own] of groupBy(messages, ({ conversation }) => conversation ?? "")) {
+    const title = titles.get(id);
+    const words = new Set(
+      parseQuery(title ?? "").terms.flatMap(({ term, kind, isContent }) =>
+        isContent && kind !== "character" ? term : [],
+      ),
+    );
+    if (!title || !own.some(({ text }) => termsOf(text).some((term) => words.has(term)))) continue;
+    const titled = (await listHeads(tx, EVERYTHING, { chat: id, states: ANY_STATE })).filter((head) => head.title);
+    await updateRecords(
+      tx,
+      memoryTable,
+      titled.map((head) => head.id),
+      { title: null },
+    );
+    await tx.run(sql`update conversations set title = null, folded_title = null where id = ${id}`);
+    await saveTombstones(tx, [{ digest: titleDigest(id, title), time: batch.time }]);
+    labelled.push(...(await passageNumsOf(tx, titled)));
   }
-  await dropDeleted(context, passages);
-  removeGraphFiles(context.config.home);
-  await db.reclaim();
-  return { purged: ids.length, scrubbed: await db.scrub() };
+  return labelled;
+}
+
+/** For a purge: all that is stored of these memories outside their own rows. The keyword index follows afterwards. */
+export async function eraseAround(context: Context, tx: Db, memories: Memory[]): Promise<AfterPurge> {
+  const [ids, nums] = [oneOf(memories.map(({ id }) => id)), oneOf(memories.map(({ num }) => num))];
+  const relabelled = await eraseTitles(context, tx, memories);
+  await tx.run(sql`delete from passages where memory ${nums}`);
+  await tx.run(sql`delete from tags where memory ${nums}`);
+  await tx.run(sql`delete from corrections where memory ${ids}`);
+  await tx.run(sql`delete from conversations where id ${oneOf(memories.flatMap(({ conversation }) => conversation ?? []))}
+    and not exists (select 1 from memories where conversation = conversations.id and not num ${nums})`);
+  await tx.run(sql`update memories set superseded_by = null where superseded_by ${ids}`);
+  // A log's cursor holds its conversation's title.
+  await clearFileMarks(tx, [...new Set(memories.flatMap(({ source }) => source ?? []))]);
+  return (after) => rebuildStale(after, relabelled);
 }

@@ -1,109 +1,108 @@
-import { HaimaError } from "../base/errors.ts";
+import { groupBy } from "../base/group-by.ts";
 import type { Db } from "../db/database.ts";
-import { clearFileMarks } from "../mining/sql.ts";
-import { registerProjects } from "../projects/sql.ts";
-import type { LoggedChange } from "../records/change.ts";
-import type { RecordKind } from "../records/kind.ts";
-import { logChanges } from "../records/log.ts";
+import type { Incoming, MergeOutcome, RecordKind } from "../records/kind.ts";
+import type { LoggedChange } from "../records/log.ts";
+import { undoRows } from "../records/undo.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import type { Amendment } from "../records/write.ts";
+import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
-import { ANY_STATE, type Memory, type MemoryHead, type MemoryPatch } from "./memory.ts";
-import { listHeads, listMemories, patchMemories } from "./sql.ts";
-
-export interface Amendment {
-  memory: MemoryHead;
-  action: "supersede" | "forget" | "withdraw" | "restore" | "update" | "undo";
-  patch: MemoryPatch;
-}
-
-function valuesOf(memory: MemoryHead, patch: MemoryPatch): MemoryPatch {
-  return Object.fromEntries(Object.keys(patch).map((field) => [field, memory[field as keyof MemoryPatch]]));
-}
-
-function matches(memory: MemoryHead, patch: MemoryPatch): boolean {
-  return JSON.stringify(valuesOf(memory, patch)) === JSON.stringify(patch);
-}
-
-/** The one way to change stored memories: each change is logged with what it replaced. Returns how many differed. */
-export async function amend(context: Context, tx: Db, amendments: Amendment[]): Promise<number> {
-  const effective = amendments.filter(({ memory, patch }) => !matches(memory, patch));
-  const alike = new Map<string, string[]>();
-  for (const { memory, patch } of effective) {
-    const key = JSON.stringify(patch);
-    if (!alike.get(key)?.push(memory.id)) alike.set(key, [memory.id]);
-  }
-  for (const [patch, ids] of alike) await patchMemories(tx, ids, JSON.parse(patch));
-  await registerProjects(
-    tx,
-    effective.flatMap(({ patch }) => patch.project ?? []),
-  );
-  const withdrawn = effective.flatMap(({ memory, patch }) => (patch.state === "withdrawn" && memory.source) || []);
-  if (withdrawn.length > 0) await clearFileMarks(tx, [...new Set(withdrawn)]);
-  const changes = effective.map(({ memory, action, patch }) => ({
-    kind: "memory",
-    target: memory.id,
-    action,
-    before: valuesOf(memory, patch),
-    after: patch,
-  }));
-  await logChanges(tx, context.batch, changes);
-  return effective.length;
-}
-
-export function notFound(id: string): HaimaError {
-  return new HaimaError(
-    "NOT_FOUND",
-    `Nothing has the id "${id.slice(0, 200)}".`,
-    "Use an id that search or browse returned.",
-  );
-}
-
-/** The memories with these ids, in any state. One that the caller may not see is as missing as one never stored. */
-export async function requireMemories({ caller }: Context, db: Db, ids: string[]): Promise<MemoryHead[]> {
-  const heads = await listHeads(db, caller, { ids, states: ANY_STATE });
-  const missing = ids.find((id) => !heads.some((head) => head.id === id));
-  if (missing !== undefined) throw notFound(missing);
-  return heads;
-}
+import { findingOfMemory } from "./drift.ts";
+import { copiesOf, keepersOf, restoreStranded } from "./duplicates.ts";
+import { clearFileMarks } from "./file-marks.ts";
+import type { Draft, Memory, MemoryHead } from "./memory.ts";
+import { ANY_STATE } from "./memory.ts";
+import { eraseAround } from "./purge.ts";
+import { listHeads, listMemories, versionsOf } from "./sql.ts";
+import { memoryTable } from "./table.ts";
+import { previewMemories, writeMemories } from "./write.ts";
 
 /** Which copy of a page is current follows its file, and is undone with the page's own change. */
-function followsFile(action: string, before: LoggedChange["before"], successor: MemoryHead | undefined): boolean {
+function followsFile({ action, before }: LoggedChange, successor: MemoryHead | undefined): boolean {
   if (action === "supersede") return successor?.kind === "page";
   return action === "add" || action === "withdraw" || (action === "restore" && before?.state !== "forgotten");
 }
 
 async function undo(context: Context, changes: LoggedChange[]): Promise<number> {
-  return context.db.write(async (tx) => {
-    const successors = changes.flatMap(({ after }) => (after?.supersededBy as string | undefined) ?? []);
-    const ids = [...changes.map((change) => change.target), ...successors];
-    const heads = new Map((await listHeads(tx, null, { ids, states: ANY_STATE })).map((head) => [head.id, head]));
-    let undone = 0;
-    let pending: Amendment[] = [];
-    const queued = new Set<string>();
-    for (const { target, action, before, after } of changes) {
-      const memory = heads.get(target);
-      const [from, to] = action === "add" ? [{ state: "active" }, { state: "withdrawn" }] : [after, before];
-      if (!memory || !from || !to || !matches(memory, from as MemoryPatch)) continue;
-      if (memory.kind === "page" && followsFile(action, before, heads.get(memory.supersededBy ?? ""))) continue;
-      // Its replacement has itself been replaced, so bringing it back would make two current.
-      if (action === "supersede" && heads.get(memory.supersededBy ?? "")?.state === "superseded") continue;
-      if (queued.has(target)) {
-        undone += await amend(context, tx, pending);
-        pending = [];
-        queued.clear();
-      }
-      queued.add(target);
-      pending.push({ memory, action: "undo", patch: to as MemoryPatch });
-      heads.set(target, { ...memory, ...(to as MemoryPatch) });
-    }
-    return undone + (await amend(context, tx, pending));
+  const ids = changes.flatMap(({ target, after }) => [target, (after?.supersededBy as string | undefined) ?? target]);
+  const heads = new Map(
+    (await listHeads(context.db, EVERYTHING, { ids, states: ANY_STATE })).map((head) => [head.id, head]),
+  );
+  const standing = changes.filter((change) => {
+    const { target, action, before } = change;
+    const memory = heads.get(target);
+    const successor = heads.get(memory?.supersededBy ?? "");
+    if (!memory || (memory.kind === "page" && followsFile(change, successor))) return false;
+    // One that was corrected or forgotten since it was added stays so.
+    if (action === "add" && memory.state !== "active") return false;
+    // Its replacement has itself been replaced, so bringing it back would make two current.
+    if (action === "supersede" && successor?.state === "superseded") return false;
+    heads.set(target, { ...memory, ...before });
+    return true;
   });
+  return undoRows(context, memoryTable, standing);
 }
 
-export const memoryKind: RecordKind = {
-  name: "memory",
+/** A version that is older than the current one here joins its history, and does not replace it. */
+async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolean): Promise<MergeOutcome[]> {
+  const versions = await versionsOf(
+    context.db,
+    fresh.flatMap(({ record }) => record.origin ?? []),
+  );
+  const current = new Map(versions.filter(({ state }) => state === "active").map((head) => [head.origin, head]));
+  const drafts = fresh.map(({ record, clocks }): Draft => {
+    const rival = current.get(record.origin ?? "");
+    const isOutdated =
+      (record.state ?? "active") === "active" && rival && rival.storedAt > (record.storedAt ?? record.time);
+    return { ...record, clocks, ...(isOutdated && { state: "superseded", supersededBy: rival.id }) };
+  });
+  const conversations = fresh.flatMap(({ record: { conversation: id, conversationTitle: title } }) =>
+    id && title ? { id, title } : [],
+  );
+  const written = await (dryRun ? previewMemories(context, drafts) : writeMemories(context, drafts, { conversations }));
+  return written.map(({ outcome }) => (outcome === "forgotten" ? "unchanged" : outcome));
+}
+
+async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: Amendment[]): Promise<void> {
+  if (kind.name !== "memory") return;
+  const withdrawn = amendments.filter(({ patch }) => patch.state === "withdrawn");
+  if (withdrawn.length > 0)
+    await clearFileMarks(tx, [...new Set(withdrawn.flatMap(({ record }) => (record.source as string) ?? []))]);
+  if (withdrawn.some(({ action }) => action === "undo")) await restoreStranded(context, tx);
+  // Each store may have made another version of one file current. The one that was stored last stays so.
+  const revived = amendments.filter(({ action, patch }) => action === "import" && patch.state === "active");
+  const versions = await versionsOf(
+    tx,
+    revived.flatMap(({ record }) => (record.origin as string) ?? []),
+  );
+  for (const rivals of groupBy(
+    versions.filter(({ state }) => state === "active"),
+    ({ origin }) => origin,
+  ).values()) {
+    const [latest, ...older] = rivals.sort((a, b) => b.storedAt - a.storedAt || (a.id < b.id ? 1 : -1));
+    await amendEach(context, tx, memoryTable, older, "supersede", { state: "superseded", supersededBy: latest!.id });
+  }
+}
+
+export const memoryRecord: RecordKind<Memory> = {
+  ...memoryTable,
   async read({ db, caller }, id) {
-    const [memory]: Memory[] = await listMemories(db, caller, { ids: [id], states: ANY_STATE });
-    return memory && { id, kind: memory.kind, text: memory.text, memory };
+    const [memory] = await listMemories(db, caller, { ids: [id], states: ANY_STATE });
+    return memory && { id, kind: memory.kind, text: memory.text, memory: id };
   },
   undo,
+  store,
+  onChange,
+  drift: findingOfMemory,
+  async versions(db, memories) {
+    const ids = memories.map(({ id }) => id);
+    const keepers = await keepersOf(db, ids);
+    const versions = await versionsOf(
+      db,
+      memories.flatMap(({ origin }) => origin ?? []),
+    );
+    return [...versions.map(({ id }) => id), ...keepers, ...(await copiesOf(db, [...ids, ...keepers]))];
+  },
+  onPurge: async (context, tx, kind, records) =>
+    kind.name === "memory" ? eraseAround(context, tx, records as unknown as Memory[]) : undefined,
 };

@@ -27,17 +27,18 @@ async function rebuild(runtime: Runtime, base: number, span: number, old: Stored
   return replaceSegments(runtime, base, segment, old);
 }
 
-/** Rebuilds each segment that holds a deleted passage, so that none of its terms is left in the index. */
-export async function dropDeleted(runtime: Runtime, deleted: number[]): Promise<void> {
-  for (;;) {
+/** Rebuilds each segment that holds a deleted passage or one of `changed`, so that none of its old terms is left. */
+export async function rebuildStale(runtime: Runtime, changed: number[]): Promise<void> {
+  for (let left = changed; ; ) {
     let stale: StoredSegment | undefined;
+    const isIn = ({ base, span }: StoredSegment, num: number): boolean => num >= base && num < base + span;
     for (const segment of await listSegments(runtime.db)) {
       const { base, span, passages } = segment;
-      const holdsOne = deleted.some((num) => num >= base && num < base + span);
-      if (holdsOne && (await countPassages(runtime.db, base, base + span)) !== passages) stale ??= segment;
+      if (left.some((num) => isIn(segment, num)) || (await countPassages(runtime.db, base, base + span)) !== passages)
+        stale ??= segment;
     }
     if (!stale) return;
-    await rebuild(runtime, stale.base, stale.span, [stale]);
+    if (await rebuild(runtime, stale.base, stale.span, [stale])) left = left.filter((num) => !isIn(stale, num));
   }
 }
 

@@ -1,26 +1,23 @@
-import { type Db, scalar } from "../db/database.ts";
-import { joinSql, oneOf, raw, type Sql, sql } from "../db/sql.ts";
+import { column, type Db, scalar } from "../db/database.ts";
+import { oneOf, raw, type Sql, sql } from "../db/sql.ts";
+import type { Fields } from "../records/kind.ts";
+import { notFound } from "../records/read.ts";
+import { columnsOf, fromRow } from "../records/rows.ts";
 import type { Viewer } from "../records/visibility.ts";
-import { fold } from "../text/fold.ts";
+import type { Context } from "../runtime/context.ts";
 import { memoriesMatching } from "./filter.ts";
-import type { Memory, MemoryFilter, MemoryHead, MemoryPatch } from "./memory.ts";
+import type { Memory, MemoryFilter, MemoryHead } from "./memory.ts";
+import { ANY_STATE } from "./memory.ts";
+import { memoryTable } from "./table.ts";
 
 /** Every column of `memories m` but the text. Pass each row to `toHead`. */
-export const HEAD_COLUMNS: Sql =
-  raw(`m.num, m.id, m.kind, m.state, m.superseded_by as "supersededBy", m.origin, m.title,
-  m.project, m.topic, m.category, m.agent, m.speaker, m.conversation, m.position, m.source, m.time,
-  m.stored_at as "storedAt", m.tags, m.importance, m.pinned, m.private, m.context`);
+export const HEAD_COLUMNS: Sql = columnsOf(memoryTable, "m", "heads");
 
-type Encoded = { tags: string | null; context: string | null; pinned: number; private: number };
-export type HeadRow<Rest = unknown> = Omit<MemoryHead, keyof Encoded> & Encoded & Rest;
+export type HeadRow<Rest = unknown> = Fields & Rest;
 
-/** In place, since copying each row is a tenth of a search. */
 export function toHead<Rest>(row: HeadRow<Rest>): MemoryHead & Rest {
-  const head = row as unknown as MemoryHead & Rest;
-  head.tags = row.tags ? JSON.parse(row.tags) : [];
-  head.context = row.context ? JSON.parse(row.context) : null;
-  head.pinned = row.pinned === 1;
-  head.private = row.private === 1;
+  const head = fromRow<MemoryHead & Rest>(memoryTable, row);
+  head.tags ??= [];
   return head;
 }
 
@@ -81,58 +78,35 @@ export async function predecessorsOf(db: Db, viewer: Viewer, id: string): Promis
   return (await db.all<HeadRow>(query)).map(toHead);
 }
 
-export async function insertMemories(tx: Db, memories: Memory[]): Promise<void> {
-  await tx.insert(
-    "memories",
-    memories.map((memory) => ({
-      num: memory.num,
-      id: memory.id,
-      kind: memory.kind,
-      state: memory.state,
-      private: Number(memory.private),
-      agent: memory.agent,
-      project: memory.project,
-      topic: memory.topic,
-      category: memory.category,
-      time: memory.time,
-      stored_at: memory.storedAt,
-      importance: memory.importance,
-      pinned: Number(memory.pinned),
-      superseded_by: memory.supersededBy,
-      origin: memory.origin,
-      speaker: memory.speaker,
-      folded_speaker: memory.speaker && fold(memory.speaker),
-      conversation: memory.conversation,
-      position: memory.position,
-      title: memory.title,
-      source: memory.source,
-      tags: memory.tags.length > 0 ? JSON.stringify(memory.tags) : null,
-      context: memory.context && JSON.stringify(memory.context),
-      text: memory.text,
-    })),
-  );
-  await tx.insert(
-    "tags",
-    memories.flatMap(({ num, tags }) => tags.map((tag) => ({ tag, memory: num }))),
-  );
+/** The memories with these ids, in any state. One that the caller may not see is as missing as one never stored. */
+export async function requireMemories({ caller }: Context, db: Db, ids: string[]): Promise<MemoryHead[]> {
+  const heads = await listHeads(db, caller, { ids, states: ANY_STATE });
+  const missing = ids.find((id) => !heads.some((head) => head.id === id));
+  if (missing !== undefined) throw notFound(missing);
+  return heads;
 }
 
-export async function patchMemories(tx: Db, ids: string[], patch: MemoryPatch): Promise<void> {
-  const assignments = Object.entries(patch).map(([field, value]) => {
-    const name = raw(field === "supersededBy" ? "superseded_by" : field);
-    return sql`${name} = ${typeof value === "object" && value !== null ? JSON.stringify(value) : value}`;
-  });
-  await tx.run(sql`update memories set ${joinSql(assignments, ", ")} where id ${oneOf(ids)}`);
+/** For each of these that has one, another correction of the same memory that is current too. Two stores made them. */
+export async function rivalCorrections(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<Map<string, string>> {
+  const ids = heads.flatMap(({ id, state, context }) => (state === "active" && context?.corrects ? id : []));
+  if (ids.length === 0) return new Map();
+  const rows = await db.all<{ id: string; rival: string }>(sql`select own.memory as id, m.id as rival
+    from corrections own cross join corrections other cross join memories m
+    where own.memory ${oneOf(ids)} and other.corrected = own.corrected and other.memory <> own.memory
+      and m.id = other.memory and ${memoriesMatching(viewer, {})} order by m.id`);
+  return new Map(rows.map(({ id, rival }) => [id, rival]));
 }
 
-export async function deleteMemories(tx: Db, memories: MemoryHead[]): Promise<void> {
-  const nums = oneOf(memories.map((memory) => memory.num));
-  await tx.run(sql`delete from passages where memory ${nums}`);
-  await tx.run(sql`delete from tags where memory ${nums}`);
-  await tx.run(sql`delete from memories where num ${nums}`);
-  await tx.run(sql`delete from conversations where id ${oneOf(memories.flatMap((memory) => memory.conversation ?? []))}
-    and not exists (select 1 from memories where conversation = conversations.id)`);
-  await tx.run(
-    sql`update memories set superseded_by = null where superseded_by ${oneOf(memories.map(({ id }) => id))}`,
-  );
+/** What these corrected and what corrected them, at any remove. */
+export async function correctionsAround(db: Db, ids: string[]): Promise<string[]> {
+  const found = new Set(ids);
+  for (let last = ids; last.length > 0; ) {
+    const next = await column<string>(
+      db,
+      sql`select id from memories where superseded_by ${oneOf(last)}
+      union select superseded_by from memories where id ${oneOf(last)} and superseded_by is not null`,
+    );
+    last = next.filter((id) => !found.has(id) && found.add(id));
+  }
+  return [...found].slice(ids.length);
 }

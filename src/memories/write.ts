@@ -5,13 +5,14 @@ import type { Analysis } from "../keyword-index/analyse.ts";
 import { indexerOf } from "../keyword-index/indexer.ts";
 import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
 import { requireProject } from "../projects/names.ts";
-import { registerProjects } from "../projects/sql.ts";
-import { logChanges } from "../records/log.ts";
-import { purgedAmong } from "../records/tombstones.ts";
+import { purgedAmong, purgeTimes } from "../records/tombstones.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import type { Amendment } from "../records/write.ts";
+import { addRecords, amend } from "../records/write.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText, cleanValue } from "../text/clean.ts";
-import { lastPositions, saveConversations } from "./conversations.ts";
+import { lastPositions, saveConversations, titleDigest } from "./conversations.ts";
 import {
   ANY_STATE,
   type Conversation,
@@ -21,8 +22,8 @@ import {
   type MemoryHead,
 } from "./memory.ts";
 import { insertPassages } from "./passages.ts";
-import { type Amendment, amend } from "./record.ts";
-import { insertMemories, listHeads, versionsOf } from "./sql.ts";
+import { listHeads, versionsOf } from "./sql.ts";
+import { memoryTable } from "./table.ts";
 
 export interface Written {
   id: string;
@@ -42,7 +43,7 @@ export interface WriteOptions {
 }
 
 type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
-  Pick<Draft, "topic" | "category"> & { secrets: number };
+  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number };
 
 async function clean(context: Context, draft: Draft): Promise<Clean> {
   const { text, secrets } = await cleanText(draft.text);
@@ -72,6 +73,7 @@ async function clean(context: Context, draft: Draft): Promise<Clean> {
     context: draft.context ? await cleanValue(draft.context) : null,
     text,
     secrets,
+    clocks: draft.clocks,
   };
 }
 
@@ -82,12 +84,12 @@ interface Plan {
 }
 
 async function plan(db: Db, memories: Clean[]): Promise<Plan> {
-  const heads = await listHeads(db, null, { ids: memories.map(({ id }) => id), states: ANY_STATE });
+  const heads = await listHeads(db, EVERYTHING, { ids: memories.map(({ id }) => id), states: ANY_STATE });
   const stored = new Map(heads.map((head) => [head.id, head]));
   const unknown = [...new Map(memories.map((memory) => [memory.id, memory])).values()].filter(
     ({ id }) => !stored.has(id),
   );
-  const purged = await purgedAmong(db, unknown);
+  const purged = new Set([...(await purgedAmong(db, memoryTable, unknown))].map(({ id }) => id));
   return { fresh: unknown.filter(({ id }) => !purged.has(id)), stored, purged };
 }
 
@@ -116,18 +118,15 @@ async function insert(
       passages,
     };
   });
-  await registerProjects(
+  await addRecords(
+    context,
     tx,
-    fresh.flatMap((memory) => memory.project ?? []),
+    memoryTable,
+    memories,
+    fresh.map(({ clocks }) => clocks),
   );
-  await insertMemories(tx, memories);
   await insertPassages(tx, base, memories);
   if (segment.span > 0) await addSegment(tx, base, segment);
-  await logChanges(
-    tx,
-    context.batch,
-    fresh.map(({ id }) => ({ kind: "memory", target: id, action: "add" })),
-  );
 }
 
 /** What makes each draft the current version of its origin, unless someone forgot or corrected it. */
@@ -135,7 +134,7 @@ async function outcomesOf(
   db: Db,
   memories: Clean[],
   { fresh, stored, purged }: Plan,
-): Promise<{ written: Written[]; amendments: Amendment[] }> {
+): Promise<{ written: Written[]; amendments: Amendment<Memory>[] }> {
   const versions = new Map<string, MemoryHead[]>();
   for (const head of await versionsOf(
     db,
@@ -145,7 +144,7 @@ async function outcomesOf(
   }
   const latest = new Map(memories.filter(({ state }) => state === "active").map(({ origin, id }) => [origin, id]));
   const uncounted = new Set(fresh.map(({ id }) => id));
-  const amendments: Amendment[] = [];
+  const amendments: Amendment<Memory>[] = [];
   const written = memories.map(({ id, origin, state, secrets }): Written => {
     const known = stored.get(id);
     const siblings = versions.get(origin ?? "") ?? [];
@@ -153,14 +152,14 @@ async function outcomesOf(
     const wasEditedAway =
       known?.state === "superseded" && (!known.supersededBy || siblings.some((head) => head.id === known.supersededBy));
     const returns = isCurrent && known && (known.state === "withdrawn" || wasEditedAway);
-    if (returns) amendments.push({ memory: known, action: "restore", patch: { state: "active", supersededBy: null } });
+    if (returns) amendments.push({ record: known, action: "restore", patch: { state: "active", supersededBy: null } });
     const isAdded = uncounted.delete(id) || returns;
     const replaced = isAdded && isCurrent ? siblings.filter((head) => head.id !== id && head.state === "active") : [];
     for (const memory of replaced)
-      amendments.push({ memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
+      amendments.push({ record: memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
     const heir =
       replaced.some(({ pinned }) => pinned) && siblings.find((head) => head.id === id && head.kind !== "page");
-    if (heir) amendments.push({ memory: heir, action: "update", patch: { pinned: true } });
+    if (heir) amendments.push({ record: heir, action: "update", patch: { pinned: true } });
     const outcome = isAdded
       ? "added"
       : purged.has(id)
@@ -171,6 +170,13 @@ async function outcomesOf(
     return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length };
   });
   return { written, amendments };
+}
+
+async function dropPurgedTitles(db: Db, holders: (Conversation | Clean)[]): Promise<void> {
+  const titled = holders.filter(({ title }) => title);
+  const digests = titled.map((one) => titleDigest("conversation" in one ? one.conversation! : one.id, one.title!));
+  const purged = titled.length > 0 ? await purgeTimes(db, digests) : undefined;
+  for (const [at, one] of titled.entries()) if (purged?.has(digests[at]!)) one.title = null;
 }
 
 /**
@@ -184,6 +190,7 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
     (id): Conversation => ({ id, title: null }),
   );
   for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanValue(title) });
+  await dropPurgedTitles(context.db, [...conversations, ...memories.filter(({ conversation }) => conversation)]);
   for (;;) {
     const { fresh } = await plan(context.db, memories);
     const size = fresh.reduce((sum, memory) => sum + memory.text.length, 0);
@@ -201,7 +208,7 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
       );
       if (fresh.length > 0) await insert(context, tx, fresh, analysis);
       const { written: outcomes, amendments } = await outcomesOf(tx, memories, now);
-      await amend(context, tx, amendments);
+      await amend(context, tx, memoryTable, amendments);
       await options.alongside?.(tx, outcomes);
       return outcomes;
     });

@@ -1,6 +1,7 @@
+import type { FileMark } from "../memories/file-marks.ts";
+import { documentSourcesUnder, fileMarks } from "../memories/file-marks.ts";
 import type { Context } from "../runtime/context.ts";
 import { ownerOf, receive } from "./receive.ts";
-import { documentSourcesUnder, type FileMark, fileMarks } from "./sql.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 const CHARACTERS_A_BATCH = 1_000_000;

@@ -3,14 +3,15 @@ import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import { settleIndex } from "../keyword-index/upkeep.ts";
 import { lastPositions } from "../memories/conversations.ts";
-import type { Conversation, Draft } from "../memories/memory.ts";
-import { type Amendment, amend } from "../memories/record.ts";
+import { saveFileMarks } from "../memories/file-marks.ts";
+import type { Conversation, Draft, MemoryHead } from "../memories/memory.ts";
 import { listHeads, versionsOf } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
 import { previewMemories, type Written, writeMemories } from "../memories/write.ts";
 import { projectToWrite } from "../projects/names.ts";
+import { amendEach } from "../records/write.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
-import { saveFileMarks } from "./sql.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 /** Part of every mined memory's identity, so that a private or project-limited miner never touches another's copy. */
@@ -68,7 +69,7 @@ async function editedAway(
   tx: Db,
   { record, conversation, from, to }: Span,
   written: Written[],
-): Promise<Amendment[]> {
+): Promise<MemoryHead[]> {
   const own = written.slice(from, to);
   if (record.kind !== "conversation" || !record.complete) return [];
   if (record.key !== undefined && !own.some(({ outcome }) => outcome === "added")) return [];
@@ -76,13 +77,11 @@ async function editedAway(
   const newest =
     record.key === undefined ? 0 : record.messages.reduce((latest, { time }) => Math.max(latest, time ?? 0), 0);
   const stored = await listHeads(tx, context.caller, { chat: conversation });
-  return stored
-    .filter(({ id, time }) => !current.has(id) && (newest === 0 || time <= newest))
-    .map((memory) => ({ memory, action: "supersede", patch: { state: "superseded" } }));
+  return stored.filter(({ id, time }) => !current.has(id) && (newest === 0 || time <= newest));
 }
 
 /** An edit can turn a note into a chat, or a chat into a note. What the file was before is then an old version. */
-async function formerShapes(context: Context, tx: Db, files: UploadedFile[], owner: string): Promise<Amendment[]> {
+async function formerShapes(context: Context, tx: Db, files: UploadedFile[], owner: string): Promise<MemoryHead[]> {
   const pathsOf = (test: (record: UploadedRecord) => boolean): string[] =>
     files.filter(({ records }) => records.some(test)).map(({ path }) => path);
   const origins = pathsOf((record) => record.kind === "conversation").map((path) => originOf(owner, path));
@@ -92,9 +91,7 @@ async function formerShapes(context: Context, tx: Db, files: UploadedFile[], own
   const former = await versionsOf(tx, origins);
   for (const chat of (await lastPositions(tx, chats)).keys())
     for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
-  return former
-    .filter(({ state }) => state === "active")
-    .map((memory) => ({ memory, action: "supersede", patch: { state: "superseded" } }));
+  return former.filter(({ state }) => state === "active");
 }
 
 /** Outside git a file has no project of its own, so its new version stays where the last one was filed. */
@@ -145,26 +142,20 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
 
   let [superseded, pruned] = [0, 0];
   const alongside = async (tx: Db, written: Written[]): Promise<void> => {
+    const supersede = (heads: MemoryHead[]): Promise<number> =>
+      amendEach(context, tx, memoryTable, heads, "supersede", { state: "superseded" });
     for (const span of spans.filter(({ conversation }) => conversation))
-      superseded += await amend(context, tx, await editedAway(context, tx, span, written));
-    superseded += await amend(context, tx, await formerShapes(context, tx, upload.files, owner));
+      superseded += await supersede(await editedAway(context, tx, span, written));
+    superseded += await supersede(await formerShapes(context, tx, upload.files, owner));
     const kept = written.filter(({ outcome }) => outcome === "unchanged").map(({ id }) => id);
     if (named !== undefined && kept.length > 0) {
       const patch = { project: projects.get(named)! };
       const heads = await listHeads(tx, caller, { ids: kept });
-      await amend(
-        context,
-        tx,
-        heads.map((memory) => ({ memory, action: "update", patch })),
-      );
+      await amendEach(context, tx, memoryTable, heads, "update", patch);
     }
     for (const source of upload.removed ?? []) {
       const heads = await listHeads(tx, caller, { source, kinds: ["document"] });
-      pruned += await amend(
-        context,
-        tx,
-        heads.map((memory) => ({ memory, action: "withdraw", patch: { state: "withdrawn" } })),
-      );
+      pruned += await amendEach(context, tx, memoryTable, heads, "withdraw", { state: "withdrawn" });
     }
     await saveFileMarks(tx, owner, upload.files);
   };

@@ -3,10 +3,12 @@ import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
 import { Attribution, attributionOf, headline } from "../memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
-import { amend, requireMemories } from "../memories/record.ts";
-import { listHeads } from "../memories/sql.ts";
+import { listHeads, requireMemories } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
 import { writeMemories } from "../memories/write.ts";
 import { projectToWrite } from "../projects/names.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label, Name, Tags } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -61,7 +63,15 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     importance: input.importance ?? old?.importance,
     pinned: input.pinned ?? old?.pinned,
     private: isPrivate,
-    context: { directory, repository, branch, platform, ...mentionsIn(text), ...input.context },
+    context: {
+      directory,
+      repository,
+      branch,
+      platform,
+      ...mentionsIn(text),
+      ...input.context,
+      corrects: input.supersedes?.length ? input.supersedes : undefined,
+    },
   };
 }
 
@@ -112,14 +122,10 @@ export const remember = defineOperation({
         const replaced = supersedes.length > 0 ? await requireMemories(context, tx, supersedes) : [];
         for (const memory of replaced) requireCurrent(memory, draft);
         const patch = { state: "superseded", supersededBy: draft.id } as const;
-        await amend(
-          context,
-          tx,
-          replaced.map((memory) => ({ memory, action: "supersede", patch })),
-        );
+        await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
       },
     });
-    const [memory] = await listHeads(context.db, null, { ids: [written!.id], states: ANY_STATE });
+    const [memory] = await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE });
     if (!memory)
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
     const replaced = await probablyReplaced(context, memory, input.text);

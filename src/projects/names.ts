@@ -3,7 +3,8 @@ import type { Db } from "../db/database.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { fold } from "../text/fold.ts";
-import { listProjects, type Project } from "./sql.ts";
+import type { Project } from "./record.ts";
+import { listProjects } from "./record.ts";
 
 function afterMerges(projects: Project[], name: string): string {
   let current = name;
@@ -22,7 +23,12 @@ function isShortFor(name: string, project: string): boolean {
 }
 
 /** People and agents say `api` for `github.com/north/api`. A write takes that only from inside that project. */
-function resolve(projects: Project[], caller: Caller, name: string, purpose: "read" | "write"): string {
+function resolve(
+  projects: (Project & { folded: string })[],
+  caller: Caller,
+  name: string,
+  purpose: "read" | "write",
+): string {
   const folded = fold(name);
   const exact =
     projects.find((project) => project.name === name) ?? projects.find((project) => project.folded === folded);
@@ -79,4 +85,15 @@ export async function projectToWrite({ db, caller }: Context, name: string | nul
   const project = typeof name === "string" ? await namedToWrite(db, caller, name) : name === null ? null : current;
   requireProject(caller, project ?? null);
   return project ?? null;
+}
+
+/** What each project that records name is called here, after any merge. */
+export async function projectsHere(
+  context: Context,
+  names: (string | null | undefined)[],
+): Promise<(name: string | null | undefined) => string | null> {
+  const nowhere = { ...context, caller: { ...context.caller, place: {} } };
+  const here = new Map<string | null, string | null>();
+  for (const name of new Set(names)) here.set(name ?? null, await projectToWrite(nowhere, name ?? null));
+  return (name) => here.get(name ?? null)!;
 }

@@ -1,16 +1,10 @@
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
-import { moveFacts } from "../facts/move.ts";
-import { amendAll } from "../memories/forget.ts";
-import { ANY_STATE } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
-import { logChanges } from "../records/log.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { moveTasks } from "../tasks/tasks.ts";
 import { plural } from "../text/plural.ts";
 import { projectToRead, projectToWrite } from "./names.ts";
-import { listProjects, patchProject } from "./sql.ts";
+import { changeProject, listProjects, moveRecords } from "./record.ts";
 
 export const isolateProject = defineOperation({
   summary: "Hide a project from all others",
@@ -33,7 +27,7 @@ export const isolateProject = defineOperation({
   async run({ project: name, isolated }, context) {
     const project = (await projectToRead(context, name)) ?? (await projectToWrite(context, undefined));
     if (!project) throw new HaimaError("INVALID_INPUT", "project: required outside a repository.", "Name the project.");
-    await context.db.write((tx) => patchProject(tx, project, { isolated, mergedInto: null }));
+    await changeProject(context, project, isolated ? "isolate" : "share", { isolated, mergedInto: null });
     return { project, isolated };
   },
   render: ({ project, isolated }) => `${project} is ${isolated ? "isolated" : "shared"}.`,
@@ -57,22 +51,9 @@ export const mergeProject = defineOperation({
     if (!into || into === from)
       throw new HaimaError("INVALID_INPUT", "into: name another project.", "`haima browse` lists them.");
     const isolated = old.isolated || projects.some((project) => project.name === into && project.isolated);
-    await context.db.write((tx) => patchProject(tx, into, { isolated, mergedInto: null }));
-    const heads = await listHeads(context.db, null, { project: from, states: ANY_STATE });
-    const moved = await amendAll(context, heads, { action: "update", patch: { project: into } });
-    await moveFacts(context, old.name, into);
-    await moveTasks(context, old.name, into);
-    await context.db.write(async (tx) => {
-      await patchProject(tx, old.name, { isolated: old.isolated, mergedInto: into });
-      const change = {
-        kind: "project",
-        target: old.name,
-        action: "merge",
-        before: { mergedInto: null },
-        after: { mergedInto: into },
-      };
-      await logChanges(tx, context.batch, [change]);
-    });
+    await changeProject(context, into, "update", { isolated, mergedInto: null });
+    const { memory: moved = 0 } = await moveRecords(context, old.name, into);
+    await changeProject(context, old.name, "merge", { mergedInto: into });
     return { from: old.name, into, moved };
   },
   render: ({ from, into, moved }) => `Moved ${plural(moved, "memory", "memories")} from ${from} to ${into}.`,

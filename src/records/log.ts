@@ -1,27 +1,104 @@
-import { allocate } from "../db/counters.ts";
+import { derivedId } from "../base/ids.ts";
+import type { Row } from "../db/database.ts";
 import { type Db, scalar } from "../db/database.ts";
-import { allOf, oneOf, type Sql, sql } from "../db/sql.ts";
+import { allOf, oneOf, sql } from "../db/sql.ts";
 import type { Batch } from "../runtime/context.ts";
-import type { Change, LoggedChange } from "./change.ts";
+import type { Clocks } from "./clock.ts";
+import { ADDED, CHANGED, clockAt, tick } from "./clock.ts";
 
-/** Call it in the transaction that makes the changes. */
-export async function logChanges(tx: Db, batch: Batch, changes: Change[]): Promise<void> {
+export interface Change {
+  /** What changed: `memory`, `fact`, `page` and so on. */
+  kind: string;
+  /** Its public id. */
+  target: string;
+  action: string;
+  /** The values that were replaced, and those that replaced them. */
+  before?: Record<string, unknown>;
+  after?: Record<string, unknown>;
+  /** For a change that came from another store: the clocks that its fields had here, and those that they have now. */
+  merged?: [before: Clocks, after: Clocks];
+}
+
+export interface LoggedChange extends Change {
+  seq: number;
+  clock: string;
+  batch: string;
+  agent: string;
+  time: number;
+}
+
+/** Call it in the transaction that makes the changes. Of the values of `textFields`, the log gets only digests. */
+export async function logChanges(tx: Db, batch: Batch, changes: Change[], textFields: string[] = []): Promise<void> {
   if (changes.length === 0) return;
-  const seq = await allocate(tx, "changes", changes.length);
   const { id, agent, operation, time, scope = null } = batch;
+  const { seq, clockOf } = await tick(
+    tx,
+    changes.length,
+    time,
+    changes.flatMap(({ merged }) => Object.values(merged?.[1] ?? {})),
+  );
+  const texts: Row[] = [];
+  const encode = (target: string, values: Change["before"]): string | null => {
+    const references = textFields
+      .filter((name) => values?.[name])
+      .map((name) => {
+        const value = JSON.stringify(values![name]);
+        texts.push({ target, digest: derivedId("", value), value });
+        return [name, { $text: texts.at(-1)!.digest }];
+      });
+    return values ? JSON.stringify({ ...values, ...Object.fromEntries(references) }) : null;
+  };
   await tx.insert("batches", [{ id, seq, agent, operation, time, scope }], sql`on conflict (id) do nothing`);
   await tx.insert(
     "changes",
-    changes.map(({ kind, target, action, before, after }, index) => ({
+    changes.map(({ kind, target, action, before, after, merged }, index) => ({
       seq: seq + index,
+      clock: clockOf(index),
       batch: id,
       kind,
       target,
       action,
-      old_values: before ? JSON.stringify(before) : null,
-      new_values: after ? JSON.stringify(after) : null,
+      old_values: encode(target, before),
+      new_values: encode(target, after),
+      merged_clocks: merged ? JSON.stringify(merged) : null,
     })),
   );
+  await tx.insert("logged_texts", texts, sql`on conflict (target, digest) do nothing`);
+}
+
+/** Puts back the texts that these changes refer to. */
+export async function fetchTexts(db: Db, changes: Change[]): Promise<void> {
+  const references = changes.flatMap(({ target, before, after }) =>
+    [before ?? {}, after ?? {}].flatMap((values) =>
+      Object.entries(values).flatMap(([name, value]) => {
+        const digest = (value as { $text?: string } | null)?.$text;
+        return digest ? { values, name, target, digest } : [];
+      }),
+    ),
+  );
+  if (references.length === 0) return;
+  const rows = await db.all<{ digest: string; value: string }>(sql`select digest, value from logged_texts
+    where target ${oneOf(references.map(({ target }) => target))} and digest ${oneOf(references.map(({ digest }) => digest))}`);
+  const texts = new Map(rows.map(({ digest, value }) => [digest, value]));
+  for (const { values, name, digest } of references) values[name] = JSON.parse(texts.get(digest)!);
+}
+
+/** When each field of these records was last set, by their ids. */
+export async function loggedClocks(db: Db, kind: string, targets: string[]): Promise<Map<string, Clocks>> {
+  const all = new Map<string, Clocks>();
+  for (const { target, action, clock, after = {}, merged } of await listChanges(
+    db,
+    { kind, targets },
+    "oldest",
+    2 ** 31 - 1,
+  )) {
+    const own =
+      action === "add"
+        ? { "*": ADDED + clock }
+        : Object.fromEntries(Object.keys(after).map((name) => [name, CHANGED + clock]));
+    all.set(target, { ...all.get(target), ...(merged?.[1] ?? own) });
+  }
+  return all;
 }
 
 export interface ChangeFilter {
@@ -33,7 +110,8 @@ export interface ChangeFilter {
   before?: number;
 }
 
-type ChangeRow = Omit<LoggedChange, "before" | "after"> & { oldValues: string | null; newValues: string | null };
+type ChangeRow = Omit<LoggedChange, "before" | "after" | "merged"> &
+  Record<"before" | "after" | "merged", string | null>;
 
 export async function listChanges(
   db: Db,
@@ -50,14 +128,17 @@ export async function listChanges(
     before !== undefined && sql`c.seq < ${before}`,
   );
   const rows = await db.all<ChangeRow>(
-    sql`select c.seq, c.batch, c.kind, c.target, c.action, c.old_values as "oldValues", c.new_values as "newValues",
+    sql`select c.seq, c.batch, c.kind, c.target, c.action, c.old_values as "before", c.new_values as "after",
+      c.merged_clocks as merged, c.clock,
       b.agent, b.time from changes c cross join batches b where b.id = c.batch and ${condition}
       order by c.seq ${order === "newest" ? sql`desc` : sql`asc`} limit ${limit}`,
   );
-  return rows.map(({ oldValues, newValues, ...change }) => ({
+  return rows.map(({ before, after, merged, ...change }) => ({
     ...change,
-    before: oldValues ? JSON.parse(oldValues) : undefined,
-    after: newValues ? JSON.parse(newValues) : undefined,
+    clock: change.clock ?? clockAt(change.time),
+    before: before ? JSON.parse(before) : undefined,
+    after: after ? JSON.parse(after) : undefined,
+    merged: merged ? JSON.parse(merged) : undefined,
   }));
 }
 
@@ -69,40 +150,5 @@ export async function lastChange(db: Db): Promise<number> {
 /** For a purge: the log keeps that something happened to these, and nothing of what. */
 export async function blankChanges(tx: Db, targets: string[]): Promise<void> {
   await tx.run(sql`update changes set old_values = null, new_values = null where target ${oneOf(targets)}`);
-}
-
-export interface BatchSummary extends Batch {
-  undone: boolean;
-  changes: number;
-}
-
-export interface BatchFilter {
-  id?: string;
-  agent?: string;
-  since?: number;
-  scope?: string;
-}
-
-/** Newest first. */
-export async function listBatches(
-  db: Db,
-  { id, agent, since, scope }: BatchFilter,
-  limit: number,
-  offset = 0,
-): Promise<BatchSummary[]> {
-  const condition: Sql = allOf(
-    id !== undefined && sql`id = ${id}`,
-    agent !== undefined && sql`agent = ${agent}`,
-    since !== undefined && sql`time >= ${since}`,
-    scope !== undefined && sql`scope = ${scope}`,
-  );
-  const rows = await db.all<Batch & { undone: number; changes: number }>(
-    sql`select id, agent, operation, time, undone, (select count(*) from changes where batch = batches.id) as changes
-      from batches where ${condition} order by seq desc limit ${limit} offset ${offset}`,
-  );
-  return rows.map((row) => ({ ...row, undone: row.undone === 1 }));
-}
-
-export async function markUndone(db: Db, batch: string): Promise<void> {
-  await db.run(sql`update batches set undone = 1 where id = ${batch}`);
+  await tx.run(sql`delete from logged_texts where target ${oneOf(targets)}`);
 }

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { oneLine } from "../text/inert.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { listChanges } from "./log.ts";
+import { readRecord } from "./read.ts";
 
 const CHANGES_TRIED = 3;
 const PREVIEW_TOKENS = 60;
@@ -14,7 +14,7 @@ const Preview = z.object({ batch: z.string(), id: z.string(), text: z.string() }
 
 async function previewOf(context: Context, batch: string): Promise<z.output<typeof Preview>[]> {
   for (const { kind, target } of await listChanges(context.db, { batch }, "oldest", CHANGES_TRIED)) {
-    const found = await RECORD_KINDS.find(({ name }) => name === kind)?.read?.(context, target);
+    const found = await readRecord(context, target, kind);
     if (!found) continue;
     // Other records put their name first, and their bookkeeping below it.
     const text = found.memory ? found.text : found.text.split("\n")[0]!;

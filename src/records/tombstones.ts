@@ -1,27 +1,54 @@
 import { derivedId } from "../base/ids.ts";
-import { column, type Db, scalar } from "../db/database.ts";
+import type { Db } from "../db/database.ts";
+import { scalar } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
-import type { Memory } from "../memories/memory.ts";
+import type { Fields, RecordKind } from "./kind.ts";
+import { idOf, sourcesOf } from "./kind.ts";
 
-export type Remains = Pick<Memory, "id" | "kind" | "text" | "speaker" | "time">;
-
-/** One digest for the id, and for mined text another for the content, which a copy of the file under a new name has too. */
-function digestsOf({ id, kind, text, speaker, time }: Remains): string[] {
-  const digests = [derivedId("", id)];
-  if (kind === "document") digests.push(derivedId("", text));
-  if (kind === "message") digests.push(derivedId("", speaker, time, text));
-  return digests;
+/** What a purge leaves: a hash, by which the same record is known when it comes again. */
+export interface Tombstone {
+  digest: string;
+  time: number;
 }
 
-export async function insertTombstones(tx: Db, memories: Remains[], time: number): Promise<void> {
-  const rows = [...new Set(memories.flatMap(digestsOf))].map((digest) => ({ digest, time }));
-  await tx.insert("tombstones", rows, sql`on conflict (digest) do nothing`);
+export function digestsOf(kind: RecordKind, record: object): string[] {
+  return [idDigest(idOf(kind, record)), ...(kind.contentDigests?.(record) ?? [])];
 }
 
-/** The ids of those that were purged. */
-export async function purgedAmong(db: Db, memories: Remains[]): Promise<Set<string>> {
+export function idDigest(id: string): string {
+  return derivedId("", id);
+}
+
+export function saveTombstones(tx: Db, tombstones: Tombstone[]): Promise<void> {
+  const rows = tombstones.map(({ digest, time }) => ({ digest, time }));
+  return tx.insert(
+    "tombstones",
+    rows,
+    sql`on conflict (digest) do update set time = excluded.time where excluded.time > tombstones.time`,
+  );
+}
+
+/** When each of these digests was last purged. */
+export async function purgeTimes(db: Db, digests: string[]): Promise<Map<string, number>> {
+  const rows = await db.all<Tombstone>(sql`select digest, time from tombstones where digest ${oneOf(digests)}`);
+  return new Map(rows.map(({ digest, time }) => [digest, time]));
+}
+
+/** Those that were purged, or that derive from something that was. */
+export async function purgedAmong<Stored extends object>(
+  db: Db,
+  kind: RecordKind,
+  records: Stored[],
+): Promise<Set<Stored>> {
   if ((await scalar(db, sql`select 1 from tombstones limit 1`)) === undefined) return new Set();
-  const digests = memories.map(digestsOf);
-  const found = new Set(await column(db, sql`select digest from tombstones where digest ${oneOf(digests.flat())}`));
-  return new Set(memories.filter((_, index) => digests[index]!.some((one) => found.has(one))).map(({ id }) => id));
+  const digests = records.map((record) => [
+    ...digestsOf(kind, record),
+    ...sourcesOf(kind, record as Fields).map(idDigest),
+  ]);
+  const found = await purgeTimes(db, digests.flat());
+  return new Set(records.filter((_, at) => digests[at]!.some((digest) => found.has(digest))));
+}
+
+export function tombstonesAfter(db: Db, after: string, limit: number): Promise<Tombstone[]> {
+  return db.all(sql`select digest, time from tombstones where digest > ${after} order by digest limit ${limit}`);
 }

@@ -1,104 +1,60 @@
-import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
-import { HaimaError } from "../base/errors.ts";
-import { restoreStranded } from "../memories/duplicates.ts";
 import type { Context } from "../runtime/context.ts";
-import { Label, Name } from "../runtime/fields.ts";
-import { defineOperation } from "../runtime/operation.ts";
-import { isoTime, parseRange } from "../runtime/when.ts";
-import { plural } from "../text/plural.ts";
-import type { LoggedChange } from "./change.ts";
-import { type BatchSummary, listBatches, listChanges, markUndone } from "./log.ts";
+import { BATCH, markUndone } from "./batches.ts";
+import type { Fields, RecordKind } from "./kind.ts";
+import { catalogueOf, idOf } from "./kind.ts";
+import type { LoggedChange } from "./log.ts";
+import { fetchTexts, listChanges } from "./log.ts";
+import { findRecords } from "./rows.ts";
+import { EVERYTHING } from "./visibility.ts";
+import type { Amendment } from "./write.ts";
+import { amend, isSame, RECORDS_A_TRANSACTION } from "./write.ts";
 
-const CHANGES_A_STEP = 2_000;
-const MOST_BATCHES = 1_000_000;
-
-export const BatchOutput = z.object({
-  id: z.string(),
-  agent: z.string(),
-  operation: z.string(),
-  time: z.string(),
-  changes: z.int(),
-  undone: z.boolean(),
-});
-
-export function batchOutput(batch: BatchSummary): z.output<typeof BatchOutput> {
-  return { ...batch, time: isoTime(batch.time) };
+/** Writes back the values that each change replaced, where the record still holds those that it wrote. */
+export function undoRows(context: Context, kind: RecordKind, changes: LoggedChange[]): Promise<number> {
+  return context.db.write(async (tx) => {
+    const found = await findRecords<Fields>(
+      tx,
+      kind,
+      EVERYTHING,
+      changes.map(({ target }) => target),
+      "heads",
+    );
+    const records = new Map(found.map((record) => [idOf(kind, record), record]));
+    const amendments: Amendment[] = [];
+    await fetchTexts(tx, changes);
+    for (const { target, action, before, after = {}, merged } of changes) {
+      const record = records.get(target);
+      const patch = action === "add" ? kind.absent : before;
+      if (!record || !patch) continue;
+      const stands =
+        action === "add"
+          ? Object.keys(patch).some((name) => !isSame(record[name], patch[name]))
+          : Object.keys(patch).every((name) => isSame(record[name], after[name]));
+      if (!stands) continue;
+      // Taking back an import is no act on the record, so the other store's version wins again the next time.
+      amendments.push({ record, action: "undo", patch, note: "undone", merged: merged && [merged[1], merged[0]] });
+      records.set(target, { ...record, ...patch });
+    }
+    return amend(context, tx, kind, amendments);
+  });
 }
 
 export async function undoBatch(context: Context, batch: string): Promise<number> {
+  const { kinds } = await catalogueOf(context);
+  const mark = (id: string, undone: boolean): Promise<void> =>
+    context.db.write((tx) => markUndone(tx, context.batch, id, undone));
   let undone = 0;
   for (let before: number | undefined; ; ) {
-    const changes: LoggedChange[] = await listChanges(context.db, { batch, before }, "newest", CHANGES_A_STEP);
+    const changes: LoggedChange[] = await listChanges(context.db, { batch, before }, "newest", RECORDS_A_TRANSACTION);
     if (changes.length === 0) break;
     const end = changes.findIndex(({ kind }) => kind !== changes[0]!.kind);
     const alike = end < 0 ? changes : changes.slice(0, end);
-    undone += (await RECORD_KINDS.find(({ name }) => name === alike[0]!.kind)?.undo?.(context, alike)) ?? 0;
+    const kind = kinds.find(({ name }) => name === alike[0]!.kind);
+    if (kind) undone += await (kind.undo ? kind.undo(context, alike) : undoRows(context, kind, alike));
+    for (const change of alike) if (change.kind === BATCH) await mark(change.target, !change.after?.undone);
     before = alike.at(-1)!.seq;
     context.progress({ unit: "changes", done: undone });
   }
-  await markUndone(context.db, batch);
+  await mark(batch, true);
   return undone;
 }
-
-export const undo = defineOperation({
-  summary: "Reverse a batch of writes, or all of an agent's; by default your last",
-  access: "write",
-  input: z.strictObject({
-    batch: Label.optional().describe("A batch's id, from a write or from `browse batches`"),
-    agent: Name.optional().describe("Every batch of this agent"),
-    since: Label.optional().describe("With `agent`: only from this date"),
-    dry_run: z.boolean().optional().describe("List the batches, and change nothing"),
-  }),
-  output: z.object({
-    batches: z.array(BatchOutput),
-    undone: z.int(),
-    skipped: z.int().describe("Changes that were overtaken by later ones, or cannot be reversed"),
-    batch: z.string().nullable().describe("This undo, which can itself be undone"),
-  }),
-  commands: [{ path: "undo", args: ["batch"] }],
-  async run({ batch: id, agent, since, dry_run }, context) {
-    const { caller } = context;
-    const isOwner = caller.access === "owner" && !caller.projects;
-    if (agent && agent !== caller.agent && !isOwner) {
-      throw new HaimaError("FORBIDDEN", "Only an owner may undo another agent's writes.", "Use an owner's token.");
-    }
-    // A retry must not go on to the batch before.
-    const [earlier] = id || agent ? [] : await listBatches(context.db, { id: context.batch.id }, 1);
-    if (earlier) return { batches: [], undone: earlier.changes, skipped: 0, batch: earlier.id };
-    const author = agent ?? (id && isOwner ? undefined : caller.agent);
-    const listed = await listBatches(
-      context.db,
-      { id, agent: author, scope: context.batch.scope, ...parseRange(context, since, undefined) },
-      id || agent ? MOST_BATCHES : 200,
-    );
-    // By its id a batch is tried again, since what had overtaken it may be gone.
-    const open = listed.filter((batch) => id || (!batch.undone && batch.operation !== "undo"));
-    const batches = id || agent ? open : open.slice(0, 1);
-    if (listed.length === 0)
-      throw new HaimaError("NOT_FOUND", "There is nothing to undo.", "`haima browse batches` lists what was written.");
-    if (dry_run) return { batches: batches.map(batchOutput), undone: 0, skipped: 0, batch: null };
-    let undone = 0;
-    for (const batch of batches) undone += await undoBatch(context, batch.id);
-    if (undone > 0) await context.db.write((tx) => restoreStranded(context, tx));
-    const total = batches.reduce((sum, batch) => sum + batch.changes, 0);
-    return {
-      batches: batches.map((batch) => batchOutput({ ...batch, undone: true })),
-      undone,
-      skipped: total - undone,
-      batch: undone ? context.batch.id : null,
-    };
-  },
-  render: ({ batches, undone, skipped }, _view, input) =>
-    [
-      ...batches
-        .slice(0, 20)
-        .map(
-          (batch) => `${batch.id} ${batch.time} ${batch.agent} ${batch.operation}: ${plural(batch.changes, "change")}`,
-        ),
-      input().dry_run
-        ? `Would undo ${plural(batches.length, "batch", "batches")}.`
-        : `Undid ${plural(undone, "change")}.`,
-      ...(skipped ? [`${skipped} had been overtaken or cannot be reversed.`] : []),
-    ].join("\n"),
-});

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../base/errors.ts";
 import { parseInput, unwrap } from "../base/input.ts";
-import { configPath, homeOf } from "./home.ts";
+import { configPath, configStamp, homeOf } from "./home.ts";
 import { type Config, type Environment, Settings } from "./settings.ts";
 
 const TEMPLATE = "# haima's settings. `haima config` lists every key; `haima config KEY VALUE` sets one.\n";
@@ -85,5 +85,6 @@ export async function parseSettings(
 export async function loadConfig(environment: Environment, overrides?: z.input<typeof Settings>): Promise<Config> {
   const home = homeOf(environment);
   const next = `Correct ${configPath(home)}, or the variable that overrides it.`;
-  return { ...(await parseSettings(readConfigText(home), environment, next, overrides)), home, environment };
+  const loaded = { stamp: configStamp(home), overrides };
+  return { ...(await parseSettings(readConfigText(home), environment, next, overrides)), home, environment, loaded };
 }

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "./settings.ts";
@@ -20,4 +21,10 @@ export function homeOf(environment: Environment): string {
 
 export function configPath(home: string): string {
   return join(home, "config.yaml");
+}
+
+/** It changes whenever `config.yaml` does. */
+export function configStamp(home: string): string {
+  const stats = statSync(configPath(home), { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }

@@ -4,11 +4,19 @@ import { HaimaError, messageOf } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import type { Runtime } from "./context.ts";
-import { findJob, type JobState, releaseLease, renewLease, saveWatermark, takeLease } from "./leases.ts";
+import { followSettings } from "./follow-settings.ts";
+import {
+  findJob,
+  isLeased,
+  type JobState,
+  LEASE_MS,
+  releaseLease,
+  renewLease,
+  saveWatermark,
+  takeLease,
+} from "./leases.ts";
 import type { Config } from "./settings.ts";
 
-/** How long a job waits for a process that died while holding it. */
-export const LEASE_MS = 45_000;
 const RENEW_MS = 10_000;
 const TICK_MS = 2_000;
 const FIRST_RETRY_MS = 10_000;
@@ -51,7 +59,7 @@ async function tryLease<Result>(
   stop?: AbortSignal,
 ): Promise<{ result: Result } | undefined> {
   const holder = randomId("h");
-  const state = await takeLease(db, name, holder, now(), now() + LEASE_MS, isWanted);
+  const state = await takeLease(db, name, holder, now(), isWanted);
   if (!state) return undefined;
   const ended = new AbortController();
   const lost = new HaimaError("CONFLICT", `Another process took over the job "${name}".`, "It carries on from here.");
@@ -92,7 +100,7 @@ export async function withLease<Result>(
   waitMs: number = LEASE_MS + RENEW_MS,
 ): Promise<Result> {
   for (const start = performance.now(); ; await pause(WAIT_STEP_MS)) {
-    const isHeld = ((await findJob(runtime.db, name))?.heldUntil ?? 0) > runtime.now();
+    const isHeld = isLeased(await findJob(runtime.db, name), runtime.now());
     const done = isHeld ? undefined : await tryLease(runtime, name, work, () => true);
     if (done) return done.result;
     if (performance.now() - start >= waitMs) {
@@ -115,10 +123,11 @@ function isDue({ lastRun, failures }: JobState, every: number, now: number): boo
 /** Undefined when the job was off, not due, held elsewhere or without work. It never throws. */
 export async function runIfDue(runtime: Runtime, job: Job, stop?: AbortSignal): Promise<JobOutcome | undefined> {
   try {
+    await followSettings(runtime);
     const every = job.every(runtime.config);
     if (every === undefined) return undefined;
     const state = await findJob(runtime.db, job.name);
-    if (state && (state.heldUntil > runtime.now() || !isDue(state, every, runtime.now()))) return undefined;
+    if (state && (isLeased(state, runtime.now()) || !isDue(state, every, runtime.now()))) return undefined;
     if (job.hasWork && !(await job.hasWork(runtime, state?.watermark ?? null))) return undefined;
     const work = (lease: Lease): Promise<unknown> => job.run(runtime, lease);
     const done = await tryLease(runtime, job.name, work, (current) => isDue(current, every, runtime.now()), stop);

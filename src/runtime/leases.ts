@@ -1,8 +1,12 @@
 import { type Db, first } from "../db/database.ts";
 import { sql } from "../db/sql.ts";
 
+/** How long a job or a vault waits for a process that died while holding it. */
+export const LEASE_MS = 45_000;
+
 export interface JobState {
   name: string;
+  holder: string | null;
   /** In the future while a process is running it. */
   heldUntil: number;
   watermark: string | null;
@@ -12,10 +16,15 @@ export interface JobState {
   failures: number;
 }
 
-const COLUMNS = sql`name, held_until as "heldUntil", watermark, last_run as "lastRun", last_error as "lastError", failures`;
+const COLUMNS = sql`name, holder, held_until as "heldUntil", watermark, last_run as "lastRun", last_error as "lastError", failures`;
+
+/** A lease that would run far longer than any is given for was taken under a wrong clock, and does not count. */
+export function isLeased(state: JobState | undefined, now: number): boolean {
+  return state !== undefined && state.heldUntil > now && state.heldUntil <= now + 2 * LEASE_MS;
+}
 
 export function listJobs(db: Db): Promise<JobState[]> {
-  return db.all(sql`select ${COLUMNS} from jobs order by name`);
+  return db.all(sql`select ${COLUMNS} from jobs where name not like 'vault:%' order by name`);
 }
 
 export function findJob(db: Db, name: string): Promise<JobState | undefined> {
@@ -28,14 +37,13 @@ export function takeLease(
   name: string,
   holder: string,
   now: number,
-  until: number,
   isWanted: (state: JobState) => boolean,
 ): Promise<JobState | undefined> {
   return db.write(async (tx) => {
     await tx.insert("jobs", [{ name }], sql`on conflict (name) do nothing`);
     const state = (await findJob(tx, name))!;
-    if (state.heldUntil > now || !isWanted(state)) return undefined;
-    await tx.run(sql`update jobs set holder = ${holder}, held_until = ${until} where name = ${name}`);
+    if ((isLeased(state, now) && state.holder !== holder) || !isWanted(state)) return undefined;
+    await tx.run(sql`update jobs set holder = ${holder}, held_until = ${now + LEASE_MS} where name = ${name}`);
     return state;
   });
 }

@@ -63,4 +63,6 @@ export interface Config extends Settings {
   home: string;
   /** The variables that the entry point was given. */
   environment: Environment;
+  /** What the file was like when it was read, and what overrides it. */
+  loaded: { stamp: string; overrides?: z.input<typeof Settings> };
 }

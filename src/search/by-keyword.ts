@@ -93,10 +93,12 @@ class Selection {
         phrase_boost: phraseBoost,
         speaker_boost: this.#preferences.speaker(num),
         period_boost: this.#preferences.period(num),
-        project_boost: this.#preferences.project(num),
+        project_boost: this.#preferences.project(num, passage.memory),
       };
       const score =
-        (terms + sentence + adjacency + nearby + conversation) * phraseBoost * this.#preferences.factor(num);
+        (terms + sentence + adjacency + nearby + conversation) *
+        phraseBoost *
+        this.#preferences.factor(num, passage.memory);
       (text.isEvidence ? this.hits : doubtful).push({ passage, score, parts });
     }
     // A message with no word of the question counts only in a conversation that holds real evidence.

@@ -121,7 +121,7 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
     const words = (known.get(passage.num)?.score ?? belowCut) / best;
     const scored = scoreOf(passage.num);
     // A passage that has no vector yet stands on its words alone.
-    const meaning = scored ? (scored.meaning * preferences.factor(passage.num)) / mostPreferred : words;
+    const meaning = scored ? (scored.meaning * preferences.factor(passage.num, passage.memory)) / mostPreferred : words;
     const parts = { keywords: (1 - share) * words, meaning: share * meaning };
     return {
       passage,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { FactOutput, factsBeside, renderFact } from "../facts/output.ts";
 import { conversationTitles } from "../memories/conversations.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline } from "../memories/fields.ts";
-import { listHeads } from "../memories/sql.ts";
+import { listHeads, rivalCorrections } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation, type View } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
@@ -64,10 +64,15 @@ const Output = z.object({
 function resultOf(
   { hit, text, start, isCut }: Excerpt,
   titles: Map<string, string | null>,
+  rivals: Map<string, string>,
   explain: boolean | undefined,
 ): Result {
   const { memory, heading, page } = hit.passage;
-  const result: Result = Object.assign(attributionOf(memory), { text, offset: start, score: rounded(hit.score) });
+  const result: Result = Object.assign(attributionOf(memory, rivals), {
+    text,
+    offset: start,
+    score: rounded(hit.score),
+  });
   const chat = titles.get(memory.conversation ?? "");
   if (isCut) result.cut = true;
   if (heading) result.heading = heading;
@@ -90,7 +95,12 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<z.o
     context.db,
     excerpts.flatMap(({ hit }) => hit.passage.memory.conversation ?? []),
   );
-  const results = excerpts.map((excerpt) => resultOf(excerpt, titles, input.explain));
+  const rivals = await rivalCorrections(
+    context.db,
+    context.caller,
+    excerpts.map(({ hit }) => hit.passage.memory),
+  );
+  const results = excerpts.map((excerpt) => resultOf(excerpt, titles, rivals, input.explain));
   for (const result of input.highlight ? results : []) result.highlights = highlights(result.text, query);
   const output: z.output<typeof Output> = { results, mode, more: skimmed?.more ?? hits.length - results.length };
   if (facts.length > 0) output.facts = facts;

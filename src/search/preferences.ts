@@ -1,5 +1,6 @@
 import { speakerTerm } from "../keyword-index/build.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
+import type { MemoryHead } from "../memories/memory.ts";
 import { hashOf } from "../text/analyser.ts";
 import type { Span } from "../text/periods.ts";
 import type { Query } from "../text/query.ts";
@@ -50,11 +51,13 @@ export class Preferences {
     return span && this.#table.group[num] !== 0 ? WEIGHTS.afterPeriod : 1;
   }
 
-  project(num: number): number {
-    return this.#project !== -1 && this.#table.project[num] === this.#project ? WEIGHTS.currentProject : 1;
+  /** The index holds the project that a passage was stored under. Where its memory is at hand, that knows of a move. */
+  project(num: number, memory?: MemoryHead): number {
+    const project = memory ? hashOf(memory.project ?? "") : this.#table.project[num];
+    return this.#project !== -1 && project === this.#project ? WEIGHTS.currentProject : 1;
   }
 
-  factor(num: number): number {
-    return this.speaker(num) * this.period(num) * this.project(num);
+  factor(num: number, memory?: MemoryHead): number {
+    return this.speaker(num) * this.period(num) * this.project(num, memory);
   }
 }

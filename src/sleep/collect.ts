@@ -3,6 +3,7 @@ import { DAY, HOUR } from "../base/durations.ts";
 import { derivedId } from "../base/ids.ts";
 import { ANY_STATE, type MemoryHead } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Config } from "../runtime/settings.ts";
 import { fold } from "../text/fold.ts";
@@ -54,7 +55,12 @@ export async function collect(run: Run): Promise<void> {
     run.proceed();
     await run.note(async (tx) => {
       // Forgotten ones too: they may be recovered before their trail is read.
-      const heads = await listHeads(tx, null, { states: ANY_STATE }, { after: marks.seen, limit: MEMORIES_A_STEP });
+      const heads = await listHeads(
+        tx,
+        EVERYTHING,
+        { states: ANY_STATE },
+        { after: marks.seen, limit: MEMORIES_A_STEP },
+      );
       const said = heads.filter(({ kind }) => kind === "note" || kind === "message" || kind === "document");
       const known = await trailsNamed(tx, [...new Set(said.flatMap((memory) => trailOf(memory) ?? []))]);
       const trails = new Map(known.map((trail) => [trail.id, trail]));

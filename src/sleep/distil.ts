@@ -8,6 +8,7 @@ import { hasSignal, ownWords } from "../library/statements.ts";
 import { shortName, stemsOf } from "../library/words.ts";
 import type { Memory, MemoryFilter } from "../memories/memory.ts";
 import { listMemories } from "../memories/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import { ask, modelOf } from "./ask.ts";
 import { isUser } from "./collect.ts";
 import { DISTIL, EXTRACT } from "./contract.ts";
@@ -35,7 +36,7 @@ async function nextPart(run: Run, trail: Trail): Promise<{ part: Part; end: numb
   const { db, config } = run.context;
   const notes: MemoryFilter = { kinds: ["note"], project: trail.project ?? undefined, global: trail.project === null };
   const filter = trail.kind === "notes" ? notes : { chat: trail.id };
-  const listed = await listMemories(db, null, filter, { after: trail.watermark, limit: MEMORIES_A_PART });
+  const listed = await listMemories(db, EVERYTHING, filter, { after: trail.watermark, limit: MEMORIES_A_PART });
   const memories: Memory[] = [];
   // A smaller request may fit a context that the last one overran.
   let room = config.sleep.chunk_characters / 2 ** Math.min(trail.attempts, MOST_ATTEMPTS - 1);
@@ -58,7 +59,7 @@ async function nextPart(run: Run, trail: Trail): Promise<{ part: Part; end: numb
 
 /** The library's lines that share most words with a part, for the model to confirm or replace. */
 async function relatedLines(run: Run, { project }: Part, text: string): Promise<Entry[]> {
-  const entries = await listEntries(run.context.db, null, { projects: [project, null], states: IN_NOTES });
+  const entries = await listEntries(run.context.db, EVERYTHING, { projects: [project, null], states: IN_NOTES });
   const said = stemsOf(text);
   return entries
     .filter(({ state }) => state !== "held")

@@ -1,8 +1,10 @@
 import { shorten, WIDEST } from "../library/format.ts";
 import { duplicateNotes } from "../memories/duplicates.ts";
 import type { MemoryHead } from "../memories/memory.ts";
-import { type Amendment, amend } from "../memories/record.ts";
 import { listMemories } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendEach } from "../records/write.ts";
 import { isoTime } from "../runtime/when.ts";
 import type { Run } from "./run.ts";
 
@@ -18,7 +20,7 @@ export async function mergeDuplicates(run: Run): Promise<void> {
   for (const ids of await duplicateNotes(run.context.db)) {
     run.proceed();
     await run.commit(async (tx) => {
-      const notes = await listMemories(tx, null, { ids }, { order: "oldest" });
+      const notes = await listMemories(tx, EVERYTHING, { ids }, { order: "oldest" });
       const kept = notes.at(-1);
       const copies = notes.slice(0, -1).filter(({ project }) => project === kept!.project);
       if (!kept || copies.length === 0) return;
@@ -32,10 +34,8 @@ export async function mergeDuplicates(run: Run): Promise<void> {
         importance: copies.reduce((most, { importance }) => Math.max(most, importance), kept.importance),
       };
       // Logged as updates, since nobody who was given a copy has been told anything outdated.
-      const hidden = copies.map(
-        (memory): Amendment => ({ memory, action: "update", patch: { state: "superseded", supersededBy: kept.id } }),
-      );
-      await amend(run.context, tx, [...hidden, { memory: kept, action: "update", patch }]);
+      await amendEach(run.context, tx, memoryTable, copies, "update", { state: "superseded", supersededBy: kept.id });
+      await amendEach(run.context, tx, memoryTable, [kept], "update", patch);
       run.counts.merged += copies.length;
       run.show(`merge ${copies.length + 1} copies`, shorten(kept.text.slice(0, 1_000), WIDEST.text), kept.id);
     });

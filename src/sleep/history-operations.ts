@@ -1,14 +1,13 @@
 import * as z from "zod";
-import { RECORD_KINDS } from "../app/kinds.ts";
 import { DAY, MINUTE } from "../base/durations.ts";
 import { HaimaError } from "../base/errors.ts";
 import { conversationTitles } from "../memories/conversations.ts";
-import { notFound } from "../memories/record.ts";
 import { requireProject } from "../projects/names.ts";
 import { listChanges } from "../records/log.ts";
+import { notFound, readRecord } from "../records/read.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
-import { findJob } from "../runtime/leases.ts";
+import { findJob, isLeased } from "../runtime/leases.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine } from "../text/inert.ts";
@@ -87,7 +86,7 @@ export const sleepStatus = defineOperation({
     const iso = (time: number | null | undefined): string | null => (typeof time === "number" ? isoTime(time) : null);
     return {
       enabled: config.sleep.enabled,
-      running: (job?.heldUntil ?? 0) > now,
+      running: isLeased(job, now),
       last_error: job?.lastError ?? null,
       model: modelOf(context)?.model ?? null,
       tokens: { today: await tokensOn(db, dayOf(now, config.time_zone)), cap: config.sleep.daily_tokens },
@@ -123,11 +122,8 @@ export const sleepStatus = defineOperation({
 });
 
 async function textOf(context: Context, id: string | null): Promise<string | null> {
-  for (const kind of id ? RECORD_KINDS : []) {
-    const found = await kind.read?.(context, id!);
-    if (found) return oneLine(found.text.split("\n\n")[0]!.slice(0, LONGEST_TEXT)).toWellFormed();
-  }
-  return null;
+  const found = id && (await readRecord(context, id));
+  return found ? oneLine(found.text.split("\n\n")[0]!.slice(0, LONGEST_TEXT)).toWellFormed() : null;
 }
 
 export const sleepRun = defineOperation({

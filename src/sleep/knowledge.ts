@@ -3,11 +3,13 @@ import { aliasesOf } from "../facts/aliases.ts";
 import { addFact, isSingleValued } from "../facts/conflicts.ts";
 import type { Fact } from "../facts/fact.ts";
 import { listFacts } from "../facts/sql.ts";
+import { factTable } from "../facts/table.ts";
 import { holdsAt, startOf } from "../facts/validity.ts";
-import { amendFact } from "../facts/write.ts";
 import { SINGLE_VALUED } from "../library/claims.ts";
 import type { MemoryHead } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { nameKey } from "../text/names.ts";
 import type { Run } from "./run.ts";
@@ -80,8 +82,8 @@ async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise
   const patch = { validTo: time, supersededBy: fact.id };
   if (outdated.length > 0) {
     await run.commit(async (tx) => {
-      for (const old of await listFacts(tx, null, { ids: outdated.map((one) => one.id) }))
-        if (holdsAt(old, time)) await amendFact(context, tx, old, "supersede", patch);
+      for (const old of await listFacts(tx, EVERYTHING, { ids: outdated.map((one) => one.id) }))
+        if (holdsAt(old, time)) await amendOne(context, tx, factTable, old, "supersede", patch);
     });
   }
   if (fact.id === id && (await updateTide(context, fact))) run.counts.tides += 1;
@@ -92,7 +94,7 @@ export async function writeClaims(run: Run): Promise<void> {
   const claims = [...(await queuedClaims(run.context.db)), ...run.claims];
   for (const [index, claim] of claims.entries()) {
     run.proceed();
-    const [source] = await listHeads(run.context.db, null, { ids: [claim.memory] });
+    const [source] = await listHeads(run.context.db, EVERYTHING, { ids: [claim.memory] });
     if (source) await settle(run, claim, source);
     await run.commit((tx) => dropClaim(tx, claim.id));
     run.context.progress({ unit: "facts", done: index + 1, total: claims.length });

@@ -8,7 +8,7 @@ import { requireProject } from "../projects/names.ts";
 import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { withLease } from "../runtime/jobs.ts";
-import { findJob } from "../runtime/leases.ts";
+import { findJob, isLeased } from "../runtime/leases.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine } from "../text/inert.ts";
@@ -56,7 +56,7 @@ const Output = z.object({
 
 async function isDue(context: Context): Promise<boolean> {
   const job = await findJob(context.db, sleepJob.name);
-  if (!context.config.sleep.enabled || (job?.heldUntil ?? 0) > context.now()) return false;
+  if (!context.config.sleep.enabled || isLeased(job, context.now())) return false;
   return sleepJob.hasWork!(context, job?.watermark ?? null);
 }
 

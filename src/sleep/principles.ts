@@ -6,6 +6,7 @@ import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../libra
 import { experiencesOf } from "../library/format.ts";
 import { faultOf, groundFaultOf } from "../library/gate.ts";
 import { listEntries } from "../library/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import { ask, modelOf } from "./ask.ts";
 import { GENERALISE, GeneralisedEntry } from "./contract.ts";
 import { logRejected, propose } from "./distil.ts";
@@ -35,7 +36,10 @@ function drawnFrom(traces: Entry[]): Pick<Proposal, "project" | "general" | "sou
 async function promoteRepeated(run: Run, traces: Entry[]): Promise<void> {
   for (const trace of traces) {
     if (!GUIDANCE.includes(trace.tag) || experiencesOf(trace) < EXPERIENCES_FOR_A_PRINCIPLE) continue;
-    const twins = await listEntries(run.context.db, null, { projects: [trace.project], digest: digestOf(trace.text) });
+    const twins = await listEntries(run.context.db, EVERYTHING, {
+      projects: [trace.project],
+      digest: digestOf(trace.text),
+    });
     if (twins.some(({ tier }) => tier === "principles")) continue;
     const { topic, gist, text } = trace;
     await run.commit(async (tx) => {
@@ -100,7 +104,7 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
 
 /** Deep sleep's own work. Each project is asked about apart, so that no reply can mix two. */
 export async function drawPrinciples(run: Run): Promise<void> {
-  const entries = await listEntries(run.context.db, null, { states: ["indexed", "demoted"] });
+  const entries = await listEntries(run.context.db, EVERYTHING, { states: ["indexed", "demoted"] });
   for (const [project, own] of groupBy(entries, (entry) => entry.project)) {
     run.proceed();
     const traces = own.filter(({ tier }) => tier !== "principles");

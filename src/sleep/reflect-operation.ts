@@ -24,7 +24,7 @@ export const reflect = defineOperation({
   async run({ topic, project, limit }, context) {
     const { reflect: reflectOn } = await import("./reflect.ts");
     const reflection = await reflectOn(context, topic, await projectToRead(context, project), limit);
-    return { ...reflection, sources: reflection.sources.map(attributionOf) };
+    return { ...reflection, sources: reflection.sources.map((source) => attributionOf(source)) };
   },
   render: ({ id, text, method, degraded }) =>
     id

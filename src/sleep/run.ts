@@ -20,7 +20,7 @@ export interface Step {
 
 export class OutOfTime extends Error {}
 
-const ROLL_BACK = Symbol("dry run");
+const ROLL_BACK = new Error("dry run");
 
 /** One sleep: its batch, its counts and its checkpoints. */
 export class Run {

@@ -3,6 +3,8 @@ import { type Db, first, scalar } from "../db/database.ts";
 import { allOf, oneOf, type Sql, sql } from "../db/sql.ts";
 import type { Verdict } from "../library/admit.ts";
 import type { StatedFact } from "../library/claims.ts";
+import { countChanges, isUndone } from "../records/batches.ts";
+import type { Dependent } from "../records/kind.ts";
 import { type Viewer, visibleTo } from "../records/visibility.ts";
 import type { RunRecord, Trail } from "./state.ts";
 
@@ -127,8 +129,8 @@ export async function listRuns(
 ): Promise<(RunRecord & { undone: boolean; changes: number })[]> {
   const rows = await db.all<RunRow>(
     sql`select r.id, r.cause as "trigger", r.deep, r.state, r.started_at as "startedAt", r.ended_at as "endedAt", r.counts,
-      r.skipped, coalesce(b.undone, 0) as undone, (select count(*) from changes where batch = r.id) as changes
-      from sleep_runs r left join batches b on b.id = r.id where ${allOf(id !== undefined && sql`r.id = ${id}`)}
+      r.skipped, ${isUndone(sql`r.id`)} as undone, ${countChanges(sql`r.id`)} as changes
+      from sleep_runs r where ${allOf(id !== undefined && sql`r.id = ${id}`)}
       order by r.seq desc limit ${limit} offset ${offset}`,
   );
   return rows.map((row) => ({
@@ -178,3 +180,12 @@ export async function tokensOn(db: Db, day: string): Promise<number> {
 export function listDays(db: Db, since: string): Promise<Day[]> {
   return db.all(sql`select day, calls, tokens, accepted, rejected from sleep_days where day >= ${since} order by day`);
 }
+
+/** A claim that waits for the graph quotes its memory, and so goes with it. */
+export const claimsOfMemories: Dependent = {
+  async onPurge(_context, tx, kind, records) {
+    if (kind.name === "memory")
+      await tx.run(sql`delete from sleep_claims where memory ${oneOf(records.map(({ id }) => id as string))}`);
+    return undefined;
+  },
+};

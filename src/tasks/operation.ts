@@ -9,7 +9,7 @@ import { required } from "../runtime/required.ts";
 import { renderTask, TaskOutput, taskHeadline, taskOutput } from "./output.ts";
 import { listTasks } from "./sql.ts";
 import { PRIORITIES, TASK_STATUSES, type Task } from "./task.ts";
-import { claimTask, requireTask, updateTask, writeTask } from "./tasks.ts";
+import { claimTask, newTask, requireTask, storeTask, updateTask } from "./tasks.ts";
 
 const ACTIONS = ["list", "create", "claim", "update", "state", "clear_state", "register"] as const;
 
@@ -45,7 +45,10 @@ async function create(context: Context, input: Input): Promise<Task> {
   const project = await projectToWrite(context, input.project);
   // Without an owner's access, `by` cannot put another's name on a task.
   const agent = context.caller.access === "owner" ? by : undefined;
-  return (await writeTask(context, { title, description, criteria, priority, assignee, project, agent })).task;
+  return storeTask(
+    context,
+    await newTask(context, { title, description, criteria, priority, assignee, project, agent }),
+  );
 }
 
 async function tasksFor(context: Context, input: Input): Promise<Task[]> {

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine, quote } from "../text/inert.ts";
-import { PRIORITIES, TASK_STATUSES, type Task } from "./task.ts";
-import { isHeld } from "./tasks.ts";
+import { isHeld, PRIORITIES, TASK_STATUSES, type Task } from "./task.ts";
 
 export const TaskOutput = z.object({
   id: z.string(),
@@ -23,7 +22,7 @@ export const TaskOutput = z.object({
 export type TaskOutput = z.output<typeof TaskOutput>;
 
 export function taskOutput(task: Task, now: number): TaskOutput {
-  const { state, connection, claimedBy, leaseUntil, createdAt, history, ...same } = task;
+  const { state, connection, private: _, updatedAt, claimedBy, leaseUntil, createdAt, history, ...same } = task;
   return {
     ...same,
     claimed_by: claimedBy,

@@ -29,6 +29,12 @@ export interface Task {
   /** The connection that claimed it, since many may share the agent's name. */
   connection: string | null;
   leaseUntil: number | null;
+  private: boolean;
   createdAt: number;
+  updatedAt: number;
   history: TaskEvent[];
+}
+
+export function isHeld({ status, leaseUntil }: Task, now: number): boolean {
+  return status === "in_progress" && leaseUntil !== null && leaseUntil > now;
 }

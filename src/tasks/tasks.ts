@@ -2,26 +2,25 @@ import { requireAssignee } from "../agents/agents.ts";
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
 import { requireProject } from "../projects/names.ts";
-import { registerProjects } from "../projects/sql.ts";
-import { logChanges } from "../records/log.ts";
+import { findRecords } from "../records/rows.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import { addRecords, amendOne } from "../records/write.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
 import { cleanValue } from "../text/clean.ts";
-import { listTasks, saveTask } from "./sql.ts";
-import type { Task, TaskEvent, TaskStatus } from "./task.ts";
+import { eventOf, taskRecord } from "./record.ts";
+import { listTasks } from "./sql.ts";
+import type { Task } from "./task.ts";
+import { isHeld } from "./task.ts";
 
 export type TaskDraft = Pick<Task, "title"> & Partial<Task>;
 export type TaskEdit = Partial<Pick<Task, "title" | "description" | "criteria" | "priority" | "assignee" | "status">>;
 
 const UNCLAIMED = { claimedBy: null, connection: null, leaseUntil: null };
 
-function eventOf({ batch }: Context, status: TaskStatus, note: string): TaskEvent {
-  return { status, time: batch.time, agent: batch.agent, note, batch: batch.id };
-}
-
-/** Stores a task as given, unless its id is known. It does not check the assignee, which suits an import. */
-export async function writeTask(context: Context, given: TaskDraft): Promise<{ task: Task; added: boolean }> {
+/** Redacts and completes a draft. */
+export async function newTask(context: Context, given: TaskDraft): Promise<Task> {
   const draft = await cleanValue(given);
   const status = draft.status ?? "pending";
   const task: Task = {
@@ -39,44 +38,27 @@ export async function writeTask(context: Context, given: TaskDraft): Promise<{ t
     connection: draft.connection ?? null,
     leaseUntil: draft.leaseUntil ?? null,
     createdAt: draft.createdAt ?? context.batch.time,
-    history: draft.history ?? [eventOf(context, status, "created")],
+    private: false,
+    updatedAt: draft.history?.at(-1)?.time ?? draft.createdAt ?? context.batch.time,
+    history: draft.history ?? [eventOf(context.batch, status, "created")],
   };
   requireProject(context.caller, task.project);
-  return context.db.write(async (tx) => {
-    const [known] = await listTasks(tx, null, { ids: [task.id], withdrawn: true });
-    if (known) return { task: known, added: false };
-    await registerProjects(tx, task.project ? [task.project] : []);
-    await saveTask(tx, task);
-    await logChanges(tx, context.batch, [{ kind: "task", target: task.id, action: "add" }]);
-    return { task, added: true };
-  });
+  return task;
 }
 
-/** The one way to change a task. Its history only grows, even through an undo. */
-export async function amendTask(
-  context: Context,
-  tx: Db,
-  task: Task,
-  action: string,
-  patch: Partial<Task>,
-  note: string,
-): Promise<Task> {
-  const before = Object.fromEntries(Object.keys(patch).map((field) => [field, task[field as keyof Task]]));
-  const history = [...task.history, eventOf(context, patch.status ?? task.status, note)];
-  const amended = { ...task, ...patch, history };
-  await saveTask(tx, amended);
-  await logChanges(tx, context.batch, [{ kind: "task", target: task.id, action, before, after: patch }]);
-  return amended;
+/** A retried request finds its task stored. */
+export function storeTask(context: Context, task: Task): Promise<Task> {
+  return context.db.write(async (tx) => {
+    const [known] = await findRecords(tx, taskRecord, EVERYTHING, [task.id]);
+    if (!known) await addRecords(context, tx, taskRecord, [task]);
+    return known ?? task;
+  });
 }
 
 export async function requireTask({ caller }: Context, db: Db, id: string): Promise<Task> {
   const [task] = await listTasks(db, caller, { ids: [id] });
   if (!task) throw new HaimaError("NOT_FOUND", `There is no task "${id}".`, "List the tasks to see their ids.");
   return task;
-}
-
-export function isHeld({ status, leaseUntil }: Task, now: number): boolean {
-  return status === "in_progress" && leaseUntil !== null && leaseUntil > now;
 }
 
 function held(task: Task): HaimaError {
@@ -118,7 +100,7 @@ export function claimTask(context: Context, { id, project, minutes }: ClaimReque
     if (isHeld(task, batch.time) && (task.connection !== caller.connection || task.claimedBy !== caller.agent))
       throw held(task);
     const lapsed = task.claimedBy && !isHeld(task, batch.time) ? `; the lease of ${task.claimedBy} had run out` : "";
-    return amendTask(context, tx, task, "claim", claimOf(context, task, minutes), `claimed${lapsed}`);
+    return amendOne(context, tx, taskRecord, task, "claim", claimOf(context, task, minutes), `claimed${lapsed}`);
   });
 }
 
@@ -154,14 +136,14 @@ export async function updateTask(
     else if (isHolder) patch.leaseUntil = leaseEnd(context, minutes);
     else if (edit.status) Object.assign(patch, claimOf(context, next, minutes));
     const changed = differing.map(([field]) => field).join(", ");
-    return amendTask(context, tx, task, "update", patch, note || (changed ? `changed ${changed}` : "renewed"));
-  });
-}
-
-/** For a merge of projects. */
-export function moveTasks(context: Context, from: string, into: string): Promise<void> {
-  return context.db.write(async (tx) => {
-    for (const task of await listTasks(tx, null, { project: from, withdrawn: true }))
-      await amendTask(context, tx, task, "update", { project: into }, `moved to ${into}`);
+    return amendOne(
+      context,
+      tx,
+      taskRecord,
+      task,
+      "update",
+      patch,
+      note || (changed ? `changed ${changed}` : "renewed"),
+    );
   });
 }

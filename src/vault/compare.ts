@@ -3,7 +3,7 @@ import type { Db } from "../db/database.ts";
 import { scan } from "./files.ts";
 import { OCEAN } from "./page.ts";
 import { pageStamps } from "./page-sql.ts";
-import { findVault } from "./vault-sql.ts";
+import { vaultRules } from "./vault-sql.ts";
 import { isUnder, type Vault } from "./vaults.ts";
 
 /** How a vault's folder differs from its index. */
@@ -34,7 +34,7 @@ export async function compare(
   const [changed, missing, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const isWhole = paths.includes("");
   const rules =
-    rereadsAll || (isWhole && (await findVault(db, vault.name))?.rules !== rulesOf(vault)) ? rulesOf(vault) : undefined;
+    rereadsAll || (isWhole && (await vaultRules(db, vault.name)) !== rulesOf(vault)) ? rulesOf(vault) : undefined;
   for (const under of isWhole ? [""] : paths) {
     // The index is read first, so that a page written meanwhile looks new and never deleted.
     const indexed = await pageStamps(db, { vault: vault.name, under });

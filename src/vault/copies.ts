@@ -1,9 +1,14 @@
 import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
+import { hasGrown } from "../memories/grow.ts";
+import type { Memory } from "../memories/memory.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
-import { type Amendment, amend } from "../memories/record.ts";
 import { listHeads, versionsOf } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
 import { writeMemories } from "../memories/write.ts";
+import { EVERYTHING } from "../records/visibility.ts";
+import type { Amendment } from "../records/write.ts";
+import { amend } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText } from "../text/clean.ts";
 import { describePage, projectFinder } from "./describe.ts";
@@ -24,6 +29,8 @@ export interface Version {
   from?: string;
   /** Gives the page a new id, cutting it off from its history. */
   id?: string;
+  /** For a page that began in another store. */
+  createdAt?: number;
 }
 
 export interface Saved {
@@ -48,8 +55,18 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
   const byPath = new Map(rows.map((row) => [row.path, row]));
   const firstId = (path: string): string => derivedId("p", vault.name, path.normalize("NFC"));
   const taken = new Set((await pageRows(db, { pages: versions.map(({ path }) => firstId(path)) })).map(({ id }) => id));
-  const heads = await listHeads(db, null, { ids: rows.map((row) => row.memory), states: ANY_STATE });
+  const heads = await listHeads(db, EVERYTHING, { ids: rows.map((row) => row.memory), states: ANY_STATE });
   const copies = new Map(heads.map((head) => [head.id, head]));
+  const grown = new Set(
+    (
+      await versionsOf(
+        db,
+        rows.map(({ id }) => id),
+      )
+    )
+      .filter(hasGrown)
+      .map(({ id }) => id),
+  );
   const findProject = projectFinder(context);
   const { entries, drafts }: Plan = { entries: [], drafts: [] };
   for (const version of versions) {
@@ -64,13 +81,24 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
     const id = version.id ?? old?.id ?? (taken.has(firstId(path)) ? context.newId("p") : firstId(path));
     taken.add(id);
     const digest = digestOf(version.text);
-    const memory = derivedId("m", id, path, text);
     const copy: MemoryHead | undefined = copies.get(old?.memory ?? "");
+    const isAsItWas = old?.id === id && old.path === path && old.digest === digest && (!copy || hasGrown(copy));
+    let memory = isAsItWas ? old.memory : derivedId("m", id, path, text);
+    // A copy that grew keeps the id of the text that it began with, so that text needs another when it comes back.
+    while (!isAsItWas && grown.has(memory)) memory = derivedId("m", memory);
     const isPinnedByHand = copy?.pinned === true && !copy.context?.pinned;
     const staysForgotten = copy?.state === "forgotten" && (old?.digest === digest || version.id !== undefined);
     const time = draft.time ?? version.time;
     const pinned = draft.pinned || isPinnedByHand;
-    drafts.push({ ...draft, id: memory, origin: id, time, pinned, state: staysForgotten ? "forgotten" : "active" });
+    drafts.push({
+      ...draft,
+      id: memory,
+      origin: id,
+      time,
+      storedAt: old ? undefined : version.createdAt,
+      pinned,
+      state: staysForgotten ? "forgotten" : "active",
+    });
     entries.push({ ...entry, row: { id, vault: vault.name, path, stamp, digest, type, memory } });
   }
   return { entries, drafts };
@@ -83,17 +111,22 @@ async function settle(context: Context, tx: Db, before: PageRow[], { drafts }: P
     tx,
     before.map(({ id }) => id),
   );
-  const amendments = heads.flatMap((memory): Amendment[] => {
+  const amendments = heads.flatMap((memory): Amendment<Memory>[] => {
     const draft = current.get(memory.origin);
     // A page that was made private takes its shared versions out of history.
     const wasShared = memory.state === "superseded" && draft?.private && !memory.private;
     const isStale = wasShared || (memory.state === "active" && memory.id !== draft?.id);
-    const withdrawn: Amendment[] = isStale ? [{ memory, action: "withdraw", patch: { state: "withdrawn" } }] : [];
+    const withdrawn: Amendment<Memory>[] = isStale
+      ? [{ record: memory, action: "withdraw", patch: { state: "withdrawn" } }]
+      : [];
     if (!draft) return withdrawn;
-    const place = memory.id === draft.id && { source: draft.source, context: draft.context };
-    return [...withdrawn, { memory, action: "update", patch: { project: draft.project, ...place } }];
+    const place = memory.id === draft.id && {
+      source: draft.source,
+      context: { ...draft.context, ...(hasGrown(memory) && { grown: true }) },
+    };
+    return [...withdrawn, { record: memory, action: "update", patch: { project: draft.project, ...place } }];
   });
-  await amend(context, tx, amendments);
+  await amend(context, tx, memoryTable, amendments);
   return amendments.filter(({ action }) => action === "withdraw").length;
 }
 

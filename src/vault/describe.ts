@@ -1,6 +1,6 @@
 import type { Draft } from "../memories/memory.ts";
 import { projectToRead } from "../projects/names.ts";
-import { listProjects } from "../projects/sql.ts";
+import { listProjects } from "../projects/record.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { CATEGORIES } from "../text/classify.ts";

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
+import pLimit from "p-limit";
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
-import type { Change } from "../records/change.ts";
+import type { Change } from "../records/log.ts";
 import { listChanges, logChanges } from "../records/log.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import { isPlainUtf8 } from "../sources/decode.ts";
-import { cleanText } from "../text/clean.ts";
+import { cleanValue } from "../text/clean.ts";
+import { additionTo, saveAddition } from "./append.ts";
+import type { Saved } from "./copies.ts";
 import { digestOf, Raced, saveCopies } from "./copies.ts";
 import { LARGEST_PAGE, readPageFile, requireWritable, stampOf, writePageFile } from "./files.ts";
 import { refreshIndexPage } from "./index-page.ts";
@@ -26,6 +29,9 @@ export interface PageEdit extends PagePlace {
   erases?: boolean;
   /** It is its batch's only edit, so a request that is sent again does not make it twice. */
   isOnly?: boolean;
+  /** For an edit that comes from another store. */
+  merged?: Change["merged"];
+  createdAt?: number;
 }
 
 export const OUTCOMES = ["created", "changed", "moved", "deleted", "unchanged", "queued"] as const;
@@ -82,14 +88,23 @@ async function attempt(
         : after === null
           ? "deleted"
           : "changed";
-  const [base, result] = await Promise.all(
-    [before ?? start ?? "", after ?? ""].map(async (text) => (await cleanText(text)).text),
-  );
-  const hunks = erases ? undefined : hunksBetween(base!, result!);
+  const isAppend = edit.rewrite.how === "append" || edit.rewrite.how === "entry";
+  const addition = isAppend && before && after ? await additionTo(context, vault, path, before, after) : undefined;
+  const hunks = erases
+    ? undefined
+    : (addition?.hunks ?? hunksBetween(await cleanValue(before ?? start ?? ""), await cleanValue(after ?? "")));
   const text = contents?.replace(/^\uFEFF/, "") ?? null;
-  const version = { path, from, text, stamp: "", time: context.now(), id: erases ? context.newId("p") : undefined };
+  const version = {
+    path,
+    from,
+    text,
+    stamp: "",
+    time: context.now(),
+    createdAt: edit.createdAt,
+    id: erases ? context.newId("p") : undefined,
+  };
   let id: string | null = null;
-  await saveCopies(context, vault, [version], async (tx, { rows: [row], logged, wasPurged }) => {
+  const finish = async (tx: Db, { rows: [row], logged, wasPurged }: Saved): Promise<void> => {
     const now = read();
     if (now && bytes ? !now.equals(bytes) : now !== bytes) throw new Raced();
     if (wasPurged)
@@ -98,23 +113,24 @@ async function attempt(
     if (row && !erases && outcome !== "unchanged") {
       const blank = before === null ? digestOf(start ?? "") : undefined;
       const logs: LoggedEdit = { vault: vault.name, path, from, hunks, blank, copies: logged };
-      const change: Change = { kind: "page", target: row.id, action: outcome, after: { ...logs } };
-      await logChanges(tx, context.batch, [change]);
+      const change: Change = { kind: "page", target: row.id, action: outcome, after: { ...logs }, merged: edit.merged };
+      await logChanges(tx, context.batch, [change], ["hunks"]);
     }
     await alongside?.(tx);
     // The file is written last, as it alone cannot be rolled back. If the commit then fails, the next look indexes it.
     if (outcome !== "unchanged") await writePageFile(vault, path, contents);
     if (from) await writePageFile(vault, from, null);
     if (row && contents !== null) {
-      await stampPage(tx, row.id, stampOf(vault, path) ?? "");
+      await stampPage(tx, row, stampOf(vault, path) ?? "");
       id = row.memory;
     }
-  });
+  };
+  await (addition ? saveAddition(context, addition, finish) : saveCopies(context, vault, [version], finish));
   return { id, outcome };
 }
 
 /** Within a process, edits wait their turn instead of racing each other. */
-const turns = defineService(() => ({ last: Promise.resolve() as Promise<unknown> }));
+const turns = defineService(() => pLimit(1));
 
 /** Edits the file on this machine. When another process wrote first, the edit is made again on what it left. */
 export function applyEdit(
@@ -123,8 +139,7 @@ export function applyEdit(
   edit: PageEdit,
   alongside?: Alongside,
 ): Promise<Pick<EditedPage, "id" | "outcome">> {
-  const queue = turns(context);
-  const done = queue.last.then(async () => {
+  return turns(context)(async () => {
     for (const path of [edit.path, edit.from ?? edit.path]) requireWritable(vault, path);
     const isUnmounted =
       !existsSync(vault.root) &&
@@ -144,8 +159,6 @@ export function applyEdit(
       }
     }
   });
-  queue.last = done.catch(() => undefined);
-  return done;
 }
 
 /**

@@ -1,9 +1,7 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { parseSettings, readConfigText } from "../runtime/config.ts";
 import { defineService, type Runtime } from "../runtime/context.ts";
-import { configPath } from "../runtime/home.ts";
 import type { Config } from "../runtime/settings.ts";
 import { Follower } from "./follower.ts";
 import { createLayout } from "./layout.ts";
@@ -15,7 +13,6 @@ interface Following {
   settings?: Config["vault"];
   followers: Follower[];
   hasLayout?: boolean;
-  file?: { time: number | undefined; text: string };
 }
 
 const following = defineService(
@@ -48,25 +45,9 @@ export async function prepareOcean(runtime: Runtime): Promise<void> {
   }
 }
 
-/** A running process learns of a vault that a command attached, detached or closed to writing. */
-export async function followAttachments(runtime: Runtime): Promise<void> {
-  const { config } = runtime;
-  const state = following(runtime);
-  const time = statSync(configPath(config.home), { throwIfNoEntry: false })?.ctimeMs;
-  const last = state.file;
-  if (last && last.time === time) return;
-  state.file = { time, text: readConfigText(config.home) };
-  if (!last) return;
-  const attachedIn = async (text: string): Promise<Config["vault"]["attached"] | undefined> =>
-    (await parseSettings(text, {}, "").catch(() => undefined))?.vault.attached;
-  const [before, attached] = [await attachedIn(last.text), await attachedIn(state.file.text)];
-  if (attached && JSON.stringify(attached) !== JSON.stringify(before)) config.vault = { ...config.vault, attached };
-}
-
 /** Brings the index up to date with every vault's files. */
 export async function followVaults(runtime: Runtime): Promise<void> {
   await prepareOcean(runtime);
-  await followAttachments(runtime);
   // Two turns of the event loop always span a poll, which delivers what the watchers have seen so far.
   await nextTurn();
   await nextTurn();

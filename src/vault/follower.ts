@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import pLimit from "p-limit";
 import { messageOf } from "../base/errors.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { compare } from "./compare.ts";
@@ -28,7 +29,7 @@ export class Follower {
   #hasLooked = false;
   #rescanAt = 0;
   #isClosed = false;
-  #turn: Promise<void> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   constructor(runtime: Runtime, vault: Vault) {
     this.#runtime = runtime;
@@ -98,7 +99,7 @@ export class Follower {
 
   /** It never throws: a search is answered from the index as it is. */
   follow(): Promise<void> {
-    this.#turn = this.#turn.then(async () => {
+    return this.#queue(async () => {
       if (this.#isClosed || !this.hasChanges) return;
       try {
         await this.#look();
@@ -109,12 +110,11 @@ export class Follower {
         this.rescanWithin(UNWATCHED_RESCAN_MS);
       }
     });
-    return this.#turn;
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
     this.#unwatch("");
-    return this.#turn;
+    return this.#queue(() => undefined);
   }
 }

@@ -1,5 +1,5 @@
 import type { Job } from "../runtime/jobs.ts";
-import { followAttachments, followersOf, followVaults } from "./follow.ts";
+import { followersOf, followVaults } from "./follow.ts";
 import { keepsVault } from "./keeper.ts";
 import { listQueue } from "./vault-sql.ts";
 
@@ -8,7 +8,6 @@ export const vaultJob: Job = {
   name: "vault",
   every: () => 1_000,
   async hasWork(runtime) {
-    await followAttachments(runtime);
     let hasWork = false;
     for (const { vault, hasChanges } of followersOf(runtime)) {
       if (!(await keepsVault(runtime, vault))) continue;

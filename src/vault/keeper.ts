@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
+import type { Db } from "../db/database.ts";
 import type { Runtime } from "../runtime/context.ts";
+import { findJob, isLeased, LEASE_MS, takeLease } from "../runtime/leases.ts";
 import { stampOf } from "./files.ts";
 import { pageStamps } from "./page-sql.ts";
-import { findVault, leaseVault } from "./vault-sql.ts";
 import type { Vault } from "./vaults.ts";
 
-export const VAULT_LEASE_MS = 60_000;
 const SAMPLE = 50;
 
 export function keeperName(vault: Vault): string {
@@ -24,9 +24,14 @@ async function hasFiles({ db }: Runtime, vault: Vault): Promise<boolean> {
 export async function keepsVault(runtime: Runtime, vault: Vault, willRestore = false): Promise<boolean> {
   if (runtime.db.engine === "sqlite") return true;
   const now = runtime.now();
-  const { keeper = null, keptUntil = 0 } = (await findVault(runtime.db, vault.name)) ?? {};
-  const isMine = keeper === keeperName(vault);
-  if (isMine && keptUntil - now > VAULT_LEASE_MS / 2) return true;
-  if (!isMine && (keptUntil > now || !(willRestore || (await hasFiles(runtime, vault))))) return false;
-  return leaseVault(runtime.db, vault.name, keeperName(vault), now, now + VAULT_LEASE_MS);
+  const lease = await findJob(runtime.db, `vault:${vault.name}`);
+  const isMine = lease?.holder === keeperName(vault);
+  if (isMine && isLeased(lease, now + LEASE_MS / 2)) return true;
+  if (!isMine && (isLeased(lease, now) || !(willRestore || (await hasFiles(runtime, vault))))) return false;
+  return (await takeLease(runtime.db, `vault:${vault.name}`, keeperName(vault), now, () => true)) !== undefined;
+}
+
+/** The machine and folder that last held the vault's lease. */
+export async function keeperOf(db: Db, name: string): Promise<string | null> {
+  return (await findJob(db, `vault:${name}`))?.holder ?? null;
 }

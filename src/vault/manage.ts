@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { HaimaError } from "../base/errors.ts";
 import { ANY_STATE } from "../memories/memory.ts";
 import { projectToRead } from "../projects/names.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import { saveSettings } from "../runtime/config-file.ts";
 import type { Context } from "../runtime/context.ts";
 import { expandPath } from "../runtime/home.ts";
@@ -11,14 +12,14 @@ import { allowedPath } from "../sources/walk.ts";
 import { compare } from "./compare.ts";
 import { requireWritable, stampOf, writePageFile } from "./files.ts";
 import { followersOf } from "./follow.ts";
-import { keepsVault } from "./keeper.ts";
+import { keeperOf, keepsVault } from "./keeper.ts";
 import { createLayout } from "./layout.ts";
 import { partsOf } from "./names.ts";
 import { OCEAN } from "./page.ts";
 import { countPageRows, listPages, pageStamps } from "./page-sql.ts";
 import { drainQueue } from "./queue.ts";
 import { removePages, type SyncReport, syncVault } from "./sync.ts";
-import { dequeue, findVault, indexedVaults, listQueue } from "./vault-sql.ts";
+import { dequeue, indexedVaults, listQueue } from "./vault-sql.ts";
 import { isUnder, requireVault, tidyFolder, upkeepContext, type Vault, vaultsOf } from "./vaults.ts";
 
 export interface VaultState {
@@ -56,7 +57,7 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
       pages: await countPageRows(db, { vault: name }),
       writable: vault?.writable ?? [],
       projects: Object.fromEntries(vault?.projects ?? []),
-      keeper: vault && (await keepsVault(context, vault)) ? null : ((await findVault(db, name))?.keeper ?? null),
+      keeper: vault && (await keepsVault(context, vault)) ? null : await keeperOf(db, name),
       queued: queue.length - refused.length,
       warnings: [...(follower?.warnings ?? ["It is indexed, but not in this machine's settings."]), ...refused],
     });
@@ -70,7 +71,7 @@ async function restoreFiles({ db }: Context, ocean: Vault): Promise<number> {
   const paths = (await pageStamps(db, { vault: OCEAN }))
     .map(({ path }) => path)
     .filter((path) => !stampOf(ocean, path));
-  const pages = await listPages(db, null, { vault: OCEAN, paths, copy: { states: ANY_STATE } });
+  const pages = await listPages(db, EVERYTHING, { vault: OCEAN, paths, copy: { states: ANY_STATE } });
   for (const { path, text } of pages) {
     requireWritable(ocean, path);
     await writePageFile(ocean, path, text);
@@ -91,7 +92,7 @@ export async function syncVaults(context: Context, wish: SyncWish): Promise<(Syn
   for (const vault of wish.vault ? [requireVault(config, wish.vault)] : vaultsOf(config)) {
     const restores = wish.restore === true && vault.name === OCEAN;
     if (!(await keepsVault(context, vault, restores))) {
-      const cause = `The vault ${vault.name} is kept at ${(await findVault(db, vault.name))?.keeper ?? "another machine"}.`;
+      const cause = `The vault ${vault.name} is kept at ${(await keeperOf(db, vault.name)) ?? "another machine"}.`;
       throw new HaimaError(
         "CONFLICT",
         cause,

@@ -5,6 +5,7 @@ import type { MemoryFilter } from "../memories/memory.ts";
 import { HEAD_COLUMNS, type HeadRow, toHead } from "../memories/sql.ts";
 import type { Viewer } from "../records/visibility.ts";
 import type { Page, PagePlace, PageType } from "./page.ts";
+import { OCEAN } from "./page.ts";
 
 /** What is known of one file. */
 export interface PageRow extends PagePlace {
@@ -58,6 +59,12 @@ export function pageRows(db: Db, filter: PageFilter): Promise<PageRow[]> {
   return db.all(sql`select id, vault, path, stamp, digest, type, memory from pages p where ${pagesMatching(filter)}`);
 }
 
+/** The pages of haima's own vault after a path, deleted ones too, whose copy `m` meets a condition. */
+export function ownPagesAfter(db: Db, path: string, condition: Sql, limit: number): Promise<PageRow[]> {
+  return db.all(sql`select p.id, p.vault, p.path, p.stamp, p.digest, p.type, p.memory from pages p cross join memories m
+    where m.id = p.memory and p.vault = ${OCEAN} and p.path > ${path} and ${condition} order by p.path limit ${limit}`);
+}
+
 export function pageStamps(db: Db, filter: PageFilter): Promise<{ path: string; stamp: string }[]> {
   return db.all(sql`select path, stamp from pages p where stamp is not null and ${pagesMatching(filter)}`);
 }
@@ -107,14 +114,19 @@ export async function savePages(tx: Db, entries: PageEntry[]): Promise<void> {
     tx,
     entries.map(({ row }) => row.id),
   );
-  const named = (key: "names" | "links"): { page: string; name: string }[] =>
-    entries.flatMap((entry) => [...new Set(entry[key])].map((name) => ({ page: entry.row.id, name })));
   await tx.insert(
     "pages",
     entries.map(({ row }) => ({ ...row })),
   );
-  await tx.insert("page_names", named("names"));
-  await tx.insert("page_links", named("links"));
+  await indexPages(tx, entries);
+}
+
+/** Adds to what these pages answer to, link to and cite. */
+export async function indexPages(tx: Db, entries: PageEntry[]): Promise<void> {
+  const named = (key: "names" | "links"): { page: string; name: string }[] =>
+    entries.flatMap((entry) => [...new Set(entry[key])].map((name) => ({ page: entry.row.id, name })));
+  await tx.insert("page_names", named("names"), sql`on conflict (page, name) do nothing`);
+  await tx.insert("page_links", named("links"), sql`on conflict (page, name) do nothing`);
   await tx.insert(
     "page_citations",
     entries.flatMap(({ row, citations }) => citations.map((memory) => ({ memory, page: row.id }))),
@@ -122,8 +134,8 @@ export async function savePages(tx: Db, entries: PageEntry[]): Promise<void> {
   );
 }
 
-export async function stampPage(tx: Db, page: string, stamp: string): Promise<void> {
-  await tx.run(sql`update pages set stamp = ${stamp} where id = ${page}`);
+export async function stampPage(tx: Db, { id, digest }: PageRow, stamp: string): Promise<void> {
+  await tx.run(sql`update pages set stamp = ${stamp}, digest = ${digest} where id = ${id}`);
 }
 
 /** Pages of which any version cites one of these memories. */

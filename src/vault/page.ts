@@ -1,3 +1,4 @@
+import { derivedId } from "../base/ids.ts";
 import type { Memory } from "../memories/memory.ts";
 
 /** The name of haima's own vault, wherever its folder is. */
@@ -20,4 +21,19 @@ export interface Page extends Memory, PagePlace {
 /** What `get` and `write_page` accept: `Pearl/cache`, or `Notes:work/cache` in an attached vault. */
 export function pageName({ vault, path }: PagePlace): string {
   return `${vault === OCEAN ? "" : `${vault}:`}${path.replace(/\.md$/i, "")}`;
+}
+
+/** What a purged page leaves. A page of the same name that was made after the purge is another page. */
+export function pathDigest(path: string): string {
+  return derivedId("", "page", path.normalize("NFC"));
+}
+
+/** A page of haima's own vault, as it travels. */
+export interface TravellingPage {
+  path: string;
+  createdAt: number;
+  /** The digests of its earlier texts, by which a store that holds one of them knows that it is behind. */
+  earlier: string[];
+  /** Null when it was deleted. */
+  text: string | null;
 }

@@ -1,10 +1,11 @@
-import type { Memory, MemoryHead } from "../memories/memory.ts";
+import type { Memory } from "../memories/memory.ts";
 import { versionsOf } from "../memories/sql.ts";
 import { blankChanges } from "../records/log.ts";
+import { saveTombstones } from "../records/tombstones.ts";
 import type { Context } from "../runtime/context.ts";
 import { editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
-import { OCEAN } from "./page.ts";
+import { OCEAN, pathDigest } from "./page.ts";
 import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "./page-sql.ts";
 import { upkeepContext } from "./vaults.ts";
 
@@ -12,7 +13,7 @@ import { upkeepContext } from "./vaults.ts";
  * Deletes purged pages from haima's own vault, and strikes there the lines that cite a purged memory. Files in an
  * attached vault are the user's, and stay. Returns the earlier versions of the struck pages, to be purged too.
  */
-export async function purgePages(context: Context, memories: Memory[]): Promise<MemoryHead[]> {
+export async function purgePages(context: Context, memories: Memory[]): Promise<string[]> {
   const { db } = context;
   await followVaults(context);
   const ids = memories.map(({ id }) => id);
@@ -33,10 +34,15 @@ export async function purgePages(context: Context, memories: Memory[]): Promise<
       tx,
       gone.map(({ id }) => id),
     );
+    const paths = own.flatMap(({ id, path }) => (purged.includes(id) ? path : []));
+    await saveTombstones(
+      tx,
+      paths.map((path) => ({ digest: pathDigest(path), time: context.batch.time })),
+    );
     await clearPageEntries(tx, pages);
     await deleteCitations(tx, pages);
     await blankChanges(tx, pages);
   });
   const versions = await versionsOf(db, pages);
-  return versions.filter(({ origin }) => citing.includes(origin!));
+  return versions.filter(({ origin }) => citing.includes(origin!)).map(({ id }) => id);
 }

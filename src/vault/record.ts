@@ -1,17 +1,33 @@
+import * as z from "zod";
+import { raw } from "../db/sql.ts";
+import { restsOnMemory } from "../memories/filter.ts";
+import type { Memory } from "../memories/memory.ts";
+import { field } from "../records/field.ts";
 import type { RecordKind } from "../records/kind.ts";
+import { defineRecord } from "../records/kind.ts";
+import { visibleTo } from "../records/visibility.ts";
+import type { TravellingPage } from "./page.ts";
 
-const pageKind: RecordKind = {
+/** Its file owns a page, so it has its own ways, which are loaded when they are needed. */
+export const pageRecord: RecordKind<TravellingPage> = defineRecord<TravellingPage>({
   name: "page",
+  table: "pages",
+  key: ["path"],
+  fields: {
+    path: field.key,
+    createdAt: field.time,
+    earlier: field.json(() => z.array(z.string()).default([])),
+    text: field.verbatim.optional(),
+  },
+  seenBy: (viewer, table, byName) => restsOnMemory(raw(`${table}.memory`), visibleTo(viewer, "m", byName)),
   async read(context, name) {
     const found = await (await import("./read.ts")).findPage(context, name);
-    return found && { id: found.page.id, kind: "page", text: found.text, memory: found.page };
+    return found && { id: found.page.id, kind: "page", text: found.text, memory: found.page.id };
   },
   undo: async (context, changes) => (await import("./undo.ts")).undoEdits(context, changes),
-  async purge(context, memories, purgeToo) {
-    const { purgePages } = await import("./purge.ts");
-    const versions = await purgePages(context, memories);
-    if (versions.length > 0) await purgeToo(versions);
-  },
-};
-
-export const vaultKinds: RecordKind[] = [pageKind];
+  list: async (context, scope, after) => (await import("./exchange.ts")).exportPages(context, scope, after),
+  merge: async (context, incoming, dryRun) => (await import("./exchange.ts")).mergePages(context, incoming, dryRun),
+  entombed: async (context, tombstones) => (await import("./exchange.ts")).entombedPages(context, tombstones),
+  beforePurge: async (context, kind, records) =>
+    kind.name === "memory" ? (await import("./purge.ts")).purgePages(context, records as unknown as Memory[]) : [],
+});

@@ -8,7 +8,7 @@ export type Hunks = StructuredPatchHunk[];
 
 /** What to do to a page's text. It is plain data, so that it can wait in the queue. */
 export type Rewrite =
-  | { how: "create" | "append" | "replace"; text: string }
+  | { how: "create" | "append" | "replace" | "put"; text: string }
   | { how: "entry"; entry: TimelineEntry }
   | { how: "truth"; text: string; agent: string; entry: TimelineEntry }
   | { how: "patch"; hunks: Hunks; restores?: boolean /** The digest of a text that means no page. */; blank?: string }
@@ -51,6 +51,7 @@ function struck(text: string, ids: string[]): string {
 /** Null is no page. `start` is what a new page begins with. */
 export function rewritten(text: string | null, rewrite: Rewrite, start: string | undefined): string | null {
   if (rewrite.how === "delete") return null;
+  if (rewrite.how === "put") return rewrite.text;
   if (rewrite.how === "patch") return patched(text, rewrite);
   if (rewrite.how === "strike") return text && struck(text, rewrite.ids);
   if (rewrite.how === "create") {

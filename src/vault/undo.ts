@@ -1,5 +1,6 @@
 import { HaimaError } from "../base/errors.ts";
-import type { LoggedChange } from "../records/change.ts";
+import type { LoggedChange } from "../records/log.ts";
+import { fetchTexts } from "../records/log.ts";
 import type { Context } from "../runtime/context.ts";
 import { editPage, type LoggedEdit, type PageEdit } from "./edit.ts";
 import { followVaults } from "./follow.ts";
@@ -9,14 +10,16 @@ import { reversed } from "./rewrite.ts";
 /** Takes back an edit's own lines, wherever the page is now, and leaves what others wrote since. */
 export async function undoEdits(context: Context, changes: LoggedChange[]): Promise<number> {
   await followVaults(context);
+  await fetchTexts(context.db, changes);
   let undone = 0;
-  for (const { target, action, after } of changes) {
+  for (const { target, action, after, merged } of changes) {
     const logged = after as LoggedEdit | undefined;
     const [row] = await pageRows(context.db, { pages: [target] });
     if (!row || !logged?.hunks || (logged.from && row.path !== logged.path)) continue;
     const edit: PageEdit = {
       vault: row.vault,
       path: logged.from ?? row.path,
+      merged: merged && [merged[1], merged[0]],
       from: logged.from && row.path,
       rewrite: { how: "patch", hunks: reversed(logged.hunks), restores: action === "deleted", blank: logged.blank },
     };

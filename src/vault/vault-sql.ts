@@ -1,30 +1,15 @@
 import { allocate } from "../db/counters.ts";
-import { column, type Db, first } from "../db/database.ts";
+import { column, type Db, scalar } from "../db/database.ts";
 import { sql } from "../db/sql.ts";
 import type { Batch } from "../runtime/context.ts";
 
-export interface VaultRow {
-  /** The machine and folder that hold its lease. */
-  keeper: string | null;
-  keptUntil: number;
-  /** A digest of the settings that it was last indexed under. */
-  rules: string | null;
-}
-
-export function findVault(db: Db, name: string): Promise<VaultRow | undefined> {
-  return first(db, sql`select keeper, kept_until as "keptUntil", rules from vaults where name = ${name}`);
+/** A digest of the settings that the vault was last indexed under. */
+export function vaultRules(db: Db, name: string): Promise<string | null | undefined> {
+  return scalar(db, sql`select rules from vaults where name = ${name}`);
 }
 
 export function indexedVaults(db: Db): Promise<string[]> {
   return column(db, sql`select distinct vault from pages where stamp is not null order by vault`);
-}
-
-/** False when another keeper's lease still runs. */
-export async function leaseVault(db: Db, name: string, keeper: string, now: number, until: number): Promise<boolean> {
-  const changed = await db.run(sql`insert into vaults (name, keeper, kept_until) values (${name}, ${keeper}, ${until})
-    on conflict (name) do update set keeper = excluded.keeper, kept_until = excluded.kept_until
-    where vaults.keeper = excluded.keeper or vaults.kept_until <= ${now}`);
-  return changed > 0;
 }
 
 export function saveVaultRules(db: Db, name: string, rules: string): Promise<void> {

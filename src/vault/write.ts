@@ -1,6 +1,7 @@
 import { HaimaError } from "../base/errors.ts";
 import { ANY_STATE } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime, parseWhen } from "../runtime/when.ts";
 import { cleanText } from "../text/clean.ts";
@@ -115,7 +116,7 @@ function requireSuitable({ mode, private: isPrivate }: PageWrite, { page }: Dest
 /** Pearl/, Chart/ and Research/ serve every project, so a new page's path may hold another's. */
 async function requireVacant({ db }: Context, write: PageWrite, { vault, path, project }: Destination): Promise<void> {
   const rows = (await pageRows(db, { vault, paths: [path] })).filter(({ stamp }) => stamp);
-  const [held] = await listHeads(db, null, { ids: rows.map(({ memory }) => memory), states: ANY_STATE });
+  const [held] = await listHeads(db, EVERYTHING, { ids: rows.map(({ memory }) => memory), states: ANY_STATE });
   // The same page, made a moment ago by another writer, is no obstacle.
   if (!held || (held.state === "active" && held.project === project && (held.private || !write.private))) return;
   if (held.state === "forgotten") {

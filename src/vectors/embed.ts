@@ -3,6 +3,7 @@ import { HaimaError } from "../base/errors.ts";
 import { ANY_STATE } from "../memories/memory.ts";
 import { countPassages, fetchPassages } from "../memories/passages.ts";
 import { type CallOptions, type Embedder, type OnDownload, Refusal } from "../providers/types.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { withLease } from "../runtime/jobs.ts";
 import { claimSpace, isSameModel, otherModel } from "./space.ts";
@@ -44,7 +45,7 @@ async function embedBatch(
   nums: number[],
   options: CallOptions,
 ): Promise<void> {
-  const passages = (await fetchPassages(db, null, { states: ANY_STATE }, nums)).sort((a, b) => a.num - b.num);
+  const passages = (await fetchPassages(db, EVERYTHING, { states: ANY_STATE }, nums)).sort((a, b) => a.num - b.num);
   const answers = await embedder.passages(passages.map(embeddedText), options);
   const outcomes = answers.map((answer, index): Outcome => {
     const passage = passages[index]!.num;

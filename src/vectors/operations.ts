@@ -55,8 +55,7 @@ export const enableEmbeddings = defineOperation({
       await providers.close();
     }
   },
-  render: ({ model, passages }) =>
-    `Search by meaning is on, with ${model}. Embedded ${plural(passages, "passage")}.\nRestart running MCP servers to use it.`,
+  render: ({ model, passages }) => `Search by meaning is on, with ${model}. Embedded ${plural(passages, "passage")}.`,
 });
 
 export const embed = defineOperation({

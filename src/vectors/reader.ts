@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { filterPassages, passagesMatching } from "../memories/passages.ts";
 import { type Context, defineService, type Runtime } from "../runtime/context.ts";
@@ -105,7 +106,7 @@ class VectorReader {
   readonly #runtime: Runtime;
   #index: VectorIndex | undefined;
   #path: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
   #idle: NodeJS.Timeout | undefined;
 
   constructor(runtime: Runtime) {
@@ -131,9 +132,7 @@ class VectorReader {
   }
 
   current(space: Space): Promise<VectorIndex> {
-    const index = this.#queue.then(() => this.#refresh(space));
-    this.#queue = index.then(() => undefined).catch(() => undefined);
-    return index;
+    return this.#queue(() => this.#refresh(space));
   }
 
   release(): void {

@@ -73,7 +73,8 @@ it("says that search failed when the index is damaged, and mends it by reindexin
   database.exec("delete from blocks");
   const memory = await open(environment);
   await expect(memory.search({ query: "快取" })).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });
-  database.exec("delete from segments").close();
+  database.exec("delete from segments");
+  database.close();
   expect(await memory.status()).toMatchObject({ health: "degraded" });
   await memory.reindex();
   expect(await texts(memory, "快取")).toEqual(["快取"]);

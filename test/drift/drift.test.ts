@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { invoke } from "../../src/app/invoke.ts";
+import { openStore } from "../../src/app/open.ts";
 import { flushShown } from "../../src/drift/ledger.ts";
 import { usesOf } from "../../src/memories/uses.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
-import { closeRuntime, openRuntime } from "../../src/runtime/context.ts";
+import { closeRuntime } from "../../src/runtime/context.ts";
 import { add } from "../facts/support.ts";
 import { ENGINES, LEGS, sqliteLeg } from "../support/legs.ts";
 
@@ -108,7 +109,7 @@ describe.each(LEGS)("drift on $name", (leg) => {
 });
 
 async function runtimeOn({ environment }) {
-  const runtime = await openRuntime(await loadConfig(environment));
+  const runtime = await openStore(await loadConfig(environment));
   onTestFinished(() => closeRuntime(runtime));
   const caller = { agent: "a", access: "write", connection: "one", place: {} };
   return { runtime, call: (name, input) => invoke(runtime, caller, name, input) };

@@ -1,10 +1,11 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { JOBS } from "../../src/app/jobs.ts";
+import { openStore } from "../../src/app/open.ts";
 import { listSegments } from "../../src/keyword-index/sql.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
-import { closeRuntime, openRuntime } from "../../src/runtime/context.ts";
-import { LEASE_MS, runIfDue, runJobNow, startJobs, withLease } from "../../src/runtime/jobs.ts";
-import { findJob } from "../../src/runtime/leases.ts";
+import { closeRuntime } from "../../src/runtime/context.ts";
+import { runIfDue, runJobNow, startJobs, withLease } from "../../src/runtime/jobs.ts";
+import { findJob, LEASE_MS } from "../../src/runtime/leases.ts";
 import { ENGINES } from "../support/legs.ts";
 import { mcpClient } from "../support/processes.ts";
 
@@ -14,7 +15,7 @@ describe.each(ENGINES)("jobs on $name", (leg) => {
     const store = await leg.create();
     const clock = { time: 1_000_000 };
     const config = await loadConfig(store.environment);
-    const [one, two] = [await openRuntime(config, () => clock.time), await openRuntime(config, () => clock.time)];
+    const [one, two] = [await openStore(config, () => clock.time), await openStore(config, () => clock.time)];
     onTestFinished(() => Promise.all([closeRuntime(one), closeRuntime(two)]));
     return { store, clock, one, two };
   }

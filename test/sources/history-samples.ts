@@ -71,7 +71,7 @@ export function opencodeDatabase(path, version) {
     database.exec(`CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
       CREATE TABLE part (id PRIMARY KEY, message_id, session_id, time_created, time_updated, data)`);
   }
-  const put = (table, ...row) => database.prepare(`REPLACE INTO ${table} VALUES (${row.map(() => "?")})`).run(row);
+  const put = (table, ...row) => database.prepare(`REPLACE INTO ${table} VALUES (${row.map(() => "?")})`).run(...row);
   return {
     close: () => database.close(),
     session: (id, parent = null) => put(sessions, id, parent, "/code/書店", `About ${id}`),

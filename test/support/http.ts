@@ -11,7 +11,7 @@ export async function startTestServer({ now, ...settings } = {}, environment = f
   const logged = [];
   const overrides = { time_zone: "UTC", roots: [tmpdir()], ...settings, server: { port: 0, ...settings.server } };
   const server = await startServer({
-    loadConfig: () => loadConfig(environment, overrides),
+    config: await loadConfig(environment, overrides),
     log: (level, event, fields) => logged.push({ level, event, ...fields }),
     jobs: [],
     now,

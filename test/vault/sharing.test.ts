@@ -2,6 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { countMemories } from "../../src/memories/sql.ts";
+import { EVERYTHING } from "../../src/records/visibility.ts";
 import { runIfDue } from "../../src/runtime/jobs.ts";
 import { vaultJob } from "../../src/vault/job.ts";
 import { startTestServer } from "../support/http.ts";
@@ -77,7 +78,7 @@ test("a server indexes an edit with no request to prompt it", async () => {
   expect(await vaultJob.hasWork(runtime)).toBe(false);
   writeFileSync(join(home, "Ocean/Pearl/live.md"), "live");
   await vi.waitFor(async () => expect(await runIfDue(runtime, vaultJob)).toEqual({ name: "vault" }), 10_000);
-  expect(await countMemories(runtime.db, null, { kinds: ["page"] })).toBe(1);
+  expect(await countMemories(runtime.db, EVERYTHING, { kinds: ["page"] })).toBe(1);
 });
 
 describe.skipIf(!POSTGRES_URL)("two servers on one database", () => {

@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import * as z from "zod";
-import { clientPager, exportStore } from "../../exchange/export-operations.ts";
+import { clientPager, describeExport, exportStore } from "../../exchange/export-operations.ts";
 import { plural } from "../../text/plural.ts";
 import { defineCommand, type LocalCommand } from "../local-command.ts";
 
@@ -15,6 +15,7 @@ const exportCommand = defineCommand({
     const { toJsonLines } = await import("../../exchange/json-lines.ts");
     const pages = pagesOf(clientPager(connection.client(), input), process.stdout.isTTY ? () => undefined : progress);
     await pipeline(toJsonLines(pages), process.stdout, { end: false });
+    process.stderr.write(`haima: ${describeExport(input)}\n`);
     return undefined;
   },
   render: (output, view, input) => exportStore.render(output!, view, input),

@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import pRetry from "p-retry";
 import pg from "pg";
 import { HaimaError } from "../../base/errors.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
@@ -42,7 +43,7 @@ export class PostgresDatabase implements Database {
   readonly #names = new PreparedNames();
   readonly #configured = new WeakSet<pg.PoolClient>();
   // Writers wait here and not on the server, where each would hold a connection that searches need.
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   private constructor(url: string) {
     this.location = locationOf(url);
@@ -93,14 +94,12 @@ export class PostgresDatabase implements Database {
     repeatable: () => boolean = () => true,
     deadline: number = Date.now() + RESTART_PATIENCE_MS,
   ): Promise<Result> {
-    for (let pause = 5; ; pause = Math.min(250, pause * 2)) {
-      try {
-        return await this.#using(work);
-      } catch (error) {
-        if (!isDisconnection(error) || !repeatable() || Date.now() > deadline) throw explain(error, this.location);
-        await sleep(pause);
-      }
-    }
+    return pRetry(() => this.#using(work), {
+      retries: Infinity,
+      minTimeout: 5,
+      maxTimeout: 250,
+      shouldRetry: ({ error }) => isDisconnection(error) && repeatable() && Date.now() <= deadline,
+    }).catch((error) => Promise.reject(explain(error, this.location)));
   }
 
   #transaction<Result>(begin: string, work: (tx: Db) => Promise<Result>, deadline?: number): Promise<Result> {
@@ -113,12 +112,6 @@ export class PostgresDatabase implements Database {
       return result;
     };
     return this.#patiently(attempt, () => !begun, deadline);
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => undefined);
-    return result;
   }
 
   all<Result>(query: Sql): Promise<Result[]> {
@@ -135,7 +128,7 @@ export class PostgresDatabase implements Database {
 
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     const deadline = Date.now() + RESTART_PATIENCE_MS;
-    return this.#inTurn(() => this.#transaction(BEGIN_WRITE, work, deadline));
+    return this.#queue(() => this.#transaction(BEGIN_WRITE, work, deadline));
   }
 
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
@@ -144,7 +137,7 @@ export class PostgresDatabase implements Database {
       if (isOurs) await work(tx);
       return isOurs;
     };
-    return this.#inTurn(() => this.#transaction(BEGIN, attempt, 0));
+    return this.#queue(() => this.#transaction(BEGIN, attempt, 0));
   }
 
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
@@ -184,7 +177,7 @@ export class PostgresDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    await this.#queue;
+    await this.#queue(() => undefined);
     if (!this.#pool.ending) await this.#pool.end();
   }
 }

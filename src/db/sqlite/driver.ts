@@ -1,9 +1,12 @@
 import { createRequire } from "node:module";
+import { setImmediate } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 
 export type SqliteHandle = DatabaseSyncInstance;
 export type SqliteStatement = StatementSyncInstance;
 type Driver = Pick<typeof import("@photostructure/sqlite"), "DatabaseSync" | "backup">;
+
+const load = createRequire(import.meta.url);
 
 const FAILURES = {
   1: "error",
@@ -17,12 +20,24 @@ const FAILURES = {
   26: "damaged",
 } as const;
 
-/** `node:sqlite`, or a package with its interface that ships its binaries. Neither needs an install script. */
-export function sqliteDriver(): Driver {
+function isBuiltIn(): boolean {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   // In other versions Node's own is missing, or prints a warning into every command's output.
-  const isBuiltIn = major > 25 || (major === 24 && minor >= 15);
-  return createRequire(import.meta.url)(isBuiltIn ? "node:sqlite" : "@photostructure/sqlite");
+  return major > 25 || (major === 24 && minor >= 15);
+}
+
+/** `node:sqlite`, or a package with its interface that ships its binaries. Neither needs an install script. */
+export function sqliteDriver(): Driver {
+  return load(isBuiltIn() ? "node:sqlite" : "@photostructure/sqlite");
+}
+
+/** The package keeps a closed file open until its statements are collected. Call this before moving such a file. */
+export async function releaseClosedFiles(): Promise<void> {
+  if (isBuiltIn()) return;
+  await setImmediate();
+  load("node:v8").setFlagsFromString("--expose-gc");
+  load("node:vm").runInNewContext("gc")();
+  await setImmediate();
 }
 
 export function openSqliteFile(path: string, options: { readOnly?: boolean; timeout?: number } = {}): SqliteHandle {

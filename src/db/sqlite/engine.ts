@@ -1,9 +1,12 @@
 import { closeSync, openSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import pRetry from "p-retry";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
+import { damagedStore } from "../database.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
 import {
   firstColumn,
@@ -35,10 +38,7 @@ function explain(error: unknown, path: string): unknown {
   if (failure === "busy") {
     return new HaimaError("STORE_BUSY", `Another program holds ${path} locked.`, "Close it, then try again.");
   }
-  if (isDamage(error)) {
-    const next = "Restore a backup with `haima restore`.";
-    return new HaimaError("STORE_UNAVAILABLE", `${path} is damaged: ${messageOf(error)}.`, next, { cause: error });
-  }
+  if (isDamage(error)) return damagedStore(path, messageOf(error), error);
   if (failure === "unusable" || /^E(ACCES|ROFS|NOSPC|ISDIR|PERM)$/.test((error as NodeJS.ErrnoException)?.code ?? "")) {
     const next = "Check the free space and the permissions of its folder.";
     return new HaimaError("STORE_UNAVAILABLE", `Cannot use ${path}: ${messageOf(error)}.`, next, { cause: error });
@@ -48,14 +48,19 @@ function explain(error: unknown, path: string): unknown {
 
 /** SQLite's own busy timeout would block the event loop, and with it every search of this process. */
 async function whenFree<Result>(attempt: () => Result): Promise<Result> {
-  const deadline = Date.now() + LOCK_PATIENCE_MS;
-  for (;;) {
-    try {
-      return attempt();
-    } catch (error) {
-      if (sqliteFailure(error) !== "busy" || Date.now() > deadline) throw error;
-      await sleep(1 + Math.random() * 15);
-    }
+  try {
+    return attempt();
+  } catch (error) {
+    if (sqliteFailure(error) !== "busy") throw error;
+    const shouldRetry = ({ error: again }: { error: Error }): boolean => sqliteFailure(again) === "busy";
+    return pRetry(attempt, {
+      retries: Infinity,
+      minTimeout: 5,
+      factor: 1,
+      randomize: true,
+      maxRetryTime: LOCK_PATIENCE_MS,
+      shouldRetry,
+    });
   }
 }
 
@@ -112,6 +117,11 @@ class Connection implements Db {
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     return work(this);
   }
+
+  close(): void {
+    this.#statements.clear();
+    if (this.handle.isOpen) this.handle.close();
+  }
 }
 
 /** Reads have a connection of their own, so they never see a transaction that this process has half done. */
@@ -120,7 +130,8 @@ export class SqliteDatabase implements Database {
   readonly location: string;
   readonly #reader: Connection;
   readonly #writer: Connection;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
+  #hasWritten = false;
 
   private constructor(path: string) {
     closeSync(openSync(path, "a", 0o600));
@@ -154,9 +165,7 @@ export class SqliteDatabase implements Database {
   };
 
   #inTurn<Result>(work: (handle: SqliteHandle) => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(() => work(this.#writer.handle)).catch(this.#rethrow);
-    this.#queue = result.catch(() => undefined);
-    return result;
+    return this.#queue(() => work(this.#writer.handle)).catch(this.#rethrow);
   }
 
   all<Result>(query: Sql): Promise<Result[]> {
@@ -196,6 +205,7 @@ export class SqliteDatabase implements Database {
     try {
       const result = await work(this.#writer);
       handle.exec("commit");
+      this.#hasWritten = true;
       return result;
     } finally {
       if (handle.isTransaction) handle.exec("rollback");
@@ -210,7 +220,7 @@ export class SqliteDatabase implements Database {
       await connection.all(sql`select count(*) from sqlite_master`);
       return await work(connection).catch(this.#rethrow);
     } finally {
-      connection.handle.close();
+      connection.close();
     }
   }
 
@@ -258,7 +268,10 @@ export class SqliteDatabase implements Database {
 
   close(): Promise<void> {
     return this.#inTurn(async (handle) => {
-      for (const open of [this.#reader.handle, handle]) if (open.isOpen) open.close();
+      this.#reader.close();
+      // SQLite would do this on closing, but see `releaseClosedFiles`. What fails here is left for the next process.
+      if (this.#hasWritten) await (async () => handle.exec("pragma wal_checkpoint(truncate)"))().catch(() => undefined);
+      this.#writer.close();
     });
   }
 }

@@ -1,6 +1,13 @@
-import { asHaimaError } from "../../base/errors.ts";
+import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { settleIndex } from "../../keyword-index/upkeep.ts";
 import { importLibrary } from "../../library/import.ts";
+import { importedIds } from "../../memories/imported.ts";
+import type { Written } from "../../memories/write.ts";
+import { previewMemories, writeMemories } from "../../memories/write.ts";
+import { projectToWrite } from "../../projects/names.ts";
+import { ADDED } from "../../records/clock.ts";
+import type { Fields, Incoming, MergeOutcome } from "../../records/kind.ts";
+import { catalogueOf } from "../../records/kind.ts";
 import type { Context } from "../../runtime/context.ts";
 import {
   type Foreign,
@@ -14,8 +21,8 @@ import { destinationOf } from "../../vault/destination.ts";
 import { followVaults } from "../../vault/follow.ts";
 import { safeName, withoutExtension } from "../../vault/names.ts";
 import { writePage } from "../../vault/write.ts";
-import { refused, storeAgent, storeFacts, storeLink, storeTask } from "./knowledge.ts";
-import { storeMemories } from "./memories.ts";
+import { importKind } from "../records.ts";
+import { memoriesNamedBy, memoryDrafts, TRANSLATIONS } from "./translate.ts";
 
 export interface ForeignUpload {
   records: ForeignRecord[];
@@ -40,40 +47,61 @@ async function storeSkill(context: Context, { name, files }: Foreign<"skill">): 
   return outcomeOf(isAdded);
 }
 
+/** A row that haima refuses is counted with the reason, and the import goes on. */
+function refused(error: unknown): Outcome {
+  if (error instanceof HaimaError && ["INVALID_INPUT", "TOO_LARGE", "CONFLICT"].includes(error.code))
+    return { skipped: error.message };
+  throw error;
+}
+
+function reported(outcome: MergeOutcome | Written["outcome"]): Outcome {
+  return outcome === "added" || outcome === "unchanged"
+    ? outcome
+    : outcome === "updated"
+      ? "unchanged"
+      : { skipped: outcome };
+}
+
 /** Stores what an importer read, here or on another machine. Memories go first, since facts and links cite them. */
 export async function receiveForeign(context: Context, upload: ForeignUpload): Promise<ForeignReceipt> {
-  const { records, project, dry_run: dryRun = false } = upload;
+  const { records, dry_run: dryRun = false } = upload;
   const outcomes = new Map<ForeignRecord, Outcome>();
-  const warnings: string[] = [];
-  const note = (stored: ForeignRecord[], results: Outcome[]): void => {
-    for (const [index, record] of stored.entries()) outcomes.set(record, results[index]!);
-  };
-  const storeOne = async (record: Exclude<ForeignRecord, { type: "memory" }>): Promise<Outcome> => {
-    if (record.type === "library") {
-      const { added, rejected } = await importLibrary(context, record.files, { dryRun });
-      warnings.push(...rejected.map(({ line, reason }) => `Not taken into the library (${reason}): ${line}`));
-      return outcomeOf(added > 0);
-    }
-    if (dryRun || record.type === "fact") {
-      warnings.push("A dry run counts every fact, link, task, agent and skill as new.");
-      return "added";
-    }
-    if (record.type === "link") return storeLink(context, record);
-    if (record.type === "task") return storeTask(context, record, project);
-    return record.type === "agent" ? storeAgent(context, record) : storeSkill(context, record);
-  };
+  const warnings = new Set<string>();
+  const said = records.filter((record) => record.type === "memory");
+  const { drafts, conversations } = await memoryDrafts(context, said, upload.project);
+  const written = await (dryRun ? previewMemories(context, drafts) : writeMemories(context, drafts, { conversations }));
+  for (const [at, { outcome }] of written.entries()) outcomes.set(said[at]!, reported(outcome));
 
-  const memories = records.filter((record) => record.type === "memory");
-  note(memories, await storeMemories(context, memories, project, dryRun));
-  const facts = records.filter((record) => record.type === "fact");
-  if (!dryRun) note(facts, await storeFacts(context, facts));
+  const given = {
+    project: await projectToWrite(context, upload.project ?? null),
+    memories: await importedIds(context, records.flatMap(memoriesNamedBy)),
+  };
+  for (const kind of (await catalogueOf(context)).kinds.filter(({ name }) => name in TRANSLATIONS)) {
+    const translated = new Map<ForeignRecord, Incoming>();
+    for (const foreign of records.filter(({ type }) => type === kind.name)) {
+      const record = await TRANSLATIONS[kind.name]!(context, foreign, given).catch(
+        (error) => void outcomes.set(foreign, refused(error)),
+      );
+      // With the lowest clock, it brings back what an undo withdrew and never what was changed by hand.
+      if (record) translated.set(foreign, { record: record as Fields, clocks: { "*": ADDED } });
+    }
+    const merged = await importKind(context, kind, [...translated.values()], dryRun);
+    for (const [at, foreign] of [...translated.keys()].entries()) outcomes.set(foreign, reported(merged[at]!));
+  }
+
   for (const record of records) {
-    if (record.type !== "memory" && !outcomes.has(record)) outcomes.set(record, await storeOne(record).catch(refused));
+    if (record.type === "skill" && dryRun) warnings.add("A dry run counts every skill as new.");
+    if (record.type === "skill")
+      outcomes.set(record, dryRun ? "added" : await storeSkill(context, record).catch(refused));
+    if (record.type !== "library") continue;
+    const { added, rejected } = await importLibrary(context, record.files, { dryRun });
+    for (const { line, reason } of rejected) warnings.add(`Not taken into the library (${reason}): ${line}`);
+    outcomes.set(record, outcomeOf(added > 0));
   }
   if (upload.last && !dryRun) await settleIndex(context);
   return {
-    outcomes: records.map((record) => outcomes.get(record)!),
-    warnings: [...new Set(warnings)],
+    outcomes: records.map((record) => outcomes.get(record) ?? { skipped: "purged" }),
+    warnings: [...warnings],
     batch: context.batch.id,
   };
 }

@@ -16,6 +16,7 @@ export function database(path, tables, schema = "") {
       sqlite.prepare(`insert into ${table} (${names}) values (${names.map((name) => `@${name}`)})`).run(row);
     }
   }
+  sqlite.exec("pragma wal_checkpoint(truncate)");
   sqlite.close();
 }
 

@@ -1,7 +1,8 @@
 /** A warning of drift: something that this connection was given no longer stands. */
 export interface Notice {
   id: string;
-  kind: "memory" | "page" | "fact";
+  /** `memory`, `page`, `fact` or another kind of record. */
+  kind: string;
   change: "superseded" | "rewritten" | "invalidated" | "retracted" | "forgotten" | "purged";
   by: string;
   time: string;
@@ -10,6 +11,13 @@ export interface Notice {
   /** What stands in its place. */
   now?: string;
   now_id?: string;
+}
+
+export interface Finding {
+  /** Absent when nothing that the connection relies on has changed. */
+  notice?: Omit<Notice, "by" | "time">;
+  /** What the connection knows from here on, in its place. */
+  successor?: string;
 }
 
 /** What any tool's result may carry beside its own fields. */

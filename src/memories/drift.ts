@@ -1,27 +1,19 @@
-import type { Fact } from "../facts/fact.ts";
-import { listFacts } from "../facts/sql.ts";
-import { statementOf } from "../facts/validity.ts";
-import { ANY_STATE, type Memory } from "../memories/memory.ts";
-import { listHeads, listMemories } from "../memories/sql.ts";
+import type { Finding } from "../records/notice.ts";
+import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { shorten } from "../text/shorten.ts";
-import type { Notice } from "./notice.ts";
+import type { Memory } from "./memory.ts";
+import { ANY_STATE } from "./memory.ts";
+import { listHeads, listMemories } from "./sql.ts";
 
 const QUOTED_TOKENS = 60;
 const LONGEST_CHAIN = 1_000;
-
-export interface Finding {
-  /** Absent when nothing that the connection relies on has changed. */
-  notice?: Omit<Notice, "by" | "time">;
-  /** What the connection knows from here on, in its place. */
-  successor?: string;
-}
 
 /** The end of a memory's line of corrections, if the caller may see it. */
 async function currentVersion({ db, caller }: Context, memory: Memory): Promise<Memory | undefined> {
   let id = memory.supersededBy;
   for (let step = 0; id && step < LONGEST_CHAIN; step++) {
-    const [head] = await listHeads(db, null, { ids: [id], states: ANY_STATE });
+    const [head] = await listHeads(db, EVERYTHING, { ids: [id], states: ANY_STATE });
     if (head?.state !== "superseded") return (await listMemories(db, caller, { ids: [id] }))[0];
     id = head.supersededBy;
   }
@@ -41,7 +33,7 @@ function linesOnlyIn(text: string, other: string): string {
 }
 
 export async function findingOfMemory(context: Context, id: string): Promise<Finding> {
-  const [memory] = await listMemories(context.db, null, { ids: [id], states: ANY_STATE });
+  const [memory] = await listMemories(context.db, EVERYTHING, { ids: [id], states: ANY_STATE });
   if (!memory) return { notice: { id, kind: "memory", change: "purged" } };
   if (memory.state === "active") return {};
   const isVisible = (await listHeads(context.db, context.caller, { ids: [id], states: ANY_STATE })).length > 0;
@@ -62,26 +54,4 @@ export async function findingOfMemory(context: Context, id: string): Promise<Fin
   const now = shorten(linesOnlyIn(current.text, memory.text), QUOTED_TOKENS) || undefined;
   const lost = shorten(`${memory.title ? `${memory.title}: ` : ""}${removed}`, QUOTED_TOKENS);
   return { successor, notice: { id, kind, change: "rewritten", was: lost, now, now_id: successor } };
-}
-
-export async function findingOfFact({ db, caller, config }: Context, id: string): Promise<Finding> {
-  const read = async (which: string, viewer: typeof caller | null): Promise<Fact | undefined> =>
-    (await listFacts(db, viewer, { ids: [which], withdrawn: true }))[0];
-  const fact = await read(id, caller);
-  if (!fact) return { notice: { id, kind: "fact", change: (await read(id, null)) ? "forgotten" : "purged" } };
-  const was = statementOf(fact, config.time_zone);
-  if (fact.state === "withdrawn") return { notice: { id, kind: "fact", change: "retracted", was } };
-  if (fact.validTo === null) return {};
-  let current = fact.supersededBy ? await read(fact.supersededBy, caller) : undefined;
-  for (let step = 0; current?.supersededBy && step < LONGEST_CHAIN; step++)
-    current = await read(current.supersededBy, caller);
-  if (current?.state !== "active") return { notice: { id, kind: "fact", change: "invalidated", was } };
-  const now = statementOf(current, config.time_zone);
-  return { successor: current.id, notice: { id, kind: "fact", change: "superseded", was, now, now_id: current.id } };
-}
-
-/** A fact goes from view when its source is forgotten. Other changes to the source leave it as it was. */
-export async function findingOfSource(context: Context, id: string): Promise<Finding> {
-  const finding = await findingOfFact(context, id);
-  return finding.notice?.was ? {} : finding;
 }

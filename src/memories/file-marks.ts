@@ -1,7 +1,8 @@
-import { column, type Db } from "../db/database.ts";
+import type { Db } from "../db/database.ts";
+import { column } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
-import { memoriesMatching } from "../memories/filter.ts";
 import type { Viewer } from "../records/visibility.ts";
+import { memoriesMatching } from "./filter.ts";
 
 /** How far a file has been mined. The fingerprint is set once all of it is in. */
 export interface FileMark {

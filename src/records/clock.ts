@@ -1,0 +1,49 @@
+import { randomInt } from "node:crypto";
+import type { Db } from "../db/database.ts";
+import { sql } from "../db/sql.ts";
+
+/** Readings in one millisecond. A store that needs more runs a little ahead of the wall clock. */
+const TICKS_A_MILLISECOND = 1_024;
+
+/**
+ * When each field of a record was set, as texts that sort by time; `*` stands for the fields that are not named.
+ * Being added ranks below any change, so that mining a file on a second machine does not take back a `forget`.
+ */
+export type Clocks = Record<string, string>;
+
+export const [NEVER_SET, ADDED, CHANGED] = ["", "0", "1"];
+export const CLOCK = /^(?:[01][0-9a-f]{14}-[0-9a-z]{1,12}|0)?$/;
+
+/** A reading and the replica that took it. No two changes share one, so it is also a change's id in every store. */
+function clockText(ticks: number, replica: number): string {
+  return `${Math.max(0, Math.floor(ticks)).toString(16).padStart(14, "0")}-${replica.toString(36)}`;
+}
+
+/** For what was stored before changes had clocks. */
+export function clockAt(time: number): string {
+  return clockText(time * TICKS_A_MILLISECOND, 0);
+}
+
+/**
+ * Reserves places in the log and readings of the hybrid logical clock, in one trip. The clock follows the wall clock,
+ * but never goes back, and never stays behind one of the `seen` readings from other stores.
+ */
+export async function tick(
+  tx: Db,
+  count: number,
+  time: number,
+  seen: string[],
+): Promise<{ seq: number; clockOf(index: number): string }> {
+  const latest = seen.reduce(
+    (most, clock) => Math.max(most, Number.parseInt(clock.slice(1, 15), 16) || 0),
+    Math.round(time) * TICKS_A_MILLISECOND,
+  );
+  const rows = await tx.all<{ name: string; value: number }>(
+    sql`insert into counters (name, value) values ('changes', ${count}), ('clock', ${Math.min(latest, 2 ** 52) + count}), ('replica', ${randomInt(1, 2 ** 40)})
+      on conflict (name) do update set value = case when counters.name = 'replica' then counters.value
+        when counters.name = 'clock' and excluded.value > counters.value + ${count} then excluded.value
+        else counters.value + ${count} end returning name, value`,
+  );
+  const { changes, clock, replica } = Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+  return { seq: changes! - count + 1, clockOf: (index) => clockText(clock! - count + 1 + index, replica!) };
+}
