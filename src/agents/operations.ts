@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { tally } from "../memories/tallies.ts";
 import type { BrowseView, Item } from "../memories/view.ts";
-import { Name } from "../runtime/fields.ts";
+import { Extras, Name } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { oneLine, quote } from "../text/inert.ts";
@@ -30,11 +30,7 @@ export const registerAgentOperation = defineOperation({
   input: z.strictObject({
     name: Name.optional().describe("Default: you"),
     personality: z.string().max(10_000).nullish().describe("Its role and manner"),
-    metadata: z
-      .record(z.string(), z.unknown())
-      .refine((value) => JSON.stringify(value).length <= LONGEST_TEXT, `is over ${LONGEST_TEXT} characters`)
-      .optional()
-      .describe("Your own keys, as JSON"),
+    metadata: Extras.optional().describe("Your own keys, as JSON"),
   }),
   output: AgentOutput,
   commands: [{ path: "agent register", args: ["name"] }],

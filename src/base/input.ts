@@ -57,7 +57,19 @@ export function parseInput<Schema extends z.ZodType>(
   code: ErrorCode,
   next: string,
 ): z.output<Schema> {
-  const result = schema.safeParse(coerce(schema, value ?? {}), { jitless: true });
+  const coerced = coerce(schema, value ?? {});
+  requireShallow(coerced);
+  const result = schema.safeParse(coerced, { jitless: true });
   if (result.success) return result.data;
   throw new HaimaError(code, `${result.error.issues.slice(0, 5).map(describe).join("; ")}.`, next);
+}
+
+const DEEPEST = 100;
+
+/** Whatever reads the value later may recurse. */
+export function requireShallow(value: unknown, depth = 0): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > DEEPEST)
+    throw new HaimaError("TOO_LARGE", `The input nests over ${DEEPEST} deep.`, "Send it flatter, or as text.");
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) requireShallow(inner, depth + 1);
 }

@@ -24,7 +24,7 @@ const CLOCK_SLACK = 2000;
 
 export interface Drained {
   added: number;
-  errors: { host: HistoryHost; message: string }[];
+  errors: { host: HistoryHost | "spool"; message: string }[];
 }
 
 function pathsOf({ host, conversation, transcript, variables }: SpoolEntry): string[] {
@@ -66,36 +66,41 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
   const started = Date.now();
   const state = hostState(config.home, host);
   let [succeeded, failed, isDown] = [false, "", false];
-  /** False when trying again later may help. */
-  const attempt = async (agent: string, paths: string[], cursor: string): Promise<boolean> => {
-    if (isDown) return false;
+  const attempt = async (agent: string, paths: string[], cursor: string): Promise<"done" | "refused" | "later"> => {
+    if (isDown) return "later";
     try {
       drained.added += await capture(config, agent, paths, host === "opencode" ? cursor : undefined);
     } catch (thrown) {
       const { code, message, next } = asHaimaError(thrown);
       // A conversation that has only just begun has no messages either.
-      if (code === "NO_MESSAGES") return true;
+      if (code === "NO_MESSAGES") return "done";
       failed = `${message} ${next}`;
+      if (/^(?:FORBIDDEN|TOO_LARGE|INVALID_INPUT)$/.test(code)) return "refused";
       isDown = !/^(?:FILE|ARCHIVE|UNKNOWN|NO)_/.test(code);
-      return !isDown && code !== "FILE_UNREADABLE";
+      return isDown || code === "FILE_UNREADABLE" ? "later" : "done";
     }
     succeeded = true;
-    return true;
+    return "done";
   };
 
   for (const item of taken) {
-    const entry = { agent: host, variables: {}, ...item.entry, host };
+    const entry = item.entry!;
     const paths = pathsOf(entry);
     // A transcript that is missing may still be on its way.
     const isLost = paths.length === 0 && started - item.time > DAY;
-    if (isLost || (paths.length > 0 && (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])))))
-      item.done();
+    const outcome = paths.length > 0 && (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])));
+    if (outcome === "refused") failed += ` Its entry was set aside as ${item.setAside()}.`;
+    else if (isLost || outcome === "done") item.done();
   }
 
   const user = state.installations?.find((installation) => !installation.directory);
   const since = Math.max(state.scanned ?? 0, user?.time ?? 0);
   const missed = user ? historyPaths(host, user.variables).filter((path) => lastWritten(path) >= since) : [];
-  const scanned = user && missed.length > 0 && (await attempt(user.agent, missed, opencodeCursor([], since)));
+  const scan = (paths: string[]): ReturnType<typeof attempt> => attempt(user!.agent, paths, opencodeCursor([], since));
+  const outcomes = missed.length > 0 ? [await scan(missed)] : [];
+  // One conversation that is refused must not keep out the others.
+  if (outcomes[0] === "refused" && missed.length > 1) for (const path of missed) outcomes.push(await scan([path]));
+  const scanned = outcomes.length > 0 && !outcomes.includes("later");
   if (failed) drained.errors.push({ host, message: failed });
   if (!succeeded && !failed && !scanned) return;
   await updateHostState(config.home, host, {
@@ -106,22 +111,29 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
 }
 
 /** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
-function isWanted(config: Config, { entry: { host, folders = [], transcript }, time }: Taken): boolean {
-  if (!isHistoryHost(host) || isPaused(config, time) || folders.some((folder) => isExcluded(config, folder)))
-    return false;
+function isWanted(config: Config, { entry, time }: Taken): boolean {
+  const { folders = [], transcript } = entry!;
+  if (isPaused(config, time) || folders.some((folder) => isExcluded(config, folder))) return false;
   return !transcript || !existsSync(transcript) || isHistory(transcript);
 }
 
 async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
   const drained: Drained = { added: 0, errors: [] };
   const paused = isPaused(config, Date.now());
-  const wanted = taken.filter((item) => isWanted(config, item));
-  for (const item of taken) if (!wanted.includes(item)) item.done();
+  const wanted = taken.filter((item) => item.entry && isWanted(config, item));
+  for (const item of taken.filter((one) => !wanted.includes(one))) {
+    if (item.entry) item.done();
+    else
+      drained.errors.push({
+        host: "spool",
+        message: `An entry cannot be read, and was set aside as ${item.setAside()}.`,
+      });
+  }
   for (const host of paused ? [] : HISTORY_HOSTS) {
     await drainHost(
       config,
       host,
-      wanted.filter(({ entry }) => entry.host === host),
+      wanted.filter(({ entry }) => entry!.host === host),
       drained,
     );
   }
@@ -157,7 +169,7 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
         await drainTaken(config, taken);
       }
     } catch (error) {
-      for (const host of new Set(taken.map(({ entry }) => entry.host).filter(isHistoryHost))) {
+      for (const host of new Set(taken.map(({ entry }) => entry?.host).filter(isHistoryHost))) {
         await updateHostState(home, host, { error: { time: Date.now(), message: messageOf(error) } });
       }
     }

@@ -12,6 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import type { HistoryHost } from "../hosts/names.ts";
+import { isHistoryHost } from "../hosts/names.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { objectOf, tryJson } from "../sources/json.ts";
 
@@ -38,7 +39,8 @@ function createOnce(path: string, text: string): boolean {
 
 function removeOlder(paths: string[], before: number): void {
   for (const path of paths) {
-    if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before) rmSync(path, { force: true });
+    if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before)
+      rmSync(path, { force: true, recursive: true });
   }
 }
 
@@ -54,9 +56,20 @@ export interface SpoolEntry {
 }
 
 export interface Taken {
-  entry: Partial<SpoolEntry>;
+  /** Undefined when the file is not one that a hook wrote. */
+  entry: SpoolEntry | undefined;
   time: number;
   done(): void;
+  /** Keeps it for a person to look at, and out of the way. Returns where. */
+  setAside(): string;
+}
+
+function entryOf(value: unknown): SpoolEntry | undefined {
+  const given = objectOf(value);
+  const { host, agent = host, conversation = "", transcript = "", folders = [], variables = {} } = given;
+  if (!isHistoryHost(host) || !Array.isArray(folders) || objectOf(variables) !== variables) return undefined;
+  const texts = [agent, conversation ?? "", transcript ?? "", ...folders, ...Object.values(objectOf(variables))];
+  return texts.every((text) => typeof text === "string") ? ({ ...given, agent, variables } as SpoolEntry) : undefined;
 }
 
 /** A folder with one small file for each conversation that awaits capture, so it cannot grow with events. */
@@ -117,15 +130,20 @@ export class Spool {
   take(): Taken[] {
     for (const path of this.#named(/\.json$/)) renameSync(path, path.replace(/json$/, "taken"));
     return this.#named(/\.taken$/).map((path) => ({
-      entry: objectOf(tryJson(readFileSync(path, "utf8"))),
+      entry: statSync(path).isFile() ? entryOf(tryJson(readFileSync(path, "utf8"))) : undefined,
       time: statSync(path).mtimeMs,
       done: () => rmSync(path, { force: true }),
+      setAside(): string {
+        const aside = path.replace(/taken$/, `${Date.now()}.refused`);
+        renameSync(path, aside);
+        return aside;
+      },
     }));
   }
 
   /** Removes what hooks that were killed left behind. */
   sweep(before: number): void {
-    removeOlder(this.#named(/\.(?:count|tmp)$/), before);
+    removeOlder(this.#named(/\.(?:count|tmp|refused)$/), before);
   }
 
   /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */

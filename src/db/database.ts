@@ -24,6 +24,8 @@ export interface Db {
 export interface Database extends Db {
   /** The file's path, or the URL without its password. */
   readonly location: string;
+  /** It was opened on a disk that takes no writes. */
+  readonly isReadOnly?: boolean;
   /** Like `write`, but false at once when another process has the lock. */
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean>;
   /** Reads that all see one moment, however long they take. Writers do not wait for it. */

@@ -1,11 +1,26 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { backupFolder, backupName, openSqlite, writeBackup } from "./backup-file.ts";
 import type { Database } from "./database.ts";
+import { damagedStore } from "./database.ts";
 import { MIGRATIONS, migrate } from "./migrate.ts";
 import type { Migration } from "./migrations/migration.ts";
 
 export function sqlitePath(home: string): string {
   return join(home, "haima.db");
+}
+
+/** SQLite takes an emptied file for a new database, so a mark beside it says that it held a store. */
+async function openMarked(path: string): Promise<Database> {
+  const mark = `${path}.made`;
+  const wasMade = existsSync(mark);
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (wasMade && size === 0) throw damagedStore(path, "the file is empty");
+  if (wasMade && size === undefined) rmSync(mark, { force: true });
+  const database = await openSqlite(path);
+  if (!existsSync(mark)) await writeFile(mark, "", { mode: 0o600 }).catch(() => undefined);
+  return database;
 }
 
 export async function openDatabase(
@@ -14,7 +29,7 @@ export async function openDatabase(
 ): Promise<Database> {
   const database = database_url
     ? await (await import("./postgres/engine.ts")).PostgresDatabase.open(database_url)
-    : await openSqlite(sqlitePath(home));
+    : await openMarked(sqlitePath(home));
   const backUp = (version: number): Promise<unknown> =>
     writeBackup(database, join(backupFolder(home), backupName(Date.now(), `format-${version}`)));
   try {

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
-import { defineService, type Runtime } from "../runtime/context.ts";
+import type { Context } from "../runtime/context.ts";
+import { defineService } from "../runtime/context.ts";
 import { nameKey, startsOf } from "../text/names.ts";
-import { listMerges, mergesVersion } from "./sql.ts";
+import { keysSeenBy, listMerges, mergesVersion } from "./sql.ts";
 
 const AliasTable = z.record(z.string(), z.union([z.array(z.string()), z.string()])).nullable();
 
@@ -71,32 +72,44 @@ async function readTable(path: string): Promise<[string, string][]> {
   }
 }
 
-const cacheOf = defineService((): { version: string; aliases: Aliases; fault?: unknown } => ({
-  version: "",
-  aliases: new Aliases([]),
-}));
+const cacheOf = defineService(
+  (): { version: string; pairs: [string, string][]; aliases: Aliases; fault?: unknown } => ({
+    version: "",
+    pairs: [],
+    aliases: new Aliases([]),
+  }),
+);
 
 /** Current at every call. A damaged file is left out, since search and wake-up must not fail over it. */
-export async function usableAliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
-  const cache = cacheOf(runtime);
-  const path = join(runtime.config.home, "aliases.yaml");
+export async function usableAliasesOf(context: Context, db: Db = context.db): Promise<Aliases> {
+  const cache = cacheOf(context);
+  const path = join(context.config.home, "aliases.yaml");
   const file = statSync(path, { throwIfNoEntry: false });
   const version = `${await mergesVersion(db)} ${file?.mtimeMs} ${file?.size}`;
   if (version !== cache.version) {
     const merges = (await listMerges(db)).filter(({ state }) => state === "active");
     const [table] = await Promise.allSettled([file ? readTable(path) : []]);
     const pairs = merges.map(({ name, into }): [string, string] => [name, into]);
-    cache.aliases = new Aliases([...(table.status === "fulfilled" ? table.value : []), ...pairs]);
+    cache.pairs = [...(table.status === "fulfilled" ? table.value : []), ...pairs];
+    cache.aliases = new Aliases(cache.pairs);
     cache.fault = table.status === "rejected" ? table.reason : undefined;
     cache.version = version;
   }
-  return cache.aliases;
+  if (!context.caller.projects || cache.pairs.length === 0) return cache.aliases;
+  // Merges span projects, so a limited token is told only of the names that its own facts use.
+  const { aliases } = cache;
+  const own = new Set(await keysSeenBy(db, context.caller, cache.pairs.flat().map(nameKey)));
+  const members = cache.pairs.flat().map((name): [string, string | undefined] => {
+    const candidates = [aliases.nameOf(name), ...aliases.keysOf(name)];
+    return [name, candidates.find((candidate) => own.has(nameKey(candidate)))];
+  });
+  return new Aliases(members.filter((pair): pair is [string, string] => pair[1] !== undefined));
 }
 
 /** The same, but it refuses a damaged file, naming the fault. */
-export async function aliasesOf(runtime: Runtime, db: Db = runtime.db): Promise<Aliases> {
-  const aliases = await usableAliasesOf(runtime, db);
-  const { fault } = cacheOf(runtime);
+export async function aliasesOf(context: Context, db: Db = context.db): Promise<Aliases> {
+  const aliases = await usableAliasesOf(context, db);
+  const { fault } = cacheOf(context);
   if (fault) throw fault;
   return aliases;
 }

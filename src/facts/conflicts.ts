@@ -1,15 +1,20 @@
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
+import { sql } from "../db/sql.ts";
+import { findRecords, selectRecords } from "../records/rows.ts";
 import { EVERYTHING } from "../records/visibility.ts";
-import { amendOne } from "../records/write.ts";
+import { amendEach, amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { nameKey } from "../text/names.ts";
-import { aliasesOf, usableAliasesOf } from "./aliases.ts";
+import { aliasesOf } from "./aliases.ts";
 import type { Claim, Fact, FactDraft } from "./fact.ts";
 import { listFacts } from "./sql.ts";
 import { factTable } from "./table.ts";
 import { endOf, handsOver, holdsAt, LONGEST_DAY, overlap, startOf } from "./validity.ts";
 import { prepareFacts, storeFact } from "./write.ts";
+
+/** How many a reply lists. */
+export const MOST_CONFLICTS = 20;
 
 export interface Conflict {
   fact: Fact;
@@ -52,27 +57,42 @@ export async function addFact(context: Context, draft: FactDraft, { replace = fa
   const isExclusive = replace || isSingleValued(context, prepared.predicate);
   const objects = aliases.keysOf(prepared.object);
   return context.db.write(async (tx) => {
-    const related = await listFacts(tx, context.caller, {
+    const related = {
       subjects: aliases.keysOf(prepared.subject),
       predicate: nameKey(prepared.predicate),
-      objects: isExclusive ? undefined : objects,
-    });
-    const nearby = related.filter(({ project }) => !project || !prepared.project || project === prepared.project);
-    const [same, others] = [true, false].map((wanted) =>
-      nearby.filter(({ object }) => objects.includes(nameKey(object)) === wanted),
-    ) as [Fact[], Fact[]];
+      near: prepared.project ?? undefined,
+    };
+    const same = await listFacts(tx, context.caller, { ...related, objects });
     // Undated, it is a claim about the present, or about the time since the others ended.
     const undated = prepared.validFrom === null && prepared.validTo === null;
     const claimed = undated ? { validFrom: now, validTo: null } : prepared;
     const fact = { ...prepared, validFrom: undated && replace ? now : prepared.validFrom };
+    const during = {
+      from: claimed.validFrom ?? -Number.MAX_SAFE_INTEGER,
+      to: claimed.validTo ?? Number.MAX_SAFE_INTEGER,
+    };
+    // Without a start it can end no other, so only those that are reported are needed.
+    const paging =
+      fact.validFrom === null ? ({ order: "newest", limit: MOST_CONFLICTS + 1 + same.length } as const) : {};
+    const others = isExclusive ? await listFacts(tx, context.caller, { ...related, during }, paging) : [];
     const conflicts = others
+      .filter(({ object }) => !objects.includes(nameKey(object)))
+      .sort((a, b) => a.num! - b.num!)
       .filter((rival) => overlap(claimed, rival) && !handsOver(rival, claimed) && !handsOver(claimed, rival))
       .map((rival): Conflict => ({ fact: rival, outcome: outcomeOf(fact, rival, replace) }));
     const next = conflicts
       .filter(({ outcome }) => outcome === "later")
       .sort((a, b) => startOf(a.fact) - startOf(b.fact))[0];
     if (next) Object.assign(fact, { validTo: next.fact.validFrom, supersededBy: next.fact.id });
-    else if (undated && !replace && isExclusive) fact.validFrom = lastEnd([...same, ...others], now);
+    else if (undated && !replace && isExclusive) {
+      const [last] = await listFacts(
+        tx,
+        context.caller,
+        { ...related, endedBy: now },
+        { order: "lastEnded", limit: 1 },
+      );
+      fact.validFrom = last?.validTo ?? null;
+    }
     const known = same.find(
       (held) =>
         held.private === fact.private &&
@@ -88,11 +108,6 @@ export async function addFact(context: Context, draft: FactDraft, { replace = fa
     }
     return { fact: known ?? fact, added, conflicts };
   });
-}
-
-function lastEnd(facts: Fact[], now: number): number | null {
-  const ends = facts.map(endOf).filter((end) => end <= now);
-  return ends.length > 0 ? Math.max(...ends) : null;
 }
 
 /** The facts that the caller may see with this id, or with these three parts in any spelling. */
@@ -142,15 +157,10 @@ export function invalidateFacts(
 
 /** What a fact had superseded holds again. */
 export async function reopenBehind(context: Context, tx: Db, fact: Fact): Promise<void> {
-  const filter = {
-    subjects: (await usableAliasesOf(context, tx)).keysOf(fact.subject),
-    predicate: nameKey(fact.predicate),
-  };
-  const related = await listFacts(tx, EVERYTHING, filter);
   // As it is now: reopening behind another fact may have moved its end.
-  const { validTo, supersededBy } = related.find(({ id }) => id === fact.id) ?? fact;
-  for (const earlier of related.filter((other) => other.supersededBy === fact.id))
-    await amendOne(context, tx, factTable, earlier, "update", { validTo, supersededBy });
+  const [{ validTo, supersededBy } = fact] = await findRecords(tx, factTable, EVERYTHING, [fact.id]);
+  const ended = await selectRecords(tx, factTable, sql`t.superseded_by = ${fact.id} and t.state = 'active'`);
+  await amendEach(context, tx, factTable, ended, "update", { validTo, supersededBy });
 }
 
 /** For what was never true. */

@@ -16,6 +16,9 @@ export interface FactFilter {
   project?: string | null;
   /** Those that held at some time in this span. */
   during?: { from: number; to: number };
+  /** Global, or of this project. */
+  near?: string;
+  endedBy?: number;
   memories?: string[];
   withdrawn?: boolean;
 }
@@ -26,7 +29,7 @@ function among(keys: string[]): Sql {
 }
 
 function matching(viewer: Viewer, filter: FactFilter): Sql {
-  const { ids, subjects, predicate, objects, project, during, memories } = filter;
+  const { ids, subjects, predicate, objects, project, near, during, endedBy, memories } = filter;
   const byName = ids !== undefined || project !== undefined;
   return allOf(
     !filter.withdrawn && sql`t.state = 'active'`,
@@ -39,6 +42,8 @@ function matching(viewer: Viewer, filter: FactFilter): Sql {
     project !== undefined && (project === null ? sql`t.project is null` : sql`t.project = ${project}`),
     during && sql`t.valid_from is null or t.valid_from < ${during.to}`,
     during && sql`t.valid_to is null or t.valid_to > ${during.from}`,
+    near !== undefined && sql`t.project is null or t.project = ${near}`,
+    endedBy !== undefined && sql`t.valid_to <= ${endedBy}`,
     memories && sql`t.memory ${oneOf(memories)}`,
   );
 }
@@ -46,6 +51,7 @@ function matching(viewer: Viewer, filter: FactFilter): Sql {
 const ORDERS = {
   newest: "t.num desc",
   stored: "t.num",
+  lastEnded: "t.valid_to desc",
   timeline: "t.valid_from nulls first, t.num",
   important: "t.importance desc, t.num desc",
 };
@@ -116,4 +122,13 @@ export async function mergesVersion(db: Db): Promise<number> {
 /** Withdrawn ones too, oldest first. */
 export function listMerges(db: Db): Promise<Merge[]> {
   return selectRecords(db, mergeRecord, sql`1 = 1 order by t.time, t.id`);
+}
+
+/** Those of these keys that a fact which the viewer may see uses. */
+export function keysSeenBy(db: Db, viewer: Viewer, keys: string[]): Promise<string[]> {
+  return column(
+    db,
+    sql`select t.subject_key from facts t where ${matching(viewer, { subjects: keys })}
+    union select t.object_key from facts t where ${matching(viewer, { objects: keys })}`,
+  );
 }

@@ -13,7 +13,15 @@ import { required } from "../runtime/required.ts";
 import { parseWhen } from "../runtime/when.ts";
 import { oneLine } from "../text/inert.ts";
 import { aliasesOf } from "./aliases.ts";
-import { addFact, findFacts, invalidateFacts, type Recorded, requireFacts, retractFacts } from "./conflicts.ts";
+import {
+  addFact,
+  findFacts,
+  invalidateFacts,
+  MOST_CONFLICTS,
+  type Recorded,
+  requireFacts,
+  retractFacts,
+} from "./conflicts.ts";
 import type { Claim, Fact } from "./fact.ts";
 import { mergeEntities, unmergeEntity } from "./merges.ts";
 import { FactOutput, factOutput, renderFact } from "./output.ts";
@@ -49,6 +57,7 @@ const Output = z.object({
   changed: z.boolean().describe("False when the store said so already"),
   facts: z.array(FactOutput).describe("The fact that was added, or those that were ended or retracted"),
   conflicts: z.array(FactOutput.extend({ outcome: z.enum(["ended", "later", "unresolved"]) })),
+  more_conflicts: z.literal(true).optional().describe("Only the newest conflicts are listed"),
   link: LinkOutput.optional(),
   backups: z.array(z.string()).optional().describe("After a purge: backups that may still hold it"),
   batch: z.string(),
@@ -111,8 +120,14 @@ async function run(input: Input, context: Context): Promise<Output> {
   });
   if (action === "add") {
     const { fact, added, conflicts } = await add(context, input);
-    const reported = conflicts.map(({ fact: rival, outcome }) => ({ ...factOutput(context, aliases, rival), outcome }));
-    return { ...about([fact], added), conflicts: reported };
+    const reported = conflicts
+      .slice(-MOST_CONFLICTS)
+      .map(({ fact: rival, outcome }) => ({ ...factOutput(context, aliases, rival), outcome }));
+    return {
+      ...about([fact], added),
+      conflicts: reported,
+      ...(conflicts.length > MOST_CONFLICTS && { more_conflicts: true as const }),
+    };
   }
   if (action === "unmerge") return { ...blank, id: (await unmergeEntity(context, required(input, "subject")))[0]!.id };
   if (action === "merge")
@@ -158,6 +173,7 @@ function render(output: Output, view: View, given: () => Input): string {
     action === "retract" ? "Retracted:" : changed ? done : already,
     ...facts.map((fact) => renderFact(fact, view)),
     ...conflicts.map((conflict) => `Conflict. ${OUTCOMES[conflict.outcome]}\n${renderFact(conflict, view)}`),
+    ...(output.more_conflicts ? ["There are more conflicts. Ask for the subject's facts to see them."] : []),
   ].join("\n");
 }
 

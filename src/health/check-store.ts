@@ -10,6 +10,7 @@ import { Check } from "../runtime/check.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { findPassages } from "../search/search.ts";
+import { scheduleProblems } from "../sleep/schedule.ts";
 import { cleanText } from "../text/clean.ts";
 import { plural } from "../text/plural.ts";
 
@@ -97,6 +98,12 @@ export const checkStore = defineOperation({
     const checks = [
       ...(isOwner ? [await check("integrity", () => integrity(context))] : []),
       await check("keyword index", () => keywordIndex(context)),
+      ...scheduleProblems(context.config).map((detail) => ({
+        name: "sleep",
+        ok: false,
+        detail,
+        fix: "Set it with `haima config`.",
+      })),
       await check("round trip", () => roundTrip(context)),
       ...(isOwner ? await models(context) : []),
     ];

@@ -6,6 +6,7 @@ import { tally } from "../memories/tallies.ts";
 import { providersOf } from "../providers/service.ts";
 import { settingsState } from "../runtime/follow-settings.ts";
 import { defineOperation } from "../runtime/operation.ts";
+import { scheduleProblems } from "../sleep/schedule.ts";
 import { plural } from "../text/plural.ts";
 import { vaultProblems } from "../vault/follow.ts";
 import { countBacklog, downloadProgress, embedNow } from "../vectors/embed.ts";
@@ -45,6 +46,10 @@ export const status = defineOperation({
       ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
       ...(embeddings?.problems ?? []),
       ...vaultProblems(context),
+      ...scheduleProblems(context.config),
+      ...(db.isReadOnly
+        ? ["The disk is full or read-only, so nothing can be stored. Make room, then start haima again."]
+        : []),
       ...(settingsState(context).fault
         ? ["The settings were changed and cannot be read, so the earlier ones are in use. Run `haima config`."]
         : []),

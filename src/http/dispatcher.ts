@@ -4,9 +4,11 @@ import { operationNamed } from "../app/lookup.ts";
 import type { OperationName } from "../app/operations.ts";
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
+import { requireShallow } from "../base/input.ts";
 import type { Call } from "../client/connection.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { RequestOptions, Runtime } from "../runtime/context.ts";
+import { batchIdOf } from "../runtime/context.ts";
 import { callerFor } from "./callers.ts";
 import type { Log } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -46,7 +48,15 @@ export class Dispatcher {
       // A retry that reaches another server is run again there, and its derived ids make that add nothing.
       if ((await operationNamed(name)).access === "read" || !options.requestId)
         return this.#run(caller, name, input, options);
-      const key = derivedId("", caller.connection, caller.access, options.requestId, name, JSON.stringify(input));
+      requireShallow(input);
+      const key = derivedId(
+        "",
+        caller.connection,
+        caller.access,
+        batchIdOf(caller, options.requestId),
+        name,
+        JSON.stringify(input),
+      );
       const reply = this.#replies.get(key) ?? this.#runKeyed(caller, name, input, options);
       this.#replies.set(key, reply);
       reply.catch(() => this.#replies.delete(key));
@@ -58,7 +68,7 @@ export class Dispatcher {
   /** Ids follow from the agent and the request id, so another input under both would be dropped as a retry. */
   async #runKeyed(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {
     if (IN_PARTS.includes(name)) return this.#run(caller, name, input, options);
-    const key = derivedId("", caller.agent, options.requestId!, name);
+    const key = derivedId("", batchIdOf(caller, options.requestId!), name);
     const [first, given] = [this.#inputs.get(key), fingerprintOf(input)];
     if (first && first !== given) {
       throw new HaimaError(

@@ -19,9 +19,11 @@ import type { Link, LinkEnd } from "./link.ts";
 import { endAt } from "./link.ts";
 import { followLinks, linkId, newLink, removeLink, type Step, writeLink } from "./links.ts";
 import { currentVersionIds, listLinks } from "./sql.ts";
+import type { ReachedTopic } from "./tunnels.ts";
 import { isTunnel, type Topic, topicsOf, walkTopics } from "./tunnels.ts";
 
 const PREVIEW_TOKENS = 40;
+const PROJECTS_NAMED = 20;
 
 const Place = z.strictObject({ project: Label, topic: Name, memory: Label.optional() });
 const End = z.union([Label, Place]);
@@ -46,7 +48,8 @@ export type LinkOutput = z.output<typeof LinkOutput>;
 
 const TopicOutput = z.object({
   topic: z.string(),
-  projects: z.array(z.string()),
+  projects: z.array(z.string()).describe("Up to `limit` of them"),
+  project_count: z.int(),
   categories: z.array(z.enum(CATEGORIES)),
   count: z.int(),
   latest: z.string(),
@@ -78,6 +81,12 @@ async function endOf(context: Context, given: z.output<typeof End>): Promise<Lin
   const cut = given.lastIndexOf("/");
   const project = cut > 0 ? await projectToRead(context, given.slice(0, cut)) : undefined;
   return { project: project ?? null, topic: normaliseName(given.slice(cut + 1)), ...held };
+}
+
+function someOf(projects: string[], count: number): string {
+  return (
+    projects.slice(0, PROJECTS_NAMED).join(", ") + (count > PROJECTS_NAMED ? ` and ${count - PROJECTS_NAMED} more` : "")
+  );
 }
 
 function unknownEnd(name: string): HaimaError {
@@ -152,7 +161,7 @@ export const links = defineOperation({
     project: Label.optional().describe("Only what touches this project"),
     hops: z.int().min(0).max(10).default(1).describe("How far to follow"),
     all_topics: z.boolean().optional().describe("Also topics that one project holds alone"),
-    limit: z.int().min(1).max(10_000).default(50).describe("Most links, and most topics"),
+    limit: z.int().min(1).max(10_000).default(50).describe("Most links, topics, and projects of a topic"),
   }),
   output: LinksOutput,
   commands: [
@@ -166,7 +175,11 @@ export const links = defineOperation({
       ? await followLinks(context, start, hops, limit)
       : (await listLinks(context.db, context.caller, { project }, limit)).map((link) => ({ link }));
     const all = start?.memory ? [] : await topicsOf(context);
-    const topics: Topic[] = start ? walkTopics(all, start.topic, hops) : input.all_topics ? all : all.filter(isTunnel);
+    const topics: (Topic & Partial<ReachedTopic>)[] = start
+      ? walkTopics(all, start.topic, hops)
+      : input.all_topics
+        ? all
+        : all.filter(isTunnel);
     return {
       links: await Promise.all(
         steps.map(async ({ link, ...how }) => ({ ...(await linkOutput(context, link)), ...how })),
@@ -174,14 +187,20 @@ export const links = defineOperation({
       topics: topics
         .filter(({ projects }) => project === undefined || projects.includes(project))
         .slice(0, limit)
-        .map((topic) => ({ ...topic, latest: isoTime(topic.latest) })),
+        .map(({ projects, via, latest, ...topic }) => ({
+          ...topic,
+          projects: projects.slice(0, Math.max(limit, PROJECTS_NAMED)),
+          project_count: projects.length,
+          ...(via && { via: via.slice(0, Math.max(limit, PROJECTS_NAMED)) }),
+          latest: isoTime(latest),
+        })),
     };
   },
   render: ({ links, topics }) =>
     [
       ...links.map((link) => `[${link.id}]${link.hop ? ` hop ${link.hop}` : ""}\n${quote(describeLink(link))}`),
-      ...topics.map(({ topic, projects, count, hop }) =>
-        oneLine(`${hop ? `hop ${hop}: ` : ""}${topic} (${count}) in ${projects.join(", ")}`),
+      ...topics.map(({ topic, projects, project_count, count, hop }) =>
+        oneLine(`${hop ? `hop ${hop}: ` : ""}${topic} (${count}) in ${someOf(projects, project_count)}`),
       ),
     ].join("\n") || "No links.",
   shown: ({ links }) => links.flatMap(({ from, to }) => [from.memory ?? [], to.memory ?? []].flat()),
@@ -197,7 +216,12 @@ export const linksView: BrowseView = async (context, { filter: { project, topic 
   for (const tunnel of (await topicsOf(context)).filter(isTunnel)) {
     if ((project && !tunnel.projects.includes(project)) || (topic && tunnel.topic !== topic)) continue;
     const { projects, count } = tunnel;
-    items.push({ name: tunnel.topic, count, text: `tunnel between ${projects.join(", ")}`, details: { projects } });
+    items.push({
+      name: tunnel.topic,
+      count,
+      text: `tunnel between ${someOf(projects, projects.length)}`,
+      details: { projects: projects.slice(0, PROJECTS_NAMED) },
+    });
   }
   return items.slice(offset, offset + limit);
 };

@@ -17,13 +17,14 @@ export async function topicsOf({ db, caller }: Context): Promise<Topic[]> {
   const topics = new Map<string, Topic>();
   for (const { topic, project, category, count, latest } of await topicShares(db, caller)) {
     const entry = topics.get(fold(topic)) ?? { topic, projects: [], categories: [], count: 0, latest };
-    if (!entry.projects.includes(project)) entry.projects.push(project);
+    entry.projects.push(project);
     if (!entry.categories.includes(category)) entry.categories.push(category);
     topics.set(
       fold(topic),
       Object.assign(entry, { count: entry.count + count, latest: Math.max(entry.latest, latest) }),
     );
   }
+  for (const topic of topics.values()) topic.projects = [...new Set(topic.projects)];
   return [...topics.values()].sort((a, b) => b.count - a.count);
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { OperationName } from "../app/operations.ts";
 import { allOperations } from "../app/operations.ts";
 import { renderResult } from "../app/render.ts";
 import { HaimaError } from "../base/errors.ts";
@@ -6,12 +7,19 @@ import { advertisedSchema, type Tool } from "../client/tool.ts";
 import { COMPATIBLE_SETS } from "../compat/sets.ts";
 import { onlyReads } from "../runtime/operation.ts";
 
-function ownTools(): Tool[] {
+const AGENT_TOOLS: OperationName[] = ["register_agent", "agents", "working_state"];
+
+function ownTools(names?: OperationName[]): Tool[] {
   return allOperations().flatMap(([name, operation]): Tool[] => {
-    if (!operation.tool) return [];
-    const { description, fields, removes } = operation.tool;
+    if (names ? !names.includes(name) : !operation.tool) return [];
+    const {
+      description = operation.summary,
+      fields = Object.keys(operation.input.shape),
+      narrowed,
+      removes,
+    } = operation.tool ?? {};
     const inputSchema = advertisedSchema(
-      z.object(Object.fromEntries(fields.map((field) => [field, operation.input.shape[field]]))),
+      z.object(Object.fromEntries(fields.map((field) => [field, narrowed?.[field] ?? operation.input.shape[field]]))),
     );
     const run: Tool["run"] = async (input, { call, config }) => {
       const output = await call(name, input as never);
@@ -27,7 +35,11 @@ function ownTools(): Tool[] {
   });
 }
 
-const SETS: Record<string, () => Tool[] | Promise<Tool[]>> = { default: ownTools, ...COMPATIBLE_SETS };
+const SETS: Record<string, () => Tool[] | Promise<Tool[]>> = {
+  default: ownTools,
+  agents: () => ownTools(AGENT_TOOLS),
+  ...COMPATIBLE_SETS,
+};
 
 export const TOOL_SET_NAMES: string[] = [...Object.keys(SETS), "read-only"];
 

@@ -6,6 +6,7 @@ import type { View } from "../runtime/operation.ts";
 import { isoTime, parseRange } from "../runtime/when.ts";
 import { CATEGORIES } from "../text/classify.ts";
 import { oneLine } from "../text/inert.ts";
+import { cutLabel } from "../text/shorten.ts";
 import { dayOf } from "../text/time.ts";
 import { withContext } from "./contexts.ts";
 import { KINDS, type MemoryFilter, type MemoryHead, STATES } from "./memory.ts";
@@ -69,6 +70,7 @@ export const Attribution = z.object({
   title: z.string().optional(),
   url: z.string().optional().describe("Opens a page in Obsidian"),
   speaker: z.string().optional(),
+  corrected_by: z.string().optional().describe("The agent whose correction stands in place of the speaker's words"),
   conversation: z.string().optional(),
   pinned: z.literal(true).optional(),
   private: z.literal(true).optional(),
@@ -92,9 +94,10 @@ export function attributionOf(memory: MemoryHead, rivals?: Map<string, string>):
   };
   if (memory.supersededBy) attribution.superseded_by = memory.supersededBy;
   if (rivals?.has(id)) attribution.conflicts_with = rivals.get(id);
-  if (memory.title) attribution.title = memory.title;
+  if (memory.title) attribution.title = cutLabel(memory.title);
   if (kind === "page" && typeof memory.context?.url === "string") attribution.url = memory.context.url;
-  if (memory.speaker) attribution.speaker = memory.speaker;
+  if (memory.speaker) attribution.speaker = cutLabel(memory.speaker);
+  if (memory.speaker && memory.context?.corrects) attribution.corrected_by = agent;
   if (memory.conversation) attribution.conversation = memory.conversation;
   if (memory.pinned) attribution.pinned = true;
   if (memory.private) attribution.private = true;
@@ -109,7 +112,8 @@ export function headline(memory: Attribution, view: View, ...more: (string | fal
     memory.state === "superseded" && memory.superseded_by ? `superseded by ${memory.superseded_by}` : memory.state;
   const parts = [
     dayOf(Date.parse(memory.time), view.timeZone),
-    memory.speaker ?? memory.agent,
+    cutLabel(memory.speaker ?? memory.agent, 100),
+    memory.corrected_by && `corrected by ${memory.corrected_by}`,
     tail(memory.project),
     tail(memory.source),
     view.isShell && memory.url,

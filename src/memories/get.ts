@@ -1,24 +1,48 @@
 import * as z from "zod";
 import type { Readable } from "../records/kind.ts";
+import { lastChange } from "../records/log.ts";
 import { notFound, readRecord } from "../records/read.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
+import { defineService } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { quote } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import { fitTokens } from "../text/tokens.ts";
 import { Attribution, attributionOf, headline } from "./fields.ts";
+import type { MemoryHead } from "./memory.ts";
 import { ANY_STATE, DEFAULT_IMPORTANCE } from "./memory.ts";
 import { sonarLine } from "./sonar.ts";
 import { listHeads, listMemories, predecessorsOf, rivalCorrections } from "./sql.ts";
 
-async function readConversation({ db, caller, config }: Context, id: string): Promise<Readable | undefined> {
-  const messages = await listMemories(db, caller, { chat: id }, { order: "oldest" });
-  const lines = messages.map(({ time, speaker, text }) => `${dayOf(time, config.time_zone)} ${speaker}: ${text}`);
-  return lines.length > 0
-    ? { id: messages[0]!.conversation!, kind: "conversation", text: lines.join("\n\n") }
-    : undefined;
+const CONTEXT_CHARACTERS = 4_000;
+
+/** A reader asks for one page after another, and each would cost the whole conversation. */
+const lastRead = defineService((): { key?: string; conversation?: Readable } => ({}));
+
+async function readConversation(context: Context, id: string): Promise<Readable | undefined> {
+  const { db, caller, config } = context;
+  const [kept, key] = [lastRead(context), JSON.stringify([id, caller, config.time_zone, await lastChange(db)])];
+  if (kept.key === key) return kept.conversation;
+  const messages = await listMemories(db, caller, { chat: id }, { order: "spoken" });
+  const text = messages
+    .map(({ time, speaker, text }) => `${dayOf(time, config.time_zone)} ${speaker}: ${text}`)
+    .join("\n\n");
+  const conversation = messages[0] && { id: messages[0].conversation!, kind: "conversation", text };
+  return Object.assign(kept, { key, conversation }).conversation;
+}
+
+/** The keys that fit beside a page of text. `list_memories` gives them all. */
+function contextWithin(context: MemoryHead["context"], budget: number): MemoryHead["context"] {
+  let room = Math.max(CONTEXT_CHARACTERS, budget * 4);
+  const entries = Object.entries(context ?? {}).map((entry) => {
+    const size = JSON.stringify(entry).length;
+    if (size > room) return [entry[0], `(${size} characters)`];
+    room -= size;
+    return entry;
+  });
+  return context && Object.fromEntries(entries);
 }
 
 export async function readById(context: Context, id: string): Promise<Readable> {
@@ -61,7 +85,10 @@ export const get = defineOperation({
     if (!memory) return page;
     const supersedes = (await predecessorsOf(context.db, context.caller, memory.id)).map((head) => head.id);
     const rivals = await rivalCorrections(context.db, context.caller, [memory]);
-    return { ...page, memory: { ...attributionOf(memory, rivals), context: memory.context, supersedes } };
+    return {
+      ...page,
+      memory: { ...attributionOf(memory, rivals), context: contextWithin(memory.context, budget), supersedes },
+    };
   },
   render: ({ id, kind, text, memory, remaining, next_offset }, view) =>
     [

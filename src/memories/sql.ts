@@ -24,6 +24,7 @@ export function toHead<Rest>(row: HeadRow<Rest>): MemoryHead & Rest {
 const ORDERS = {
   newest: "m.time desc, m.num desc",
   oldest: "m.time, m.num",
+  spoken: "m.time, m.position, m.num",
   stored: "m.num",
   important: "m.importance desc, m.time desc, m.num desc",
 };

@@ -70,7 +70,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
 });
 
 /** The ids that a correction replaced. They travel in its context, so that every store can tell rival corrections. */
-function correctedBy(context: Memory["context"]): string[] {
+export function correctedBy(context: Memory["context"]): string[] {
   return Array.isArray(context?.corrects) ? [...new Set(context.corrects.map(String))] : [];
 }
 

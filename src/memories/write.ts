@@ -11,7 +11,9 @@ import type { Amendment } from "../records/write.ts";
 import { addRecords, amend } from "../records/write.ts";
 import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
+import { isPlausibleTime } from "../runtime/when.ts";
 import { cleanText, cleanValue } from "../text/clean.ts";
+import { cutLabel } from "../text/shorten.ts";
 import { lastPositions, saveConversations, titleDigest } from "./conversations.ts";
 import {
   ANY_STATE,
@@ -23,7 +25,9 @@ import {
 } from "./memory.ts";
 import { insertPassages } from "./passages.ts";
 import { listHeads, versionsOf } from "./sql.ts";
-import { memoryTable } from "./table.ts";
+import { correctedBy, memoryTable } from "./table.ts";
+
+const MOST_TAGS = 200;
 
 export interface Written {
   id: string;
@@ -32,6 +36,8 @@ export interface Written {
   /** How many secrets were redacted from it. */
   secrets: number;
   superseded: number;
+  /** A correction of the version before it, which is current too. */
+  correction?: string;
 }
 
 export interface WriteOptions {
@@ -45,28 +51,34 @@ export interface WriteOptions {
 type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
   Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number };
 
+async function cleanLabel(label: string | null | undefined): Promise<string | null> {
+  return label ? cutLabel(await cleanValue(label)) : null;
+}
+
 async function clean(context: Context, draft: Draft): Promise<Clean> {
   const { text, secrets } = await cleanText(draft.text);
   const identity = draft.origin ?? draft.key;
   const project = draft.project ?? null;
   requireProject(context.caller, project);
+  const tags = draft.tags?.length ? await cleanValue(draft.tags.slice(0, MOST_TAGS)) : [];
+  const timeOf = (time = Number.NaN): number => Math.round(isPlausibleTime(time) ? time : context.batch.time);
   return {
     id: draft.id ?? (identity ? derivedId("m", identity, text) : context.newId("m")),
     kind: draft.kind,
     state: draft.state ?? "active",
     supersededBy: draft.supersededBy ?? null,
     origin: draft.origin ?? null,
-    title: draft.title ? await cleanValue(draft.title) : null,
+    title: await cleanLabel(draft.title),
     project,
     topic: draft.topic && normaliseName(draft.topic),
     category: draft.category,
     agent: normaliseName(draft.agent ?? context.caller.agent),
-    speaker: draft.speaker?.replaceAll("\0", "") || null,
+    speaker: cutLabel(draft.speaker?.replaceAll("\0", "") ?? "") || null,
     conversation: draft.conversation ?? null,
     source: draft.source ?? null,
-    time: Math.round(draft.time ?? context.batch.time),
-    storedAt: Math.round(draft.storedAt ?? context.batch.time),
-    tags: draft.tags?.length ? [...new Set((await cleanValue(draft.tags)).map(normaliseName).filter(Boolean))] : [],
+    time: timeOf(draft.time),
+    storedAt: timeOf(draft.storedAt),
+    tags: [...new Set(tags.map((tag) => normaliseName(cutLabel(tag))).filter(Boolean))],
     importance: draft.importance ?? DEFAULT_IMPORTANCE,
     pinned: draft.pinned ?? false,
     private: draft.private ?? false,
@@ -105,10 +117,16 @@ async function insert(
     allocate(tx, "memories", fresh.length),
     allocate(tx, "passages", segment.span),
   ]);
+  const ids = fresh.flatMap(({ conversation, context }) => (conversation ? correctedBy(context) : []));
+  const corrected = ids.length > 0 ? await listHeads(tx, EVERYTHING, { ids, states: ANY_STATE }) : [];
   const memories = fresh.map((memory, index) => {
     const { passages, topic, category } = analysed[index]!;
-    const position = memory.conversation ? (positions.get(memory.conversation) ?? -1) + 1 : null;
-    if (memory.conversation) positions.set(memory.conversation, position!);
+    const { conversation } = memory;
+    const old = corrected.find(
+      (head) => head.conversation === conversation && correctedBy(memory.context).includes(head.id),
+    );
+    const position = old?.position ?? (conversation ? (positions.get(conversation) ?? -1) + 1 : null);
+    if (conversation && !old) positions.set(conversation, position!);
     return {
       ...memory,
       num: firstNum + index,
@@ -154,7 +172,8 @@ async function outcomesOf(
     const returns = isCurrent && known && (known.state === "withdrawn" || wasEditedAway);
     if (returns) amendments.push({ record: known, action: "restore", patch: { state: "active", supersededBy: null } });
     const isAdded = uncounted.delete(id) || returns;
-    const replaced = isAdded && isCurrent ? siblings.filter((head) => head.id !== id && head.state === "active") : [];
+    const others = isAdded && isCurrent ? siblings.filter((head) => head.id !== id) : [];
+    const replaced = others.filter((head) => head.state === "active");
     for (const memory of replaced)
       amendments.push({ record: memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
     const heir =
@@ -167,7 +186,9 @@ async function outcomesOf(
         : known?.state === "forgotten"
           ? "forgotten"
           : "unchanged";
-    return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length };
+    const last = others.at(-1)?.supersededBy;
+    const correction = last && !siblings.some((head) => head.id === last) ? last : undefined;
+    return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length, correction };
   });
   return { written, amendments };
 }
@@ -189,7 +210,7 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
   const conversations = [...new Set(memories.flatMap((memory) => memory.conversation ?? []))].map(
     (id): Conversation => ({ id, title: null }),
   );
-  for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanValue(title) });
+  for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanLabel(title) });
   await dropPurgedTitles(context.db, [...conversations, ...memories.filter(({ conversation }) => conversation)]);
   for (;;) {
     const { fresh } = await plan(context.db, memories);

@@ -61,7 +61,8 @@ export class Outbox {
     const previous = this.#latest;
     this.#latest = this.#destination
       .send({ ...this.#filing, ...extra, files: this.#files }, previous)
-      .then(({ batch, ...counts }) => {
+      .then(({ batch, warnings = [], ...counts }) => {
+        if (warnings.length > 0) this.total.warnings = [...(this.total.warnings ?? []), ...warnings];
         this.total.batch = batch;
         for (const [name, count] of Object.entries(counts)) this.total[name as keyof typeof counts] += count;
       });

@@ -250,7 +250,7 @@ export async function mine(
       error.next,
     );
   }
-  const { forgotten, unchanged, batch, ...counts } = outbox.total;
+  const { forgotten, unchanged, batch, warnings = [], ...counts } = outbox.total;
   miner.skip("forgotten earlier", forgotten);
   const skipped = Object.values(report.reasons).reduce((sum, count) => sum + count, 0);
   const dry_run = request.filing.dry_run ?? false;
@@ -259,7 +259,7 @@ export async function mine(
     unchanged: unchanged + kept,
     skipped,
     ...report,
-    warnings: report.warnings.slice(0, MOST_LISTED),
+    warnings: [...warnings, ...report.warnings].slice(0, MOST_LISTED),
     batch: dry_run ? null : batch || null,
     dry_run,
   };

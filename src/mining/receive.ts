@@ -77,7 +77,9 @@ async function editedAway(
   const newest =
     record.key === undefined ? 0 : record.messages.reduce((latest, { time }) => Math.max(latest, time ?? 0), 0);
   const stored = await listHeads(tx, context.caller, { chat: conversation });
-  return stored.filter(({ id, time }) => !current.has(id) && (newest === 0 || time <= newest));
+  return stored.filter(
+    ({ id, time, context }) => !current.has(id) && !context?.corrects && (newest === 0 || time <= newest),
+  );
 }
 
 /** An edit can turn a note into a chat, or a chat into a note. What the file was before is then an old version. */
@@ -164,6 +166,11 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     : await writeMemories(context, drafts, { conversations, after, alongside });
   if (upload.last && !upload.dry_run) await settleIndex(context);
 
+  const warnings = written.flatMap(({ id, correction }, at) =>
+    correction
+      ? `${drafts[at]!.source} changed after ${correction} corrected it, so ${id} is current too. Supersede or forget the wrong one.`
+      : [],
+  );
   const count = (...outcomes: Written["outcome"][]): number =>
     written.filter(({ outcome }) => outcomes.includes(outcome)).length;
   return {
@@ -173,6 +180,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     forgotten: count("forgotten", "purged"),
     pruned: upload.dry_run ? (upload.removed?.length ?? 0) : pruned,
     secrets: written.reduce((sum, one) => sum + one.secrets, 0),
+    ...(warnings.length > 0 && { warnings }),
     batch: context.batch.id,
   };
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../base/errors.ts";
 
-const place = { project: z.string().optional(), branch: z.string().optional(), directory: z.string().optional() };
+const Path = z.string().max(10_000);
+const place = { project: Path.optional(), branch: Path.optional(), directory: Path.optional() };
 
 const Document = z.object({
   kind: z.literal("document"),
@@ -32,7 +33,7 @@ const Conversation = z.object({
 
 /** What was read from one file, or the next part of it. Times are epoch milliseconds. */
 export const UploadedFile = z.object({
-  path: z.string().min(1),
+  path: Path.min(1),
   modified: z.number(),
   records: z.array(z.discriminatedUnion("kind", [Document, Conversation])),
   cursor: z.string().nullable(),
@@ -66,6 +67,7 @@ export const Receipt = z.object({
   forgotten: z.int().describe("Left out because they were forgotten or purged"),
   pruned: z.int(),
   secrets: z.int(),
+  warnings: z.array(z.string()).optional(),
   batch: z.string(),
 });
 export type Receipt = z.output<typeof Receipt>;

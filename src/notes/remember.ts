@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
+import { listFacts } from "../facts/sql.ts";
+import { statementOf } from "../facts/validity.ts";
 import { Attribution, attributionOf, headline } from "../memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
 import { listHeads, requireMemories } from "../memories/sql.ts";
@@ -10,12 +12,12 @@ import { projectToWrite } from "../projects/names.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
-import { Label, Name, Tags } from "../runtime/fields.ts";
+import { Extras, Label, Name, Tags } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { parseWhen } from "../runtime/when.ts";
 import { CATEGORIES } from "../text/classify.ts";
 import { cleanText } from "../text/clean.ts";
-import { quote } from "../text/inert.ts";
+import { oneLine, quote } from "../text/inert.ts";
 import { mentionsIn } from "../text/mentions.ts";
 import { plural } from "../text/plural.ts";
 import { embeddingOutage } from "../vectors/health.ts";
@@ -39,7 +41,7 @@ const Input = z.strictObject({
   chat: Label.optional().describe("The conversation that it was said in"),
   time: Label.optional().describe("When it happened or was said; default now"),
   source: Label.optional().describe("Where it came from"),
-  context: z.record(z.string(), z.unknown()).optional().describe("Your own keys, as JSON"),
+  context: Extras.optional().describe("Your own keys, as JSON"),
 });
 
 async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
@@ -47,16 +49,17 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
   const { directory, project: repository, branch, platform } = context.caller.place;
   const project = await projectToWrite(context, input.global ? null : (input.project ?? old?.project));
   const isPrivate = input.private ?? old?.private;
+  const said = old?.kind === "message" && !chat ? old : undefined;
   return {
     id: context.newId("m"),
-    kind: speaker || chat ? "message" : input.kind,
+    kind: speaker || chat || said ? "message" : input.kind,
     text,
     project,
     category,
-    source: source && (await cleanText(source)).text,
-    speaker: speaker ?? (chat && context.caller.agent),
-    conversation: chat && derivedId("c", project, isPrivate ? context.caller.agent : "", chat),
-    time: input.time === undefined ? undefined : parseWhen(context, "time", input.time).from,
+    source: source ? (await cleanText(source)).text : old?.kind === "document" ? undefined : old?.source,
+    speaker: speaker ?? said?.speaker ?? (chat && context.caller.agent),
+    conversation: chat ? derivedId("c", project, isPrivate ? context.caller.agent : "", chat) : said?.conversation,
+    time: input.time === undefined ? said?.time : parseWhen(context, "time", input.time).from,
     // A correction stands where the original stood, unless told otherwise.
     topic: input.topic ?? old?.topic,
     tags: input.tags ?? old?.tags,
@@ -102,6 +105,10 @@ export const remember = defineOperation({
     secrets: z.int().describe("How many were redacted"),
     batch: z.string(),
     similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
+    fallen_facts: z
+      .array(z.string())
+      .optional()
+      .describe("Facts that rested on what this corrects, and no longer hold"),
     degraded: z.string().optional(),
   }),
   tool: {
@@ -116,8 +123,9 @@ export const remember = defineOperation({
     const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
     const draft = await draftOf(context, input, old);
     if (old) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
+    const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
     const [written] = await writeMemories(context, [draft], {
-      conversations: draft.conversation ? [{ id: draft.conversation, title: input.chat! }] : [],
+      conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
       async alongside(tx) {
         const replaced = supersedes.length > 0 ? await requireMemories(context, tx, supersedes) : [];
         for (const memory of replaced) requireCurrent(memory, draft);
@@ -130,19 +138,28 @@ export const remember = defineOperation({
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
     const replaced = await probablyReplaced(context, memory, input.text);
     const similar = replaced.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
+    const standing = resting.length > 0 ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
+    const fallen = resting.filter(({ id }) => !standing.some((fact) => fact.id === id));
     const degraded = await embeddingOutage(context);
     return {
       ...attributionOf(memory),
       secrets: written!.secrets,
       batch: context.batch.id,
       similar,
+      ...(fallen.length > 0 && { fallen_facts: fallen.map((fact) => statementOf(fact, context.config.time_zone)) }),
       ...(degraded && { degraded }),
     };
   },
-  render: ({ id, project, topic, category, secrets, similar, degraded }, view) =>
+  render: ({ id, project, topic, category, secrets, similar, fallen_facts, degraded }, view) =>
     [
       `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
       ...(degraded ? [degraded] : []),
+      ...(fallen_facts
+        ? [
+            "These facts rested on the old text. Record again any that still holds:",
+            ...fallen_facts.map((fact) => quote(oneLine(fact))),
+          ]
+        : []),
       ...(similar.length > 0 ? [`It may replace these. If so, repeat this call with their ids in supersedes.`] : []),
       ...similar.map((memory) => `${headline(memory, view)}\n${quote(memory.text)}`),
     ].join("\n"),

@@ -32,7 +32,9 @@ function resolve(
   const folded = fold(name);
   const exact =
     projects.find((project) => project.name === name) ?? projects.find((project) => project.folded === folded);
-  if (exact) return afterMerges(projects, exact.name);
+  const merged = exact && afterMerges(projects, exact.name);
+  // A limited token is not told what another project is called.
+  if (merged) return (caller.projects?.includes(merged) ?? true) ? merged : name;
   const near = [caller.place.project ?? [], caller.projects ?? []].flat().find((own) => isShortFor(name, own));
   if (near) return near;
   const open =

@@ -34,7 +34,8 @@ export function createHome(home: string): void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     // Appending nothing creates a file without ever emptying one that another process has just written.
-    writeFileSync(join(home, "identity.txt"), "", { flag: "a", mode: 0o600 });
+    if (!existsSync(join(home, "identity.txt")))
+      writeFileSync(join(home, "identity.txt"), "", { flag: "a", mode: 0o600 });
     if (!existsSync(configPath(home))) writeFileSync(configPath(home), TEMPLATE, { flag: "a", mode: 0o600 });
   } catch (error) {
     const next = "Check its permissions, or point HAIMA_HOME at another folder.";

@@ -54,14 +54,18 @@ export function defineService<Service>(
   };
 }
 
+/** With the agent and its token's limit in it, no caller can write into another's batch by choosing its request id. */
+export function batchIdOf({ agent, projects = [] }: Caller, requestId: string): string {
+  return derivedId("b", agent, requestId, ...projects);
+}
+
 export function createContext(
   runtime: Runtime,
   caller: Caller,
   operation: string,
   options: RequestOptions = {},
 ): Context {
-  // With the agent in it, no caller can write into another's batch by choosing its request id.
-  const id = options.requestId ? derivedId("b", caller.agent, options.requestId) : randomId("b");
+  const id = options.requestId ? batchIdOf(caller, options.requestId) : randomId("b");
   let made = 0;
   return {
     ...runtime,

@@ -16,3 +16,10 @@ export const Tags = z
   .array(Name)
   .max(100)
   .overwrite((tags) => tags.flatMap((tag) => tag.split(/\s*[,、]\s*/)).filter(Boolean));
+
+const LONGEST_EXTRAS = 100_000;
+
+/** A caller's own keys. */
+export const Extras = z
+  .record(z.string(), z.unknown())
+  .refine((value) => JSON.stringify(value).length <= LONGEST_EXTRAS, `is over ${LONGEST_EXTRAS} characters`);

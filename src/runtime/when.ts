@@ -36,3 +36,8 @@ export function parseRange(
 export function isoTime(time: number): string {
   return new Date(time).toISOString().replace(".000Z", "Z");
 }
+
+/** In the years 1 to 9999, which every reader of a date can show. */
+export function isPlausibleTime(time: number): boolean {
+  return time >= -62_135_596_800_000 && time < 253_402_214_400_000;
+}

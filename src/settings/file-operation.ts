@@ -7,7 +7,7 @@ import { saveConfigText } from "../runtime/config-file.ts";
 import type { Context } from "../runtime/context.ts";
 import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { withinReach } from "./reach.ts";
+import { beforeSaving } from "./consequences.ts";
 
 const LONGEST_FILE = 200_000;
 
@@ -32,7 +32,7 @@ async function save(context: Context, text: string, version: string | undefined)
   if (whole === undefined) {
     throw new HaimaError("INVALID_INPUT", "text: a hidden value has left its key.", "Put it back, or type the value.");
   }
-  await saveConfigText(home, whole, withinReach(context));
+  await saveConfigText(home, whole, beforeSaving(context.config, context.caller));
 }
 
 export const settingsFile = defineOperation({

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import type { Caller } from "../runtime/caller.ts";
 import { loadConfig, settingKeys, valueAt } from "../runtime/config.ts";
-import { requireSetting, type SettingsCheck, saveSettings } from "../runtime/config-file.ts";
+import { requireSetting, saveSettings } from "../runtime/config-file.ts";
 import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import type { Config } from "../runtime/settings.ts";
-import { withinReach } from "./reach.ts";
+import { beforeSaving } from "./consequences.ts";
 
 export const HIDDEN = "(hidden)";
 /** These describe the client, so they are set on its machine even when a server holds the store. */
@@ -30,10 +31,12 @@ const Output = z.object({
 
 async function configure(
   { key, value, unset }: z.output<typeof Input>,
-  { home, environment }: Config,
-  check?: SettingsCheck,
+  config: Config,
+  caller?: Caller,
 ): Promise<z.output<typeof Output>> {
-  if (key && (unset || value !== undefined)) await saveSettings(home, { [key]: unset ? undefined : value }, check);
+  const { home, environment } = config;
+  if (key && (unset || value !== undefined))
+    await saveSettings(home, { [key]: unset ? undefined : value }, beforeSaving(config, caller));
   const current = await loadConfig(environment);
   const settings = (key ? [requireSetting(key)] : settingKeys()).map(({ path, description, env, secret }) => {
     const held = valueAt(current, path) ?? null;
@@ -54,7 +57,7 @@ export const config = defineOperation({
   input: Input,
   output: Output,
   commands: [{ path: "config", args: ["key", "value"] }],
-  run: (input, context) => configure(input, context.config, withinReach(context)),
+  run: (input, context) => configure(input, context.config, context.caller),
   // Needing no store, it can still mend a wrong `database_url` or `url`.
   onClient: (input, client) =>
     client.isRemote && !CLIENT_KEYS.test(input.key ?? "") ? undefined : configure(input, client.config),

@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
 import { HaimaError } from "../base/errors.ts";
 import { valueAt } from "../runtime/config.ts";
-import type { SettingsCheck } from "../runtime/config-file.ts";
-import type { Context } from "../runtime/context.ts";
 import { expandPath } from "../runtime/home.ts";
-import type { Settings } from "../runtime/settings.ts";
+import type { Config, Settings } from "../runtime/settings.ts";
 
 /** Each would let a caller read any file, or run any program. */
 const SET_ON_THE_MACHINE = ["roots", "llm.command", "models.directory"];
 
-function foldersOf({ vault, embeddings, rerank }: Settings, { config }: Context): string[] {
+function foldersOf({ vault, embeddings, rerank }: Settings, config: Config): string[] {
   const expand = (path: string): string => expandPath(path, config.environment, config.home);
   const vaults = [vault.path ?? [], vault.attached.map(({ path }) => path)].flat().map(expand);
   const models = [embeddings.model ?? [], rerank.model ?? []].flat();
@@ -20,17 +18,18 @@ function foldersOf({ vault, embeddings, rerank }: Settings, { config }: Context)
 }
 
 /** Keeps a remote owner from reaching outside the allowed roots by way of a setting. */
-export function withinReach(context: Context): SettingsCheck {
-  return async (before, after) => {
-    const { roots } = context.caller;
-    if (!roots) return;
-    const read = (settings: Settings, key: string): string => JSON.stringify(valueAt(settings, key.split(".")));
-    const changed = SET_ON_THE_MACHINE.find((key) => read(before, key) !== read(after, key));
-    if (changed) {
-      throw new HaimaError("FORBIDDEN", `${changed} cannot be changed remotely.`, "Set it on the server's machine.");
-    }
-    const { allowedPath } = await import("../sources/walk.ts");
-    const known = foldersOf(before, context);
-    for (const folder of foldersOf(after, context)) if (!known.includes(folder)) allowedPath(folder, roots);
-  };
+export async function requireWithinReach(
+  config: Config,
+  roots: string[],
+  before: Settings,
+  after: Settings,
+): Promise<void> {
+  const read = (settings: Settings, key: string): string => JSON.stringify(valueAt(settings, key.split(".")));
+  const changed = SET_ON_THE_MACHINE.find((key) => read(before, key) !== read(after, key));
+  if (changed) {
+    throw new HaimaError("FORBIDDEN", `${changed} cannot be changed remotely.`, "Set it on the server's machine.");
+  }
+  const { allowedPath } = await import("../sources/walk.ts");
+  const known = foldersOf(before, config);
+  for (const folder of foldersOf(after, config)) if (!known.includes(folder)) allowedPath(folder, roots);
 }

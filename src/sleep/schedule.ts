@@ -73,3 +73,13 @@ export async function hasWork(runtime: Runtime, watermark: string | null): Promi
     (marks.waitingSince !== null && deepTrigger(config, await situationOf(db, marks), now()) !== undefined)
   );
 }
+
+/** For a schedule that was typed into the file. */
+export function scheduleProblems(config: Config): string[] {
+  try {
+    nextNight(config, 0);
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}

@@ -81,6 +81,8 @@ export const task = defineOperation({
   tool: {
     description: "Hand work between agents. state: read, or set by note, your private scratchpad.",
     fields: ["action", "id", "title", "description", "assignee", "priority", "criteria", "status", "note"],
+    // `register` is `register_agent` now, and is still accepted.
+    narrowed: { action: z.enum(ACTIONS).exclude(["register"]).optional() },
   },
   commands: [
     {

@@ -9,7 +9,7 @@ import { parseTime } from "../text/time.ts";
 import { isOn, listOf, property, splitFrontMatter, textOf } from "./front-matter.ts";
 import { inlineTags } from "./markdown.ts";
 import { keyOf, projectFolder, titleOf } from "./names.ts";
-import { OCEAN, type PageType } from "./page.ts";
+import { OCEAN, type PageType, PERSON } from "./page.ts";
 import { parseTide } from "./tide.ts";
 import { fileOf, isUnder, obsidianUrl, upkeepContext, type Vault } from "./vaults.ts";
 import { linksOf } from "./wikilinks.ts";
@@ -99,7 +99,8 @@ export async function describePage(
     .map((tag) => normaliseName(tag.replace(/^#/, "")))
     // As in Obsidian, #a finds #a/b.
     .flatMap((tag) => tag.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/")));
-  const isPrivate = isOn(property(properties, "private"));
+  // Until a person has approved a skill, it is that person's alone.
+  const isPrivate = type === "proposal" || isOn(property(properties, "private"));
   // In someone's own vault, `pinned` and `project` mean what they please.
   const isPinned = isOwn && type !== "proposal" && isOn(property(properties, "pinned"));
   const draft: Draft = {
@@ -115,7 +116,7 @@ export async function describePage(
     importance: type === "tide" ? TIDE_IMPORTANCE : type === "archive" ? ARCHIVE_IMPORTANCE : undefined,
     pinned: isPinned,
     private: isPrivate,
-    agent: isPrivate ? (field("agent") ?? "user") : undefined,
+    agent: type === "proposal" ? PERSON : isPrivate ? (field("agent") ?? PERSON) : undefined,
     context: {
       url: obsidianUrl(vault, path),
       ...(aliases.length > 0 && { aliases }),

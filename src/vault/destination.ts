@@ -6,7 +6,7 @@ import type { Context } from "../runtime/context.ts";
 import { filingOf, PROPOSALS, projectFinder, SKILLS } from "./describe.ts";
 import { FOLDERS } from "./layout.ts";
 import { isWholePath, partsOf, pathOf, projectFolder } from "./names.ts";
-import { OCEAN, type Page, type PagePlace, type PageType, pageName } from "./page.ts";
+import { OCEAN, type Page, type PagePlace, type PageType, pageName, skillsAreClosed } from "./page.ts";
 import { pageRows } from "./page-sql.ts";
 import { findPage, pagesNamed } from "./read.ts";
 import { isUnder, NOT_PAGES, requireVault, vaultNamed } from "./vaults.ts";
@@ -68,7 +68,7 @@ async function existingPage(
 export async function requireOpen(context: Context, { vault, path }: PagePlace): Promise<void> {
   const { db, caller } = context;
   if (vault === OCEAN && caller.access !== "owner" && [SKILLS, PROPOSALS].some((folder) => isUnder(path, folder)))
-    throw new HaimaError("FORBIDDEN", "Only a person may change skills.", 'Propose one with type "skill".');
+    throw skillsAreClosed();
   const ids = (await pageRows(db, { vault, paths: [path] })).flatMap(({ stamp, memory }) => (stamp ? memory : []));
   if (ids.length > (await listHeads(db, caller, { ids, states: ANY_STATE })).length)
     throw new HaimaError("FORBIDDEN", `The name ${pageName({ vault, path })} is taken.`, "Choose another name.");

@@ -32,6 +32,8 @@ export interface PageEdit extends PagePlace {
   /** For an edit that comes from another store. */
   merged?: Change["merged"];
   createdAt?: number;
+  /** For a page that comes back under the id that it had. */
+  id?: string;
 }
 
 export const OUTCOMES = ["created", "changed", "moved", "deleted", "unchanged", "queued"] as const;
@@ -101,7 +103,7 @@ async function attempt(
     stamp: "",
     time: context.now(),
     createdAt: edit.createdAt,
-    id: erases ? context.newId("p") : undefined,
+    id: erases ? context.newId("p") : edit.id,
   };
   let id: string | null = null;
   const finish = async (tx: Db, { rows: [row], logged, wasPurged }: Saved): Promise<void> => {

@@ -1,3 +1,4 @@
+import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
 import type { Memory } from "../memories/memory.ts";
 
@@ -36,4 +37,11 @@ export interface TravellingPage {
   earlier: string[];
   /** Null when it was deleted. */
   text: string | null;
+}
+
+/** The agent name of the person at the command line. */
+export const PERSON = "user";
+
+export function skillsAreClosed(): HaimaError {
+  return new HaimaError("FORBIDDEN", "Only a person may change skills.", 'Propose one with type "skill".');
 }

@@ -25,9 +25,11 @@ export async function findPage(context: Context, reference: string): Promise<{ p
   const { db, caller } = context;
   const from = { project: caller.place.project };
   const [version] = await listHeads(db, caller, { ids: [reference], states: ANY_STATE });
-  const [whole] = version?.origin
-    ? await namedPages(context, { pages: [version.origin] })
-    : await pagesNamed(context, reference, from);
+  const named = await (version?.origin
+    ? namedPages(context, { pages: [version.origin] })
+    : pagesNamed(context, reference, from));
+  // No page that an agent writes can take the name of an approved skill.
+  const whole = (!/[/\\:]/.test(reference) && named.find(({ type }) => type === "skill")) || named[0];
   if (whole) return { page: whole, text: whole.text };
   const { target, anchor } = parseReference(reference);
   const [page] = target === reference ? [] : await pagesNamed(context, target, from);

@@ -7,6 +7,8 @@ import type { RecordKind } from "../records/kind.ts";
 import { defineRecord } from "../records/kind.ts";
 import { visibleTo } from "../records/visibility.ts";
 import type { TravellingPage } from "./page.ts";
+import { skillsAreClosed } from "./page.ts";
+import { pageRows } from "./page-sql.ts";
 
 /** Its file owns a page, so it has its own ways, which are loaded when they are needed. */
 export const pageRecord: RecordKind<TravellingPage> = defineRecord<TravellingPage>({
@@ -28,6 +30,11 @@ export const pageRecord: RecordKind<TravellingPage> = defineRecord<TravellingPag
   list: async (context, scope, after) => (await import("./exchange.ts")).exportPages(context, scope, after),
   merge: async (context, incoming, dryRun) => (await import("./exchange.ts")).mergePages(context, incoming, dryRun),
   entombed: async (context, tombstones) => (await import("./exchange.ts")).entombedPages(context, tombstones),
+  async onChange({ caller }, tx, kind, amendments) {
+    const memories = amendments.flatMap(({ record }) => (record.kind === "page" ? (record.id as string) : []));
+    if (caller.access === "owner" || kind.name !== "memory" || memories.length === 0) return;
+    if ((await pageRows(tx, { memories, types: ["skill"] })).length > 0) throw skillsAreClosed();
+  },
   beforePurge: async (context, kind, records) =>
     kind.name === "memory" ? (await import("./purge.ts")).purgePages(context, records as unknown as Memory[]) : [],
 });

@@ -1,6 +1,4 @@
 import { HaimaError } from "../base/errors.ts";
-import { ANY_STATE } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
 import { projectToWrite } from "../projects/names.ts";
 import type { Context } from "../runtime/context.ts";
 import { fold } from "../text/fold.ts";
@@ -11,8 +9,8 @@ import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
 import { property, splitFrontMatter, textOf, withFrontMatter } from "./front-matter.ts";
 import { partsOf, pathOf, withoutExtension } from "./names.ts";
-import { OCEAN, type Page } from "./page.ts";
-import { listPages, pageRows } from "./page-sql.ts";
+import { OCEAN, type Page, PERSON } from "./page.ts";
+import { listPages } from "./page-sql.ts";
 import { ownership, plainText } from "./write.ts";
 
 const DESCRIPTION_TOKENS = 40;
@@ -32,7 +30,10 @@ function describeSkill({ text }: Page): string {
 
 export async function listSkills({ db, caller }: Context, type: "skill" | "proposal"): Promise<Skill[]> {
   const skills = new Map<string, Page[]>();
-  for (const page of await listPages(db, caller, { types: [type] })) {
+  const isProposal = type === "proposal";
+  for (const page of await listPages(db, isProposal ? { ...caller, agent: PERSON } : caller, { types: [type] })) {
+    if (isProposal) page.agent = textOf(property(splitFrontMatter(page.text).properties, "proposed_by")) ?? PERSON;
+    if (isProposal && caller.access !== "owner" && page.agent !== caller.agent) continue;
     const name = withoutExtension(page.path.split("/")[2]!);
     const others = skills.get(name) ?? [];
     skills.set(name, /\/skill\.md$/i.test(page.path) ? [page, ...others] : [...others, page]);
@@ -56,14 +57,12 @@ export async function requireSkill(context: Context, type: "skill" | "proposal",
 
 /** An agent may revise its own proposal until a person has decided on it. */
 export async function proposeSkill(context: Context, name: string, text: string): Promise<EditedPage> {
-  const { db, caller } = context;
+  const { caller } = context;
   await followVaults(context);
   const title = partsOf(await plainText(name)).join("/");
   const path = `${PROPOSALS}/${pathOf([title])}`;
-  const ids = (await pageRows(db, { vault: OCEAN, paths: [path] })).flatMap(({ stamp, memory }) =>
-    stamp ? memory : [],
-  );
-  const [own] = await listHeads(db, caller, { ids, agent: caller.agent, states: ANY_STATE });
+  const proposed = (await listSkills(context, "proposal")).flatMap(({ pages }) => pages);
+  const own = proposed.some((page) => page.path === path && page.agent === caller.agent);
   const { properties, body } = splitFrontMatter(await plainText(text));
   const project = caller.projects ? await projectToWrite(context, undefined) : null;
   const proposal = withFrontMatter(

@@ -123,12 +123,13 @@ export async function syncVault(
     [versions, size] = [[], 0];
     context.progress({ unit: "files", done: done + 1, total: changed.length });
   }
-  const isHeld = !isConfirmed && needsAsking(gone.size, pages);
+  const isOtherFolder = rules !== undefined && vault.name === OCEAN && gone.size === pages;
+  const isHeld = !isConfirmed && (isOtherFolder || needsAsking(gone.size, pages));
   report[isHeld ? "held" : "removed"] = gone.size;
   // One that is still on disk was excluded since it was indexed, unless it has only just come back.
   const isGone = (path: string): boolean => isIgnored(vault, path) || stampOf(vault, path) === null;
   if (!isHeld) await removePages(context, vault, [...gone], isGone);
-  if (rules && !unreadable.includes("")) await saveVaultRules(db, vault.name, rules);
+  if (rules && !unreadable.includes("") && !(isHeld && isOtherFolder)) await saveVaultRules(db, vault.name, rules);
   if (vault.name === OCEAN && (report.removed > 0 || changed.some((path) => !present.has(path))))
     await refreshIndexPage(context, vault);
   return report;

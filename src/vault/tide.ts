@@ -24,18 +24,19 @@ const ENTRY =
   /^(?:[-*][ \t]+|###[ \t]+)(?:\*\*)?(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:\*\*)?(?![\d*])[ \t]*[||—–::-]?/gm;
 const AS_OF = /^\*As of (\d{4}-\d\d-\d\d), by .*\*[ \t]*$/m;
 
+/** A heading alone is not enough, since an ordinary note may have a history too. */
 function separatorIn(prose: string): number {
-  const marked = MARKER.exec(prose) ?? RULED_HEADING.exec(prose);
+  const marked = MARKER.exec(prose);
   if (marked) return marked.index;
-  const heading = BARE_HEADING.exec(prose);
-  const lines = heading
-    ? prose
-        .slice(heading.index)
-        .split("\n")
-        .slice(1)
-        .filter((line) => /^\S/.test(line))
-    : [];
-  return lines.length > 0 && lines.every((line) => line.search(ENTRY) === 0) ? heading!.index : prose.length;
+  const ruled = RULED_HEADING.exec(prose);
+  const heading = ruled ?? BARE_HEADING.exec(prose);
+  const below = heading ? prose.slice(heading.index + heading[0].length).split("\n") : [];
+  const lines = below.filter((line) => /^\S/.test(line));
+  const entries = lines.filter((line) => line.search(ENTRY) === 0).length;
+  const isTimeline = ruled
+    ? (entries > 0 || lines.length === 0) && !lines.some((line) => /^##? /.test(line))
+    : entries > 0 && entries === lines.length;
+  return isTimeline ? heading!.index : prose.length;
 }
 
 export function parseTide(text: string): Tide {

@@ -14,10 +14,14 @@ export async function undoEdits(context: Context, changes: LoggedChange[]): Prom
   let undone = 0;
   for (const { target, action, after, merged } of changes) {
     const logged = after as LoggedEdit | undefined;
-    const [row] = await pageRows(context.db, { pages: [target] });
+    const [known] = await pageRows(context.db, { pages: [target] });
+    // A deleted page has no row once another has taken its path.
+    const row = known ?? (action === "deleted" ? logged : undefined);
     if (!row || !logged?.hunks || (logged.from && row.path !== logged.path)) continue;
+    if (known?.type === "skill" && context.caller.access !== "owner") continue;
     const edit: PageEdit = {
       vault: row.vault,
+      id: known ? undefined : target,
       path: logged.from ?? row.path,
       merged: merged && [merged[1], merged[0]],
       from: logged.from && row.path,

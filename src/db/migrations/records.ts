@@ -39,5 +39,10 @@ export const records: Migration = ({ text }) => [
   "alter table vaults drop column keeper",
   "alter table vaults drop column kept_until",
 
+  // Read again at the next look, since a heading alone no longer makes a tide.
+  "update pages set stamp = '', digest = '' where type = 'tide' and stamp is not null",
+  `update memories set private = 1, agent = 'user' where kind = 'page' and replace(source, '\\', '/') like '%/Pearl/proposed/%'
+    and origin in (select id from pages where vault = 'Ocean')`,
+
   `update memories set time = stored_at where time not between ${EARLIEST_TIME} and ${LATEST_TIME}`,
 ];

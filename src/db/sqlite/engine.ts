@@ -1,5 +1,6 @@
-import { closeSync, openSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
@@ -128,16 +129,23 @@ class Connection implements Db {
 export class SqliteDatabase implements Database {
   readonly engine = "sqlite";
   readonly location: string;
+  readonly isReadOnly: boolean;
   readonly #reader: Connection;
   readonly #writer: Connection;
   readonly #queue = pLimit(1);
   #hasWritten = false;
 
-  private constructor(path: string) {
-    closeSync(openSync(path, "a", 0o600));
+  private constructor(path: string, isReadOnly = false) {
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
     this.location = path;
-    this.#reader = new Connection(path);
-    this.#writer = new Connection(path);
+    this.isReadOnly = isReadOnly;
+    this.#reader = new Connection(this.#address);
+    this.#writer = new Connection(this.#address);
+  }
+
+  /** Even reading makes two files beside the store, unless SQLite is told that it will not change. */
+  get #address(): string {
+    return this.isReadOnly ? `${pathToFileURL(this.location)}?immutable=1` : this.location;
   }
 
   static async open(path: string): Promise<SqliteDatabase> {
@@ -156,6 +164,9 @@ export class SqliteDatabase implements Database {
       return database;
     } catch (error) {
       await database?.close();
+      const isWhole =
+        existsSync(path) && statSync(path).size > 0 && !statSync(`${path}-wal`, { throwIfNoEntry: false })?.size;
+      if (database && isWhole && sqliteFailure(error) === "unusable") return new SqliteDatabase(path, true);
       throw explain(error, path);
     }
   }
@@ -213,7 +224,7 @@ export class SqliteDatabase implements Database {
   }
 
   async snapshot<Result>(work: (db: Connection) => Promise<Result>): Promise<Result> {
-    const connection = new Connection(this.location);
+    const connection = new Connection(this.#address);
     try {
       connection.handle.exec("begin");
       // The moment is that of the first read.

@@ -32,6 +32,7 @@ const domino: Domino = createRequire(import.meta.url)("@mixmark-io/domino");
 
 const DROPPED = ["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "IFRAME", "NAV", "TITLE", "RT", "RP"];
 const CODE_LINES = ["DIV", "P", "LI", "TR"];
+const RUN_BREAK = "\ufdd0";
 const MAX_SPAN = 1000;
 const MAX_DEPTH = 2000;
 const TABLE_OR_CELL = /^(?:table|td|th)$/;
@@ -130,9 +131,14 @@ function codeOf(parent: Node, pieces: string[] = []): string[] {
   return pieces;
 }
 
+/** Turndown's trimming takes time in the square of a run of white space. */
+function inShortRuns(text: string): string {
+  return text.replace(/\s{100}/g, `$&${RUN_BREAK}`);
+}
+
 function converter(): Turndown {
   const service = new Turndown({ headingStyle: "atx", bulletListMarker: "-", hr: "---", br: "" });
-  service.escape = plain;
+  service.escape = (text: string): string => inShortRuns(plain(text));
   // Emphasis marks would split words and phrases, above all in Chinese, where no space surrounds them.
   service.addRule("emphasis", { filter: ["b", "strong", "i", "em"], replacement: (text: string) => text });
   service.addRule("raised", { filter: "sup", replacement: raised });
@@ -145,7 +151,7 @@ function converter(): Turndown {
     filter: "pre",
     replacement(_: string, node: Node) {
       const language = /language-([\w+#-]+)/.exec(node.querySelector("code")?.getAttribute("class") ?? "")?.[1];
-      return `\n\n${fenced(codeOf(node).join(""), language)}\n\n`;
+      return `\n\n${inShortRuns(fenced(codeOf(node).join(""), language))}\n\n`;
     },
   });
   service.addRule("image", { filter: "img", replacement: (_: string, node: Node) => node.getAttribute("alt") ?? "" });
@@ -195,7 +201,7 @@ export function htmlToMarkdown(html: string): Converted {
   const page = domino.createDocument(html.replace(/<(script|title|style|textarea|iframe)\b[^<>]*\/>/gi, ""), true);
   const published = page.querySelector('meta[property="article:published_time"]')?.getAttribute("content");
   return {
-    text: page.body ? converter().turndown(page.body) : "",
+    text: page.body ? converter().turndown(page.body).replaceAll(RUN_BREAK, "") : "",
     title: oneLine(page.title) || undefined,
     time: Date.parse(published ?? "") || undefined,
   };
