@@ -4,15 +4,34 @@ import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
 import { memories } from "./migrations/memories.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
+import { oauth } from "./migrations/oauth.ts";
+import { reading } from "./migrations/reading.ts";
+import { recaps } from "./migrations/recaps.ts";
 import { records } from "./migrations/records.ts";
+import { review } from "./migrations/review.ts";
 import { server } from "./migrations/server.ts";
 import { sleep } from "./migrations/sleep.ts";
+import { sync } from "./migrations/sync.ts";
 import { vault } from "./migrations/vault.ts";
 import { vectors } from "./migrations/vectors.ts";
 import { raw, sql } from "./sql.ts";
 
 /** A store's version is how many of these it has had. Append only. */
-export const MIGRATIONS: Migration[] = [memories, server, vectors, knowledge, vault, hosts, sleep, records];
+export const MIGRATIONS: Migration[] = [
+  memories,
+  server,
+  vectors,
+  knowledge,
+  vault,
+  hosts,
+  sleep,
+  records,
+  recaps,
+  review,
+  sync,
+  oauth,
+  reading,
+];
 
 export async function versionOf(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(version) from migrations`)) ?? 0;

@@ -8,17 +8,17 @@ type Driver = Pick<typeof import("@photostructure/sqlite"), "DatabaseSync" | "ba
 
 const load = createRequire(import.meta.url);
 
-const FAILURES = {
-  1: "error",
-  3: "unusable",
-  5: "busy",
-  8: "unusable",
-  10: "unusable",
-  11: "damaged",
-  13: "unusable",
-  14: "unusable",
-  26: "damaged",
-} as const;
+const FAILURES = [
+  [3, "access permission denied", "unusable"],
+  [5, "database is locked", "busy"],
+  [8, "readonly database", "unusable"],
+  [10, "disk I/O error", "unusable"],
+  [11, "malformed", "damaged"],
+  [13, "disk is full", "unusable"],
+  [14, "unable to open", "unusable"],
+  [26, "not a database", "damaged"],
+  [1, "", "error"],
+] as const;
 
 function isBuiltIn(): boolean {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
@@ -45,9 +45,14 @@ export function openSqliteFile(path: string, options: { readOnly?: boolean; time
 }
 
 /** What went wrong, by SQLite's primary result code. Undefined for any other error. */
-export function sqliteFailure(error: unknown): (typeof FAILURES)[keyof typeof FAILURES] | undefined {
-  const code = (error as { errcode?: number } | undefined)?.errcode ?? 0;
-  return FAILURES[(code & 0xff) as keyof typeof FAILURES];
+export function sqliteFailure(error: unknown): (typeof FAILURES)[number][2] | undefined {
+  const { code, errcode, message = "" } = (error ?? {}) as { code?: string; errcode?: number; message?: string };
+  if (code !== "ERR_SQLITE_ERROR" && errcode === undefined) return undefined;
+  // The package's `all` and `iterate` give only SQLite's own words for the code.
+  const found = FAILURES.find(([known, words]) =>
+    errcode === undefined ? message.includes(words) : known === (errcode & 0xff),
+  );
+  return found?.[2];
 }
 
 /** The values of a statement's first column. */
