@@ -1,11 +1,10 @@
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
 import type { Client } from "../runtime/operation.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { resolve } from "../sources/documents/package.ts";
 import { plural } from "../text/plural.ts";
 import { filterFields, filterOf } from "./fields.ts";
 import type { Memory } from "./memory.ts";

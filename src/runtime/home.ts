@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "./settings.ts";
@@ -25,6 +25,6 @@ export function configPath(home: string): string {
 
 /** It changes whenever `config.yaml` does. */
 export function configStamp(home: string): string {
-  const stats = statSync(configPath(home), { throwIfNoEntry: false });
+  const stats = existsSync(configPath(home)) ? statSync(configPath(home), { throwIfNoEntry: false }) : undefined;
   return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }

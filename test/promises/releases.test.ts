@@ -59,6 +59,21 @@ describe.each(readdirSync(RELEASES))("release %s", (version) => {
     expect(await texts(memory, "埠號")).toHaveLength(2);
   });
 
+  it("undoes the batches that it wrote", async () => {
+    const store = await sqliteLeg.create();
+    writeFiles(store.home, { "haima.db": gunzipSync(readFileSync(join(release, "haima.db.gz"))) });
+    cpSync(join(release, "Ocean"), join(store.home, "Ocean"), { recursive: true });
+    const memory = await store.open({ agent: "planner", project: "kiln" });
+    const { items } = await memory.browse({ view: "batches" });
+    const kinds = ["write_page", "task", "link", "record_fact", "remember"];
+    const batches = items.filter(({ details }) => details.agent === "planner" && kinds.includes(details.operation));
+    for (const { name } of batches.slice(0, -1)) await memory.undo({ batch: name });
+    expect(await texts(memory, "埠號")).toEqual(["埠號用 7001"]);
+    expect([(await memory.task({})).tasks, (await memory.links()).links]).toEqual([[], []]);
+    expect((await memory.facts({ entity: "kiln" })).facts).toEqual([]);
+    await expect(memory.get({ id: "發版流程" })).rejects.toMatchObject({ code: "NOT_FOUND" });
+  });
+
   it.each(ENGINES)("restores its backup on $name", async (engine) => {
     const store = await engine.create();
     const path = join(folder({ backup: gunzipSync(readFileSync(join(release, "backup.gz"))) }), "backup");

@@ -7,7 +7,6 @@ import { folder, jsonLines } from "../../support/folders.ts";
 export function database(path, tables, schema = "") {
   mkdirSync(dirname(path), { recursive: true });
   const sqlite = new DatabaseSync(path);
-  sqlite.exec("pragma journal_mode = wal");
   sqlite.exec(schema);
   for (const [table, rows] of Object.entries(tables)) {
     sqlite.exec(`create table if not exists ${table} (${Object.keys(Object.assign({}, ...rows))})`);
@@ -16,7 +15,8 @@ export function database(path, tables, schema = "") {
       sqlite.prepare(`insert into ${table} (${names}) values (${names.map((name) => `@${name}`)})`).run(row);
     }
   }
-  sqlite.exec("pragma wal_checkpoint(truncate)");
+  // Last, since the driver leaves the -wal file of a connection that has used it.
+  sqlite.exec("pragma journal_mode = wal");
   sqlite.close();
 }
 
