@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { HaimaError } from "../base/errors.ts";
 import { isObject, stringOf } from "./json.ts";
 import type { ConversationRecord, MessageRecord, SourceRecord } from "./records.ts";
+import { joinWork, type Work } from "./work.ts";
 
 /** A conversation longer than this comes as several records, so that memory stays bounded. */
 const RECORD_CHARACTERS = 4_000_000;
@@ -57,6 +58,14 @@ export class Gatherer {
       messages,
     };
   }
+}
+
+/**
+ * Records work on the message that came last before it, whoever spoke:
+ * `addWork(last, workOfCall({ name, input, output, failed, time }))`, or `addWork(last, { branch })`.
+ */
+export function addWork(message: MessageRecord | undefined, work: Work | undefined): void {
+  if (message && work) message.work = joinWork(message.work, work);
 }
 
 export function noMessages(what: string): HaimaError {

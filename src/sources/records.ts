@@ -1,3 +1,5 @@
+import type { Work } from "./work.ts";
+
 /** What a source yields. Times are epoch milliseconds. */
 export type SourceRecord = DocumentRecord | ConversationRecord | SkippedRecord | WarningRecord | CursorRecord;
 
@@ -25,6 +27,8 @@ export interface MessageRecord {
   speaker: string;
   text: string;
   time?: number;
+  /** What was done from this message until the next. `addWork` in conversation.ts fills it. */
+  work?: Work;
 }
 
 /** A long conversation may come as several records with one key, in order. */

@@ -1,0 +1,130 @@
+import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, tryJson } from "./json.ts";
+
+export const TODO_STATES = ["open", "started", "done", "dropped"] as const;
+
+export interface Todo {
+  /** For hosts that change one item at a time. */
+  id?: string;
+  text?: string;
+  state?: (typeof TODO_STATES)[number];
+}
+
+export interface Commit {
+  hash?: string;
+  subject: string;
+}
+
+/** What an agent did between two messages. */
+export interface Work {
+  branch?: string;
+  /** Those that it changed: absolute, or relative to the conversation's directory. Mining relates them to the repository. */
+  files?: string[];
+  commits?: Commit[];
+  /** The whole to-do list, as it was last written. */
+  todos?: Todo[];
+  /** Changes to single items, made after `todos`. */
+  todoChanges?: Todo[];
+  /** It was stopped, or a tool's call was the last thing that happened. */
+  interrupted?: boolean;
+  /** When the last tool was called. */
+  until?: number;
+}
+
+/** A call of a tool, under the name and with the arguments that its host gave it. */
+export interface ToolCall {
+  name: string;
+  /** An object, or its JSON, or a patch. */
+  input: unknown;
+  output?: string;
+  failed?: boolean;
+  time?: number;
+}
+
+// Hosts name their tools alike, so names are compared without case, separators or a namespace.
+const EDITS =
+  /^(?:(?:multi|notebook)?edit|write|create|replace|(?:write|edit|create|delete)(?:to)?file|replace(?:string)?infile|searchreplace|strreplace(?:basededittool|editor)?|applydiff)$/;
+const SHELLS =
+  /^(?:bash|powershell|(?:local)?shell|exec|(?:shell|exec|execute|run|runshell)command|run(?:in)?terminal(?:cmd)?)$/;
+const LISTS = /^(?:todowrite|writetodos|updateplan|updatetodos?|(?:manage|update)todolist)$/;
+const PATH_FIELDS = ["file_path", "filePath", "notebook_path", "target_file", "path"];
+const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const COMMITS = /\bgit\b[^\n|;&]{0,200}\s(?:commit|cherry-pick|revert)\b/;
+/** As git prints it: `[main (root-commit) 1a2b3c4] Subject`. */
+const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$/gm;
+const COMMIT_MESSAGE =
+  /\bcommit\b[^\n|;&]{0,200}?\s(?:-[a-z]*m|--message)[ =]?(?:"\$\(cat <<-?['"]?\w+['"]?\s+(.+)|"([^"\n]+)|'([^'\n]+))/;
+
+function stateOf(status: unknown): Todo["state"] {
+  const word = stringOf(status)?.toLowerCase();
+  if (!word) return undefined;
+  if (/^(?:completed?|done)$/.test(word)) return "done";
+  if (/^(?:cancell?ed|deleted)$/.test(word)) return "dropped";
+  return /progress/.test(word) ? "started" : "open";
+}
+
+function todoOf(item: JsonObject): Todo {
+  const text = stringOf(item.content ?? item.step ?? item.subject ?? item.title ?? item.text ?? item.description);
+  return { id: stringOf(item.id), text, state: stateOf(item.status) ?? "open" };
+}
+
+function patchedFiles(patch: string): string[] {
+  return [...patch.matchAll(PATCHED)].map(([, path]) => path!.trim());
+}
+
+function commitsOf(command: string, { output, failed }: ToolCall): Commit[] {
+  if (!COMMITS.test(command) || output === undefined) return [];
+  const printed = [...output.matchAll(COMMITTED)].map(([, hash, subject]) => ({ hash, subject: subject!.trim() }));
+  if (printed.length > 0 || failed || !/\bcommit\b[^\n|;&]{0,200}\s(?:-[a-z]*q|--quiet)/.test(command)) return printed;
+  const subject = COMMIT_MESSAGE.exec(command)?.slice(1).find(Boolean);
+  return subject ? [{ subject }] : [];
+}
+
+function deedsOf(call: ToolCall): Work {
+  const name = call.name.replace(/^.*\.|[_-]/g, "").toLowerCase();
+  const input = objectOf(typeof call.input === "string" ? tryJson(call.input) : call.input);
+  if (SHELLS.test(name)) {
+    const given = input.command ?? input.cmd;
+    const command = stringOf(given) ?? arrayOf(given).join("\n");
+    const files = !call.failed && command.includes("apply_patch") ? patchedFiles(command) : [];
+    // A later command of the same call may fail after the commit was made.
+    return { files, commits: commitsOf(command, call) };
+  }
+  if (call.failed) return {};
+  if (/^(?:apply)?patch$/.test(name))
+    return { files: patchedFiles(stringOf(input.patchText ?? input.patch ?? input.input ?? call.input) ?? "") };
+  if (EDITS.test(name) && input.command !== "view")
+    return { files: PATH_FIELDS.flatMap((field) => stringOf(input[field]) ?? []).slice(0, 1) };
+  if (LISTS.test(name)) {
+    const items = objectsOf(input.todos ?? input.plan ?? input.todoList).map(todoOf);
+    return input.merge === true ? { todoChanges: items } : { todos: items };
+  }
+  if (name === "taskcreate") return { todoChanges: [{ ...todoOf(input), id: /#(\w+)/.exec(call.output ?? "")?.[1] }] };
+  if (name === "taskupdate")
+    return {
+      todoChanges: [{ id: stringOf(input.taskId), text: stringOf(input.subject), state: stateOf(input.status) }],
+    };
+  return {};
+}
+
+/** What one call changed, if its tool is one that edits, commits or keeps a to-do list. */
+export function workOfCall(call: ToolCall): Work {
+  return { ...deedsOf(call), until: call.time };
+}
+
+function listed<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+/** The two as one, with nothing empty in it. */
+export function joinWork(earlier: Work | undefined, later: Work): Work {
+  const joined: Work = {
+    branch: later.branch ?? earlier?.branch,
+    files: listed([...new Set([...(earlier?.files ?? []), ...(later.files ?? [])])]),
+    commits: listed([...(earlier?.commits ?? []), ...(later.commits ?? [])]),
+    todos: later.todos ?? earlier?.todos,
+    todoChanges: listed([...((!later.todos && earlier?.todoChanges) || []), ...(later.todoChanges ?? [])]),
+    interrupted: (later.interrupted ?? earlier?.interrupted) || undefined,
+    until: later.until ?? earlier?.until,
+  };
+  return Object.fromEntries(Object.entries(joined).filter(([, value]) => value !== undefined));
+}
