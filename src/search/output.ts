@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { FactOutput } from "../facts/output.ts";
+import { conversationTitles } from "../memories/conversations.ts";
+import { Attribution, attributionOf } from "../memories/fields.ts";
+import { rivalCorrections } from "../memories/sql.ts";
+import type { Context } from "../runtime/context.ts";
+import { rounded } from "../text/rounding.ts";
+import type { Excerpt } from "./excerpts.ts";
+import { MODES } from "./search.ts";
+
+export const Result = Attribution.extend({
+  text: z.string().describe("A verbatim slice of the memory"),
+  offset: z.int().describe("Where it starts in the memory, for `get`"),
+  score: z.number(),
+  cut: z.literal(true).optional().describe("Shortened to fit the budget"),
+  heading: z.string().optional(),
+  page: z.int().optional(),
+  line: z.int().optional().describe("Where it starts in a mined text file, from 1"),
+  copies: z.int().optional().describe("How many near-copies it stands for, besides itself"),
+  chat: z.string().optional(),
+  highlights: z.array(z.tuple([z.int(), z.int()])).optional(),
+  explain: z.record(z.string(), z.number()).optional(),
+});
+export type Result = z.output<typeof Result>;
+
+export const Output = z.object({
+  results: z.array(Result),
+  facts: z.array(FactOutput).optional().describe("What holds now of the entities that the query names"),
+  mode: z.enum(MODES),
+  more: z.int().describe("At least this many results were left out for the budget"),
+  period: z
+    .object({ text: z.string(), from: z.string(), to: z.string() })
+    .optional()
+    .describe("The period that the query names, which is preferred"),
+  weak: z.boolean().optional().describe("Nothing stored is likely to answer. The nearest results still follow"),
+  unmatched: z.array(z.string()).optional().describe("With `weak`: the query's words that no result holds"),
+  filters: z.record(z.string(), z.string()).optional().describe("The filters in force"),
+  cause: z.string().optional().describe("The filter that nothing stored passes"),
+  degraded: z.string().optional(),
+  empty: z.literal(true).optional().describe("Nothing is stored yet"),
+});
+export type Output = z.output<typeof Output>;
+
+function resultOf(
+  { hit, text, start, isCut }: Excerpt,
+  titles: Map<string, string | null>,
+  rivals: Map<string, string>,
+  explain: boolean | undefined,
+): Result {
+  const { memory, heading, page } = hit.passage;
+  const result: Result = Object.assign(attributionOf(memory, rivals), {
+    text,
+    offset: start,
+    score: rounded(hit.score),
+  });
+  const chat = titles.get(memory.conversation ?? "");
+  if (isCut) result.cut = true;
+  if (heading) result.heading = heading;
+  if (page) result.page = page;
+  if (chat) result.chat = chat;
+  if (explain)
+    result.explain = Object.fromEntries(Object.entries(hit.parts).map(([name, value]) => [name, rounded(value)]));
+  return result;
+}
+
+export async function resultsOf(
+  { db, caller }: Context,
+  excerpts: Excerpt[],
+  explain: boolean | undefined,
+): Promise<Result[]> {
+  const memories = excerpts.map(({ hit }) => hit.passage.memory);
+  const titles = await conversationTitles(
+    db,
+    memories.flatMap(({ conversation }) => conversation ?? []),
+  );
+  const rivals = await rivalCorrections(db, caller, memories);
+  return excerpts.map((excerpt) => resultOf(excerpt, titles, rivals, explain));
+}

@@ -1,0 +1,50 @@
+import { renderFact } from "../facts/output.ts";
+import { headline } from "../memories/fields.ts";
+import type { View } from "../runtime/operation.ts";
+import { highlights } from "../text/highlight.ts";
+import { quote } from "../text/inert.ts";
+import { parseQuery, type Query } from "../text/query.ts";
+import { dayOf } from "../text/time.ts";
+import type { Output, Result } from "./output.ts";
+
+function emphasised(text: string, query: Query | undefined, view: View): string {
+  let marked = text;
+  for (const [start, end] of query ? highlights(text, query).reverse() : []) {
+    marked = marked.slice(0, start) + view.emphasise(marked.slice(start, end)) + marked.slice(end);
+  }
+  return marked;
+}
+
+function renderResult(result: Result, query: Query | undefined, view: View): string {
+  const { text, heading, chat, page, offset, explain, score } = result;
+  const lines = [
+    headline(
+      result,
+      view,
+      chat,
+      heading && !text.includes(heading) && heading,
+      page !== undefined && `p. ${page}`,
+      offset > 0 && `offset ${offset}`,
+    ),
+    quote(emphasised(text, query, view) + (result.cut ? " …" : "")),
+  ];
+  const parts = Object.entries(explain ?? {}).filter(([name, value]) => value !== (name.endsWith("_boost") ? 1 : 0));
+  if (explain) lines.push(`score ${score}: ${parts.map(([name, value]) => `${name} ${value}`).join(", ")}`);
+  return lines.join("\n");
+}
+
+export function renderSearch(output: Output, view: View, input: () => { query: string }): string {
+  const { results, facts, more, period, degraded, empty } = output;
+  const query = view.isShell ? parseQuery(input().query) : undefined;
+  const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
+  return [
+    degraded,
+    period && `Preferring ${period.text}: ${day(period.from)} to ${day(period.to, -1)}.`,
+    facts && `Current facts:\n${facts.map((fact) => renderFact(fact, view)).join("\n")}`,
+    ...results.map((result) => renderResult(result, query, view)),
+    more > 0 && `${more} or more left out; raise budget to see them.`,
+    results.length === 0 && (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
+  ]
+    .filter(Boolean)
+    .join(view.isShell ? "\n\n" : "\n");
+}
