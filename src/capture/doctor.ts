@@ -4,7 +4,7 @@ import { asHaimaError } from "../base/errors.ts";
 import type { Connection } from "../client/connect.ts";
 import { isPaused } from "../hosts/capture-rules.ts";
 import { captureHealth, hostState, type Installation } from "../hosts/health.ts";
-import { HOSTS, type Host } from "../hosts/names.ts";
+import { ADAPTERS, HOSTS, type Host } from "../hosts/names.ts";
 import { launchCommand } from "../hosts/setup/launch.ts";
 import type { Check } from "../runtime/check.ts";
 import type { Config } from "../runtime/settings.ts";
@@ -43,7 +43,7 @@ async function storeFindings({ call }: Pick<Connection, "call">): Promise<Findin
   }
 }
 
-function configurationFinding(config: Config, host: Host, recorded: Installation): Finding {
+async function configurationFinding(config: Config, host: Host, recorded: Installation): Promise<Finding> {
   const { directory } = recorded;
   const name = `${host} configuration${directory ? ` in ${directory}` : ""}`;
   const gone = recorded.command.find((word) => isAbsolute(word) && !existsSync(word));
@@ -51,7 +51,7 @@ function configurationFinding(config: Config, host: Host, recorded: Installation
     ? { ...recorded, command: launchCommand(config.environment, directory !== undefined) }
     : recorded;
   try {
-    const changes = changesFor(config, host, installation);
+    const changes = await changesFor(config, host, installation);
     if (changes.length === 0) return { name, ok: true, detail: `Connected as ${recorded.agent}.` };
     const files = changes.map(({ path }) => path).join(" and ");
     const isOlder = (recorded.revision ?? 1) < SETUP_REVISION;
@@ -73,11 +73,13 @@ function configurationFinding(config: Config, host: Host, recorded: Installation
   }
 }
 
-function hostFindings(config: Config): Finding[] {
-  const configurations = HOSTS.flatMap((host) =>
-    (hostState(config.home, host).installations ?? [])
-      .filter(({ directory }) => !directory || existsSync(directory))
-      .map((installation) => configurationFinding(config, host, installation)),
+async function hostFindings(config: Config): Promise<Finding[]> {
+  const configurations = await Promise.all(
+    HOSTS.flatMap((host) =>
+      (hostState(config.home, host).installations ?? [])
+        .filter(({ directory }) => !directory || existsSync(directory))
+        .map((installation) => configurationFinding(config, host, installation)),
+    ),
   );
   const paused = isPaused(config, Date.now()) ? " Capture is paused." : "";
   const captures = captureHealth(config, Date.now()).map(
@@ -87,7 +89,7 @@ function hostFindings(config: Config): Finding[] {
       detail: `${stale ? "Its history has grown, but nothing was captured for over a day. " : ""}Last capture: ${last_success ?? "never"}.${last_error ? ` Last error, at ${last_error_time}: ${last_error}` : ""}${paused}`,
       fix: failing
         ? "Mend that cause, then run `haima capture now`."
-        : `Run \`haima capture now\`, and check that ${host} runs its hooks${host === "codex" ? ": trust them in /hooks" : ""}.`,
+        : `Run \`haima capture now\`, and check that ${host} runs its hooks. ${ADAPTERS[host as Host].note ?? ""}`.trim(),
       mend: () => drain(config),
     }),
   );
@@ -101,7 +103,7 @@ export async function doctor(
 ): Promise<{ ok: boolean; checks: Check[] }> {
   const examine = async (): Promise<Finding[]> => [
     ...(await storeFindings(connection)),
-    ...hostFindings(connection.config),
+    ...(await hostFindings(connection.config)),
   ];
   let findings = await examine();
   const mendable = fix ? findings.filter(({ ok, mend }) => !ok && mend) : [];

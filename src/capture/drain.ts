@@ -4,16 +4,16 @@ import { asHaimaError, HaimaError, messageOf } from "../base/errors.ts";
 import { connect } from "../client/connect.ts";
 import { isExcluded, isPaused } from "../hosts/capture-rules.ts";
 import { hostState, lastWritten, updateHostState } from "../hosts/health.ts";
-import { HISTORY_HOSTS, type HistoryHost, isHistoryHost } from "../hosts/names.ts";
-import { opencodeCursor } from "../hosts/opencode/transcript.ts";
-import { historyPaths, notesBeside } from "../hosts/paths.ts";
-import { isHistory } from "../hosts/readers.ts";
+import { ADAPTERS, HOSTS, type Host, isHost } from "../hosts/names.ts";
+import { historyPaths } from "../hosts/paths.ts";
+import { historySources, isHistory } from "../hosts/readers.ts";
 import type { Destination } from "../mining/destination.ts";
 import { mine } from "../mining/mine.ts";
 import { clientDestination } from "../mining/operations.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { homeOf } from "../runtime/home.ts";
 import type { Config, Environment } from "../runtime/settings.ts";
+import type { Source } from "../sources/source.ts";
 import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
 
 const DAY = 86_400_000;
@@ -24,18 +24,17 @@ const CLOCK_SLACK = 2000;
 
 export interface Drained {
   added: number;
-  errors: { host: HistoryHost | "spool"; message: string }[];
+  errors: { host: Host | "spool"; message: string }[];
 }
 
 function pathsOf({ host, conversation, transcript, variables }: SpoolEntry): string[] {
+  const { beside, root, part } = ADAPTERS[host];
   if (transcript && existsSync(transcript))
-    return [transcript, ...(host === "claude-code" ? notesBeside(transcript, variables) : [])];
-  return historyPaths(host, variables).filter(
-    (path) => host === "opencode" || (conversation && path.includes(conversation)),
-  );
+    return [transcript, ...(beside?.(transcript, root(variables), variables) ?? [])];
+  return historyPaths(host, variables).filter((path) => part || (conversation && path.includes(conversation)));
 }
 
-/** OpenCode keeps everything in one file. Reading a part of it must not mark it as read, or a backfill would skip the rest. */
+/** Some hosts keep everything in one file. Reading a part of it must not mark it as read, or a backfill would skip the rest. */
 function partOnly(destination: Destination, cursor: string): Destination {
   return {
     ...destination,
@@ -62,14 +61,19 @@ async function capture(config: Config, agent: string, paths: string[], cursor?: 
 }
 
 /** Imports one host's spooled conversations, then whatever else changed since the last scan. */
-async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drained: Drained): Promise<void> {
+async function drainHost(config: Config, host: Host, taken: Taken[], drained: Drained): Promise<void> {
   const started = Date.now();
   const state = hostState(config.home, host);
   let [succeeded, failed, isDown] = [false, "", false];
-  const attempt = async (agent: string, paths: string[], cursor: string): Promise<"done" | "refused" | "later"> => {
+  const attempt = async (
+    agent: string,
+    paths: string[],
+    conversations: string[],
+    since?: number,
+  ): Promise<"done" | "refused" | "later"> => {
     if (isDown) return "later";
     try {
-      drained.added += await capture(config, agent, paths, host === "opencode" ? cursor : undefined);
+      drained.added += await capture(config, agent, paths, await ADAPTERS[host].part?.(conversations, since));
     } catch (thrown) {
       const { code, message, next } = asHaimaError(thrown);
       // A conversation that has only just begun has no messages either.
@@ -88,7 +92,7 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
     const paths = pathsOf(entry);
     // A transcript that is missing may still be on its way.
     const isLost = paths.length === 0 && started - item.time > DAY;
-    const outcome = paths.length > 0 && (await attempt(entry.agent, paths, opencodeCursor([entry.conversation ?? ""])));
+    const outcome = paths.length > 0 && (await attempt(entry.agent, paths, [entry.conversation ?? ""]));
     if (outcome === "refused") failed += ` Its entry was set aside as ${item.setAside()}.`;
     else if (isLost || outcome === "done") item.done();
   }
@@ -96,7 +100,7 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
   const user = state.installations?.find((installation) => !installation.directory);
   const since = Math.max(state.scanned ?? 0, user?.time ?? 0);
   const missed = user ? historyPaths(host, user.variables).filter((path) => lastWritten(path) >= since) : [];
-  const scan = (paths: string[]): ReturnType<typeof attempt> => attempt(user!.agent, paths, opencodeCursor([], since));
+  const scan = (paths: string[]): ReturnType<typeof attempt> => attempt(user!.agent, paths, [], since);
   const outcomes = missed.length > 0 ? [await scan(missed)] : [];
   // One conversation that is refused must not keep out the others.
   if (outcomes[0] === "refused" && missed.length > 1) for (const path of missed) outcomes.push(await scan([path]));
@@ -111,16 +115,17 @@ async function drainHost(config: Config, host: HistoryHost, taken: Taken[], drai
 }
 
 /** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
-function isWanted(config: Config, { entry, time }: Taken): boolean {
+function isWanted(config: Config, { entry, time }: Taken, sources: Source[]): boolean {
   const { folders = [], transcript } = entry!;
   if (isPaused(config, time) || folders.some((folder) => isExcluded(config, folder))) return false;
-  return !transcript || !existsSync(transcript) || isHistory(transcript);
+  return !transcript || !existsSync(transcript) || isHistory(transcript, sources);
 }
 
 async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
   const drained: Drained = { added: 0, errors: [] };
   const paused = isPaused(config, Date.now());
-  const wanted = taken.filter((item) => item.entry && isWanted(config, item));
+  const sources = await historySources();
+  const wanted = taken.filter((item) => item.entry && isWanted(config, item, sources));
   for (const item of taken.filter((one) => !wanted.includes(one))) {
     if (item.entry) item.done();
     else
@@ -129,7 +134,7 @@ async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
         message: `An entry cannot be read, and was set aside as ${item.setAside()}.`,
       });
   }
-  for (const host of paused ? [] : HISTORY_HOSTS) {
+  for (const host of paused ? [] : HOSTS) {
     await drainHost(
       config,
       host,
@@ -169,7 +174,7 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
         await drainTaken(config, taken);
       }
     } catch (error) {
-      for (const host of new Set(taken.map(({ entry }) => entry?.host).filter(isHistoryHost))) {
+      for (const host of new Set(taken.map(({ entry }) => entry?.host).filter(isHost))) {
         await updateHostState(home, host, { error: { time: Date.now(), message: messageOf(error) } });
       }
     }

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
-import { type HistoryHost, hostVariables, isHistoryHost } from "../hosts/names.ts";
+import { ADAPTERS, type Host, hostVariables, isHost } from "../hosts/names.ts";
 import type { Environment } from "../runtime/settings.ts";
-import { arrayOf, objectOf, stringOf, tryJson } from "../sources/json.ts";
+import { arrayOf, type JsonObject, objectOf, stringOf, tryJson } from "../sources/json.ts";
 import type { SpoolEntry } from "./spool.ts";
 
 const INPUT_TIMEOUT = 3000;
@@ -17,10 +17,15 @@ export interface HookFlags {
   drain?: boolean;
   /** Codex's older `notify` setting passes its event as an argument. */
   event?: string;
+  /** For a host whose events do not name themselves. */
+  name?: string;
 }
 
 export interface HookEvent {
+  /** As Claude Code names it. */
   name: string;
+  /** As the host does. */
+  ownName: string;
   directory?: string;
   prompt?: string;
   /** Wake-up is due: a conversation or one of its sub-agents begins. */
@@ -36,12 +41,13 @@ export function parseFlags(args: string[]): HookFlags {
   const { values, positionals } = parseArgs({
     args,
     strict: false,
-    options: { host: text, harness: text, agent: text, home: text },
+    options: { host: text, harness: text, agent: text, home: text, event: text },
   });
   return {
-    host: stringOf(values.host ?? values.harness) ?? positionals.find(isHistoryHost),
+    host: stringOf(values.host ?? values.harness) ?? positionals.find(isHost),
     agent: stringOf(values.agent),
     home: stringOf(values.home),
+    name: stringOf(values.event),
     wait: values.wait === true,
     drain: values.drain === true,
     event: positionals.find((word) => word.startsWith("{")),
@@ -66,20 +72,29 @@ function readInput(wait: boolean): Promise<string> {
   });
 }
 
+function hostOf(input: JsonObject, named: string | undefined): Host {
+  if (isHost(named)) return named;
+  const isRollout = basename(stringOf(input.transcript_path) ?? "").startsWith("rollout-");
+  return input.type === "agent-turn-complete" || input.transcript_path === null || isRollout ? "codex" : "claude-code";
+}
+
 export async function readEvent(flags: HookFlags, environment: Environment): Promise<HookEvent | undefined> {
-  const input = objectOf(tryJson(flags.event ?? (await readInput(flags.wait === true))));
-  const notified = input.type === "agent-turn-complete";
-  const name = notified ? "Stop" : stringOf(input.hook_event_name);
+  const given = {
+    hook_event_name: flags.name,
+    ...objectOf(tryJson(flags.event ?? (await readInput(flags.wait === true)))),
+  };
+  const host = hostOf(given, flags.host);
+  const input: JsonObject = ADAPTERS[host].event?.(given) ?? given;
+  const name = stringOf(input.hook_event_name);
   if (!name) return undefined;
   const transcript = stringOf(input.transcript_path);
-  const fromCodex = notified || input.transcript_path === null || basename(transcript ?? "").startsWith("rollout-");
-  const host: HistoryHost = isHistoryHost(flags.host) ? flags.host : fromCodex ? "codex" : "claude-code";
   const agent = flags.agent ?? (environment.HAIMA_AGENT || host);
-  const conversation = stringOf(input.session_id ?? input["thread-id"]);
+  const conversation = stringOf(input.session_id);
   // Cursor, which can run Claude Code's hooks, names its folders in a field of its own.
   const folders = [input.cwd, ...arrayOf(input.workspace_roots)].flatMap((folder) => stringOf(folder) ?? []);
   return {
     name,
+    ownName: stringOf(given.hook_event_name) ?? name,
     isStart: name === "SessionStart" || name === "SubagentStart",
     key: JSON.stringify([name, conversation, input.source, input.agent_id, input.prompt]),
     directory: folders[0],

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { constants, getPriority, setPriority } from "node:os";
 import { messageOf } from "../base/errors.ts";
+import type { Answer } from "../hosts/adapter.ts";
+import { ADAPTERS } from "../hosts/names.ts";
 import { homeOf } from "../runtime/home.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { type HookEvent, parseFlags, readEvent } from "./event.ts";
@@ -17,18 +19,20 @@ async function startImport(spool: Spool, home: string, environment: Environment)
   child.on("error", () => spool.unlock()).unref();
 }
 
+function commonReply(hookEventName: string, { context }: Answer): unknown {
+  return context && { hookSpecificOutput: { hookEventName, additionalContext: context } };
+}
+
 async function answer(event: HookEvent, spool: Spool, home: string, environment: Environment): Promise<void> {
-  const isPlugin = event.entry.host === "opencode" || event.entry.host === "dsh";
-  const settings = event.isStart && !isPlugin ? undefined : await hookSettings(home, environment);
+  const { hasPlugin, reply = commonReply } = ADAPTERS[event.entry.host];
+  const settings = event.isStart && !hasPlugin ? undefined : await hookSettings(home, environment);
   let context = "";
   try {
     const hook = JSON.stringify([process.argv, environment.CLAUDE_PLUGIN_ROOT]);
     if ((event.isStart || settings?.recall) && spool.claim(event.key, hook))
       context = await (await import("./injection.ts")).injection(event, environment);
   } finally {
-    const output = isPlugin
-      ? { context, ...settings }
-      : context && { hookSpecificOutput: { hookEventName: event.name, additionalContext: context } };
+    const output = hasPlugin ? { context, ...settings } : reply(event.ownName, { context });
     if (output)
       await new Promise((resolve) => process.stdout.on("error", resolve).write(`${JSON.stringify(output)}\n`, resolve));
   }

@@ -8,9 +8,14 @@ import { onlyReads } from "../runtime/operation.ts";
 import type { Config } from "../runtime/settings.ts";
 
 /** Raised when setup writes something new, so that `doctor` can tell an older set-up from one that was edited. */
-export const SETUP_REVISION = 2;
+export const SETUP_REVISION = 3;
 
-export function changesFor(config: Config, host: Host, installation: Installation, remove = false): Change[] {
+export async function changesFor(
+  config: Config,
+  host: Host,
+  installation: Installation,
+  remove = false,
+): Promise<Change[]> {
   const home = config.home === homeOf(installation.variables) ? undefined : config.home;
   const readingTools = allOperations().flatMap(([name, operation]) =>
     operation.tool && onlyReads(operation) ? name : [],

@@ -2,8 +2,8 @@ import { asHaimaError, HaimaError } from "../base/errors.ts";
 import type { ProgressListener } from "../base/progress.ts";
 import { connect } from "../client/connect.ts";
 import { hostState } from "../hosts/health.ts";
-import { type HistoryHost, HOSTS, type Host, hostVariables, isHistoryHost } from "../hosts/names.ts";
-import { historyPaths } from "../hosts/paths.ts";
+import { ADAPTERS, HOSTS, type Host, hostVariables } from "../hosts/names.ts";
+import { historyPaths, installedHosts } from "../hosts/paths.ts";
 import { describeChange } from "../hosts/setup/change.ts";
 import { launchCommand } from "../hosts/setup/launch.ts";
 import { normaliseName } from "../runtime/caller.ts";
@@ -32,6 +32,8 @@ export interface SetupResult {
   applied: boolean;
   backfilled: number | null;
   notes: string[];
+  /** With no host named: those that were found on this machine. */
+  hosts?: Host[];
 }
 
 export interface Console {
@@ -47,7 +49,7 @@ export function describeChanges(changes: SetupResult["changes"]): string {
 
 async function backfill(
   config: Config,
-  source: HistoryHost,
+  source: Host,
   agent: string,
   { directory, progress }: Console,
 ): Promise<number> {
@@ -82,15 +84,12 @@ async function settingsToSave(
   return unsavedConnection(config);
 }
 
-/** Connects a host, or disconnects it. Nothing is written until every file has been parsed and the change agreed. */
-export async function setup(config: Config, request: SetupRequest, user: Console): Promise<SetupResult> {
+/** Nothing is written until every file has been parsed and the change agreed. */
+async function setUpOne(config: Config, request: SetupRequest, user: Console): Promise<SetupResult> {
   const { host, remove = false } = request;
   const notes: string[] = [];
   const settings = await settingsToSave(config, request, user, notes);
   const names = Object.keys(settings);
-  if (!host && names.length + notes.length === 0) {
-    throw new HaimaError("INVALID_INPUT", "host: required.", `Name one of ${HOSTS.join(", ")}.`);
-  }
   const directory = request.scope === "project" ? (findRepository(user.directory)?.root ?? user.directory) : undefined;
   const earlier = host && hostState(config.home, host).installations?.find((other) => other.directory === directory);
   const installation = {
@@ -100,7 +99,7 @@ export async function setup(config: Config, request: SetupRequest, user: Console
     variables: { HOME: userHome(config.environment), ...hostVariables(config.environment) },
     command: launchCommand(config.environment, directory !== undefined),
   };
-  const edits = host ? changesFor(config, host, installation, remove) : [];
+  const edits = host ? await changesFor(config, host, installation, remove) : [];
   const changes = edits.map((change) => ({ path: change.path, diff: describeChange(change) }));
   if (names.length > 0)
     changes.push({ path: configPath(config.home), diff: names.map((name) => `+${name}: (hidden)`).join("\n") });
@@ -122,11 +121,10 @@ export async function setup(config: Config, request: SetupRequest, user: Console
   if (host) await install(config, host, installation, edits, remove);
   result.applied = true;
   if (edits.length > 0) notes.push(`Restart ${host} for this to take effect.`);
-  if (remove || !isHistoryHost(host)) return result;
+  if (remove || !host) return result;
 
-  if (host === "claude-code" && edits.length > 0)
-    notes.push("Claude Code may now read memory without asking. It still asks before it writes.");
-  if (host === "codex" && edits.length > 0) notes.push("Codex runs a hook only once you trust it: open /hooks there.");
+  const { note } = ADAPTERS[host];
+  if (note && edits.length > 0) notes.push(note);
   if (historyPaths(host, installation.variables).length === 0) return result;
   if (request.backfill || (!request.yes && (await user.ask?.(`Also read all of ${host}'s past conversations?`)))) {
     result.backfilled = await backfill(config, host, installation.agent, user);
@@ -135,4 +133,41 @@ export async function setup(config: Config, request: SetupRequest, user: Console
       `To read its past conversations too: haima setup ${host} --backfill${directory ? " --scope project" : ""}`,
     );
   return result;
+}
+
+/** Connects a host, or disconnects it. With none named, it offers each that is installed. */
+export async function setup(config: Config, request: SetupRequest, user: Console): Promise<SetupResult> {
+  if (request.host || request.palace_env) return setUpOne(config, request, user);
+  const isConnected = (host: Host): boolean => Boolean(hostState(config.home, host).installations?.length);
+  const hosts = request.remove ? HOSTS.filter(isConnected) : installedHosts(config.environment);
+  const results = [await setUpOne(config, request, user)];
+  if (hosts.length + results[0]!.changes.length + results[0]!.notes.length === 0) {
+    throw new HaimaError("INVALID_INPUT", "No host was found on this machine.", `Name one of ${HOSTS.join(", ")}.`);
+  }
+  for (const host of hosts) {
+    try {
+      results.push(await setUpOne(await loadConfig(config.environment), { ...request, host }, user));
+    } catch (thrown) {
+      // One host's broken file must not keep the others out.
+      const { code, message, next } = asHaimaError(thrown);
+      if (code === "CONFIRMATION_NEEDED")
+        throw new HaimaError(code, `Setup would change the settings of ${hosts.join(", ")}.`, next);
+      results.push({
+        host,
+        changes: [],
+        applied: false,
+        backfilled: null,
+        notes: [`${host} was left out. ${message} ${next}`],
+      });
+    }
+  }
+  const counts = results.flatMap(({ backfilled }) => backfilled ?? []);
+  return {
+    host: null,
+    hosts,
+    changes: [...new Map(results.flatMap(({ changes }) => changes).map((change) => [change.path, change])).values()],
+    applied: results.some(({ applied, changes }) => applied && changes.length > 0),
+    backfilled: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null,
+    notes: [...new Set(results.flatMap(({ notes }) => notes))],
+  };
 }

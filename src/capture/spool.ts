@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { HistoryHost } from "../hosts/names.ts";
-import { isHistoryHost } from "../hosts/names.ts";
+import type { Host } from "../hosts/names.ts";
+import { isHost } from "../hosts/names.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { objectOf, tryJson } from "../sources/json.ts";
 
@@ -46,7 +46,7 @@ function removeOlder(paths: string[], before: number): void {
 
 /** Says which conversation to read. It holds nothing that was said. */
 export interface SpoolEntry {
-  host: HistoryHost;
+  host: Host;
   agent: string;
   conversation?: string;
   transcript?: string;
@@ -67,7 +67,7 @@ export interface Taken {
 function entryOf(value: unknown): SpoolEntry | undefined {
   const given = objectOf(value);
   const { host, agent = host, conversation = "", transcript = "", folders = [], variables = {} } = given;
-  if (!isHistoryHost(host) || !Array.isArray(folders) || objectOf(variables) !== variables) return undefined;
+  if (!isHost(host) || !Array.isArray(folders) || objectOf(variables) !== variables) return undefined;
   const texts = [agent, conversation ?? "", transcript ?? "", ...folders, ...Object.values(objectOf(variables))];
   return texts.every((text) => typeof text === "string") ? ({ ...given, agent, variables } as SpoolEntry) : undefined;
 }

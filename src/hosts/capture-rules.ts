@@ -4,7 +4,7 @@ import { placeOf } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { SourceRecord } from "../sources/records.ts";
 import { fold } from "../text/fold.ts";
-import { isHistoryHost } from "./names.ts";
+import { isHost } from "./names.ts";
 
 export function isPaused({ capture }: Config, time: number): boolean {
   return capture.pauses.some((pause) => {
@@ -47,7 +47,7 @@ export async function* underCaptureRules(
         yield isPaused(config, record.time ?? 0)
           ? { kind: "skipped", reason: "said while capture was paused" }
           : record;
-    } else if (record.kind !== "conversation" || !(record.directory || isHistoryHost(record.key?.split(":")[0]))) {
+    } else if (record.kind !== "conversation" || !(record.directory || isHost(record.key?.split(":")[0]))) {
       yield record;
     } else if (record.directory && isExcluded(config, record.directory)) {
       yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };

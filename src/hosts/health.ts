@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Config, Environment } from "../runtime/settings.ts";
 import { objectOf, tryJson } from "../sources/json.ts";
 import { isPaused } from "./capture-rules.ts";
-import { HISTORY_HOSTS, type Host } from "./names.ts";
+import { HOSTS, type Host } from "./names.ts";
 import { historyPaths } from "./paths.ts";
 
 const DAY = 86_400_000;
@@ -61,7 +61,7 @@ export function lastWritten(path: string): number {
 
 /** Each host that was set up, or has sent an event, on this machine. */
 export function captureHealth(config: Config, now: number): z.output<typeof CaptureHealth>[] {
-  return HISTORY_HOSTS.flatMap((host) => {
+  return HOSTS.flatMap((host) => {
     const { installations = [], success, error } = hostState(config.home, host);
     if (installations.length === 0 && !success && !error) return [];
     const user = installations.find((installation) => !installation.directory);

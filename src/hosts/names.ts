@@ -1,16 +1,35 @@
-/** The hosts whose conversations haima can read. */
-export const HISTORY_HOSTS = ["claude-code", "opencode", "codex", "dsh"] as const;
-export type HistoryHost = (typeof HISTORY_HOSTS)[number];
+import type { Environment } from "../runtime/settings.ts";
+import type { Adapter } from "./adapter.ts";
+import { claudeCode } from "./claude-code/adapter.ts";
+import { codex } from "./codex/adapter.ts";
+import { copilot } from "./copilot/adapter.ts";
+import { cursor } from "./cursor/adapter.ts";
+import { dsh } from "./dsh/adapter.ts";
+import { gemini } from "./gemini/adapter.ts";
+import { opencode } from "./opencode/adapter.ts";
+import { qwen } from "./qwen/adapter.ts";
 
-export const HOSTS = [...HISTORY_HOSTS, "cursor", "gemini"] as const;
-export type Host = (typeof HOSTS)[number];
+/** A host is a folder with an adapter, and its entry here. */
+export const ADAPTERS = {
+  "claude-code": claudeCode,
+  opencode,
+  codex,
+  dsh,
+  cursor,
+  gemini,
+  qwen,
+  copilot,
+} satisfies Record<string, Adapter>;
 
-export function isHistoryHost(name: unknown): name is HistoryHost {
-  return HISTORY_HOSTS.some((host) => host === name);
+export type Host = keyof typeof ADAPTERS;
+export const HOSTS = Object.keys(ADAPTERS) as [Host, ...Host[]];
+
+export function isHost(name: unknown): name is Host {
+  return HOSTS.some((host) => host === name);
 }
 
 /** The variables that say where hosts keep their files, and nothing that could be a secret. */
-export function hostVariables(environment: Record<string, string | undefined>): Record<string, string | undefined> {
-  const names = "HOME USERPROFILE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_DATA_HOME OPENCODE_DB CODEX_HOME DSH_HOME";
-  return Object.fromEntries(names.split(" ").flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
+export function hostVariables(environment: Environment): Environment {
+  const names = ["HOME", "USERPROFILE", ...HOSTS.flatMap((host) => ADAPTERS[host].variables)];
+  return Object.fromEntries(names.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
 }

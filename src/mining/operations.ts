@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { HISTORY_HOSTS } from "../hosts/names.ts";
+import { HOSTS } from "../hosts/names.ts";
 import { historyPaths } from "../hosts/paths.ts";
 import { Label, Name, Tags } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
@@ -32,7 +32,7 @@ const Input = z.strictObject({
     .max(100_000)
     .default([])
     .describe("Files or folders"),
-  source: z.enum(HISTORY_HOSTS).optional().describe("Read this agent host's own history"),
+  source: z.enum(HOSTS).optional().describe("Read this agent host's own history"),
   ...filingFields,
   gitignore: z.boolean().default(true).describe("Leave out what .gitignore does"),
   embed: z.boolean().default(true).describe("Finish the vectors before exiting, if a model is set"),

@@ -8,8 +8,10 @@ import type { SourceRecord } from "../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../sources/source.ts";
 import { EmptyFile, text } from "../sources/text.ts";
 
+const ARCHIVES = archiveOf(readRecords);
+
 /** Most specific first: a ChatGPT export is also JSON, and JSON is also text. */
-const SOURCES: Source[] = [archiveOf(readRecords), ...historySources, ...chatSources, ...documentSources, text];
+const SOURCES: Source[] = [...chatSources, ...documentSources, text];
 
 /** A file that is only white space is empty, whatever format its name promises. */
 const LONGEST_BLANK = 64;
@@ -17,7 +19,7 @@ const LONGEST_BLANK = 64;
 /** Reads a file with the first source that recognises its shape. */
 export async function* readRecords(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
   if (file.size <= LONGEST_BLANK && /^[\s\uFEFF]*$/.test(file.head.toString())) throw new EmptyFile();
-  const source = SOURCES.find((candidate) => candidate.recognises(file));
+  const source = [ARCHIVES, ...(await historySources()), ...SOURCES].find((candidate) => candidate.recognises(file));
   if (!source) {
     throw new HaimaError("UNKNOWN_FORMAT", "Not a format that haima reads.", "Convert it to text or Markdown.");
   }

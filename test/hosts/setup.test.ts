@@ -57,7 +57,7 @@ describe("setup", () => {
     });
   });
 
-  it("gives Codex on Windows a line that PowerShell takes for a call", () => {
+  it("gives Codex on Windows a line that PowerShell takes for a call", async () => {
     const command = ["C:\\Program Files\\nodejs\\node.exe", "C:\\haima\\cli.js"];
     const target = {
       host: "codex",
@@ -68,7 +68,7 @@ describe("setup", () => {
       remove: false,
       readingTools: [],
     };
-    expect(JSON.parse(planChanges(target).at(-1).after).hooks.Stop[0].hooks[0].command).toBe(
+    expect(JSON.parse((await planChanges(target)).at(-1).after).hooks.Stop[0].hooks[0].command).toBe(
       'cmd /d /c call "C:/Program Files/nodejs/node.exe" C:/haima/cli.js hook --host codex --agent codex',
     );
   });

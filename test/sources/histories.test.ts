@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, it } from "vitest";
-import { HISTORY_HOSTS } from "../../src/hosts/names.ts";
+import { HOSTS } from "../../src/hosts/names.ts";
 import { historyPaths } from "../../src/hosts/paths.ts";
 import { folder, jsonLines, read, readPath } from "./conversations.ts";
 import {
@@ -214,6 +214,6 @@ it("finds each host's history and nothing beside it", () => {
   ];
   const others = [".claude/projects/-p/s1/tool-results/a.txt", "data/opencode/auth.json", ".codex/auth.json"];
   const HOME = folder(Object.fromEntries([...logs, ...others].map((name) => [name, ""])));
-  const found = HISTORY_HOSTS.flatMap((host) => historyPaths(host, { HOME, XDG_DATA_HOME: join(HOME, "data") }));
+  const found = HOSTS.flatMap((host) => historyPaths(host, { HOME, XDG_DATA_HOME: join(HOME, "data") }));
   expect(found.map((path) => relative(HOME, path))).toEqual(logs);
 });

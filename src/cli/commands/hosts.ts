@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HISTORY_HOSTS, HOSTS } from "../../hosts/names.ts";
+import { HOSTS } from "../../hosts/names.ts";
 import { Name } from "../../runtime/fields.ts";
 import { inert } from "../../text/inert.ts";
 import { defineCommand, type LocalCommand } from "../local-command.ts";
@@ -19,7 +19,7 @@ async function ask(question: string): Promise<boolean> {
 const setup = defineCommand({
   summary: "Connect an agent host: its MCP server, and its hooks or plugin",
   input: z.strictObject({
-    host: z.enum(HOSTS).optional().describe("The host"),
+    host: z.enum(HOSTS).optional().describe("Default: each that is installed"),
     scope: z.enum(["user", "project"]).default("user").describe("For all your work, or this repository"),
     agent: Name.optional().describe("Its name as an author. Default: the host's"),
     remove: z.boolean().optional().describe("Disconnect it; its memories stay"),
@@ -124,9 +124,10 @@ const doctor = defineCommand({
 const hook = defineCommand({
   summary: "Take a host's event on stdin; `setup` registers this",
   input: z.strictObject({
-    host: z.enum(HISTORY_HOSTS).optional().describe("Told from the event if left out"),
+    host: z.enum(HOSTS).optional().describe("Told from the event if left out"),
     agent: z.string().optional().describe("The author of what is captured"),
     home: z.string().optional().describe("The data folder"),
+    event: z.string().optional().describe("The event's name, for a host that sends none"),
   }),
   commands: [{ path: "hook" }],
   async run(input, { connection }) {

@@ -4,12 +4,8 @@ import { readHead } from "../../sources/file.ts";
 import { objectOf, stringOf, tryJson } from "../../sources/json.ts";
 import type { Source } from "../../sources/source.ts";
 import { text } from "../../sources/text.ts";
-import { notesProject } from "../paths.ts";
-
-/** How Claude Code names the folder of a directory's transcripts. */
-function dashed(path: string): string {
-  return path.replace(/[^a-z\d]/gi, "-");
-}
+import { dashed, directoryNamed } from "../files.ts";
+import { notesProject } from "./paths.ts";
 
 /** Where the conversations in a project's folder began. A conversation can be resumed from another directory. */
 function recordedDirectory(project: string): string | undefined {
@@ -22,20 +18,6 @@ function recordedDirectory(project: string): string | undefined {
     other ??= directory;
   }
   return other;
-}
-
-/** The directory at or under `folder` that has this dashed name. */
-function directoryNamed(name: string, folder: string): string | undefined {
-  if (dashed(folder) === name) return folder;
-  try {
-    return readdirSync(folder)
-      .map((entry) => join(folder, entry))
-      .filter((path) => `${name}-`.startsWith(`${dashed(path)}-`))
-      .map((path) => directoryNamed(name, path))
-      .find(Boolean);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Claude Code's own memory files, which belong to the project of the transcripts beside them. */

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "yaml";
 import { HaimaError } from "../../base/errors.ts";
 import { packagePath } from "../../base/package.ts";
-import { historyRoot } from "../paths.ts";
 import type { Change } from "../setup/change.ts";
 import { editFile, editLink } from "../setup/change.ts";
 import type { Target } from "../setup/entries.ts";
@@ -15,7 +14,7 @@ const DSH_BLOCK = /^# haima: begin[\s\S]*?^# haima: end.*\r?\n?/m;
 export function dshChanges(target: Target): Change[] {
   if (target.directory)
     throw new HaimaError("INVALID_INPUT", "DSH has no settings for one project.", "Use `--scope user`.");
-  const folder = historyRoot("dsh", target.variables);
+  const folder = target.root;
   const insert = [
     {
       id: "haima",

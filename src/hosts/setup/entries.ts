@@ -1,14 +1,14 @@
 import type { Environment } from "../../runtime/settings.ts";
 import type { JsonObject } from "../../sources/json.ts";
-import { arrayOf, objectOf, stringOf } from "../../sources/json.ts";
-import type { Host } from "../names.ts";
+import { arrayOf, objectOf } from "../../sources/json.ts";
 import type { Change } from "./change.ts";
 import { editFile } from "./change.ts";
 import { valueAt, withoutValue, withValue } from "./jsonc.ts";
-import { shellLine } from "./launch.ts";
 
 export interface Target {
-  host: Host;
+  host: string;
+  /** The host's own folder. */
+  root: string;
   agent: string;
   /** The project's folder. Absent for the user's scope. */
   directory?: string;
@@ -22,8 +22,6 @@ export interface Target {
   /** The tools that need no approval. */
   readingTools: string[];
 }
-
-const HOOK_EVENTS = ["SessionStart", "SubagentStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"];
 
 function variablesOf({ agent, home }: Target): Record<string, string> {
   return { HAIMA_AGENT: agent, ...(home && { HAIMA_HOME: home }) };
@@ -47,35 +45,24 @@ export function serverEntry(target: Target, old: unknown): JsonObject {
   };
 }
 
-export function mcpServers(path: string, target: Target, defaults: JsonObject = {}): Change {
+export function withServer(text: string, target: Target, defaults: JsonObject = {}): string {
   const at = ["mcpServers", "haima"];
-  return editFile(path, "{}\n", (text) =>
-    target.remove
-      ? withoutValue(text, at)
-      : withValue(text, at, { ...defaults, ...serverEntry(target, valueAt(text, at)) }),
-  );
+  return target.remove
+    ? withoutValue(text, at)
+    : withValue(text, at, { ...defaults, ...serverEntry(target, valueAt(text, at)) });
 }
 
-function withHook(text: string, event: string, target: Target): string {
-  const groups = arrayOf(valueAt(text, ["hooks", event])).map((group) => arrayOf(objectOf(group).hooks));
-  const isOurs = (hook: unknown): boolean =>
-    new RegExp(String.raw`\bhaima(?:\.cmd)?['"]? hook\b| hook --host ${target.host} --agent `).test(
-      stringOf(objectOf(hook).command) ?? "",
-    );
-  const group = groups.findIndex((hooks) => hooks.some(isOurs));
-  const at = ["hooks", event, group, "hooks", groups[group]?.findIndex(isOurs) ?? 0];
-  if (target.remove)
-    return group < 0
-      ? text
-      : withHook(withoutValue(text, groups[group]?.length === 1 ? at.slice(0, 3) : at), event, target);
-  const command = shellLine(hookCommand(target), target.platform, target.host === "codex");
-  if (group >= 0) return withValue(text, [...at, "command"], command);
-  // Codex allows SessionEnd three seconds at most.
-  return withValue(text, ["hooks", event, groups.length], {
-    hooks: [{ type: "command", command, timeout: event === "SessionEnd" ? 3 : 10 }],
-  });
+export function mcpServers(path: string, target: Target, defaults: JsonObject = {}): Change {
+  return editFile(path, "{}\n", (text) => withServer(text, target, defaults));
 }
 
-export function withHooks(text: string, target: Target): string {
-  return HOOK_EVENTS.reduce((edited, event) => withHook(edited, event, target), text);
+/** Claude Code and Qwen Code ask before any tool that is not listed, whatever its annotations say. Writing still asks. */
+export function withReadingAllowed(text: string, { remove, readingTools }: Target): string {
+  const at = ["permissions", "allow"];
+  const rules = readingTools.map((name) => `mcp__haima__${name}`);
+  return rules.reduce((edited, rule) => {
+    const allowed = arrayOf(valueAt(edited, at));
+    if (!allowed.includes(rule)) return remove ? edited : withValue(edited, [...at, allowed.length], rule);
+    return remove ? withoutValue(edited, [...at, allowed.indexOf(rule)]) : edited;
+  }, text);
 }

@@ -1,0 +1,15 @@
+import { join } from "node:path";
+import { userHome } from "../../runtime/home.ts";
+import type { Adapter } from "../adapter.ts";
+import { filesUnder } from "../files.ts";
+
+const EVENTS: Record<string, string> = { BeforeAgent: "UserPromptSubmit", AfterAgent: "Stop" };
+
+export const gemini: Adapter = {
+  variables: ["GEMINI_CLI_HOME"],
+  root: (environment) => join(environment.GEMINI_CLI_HOME || userHome(environment), ".gemini"),
+  history: (root) => filesUnder(join(root, "tmp"), /^session-.*\.jsonl?$/, 2),
+  readers: async () => [],
+  changes: async (target) => (await import("./setup.ts")).geminiChanges(target),
+  event: (input) => ({ ...input, hook_event_name: EVENTS[String(input.hook_event_name)] ?? input.hook_event_name }),
+};

@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import { type Change, editFile } from "../setup/change.ts";
+import { type Target, withServer } from "../setup/entries.ts";
+import { withHooks } from "../setup/hooks.ts";
+
+// PreCompress is left out: it comes before every request, and the log keeps what compression drops.
+const events = ["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"];
+
+export function geminiChanges(target: Target): Change[] {
+  const folder = target.directory ? join(target.directory, ".gemini") : target.root;
+  return [
+    editFile(join(folder, "settings.json"), "{}\n", (text) =>
+      withHooks(withServer(text, target), target, { events, timeout: 10_000, mayBePowerShell: true }),
+    ),
+  ];
+}
