@@ -1,4 +1,5 @@
 import { asHaimaError, HaimaError } from "../base/errors.ts";
+import { checkGeneration } from "../db/steady.ts";
 import { watchingDrift } from "../drift/drift.ts";
 import { followMerges } from "../projects/names.ts";
 import { allows, type Caller } from "../runtime/caller.ts";
@@ -38,6 +39,7 @@ export async function invoke(
     const input = admit(name, operation, caller, given);
     await followSettings(runtime);
     await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
+    await checkGeneration(runtime.db);
     const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
     const watch = {
       warns: operation.tool !== undefined,

@@ -32,6 +32,10 @@ export interface Database extends Db {
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
   /** Copies one moment of the database to a new SQLite file, where the engine can do so without reading rows. */
   copyPages?(path: string, progress: ProgressListener): Promise<void>;
+  /** How many transactions this process has tried to commit. */
+  readonly commits: number;
+  /** It differs after any process has committed. */
+  generation(): Promise<string | number>;
   hasTable(name: string): Promise<boolean>;
   bytes(): Promise<number>;
   /** Gives freed space back. */

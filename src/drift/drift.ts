@@ -1,3 +1,4 @@
+import { steady } from "../db/steady.ts";
 import type { Fields } from "../records/kind.ts";
 import { catalogueOf } from "../records/kind.ts";
 import { lastChange } from "../records/log.ts";
@@ -64,7 +65,7 @@ export async function watchingDrift<Output extends object>(
   run: () => Promise<Output>,
 ): Promise<Output & Warnings> {
   // Read first: a change made while the operation runs may be missing from its result.
-  const seq = await lastChange(context.db);
+  const seq = await steady(context.db, lastChange);
   const output = await run();
   const ledger = ledgerOf(context);
   const reader = ledger.readerOf(context.caller.connection);

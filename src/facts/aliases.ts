@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
+import { steady } from "../db/steady.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineService } from "../runtime/context.ts";
 import { nameKey, startsOf } from "../text/names.ts";
@@ -85,7 +86,7 @@ export async function usableAliasesOf(context: Context, db: Db = context.db): Pr
   const cache = cacheOf(context);
   const path = join(context.config.home, "aliases.yaml");
   const file = statSync(path, { throwIfNoEntry: false });
-  const version = `${await mergesVersion(db)} ${file?.mtimeMs} ${file?.size}`;
+  const version = `${await steady(db, mergesVersion)} ${file?.mtimeMs} ${file?.size}`;
   if (version !== cache.version) {
     const merges = (await listMerges(db)).filter(({ state }) => state === "active");
     const [table] = await Promise.allSettled([file ? readTable(path) : []]);

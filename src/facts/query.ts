@@ -1,3 +1,4 @@
+import { steady } from "../db/steady.ts";
 import type { Context } from "../runtime/context.ts";
 import { nameKey, startsOf } from "../text/names.ts";
 import type { Span } from "../text/periods.ts";
@@ -92,7 +93,7 @@ export async function factsNamedIn(
   project: string | undefined,
   limit: number,
 ): Promise<{ facts: Fact[]; aliases: Aliases }> {
-  if (!(await hasNames(context.db))) return { facts: [], aliases: new Aliases([]) };
+  if (!(await steady(context.db, hasNames))) return { facts: [], aliases: new Aliases([]) };
   const { names, aliases } = await namesIn(context, text);
   if (names.length === 0) return { facts: [], aliases };
   const keys = names.flatMap((name) => aliases.keysOf(name));

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
+import { steady } from "../db/steady.ts";
 import { defineService } from "../runtime/context.ts";
 import { ByteReader } from "./bytes.ts";
 import { dictionarySlot, Entries, readPostings, traitsOf } from "./segment.ts";
@@ -116,6 +117,7 @@ class IndexReader {
   #table = new PassageTable();
   #cache = emptyCache();
   #segments: StoredSegment[] = [];
+  #hasMoved = false;
   #next: Promise<Snapshot> | undefined;
   readonly #queue = pLimit(1);
 
@@ -135,7 +137,8 @@ class IndexReader {
   }
 
   async #refresh(): Promise<Snapshot> {
-    const segments = await listSegments(this.#db);
+    const segments = await (this.#hasMoved ? listSegments(this.#db) : steady(this.#db, listSegments));
+    this.#hasMoved = false;
     const isRestored = segments[0]?.restores !== this.#segments[0]?.restores;
     // Writes only append. After a purge or a restore the counts disagree, and all is read again.
     if (isRestored || !(await this.#extendTable(segments))) {
@@ -159,6 +162,7 @@ class IndexReader {
         return await work(await this.#next);
       } catch (error) {
         if (!(error instanceof Moved)) throw error;
+        this.#hasMoved = true;
       }
     }
     throw new HaimaError(

@@ -1,33 +1,22 @@
-import { derivedId } from "../base/ids.ts";
+import { gathering } from "../base/gather.ts";
 import { allocate } from "../db/counters.ts";
 import type { Db } from "../db/database.ts";
 import type { Analysis } from "../keyword-index/analyse.ts";
 import { indexerOf } from "../keyword-index/indexer.ts";
 import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
-import { requireProject } from "../projects/names.ts";
-import { purgedAmong, purgeTimes } from "../records/tombstones.ts";
+import { purgedAmong } from "../records/tombstones.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Amendment } from "../records/write.ts";
 import { addRecords, amend } from "../records/write.ts";
-import { normaliseName } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
-import { isPlausibleTime } from "../runtime/when.ts";
-import { cleanText, cleanValue } from "../text/clean.ts";
-import { cutLabel } from "../text/shorten.ts";
-import { lastPositions, saveConversations, titleDigest } from "./conversations.ts";
-import {
-  ANY_STATE,
-  type Conversation,
-  DEFAULT_IMPORTANCE,
-  type Draft,
-  type Memory,
-  type MemoryHead,
-} from "./memory.ts";
-import { insertPassages } from "./passages.ts";
+import { defineService } from "../runtime/context.ts";
+import { lastPositions, saveConversations } from "./conversations.ts";
+import type { Clean } from "./draft.ts";
+import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
+import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
+import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
 import { listHeads, versionsOf } from "./sql.ts";
 import { correctedBy, memoryTable } from "./table.ts";
-
-const MOST_TAGS = 200;
 
 export interface Written {
   id: string;
@@ -46,47 +35,6 @@ export interface WriteOptions {
   after?: Promise<unknown>;
   /** More to commit in the same transaction. It gets one entry for each draft. */
   alongside?: (tx: Db, written: Written[]) => Promise<void>;
-}
-
-type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
-  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number };
-
-async function cleanLabel(label: string | null | undefined): Promise<string | null> {
-  return label ? cutLabel(await cleanValue(label)) : null;
-}
-
-async function clean(context: Context, draft: Draft): Promise<Clean> {
-  const { text, secrets } = await cleanText(draft.text);
-  const identity = draft.origin ?? draft.key;
-  const project = draft.project ?? null;
-  requireProject(context.caller, project);
-  const tags = draft.tags?.length ? await cleanValue(draft.tags.slice(0, MOST_TAGS)) : [];
-  const timeOf = (time = Number.NaN): number => Math.round(isPlausibleTime(time) ? time : context.batch.time);
-  return {
-    id: draft.id ?? (identity ? derivedId("m", identity, text) : context.newId("m")),
-    kind: draft.kind,
-    state: draft.state ?? "active",
-    supersededBy: draft.supersededBy ?? null,
-    origin: draft.origin ?? null,
-    title: await cleanLabel(draft.title),
-    project,
-    topic: draft.topic && normaliseName(draft.topic),
-    category: draft.category,
-    agent: normaliseName(draft.agent ?? context.caller.agent),
-    speaker: cutLabel(draft.speaker?.replaceAll("\0", "") ?? "") || null,
-    conversation: draft.conversation ?? null,
-    source: draft.source ?? null,
-    time: timeOf(draft.time),
-    storedAt: timeOf(draft.storedAt),
-    tags: [...new Set(tags.map((tag) => normaliseName(cutLabel(tag))).filter(Boolean))],
-    importance: draft.importance ?? DEFAULT_IMPORTANCE,
-    pinned: draft.pinned ?? false,
-    private: draft.private ?? false,
-    context: draft.context ? await cleanValue(draft.context) : null,
-    text,
-    secrets,
-    clocks: draft.clocks,
-  };
 }
 
 interface Plan {
@@ -142,6 +90,7 @@ async function insert(
     memoryTable,
     memories,
     fresh.map(({ clocks }) => clocks),
+    fresh.map(({ batch }) => batch),
   );
   await insertPassages(tx, base, memories);
   if (segment.span > 0) await addSegment(tx, base, segment);
@@ -193,12 +142,54 @@ async function outcomesOf(
   return { written, amendments };
 }
 
-async function dropPurgedTitles(db: Db, holders: (Conversation | Clean)[]): Promise<void> {
-  const titled = holders.filter(({ title }) => title);
-  const digests = titled.map((one) => titleDigest("conversation" in one ? one.conversation! : one.id, one.title!));
-  const purged = titled.length > 0 ? await purgeTimes(db, digests) : undefined;
-  for (const [at, one] of titled.entries()) if (purged?.has(digests[at]!)) one.title = null;
+interface Request extends WriteOptions {
+  context: Context;
+  memories: Clean[];
+  conversations: Conversation[];
 }
+
+/** Stores the requests in one transaction, with one piece of the index. Returns what became of each one's drafts. */
+async function store(requests: Request[]): Promise<Written[][]> {
+  const { context, after } = requests[0]!;
+  const memories = requests.flatMap((request) => request.memories);
+  for (;;) {
+    const { fresh } = await plan(context.db, memories);
+    const size = fresh.reduce((sum, memory) => sum + memory.text.length, 0);
+    const analysis = await indexerOf(context).run("analyse", fresh, size);
+    await after;
+    const written = await context.db.write(async (tx) => {
+      const now = await plan(tx, memories);
+      // Another writer stored some of these meanwhile, and the segment must hold exactly what is inserted.
+      if (now.fresh.length !== fresh.length || now.fresh.some((memory, index) => memory !== fresh[index]))
+        return undefined;
+      const used = new Set([...fresh, ...now.stored.values()].map((memory) => memory.conversation));
+      await saveConversations(
+        tx,
+        requests.flatMap(({ conversations }) => conversations.filter(({ id }) => used.has(id))),
+      );
+      if (fresh.length > 0) await insert(context, tx, fresh, analysis);
+      const all: Written[][] = [];
+      for (const request of requests) {
+        const { written: outcomes, amendments } = await outcomesOf(tx, request.memories, now);
+        await amend(request.context, tx, memoryTable, amendments);
+        await request.alongside?.(tx, outcomes);
+        all.push(outcomes);
+      }
+      return all;
+    });
+    if (!written) continue;
+    if (fresh.length > 0) await mergeSmallSegments(context);
+    return written;
+  }
+}
+
+const notesOf = defineService(() =>
+  gathering<Request, Written[]>(async (requests) => {
+    const together = requests.length > 1 ? await store(requests).catch(() => undefined) : undefined;
+    // One that fails must not fail the others, so each is then tried alone.
+    return Promise.allSettled(together ?? requests.map(async (request) => (await store([request]))[0]!));
+  }),
+);
 
 /**
  * The one way in for memories. Text and keyword index commit together, and all analysis happens before the lock.
@@ -212,31 +203,11 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
   );
   for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanLabel(title) });
   await dropPurgedTitles(context.db, [...conversations, ...memories.filter(({ conversation }) => conversation)]);
-  for (;;) {
-    const { fresh } = await plan(context.db, memories);
-    const size = fresh.reduce((sum, memory) => sum + memory.text.length, 0);
-    const analysis = await indexerOf(context).run("analyse", fresh, size);
-    await options.after;
-    const written = await context.db.write(async (tx) => {
-      const now = await plan(tx, memories);
-      // Another writer stored some of these meanwhile, and the segment must hold exactly what is inserted.
-      if (now.fresh.length !== fresh.length || now.fresh.some((memory, index) => memory !== fresh[index]))
-        return undefined;
-      const used = new Set([...fresh, ...now.stored.values()].map((memory) => memory.conversation));
-      await saveConversations(
-        tx,
-        conversations.filter(({ id }) => used.has(id)),
-      );
-      if (fresh.length > 0) await insert(context, tx, fresh, analysis);
-      const { written: outcomes, amendments } = await outcomesOf(tx, memories, now);
-      await amend(context, tx, memoryTable, amendments);
-      await options.alongside?.(tx, outcomes);
-      return outcomes;
-    });
-    if (!written) continue;
-    if (fresh.length > 0) await mergeSmallSegments(context);
-    return written;
-  }
+  const request = { ...options, context, memories, conversations };
+  const [only] = memories.length === 1 && !options.after && !options.alongside ? memories : [];
+  // Short notes that depend on nothing are stored with those that other agents send at the same time.
+  if (!only || only.origin || only.text.length > LONGEST_UNCOPIED) return (await store([request]))[0]!;
+  return notesOf(context)(request);
 }
 
 /** What `writeMemories` would do, without doing it. */

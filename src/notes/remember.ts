@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
 import { listFacts } from "../facts/sql.ts";
 import { statementOf } from "../facts/validity.ts";
 import { Attribution, attributionOf, headline } from "../memories/fields.ts";
@@ -126,12 +127,14 @@ export const remember = defineOperation({
     const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
     const [written] = await writeMemories(context, [draft], {
       conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
-      async alongside(tx) {
-        const replaced = supersedes.length > 0 ? await requireMemories(context, tx, supersedes) : [];
-        for (const memory of replaced) requireCurrent(memory, draft);
-        const patch = { state: "superseded", supersededBy: draft.id } as const;
-        await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
-      },
+      alongside:
+        old &&
+        (async (tx: Db): Promise<void> => {
+          const replaced = await requireMemories(context, tx, supersedes);
+          for (const memory of replaced) requireCurrent(memory, draft);
+          const patch = { state: "superseded", supersededBy: draft.id } as const;
+          await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
+        }),
     });
     const [memory] = await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE });
     if (!memory)

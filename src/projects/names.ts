@@ -1,5 +1,6 @@
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
+import { steady } from "../db/steady.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { fold } from "../text/fold.ts";
@@ -58,19 +59,22 @@ export function requireProject({ projects }: Caller, project: string | null): vo
 export async function followMerges(db: Db, caller: Caller): Promise<Caller> {
   const { project } = caller.place;
   if (project === undefined) return caller;
-  return { ...caller, place: { ...caller.place, project: resolve(await listProjects(db), caller, project, "write") } };
+  return {
+    ...caller,
+    place: { ...caller.place, project: resolve(await steady(db, listProjects), caller, project, "write") },
+  };
 }
 
 /** The stored name of the project that a read names. */
 export async function projectToRead({ db, caller }: Context, name: string | undefined): Promise<string | undefined> {
   if (name === undefined) return undefined;
-  const project = resolve(await listProjects(db), caller, name, "read");
+  const project = resolve(await steady(db, listProjects), caller, name, "read");
   requireProject(caller, project);
   return project;
 }
 
 async function namedToWrite(db: Db, caller: Caller, name: string): Promise<string> {
-  const projects = await listProjects(db);
+  const projects = await steady(db, listProjects);
   const project = resolve(projects, caller, name, "write");
   const isNew = !projects.some((known) => known.name === project);
   // A new project of that name would be open to all, where the writer meant to keep something in.

@@ -17,6 +17,8 @@ export interface Change {
   after?: Record<string, unknown>;
   /** For a change that came from another store: the clocks that its fields had here, and those that they have now. */
   merged?: [before: Clocks, after: Clocks];
+  /** Where several requests are stored together: the one that made this change. */
+  madeBy?: Batch;
 }
 
 export interface LoggedChange extends Change {
@@ -30,11 +32,10 @@ export interface LoggedChange extends Change {
 /** Call it in the transaction that makes the changes. Of the values of `textFields`, the log gets only digests. */
 export async function logChanges(tx: Db, batch: Batch, changes: Change[], textFields: string[] = []): Promise<void> {
   if (changes.length === 0) return;
-  const { id, agent, operation, time, scope = null } = batch;
   const { seq, clockOf } = await tick(
     tx,
     changes.length,
-    time,
+    batch.time,
     changes.flatMap(({ merged }) => Object.values(merged?.[1] ?? {})),
   );
   const texts: Row[] = [];
@@ -48,13 +49,24 @@ export async function logChanges(tx: Db, batch: Batch, changes: Change[], textFi
       });
     return values ? JSON.stringify({ ...values, ...Object.fromEntries(references) }) : null;
   };
-  await tx.insert("batches", [{ id, seq, agent, operation, time, scope }], sql`on conflict (id) do nothing`);
+  const batches = new Map<string, Row>();
+  for (const [index, { madeBy = batch }] of changes.entries())
+    if (!batches.has(madeBy.id))
+      batches.set(madeBy.id, {
+        id: madeBy.id,
+        seq: seq + index,
+        agent: madeBy.agent,
+        operation: madeBy.operation,
+        time: madeBy.time,
+        scope: madeBy.scope ?? null,
+      });
+  await tx.insert("batches", [...batches.values()], sql`on conflict (id) do nothing`);
   await tx.insert(
     "changes",
-    changes.map(({ kind, target, action, before, after, merged }, index) => ({
+    changes.map(({ kind, target, action, before, after, merged, madeBy = batch }, index) => ({
       seq: seq + index,
       clock: clockOf(index),
-      batch: id,
+      batch: madeBy.id,
       kind,
       target,
       action,

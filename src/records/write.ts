@@ -1,6 +1,6 @@
 import { groupBy, inChunks } from "../base/group-by.ts";
 import type { Db } from "../db/database.ts";
-import type { Context } from "../runtime/context.ts";
+import type { Batch, Context } from "../runtime/context.ts";
 import type { Clocks } from "./clock.ts";
 import { NEVER_SET } from "./clock.ts";
 import type { Fields, RecordKind } from "./kind.ts";
@@ -47,6 +47,7 @@ export async function addRecords<Stored>(
   kind: RecordKind<Stored>,
   records: Stored[],
   clocks: (Clocks | undefined)[] = [],
+  batches: Batch[] = [],
 ): Promise<void> {
   if (records.length === 0) return;
   await insertRecords(tx, kind, records);
@@ -56,6 +57,7 @@ export async function addRecords<Stored>(
       kind: kind.name,
       target: idOf(kind, record as Fields),
       action: "add",
+      madeBy: batches[at],
       merged: own && [unsetClocks(kind, own), own],
     };
   });

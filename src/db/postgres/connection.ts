@@ -31,7 +31,9 @@ export class Connection implements Db {
   }
 
   async run(query: Sql): Promise<number> {
-    return (await this.#send(query)).rowCount ?? 0;
+    const { command, rowCount } = await this.#send(query);
+    if (command === "ROLLBACK") this.#firstFailure = undefined;
+    return rowCount ?? 0;
   }
 
   /** A small one is not waited for, which shortens the time under the lock. Its failure comes with the next answer. */

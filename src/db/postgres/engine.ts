@@ -3,6 +3,7 @@ import pRetry from "p-retry";
 import pg from "pg";
 import { HaimaError } from "../../base/errors.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
+import { groupCommit } from "../group-commit.ts";
 import { raw, type Sql, sql } from "../sql.ts";
 import { Connection } from "./connection.ts";
 import { explain, isDisconnection, unavailable } from "./errors.ts";
@@ -44,6 +45,12 @@ export class PostgresDatabase implements Database {
   readonly #configured = new WeakSet<pg.PoolClient>();
   // Writers wait here and not on the server, where each would hold a connection that searches need.
   readonly #queue = pLimit(1);
+  readonly #commit = groupCommit(this.#queue, (work) =>
+    this.#transaction(BEGIN_WRITE, work, this.#waitingSince + RESTART_PATIENCE_MS),
+  );
+  /** When the latest writer came. A queue of them waits out one restart together, and not one each. */
+  #waitingSince = 0;
+  commits = 0;
 
   private constructor(url: string) {
     this.location = locationOf(url);
@@ -108,7 +115,7 @@ export class PostgresDatabase implements Database {
       await connection.run(raw(begin));
       begun = true;
       const result = await work(connection);
-      await connection.commit();
+      await connection.commit().finally(() => this.commits++);
       return result;
     };
     return this.#patiently(attempt, () => !begun, deadline);
@@ -127,8 +134,12 @@ export class PostgresDatabase implements Database {
   }
 
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
-    const deadline = Date.now() + RESTART_PATIENCE_MS;
-    return this.#queue(() => this.#transaction(BEGIN_WRITE, work, deadline));
+    this.#waitingSince = Date.now();
+    return this.#commit(work).catch((error) => Promise.reject(explain(error, this.location)));
+  }
+
+  async generation(): Promise<string> {
+    return (await scalar<string>(this, sql`select txid_current_snapshot()::text`))!;
   }
 
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {

@@ -7,7 +7,8 @@ import pRetry from "p-retry";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
-import { damagedStore } from "../database.ts";
+import { damagedStore, scalar } from "../database.ts";
+import { groupCommit } from "../group-commit.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
 import {
   firstColumn,
@@ -133,7 +134,11 @@ export class SqliteDatabase implements Database {
   readonly #reader: Connection;
   readonly #writer: Connection;
   readonly #queue = pLimit(1);
-  #hasWritten = false;
+  commits = 0;
+  readonly #commit = groupCommit(this.#queue, async (work) => {
+    await whenFree(() => this.#writer.handle.exec("begin immediate"));
+    return this.#finish(work);
+  });
 
   private constructor(path: string, isReadOnly = false) {
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
@@ -192,10 +197,11 @@ export class SqliteDatabase implements Database {
   }
 
   write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
-    return this.#inTurn(async (handle) => {
-      await whenFree(() => handle.exec("begin immediate"));
-      return this.#finish(work);
-    });
+    return this.#commit(work).catch(this.#rethrow);
+  }
+
+  async generation(): Promise<number> {
+    return (await scalar<number>(this, sql`pragma data_version`))!;
   }
 
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
@@ -216,7 +222,7 @@ export class SqliteDatabase implements Database {
     try {
       const result = await work(this.#writer);
       handle.exec("commit");
-      this.#hasWritten = true;
+      this.commits += 1;
       return result;
     } finally {
       if (handle.isTransaction) handle.exec("rollback");
@@ -281,7 +287,7 @@ export class SqliteDatabase implements Database {
     return this.#inTurn(async (handle) => {
       this.#reader.close();
       // SQLite would do this on closing, but see `releaseClosedFiles`. What fails here is left for the next process.
-      if (this.#hasWritten) await (async () => handle.exec("pragma wal_checkpoint(truncate)"))().catch(() => undefined);
+      if (this.commits > 0) await (async () => handle.exec("pragma wal_checkpoint(truncate)"))().catch(() => undefined);
       this.#writer.close();
     });
   }

@@ -1,0 +1,36 @@
+"""Times Tantivy on the terms that haima made. It reads {passages, queries} from a file, and answers each "go" on
+standard input with the milliseconds of each query."""
+import json
+import sys
+import time
+
+import tantivy
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    job = json.load(file)
+
+builder = tantivy.SchemaBuilder()
+builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+builder.add_bytes_field("text", stored=True)
+schema = builder.build()
+index = tantivy.Index(schema, path=sys.argv[2])
+writer = index.writer(num_threads=1)
+for text, terms in job["passages"]:
+    writer.add_document(tantivy.Document(terms=terms, text=text.encode()))
+writer.commit()
+writer.wait_merging_threads()
+index.reload()
+searcher = index.searcher()
+
+
+def milliseconds(terms: list[str]) -> float:
+    started = time.perf_counter()
+    clauses = [(tantivy.Occur.Should, tantivy.Query.term_query(schema, "terms", term, "freq")) for term in terms]
+    for _, address in searcher.search(tantivy.Query.boolean_query(clauses), 10, count=False).hits:
+        searcher.doc(address)["text"][0].decode()
+    return (time.perf_counter() - started) * 1000
+
+
+print("ready", flush=True)
+for _ in sys.stdin:
+    print(json.dumps([milliseconds(terms) for terms in job["queries"]]), flush=True)

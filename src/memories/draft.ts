@@ -1,0 +1,63 @@
+import { derivedId } from "../base/ids.ts";
+import type { Db } from "../db/database.ts";
+import { requireProject } from "../projects/names.ts";
+import { purgeTimes } from "../records/tombstones.ts";
+import { normaliseName } from "../runtime/caller.ts";
+import type { Batch, Context } from "../runtime/context.ts";
+import { isPlausibleTime } from "../runtime/when.ts";
+import { cleanText, cleanValue } from "../text/clean.ts";
+import { cutLabel } from "../text/shorten.ts";
+import { titleDigest } from "./conversations.ts";
+import type { Conversation, Draft, Memory } from "./memory.ts";
+import { DEFAULT_IMPORTANCE } from "./memory.ts";
+
+const MOST_TAGS = 200;
+
+export type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
+  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number; batch: Batch };
+
+export async function cleanLabel(label: string | null | undefined): Promise<string | null> {
+  return label ? cutLabel(await cleanValue(label)) : null;
+}
+
+export async function clean(context: Context, draft: Draft): Promise<Clean> {
+  const { text, secrets } = await cleanText(draft.text);
+  const identity = draft.origin ?? draft.key;
+  const project = draft.project ?? null;
+  requireProject(context.caller, project);
+  const tags = draft.tags?.length ? await cleanValue(draft.tags.slice(0, MOST_TAGS)) : [];
+  const timeOf = (time = Number.NaN): number => Math.round(isPlausibleTime(time) ? time : context.batch.time);
+  return {
+    id: draft.id ?? (identity ? derivedId("m", identity, text) : context.newId("m")),
+    kind: draft.kind,
+    state: draft.state ?? "active",
+    supersededBy: draft.supersededBy ?? null,
+    origin: draft.origin ?? null,
+    title: await cleanLabel(draft.title),
+    project,
+    topic: draft.topic && normaliseName(draft.topic),
+    category: draft.category,
+    agent: normaliseName(draft.agent ?? context.caller.agent),
+    speaker: cutLabel(draft.speaker?.replaceAll("\0", "") ?? "") || null,
+    conversation: draft.conversation ?? null,
+    source: draft.source ?? null,
+    time: timeOf(draft.time),
+    storedAt: timeOf(draft.storedAt),
+    tags: [...new Set(tags.map((tag) => normaliseName(cutLabel(tag))).filter(Boolean))],
+    importance: draft.importance ?? DEFAULT_IMPORTANCE,
+    pinned: draft.pinned ?? false,
+    private: draft.private ?? false,
+    context: draft.context ? await cleanValue(draft.context) : null,
+    text,
+    secrets,
+    clocks: draft.clocks,
+    batch: context.batch,
+  };
+}
+
+export async function dropPurgedTitles(db: Db, holders: (Conversation | Clean)[]): Promise<void> {
+  const titled = holders.filter(({ title }) => title);
+  const digests = titled.map((one) => titleDigest("conversation" in one ? one.conversation! : one.id, one.title!));
+  const purged = titled.length > 0 ? await purgeTimes(db, digests) : undefined;
+  for (const [at, one] of titled.entries()) if (purged?.has(digests[at]!)) one.title = null;
+}
