@@ -6,7 +6,7 @@ import { uploadForeign } from "../exchange/foreign/operation.ts";
 import { importRecords, importStore } from "../exchange/import-operations.ts";
 import { entities } from "../facts/entities-operation.ts";
 import { facts } from "../facts/read-operation.ts";
-import { recordFact } from "../facts/write-operation.ts";
+import { correctFact, recordFact } from "../facts/write-operation.ts";
 import { checkStore } from "../health/check-store.ts";
 import { overview, whoami } from "../health/overview.ts";
 import { init, reindex, status } from "../health/status.ts";
@@ -35,13 +35,14 @@ import { reflect } from "../sleep/reflect-operation.ts";
 import { task } from "../tasks/operation.ts";
 import { createToken, revoke, tokens } from "../tokens/operations.ts";
 import { lintPages } from "../vault/lint-operation.ts";
-import { deletePage, movePage, readPage, writePage } from "../vault/page-operations.ts";
+import { correctPage, deletePage, movePage, readPage, writePage } from "../vault/page-operations.ts";
 import { approveSkill, proposeSkill, skills } from "../vault/skill-operations.ts";
 import { attachVault, detachVault, syncVault, vaults } from "../vault/vault-operations.ts";
 import { embed, enableEmbeddings } from "../vectors/operations.ts";
 import { wakeUp } from "../wake-up/operation.ts";
 import { browse } from "./browse.ts";
 import { CATALOGUE } from "./kinds.ts";
+import { names } from "./names.ts";
 
 /** Every operation by name. The commands, tools, routes and library methods are all derived from this. */
 export const OPERATIONS = {
@@ -66,6 +67,7 @@ export const OPERATIONS = {
   merge_project: mergeProject,
   facts,
   record_fact: recordFact,
+  correct_fact: correctFact,
   task,
   sonar,
   entities,
@@ -77,6 +79,7 @@ export const OPERATIONS = {
   wake_up: wakeUp,
   write_page: writePage,
   read_page: readPage,
+  correct_page: correctPage,
   move_page: movePage,
   delete_page: deletePage,
   lint_pages: lintPages,
@@ -112,6 +115,7 @@ export const OPERATIONS = {
   revoke_token: revoke,
   whoami,
   overview,
+  names,
   memory_history: memoryHistory,
   batch_previews: batchPreviews,
   settings_file: settingsFile,

@@ -73,7 +73,7 @@ async function configurationFinding(config: Config, host: Host, recorded: Instal
   }
 }
 
-async function hostFindings(config: Config): Promise<Finding[]> {
+export async function hostFindings(config: Config): Promise<Finding[]> {
   const configurations = await Promise.all(
     HOSTS.flatMap((host) =>
       (hostState(config.home, host).installations ?? [])

@@ -14,6 +14,8 @@ export interface FactQuery {
   entity?: string;
   direction?: Direction;
   predicate?: string;
+  ids?: string[];
+  memories?: string[];
   project?: string;
   /** Without it, ended facts too. */
   during?: Span;
@@ -49,7 +51,13 @@ export function afterHandovers<Held extends Fact>(facts: Held[], aliases: Aliase
 export async function queryFacts(context: Context, query: FactQuery): Promise<Reached[]> {
   const { entity, direction = "both", project, during, hops = 1, order = "newest", limit, offset = 0 } = query;
   const aliases = await aliasesOf(context);
-  const filter: FactFilter = { predicate: query.predicate && nameKey(query.predicate), project, during };
+  const filter: FactFilter = {
+    predicate: query.predicate && nameKey(query.predicate),
+    project,
+    during,
+    ids: query.ids,
+    memories: query.memories,
+  };
   const list = async (side: FactFilter, as: Reached["direction"], hop: number): Promise<Reached[]> =>
     (await listFacts(context.db, context.caller, { ...filter, ...side }, { order, limit: offset + limit })).map(
       (fact) => Object.assign(fact, { direction: as, hop }),

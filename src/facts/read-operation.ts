@@ -12,6 +12,7 @@ import { aliasesOf } from "./aliases.ts";
 import { DIRECTIONS } from "./fact.ts";
 import { FactOutput, factOutput, renderFact } from "./output.ts";
 import { instant, queryFacts, spanToAsk } from "./query.ts";
+import { Marks, marksOf, mergedNames } from "./review.ts";
 import { type EntityTally, tallyEntities, tallyPredicates } from "./sql.ts";
 import { boundOf } from "./validity.ts";
 
@@ -25,6 +26,9 @@ const Input = z.strictObject({
   view: z.enum(["timeline", "neighbours", "stats", "links"]).optional().describe("links: of an id or topic"),
   predicate: Label.optional().describe("Only this predicate"),
   project: Label.optional().describe("Only this project"),
+  ids: z.array(Label).max(1_000).optional().describe("Only these facts"),
+  memories: z.array(Label).max(1_000).optional().describe("Only those learnt from these memories"),
+  review: z.boolean().optional().describe("Also mark conflicts, and list the entity's merged names"),
   limit: z.int().min(1).max(10_000).default(50).describe("Most facts"),
   offset: z.int().min(0).default(0).describe("Facts to pass over"),
 });
@@ -72,10 +76,11 @@ export const facts = defineOperation({
   access: "read",
   input: Input,
   output: z.object({
-    facts: z.array(FactOutput.extend({ direction: z.enum(["outgoing", "incoming"]), hop: z.int() })),
+    facts: z.array(FactOutput.extend({ direction: z.enum(["outgoing", "incoming"]), hop: z.int(), ...Marks.shape })),
     entity: z.string().optional().describe("The name that the entity goes by"),
     as_of: z.object({ from: z.string(), to: z.string() }).optional().describe("What `as_of` was taken to mean"),
     next_offset: z.int().nullable(),
+    merged: z.array(z.string()).optional().describe("With `review`: the names that were merged into it"),
     stats: Stats.optional(),
     links: LinksOutput.optional(),
   }),
@@ -118,13 +123,21 @@ export const facts = defineOperation({
     const during = order === "timeline" ? undefined : spanToAsk(span ?? instant(context.now()), context.now());
     const found = await queryFacts(context, { ...input, project, during, order, hops, limit: limit + 1 });
     const aliases = await aliasesOf(context);
+    const marks = input.review ? await marksOf(context, found) : undefined;
     const zone = context.config.time_zone;
     const from = span && boundOf(span.from, "from", zone)!;
     return {
       facts: found
         .slice(0, limit)
-        .map((fact) => Object.assign(factOutput(context, aliases, fact), { direction: fact.direction, hop: fact.hop })),
+        .map((fact) =>
+          Object.assign(
+            factOutput(context, aliases, fact),
+            { direction: fact.direction, hop: fact.hop },
+            marks?.get(fact.id),
+          ),
+        ),
       ...(entity && { entity: aliases.nameOf(entity) }),
+      ...(entity && marks && { merged: await mergedNames(context, entity) }),
       ...(span && from && { as_of: { from, to: span.to - span.from > 1 ? boundOf(span.to, "to", zone)! : from } }),
       next_offset: found.length > limit ? offset + limit : null,
     };

@@ -1,15 +1,19 @@
 import * as z from "zod";
+import { derivedId } from "../base/ids.ts";
+import { isPaused } from "../hosts/capture-rules.ts";
 import { CaptureHealth, captureHealth, hostState } from "../hosts/health.ts";
 import { HOSTS } from "../hosts/names.ts";
 import { countArrivals } from "../memories/timeline.ts";
 import { listProjects } from "../projects/record.ts";
+import { lastChange } from "../records/log.ts";
 import { ACCESS_LEVELS } from "../runtime/caller.ts";
-import type { Context } from "../runtime/context.ts";
-import { listJobs } from "../runtime/leases.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
+import { isLeased, listJobs } from "../runtime/leases.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import type { Config } from "../runtime/settings.ts";
 import { isoTime } from "../runtime/when.ts";
 import { dayOf, LOCAL_ZONE } from "../text/time.ts";
+import { followVaults } from "../vault/follow.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -62,14 +66,16 @@ export const overview = defineOperation({
     hosts: z.array(Host).describe("Those on the store's machine"),
     jobs: z.array(z.object({ name: z.string(), last_run: z.string().nullable(), error: z.string().nullable() })),
     isolated: z.array(z.string()),
+    paused: z.boolean().describe("Capture is paused"),
   }),
   async run({ days }, context) {
     const { db, caller, config, now } = context;
-    const open = { growth: await growth(context, days), hosts: [], jobs: [], isolated: [] };
+    const open = { growth: await growth(context, days), hosts: [], jobs: [], isolated: [], paused: false };
     if (caller.access !== "owner") return open;
     return {
       ...open,
       hosts: connectedHosts(config, now()),
+      paused: isPaused(config, now()),
       jobs: (await listJobs(db)).map(({ name, lastRun, lastError }) => ({
         name,
         last_run: lastRun === null ? null : isoTime(lastRun),
@@ -82,3 +88,13 @@ export const overview = defineOperation({
   },
   render: ({ growth }) => growth.map(({ day, added }) => `${day}: ${added}`).join("\n"),
 });
+
+/** Differs whenever something that the panel shows may have changed. It is cheap, and says nothing of what. */
+export async function pulseOf(runtime: Runtime): Promise<string> {
+  const { config, db, now } = runtime;
+  await followVaults(runtime);
+  const jobs = (await listJobs(db)).map((job) => [job.lastRun, job.lastError, isLeased(job, now())]);
+  const hosts = HOSTS.map((host) => hostState(config.home, host));
+  const surroundings = JSON.stringify([jobs, hosts, config.loaded.stamp, isPaused(config, now())]);
+  return derivedId("v", await lastChange(db), surroundings);
+}

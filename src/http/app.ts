@@ -19,6 +19,7 @@ import { openApiDocument } from "./openapi.ts";
 import { serveOperation } from "./operations.ts";
 import { palaceRoutes } from "./palace-routes.ts";
 import { serveDoctor, servePanel } from "./panel.ts";
+import { panelRoutes } from "./panel-routes.ts";
 import { allowedOrigins, checkSite } from "./sites.ts";
 
 export interface Parts {
@@ -38,7 +39,7 @@ function observe({ runtime, metrics, log }: Parts): MiddlewareHandler<Env> {
     await next();
     const { status } = c.res;
     metrics.countRequest(routePath(c, -1), status);
-    if (status < 400 && runtime.config.server.log !== "requests") return;
+    if (status < 400 && (runtime.config.server.log !== "requests" || c.req.path === "/panel/pulse")) return;
     log(status >= 500 ? "error" : status >= 400 ? "warn" : "info", "request", {
       method: c.req.method,
       path: c.req.path.slice(0, 200),
@@ -101,6 +102,7 @@ export function createApp(parts: Parts): Hono<Env> {
     const text = await metrics.render(runtime, dispatcher.underWay.size);
     return c.body(text, 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" });
   });
+  app.route("/", panelRoutes(runtime, dispatcher));
   app.post("/v1/:name", serveOperation);
   app.post("/doctor", serveDoctor);
   app.all("/mcp", serveMcp);

@@ -5,6 +5,7 @@ import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { HaimaError } from "../base/errors.ts";
 import { doctor } from "../capture/doctor.ts";
+import type { Caller } from "../runtime/caller.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { Env } from "./env.ts";
 import { allowedOrigins } from "./sites.ts";
@@ -40,11 +41,13 @@ export async function servePanel(c: Context, config: Config): Promise<Response> 
   });
 }
 
+export function requireWholeOwner({ access, projects }: Caller): void {
+  if (access !== "owner" || projects)
+    throw new HaimaError("FORBIDDEN", "The server's doctor needs owner access.", "Use an owner's token.");
+}
+
 /** `haima doctor` as it would answer on the server's machine. It is no operation, since it reads that machine's hosts. */
 export async function serveDoctor(c: Context<Env>): Promise<Response> {
-  const { session } = c.var;
-  if (session.caller.access !== "owner" || session.caller.projects) {
-    throw new HaimaError("FORBIDDEN", "The server's doctor needs owner access.", "Use an owner's token.");
-  }
-  return c.json(await doctor(session, false));
+  requireWholeOwner(c.var.session.caller);
+  return c.json(await doctor(c.var.session, false));
 }

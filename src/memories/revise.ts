@@ -21,7 +21,7 @@ export const revise = defineOperation({
     category: z.enum(CATEGORIES).optional().describe("Its new category"),
     recover: z.boolean().optional().describe("Bring it back after `forget`"),
   }),
-  output: Attribution,
+  output: Attribution.extend({ batch: z.string() }),
   commands: [
     { path: "revise", args: ["id"] },
     { path: "pin", summary: "Keep a memory in every wake-up", args: ["id"], flags: [], fixed: { pinned: true } },
@@ -38,7 +38,7 @@ export const revise = defineOperation({
       const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;
       await amendAll(context, memoryTable, [id], "restore", patch);
     }
-    return attributionOf((await requireMemories(context, context.db, [id]))[0]!);
+    return { ...attributionOf((await requireMemories(context, context.db, [id]))[0]!), batch: context.batch.id };
   },
   render: (memory, view) => headline(memory, view, memory.topic, memory.category, memory.pinned && "pinned"),
 });

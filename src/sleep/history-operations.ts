@@ -129,8 +129,12 @@ async function textOf(context: Context, id: string | null): Promise<string | nul
 export const sleepRun = defineOperation({
   summary: "Show one sleep: what it changed, and why the gate accepted or refused each entry",
   access: "read",
-  input: z.strictObject({ id: Label.optional().describe("The run; the latest unless given") }),
+  input: z.strictObject({
+    id: Label.optional().describe("The run; the latest unless given"),
+    offset: z.int().min(0).default(0).describe("Changes and verdicts to pass over"),
+  }),
   output: PastRun.extend({
+    next_offset: z.int().nullable(),
     changed: z.array(
       z.object({ kind: z.string(), target: z.string(), action: z.string(), text: z.string().nullable() }),
     ),
@@ -145,18 +149,23 @@ export const sleepRun = defineOperation({
     ),
   }),
   commands: [{ path: "sleep show", args: ["id"] }],
-  async run({ id }, context) {
+  async run({ id, offset }, context) {
     requireProject(context.caller, null);
     const [run] = await pastRuns(context, id, 1);
     if (!run)
       throw id ? notFound(id) : new HaimaError("NOT_FOUND", "There has been no sleep yet.", "Run `haima sleep`.");
+    const changes = (await listChanges(context.db, { batch: run.id }, "oldest", offset + ROWS_OF_A_RUN + 1)).slice(
+      offset,
+    );
+    const judged = await listVerdicts(context.db, run.id, ROWS_OF_A_RUN + 1, offset);
     const changed = [];
-    for (const { kind, target, action } of await listChanges(context.db, { batch: run.id }, "oldest", ROWS_OF_A_RUN))
+    for (const { kind, target, action } of changes.slice(0, ROWS_OF_A_RUN))
       changed.push({ kind, target, action, text: await textOf(context, target) });
     const verdicts = [];
-    for (const { memory, ...verdict } of await listVerdicts(context.db, run.id, ROWS_OF_A_RUN))
+    for (const { memory, ...verdict } of judged.slice(0, ROWS_OF_A_RUN))
       verdicts.push({ ...verdict, source: memory, text: await textOf(context, verdict.entry ?? memory) });
-    return { ...run, changed, verdicts };
+    const hasMore = Math.max(changes.length, judged.length) > ROWS_OF_A_RUN;
+    return { ...run, changed, verdicts, next_offset: hasMore ? offset + ROWS_OF_A_RUN : null };
   },
   render: (run) =>
     [
@@ -170,5 +179,6 @@ export const sleepRun = defineOperation({
         .map(
           ({ reason, source, text }) => `refused, ${reason}${source ? ` [${source}]` : ""}${text ? ` > ${text}` : ""}`,
         ),
+      ...(run.next_offset ? [`More at offset ${run.next_offset}.`] : []),
     ].join("\n"),
 });

@@ -102,7 +102,7 @@ export async function saveRun(
 ): Promise<void> {
   const [counts, skipped] = [JSON.stringify(rest.counts), JSON.stringify(rest.skipped)];
   const isKnown = await tx.run(sql`update sleep_runs set state = ${state}, ended_at = ${endedAt}, counts = ${counts},
-    skipped = ${skipped} where id = ${id}`);
+    skipped = ${skipped}, cause = ${trigger}, deep = ${Number(deep)} where id = ${id}`);
   if (isKnown) return;
   const seq = await allocate(tx, "sleep_runs", 1);
   await tx.insert("sleep_runs", [
@@ -148,9 +148,9 @@ export async function insertVerdict(tx: Db, run: string, verdict: Verdict): Prom
   await tx.run(sql`delete from sleep_verdicts where seq <= ${seq - VERDICTS_KEPT}`);
 }
 
-export async function listVerdicts(db: Db, run: string, limit: number): Promise<Verdict[]> {
+export async function listVerdicts(db: Db, run: string, limit: number, offset = 0): Promise<Verdict[]> {
   const rows = await db.all<Omit<Verdict, "accepted"> & { accepted: number }>(
-    sql`select accepted, reason, entry, memory from sleep_verdicts where run = ${run} order by seq limit ${limit}`,
+    sql`select accepted, reason, entry, memory from sleep_verdicts where run = ${run} order by seq limit ${limit} offset ${offset}`,
   );
   return rows.map((row) => ({ ...row, accepted: row.accepted === 1 }));
 }

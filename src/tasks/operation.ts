@@ -26,6 +26,7 @@ const Input = z.strictObject({
   by: Name.optional().describe("Who asks for it, if not you"),
   project: Label.optional().describe("Its project"),
   lease_minutes: z.number().positive().max(43_200).optional().describe("How long the claim lasts"),
+  force: z.boolean().optional().describe("Even while another agent holds it; for an owner"),
   all: z.boolean().optional().describe("Also those that are done"),
   limit: z.int().min(1).max(1_000).default(30).describe("Most tasks"),
   offset: z.int().min(0).default(0).describe("Tasks to pass over"),
@@ -56,7 +57,7 @@ async function tasksFor(context: Context, input: Input): Promise<Task[]> {
   if (action === "create") return [await create(context, input)];
   if (action === "update") {
     const edit = { title, description, criteria, priority, assignee, status };
-    return [await updateTask(context, required(input, "id"), edit, input.note, minutes)];
+    return [await updateTask(context, required(input, "id"), edit, input.note, minutes, input.force)];
   }
   const project = await projectToRead(context, input.project);
   if (action === "claim") return [(await claimTask(context, { id, project, minutes })) ?? []].flat();
@@ -68,7 +69,10 @@ async function tasksFor(context: Context, input: Input): Promise<Task[]> {
 export const task = defineOperation({
   summary: "Hand work from one agent to another",
   access: "read",
-  accessFor: (input) => (actionOf(input) === "list" || (input.action === "state" && !input.note) ? "read" : "write"),
+  accessFor(input) {
+    if (input.force) return "owner";
+    return actionOf(input) === "list" || (input.action === "state" && !input.note) ? "read" : "write";
+  },
   input: Input,
   output: z.object({
     action: z.enum(ACTIONS),
@@ -77,6 +81,7 @@ export const task = defineOperation({
     next_offset: z.int().nullable(),
     state: StateOutput.optional(),
     agent: AgentOutput.optional(),
+    batch: z.string().optional().describe("Of an update, for `undo`"),
   }),
   tool: {
     description: "Hand work between agents. state: read, or set by note, your private scratchpad.",
@@ -110,7 +115,7 @@ export const task = defineOperation({
       path: "task update",
       summary: "Move a task on, edit it or add a note; it renews your claim",
       args: ["id"],
-      flags: ["status", "note", "title", "description", "assignee", "priority", "criteria", "lease_minutes"],
+      flags: ["status", "note", "title", "description", "assignee", "priority", "criteria", "lease_minutes", "force"],
       fixed: { action: "update" },
     },
   ],
@@ -128,6 +133,7 @@ export const task = defineOperation({
     return {
       action,
       ...(action !== "list" && tasks[0] && { id: tasks[0].id }),
+      ...(action === "update" && { batch: context.batch.id }),
       tasks: tasks.slice(0, limit).map((each) => taskOutput(each, context.now())),
       next_offset: tasks.length > limit ? offset + limit : null,
     };

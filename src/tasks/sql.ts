@@ -15,7 +15,9 @@ export interface TaskFilter {
   openTo?: { agent: string; now: number };
 }
 
-/** The most urgent first, then the oldest. */
+const BY_URGENCY = sql`case t.priority when 'urgent' then 0 when 'high' then 1 when 'medium' then 2 else 3 end, t.created_at`;
+
+/** The most urgent first, then the oldest. Those that are done, when listed alone, come latest first. */
 export function listTasks(db: Db, viewer: Viewer, filter: TaskFilter, limit = 1e9, offset = 0): Promise<Task[]> {
   const { ids, project, statuses, assignee, openTo } = filter;
   const condition = allOf(
@@ -28,11 +30,12 @@ export function listTasks(db: Db, viewer: Viewer, filter: TaskFilter, limit = 1e
     openTo && sql`t.assignee is null or t.assignee = ${openTo.agent}`,
     openTo && sql`t.status = 'pending' or (t.status = 'in_progress' and coalesce(t.lease_until, 0) <= ${openTo.now})`,
   );
+  const order = statuses?.join() === "done" ? sql`t.updated_at desc` : BY_URGENCY;
   return selectRecords(
     db,
     taskRecord,
     sql`${condition}
-    order by case t.priority when 'urgent' then 0 when 'high' then 1 when 'medium' then 2 else 3 end, t.created_at, t.id
+    order by ${order}, t.id
     limit ${limit} offset ${offset}`,
   );
 }

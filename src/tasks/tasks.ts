@@ -111,6 +111,7 @@ export async function updateTask(
   given: TaskEdit,
   remark = "",
   minutes?: number,
+  force = false,
 ): Promise<Task> {
   const { caller, batch } = context;
   const { edit, note } = await cleanValue({ edit: given, note: remark });
@@ -123,7 +124,7 @@ export async function updateTask(
     );
     const patch: Partial<Task> = Object.fromEntries(differing);
     const isHolder = task.claimedBy === caller.agent;
-    const isOthers = isHeld(task, batch.time) && !isHolder;
+    const isOthers = isHeld(task, batch.time) && !isHolder && !force;
     if (
       isOthers &&
       (edit.status === "in_progress" || ((patch.status || patch.assignee) && task.agent !== caller.agent))

@@ -126,6 +126,16 @@ function requireFolder(path: string): string {
   );
 }
 
+function allowedFolder(path: string, roots: string[] | undefined): string {
+  try {
+    return allowedPath(path, roots);
+  } catch (error) {
+    const { code, message } = error as HaimaError;
+    const next = "On the server's machine, run `haima vault attach FOLDER`, or add the folder to `roots`.";
+    throw code === "FORBIDDEN" ? new HaimaError(code, message, next) : error;
+  }
+}
+
 export interface Attachment extends Omit<AttachedVault, "name" | "projects"> {
   name?: string;
   /** Each is FOLDER=PROJECT. */
@@ -136,7 +146,7 @@ export interface Attachment extends Omit<AttachedVault, "name" | "projects"> {
 export async function attachVault(context: Context, wish: Attachment): Promise<SyncReport & { restored: number }> {
   const { config, caller } = context;
   const path = requireFolder(
-    allowedPath(expandPath(wish.path, config.environment, caller.place.directory), caller.roots),
+    allowedFolder(expandPath(wish.path, config.environment, caller.place.directory), caller.roots),
   );
   const vaults = vaultsOf(config);
   const same = vaults.slice(1).find(({ root }) => root === path);

@@ -107,6 +107,22 @@ export const writePage = defineOperation({
   shown: ({ id }) => (id ? [id] : []),
 });
 
+export const correctPage = defineOperation({
+  summary:
+    "Change only the lines of a page that differ from what `read_page` gives, so its file keeps what was redacted",
+  access: "owner",
+  input: z.strictObject({
+    page: Label.describe("Its name"),
+    text: PageText.describe("All of it, with its front matter"),
+  }),
+  output: Edited,
+  async run({ page, text }, context) {
+    const { correctPage } = await import("./write.ts");
+    return edited(await correctPage(context, page, text), context);
+  },
+  render: renderEdited,
+});
+
 export const movePage = defineOperation({
   summary: "Rename a page, or archive it in Depth/",
   access: "owner",
@@ -163,6 +179,10 @@ export const readPage = defineOperation({
       }),
     ),
     backlinks: z.array(z.string()),
+    attachments: z
+      .array(z.object({ target: z.string(), exists: z.boolean() }))
+      .describe("Other files that it links to"),
+    record: z.string().describe("The page's id in the change log, which stays through edits and moves"),
     tide: z
       .object({
         truth: z.string(),
@@ -176,6 +196,7 @@ export const readPage = defineOperation({
     const { backlinksTo, linksFrom, requirePage } = await import("./read.ts");
     const { splitFrontMatter } = await import("./front-matter.ts");
     const { currentTruth, parseTide } = await import("./tide.ts");
+    const { findAttachments } = await import("./attachments.ts");
     const page = await requirePage(context, input.page);
     const { vault, path, type, text } = page;
     const { properties, body } = splitFrontMatter(text);
@@ -198,6 +219,8 @@ export const readPage = defineOperation({
         page: to ? pageName(to) : null,
       })),
       backlinks: (await backlinksTo(context, page)).map(pageName),
+      attachments: await findAttachments(context.config, page),
+      record: page.origin!,
       ...(type === "tide" && { tide: { truth, as_of: asOf, timeline } }),
     };
   },

@@ -95,6 +95,15 @@ export async function listPages(db: Db, viewer: Viewer, query: PageQuery): Promi
   return rows.map(toHead);
 }
 
+export function pageTitles(
+  db: Db,
+  viewer: Viewer,
+  copy: MemoryFilter,
+): Promise<(PagePlace & { title: string | null })[]> {
+  return db.all(sql`select p.vault, p.path, m.title from pages p cross join memories m
+    where m.id = p.memory and p.stamp is not null and ${memoriesMatching(viewer, copy)} order by p.vault, p.path`);
+}
+
 export function namesOfPage(db: Db, page: string): Promise<string[]> {
   return column(db, sql`select name from page_names where page = ${page}`);
 }

@@ -53,6 +53,14 @@ export function linksOf(text: string): Wikilink[] {
   );
 }
 
+/** The files other than pages that wikilinks and embeds name. */
+export function attachmentsOf(text: string): string[] {
+  const targets = [...withoutCode(text).prose.matchAll(LINK)].flatMap(({ 0: whole, 2: inner, index }) =>
+    inner ? parseReference(text.slice(index, index + whole.length)).target : [],
+  );
+  return [...new Set(targets.filter((target) => ATTACHMENT.test(target)))];
+}
+
 /** `../a` and `/a` as paths from the top of the vault. */
 export function absoluteTarget(target: string, fromPath: string): string {
   return /^\.\.?\//.test(target) ? posix.join(posix.dirname(fromPath), target) : target.replace(/^\//, "");

@@ -18,6 +18,7 @@ import { pageName } from "./page.ts";
 import { pageRows } from "./page-sql.ts";
 import { requirePage } from "./read.ts";
 import type { Rewrite } from "./rewrite.ts";
+import { hunksBetween, rewritten } from "./rewrite.ts";
 import { currentTruth, parseTide } from "./tide.ts";
 
 export interface PageWrite extends Wish {
@@ -153,6 +154,19 @@ export async function writePage(context: Context, given: PageWrite): Promise<Edi
   const heading = withFrontMatter(ownership(context, properties, project, write.private), `# ${title}\n`);
   const start = write.mode === "create" || write.mode === "replace" ? "" : heading;
   return editPage(context, { vault, path, rewrite, start, isOnly: write.isOnly });
+}
+
+export async function correctPage(context: Context, name: string, given: string): Promise<EditedPage> {
+  await followVaults(context);
+  const page = await requirePage(context, name);
+  const { vault, path } = page;
+  const before = page.text.replace(/\r\n/g, "\n");
+  const text = keepingOwner(before, await plainText(given));
+  // Throws for a tide whose timeline was rewritten.
+  rewritten(before, { how: "replace", text }, undefined);
+  const hunks = hunksBetween(before, text);
+  if (!hunks) throw new HaimaError("TOO_LARGE", "Too much of the page was changed at once.", "Edit its file instead.");
+  return editPage(context, { vault, path, rewrite: { how: "patch", hunks } });
 }
 
 export async function deletePage(context: Context, name: string): Promise<EditedPage> {

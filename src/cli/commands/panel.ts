@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { HaimaError } from "../../base/errors.ts";
 import type { Connection } from "../../client/connect.ts";
 import { serverToken, serverUrl } from "../../client/server-address.ts";
+import { LINK_LABEL, markLocal } from "../../http/sign-in.ts";
 import type { Config, Environment } from "../../runtime/settings.ts";
 import { defineCommand } from "../local-command.ts";
 
@@ -42,7 +43,9 @@ async function findOrStart(config: Config, port: number | undefined): Promise<{ 
 async function credential({ call, caller, config }: Connection): Promise<string> {
   const { agent, access } = config.url ? await call("whoami", {}) : caller;
   if (access !== "owner") return `token=${serverToken(config)}`;
-  return `link=${(await call("create_token", { agent, access, label: "panel link", days: LINK_DAYS })).token}`;
+  const link = await call("create_token", { agent, access, label: LINK_LABEL, days: LINK_DAYS });
+  if (!config.url) markLocal(config.home, link.id);
+  return `link=${link.token}`;
 }
 
 export const panelCommand = defineCommand({

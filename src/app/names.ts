@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { aliasesOf } from "../facts/aliases.ts";
+import { tallyEntities } from "../facts/sql.ts";
+import { tally } from "../memories/tallies.ts";
+import { projectToRead } from "../projects/names.ts";
+import { valuesInUse } from "../records/values.ts";
+import type { Context } from "../runtime/context.ts";
+import { Label } from "../runtime/fields.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import { fold } from "../text/fold.ts";
+import { oneLine } from "../text/inert.ts";
+import { pageName } from "../vault/page.ts";
+import { pageTitles } from "../vault/page-sql.ts";
+
+const MOST = 10_000;
+
+/** `label` is another thing that it is called: a page's title, or an entity's alias. */
+const Named = z.object({ name: z.string(), label: z.string().optional() });
+type Named = z.output<typeof Named>;
+
+const SOURCES = {
+  async entity(context, project, text) {
+    const aliases = await aliasesOf(context);
+    const entities = await tallyEntities(context.db, context.caller, { project });
+    const asked = aliases.idOf(text);
+    return entities.map(({ name }) => ({
+      name: aliases.nameOf(name),
+      label: aliases.idOf(name) === asked ? text : name,
+    }));
+  },
+  page: async ({ db, caller }, project) =>
+    (await pageTitles(db, caller, { project })).map((page) => ({
+      name: pageName(page),
+      label: page.title ?? undefined,
+    })),
+  project: async (context) => (await valuesInUse(context, "project")).map((name) => ({ name })),
+  agent: async (context) => (await valuesInUse(context, "agent")).map((name) => ({ name })),
+  topic: async ({ db, caller }, project) =>
+    (await tally(db, caller, { project }, "topic", MOST)).map(({ name }) => ({ name: name! })),
+} satisfies Record<string, (context: Context, project: string | undefined, text: string) => Promise<Named[]>>;
+
+/** 0 for the whole name, 1 for its start, 2 for any part, and 3 for no match. */
+function distanceOf({ name, label = name }: Named, text: string): number {
+  const own = [fold(name), fold(label)];
+  if (own.includes(text)) return 0;
+  if (own.some((one) => one.startsWith(text))) return 1;
+  return own.some((one) => one.includes(text)) ? 2 : 3;
+}
+
+export const names = defineOperation({
+  summary: "Complete the name of an entity, page, project, agent or topic",
+  access: "read",
+  input: z.strictObject({
+    of: z.enum(Object.keys(SOURCES) as (keyof typeof SOURCES)[]).describe("What is named"),
+    text: Label.optional().describe("Any part of the name, in either script"),
+    project: Label.optional().describe("Only the entities, pages or topics of this project"),
+    limit: z.int().min(1).max(MOST).default(20).describe("Most names"),
+  }),
+  output: z.object({ names: z.array(Named).describe("The closest first"), total: z.int() }),
+  async run({ of, text = "", project, limit }, context) {
+    const all: Named[] = await SOURCES[of](context, await projectToRead(context, project), text);
+    const wanted = fold(text);
+    const ranked = all.map((named) => ({ named, distance: distanceOf(named, wanted) }));
+    const found = new Map<string, Named>();
+    for (const { named, distance } of ranked.sort((a, b) => a.distance - b.distance))
+      if (distance < 3 && !found.has(named.name)) found.set(named.name, named);
+    return { names: [...found.values()].slice(0, limit), total: found.size };
+  },
+  render: (output) => output.names.map(({ name }) => oneLine(name)).join("\n") || "No such name.",
+});
