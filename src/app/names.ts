@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { aliasesOf } from "../facts/aliases.ts";
 import { tallyEntities } from "../facts/sql.ts";
 import { tally } from "../memories/tallies.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { groupBy } from "../base/group-by.ts";
 import { findRecords } from "../records/rows.ts";
 import type { Context } from "../runtime/context.ts";
