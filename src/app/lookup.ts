@@ -7,10 +7,12 @@ import { wakeUp } from "../wake-up/operation.ts";
 /** People and hosts wait on these at a cold start, so they run without building every other operation's schemas. */
 export const URGENT_OPERATIONS = { search, wake_up: wakeUp } as unknown as Record<string, Operation>;
 
+let operations: object | undefined;
+
 export async function operationNamed(name: string): Promise<Operation> {
-  const operations = Object.hasOwn(URGENT_OPERATIONS, name)
-    ? URGENT_OPERATIONS
-    : (await import("./operations.ts")).OPERATIONS;
+  if (Object.hasOwn(URGENT_OPERATIONS, name)) return URGENT_OPERATIONS[name]!;
+  // Kept, since each `import()` resolves its path again.
+  operations ??= (await import("./operations.ts")).OPERATIONS;
   if (Object.hasOwn(operations, name)) return (operations as Record<string, Operation>)[name]!;
   throw new HaimaError(
     "NOT_FOUND",

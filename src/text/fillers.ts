@@ -23,7 +23,9 @@ export function isFillerWord(term: number): boolean {
 /** Marks each UTF-16 unit of normalised text that belongs to a Chinese, Japanese or Korean filler. */
 export function fillerMask(normalised: string): Uint8Array {
   const mask = new Uint8Array(normalised.length);
-  const folded = normalised.replace(/\p{sc=Han}/gu, (char) => (fold(char).length === char.length ? fold(char) : char));
+  const whole = fold(normalised);
+  const keepingLength = (char: string): string => (fold(char).length === char.length ? fold(char) : char);
+  const folded = whole.length === normalised.length ? whole : normalised.replace(/\p{sc=Han}/gu, keepingLength);
   for (const { 0: filler, index } of folded.matchAll(FILLER_RUNS)) mask.fill(1, index, index + filler.length);
   return mask;
 }

@@ -10,10 +10,13 @@ const EVERYDAY =
   "專案 项目|帳號 账号|帳戶 账户|簡訊 短信|品質 质量|行銷 营销|履歷 简历|幼稚園 幼儿园|泡麵 方便面|太空人 宇航员";
 
 let counterparts: Map<string, Set<string>> | undefined;
+/** The first two characters of each term, which rule out most places in a text at once. */
+const openings = new Set<string>();
 
 function buildTable(): Map<string, Set<string>> {
   const table = new Map<string, Set<string>>();
   const link = (from: string, to: string): void => {
+    openings.add(from.slice(0, 2));
     if (from !== to && from.length > 1) table.set(from, (table.get(from) ?? new Set()).add(to));
   };
   for (const [one, other] of entriesOf(fold([mainlandToTaiwan, taiwanToMainland, EVERYDAY].join("|")))) {
@@ -30,6 +33,7 @@ export function regionalTerms(text: string): string[] {
   const folded = fold(text);
   const found = new Set<string>();
   for (let at = 0; at < folded.length; at++) {
+    if (!openings.has(folded.slice(at, at + 2))) continue;
     for (let length = Math.min(LONGEST_TERM, folded.length - at); length > 1; length--) {
       const others = counterparts.get(folded.slice(at, at + length));
       if (!others) continue;
