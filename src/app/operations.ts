@@ -10,7 +10,8 @@ import { correctFact, recordFact } from "../facts/write-operation.ts";
 import { checkStore } from "../health/check-store.ts";
 import { overview, whoami } from "../health/overview.ts";
 import { init, reindex, status } from "../health/status.ts";
-import { library, libraryExport, libraryImport, reviewEntry } from "../library/operations.ts";
+import { library, libraryExport, libraryImport } from "../library/operations.ts";
+import { libraryReview, reviewEntry } from "../library/review-operations.ts";
 import { link, links } from "../links/operations.ts";
 import { forget } from "../memories/forget.ts";
 import { get } from "../memories/get.ts";
@@ -98,6 +99,7 @@ export const OPERATIONS = {
   sleep_run: sleepRun,
   sleep_activity: sleepActivity,
   library,
+  library_review: libraryReview,
   review_entry: reviewEntry,
   library_export: libraryExport,
   library_import: libraryImport,

@@ -54,18 +54,19 @@ async function confirm(context: Context, tx: Db, same: Entry[], { sources }: Pro
 }
 
 /** With the principles that rest on it. */
-async function supersede(
-  context: Context,
-  tx: Db,
-  replaced: Entry[],
-  shelf: Entry[],
-  supersededBy: string,
-): Promise<Entry[]> {
+export async function supersede(context: Context, tx: Db, replaced: Entry[], supersededBy: string): Promise<Entry[]> {
+  if (replaced.length === 0) return [];
+  const shelf = await listEntries(tx, EVERYTHING, {
+    projects: replaced.map(({ project }) => project),
+    states: IN_NOTES,
+  });
   const bases = new Set(replaced.flatMap(({ sources }) => sources.map(({ memory }) => memory)));
   const fallen = shelf.filter(
     (entry) =>
-      replaced.includes(entry) ||
-      (entry.tier === "principles" && entry.sources.some(({ memory }) => bases.has(memory))),
+      replaced.some(({ id }) => id === entry.id) ||
+      (entry.tier === "principles" &&
+        entry.id !== supersededBy &&
+        entry.sources.some(({ memory }) => bases.has(memory))),
   );
   for (const entry of fallen) await changeEntry(context, tx, entry, "supersede", { state: "superseded", supersededBy });
   return fallen;
@@ -127,7 +128,7 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
       sourceOf(rival) !== memory &&
       (rival.id === proposal.replaces || overrules(text, rival.text)),
   );
-  const superseded = await supersede(context, tx, replaced, shelf, id);
+  const superseded = await supersede(context, tx, replaced, id);
   await addEntry(
     context,
     tx,

@@ -24,6 +24,10 @@ export const ENTRY_STATES = ["indexed", "demoted", "held", "archived", "supersed
 export type EntryState = (typeof ENTRY_STATES)[number];
 export const IN_NOTES: EntryState[] = ["indexed", "demoted", "held"];
 
+/** Why an entry is held. */
+export const DOUBTS = ["unsure", "not_own_words"] as const;
+export type Doubt = (typeof DOUBTS)[number];
+
 export const ENTRY_ORIGINS = ["rule", "model", "person", "import"] as const;
 export type EntryOrigin = (typeof ENTRY_ORIGINS)[number];
 
@@ -56,8 +60,11 @@ export interface Entry extends Wording {
   time: number;
   /** When it last entered the index or was confirmed, by the store's clock. */
   touched: number;
-  /** The entry that took its place. */
+  /** The entry, or the agent's note, that took its place. */
   supersededBy?: string | null;
+  doubt?: Doubt | null;
+  /** An entry that contradicts it without settling the matter. The conflict is open while both are in the notes. */
+  disputedBy?: string | null;
   sources: Citation[];
 }
 

@@ -4,46 +4,15 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { projectToRead, requireProject } from "../projects/names.ts";
-import { notFound } from "../records/read.ts";
 import { Label } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { TIERS } from "../runtime/settings/sleep.ts";
-import { isoTime } from "../runtime/when.ts";
 import { quote } from "../text/inert.ts";
 import { plural } from "../text/plural.ts";
-import { ENTRY_ORIGINS, ENTRY_STATES, type Entry, IN_NOTES } from "./entry.ts";
-import { experiencesOf, lineOf, notesPageOf, pagesOf, sizeOf } from "./format.ts";
+import { IN_NOTES } from "./entry.ts";
+import { pagesOf, sizeOf } from "./format.ts";
+import { EntryOutput, entryOutput } from "./output.ts";
 import { listEntries } from "./sql.ts";
-
-const EntryOutput = z.object({
-  id: z.string(),
-  project: z.string().nullable(),
-  tier: z.enum(TIERS),
-  tag: z.string(),
-  topic: z.string(),
-  gist: z.string(),
-  text: z.string(),
-  line: z.string().describe("As wake-up gives it"),
-  notes: z.string().describe("The page that holds its text, under its topic"),
-  state: z.enum(ENTRY_STATES),
-  origin: z.enum(ENTRY_ORIGINS),
-  time: z.string(),
-  experiences: z.int(),
-  sources: z.array(z.object({ id: z.string(), time: z.string() })),
-});
-
-function entryOutput(entry: Entry): z.output<typeof EntryOutput> {
-  const { touched: _touched, supersededBy: _supersededBy, sources, time, ...fields } = entry;
-  return {
-    ...fields,
-    line: lineOf(entry),
-    notes: notesPageOf(entry),
-    time: isoTime(time),
-    experiences: experiencesOf(entry),
-    sources: sources.map((source) => ({ id: source.memory, time: isoTime(source.time) })),
-  };
-}
 
 const LibraryOutput = z.object({
   project: z.string().nullable(),
@@ -98,38 +67,6 @@ export const library = defineOperation({
       ...entries.map(({ id, tier, tag, state, text }) => `[${id}] ${tier} · ${tag} · ${state} ${quote(text)}`),
     ].join("\n");
   },
-});
-
-export const reviewEntry = defineOperation({
-  summary: "Put a library entry into wake-up, or take it out of the library",
-  access: "owner",
-  input: z.strictObject({
-    id: Label.describe("The entry"),
-    action: z.enum(["approve", "remove"]).describe("What to do"),
-  }),
-  output: EntryOutput.extend({ batch: z.string() }),
-  commands: [
-    {
-      path: "library approve",
-      summary: "Put a held or demoted entry into wake-up",
-      args: ["id"],
-      fixed: { action: "approve" },
-    },
-    { path: "library remove", summary: "Take an entry out of the library", args: ["id"], fixed: { action: "remove" } },
-  ],
-  async run({ id, action }, context) {
-    const [{ changeEntry }, { publishLibrary }] = await Promise.all([import("./entries.ts"), import("./publish.ts")]);
-    const patch = { state: action === "approve" ? ("indexed" as const) : ("removed" as const), touched: context.now() };
-    const changed = await context.db.write(async (tx) => {
-      const [entry] = await listEntries(tx, context.caller, { ids: [id] });
-      if (!entry) throw notFound(id);
-      await changeEntry(context, tx, entry, action, patch);
-      return { ...entry, ...patch };
-    });
-    await publishLibrary(context);
-    return { ...entryOutput(changed), batch: context.batch.id };
-  },
-  render: ({ id, state, text }) => `[${id}] ${state}\n${quote(text)}`,
 });
 
 const EXPORTED = "<!-- Written by `haima library export`, which replaces this file. -->";

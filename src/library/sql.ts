@@ -1,5 +1,6 @@
-import { column, type Db } from "../db/database.ts";
+import { column, type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, type Sql, sql } from "../db/sql.ts";
+import type { MemoryHead } from "../memories/memory.ts";
 import { type Viewer, visibleTo } from "../records/visibility.ts";
 import type { Citation, Entry, EntryState } from "./entry.ts";
 
@@ -13,7 +14,7 @@ export interface EntryFilter {
   unfounded?: boolean;
 }
 
-export type EntryPatch = Partial<Pick<Entry, "state" | "supersededBy" | "project" | "time" | "touched">>;
+export type EntryPatch = Partial<Pick<Entry, "state" | "supersededBy" | "disputedBy" | "project" | "time" | "touched">>;
 
 // Checked at each read, so that forgetting a source or isolating its project takes effect before the next sleep.
 const SOUND = sql`m.state = 'active' and m.private = 0 and (coalesce(m.project, '') = coalesce(e.project, '')
@@ -39,7 +40,7 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
   );
   const rows = await db.all<EntryRow>(
     sql`select e.id, e.project, e.state, e.tier, e.tag, e.origin, e.time, e.touched, e.topic, e.gist, e.text,
-      e.superseded_by as "supersededBy",
+      e.superseded_by as "supersededBy", e.doubt, e.disputed_by as "disputedBy",
       c.memory, c.basis, coalesce(m.conversation, m.id) as occasion, m.time as said,
       case when ${SOUND} then 1 else 0 end as sound
       from library_entries e cross join citations c cross join memories m
@@ -53,6 +54,19 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
     entries.get(entry.id)!.sources.push({ memory, basis: basis === 1, occasion, time: said });
   }
   return [...entries.values()];
+}
+
+/** The text of the message that this one answers, if another speaker said it. */
+export async function turnBefore(db: Db, viewer: Viewer, message: MemoryHead): Promise<string | undefined> {
+  const { conversation, position, speaker } = message;
+  if (conversation === null || position === null) return undefined;
+  const text = await scalar<string | null>(
+    db,
+    sql`select case when m.speaker <> ${speaker} then m.text end from memories m
+      where m.conversation = ${conversation} and m.position < ${position} and m.state = 'active' and m.private = 0
+        and ${visibleTo(viewer, "m", true)} order by m.position desc limit 1`,
+  );
+  return text ?? undefined;
 }
 
 export function insertCitations(tx: Db, derived: string, sources: Pick<Citation, "memory" | "basis">[]): Promise<void> {

@@ -10,7 +10,7 @@ import { defineRecord } from "../records/kind.ts";
 import { visibleTo } from "../records/visibility.ts";
 import { TIERS } from "../runtime/settings/sleep.ts";
 import type { StoredEntry } from "./entry.ts";
-import { ENTRY_ORIGINS, ENTRY_STATES } from "./entry.ts";
+import { DOUBTS, ENTRY_ORIGINS, ENTRY_STATES } from "./entry.ts";
 
 const PERSONAL = sql`('user', 'agent')`;
 
@@ -36,6 +36,8 @@ export const entryTable: RecordKind<StoredEntry> = defineRecord<StoredEntry>({
     id: field.key,
     state: field.oneOf(ENTRY_STATES).changing(),
     supersededBy: field.key.optional().changing(),
+    doubt: field.oneOf(DOUBTS).optional(),
+    disputedBy: field.key.optional().changing(),
     tier: field.oneOf(TIERS),
     tag: field.key,
     origin: field.oneOf(ENTRY_ORIGINS),
