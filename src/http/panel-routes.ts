@@ -44,9 +44,9 @@ export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env>
 
   app.post("/panel/pulse", async (c) => c.json({ version: await pulseOf(runtime) }));
 
-  app.post("/panel/hosts", (c) => {
+  app.post("/panel/hosts", async (c) => {
     requireWholeOwner(c.var.session.caller);
-    return c.json({ checks: hostFindings(config) });
+    return c.json({ checks: await hostFindings(config) });
   });
 
   app.post("/panel/sign-in", async (c) => {
