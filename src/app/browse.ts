@@ -3,11 +3,14 @@ import { agentsView } from "../agents/operations.ts";
 import { linksView } from "../links/operations.ts";
 import { summariseContexts } from "../memories/contexts.ts";
 import { conversationTitles } from "../memories/conversations.ts";
-import { attributionOf, filterFields, filterOf, headline } from "../memories/fields.ts";
+import { attributionOf, filterFields, filterOf, headline, workFields } from "../memories/fields.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { listMemories, type Paging } from "../memories/sql.ts";
 import { type Grouping, tally } from "../memories/tallies.ts";
 import { type BrowseView, Item } from "../memories/view.ts";
+import { RecapOutput } from "../recap/output.ts";
+import { listRecaps, nearby } from "../recap/recaps.ts";
+import { renderRecap } from "../recap/text.ts";
 import { listBatches } from "../records/batches.ts";
 import { defineOperation, type View } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
@@ -79,7 +82,7 @@ const VIEWS = {
   },
 } satisfies Record<string, BrowseView>;
 
-const VIEW_NAMES = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
+const VIEW_NAMES = [...(Object.keys(VIEWS) as (keyof typeof VIEWS)[]), "recap" as const];
 
 function renderItem({ name, count, time, text, memory }: Item, view: View): string {
   if (memory) return `${headline(memory, view)}\n${quote(oneLine(text ?? ""))}`;
@@ -93,10 +96,16 @@ export const browse = defineOperation({
   input: z.strictObject({
     view: z.enum(VIEW_NAMES).optional().describe("Default: projects, or a project's topics"),
     ...filterFields,
+    ...workFields,
     limit: z.int().min(1).max(1_000).default(30).describe("Most items"),
     offset: z.int().min(0).default(0).describe("Items to pass over"),
   }),
-  output: z.object({ view: z.enum(VIEW_NAMES), items: z.array(Item), next_offset: z.int().nullable() }),
+  output: z.object({
+    view: z.enum(VIEW_NAMES),
+    items: z.array(Item),
+    conversations: z.array(RecapOutput).optional().describe("In the view `recap`"),
+    next_offset: z.int().nullable(),
+  }),
   tool: {
     description: "See what memory holds, without a query.",
     fields: ["view", "project", "topic", "agent", "offset"],
@@ -105,17 +114,20 @@ export const browse = defineOperation({
   async run({ view: asked, limit, offset, ...fields }, context) {
     const { project, ...narrower } = fields;
     const view = asked ?? (Object.keys(narrower).length > 0 ? "recent" : project ? "topics" : "projects");
-    const items: Item[] = await VIEWS[view](context, {
-      filter: await filterOf(context, fields),
-      limit: limit + 1,
-      offset,
-    });
+    const filter = await filterOf(context, fields);
+    if (view === "recap") {
+      const found = await listRecaps(context, await nearby(context, filter), limit + 1, offset);
+      const conversations = found.slice(0, limit);
+      const items = conversations.map(({ id, ended, asked: text }): Item => ({ name: id, time: ended, text }));
+      return { view, items, conversations, next_offset: found.length > limit ? offset + limit : null };
+    }
+    const items: Item[] = await VIEWS[view](context, { filter, limit: limit + 1, offset });
     return { view, items: items.slice(0, limit), next_offset: items.length > limit ? offset + limit : null };
   },
-  render: ({ view: name, items, next_offset }, view) =>
+  render: ({ view: name, items, conversations, next_offset }, view) =>
     [
       items.length > 0 ? `${name}:` : `${name}: none.`,
-      ...items.map((item) => renderItem(item, view)),
+      ...(conversations?.map((one) => renderRecap(one, view)) ?? items.map((item) => renderItem(item, view))),
       ...(next_offset ? [`More at offset ${next_offset}.`] : []),
     ].join("\n"),
   shown: ({ items }) => items.flatMap(({ memory }) => memory?.id ?? []),

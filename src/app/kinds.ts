@@ -9,6 +9,7 @@ import { projectRecord } from "../projects/record.ts";
 import type { Catalogue, RecordKind } from "../records/kind.ts";
 import { claimsOfMemories } from "../sleep/sql.ts";
 import { taskRecord } from "../tasks/record.ts";
+import { queriesOfRecords } from "../usage/queries.ts";
 import { pageRecord } from "../vault/record.ts";
 import { vectorsOfMemories } from "../vectors/purge.ts";
 
@@ -28,4 +29,7 @@ const kinds: RecordKind[] = [
 ];
 
 // Vectors come first, as they are found through a memory's passages.
-export const CATALOGUE: Catalogue = { kinds, dependents: [vectorsOfMemories, claimsOfMemories, ...kinds] };
+export const CATALOGUE: Catalogue = {
+  kinds,
+  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, ...kinds],
+};

@@ -22,6 +22,7 @@ import { sonar } from "../memories/sonar.ts";
 import { ingest, minedFiles, upload } from "../mining/operations.ts";
 import { remember } from "../notes/remember.ts";
 import { isolateProject, mergeProject } from "../projects/operations.ts";
+import { recap } from "../recap/operation.ts";
 import type { Warnings } from "../records/notice.ts";
 import { batchPreviews } from "../records/previews.ts";
 import { undo } from "../records/undo-operation.ts";
@@ -35,6 +36,7 @@ import { sleep, sleepActivity } from "../sleep/operations.ts";
 import { reflect } from "../sleep/reflect-operation.ts";
 import { task } from "../tasks/operation.ts";
 import { createToken, revoke, tokens } from "../tokens/operations.ts";
+import { countRecall } from "../usage/operation.ts";
 import { lintPages } from "../vault/lint-operation.ts";
 import { correctPage, deletePage, movePage, readPage, writePage } from "../vault/page-operations.ts";
 import { approveSkill, proposeSkill, skills } from "../vault/skill-operations.ts";
@@ -50,6 +52,8 @@ export const OPERATIONS = {
   search,
   get,
   browse,
+  recap,
+  count_recall: countRecall,
   remember,
   forget,
   revise,

@@ -8,6 +8,8 @@ import { settingsState } from "../runtime/follow-settings.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { scheduleProblems } from "../sleep/schedule.ts";
 import { plural } from "../text/plural.ts";
+import { UsageOutput } from "../usage/output.ts";
+import { renderUsage, usageOf } from "../usage/report.ts";
 import { vaultProblems } from "../vault/follow.ts";
 import { countBacklog, downloadProgress, embedNow } from "../vectors/embed.ts";
 import { removeGraphFiles } from "../vectors/graph.ts";
@@ -30,6 +32,7 @@ export const status = defineOperation({
       .object({ model: z.string(), loaded: z.boolean().describe("In this process's memory"), refused: z.int() })
       .nullable(),
     capture: z.array(CaptureHealth),
+    usage: UsageOutput,
     store: z.object({ engine: z.string(), location: z.string(), bytes: z.int() }),
     version: z.string(),
   }),
@@ -76,11 +79,12 @@ export const status = defineOperation({
           }
         : null,
       capture,
+      usage: await usageOf(context),
       store: { engine: db.engine, location: db.location, bytes: await db.bytes() },
       version: VERSION,
     };
   },
-  render: ({ memories, projects, agent, project, health, problems, backlog, embeddings, capture, store }) =>
+  render: ({ memories, projects, agent, project, health, problems, backlog, embeddings, capture, store, usage }) =>
     [
       `${plural(memories, "memory", "memories")} in ${plural(projects, "project")}. Health: ${health}.`,
       `You are ${agent}, ${project ? `in ${project}` : "outside any project"}.`,
@@ -93,6 +97,7 @@ export const status = defineOperation({
           `${host}: last capture ${last_success ?? "never"}${last_error ? `; last error: ${last_error}` : "."}`,
       ),
       ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? `Backlog of ${kind}: ${count}.` : [])),
+      ...renderUsage(usage),
       ...problems,
     ].join("\n"),
 });

@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { expandPath } from "../runtime/home.ts";
 import { placeOf } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
-import type { SourceRecord } from "../sources/records.ts";
+import type { MessageRecord, SourceRecord } from "../sources/records.ts";
 import { fold } from "../text/fold.ts";
 import { isHost } from "./names.ts";
 
@@ -35,6 +36,16 @@ export function isExcluded({ capture, environment }: Config, directory: string):
   });
 }
 
+/** Work is dropped if a pause fell within it, and a file if it lies in an excluded folder. */
+function withAllowedWork(config: Config, message: MessageRecord, directory = ""): MessageRecord {
+  const { work, time = 0 } = message;
+  if (!work) return message;
+  const starts = config.capture.pauses.map((pause) => Date.parse(pause.split("/")[0]!));
+  if (starts.some((start) => start > time && start <= (work.until ?? time))) return { ...message, work: undefined };
+  const files = work.files?.filter((file) => !isExcluded(config, resolve(directory, file)));
+  return files?.length === work.files?.length ? message : { ...message, work: { ...work, files } };
+}
+
 /** Holds a host's history to the user's exclusions and pauses, whether it is captured live or backfilled. */
 export async function* underCaptureRules(
   records: AsyncIterable<SourceRecord>,
@@ -52,7 +63,9 @@ export async function* underCaptureRules(
     } else if (record.directory && isExcluded(config, record.directory)) {
       yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
     } else {
-      const messages = record.messages.filter(({ time }) => time === undefined || !isPaused(config, time));
+      const messages = record.messages
+        .filter(({ time }) => time === undefined || !isPaused(config, time))
+        .map((message) => withAllowedWork(config, message, record.directory));
       const count = record.messages.length - messages.length;
       if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
       if (messages.length > 0) yield { ...record, messages };

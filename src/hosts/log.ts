@@ -5,6 +5,7 @@ import { Gatherer, noMessages, Skips, withoutInjected } from "../sources/convers
 import { isObject, type JsonObject, objectOf, tryJson } from "../sources/json.ts";
 import type { MessageRecord, SourceRecord } from "../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../sources/source.ts";
+import { Steps } from "./steps.ts";
 
 const MAX_LINE_BYTES = 256 * 2 ** 20;
 
@@ -13,6 +14,7 @@ export interface LogState {
   id?: string;
   title?: string;
   directory?: string;
+  branch?: string;
   /** Why the whole log is left out, as for a sub-agent's. */
   ignored?: string;
   /** How many messages came before this line. */
@@ -47,6 +49,7 @@ export class Log {
   readonly skips = new Skips();
   /** Messages that count only if the log turns out to have no others. */
   readonly spare: MessageRecord[] = [];
+  readonly steps = new Steps();
   state: LogState = { count: 0 };
   gathered = new Gatherer();
   /** The newest message of this read, which later lines may extend. */
@@ -59,6 +62,7 @@ export class Log {
     else if (text.trim()) {
       this.last = { ...message, text };
       this.gathered.add(this.last);
+      if (this.state.branch) this.steps.add(this.last, { branch: this.state.branch });
       this.state.count++;
     }
   }
@@ -116,6 +120,7 @@ export async function* readLog(
   function* flush(): Iterable<SourceRecord> {
     const { id, title, directory } = log.state;
     Object.assign(log.gathered.heading, { key: id && `${format.name}:${id}`, title, directory });
+    log.steps.settle();
     yield* log.gathered.flush();
     yield { kind: "cursor", cursor: JSON.stringify(place) };
   }
@@ -132,7 +137,11 @@ export async function* readLog(
       }
       offset += bytes.length;
     }
-    if (log.gathered.full) yield* flush();
+    if (!log.gathered.full) continue;
+    yield* flush();
+    // Its work may go on, so the newest message comes again in the next record.
+    if (log.last) log.last = { ...log.last };
+    if (log.last) log.gathered.add(log.last);
   }
   format.finish?.(log);
   if (log.state.ignored) log.skips.add(`${log.state.ignored} (whole log)`);

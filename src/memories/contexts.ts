@@ -63,7 +63,8 @@ export async function summariseContexts({ db, caller }: Context, filter: MemoryF
   const tallies = new Map<string, ContextValue>();
   for await (const page of contextsOf(db, caller, filter)) {
     for (const { context, time } of page) {
-      const leaves = [...leavesOf(context)];
+      // A turn's work is told by recaps.
+      const leaves = [...leavesOf(context)].filter(([path]) => !path.startsWith("work."));
       const types = leaves
         .filter(([path]) => path === "files")
         .map(([, file]) => ["file_types", extname(file)] as const);

@@ -10,6 +10,7 @@ import { cutLabel } from "../text/shorten.ts";
 import { dayOf } from "../text/time.ts";
 import { withContext } from "./contexts.ts";
 import { KINDS, type MemoryFilter, type MemoryHead, STATES } from "./memory.ts";
+import { fileToFind } from "./touched.ts";
 
 export const filterFields = {
   project: Label.optional().describe("Only this project"),
@@ -29,7 +30,13 @@ export const filterFields = {
   until: Label.optional().describe("Up to this date"),
 };
 
-export type FilterInput = z.output<z.ZodObject<typeof filterFields>>;
+/** For reading alone: they reach whole conversations, which nobody should forget by naming a file. */
+export const workFields = {
+  file: Label.optional().describe("Only work that changed this file or folder"),
+  branch: Label.optional().describe("Only work on this git branch"),
+};
+
+export type FilterInput = z.output<z.ZodObject<typeof filterFields & typeof workFields>>;
 
 export async function filterOf(context: Context, input: FilterInput): Promise<MemoryFilter> {
   const { topic, category, kind, agent, speaker, chat, source, tags } = input;
@@ -44,6 +51,8 @@ export async function filterOf(context: Context, input: FilterInput): Promise<Me
     chat,
     source,
     tags,
+    file: input.file && fileToFind(context.caller.place, input.file),
+    branch: input.branch,
     ...parseRange(context, input.since, input.until),
   };
   return input.context ? withContext(context, filter, input.context) : filter;

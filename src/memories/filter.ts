@@ -4,6 +4,7 @@ import type { Viewer } from "../records/visibility.ts";
 import { visibleTo } from "../records/visibility.ts";
 import { fold } from "../text/fold.ts";
 import type { MemoryFilter } from "./memory.ts";
+import { concernsFile, isOnBranch } from "./touched.ts";
 
 function inProject({ project, global }: MemoryFilter): Sql | undefined {
   if (project === undefined) return global ? sql`m.project is null` : undefined;
@@ -25,6 +26,8 @@ export function memoriesMatching(viewer: Viewer, filter: MemoryFilter): Sql {
     agent !== undefined && sql`m.agent = ${agent}`,
     speaker !== undefined && sql`m.folded_speaker = ${fold(speaker)}`,
     source !== undefined && sql`m.source = ${source}`,
+    filter.file !== undefined && concernsFile(filter.file),
+    filter.branch !== undefined && isOnBranch(filter.branch),
     filter.pinned && sql`m.pinned = 1`,
     since !== undefined && sql`m.time >= ${since}`,
     until !== undefined && sql`m.time < ${until}`,

@@ -76,6 +76,9 @@ export interface MemoryFilter {
   /** A conversation's id or title. */
   chat?: string;
   source?: string;
+  /** A file or folder that its conversation changed, or that it came from. */
+  file?: string;
+  branch?: string;
   /** All of them. */
   tags?: string[];
   pinned?: boolean;

@@ -16,6 +16,7 @@ import { passageNumsOf } from "./passages.ts";
 import { rebuildStale } from "./reindex.ts";
 import { listHeads } from "./sql.ts";
 import { memoryTable } from "./table.ts";
+import { dropTouched } from "./touched.ts";
 
 /** A title that shares a word with a purged message may have been made from it. Returns the passages that it labelled. */
 async function eraseTitles({ batch }: Context, tx: Db, messages: Memory[]): Promise<number[]> {
@@ -49,6 +50,10 @@ export async function eraseAround(context: Context, tx: Db, memories: Memory[]):
   const relabelled = await eraseTitles(context, tx, memories);
   await tx.run(sql`delete from passages where memory ${nums}`);
   await tx.run(sql`delete from tags where memory ${nums}`);
+  await dropTouched(
+    tx,
+    memories.map(({ id }) => id),
+  );
   await tx.run(sql`delete from corrections where memory ${ids}`);
   await tx.run(sql`delete from conversations where id ${oneOf(memories.flatMap(({ conversation }) => conversation ?? []))}
     and not exists (select 1 from memories where conversation = conversations.id and not num ${nums})`);

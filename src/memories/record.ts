@@ -15,6 +15,7 @@ import { ANY_STATE } from "./memory.ts";
 import { eraseAround } from "./purge.ts";
 import { listHeads, listMemories, versionsOf } from "./sql.ts";
 import { memoryTable } from "./table.ts";
+import { followContexts } from "./touched.ts";
 import { previewMemories, writeMemories } from "./write.ts";
 
 /** Which copy of a page is current follows its file, and is undone with the page's own change. */
@@ -65,6 +66,7 @@ async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolea
 
 async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: Amendment[]): Promise<void> {
   if (kind.name !== "memory") return;
+  await followContexts(tx, amendments);
   const withdrawn = amendments.filter(({ patch }) => patch.state === "withdrawn");
   if (withdrawn.length > 0)
     await clearFileMarks(tx, [...new Set(withdrawn.flatMap(({ record }) => (record.source as string) ?? []))]);

@@ -10,6 +10,7 @@ import { CATEGORIES } from "../text/classify.ts";
 import { fold } from "../text/fold.ts";
 import type { Memory } from "./memory.ts";
 import { KINDS, STATES } from "./memory.ts";
+import { indexTouched } from "./touched.ts";
 
 /** What a memory is. `record.ts` adds how it is read, undone, merged and purged, which need this table's queries. */
 export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
@@ -58,6 +59,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
     for (const [at, { speaker, tags }] of memories.entries())
       Object.assign(rows[at]!, { folded_speaker: speaker && fold(speaker) }, tags.length === 0 && { tags: null });
     await tx.insert("memories", rows);
+    await indexTouched(tx, memories);
     await tx.insert(
       "tags",
       memories.flatMap(({ num, tags }) => tags.map((tag) => ({ tag, memory: num }))),

@@ -15,6 +15,7 @@ import { allowedPath, unreadable, walk } from "../sources/walk.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { readRecords } from "./readers.ts";
 import type { Filing, MineReport, UploadedRecord } from "./upload.ts";
+import { inItsRepository } from "./work.ts";
 
 const FILES_A_LOOKUP = 5_000;
 const MESSAGES_A_RECORD = 5_000;
@@ -96,8 +97,8 @@ class Miner {
   }
 
   *#pieces(record: ConversationRecord, path: string, repeats: Map<string, number>): Iterable<UploadedRecord> {
-    const messages = record.messages
-      .filter(({ text }) => text.trim())
+    const messages = inItsRepository(record)
+      .messages.filter(({ text }) => text.trim())
       .map((message) => {
         if (message.key) return message;
         const sameness = derivedId("", record.key, message.speaker, message.time, message.text);

@@ -12,6 +12,7 @@ import { projectToWrite } from "../projects/names.ts";
 import { amendEach } from "../records/write.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
+import { laterWork } from "./added-work.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 /** Part of every mined memory's identity, so that a private or project-limited miner never touches another's copy. */
@@ -46,6 +47,7 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
   let time = record.messages.find((message) => message.time !== undefined)?.time ?? file.modified;
   return record.messages.map((message, index) => {
     const { key, speaker, text, repeat } = message;
+    const { branch = record.branch, ...work } = message.work ?? {};
     time = message.time ?? time;
     const identity = key
       ? { origin: derivedId("", owner, key) }
@@ -53,6 +55,7 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
     return {
       ...common,
       ...identity,
+      ...(message.work && { context: { ...common.context, branch, ...(Object.keys(work).length > 0 && { work }) } }),
       kind: "message",
       text,
       speaker,
@@ -142,6 +145,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
 
   if (named === undefined) await keepFiling(context.db, drafts);
 
+  const addLaterWork = await laterWork(context, drafts);
   let [superseded, pruned] = [0, 0];
   const alongside = async (tx: Db, written: Written[]): Promise<void> => {
     const supersede = (heads: MemoryHead[]): Promise<number> =>
@@ -149,6 +153,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     for (const span of spans.filter(({ conversation }) => conversation))
       superseded += await supersede(await editedAway(context, tx, span, written));
     superseded += await supersede(await formerShapes(context, tx, upload.files, owner));
+    await addLaterWork(tx, written);
     const kept = written.filter(({ outcome }) => outcome === "unchanged").map(({ id }) => id);
     if (named !== undefined && kept.length > 0) {
       const patch = { project: projects.get(named)! };

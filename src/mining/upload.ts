@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../base/errors.ts";
+import { Work } from "../sources/work-shape.ts";
 
 const Path = z.string().max(10_000);
 const place = { project: Path.optional(), branch: Path.optional(), directory: Path.optional() };
@@ -19,6 +20,7 @@ const Message = z.object({
   speaker: z.string(),
   text: z.string(),
   time: z.number().optional(),
+  work: Work.optional(),
   repeat: z.int().optional().describe("How many identical messages without a key came before it in the file"),
 });
 

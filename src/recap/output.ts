@@ -16,7 +16,7 @@ export const RecapOutput = z.object({
   branch: z.string().nullable(),
   ...story,
   unfinished: z.boolean().describe("It was cut off, or its to-do list has open items"),
-  next: z.array(z.string()).describe("What it left open, less what has been finished since"),
+  next: z.array(z.string()).describe("What it left open"),
   files: z.array(z.string()).describe("Those it changed, relative to the repository"),
   commits: z.array(z.string()).describe("Each one's short hash, where known, and subject"),
   messages: z.int(),

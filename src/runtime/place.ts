@@ -5,6 +5,8 @@ import type { Place } from "./caller.ts";
 export interface Repository {
   /** The top of the working tree. */
   root: string;
+  /** Where git keeps this working tree's HEAD. */
+  gitFolder: string;
   project: string;
   branch: string | undefined;
 }
@@ -41,10 +43,33 @@ export function findRepository(directory: string): Repository | undefined {
       const common = resolve(own, readText(join(own, "commondir")).trim());
       const mainRoot = basename(common) === ".git" ? dirname(common) : root;
       const project = (remoteOf(readText(join(common, "config"))) ?? mainRoot).normalize("NFC");
-      return { root, project, branch: /^ref: refs\/heads\/(.+)/.exec(readText(join(own, "HEAD")))?.[1] };
+      return {
+        root,
+        gitFolder: own,
+        project,
+        branch: /^ref: refs\/heads\/(.+)/.exec(readText(join(own, "HEAD")))?.[1],
+      };
     }
     if (dirname(root) === root) return undefined;
   }
+}
+
+/** The branch that was checked out in a directory at a time, as far as git's log of HEAD tells. */
+export function branchHistory(directory: string): (time: number) => string | undefined {
+  const repository = findRepository(directory);
+  if (!repository) return () => undefined;
+  const moves = [
+    ...readText(join(repository.gitFolder, "logs", "HEAD")).matchAll(
+      /> (\d+) [+-]\d{4}\t(?:checkout: moving from (\S+))?/g,
+    ),
+  ].map(([, seconds, from]) => ({ time: Number(seconds) * 1000, from }));
+  const written = statSync(join(repository.gitFolder, "HEAD"), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+  const knownFrom = Math.min(moves[0]?.time ?? Infinity, written);
+  const checkouts = moves.filter(({ from }) => from);
+  return (time) => {
+    const branch = checkouts.find((move) => move.time > time)?.from ?? repository.branch;
+    return time < knownFrom || /^[0-9a-f]{40,}$/.test(branch ?? "") ? undefined : branch;
+  };
 }
 
 export function placeOf(directory: string): Place {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { factsBeside } from "../facts/output.ts";
-import { filterFields, filterOf } from "../memories/fields.ts";
+import { filterFields, filterOf, workFields } from "../memories/fields.ts";
 import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
@@ -11,6 +11,7 @@ import { Output, resultsOf } from "./output.ts";
 import { renderSearch } from "./render.ts";
 import { findPassages, MODES } from "./search.ts";
 import { skim } from "./sonar.ts";
+import { knowingWork } from "./work.ts";
 
 const LONGEST_QUERY = 100_000;
 const LONGEST_WORDING = 2_000;
@@ -23,6 +24,7 @@ const Input = z.strictObject({
     .optional()
     .describe("Other wordings: synonyms, likely terms of the answer, another language"),
   ...filterFields,
+  ...workFields,
   mode: z.enum(MODES).default("auto").describe("How to match"),
   limit: z.int().min(1).max(100).default(10).describe("Most results"),
   budget: z.int().min(1).max(20_000).default(1_500).describe("Tokens of text"),
@@ -35,6 +37,7 @@ const Input = z.strictObject({
   expand: z.boolean().optional().describe("Also look for an answer that the LLM imagines (query2doc)"),
   history: z.boolean().optional().describe("Also superseded memories"),
   explain: z.boolean().optional().describe("Show each score's parts"),
+  unasked: z.boolean().optional().describe("Made by a hook, so neither counted nor kept for `status`"),
   highlight: z.boolean().optional().describe("Give the ranges that match"),
 });
 
@@ -82,7 +85,7 @@ export const search = defineOperation({
     ],
   },
   commands: [{ path: "search", args: ["query..."] }],
-  run,
+  run: knowingWork(run),
   render: renderSearch,
   shown: ({ results, facts = [] }) => [...results, ...facts].map(({ id }) => id),
 });

@@ -3,6 +3,7 @@ import { FactOutput } from "../facts/output.ts";
 import { conversationTitles } from "../memories/conversations.ts";
 import { Attribution, attributionOf } from "../memories/fields.ts";
 import { rivalCorrections } from "../memories/sql.ts";
+import { RecapOutput } from "../recap/output.ts";
 import type { Context } from "../runtime/context.ts";
 import { rounded } from "../text/rounding.ts";
 import type { Excerpt } from "./excerpts.ts";
@@ -18,6 +19,7 @@ export const Result = Attribution.extend({
   line: z.int().optional().describe("Where it starts in a mined text file, from 1"),
   copies: z.int().optional().describe("How many near-copies it stands for, besides itself"),
   chat: z.string().optional(),
+  other_branch: z.string().optional().describe("Its branch, if that is not the one you are on"),
   highlights: z.array(z.tuple([z.int(), z.int()])).optional(),
   explain: z.record(z.string(), z.number()).optional(),
 });
@@ -26,6 +28,7 @@ export type Result = z.output<typeof Result>;
 export const Output = z.object({
   results: z.array(Result),
   facts: z.array(FactOutput).optional().describe("What holds now of the entities that the query names"),
+  recaps: z.array(RecapOutput).optional().describe("For a question about what was done, newest first"),
   mode: z.enum(MODES),
   more: z.int().describe("At least this many results were left out for the budget"),
   period: z

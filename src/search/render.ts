@@ -1,5 +1,6 @@
 import { renderFact } from "../facts/output.ts";
 import { headline } from "../memories/fields.ts";
+import { renderRecap } from "../recap/text.ts";
 import type { View } from "../runtime/operation.ts";
 import { highlights } from "../text/highlight.ts";
 import { quote } from "../text/inert.ts";
@@ -22,6 +23,7 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
       result,
       view,
       chat,
+      result.other_branch && `on another branch, ${result.other_branch}`,
       heading && !text.includes(heading) && heading,
       page !== undefined && `p. ${page}`,
       offset > 0 && `offset ${offset}`,
@@ -35,15 +37,18 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
 
 export function renderSearch(output: Output, view: View, input: () => { query: string }): string {
   const { results, facts, more, period, degraded, empty } = output;
+  const recaps = output.recaps?.map((recap) => renderRecap(recap, view)) ?? [];
   const query = view.isShell ? parseQuery(input().query) : undefined;
   const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
   return [
     degraded,
     period && `Preferring ${period.text}: ${day(period.from)} to ${day(period.to, -1)}.`,
+    ...recaps,
     facts && `Current facts:\n${facts.map((fact) => renderFact(fact, view)).join("\n")}`,
     ...results.map((result) => renderResult(result, query, view)),
     more > 0 && `${more} or more left out; raise budget to see them.`,
-    results.length === 0 && (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
+    results.length + recaps.length === 0 &&
+      (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
   ]
     .filter(Boolean)
     .join(view.isShell ? "\n\n" : "\n");

@@ -1,34 +1,7 @@
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, tryJson } from "./json.ts";
+import type { Commit, Todo, Work } from "./work-shape.ts";
 
-export const TODO_STATES = ["open", "started", "done", "dropped"] as const;
-
-export interface Todo {
-  /** For hosts that change one item at a time. */
-  id?: string;
-  text?: string;
-  state?: (typeof TODO_STATES)[number];
-}
-
-export interface Commit {
-  hash?: string;
-  subject: string;
-}
-
-/** What an agent did between two messages. */
-export interface Work {
-  branch?: string;
-  /** Those that it changed: absolute, or relative to the conversation's directory. Mining relates them to the repository. */
-  files?: string[];
-  commits?: Commit[];
-  /** The whole to-do list, as it was last written. */
-  todos?: Todo[];
-  /** Changes to single items, made after `todos`. */
-  todoChanges?: Todo[];
-  /** It was stopped, or a tool's call was the last thing that happened. */
-  interrupted?: boolean;
-  /** When the last tool was called. */
-  until?: number;
-}
+export type { Todo, Work };
 
 /** A call of a tool, under the name and with the arguments that its host gave it. */
 export interface ToolCall {
@@ -44,13 +17,14 @@ export interface ToolCall {
 const EDITS =
   /^(?:(?:multi|notebook)?edit|write|create|replace|(?:write|edit|create|delete)(?:to)?file|replace(?:string)?infile|searchreplace|strreplace(?:basededittool|editor)?|applydiff)$/;
 const SHELLS =
-  /^(?:bash|powershell|(?:local)?shell|exec|(?:shell|exec|execute|run|runshell)command|run(?:in)?terminal(?:cmd)?)$/;
+  /^(?:bash|powershell|pwsh|(?:local)?shell|exec|(?:shell|exec|execute|run|runshell)command|run(?:in)?terminal(?:cmd)?)$/;
 const LISTS = /^(?:todowrite|writetodos|updateplan|updatetodos?|(?:manage|update)todolist)$/;
 const PATH_FIELDS = ["file_path", "filePath", "notebook_path", "target_file", "path"];
 const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const COMMITS = /\bgit\b[^\n|;&]{0,200}\s(?:commit|cherry-pick|revert)\b/;
 /** As git prints it: `[main (root-commit) 1a2b3c4] Subject`. */
 const COMMITTED = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$/gm;
+const SWITCHED = /^Switched to (?:a new )?branch '(.+)'/m;
 const COMMIT_MESSAGE =
   /\bcommit\b[^\n|;&]{0,200}?\s(?:-[a-z]*m|--message)[ =]?(?:"\$\(cat <<-?['"]?\w+['"]?\s+(.+)|"([^"\n]+)|'([^'\n]+))/;
 
@@ -86,8 +60,8 @@ function deedsOf(call: ToolCall): Work {
     const given = input.command ?? input.cmd;
     const command = stringOf(given) ?? arrayOf(given).join("\n");
     const files = !call.failed && command.includes("apply_patch") ? patchedFiles(command) : [];
-    // A later command of the same call may fail after the commit was made.
-    return { files, commits: commitsOf(command, call) };
+    const branch = /\b(?:checkout|switch)\b/.test(command) ? SWITCHED.exec(call.output ?? "")?.[1] : undefined;
+    return { branch, files, commits: commitsOf(command, call) };
   }
   if (call.failed) return {};
   if (/^(?:apply)?patch$/.test(name))

@@ -5,6 +5,7 @@ import { criticalFacts } from "../facts/critical.ts";
 import { captureWarning } from "../hosts/health.ts";
 import { libraryTiers } from "../library/tiers.ts";
 import { projectToRead } from "../projects/names.ts";
+import { latestConversations } from "../recap/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import type { WAKE_UP_LAYERS } from "../runtime/settings/vault.ts";
 import { decode } from "../sources/decode.ts";
@@ -32,6 +33,7 @@ export interface WakeUp {
 interface Occasion {
   context: Context;
   project: string | undefined;
+  conversation?: string;
   form: Form;
 }
 
@@ -87,6 +89,12 @@ async function pointers({ context: { db, caller }, form }: Occasion): Promise<Se
 const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Promise<Section[]>> = {
   identity,
   pinned: async (occasion) => [quoted("pinned", "Pinned", 0.35, await recalled(occasion, "pinned", 200))],
+  async left_off({ context, project, conversation }) {
+    const scope = project === undefined ? { global: true } : { project };
+    if ((await latestConversations(context.db, context.caller, scope, 1)).length === 0) return [];
+    const { leftOff } = await import("./left-off.ts");
+    return [quoted("left_off", "Left off", 0.2, await leftOff(context, project, conversation))];
+  },
   library: async ({ context, project }) =>
     (await libraryTiers(context, project)).map(({ title, lines }) => quoted("library", title, 0.12, lines)),
   async facts(occasion) {
@@ -113,7 +121,7 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
 /** What an agent should know as it starts. It holds no clock or counter, so an unchanged store gives the same bytes. */
 export async function wakeUp(
   context: Context,
-  wish: { project?: string; budget?: number; brief?: boolean },
+  wish: { project?: string; budget?: number; brief?: boolean; conversation?: string },
 ): Promise<WakeUp> {
   const { config, caller } = context;
   const named = await projectToRead(context, wish.project);
@@ -130,7 +138,7 @@ export async function wakeUp(
   const warning = caller.projects ? undefined : captureWarning(config, context.now());
   const sections: Section[] = [];
   for (const layer of new Set(config.wake_up.layers))
-    sections.push(...(await LAYERS[layer]({ context, project, form })));
+    sections.push(...(await LAYERS[layer]({ context, project, form, conversation: wish.conversation })));
   if (warning) sections.push({ layer: "warning", entries: [{ text: warning }], isQuoted: false, share: 1 });
   const lines = compose(sections, form);
   const text = lines.map((line) => line.text).join("\n");

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
+import { noteUse } from "../usage/meter.ts";
 
 export const wakeUp = defineOperation({
   summary: "What an agent should know as it starts",
@@ -9,6 +10,8 @@ export const wakeUp = defineOperation({
     project: Label.optional().describe("Default: the current one"),
     budget: z.int().min(30).max(20_000).optional().describe("Most tokens"),
     brief: z.boolean().optional().describe("At most 170 tokens"),
+    conversation: Label.optional().describe("The id of the one that is woken, for which the text then stays the same"),
+    preview: z.boolean().optional().describe("Nothing is injected, so do not count it in `status`"),
   }),
   output: z.object({
     text: z.string().describe("Inside <haima> tags, ready for a prompt"),
@@ -25,7 +28,9 @@ export const wakeUp = defineOperation({
   commands: [{ path: "wake-up" }],
   async run(input, context) {
     const { wakeUp } = await import("./layers.ts");
-    return wakeUp(context, input);
+    const output = await wakeUp(context, input);
+    if (!input.preview) await noteUse(context, { kind: "wake_up", tokens: output.tokens });
+    return output;
   },
   isFramed: true,
   render: ({ text }) => text,

@@ -1,7 +1,8 @@
 import { Skips, spokenText } from "../../sources/conversation.ts";
-import { type JsonObject, objectOf, objectsOf, stringOf } from "../../sources/json.ts";
+import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import type { MessageRecord } from "../../sources/records.ts";
 import { answersText, OTHER_AGENT } from "../asides.ts";
+import type { Log } from "../log.ts";
 
 /** Anchored, since a command's output may quote it. */
 const REFUSAL =
@@ -45,4 +46,24 @@ export function asidesOf(line: JsonObject): Aside[] {
   if (details.agentId && details.content)
     return [{ speaker: OTHER_AGENT, text: spokenText(details.content, new Skips()) }];
   return "isAgent" in details ? plan(details.plan) : [];
+}
+
+/** The calls that a line makes or answers, and whether it says that the turn was broken off. */
+export function takeWork(line: JsonObject, { steps, last }: Log): void {
+  const { content } = objectOf(line.message);
+  if (
+    line.isApiErrorMessage ||
+    (line.type === "user" && spokenText(content, new Skips()).startsWith("[Request interrupted"))
+  )
+    steps.add(last, { interrupted: true });
+  for (const block of objectsOf(content)) {
+    const { type, id, name, input } = block;
+    if (type === "tool_use")
+      steps.call(last, stringOf(id), { name: stringOf(name) ?? "", input, time: timeOf(line.timestamp) });
+    if (type === "tool_result")
+      steps.answer(stringOf(block.tool_use_id), {
+        output: spokenText(block.content, new Skips()),
+        failed: block.is_error === true,
+      });
+  }
 }

@@ -3,7 +3,7 @@ import { digest, messageKey, Skips, spokenText, withoutBlocks, withoutInjected }
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import { insideTag, OTHER_AGENT } from "../asides.ts";
 import type { Log, LogFormat } from "../log.ts";
-import { type Aside, asidesOf } from "./tool-calls.ts";
+import { type Aside, asidesOf, takeWork } from "./tool-calls.ts";
 
 const NOISE_TAGS =
   /<(system-reminder|command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook|ide_[a-z_]+)[\s>]/g;
@@ -104,18 +104,21 @@ export const claudeCode: LogFormat = {
     }
     state.id ??= stringOf(line.sessionId);
     state.directory ??= stringOf(line.cwd);
+    // It is `HEAD` where no branch is checked out.
+    if (line.gitBranch) state.branch = line.gitBranch === "HEAD" ? undefined : stringOf(line.gitBranch);
     state.title =
       stringOf(line.customTitle) ??
       state.title ??
       stringOf(line.aiTitle) ??
       (line.type === "summary" ? stringOf(line.summary) : undefined);
     if (line.isCompactSummary) return skips.add("compaction summary");
-    if (line.isApiErrorMessage || message.model === "<synthetic>") return skips.add("host noise");
-    if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
+    if (line.isApiErrorMessage || message.model === "<synthetic>") skips.add("host noise");
+    else if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
     else if (line.type === "user" && !line.planContent) takePrompt(line, log, line, message.content);
     else if (attachment.type === "queued_command")
       takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
     else skips.add("bookkeeping");
+    takeWork(line, log);
     for (const aside of asidesOf(line)) takeAside(line, log, aside);
   },
   finish({ state }) {

@@ -11,6 +11,7 @@ import {
 } from "../../sources/json.ts";
 import { insideTag, OTHER_AGENT } from "../asides.ts";
 import type { Log, LogFormat } from "../log.ts";
+import { takeWork } from "./tool-calls.ts";
 
 const NOISE_TAGS =
   /<(environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|hook_prompt|skill)[\s>]/g;
@@ -42,6 +43,7 @@ function say(log: Log, speaker: string, text: string, time: number | undefined, 
 
 function takeMeta(meta: JsonObject, { state }: Log): void {
   state.memo = stringOf(meta.forked_from_id) ?? stringOf(meta.id);
+  state.branch = stringOf(objectOf(meta.git).branch);
   if (state.id) return;
   state.id = stringOf(meta.id);
   state.directory = stringOf(meta.cwd);
@@ -81,6 +83,7 @@ export const codex: LogFormat = {
     log.state.title = stringOf(payload.thread_name) ?? log.state.title;
     const time = timeOf(line.timestamp) ?? log.last?.time;
     const item = payload.type === "item_completed" ? objectOf(payload.item) : payload;
+    takeWork(item, log, time);
     const aside = asideOf(line, item, log);
     if (aside) {
       const [speaker, text] = aside;

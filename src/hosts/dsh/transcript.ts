@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { Gatherer, messageKey, spokenText } from "../../sources/conversation.ts";
-import { isObject, objectOf, stringOf, timeOf } from "../../sources/json.ts";
+import { Gatherer, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
+import { isObject, type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import { neighbour } from "../../sources/neighbours.ts";
 import type { SourceFile } from "../../sources/source.ts";
-import type { LogFormat } from "../log.ts";
+import type { Log, LogFormat } from "../log.ts";
 
 /** A migration writes `session.vN.jsonl` and leaves the older file behind. */
 function hasNewerGeneration(file: SourceFile): boolean {
@@ -13,6 +13,25 @@ function hasNewerGeneration(file: SourceFile): boolean {
     (_, step) => `session.v${Number(name?.[1] ?? 0) + step + 1}.jsonl`,
   );
   return newer.some((log) => neighbour(file, log) ?? neighbour(file, `${log}.zstd`));
+}
+
+function takeWork({ type, time }: JsonObject, data: JsonObject, { steps, last }: Log): void {
+  if (type === "tool/call")
+    steps.call(last, stringOf(data.callId), {
+      name: stringOf(data.name) ?? "",
+      input: data.arguments,
+      time: timeOf(time),
+    });
+  if (type === "todo/write") steps.call(last, undefined, { name: "todo_write", input: data, time: timeOf(time) });
+  if (type === "turn/end" && /abort|interrupt|error/.test(stringOf(objectOf(data.reason).kind) ?? ""))
+    steps.add(last, { interrupted: true });
+  if (type !== "tool/result") return;
+  const message = objectOf(data.message);
+  const result = objectsOf(message.content).find((block) => block.type === "tool-result") ?? message;
+  steps.answer(stringOf(data.callId ?? result.toolCallId ?? objectOf(message.source).callId), {
+    output: spokenText(result.content, new Skips()),
+    failed: Boolean(data.error ?? result.isError),
+  });
 }
 
 export const dsh: LogFormat = {
@@ -38,6 +57,7 @@ export const dsh: LogFormat = {
       log.gathered = new Gatherer();
       state.count++;
     }
+    takeWork(line, data, log);
     if (line.type !== "user/message" && line.type !== "assistant/message") return skips.add("bookkeeping");
     if (typeof line.seq === "number" && line.seq < Number(state.memo))
       return skips.add("inherited from another conversation");

@@ -2,6 +2,7 @@ import { HaimaError, messageOf } from "../../base/errors.ts";
 import { firstColumn, openSqliteFile, type SqliteHandle, sqliteFailure } from "../../db/sqlite/driver.ts";
 import { isOwnPrompt } from "../../providers/own-prompt.ts";
 import {
+  addWork,
   digest,
   Gatherer,
   noMessages,
@@ -14,6 +15,7 @@ import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJso
 import { isArchived } from "../../sources/neighbours.ts";
 import type { MessageRecord, SourceRecord } from "../../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../../sources/source.ts";
+import { type Work, workOfCall } from "../../sources/work.ts";
 import { answersText, insideTag, OTHER_AGENT } from "../asides.ts";
 
 /** A message's parts are written after its row, so the newest rows are looked at again. */
@@ -75,7 +77,20 @@ function asideOf(part: JsonObject): [speaker: string, text: string] | undefined 
   return ["user", answersText(questions.map(({ question }, at) => [stringOf(question), answers[at]]))];
 }
 
+function workOf(part: JsonObject, time: number | undefined): Work | undefined {
+  if (part.type !== "tool") return undefined;
+  const { input, output, content, status } = objectOf(part.state);
+  return workOfCall({
+    name: stringOf(part.tool ?? part.name) ?? "",
+    input,
+    output: spokenText(output ?? content, new Skips()),
+    failed: status !== undefined && status !== "completed",
+    time: timeOf(objectOf(objectOf(part.state).time).start) ?? time,
+  });
+}
+
 function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageRecord[] {
+  let last: MessageRecord | undefined;
   return turns.flatMap(({ row, role, data, content }, index) => {
     if (role !== "user" && role !== "assistant")
       return skips.add(role === "compaction" ? "compaction summary" : "host noise") ?? [];
@@ -86,7 +101,7 @@ function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageReco
     const parts = content();
     const time = timeOf(objectOf(data.time).created) ?? timeOf(row.time_created);
     const own = withoutBlocks(spokenText(parts, skips), /<(system-reminder)>/g);
-    return [[role, own] as const, ...objectsOf(parts).map(asideOf)].flatMap((said) => {
+    const messages = [[role, own] as const, ...objectsOf(parts).map(asideOf)].flatMap((said) => {
       const [speaker, text] = [said?.[0] ?? role, withoutInjected(said?.[1] ?? "")];
       // A fork copies messages under new ids, but keeps their times.
       const key = `opencode:${time}:${digest(`${speaker}\n${text}`)}`;
@@ -94,6 +109,10 @@ function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageReco
       seen.add(row.id).add(key);
       return { key, speaker, text, time };
     });
+    last = messages.find(({ speaker }) => speaker === role) ?? last;
+    for (const part of objectsOf(parts)) addWork(last, workOf(part, time));
+    if (data.error) addWork(last, { interrupted: true });
+    return messages;
   });
 }
 

@@ -3,6 +3,15 @@ import * as z from "zod";
 const PAUSE = /^\d{4}-[\dT:.Z-]+\/(?:\d{4}-[\dT:.Z-]+)?$/;
 
 export const hostSettings = {
+  usage: z
+    .strictObject({
+      enabled: z
+        .boolean()
+        .default(true)
+        .describe("Count searches and injected tokens, and keep queries that found nothing."),
+      days: z.int().min(1).max(365).default(30).describe("How long they are kept."),
+    })
+    .prefault({}),
   capture: z
     .strictObject({
       every: z

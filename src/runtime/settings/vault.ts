@@ -1,6 +1,15 @@
 import * as z from "zod";
 
-export const WAKE_UP_LAYERS = ["identity", "pinned", "library", "facts", "decisions", "recent", "pointers"] as const;
+export const WAKE_UP_LAYERS = [
+  "identity",
+  "pinned",
+  "left_off",
+  "library",
+  "facts",
+  "decisions",
+  "recent",
+  "pointers",
+] as const;
 
 export const AttachedVault = z.strictObject({
   name: z.string().regex(/^[^:/\\\p{Cc}]{1,100}$/u, "not a name without : or /"),

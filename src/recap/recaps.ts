@@ -1,0 +1,117 @@
+import type { MemoryFilter } from "../memories/memory.ts";
+import type { Context } from "../runtime/context.ts";
+import { isoTime } from "../runtime/when.ts";
+import { objectOf, stringOf, tryJson } from "../sources/json.ts";
+import { type Todo, Work } from "../sources/work-shape.ts";
+import { shorten } from "../text/shorten.ts";
+import type { RecapOutput } from "./output.ts";
+import { latestConversations, messagesOf, untaintedTitles } from "./sql.ts";
+import { endOf, messagesIn, partsOf, type Said, storyOf, type Turn, turnsOf } from "./story.ts";
+
+const MOST_NEXT = 20;
+const ITEM_TOKENS = 60;
+
+/** A conversation as one viewer may see it. Nothing of a recap is stored, so it cannot outlive what it quotes. */
+export interface Transcript {
+  id: string;
+  agent: string;
+  project: string | null;
+  directory: string | undefined;
+  messages: Said[];
+}
+
+export async function transcriptOf({ db, caller }: Context, id: string): Promise<Transcript | undefined> {
+  const rows = (await messagesOf(db, caller, id)).sort((a, b) => a.time - b.time);
+  const contexts = rows.map(({ context }) => objectOf(tryJson(context ?? "{}")));
+  const messages = rows.map(({ id, speaker, text, time }, at): Said => {
+    const { branch, work } = contexts[at]!;
+    // An import may bring any context.
+    return { id, speaker, text, time, branch: stringOf(branch), work: work ? Work.safeParse(work).data : undefined };
+  });
+  const [first] = rows;
+  return (
+    first && { id, agent: first.agent, project: first.project, directory: stringOf(contexts[0]!.directory), messages }
+  );
+}
+
+/** The to-do list as these messages leave it. */
+export function todosOf(messages: Said[]): Todo[] {
+  let todos: Todo[] = [];
+  for (const { work } of messages) {
+    todos = [...(work?.todos ?? todos)];
+    for (const change of work?.todoChanges ?? []) {
+      const at = todos.findIndex(({ id }) => id !== undefined && id === change.id);
+      const { text = todos[at]?.text, state = todos[at]?.state } = change;
+      todos[at < 0 ? todos.length : at] = { id: change.id, text, state };
+    }
+  }
+  return todos.filter(({ text }) => text);
+}
+
+export function isOpen({ state }: Todo): boolean {
+  return state !== "done" && state !== "dropped";
+}
+
+function spanOf(turns: Turn[]): { started: number; ended: number } {
+  const messages = messagesIn(turns);
+  return { started: messages[0]!.time, ended: endOf(messages.at(-1)!) };
+}
+
+/** With a period, the parts are those that fall in it. */
+export function recapOf(
+  { id, agent, project, messages }: Transcript,
+  { since = -Infinity, until = Infinity }: MemoryFilter = {},
+): RecapOutput {
+  const turns = turnsOf(messages);
+  const told = (some: Turn[], { asked, outcome, sources } = storyOf(some)): RecapOutput["parts"][number] => {
+    const { started, ended } = spanOf(some);
+    return { started: isoTime(started), ended: isoTime(ended), asked, outcome, sources };
+  };
+  const story = storyOf(turns);
+  const open = todosOf(messages).filter(isOpen);
+  const parts = partsOf(turns);
+  const commits = messages.flatMap(({ work }) => work?.commits ?? []);
+  return {
+    id,
+    title: null,
+    agent,
+    project,
+    branch: messages.findLast(({ branch }) => branch)?.branch ?? null,
+    ...told(turns, story),
+    unfinished: story.isCutOff || open.length > 0,
+    next: [...new Set([...open.map(({ text }) => text!), ...story.next])]
+      .slice(0, MOST_NEXT)
+      .map((item) => shorten(item, ITEM_TOKENS)),
+    files: [...new Set(messages.flatMap(({ work }) => work?.files ?? []))],
+    commits: [...new Set(commits.map(({ hash, subject }) => (hash ? `${hash} ${subject}` : subject)))],
+    messages: messages.length,
+    parts: (parts.length > 1 ? parts : [])
+      .filter((part) => spanOf(part).ended >= since && spanOf(part).started < until)
+      .map((part) => told(part)),
+  };
+}
+
+/** The current project, unless it has had no conversation yet. */
+export async function nearby({ db, caller }: Context, filter: MemoryFilter): Promise<MemoryFilter> {
+  const here = caller.place.project;
+  if (filter.project !== undefined || filter.chat !== undefined || here === undefined) return filter;
+  const isKnown = (await latestConversations(db, caller, { project: here }, 1)).length > 0;
+  return isKnown ? { ...filter, project: here } : filter;
+}
+
+/** Newest first. */
+export async function listRecaps(
+  context: Context,
+  filter: MemoryFilter,
+  limit: number,
+  offset = 0,
+): Promise<RecapOutput[]> {
+  const ids = (await latestConversations(context.db, context.caller, filter, offset + limit)).slice(offset);
+  const titles = await untaintedTitles(context.db, ids);
+  const recaps: RecapOutput[] = [];
+  for (const id of ids) {
+    const transcript = await transcriptOf(context, id);
+    if (transcript) recaps.push({ ...recapOf(transcript, filter), title: titles.get(id) ?? null });
+  }
+  return recaps;
+}

@@ -1,0 +1,168 @@
+import { HOUR } from "../base/durations.ts";
+import type { Work } from "../sources/work.ts";
+import { shorten } from "../text/shorten.ts";
+import { countTokens } from "../text/tokens.ts";
+import { type Sentence, sentencesOf, typedPart } from "./sentences.ts";
+
+export interface Said {
+  id: string;
+  speaker: string;
+  text: string;
+  time: number;
+  branch?: string;
+  work?: Work;
+}
+
+/** A request and all that answered it. */
+export interface Turn {
+  request: Said | undefined;
+  replies: Said[];
+}
+
+/** What some turns were about, in their own words. */
+export interface Story {
+  asked: string;
+  outcome: string;
+  sources: string[];
+  isCutOff: boolean;
+  /** What the last reply names as left to do. */
+  next: string[];
+}
+
+const FIRST_REQUEST_TOKENS = 90;
+const LATER_REQUEST_TOKENS = 45;
+const OUTCOME_TOKENS = 140;
+/** Less than this, amid announcements of steps, is a remark on the way and no report. */
+const REPORT_TOKENS = 30;
+const TURNS_SEARCHED = 3;
+const BREAK = 3 * HOUR;
+const TURNS_A_PART = 10;
+/** Between quotations from different messages. */
+const THEN = " → ";
+
+const THANKS =
+  /^(?:(?:thanks?|thank you|thx|great|perfect|nice|cool|bye|lgtm|[谢謝]{2}你?|多[谢謝]|感[谢謝]|辛苦了|ありがとう(?:ございま(?:す|した))?|감사합니다|고마워요?)[\s\p{P}]*)+$/iu;
+const GO_ON =
+  /^(?:@\w+ )?(?:(?:yes|yep|yeah|y|ok(?:ay)?|sure|please|go (?:on|ahead)|do it|proceed|continue|keep going|try again|retry|hi|hello|你好|好的?|是的?|可以|[对對]|[请請]?[继繼][续續]吧?|重[试試]|はい|お(?:ねが|願)いします|続けて(?:ください)?|네|계속(?:해 ?줘)?)[\s\p{P}]*)+(?:"[^"]{0,60}")?$/iu;
+const SUMMARY = /^[^\p{L}]{0,6}(?:summary|in summary|conclusion|[总總小][结結]|[结結][论論]|まとめ|요약)/iu;
+
+export function turnsOf(messages: Said[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    if (message.speaker === "user") turns.push({ request: message, replies: [] });
+    else if (message.speaker === "assistant") {
+      if (turns.length === 0) turns.push({ request: undefined, replies: [] });
+      turns.at(-1)!.replies.push(message);
+    }
+  }
+  return turns;
+}
+
+export function messagesIn(turns: Turn[]): Said[] {
+  return turns.flatMap(({ request, replies }) => (request ? [request, ...replies] : replies));
+}
+
+export function endOf({ time, work }: Said): number {
+  return Math.max(time, work?.until ?? time);
+}
+
+function says(pattern: RegExp, request: Said | undefined): boolean {
+  return request !== undefined && request.text.length < 100 && pattern.test(request.text.trim());
+}
+
+function asksSomething({ request }: Turn): boolean {
+  return request !== undefined && !says(THANKS, request) && !says(GO_ON, request);
+}
+
+/** A new part begins after a break, or with a request once the last part is long. */
+export function partsOf(turns: Turn[]): Turn[][] {
+  const parts: Turn[][] = [];
+  for (const turn of turns) {
+    const part = parts.at(-1);
+    const last = part && messagesIn(part.slice(-1)).at(-1)!;
+    const isAfterBreak = last && (turn.request?.time ?? 0) - endOf(last) >= BREAK;
+    if (!part || isAfterBreak || (part.length >= TURNS_A_PART && asksSomething(turn))) parts.push([turn]);
+    else part.push(turn);
+  }
+  return parts;
+}
+
+function tokensOf(sentences: Sentence[]): number {
+  return sentences.reduce((sum, { text }) => sum + countTokens(text), 0);
+}
+
+function joined(sentences: Sentence[], tokens: number): string {
+  const closed = sentences.map(({ text, role }, at) =>
+    at === sentences.length - 1 || /[.!?:;。！？：；]$/.test(text) ? text : `${text}${role === "heading" ? ":" : ";"}`,
+  );
+  return shorten(closed.join(" "), tokens);
+}
+
+interface Answer {
+  /** The last stretch of statements that no announcement of a step interrupts. */
+  report: Sentence[];
+  /** The steps announced after it, if the answer ends with one. */
+  underWay: Sentence[];
+  next: string[];
+}
+
+function answerOf({ replies }: Turn): Answer {
+  const sentences = replies.slice(-8).flatMap(({ text, id }) => sentencesOf(text, id));
+  const stretches: Sentence[][] = [[]];
+  let underWay: Sentence[] = [];
+  for (const [at, sentence] of sentences.entries()) {
+    const before = sentences[at - 1];
+    if (sentence.role === "intent" || before?.source !== sentence.source) stretches.push([]);
+    // "Say which, and I'll do it" is part of the offer.
+    if (sentence.role === "intent" && before?.role === "offer") sentence.role = "offer";
+    if (sentence.role === "intent") underWay.push(sentence);
+    else underWay = [];
+    if (sentence.role === "statement" || sentence.role === "heading") stretches.at(-1)!.push(sentence);
+  }
+  const stated = stretches.filter((stretch) => stretch.some(({ role }) => role === "statement"));
+  const last = stated.at(-1) ?? [];
+  const fuller = stated.findLast((stretch) => tokensOf(stretch) >= REPORT_TOKENS) ?? last;
+  const final = replies.at(-1)?.id;
+  const next = sentences.filter(({ role, source }) => role === "next" && source === final).map(({ text }) => text);
+  const report =
+    fuller === last
+      ? last
+      : [{ ...last[0]!, text: joined(fuller, OUTCOME_TOKENS - 2 * REPORT_TOKENS), source: fuller[0]!.source }, ...last];
+  // A reply of offers or questions alone is still what came of it.
+  const rest = sentences.filter(({ role }) => role === "offer");
+  return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay, next };
+}
+
+/** A long report says what matters at its start, and under its own summary. */
+function gistOf(report: Sentence[], tokens: number): string {
+  const summary = report.findLastIndex(({ text }) => SUMMARY.test(text));
+  if (summary <= 0 || tokensOf(report) <= tokens) return joined(report, tokens);
+  return `${joined(report.slice(0, summary), tokens / 2)} ${joined(report.slice(summary), tokens / 2)}`;
+}
+
+export function storyOf(all: Turn[]): Story {
+  const turns = all.length > 1 && says(THANKS, all.at(-1)!.request) ? all.slice(0, -1) : all;
+  const answers = turns
+    .filter(({ replies }) => replies.length > 0)
+    .slice(-TURNS_SEARCHED)
+    .map(answerOf);
+  const { underWay = [], next = [] } = answers.at(-1) ?? {};
+  const report = answers.findLast((answer) => answer.report.length > 0)?.report ?? [];
+  const steps = underWay.slice(-2);
+  const outcome = [gistOf(report, OUTCOME_TOKENS - (steps.length > 0 ? 40 : 0)), joined(steps, 60)];
+
+  const real = turns.filter(asksSomething);
+  const requests = (real.length > 0 ? real : turns).flatMap(({ request }) => request ?? []);
+  const quoted = [...new Set([...requests.slice(0, 1), ...requests.slice(-2)])];
+  const asked = quoted.map(({ text }, at) => typedPart(text, at === 0 ? FIRST_REQUEST_TOKENS : LATER_REQUEST_TOKENS));
+
+  const last = messagesIn(turns.slice(-1)).at(-1)!;
+  const wasAtWork = last.work?.until !== undefined || last.work?.interrupted === true;
+  return {
+    asked: [...new Set(asked.filter(Boolean))].join(THEN),
+    outcome: outcome.filter(Boolean).join(THEN),
+    sources: [...new Set([...quoted.map(({ id }) => id), ...[...report, ...steps].map(({ source }) => source)])],
+    isCutOff: last.speaker === "user" || wasAtWork || underWay.length > 0,
+    next,
+  };
+}

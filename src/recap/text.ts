@@ -1,0 +1,32 @@
+import type { View } from "../runtime/operation.ts";
+import { oneLine, quote } from "../text/inert.ts";
+import { shorten } from "../text/shorten.ts";
+import { dayOf } from "../text/time.ts";
+import type { RecapOutput } from "./output.ts";
+
+function some(items: string[], most: number, separator: string): string {
+  return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : "");
+}
+
+/** A model pays for each token, and gets less of each field than a person does. */
+export function renderRecap(recap: RecapOutput, { timeZone, isShell }: View): string {
+  const { id, agent, project, branch, unfinished, next, files, commits, parts } = recap;
+  const days = ({ started, ended }: Pick<RecapOutput, "started" | "ended">): string =>
+    [...new Set([started, ended].map((time) => dayOf(Date.parse(time), timeZone)))].join(" to ");
+  const most = isShell ? 12 : 4;
+  const field = (name: string, text: string): string[] =>
+    text ? [quote(`${name}: ${isShell ? oneLine(text) : shorten(text, 90)}`)] : [];
+  const where = isShell ? project : project?.split(/[/\\]/).slice(-2).join("/");
+  const about = [days(recap), agent, where, branch, unfinished && "unfinished", recap.reworded && "reworded"];
+  return [
+    oneLine(`[${id}] ${about.filter(Boolean).join(" · ")}`),
+    ...field("Asked", recap.asked),
+    ...field("Outcome", recap.outcome),
+    ...field("Open", some(next, most, "; ")),
+    ...field("Files", some(files, most, ", ")),
+    ...field("Commits", some(commits, most, "; ")),
+    ...parts
+      .slice(-most)
+      .flatMap((part) => field(`Part of ${days(part)}`, `${shorten(part.asked, 35)} ⇒ ${shorten(part.outcome, 45)}`)),
+  ].join("\n");
+}

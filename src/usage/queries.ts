@@ -1,0 +1,38 @@
+import { isExcluded, isPaused } from "../hosts/capture-rules.ts";
+import type { Dependent } from "../records/kind.ts";
+import type { Context } from "../runtime/context.ts";
+import { termsOf } from "../text/analyser.ts";
+import { cleanText } from "../text/clean.ts";
+import { parseQuery } from "../text/query.ts";
+import { shorten } from "../text/shorten.ts";
+import { eraseQueries, keptQueries } from "./sql.ts";
+
+const QUERY_TOKENS = 60;
+
+/** Redacted, and nothing at all of what was asked while capture is paused or in an excluded folder. */
+export async function queryToKeep({ config, caller, now }: Context, query: string): Promise<string | null> {
+  const { directory } = caller.place;
+  if (isPaused(config, now()) || (directory && isExcluded(config, directory))) return null;
+  return shorten((await cleanText(query)).text, QUERY_TOKENS);
+}
+
+/** A query that shares a word with a purged record may be about it. Its count stays. */
+export const queriesOfRecords: Dependent = {
+  async onPurge(_context, tx, _kind, records) {
+    const kept = await keptQueries(tx);
+    if (kept.length === 0) return undefined;
+    const purged = new Set<number>();
+    for (const value of records.flatMap((record) => Object.values(record)))
+      if (typeof value === "string") for (const term of termsOf(value)) purged.add(term);
+    const related = kept.filter(({ query }) =>
+      parseQuery(query).terms.some(
+        ({ term, kind, isContent }) => isContent && kind !== "character" && purged.has(term),
+      ),
+    );
+    await eraseQueries(
+      tx,
+      related.map(({ id }) => id),
+    );
+    return undefined;
+  },
+};
