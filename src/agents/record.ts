@@ -65,7 +65,7 @@ export const workingStateRecord: RecordKind<WorkingState> = defineRecord<Working
   fields: {
     agent: field.key,
     project: field.project.changing(),
-    private: field.flag,
+    private: field.flag.changing(),
     key: field.key,
     time: field.time.changing(),
     text: field.text.changing(),

@@ -34,6 +34,7 @@ import { config } from "../settings/operation.ts";
 import { sleepRun, sleepStatus } from "../sleep/history-operations.ts";
 import { sleep, sleepActivity } from "../sleep/operations.ts";
 import { reflect } from "../sleep/reflect-operation.ts";
+import { replicas, stopSync, sync } from "../sync/operations.ts";
 import { task } from "../tasks/operation.ts";
 import { createToken, revoke, tokens } from "../tokens/operations.ts";
 import { countRecall } from "../usage/operation.ts";
@@ -116,6 +117,9 @@ export const OPERATIONS = {
   export_records: exportRecords,
   import: importStore(CATALOGUE.kinds),
   import_records: importRecords,
+  sync,
+  replicas,
+  stop_sync: stopSync,
   create_token: createToken,
   tokens,
   revoke_token: revoke,

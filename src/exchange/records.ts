@@ -104,6 +104,12 @@ export async function importKind(
   return incoming.length > 0 ? mergeRecords(context, kind, incoming, dryRun) : [];
 }
 
+/** What only this store holds of a project that was merged elsewhere follows it too. */
+export async function followProjectMerges(context: Context): Promise<void> {
+  for (const { name, mergedInto } of await listProjects(context.db))
+    if (mergedInto) await moveRecords(context, name, (await projectsHere(context, [name]))(name)!);
+}
+
 /** All are checked before any is stored. */
 export async function importLines(context: Context, records: ExportRecord[], dryRun: boolean): Promise<Merged> {
   const { kinds } = await catalogueOf(context);
@@ -115,8 +121,6 @@ export async function importLines(context: Context, records: ExportRecord[], dry
   const counts = sumMerged();
   for (const kind of kinds)
     for (const outcome of await importKind(context, kind, ofType(kind.type), dryRun)) counts[COUNTED[outcome]] += 1;
-  // What only this store holds of a project that was merged there follows it too.
-  for (const { name, mergedInto } of parsed.has("project") && !dryRun ? await listProjects(context.db) : [])
-    if (mergedInto) await moveRecords(context, name, (await projectsHere(context, [name]))(name)!);
+  if (parsed.has("project") && !dryRun) await followProjectMerges(context);
   return sumMerged(counts, await applyTombstones(context, ofType(TOMBSTONE), dryRun));
 }

@@ -11,6 +11,7 @@ import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { findPassages } from "../search/search.ts";
 import { scheduleProblems } from "../sleep/schedule.ts";
+import { syncChecks } from "../sync/health.ts";
 import { cleanText } from "../text/clean.ts";
 import { plural } from "../text/plural.ts";
 
@@ -105,6 +106,7 @@ export const checkStore = defineOperation({
         fix: "Set it with `haima config`.",
       })),
       await check("round trip", () => roundTrip(context)),
+      ...(await syncChecks(context)),
       ...(isOwner ? await models(context) : []),
     ];
     return { checks };

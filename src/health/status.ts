@@ -7,6 +7,7 @@ import { providersOf } from "../providers/service.ts";
 import { settingsState } from "../runtime/follow-settings.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { scheduleProblems } from "../sleep/schedule.ts";
+import { describeFolder, FolderState, folderStates, syncProblems } from "../sync/health.ts";
 import { plural } from "../text/plural.ts";
 import { UsageOutput } from "../usage/output.ts";
 import { renderUsage, usageOf } from "../usage/report.ts";
@@ -33,6 +34,7 @@ export const status = defineOperation({
       .nullable(),
     capture: z.array(CaptureHealth),
     usage: UsageOutput,
+    sync: z.array(FolderState).optional().describe("The sync folders and their replicas, for an owner"),
     store: z.object({ engine: z.string(), location: z.string(), bytes: z.int() }),
     version: z.string(),
   }),
@@ -45,7 +47,9 @@ export const status = defineOperation({
     const embeddings = await embeddingHealth(context);
     // Hosts run on the store's own machine, whose state is not a token holder's to see.
     const capture = caller.projects ? [] : captureHealth(context.config, context.now());
+    const sync = await folderStates(context);
     const problems = [
+      ...syncProblems(sync),
       ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
       ...(embeddings?.problems ?? []),
       ...vaultProblems(context),
@@ -80,11 +84,25 @@ export const status = defineOperation({
         : null,
       capture,
       usage: await usageOf(context),
+      ...(sync.length > 0 && { sync }),
       store: { engine: db.engine, location: db.location, bytes: await db.bytes() },
       version: VERSION,
     };
   },
-  render: ({ memories, projects, agent, project, health, problems, backlog, embeddings, capture, store, usage }) =>
+  render: ({
+    memories,
+    projects,
+    agent,
+    project,
+    health,
+    problems,
+    backlog,
+    embeddings,
+    capture,
+    store,
+    usage,
+    sync = [],
+  }) =>
     [
       `${plural(memories, "memory", "memories")} in ${plural(projects, "project")}. Health: ${health}.`,
       `You are ${agent}, ${project ? `in ${project}` : "outside any project"}.`,
@@ -96,6 +114,7 @@ export const status = defineOperation({
         ({ host, last_success, last_error }) =>
           `${host}: last capture ${last_success ?? "never"}${last_error ? `; last error: ${last_error}` : "."}`,
       ),
+      ...sync.map(describeFolder),
       ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? `Backlog of ${kind}: ${count}.` : [])),
       ...renderUsage(usage),
       ...problems,

@@ -1,11 +1,14 @@
 import { groupBy } from "../base/group-by.ts";
 import type { Db } from "../db/database.ts";
-import type { Incoming, MergeOutcome, RecordKind } from "../records/kind.ts";
+import type { Clocks } from "../records/clock.ts";
+import { clockAt } from "../records/clock.ts";
+import type { Fields, Incoming, MergeOutcome, RecordKind } from "../records/kind.ts";
 import type { LoggedChange } from "../records/log.ts";
+import { clocksOf } from "../records/merge.ts";
 import { undoRows } from "../records/undo.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Amendment } from "../records/write.ts";
-import { amendEach } from "../records/write.ts";
+import { amend, amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { findingOfMemory } from "./drift.ts";
 import { copiesOf, keepersOf, restoreStranded } from "./duplicates.ts";
@@ -16,6 +19,7 @@ import { eraseAround } from "./purge.ts";
 import { listHeads, listMemories, versionsOf } from "./sql.ts";
 import { memoryTable } from "./table.ts";
 import { followContexts } from "./touched.ts";
+import type { WriteOptions } from "./write.ts";
 import { previewMemories, writeMemories } from "./write.ts";
 
 /** Which copy of a page is current follows its file, and is undone with the page's own change. */
@@ -44,6 +48,16 @@ async function undo(context: Context, changes: LoggedChange[]): Promise<number> 
   return undoRows(context, memoryTable, standing);
 }
 
+/** Sorts versions of one file by when each became current. The clocks decide, as a machine's time may be wrong. */
+function rankOf({ id, storedAt, time }: MemoryHead, clocks: Clocks): string {
+  return `${(clocks.state ?? clocks["*"]!).slice(1)} ${clockAt(storedAt ?? time)} ${id}`;
+}
+
+async function ranksOf(db: Db, heads: MemoryHead[]): Promise<Map<string, string>> {
+  const clocks = await clocksOf(db, memoryTable, heads as unknown as Fields[]);
+  return new Map(heads.map((head, at) => [head.id, rankOf(head, clocks[at]!)]));
+}
+
 /** A version that is older than the current one here joins its history, and does not replace it. */
 async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolean): Promise<MergeOutcome[]> {
   const versions = await versionsOf(
@@ -51,16 +65,32 @@ async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolea
     fresh.flatMap(({ record }) => record.origin ?? []),
   );
   const current = new Map(versions.filter(({ state }) => state === "active").map((head) => [head.origin, head]));
+  const ranks = await ranksOf(context.db, [...current.values()]);
+  const outdated: Amendment<Memory>[] = [];
   const drafts = fresh.map(({ record, clocks }): Draft => {
     const rival = current.get(record.origin ?? "");
-    const isOutdated =
-      (record.state ?? "active") === "active" && rival && rival.storedAt > (record.storedAt ?? record.time);
-    return { ...record, clocks, ...(isOutdated && { state: "superseded", supersededBy: rival.id }) };
+    if ((record.state ?? "active") !== "active" || !rival || ranks.get(rival.id)! < rankOf(record, clocks))
+      return { ...record, clocks };
+    const patch = { state: "superseded", supersededBy: rival.id } as const;
+    outdated.push({ record: { ...record, state: "active", supersededBy: null }, action: "supersede", patch });
+    return { ...record, clocks, ...patch };
   });
+  // Logged, since the store that it came from may never see the rival as current.
+  const alongside: WriteOptions["alongside"] = async (tx, written) => {
+    const added = new Set(written.flatMap(({ id, outcome }) => (outcome === "added" ? id : [])));
+    await amend(
+      context,
+      tx,
+      memoryTable,
+      outdated.filter(({ record }) => added.has(record.id!)),
+    );
+  };
   const conversations = fresh.flatMap(({ record: { conversation: id, conversationTitle: title } }) =>
     id && title ? { id, title } : [],
   );
-  const written = await (dryRun ? previewMemories(context, drafts) : writeMemories(context, drafts, { conversations }));
+  const written = await (dryRun
+    ? previewMemories(context, drafts)
+    : writeMemories(context, drafts, { conversations, alongside }));
   return written.map(({ outcome }) => (outcome === "forgotten" ? "unchanged" : outcome));
 }
 
@@ -71,7 +101,7 @@ async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: 
   if (withdrawn.length > 0)
     await clearFileMarks(tx, [...new Set(withdrawn.flatMap(({ record }) => (record.source as string) ?? []))]);
   if (withdrawn.some(({ action }) => action === "undo")) await restoreStranded(context, tx);
-  // Each store may have made another version of one file current. The one that was stored last stays so.
+  // Each store may have made another version of one file current. The later one stays so.
   const revived = amendments.filter(({ action, patch }) => action === "import" && patch.state === "active");
   const versions = await versionsOf(
     tx,
@@ -81,7 +111,8 @@ async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: 
     versions.filter(({ state }) => state === "active"),
     ({ origin }) => origin,
   ).values()) {
-    const [latest, ...older] = rivals.sort((a, b) => b.storedAt - a.storedAt || (a.id < b.id ? 1 : -1));
+    const ranks = await ranksOf(tx, rivals);
+    const [latest, ...older] = rivals.sort((a, b) => (ranks.get(a.id)! < ranks.get(b.id)! ? 1 : -1));
     await amendEach(context, tx, memoryTable, older, "supersede", { state: "superseded", supersededBy: latest!.id });
   }
 }

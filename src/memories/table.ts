@@ -55,6 +55,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
   // A page's indexed copy is left out, since its file owns it.
   exported: ({ share }) =>
     sql`t.kind not in (${raw(!share ? "'page'" : share.conversations ? "'page', 'diary'" : "'page', 'diary', 'message'")})`,
+  staysHere: sql`t.kind = 'page'`,
   async insert(tx, rows, memories) {
     for (const [at, { speaker, tags }] of memories.entries())
       Object.assign(rows[at]!, { folded_speaker: speaker && fold(speaker) }, tags.length === 0 && { tags: null });

@@ -3,21 +3,24 @@ import { HaimaError } from "../base/errors.ts";
 import { parseInput } from "../base/input.ts";
 import { column } from "../db/database.ts";
 import type { Sql } from "../db/sql.ts";
-import { allOf, joinSql, raw, sql } from "../db/sql.ts";
+import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
 import { ADDED, CLOCK } from "./clock.ts";
 import type { Fields, Incoming, RecordKind, Scope } from "./kind.ts";
 import { assumedClocks, clocksOf } from "./merge.ts";
 import { columnOf, selectRecords } from "./rows.ts";
+import { REPLICA } from "./visibility.ts";
 
 export const RECORDS_A_PAGE = 1_000;
 export const BYTES_A_PAGE = 1_000_000;
+export const TAKEN_BACK = ["withdrawn", "forgotten", "removed"];
 
 const schemas = new WeakMap<RecordKind, z.ZodObject>();
 
 /** An owner's export holds the isolated projects too, wherever it is run: one without them would look whole. */
 export function seenInExport({ viewer, project, share }: Scope, rule: RecordKind["seenBy"], table: string): Sql {
+  if (viewer === REPLICA && !share) return allOf();
   const isWhole = viewer.access === "owner" && !share;
   // No agent has an empty name, so nothing private passes.
   const reader = { ...viewer, ...(share && { agent: "" }), ...(viewer.access === "owner" && { place: {} }) };
@@ -35,7 +38,7 @@ export function inScope(kind: RecordKind, scope: Scope, table: string): Sql {
     project !== undefined && projects.length > 0 && any(projects.map((column) => sql`${column} = ${project}`)),
     agent !== undefined && "agent" in kind.fields && sql`${named("agent")} = ${agent}`,
     share && allOf(...projects.map((column) => sql`${column} is not null`)),
-    share && "state" in kind.fields && sql`${named("state")} not in ('withdrawn', 'forgotten', 'removed')`,
+    share && !share.isTeam && "state" in kind.fields && sql`not ${named("state")} ${oneOf(TAKEN_BACK)}`,
   );
 }
 
@@ -66,7 +69,8 @@ async function listRows(
     place.map((part) => sql`${order[0] === "num" ? Number(part) || 0 : part}`),
     ", ",
   );
-  const rest = sql`${allOf(inScope(kind, scope, "t"), kind.exported?.(scope), place.length > 0 && sql`(${tuple}) > (${after})`)} order by ${tuple}`;
+  const chosen = scope.targets && sql`t.${columnOf(kind, kind.key[0]!)} ${oneOf(scope.targets)}`;
+  const rest = sql`${allOf(chosen, inScope(kind, scope, "t"), kind.exported?.(scope), place.length > 0 && sql`(${tuple}) > (${after})`)} order by ${tuple}`;
   const text = kind.columns.find(({ isVerbatim }) => isVerbatim);
   const sizes =
     text &&

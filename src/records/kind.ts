@@ -27,7 +27,13 @@ export interface Scope {
   project?: string;
   agent?: string;
   /** For a teammate: only what belongs to a project and is nobody's own. */
-  share?: { conversations: boolean };
+  share?: {
+    conversations: boolean;
+    /** For a team's sync folder: also skills, which it holds for approval, and what was taken back. */
+    isTeam?: boolean;
+  };
+  /** Only the records that changes with these targets touched. */
+  targets?: string[];
 }
 
 /** A record from another store, with when each of its fields was set. */
@@ -70,6 +76,8 @@ export interface Declaration<Stored> extends Dependent {
   describe?(record: Stored, context: Context): string;
   /** Narrows an export. The table is `t`. */
   exported?(scope: Scope): Sql;
+  /** The rows that mean something only in this store, which another store's tombstones never name. The table is `t`. */
+  staysHere?: Sql;
   /** When a record that has no clocks, such as one in an export of release 0.1.0, last changed. */
   changedAt?(record: Stored): number | false;
   /** What else each change sets. */

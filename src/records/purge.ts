@@ -2,7 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { inChunks } from "../base/group-by.ts";
 import { column } from "../db/database.ts";
 import type { Sql } from "../db/sql.ts";
-import { joinSql, oneOf, raw, sql } from "../db/sql.ts";
+import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import type { AfterPurge, Catalogue, Fields, RecordKind } from "./kind.ts";
 import { catalogueOf, idOf } from "./kind.ts";
@@ -82,7 +82,9 @@ class Purge {
       await tx.run(sql`delete from ${raw(kind.table)} where ${columnOf(kind, kind.key[0]!)} ${oneOf(ids)}`);
       await saveTombstones(
         tx,
-        records.flatMap((record) => digestsOf(kind, record)).map((digest) => ({ digest, time: batch.time })),
+        records
+          .flatMap((record) => digestsOf(kind, record))
+          .map((digest) => ({ digest, time: batch.isRelayed ? 0 : batch.time })),
       );
       await blankChanges(tx, ids);
       await logChanges(
@@ -112,16 +114,17 @@ export async function purgeRecords(
 }
 
 /** A digest cannot be looked up, so every id is hashed. */
-async function entombedRows({ db }: Context, kind: RecordKind, tombstones: Tombstone[]): Promise<string[]> {
+async function entombedRows({ db, batch }: Context, kind: RecordKind, tombstones: Tombstone[]): Promise<string[]> {
   const [digests, key, found] = [
     new Set(tombstones.map(({ digest }) => digest)),
     columnOf(kind, kind.key[0]!),
     [] as string[],
   ];
+  const travels = allOf(batch.isRelayed && kind.staysHere && sql`not (${kind.staysHere})`);
   for (let after = ""; ; await yieldToOthers()) {
     const ids = await column<string>(
       db,
-      sql`select ${key} from ${raw(kind.table)} where ${key} > ${after} order by ${key} limit ${IDS_A_LOOKUP}`,
+      sql`select ${key} from ${raw(kind.table)} t where ${key} > ${after} and ${travels} order by ${key} limit ${IDS_A_LOOKUP}`,
     );
     if (ids.length === 0) return found;
     found.push(...ids.filter((id) => digests.has(idDigest(id))));
@@ -139,6 +142,10 @@ export async function entombedIds(context: Context, tombstones: Tombstone[]): Pr
   return ids;
 }
 
+export function relaying(context: Context): Context {
+  return { ...context, batch: { ...context.batch, isRelayed: true } };
+}
+
 /** Purges here what another store's tombstones name, and keeps them. */
 export async function applyTombstones(
   context: Context,
@@ -150,10 +157,10 @@ export async function applyTombstones(
     tombstones.map(({ digest }) => digest),
   );
   const fresh = tombstones.filter(({ digest, time }) => (known.get(digest) ?? -Infinity) < time);
-  const ids = await entombedIds(context, fresh);
+  const ids = await entombedIds(relaying(context), fresh);
   if (!dryRun && fresh.length > 0) {
     // A version that was stored after the purge has no tombstone, and stays.
-    await purgeRecords(context, ids, false);
+    await purgeRecords(relaying(context), ids, false);
     // Only now, so that an interrupted import finds the rest the next time.
     await saveTombstones(context.db, fresh);
   }

@@ -5,9 +5,17 @@ import { catalogueOf, idOf } from "./kind.ts";
 import type { LoggedChange } from "./log.ts";
 import { fetchTexts, listChanges } from "./log.ts";
 import { findRecords } from "./rows.ts";
-import { EVERYTHING } from "./visibility.ts";
+import { EVERYTHING, REPLICA } from "./visibility.ts";
 import type { Amendment } from "./write.ts";
 import { amend, isSame, RECORDS_A_TRANSACTION } from "./write.ts";
+
+/**
+ * Taking back an import is no act on the record, so the other store's version wins again the next time.
+ * Sync has no next time: taking back what it brought is a change like any other, and travels.
+ */
+export function clocksOfUndo({ merged, agent }: LoggedChange): LoggedChange["merged"] {
+  return merged && agent !== REPLICA.agent ? [merged[1], merged[0]] : undefined;
+}
 
 /** Writes back the values that each change replaced, where the record still holds those that it wrote. */
 export function undoRows(context: Context, kind: RecordKind, changes: LoggedChange[]): Promise<number> {
@@ -22,7 +30,8 @@ export function undoRows(context: Context, kind: RecordKind, changes: LoggedChan
     const records = new Map(found.map((record) => [idOf(kind, record), record]));
     const amendments: Amendment[] = [];
     await fetchTexts(tx, changes);
-    for (const { target, action, before, after = {}, merged } of changes) {
+    for (const change of changes) {
+      const { target, action, before, after = {} } = change;
       const record = records.get(target);
       const patch = action === "add" ? kind.absent : before;
       if (!record || !patch) continue;
@@ -31,8 +40,7 @@ export function undoRows(context: Context, kind: RecordKind, changes: LoggedChan
           ? Object.keys(patch).some((name) => !isSame(record[name], patch[name]))
           : Object.keys(patch).every((name) => isSame(record[name], after[name]));
       if (!stands) continue;
-      // Taking back an import is no act on the record, so the other store's version wins again the next time.
-      amendments.push({ record, action: "undo", patch, note: "undone", merged: merged && [merged[1], merged[0]] });
+      amendments.push({ record, action: "undo", patch, note: "undone", merged: clocksOfUndo(change) });
       records.set(target, { ...record, ...patch });
     }
     return amend(context, tx, kind, amendments);

@@ -9,6 +9,9 @@ import type { Scope } from "./kind.ts";
 export const EVERYTHING = "everything";
 export type Viewer = Caller | typeof EVERYTHING;
 
+/** Sync, which carries every agent's private records to the same person's other stores, and writes what they send. */
+export const REPLICA: Caller = { agent: "sync", access: "owner", connection: "sync", place: {} };
+
 /**
  * Whether the project in a column is open to a viewer. `byName` says that the caller named the row or its project,
  * which opens an isolated project to someone who is not working inside another.

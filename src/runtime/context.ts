@@ -84,4 +84,6 @@ export interface Batch {
   time: number;
   /** The projects that its token was limited to. Such a token lists and undoes only batches with its own limit. */
   scope?: string;
+  /** It carries out a purge that another store made, whose tombstones say when. */
+  isRelayed?: boolean;
 }

@@ -12,6 +12,7 @@ import { amend } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { cleanText } from "../text/clean.ts";
 import { describePage, projectFinder } from "./describe.ts";
+import { OCEAN } from "./page.ts";
 import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "./page-sql.ts";
 import type { Vault } from "./vaults.ts";
 
@@ -69,6 +70,7 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
   );
   const findProject = projectFinder(context);
   const { entries, drafts }: Plan = { entries: [], drafts: [] };
+  const vacated: PageEntry[] = [];
   for (const version of versions) {
     const { path, stamp } = version;
     const old = byPath.get(version.from ?? path);
@@ -100,8 +102,16 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
       state: staysForgotten ? "forgotten" : "active",
     });
     entries.push({ ...entry, row: { id, vault: vault.name, path, stamp, digest, type, memory } });
+    // The place that it left counts as deleted, so that other stores do not keep the page there too.
+    if (old && old.path !== path && vault.name === OCEAN && !versions.some((other) => other.path === old.path))
+      vacated.push({
+        row: { ...old, id: context.newId("p"), stamp: null, digest: "" },
+        names: [],
+        links: [],
+        citations: [],
+      });
   }
-  return { entries, drafts };
+  return { entries: [...entries, ...vacated], drafts };
 }
 
 /** Withdraws the copies that no file backs any more, and refiles those whose folder now maps elsewhere. */

@@ -37,6 +37,8 @@ export interface TravellingPage {
   earlier: string[];
   /** Null when it was deleted. */
   text: string | null;
+  /** Only sync carries a forgotten page. */
+  forgotten?: boolean | null;
 }
 
 /** The agent name of the person at the command line. */

@@ -1,9 +1,11 @@
 import type { Memory } from "../memories/memory.ts";
 import { versionsOf } from "../memories/sql.ts";
 import { blankChanges } from "../records/log.ts";
+import type { Tombstone } from "../records/tombstones.ts";
 import { saveTombstones } from "../records/tombstones.ts";
 import type { Context } from "../runtime/context.ts";
 import { editPage } from "./edit.ts";
+import { birthOf } from "./exchange.ts";
 import { followVaults } from "./follow.ts";
 import { OCEAN, pathDigest } from "./page.ts";
 import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "./page-sql.ts";
@@ -22,6 +24,12 @@ export async function purgePages(context: Context, memories: Memory[]): Promise<
   const pages = [...purged, ...citing];
   if (pages.length === 0) return [];
   const own = await pageRows(db, { vault: OCEAN, pages });
+  const tombstones: Tombstone[] = [];
+  for (const row of own.filter(({ id }) => purged.includes(id))) {
+    // The clock of the machine that made the page may have been ahead of this one's.
+    const time = Math.max(context.batch.isRelayed ? 0 : context.batch.time, await birthOf(context, row));
+    tombstones.push({ digest: pathDigest(row.path), time });
+  }
   // A page that cites the memory may lie outside the projects of the token that purges it.
   const upkeep = upkeepContext(context);
   for (const { id, vault, path } of own.filter(({ stamp }) => stamp !== null)) {
@@ -34,11 +42,7 @@ export async function purgePages(context: Context, memories: Memory[]): Promise<
       tx,
       gone.map(({ id }) => id),
     );
-    const paths = own.flatMap(({ id, path }) => (purged.includes(id) ? path : []));
-    await saveTombstones(
-      tx,
-      paths.map((path) => ({ digest: pathDigest(path), time: context.batch.time })),
-    );
+    await saveTombstones(tx, tombstones);
     await clearPageEntries(tx, pages);
     await deleteCitations(tx, pages);
     await blankChanges(tx, pages);

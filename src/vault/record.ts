@@ -19,6 +19,7 @@ export const pageRecord: RecordKind<TravellingPage> = defineRecord<TravellingPag
     path: field.key,
     createdAt: field.time,
     earlier: field.json(() => z.array(z.string()).default([])),
+    forgotten: field.flag.optional(),
     text: field.verbatim.optional(),
   },
   seenBy: (viewer, table, byName) => restsOnMemory(raw(`${table}.memory`), visibleTo(viewer, "m", byName)),

@@ -1,6 +1,7 @@
 import { HaimaError } from "../base/errors.ts";
 import type { LoggedChange } from "../records/log.ts";
 import { fetchTexts } from "../records/log.ts";
+import { clocksOfUndo } from "../records/undo.ts";
 import type { Context } from "../runtime/context.ts";
 import { editPage, type LoggedEdit, type PageEdit } from "./edit.ts";
 import { followVaults } from "./follow.ts";
@@ -12,7 +13,8 @@ export async function undoEdits(context: Context, changes: LoggedChange[]): Prom
   await followVaults(context);
   await fetchTexts(context.db, changes);
   let undone = 0;
-  for (const { target, action, after, merged } of changes) {
+  for (const change of changes) {
+    const { target, action, after } = change;
     const logged = after as LoggedEdit | undefined;
     const [known] = await pageRows(context.db, { pages: [target] });
     // A deleted page has no row once another has taken its path.
@@ -23,7 +25,7 @@ export async function undoEdits(context: Context, changes: LoggedChange[]): Prom
       vault: row.vault,
       id: known ? undefined : target,
       path: logged.from ?? row.path,
-      merged: merged && [merged[1], merged[0]],
+      merged: clocksOfUndo(change),
       from: logged.from && row.path,
       rewrite: { how: "patch", hunks: reversed(logged.hunks), restores: action === "deleted", blank: logged.blank },
     };

@@ -4,5 +4,13 @@ import { hostsCommands } from "./hosts.ts";
 import { mcp } from "./mcp.ts";
 import { panelCommand } from "./panel.ts";
 import { serveCommand } from "./server.ts";
+import { syncCommand } from "./sync.ts";
 
-export const LOCAL_COMMANDS: LocalCommand[] = [mcp, ...hostsCommands, serveCommand, panelCommand, ...exchangeCommands];
+export const LOCAL_COMMANDS: LocalCommand[] = [
+  mcp,
+  ...hostsCommands,
+  serveCommand,
+  panelCommand,
+  ...exchangeCommands,
+  syncCommand,
+];
