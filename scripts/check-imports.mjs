@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { cruise } from "dependency-cruiser";
 
 const FOLDERS = `cli.ts cli http mcp compat capture index.ts client app
-  health settings tokens exchange backup sync sleep mining wake-up drift notes library search usage recap
+  health settings tokens sync exchange backup sleep mining wake-up drift notes library search usage recap
   vault tasks agents facts links vectors memories keyword-index projects records
   hosts sources providers runtime db text base`.split(/\s+/);
 

@@ -158,6 +158,15 @@ async function sleepIfDue(environment: Environment): Promise<void> {
   await connection.close();
 }
 
+/** A server syncs its own store. Sync records its own failures too. */
+async function syncIfWanted(environment: Environment): Promise<void> {
+  const config = await loadConfig(environment);
+  if (config.url) return;
+  const connection = connect(config, { directory: config.home });
+  await connection.call("sync", {}).catch(() => undefined);
+  await connection.close();
+}
+
 /** The one background process. A hook took the spool's lock for it, and it ends when the spool is quiet. */
 export async function drainWhileLocked(environment: Environment): Promise<void> {
   const home = homeOf(environment);
@@ -181,5 +190,6 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
     // Released before the last look, so that a hook either starts a process itself or is seen here.
     spool.unlock();
   } while (spool.hasNew && spool.lock());
-  await sleepIfDue(environment);
+  // Before sleep, so that it leaves to another machine what both captured, and after it, to send what it learnt.
+  for (const step of [syncIfWanted, sleepIfDue, syncIfWanted]) await step(environment);
 }

@@ -154,6 +154,16 @@ export async function listChanges(
   }));
 }
 
+/**
+ * Those of these records that sync says another store made, which then does the work that follows from them.
+ * Of two stores that made the same record, it is the later.
+ */
+export async function madeElsewhere(db: Db, ids: string[]): Promise<Set<string>> {
+  const rows = await db.all<{ target: string }>(sql`select c.target from changes c cross join batches b
+    where c.target ${oneOf(ids)} and c.merged_clocks like '%"*"%' and b.id = c.batch and b.operation = 'sync'`);
+  return new Set(rows.map(({ target }) => target));
+}
+
 /** Numbers rise in commit order, so this serves as a watermark. */
 export async function lastChange(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(seq) from changes`)) ?? 0;

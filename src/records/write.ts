@@ -80,7 +80,11 @@ export async function amend<Stored>(
     );
     if (differing.length === 0 && note === undefined && !details && !merged) continue;
     const target = idOf(kind, record);
-    const patch = { ...pick(wanted, differing), ...(!merged && kind.bookkeeping?.(amendment, context.batch)) };
+    const kept: Fields = { ...(!merged && kind.bookkeeping?.(amendment, context.batch)) };
+    // As every other store will join them, even if this one's clock is behind.
+    for (const { name, combine } of kind.columns)
+      if (combine && name in kept && name in record) kept[name] = combine(record[name], kept[name]);
+    const patch = { ...pick(wanted, differing), ...kept };
     const names = differing.filter((name) => logged.has(name));
     patches.set(target, { ...patches.get(target), ...patch });
     amendments.push({ record, action, patch });

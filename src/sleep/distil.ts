@@ -8,6 +8,7 @@ import { hasSignal, ownWords } from "../library/statements.ts";
 import { shortName, stemsOf } from "../library/words.ts";
 import type { Memory, MemoryFilter } from "../memories/memory.ts";
 import { listMemories } from "../memories/sql.ts";
+import { madeElsewhere } from "../records/log.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import { ask, modelOf } from "./ask.ts";
 import { isUser } from "./collect.ts";
@@ -37,18 +38,21 @@ async function nextPart(run: Run, trail: Trail): Promise<{ part: Part; end: numb
   const notes: MemoryFilter = { kinds: ["note"], project: trail.project ?? undefined, global: trail.project === null };
   const filter = trail.kind === "notes" ? notes : { chat: trail.id };
   const listed = await listMemories(db, EVERYTHING, filter, { after: trail.watermark, limit: MEMORIES_A_PART });
+  const ids = listed.map(({ id }) => id);
+  const others = await madeElsewhere(db, ids);
   const memories: Memory[] = [];
   // A smaller request may fit a context that the last one overran.
   let room = config.sleep.chunk_characters / 2 ** Math.min(trail.attempts, MOST_ATTEMPTS - 1);
   let end = trail.watermark;
   let isWhole = listed.length < MEMORIES_A_PART;
   for (const memory of listed.filter(({ num }) => num <= trail.newest)) {
-    room -= memory.private ? 0 : excerptOf(run, memory).length;
+    const isRead = !memory.private && !others.has(memory.id);
+    room -= isRead ? excerptOf(run, memory).length : 0;
     if (memories.length > 0 && (room < 0 || memory.project !== memories[0]!.project)) {
       isWhole = false;
       break;
     }
-    if (!memory.private) memories.push(memory);
+    if (isRead) memories.push(memory);
     end = memory.num;
   }
   return {

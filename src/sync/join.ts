@@ -16,7 +16,7 @@ import { addFile, copiesOf, isMarker, listFiles, unusable } from "./files.ts";
 import type { Keys } from "./keys.ts";
 import { About, checkOf, createKey, loadKeys, needsPassphrase, openKey, saveKeys } from "./keys.ts";
 import type { SyncWish } from "./operations.ts";
-import { describePreview } from "./operations.ts";
+import { describePreview } from "./preview.ts";
 import { previewOf, startOver } from "./send.ts";
 import type { Outlet } from "./session.ts";
 import { newReplica } from "./session.ts";

@@ -3,6 +3,7 @@ import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { plural } from "../text/plural.ts";
 import { describeFolder, FolderState, folderStates, syncProblems } from "./health.ts";
+import { describePreview, Preview } from "./preview.ts";
 
 const Path = z.string().min(1).max(4_096);
 
@@ -17,14 +18,6 @@ const Input = z.strictObject({
 });
 export type SyncWish = z.output<typeof Input>;
 
-const Preview = z.object({
-  project: z.string().nullable(),
-  records: z.record(z.string(), z.int()).describe("How many of each type"),
-  samples: z.array(z.object({ type: z.string(), text: z.string() })).describe("The start of a few of each"),
-  note: z.string().describe("What stays here"),
-});
-export type Preview = z.output<typeof Preview>;
-
 const Output = z.object({
   sent: z.int().describe("Records written to the folder"),
   received: z.int().describe("Records added, changed or purged here"),
@@ -35,15 +28,6 @@ const Output = z.object({
   preview: Preview.optional(),
 });
 export type Synced = z.output<typeof Output>;
-
-export function describePreview({ project, records, samples, note }: Preview): string {
-  const lines = Object.entries(records).flatMap(([type, count]) => [
-    `${type}: ${count}`,
-    ...samples.flatMap((sample) => (sample.type === type ? `  ${JSON.stringify(sample.text)}` : [])),
-  ]);
-  const subject = project === null ? "This store" : `The project ${project}`;
-  return [`${subject} would send${lines.length > 0 ? ":" : " nothing yet."}`, ...lines, note].join("\n");
-}
 
 export const sync = defineOperation({
   summary: "Keep the same memory on several machines, or one project's with a team, through a synced folder",

@@ -171,9 +171,8 @@ async function preview(context: Context, wish: SyncWish): Promise<Synced> {
 async function chosenFolders(context: Context, wish: SyncWish): Promise<Folder[]> {
   const folders = await listFolders(context.db);
   if (wish.folder === undefined) {
-    if (folders.length > 0 && wish.project === undefined && !wish.conversations) return folders;
-    const cause = folders.length > 0 ? "These flags need a folder." : "No folder is synced yet.";
-    throw new HaimaError("INVALID_INPUT", cause, "Name one: `haima sync FOLDER`.");
+    if (wish.project === undefined && !wish.conversations) return folders;
+    throw new HaimaError("INVALID_INPUT", "These flags need a folder.", "Name one: `haima sync FOLDER`.");
   }
   const path = folderPath(context, wish.folder);
   const known = folders.find((folder) => folder.path === path);
@@ -185,6 +184,8 @@ export async function syncNow(context: Context, given: SyncWish): Promise<Synced
   if (given.preview) return preview(context, given);
   const passphrase = (given.passphrase ?? (context.config.environment.HAIMA_SYNC_KEY || undefined))?.normalize("NFC");
   const total = { sent: 0, received: 0, conflicts: 0, held: 0, refused: 0 };
+  if (given.folder === undefined && (await listFolders(context.db)).length === 0)
+    throw new HaimaError("INVALID_INPUT", "No folder is synced yet.", "Name one: `haima sync FOLDER`.");
   await alone(context, async (lease) => {
     const folders = await chosenFolders(context, { ...given, passphrase });
     const errors: unknown[] = [];

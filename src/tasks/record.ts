@@ -62,8 +62,11 @@ export const taskRecord: RecordKind<Task> = defineRecord<Task>({
   describe: (task, { now }) => `${task.title}\n${taskBody(taskOutput(task, now()))}`,
   changedAt: ({ history, updatedAt }) => history.length > 1 && updatedAt,
   // Its history only grows, even through an undo.
-  bookkeeping: ({ record, patch, note }, batch) => ({
-    history: [...record.history!, eventOf(batch, patch.status ?? record.status!, note ?? `moved to ${patch.project}`)],
-    updatedAt: batch.time,
-  }),
+  bookkeeping({ record, patch, note }, batch) {
+    const event = eventOf(batch, patch.status ?? record.status!, note ?? `moved to ${patch.project}`);
+    // Stores join histories in the order of time, so an event follows the last even if this clock is behind.
+    const last = record.history!.at(-1)?.time ?? 0;
+    const history = [...record.history!, event.time < last ? { ...event, time: last + 1 } : event];
+    return { history, updatedAt: batch.time };
+  },
 });

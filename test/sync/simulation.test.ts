@@ -112,7 +112,8 @@ async function simulate(seed) {
       tasks.push((await call(one, "task", { action: "create", title })).id);
       kept.add(title);
     },
-    scratch: (one) => call(one, "workingState", { key: "plan", ...(random() < 0.7 ? { text: word() } : { clear: true }) }),
+    scratch: (one) =>
+      call(one, "workingState", { key: "plan", ...(random() < 0.7 ? { text: word() } : { clear: true }) }),
     async mine(one) {
       writeFileSync(file, `# Plan\n\n${word()}\n`);
       await call(one, "ingest", { paths: [file], project: "kiln" });

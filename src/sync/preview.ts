@@ -1,0 +1,18 @@
+import * as z from "zod";
+
+export const Preview = z.object({
+  project: z.string().nullable(),
+  records: z.record(z.string(), z.int()).describe("How many of each type"),
+  samples: z.array(z.object({ type: z.string(), text: z.string() })).describe("The start of a few of each"),
+  note: z.string().describe("What stays here"),
+});
+export type Preview = z.output<typeof Preview>;
+
+export function describePreview({ project, records, samples, note }: Preview): string {
+  const lines = Object.entries(records).flatMap(([type, count]) => [
+    `${type}: ${count}`,
+    ...samples.flatMap((sample) => (sample.type === type ? `  ${JSON.stringify(sample.text)}` : [])),
+  ]);
+  const subject = project === null ? "This store" : `The project ${project}`;
+  return [`${subject} would send${lines.length > 0 ? ":" : " nothing yet."}`, ...lines, note].join("\n");
+}
