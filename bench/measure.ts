@@ -5,11 +5,15 @@ import { fileURLToPath } from "node:url";
 
 export const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 
+const scratchFolders: string[] = [];
+process.once("exit", () => {
+  for (const folder of scratchFolders) rmSync(folder, { recursive: true, force: true });
+});
+
 /** Removed when the process exits. */
 export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "haima-bench-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  scratchFolders.push(mkdtempSync(join(tmpdir(), "haima-bench-")));
+  return scratchFolders.at(-1)!;
 }
 
 export function rounded(value: number, digits = 2): number {

@@ -2,7 +2,7 @@
 FROM node:22-bookworm-slim AS build
 WORKDIR /app
 COPY . .
-RUN npm ci && npm run build && npm prune --omit=dev
+RUN npm ci --ignore-scripts && npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 WORKDIR /app
@@ -10,6 +10,7 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/plugins plugins
+COPY --from=build /app/docs docs
 RUN chmod +x dist/cli.js && ln -s /app/dist/cli.js /usr/local/bin/haima && install -d -o node -g node -m 700 /data
 ENV HAIMA_HOME=/data HAIMA_SERVER_HOST=0.0.0.0
 USER node
