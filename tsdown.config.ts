@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { defineConfig } from "tsdown";
+import { tsImport } from "tsx/esm/api";
 
 /** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
 const CHUNKS = {
@@ -53,5 +54,6 @@ export default defineConfig({
   },
   outputOptions: { codeSplitting: { groups } },
   checks: { ineffectiveDynamicImport: false },
+  onSuccess: async () => (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist"),
   copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
 });

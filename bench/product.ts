@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { CLI } from "./measure.ts";
+import type { Reply } from "./scoring.ts";
 
 const REPORT_PEAK = `data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))`;
 
@@ -25,7 +26,7 @@ export function mine(folder: string, flags: string[], env: NodeJS.ProcessEnv): R
 }
 
 export interface McpProcess {
-  search(input: object): Promise<{ source: string; text: string }[]>;
+  search(input: object): Promise<Reply>;
   /** Linux only. */
   residentMegabytes(): number;
   close(): Promise<unknown>;
@@ -36,7 +37,7 @@ export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
   const child = spawn(process.execPath, [CLI, "mcp"], { env, cwd: env.HOME, stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let id = 0;
-  const ask = async (method: string, params: object): Promise<{ structuredContent: { results: never[] } }> => {
+  const ask = async (method: string, params: object): Promise<{ structuredContent: Reply }> => {
     child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params })}\n`);
     const { result, error } = JSON.parse((await replies.next()).value);
     if (error || result.isError) throw new Error(JSON.stringify(error ?? result.content));
@@ -48,7 +49,7 @@ export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
     clientInfo: { name: "bench", version: "1" },
   });
   return {
-    search: async (input) => (await ask("tools/call", { name: "search", arguments: input })).structuredContent.results,
+    search: async (input) => (await ask("tools/call", { name: "search", arguments: input })).structuredContent,
     residentMegabytes: () =>
       Math.round(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024),
     close: () => once(child.stdin.end() && child, "exit"),

@@ -35,7 +35,7 @@ for (const path of paths) {
         limit: 100,
         budget: 20_000,
       });
-      const figures = score(question, results);
+      const figures = score(question, { results });
       const row: Figures = { "any-hit@5": figures["hit@5"]!, "all-hit@5": figures["all@5"]! };
       if (suite === "convomem") row["evidence@4k"] = figures["evidence@4k"]!;
       for (const kind of ["all", question.kind ?? []].flat())

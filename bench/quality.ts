@@ -1,4 +1,4 @@
-// Retrieval quality on suites: PATH… [--mode keyword] [--every N] [--floors FILE]
+// Retrieval quality on suites: PATH… [--mode keyword] [--also] [--every N] [--floors FILE]
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -12,6 +12,7 @@ const { values, positionals } = parseArgs({
   options: {
     mode: { type: "string", default: "keyword" },
     every: { type: "string", default: "1" },
+    also: { type: "boolean", default: false },
     floors: { type: "string" },
   },
 });
@@ -31,7 +32,16 @@ for (const path of suitePaths(positionals)) {
     const score = scorerFor(haystack);
     for (const question of haystack.queries.filter((_, at) => at % Number(values.every) === 0)) {
       rows.push(
-        score(question, await server.search({ query: question.text, mode: values.mode, limit: 50, budget: 20_000 })),
+        score(
+          question,
+          await server.search({
+            query: question.text,
+            also: values.also ? question.also : undefined,
+            mode: values.mode,
+            limit: 50,
+            budget: 20_000,
+          }),
+        ),
       );
     }
     await server.close();

@@ -73,7 +73,7 @@ async function searched(documents: Document[], haystack: Haystack): Promise<obje
     const score = scorerFor(haystack);
     const rows = [];
     for (const question of haystack.queries)
-      rows.push(score(question, (await memory.search({ query: question.text, budget: 20_000 })).results));
+      rows.push(score(question, await memory.search({ query: question.text, budget: 20_000 })));
     return percentages(rows);
   } finally {
     await memory.close();

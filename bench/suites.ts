@@ -7,6 +7,9 @@ export interface Question {
   /** Ids of documents or messages. */
   relevant: string[];
   kind?: string;
+  /** Phrases, of which one must reach the reader. */
+  answer?: string[];
+  also?: string[];
 }
 
 /** The contents of one store, and the questions put to it. */

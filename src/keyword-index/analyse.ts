@@ -1,6 +1,6 @@
 import type { Category } from "../text/classify.ts";
 import { classify } from "../text/classify.ts";
-import { cutMarkdown, cutPlain, type Passage } from "../text/passages.ts";
+import { cutMarkdown, cutMessage, cutPlain, type Passage } from "../text/passages.ts";
 import { buildSegment, type Indexed, mergeSegments, PASSAGES_A_BUILD, type PlacedSegment } from "./build.ts";
 import type { Segment } from "./segment.ts";
 
@@ -22,7 +22,8 @@ const MARKDOWN_SOURCES =
 function analyse(memories: Unanalysed[]): Analysis {
   const analysed = memories.map(({ kind, source, text }) => {
     const isMarkdown = kind === "page" || (kind === "document" && (!source || MARKDOWN_SOURCES.test(source)));
-    return { passages: isMarkdown ? cutMarkdown(text) : cutPlain(text), ...classify(text) };
+    const cut = isMarkdown ? cutMarkdown : kind === "message" ? cutMessage : cutPlain;
+    return { passages: cut(text), ...classify(text) };
   });
   const passages = memories.flatMap((memory, index) =>
     analysed[index]!.passages.map(({ start, end, heading }) => ({

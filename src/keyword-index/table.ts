@@ -22,6 +22,8 @@ export class PassageTable {
   end = 1;
   passages = 0;
   totalLength = 0;
+  /** The passages that are in a conversation, and their length. */
+  grouped = 0;
   totalGroupLength = 0;
   readonly #lastOfConversation = new Map<number, number>();
 
@@ -55,6 +57,7 @@ export class PassageTable {
     this.previous[num] = previous;
     this.group[num] = group;
     this.groupLength[group]! += this.length[num]!;
+    this.grouped += 1;
     this.totalGroupLength += this.length[num]!;
     this.speakers.add(this.speaker[num]!);
     this.#lastOfConversation.set(conversation, num);

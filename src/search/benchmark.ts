@@ -55,7 +55,7 @@ async function timeVectors(context: Context, vectors: Float32Array[]): Promise<T
   const space = await findSpace(context.db);
   if (!space || space.dimensions !== vectors[0]?.length) return [];
   const exact = new VectorIndex(context, space.stamp, undefined, false);
-  await exact.catchUp(space.last);
+  await exact.catchUp(space);
   const timings = [await time(context, "exact vector", vectors, (vector) => exact.nearest(vector, RESULTS))];
   const index = await vectorReaderOf(context).current(space);
   if (index.kind === "exact") return timings;

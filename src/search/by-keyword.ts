@@ -1,4 +1,4 @@
-import { indexReaderOf } from "../keyword-index/reader.ts";
+import { indexReaderOf, type Snapshot } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { fetchPassages, filterPassages, passagesMatching } from "../memories/passages.ts";
@@ -6,21 +6,28 @@ import type { Context } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
 import { mayHold } from "./conditions.ts";
-import { type Candidates, rarity, type ScoredTerm, scorePostings } from "./first-stage.ts";
+import { isCopy } from "./copies.ts";
+import { type Genre, scoreOf } from "./features.ts";
+import { type Candidates, SURROUNDINGS, scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
 import { RECENCY_DEPTH } from "./recency.ts";
-import { TextScorer } from "./second-stage.ts";
-import { WEIGHTS } from "./weights.ts";
+import { TextReader } from "./second-stage.ts";
+import { genreOf, hasSessions } from "./sessions.ts";
+import { type ScoredTerm, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
+import { type Confidence, confidenceOf } from "./weak.ts";
+import { TUNING, WEIGHTS } from "./weights.ts";
 
 /** When fewer than one candidate in this many passes the filter, listing all that pass is cheaper than trying on. */
 const RAREST_PROBED = 60;
 const LARGEST_FETCH = 2_000;
 const WIDENING = 8;
 const LAST_VERSIONS = 10;
+const MOST_COPIES = 300;
 
 export interface KeywordRequest {
   query: Query;
+  also?: Query[];
   filter: MemoryFilter;
   leanings: Leanings;
   limit: number;
@@ -49,28 +56,35 @@ class Selection {
   allowed: Set<number> | undefined;
   readonly #context: Context;
   readonly #request: KeywordRequest;
-  readonly #scorer: TextScorer;
+  readonly #reader: TextReader;
   readonly #preferences: Preferences;
+  /** The hits without their near-copies, which will be folded and so fill no place. */
+  readonly #distinct: Hit[] = [];
   readonly #tried = new Set<number>();
   #passed = 0;
   #strays = 0;
 
-  constructor(context: Context, request: KeywordRequest, scorer: TextScorer, preferences: Preferences) {
+  constructor(context: Context, request: KeywordRequest, reader: TextReader, preferences: Preferences) {
     this.#context = context;
     this.#request = request;
-    this.#scorer = scorer;
+    this.#reader = reader;
     this.#preferences = preferences;
   }
 
   hasMet({ limit, budget }: Goal): boolean {
-    const { hits } = this;
+    const hits = this.#distinct;
     // Once candidates share only stray characters with the query, those below them will too.
-    const mostStrays = hits.length > 0 ? WEIGHTS.spare : (limit + WEIGHTS.spare) * 3;
-    if (hits.length >= limit || this.#strays >= mostStrays) return true;
+    const mostStrays = hits.length > 0 ? TUNING.spare : (limit + TUNING.spare) * 3;
+    if (hits.length >= limit || this.#strays >= mostStrays || this.hits.length >= limit + MOST_COPIES) return true;
     if (budget === undefined) return false;
     // With one to spare, whichever comes last, so that the caller learns that there is more.
     const costs = hits.map((hit) => countTokens(hit.passage.text));
     return costs.reduce((sum, cost) => sum + cost, 0) - Math.max(0, ...costs) > budget;
+  }
+
+  #add(hit: Hit): void {
+    this.hits.push(hit);
+    if (!this.#distinct.some((other) => isCopy(other, hit))) this.#distinct.push(hit);
   }
 
   async #rescore(candidates: Candidates, places: Map<number, number>, nums: number[]): Promise<void> {
@@ -78,33 +92,23 @@ class Selection {
     const passages = nums.length > 0 ? await fetchPassages(this.#context.db, this.#context.caller, filter, nums) : [];
     const doubtful: Hit[] = [];
     for (const passage of passages) {
-      const text = this.#scorer.score(passage);
-      if (!text) continue;
-      const { num } = passage;
-      const { terms, sentence, adjacency, phraseBoost } = text;
-      const nearby = candidates.nearby[places.get(num)!]!;
-      const conversation = candidates.whole[places.get(num)!]!;
-      const parts = {
-        terms,
-        sentence,
-        adjacency,
-        nearby,
-        conversation,
-        phrase_boost: phraseBoost,
-        speaker_boost: this.#preferences.speaker(num),
-        period_boost: this.#preferences.period(num),
-        project_boost: this.#preferences.project(num, passage.memory),
-      };
-      const score =
-        (terms + sentence + adjacency + nearby + conversation) *
-        phraseBoost *
-        this.#preferences.factor(num, passage.memory);
-      (text.isEvidence ? this.hits : doubtful).push({ passage, score, parts });
+      const match = this.#reader.read(passage);
+      if (!match) continue;
+      const { num, memory } = passage;
+      const { features, genre } = match;
+      const { around } = candidates;
+      if (around) for (const name of SURROUNDINGS) features[name] = around[name][places.get(num)!]!;
+      features.speaker = Math.log(this.#preferences.speaker(num));
+      features.period = Math.log(this.#preferences.period(num));
+      features.project = Math.log(this.#preferences.project(num, memory));
+      const hit = { passage, score: scoreOf(features, WEIGHTS[genre]), match, parts: {} };
+      if (match.isEvidence) this.#add(hit);
+      else doubtful.push(hit);
     }
     // A message with no word of the question counts only in a conversation that holds real evidence.
     const backed = new Set(query.isProse ? this.hits.map((hit) => hit.passage.memory.conversation ?? "") : []);
     for (const hit of doubtful) {
-      if (backed.has(hit.passage.memory.conversation ?? "none")) this.hits.push(hit);
+      if (backed.has(hit.passage.memory.conversation ?? "none")) this.#add(hit);
       else this.#strays += 1;
     }
     this.#passed += passages.length;
@@ -143,60 +147,105 @@ class Selection {
     const [best] = this.hits.sort(byScore);
     if (!best) return true;
     const alike = candidates.alike(best.passage.num, this.#preferences);
-    if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.hits.length))) return false;
+    if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.#distinct.length))) return false;
     if (this.hits.length < RECENCY_DEPTH) return true;
     // A value that changed more often than that: its last versions may be anywhere in the order of scores.
     const earlier = alike.latestBefore(before / 60_000, minute);
-    return this.consume(earlier, { limit: this.hits.length + LAST_VERSIONS }, LAST_VERSIONS);
+    return this.consume(earlier, { limit: this.#distinct.length + LAST_VERSIONS }, LAST_VERSIONS);
   }
 }
 
 /** How many candidates to rescore at first. Their text is not read yet, so it is taken to be in the query's script. */
-function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidates, { length }: PassageTable): number {
-  const most = limit + WEIGHTS.spare;
-  if (budget === undefined) return most;
+function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidates, table: PassageTable): number {
+  const most = limit + TUNING.spare;
   const { nums, scores } = candidates;
-  let characters = ((budget + WEIGHTS.spareTokens) * query.text.length) / countTokens(query.text);
+  if (hasSessions(table) && candidates.best(most).some((index) => genreOf(table, nums[index]!) === "session"))
+    return Math.max(most, TUNING.sessionPool);
+  if (budget === undefined) return most;
+  let characters = ((budget + TUNING.spareTokens) * query.text.length) / countTokens(query.text);
   const best = candidates.best(most);
   for (const [rank, index] of best.entries()) {
-    if (characters < 0 && scores[index]! < scores[best[0]!]! * WEIGHTS.rival) return rank;
-    characters -= length[nums[index]!]!;
+    if (characters < 0 && scores[index]! < scores[best[0]!]! * TUNING.rival) return rank;
+    characters -= table.length[nums[index]!]!;
   }
   return most;
 }
 
-/** The best passages that pass the filter, by their words. The same store gives the same order on every engine. */
-export function searchKeywords(context: Context, request: KeywordRequest): Promise<Hit[]> {
-  return indexReaderOf(context).read(async (snapshot) => {
-    const { table } = snapshot;
-    const { query, leanings, limit, versionsBefore } = request;
-    const lists = await snapshot.lookUp(query.terms.map(({ term }) => term));
-    const terms = query.terms.map(({ term, kind, weight, isContent }, index): ScoredTerm => {
-      const list = lists[index]!;
-      return { term, kind, weight, isContent, list, value: weight * rarity(list.frequency, table.passages) };
+/**
+ * Each genre is scored on its own scale, as a message gains from its surroundings and a document has none. So the best
+ * of each is brought to what the best text of that genre would score as a document.
+ */
+function levelGenres(hits: Hit[]): void {
+  const best = new Map<Genre, { own: number; score: number }>();
+  if (hits.every(({ match }) => match!.genre === hits[0]!.match!.genre)) return;
+  for (const { match, score } of hits) {
+    const { genre, features } = match!;
+    const known = best.get(genre) ?? { own: 0, score: 0 };
+    best.set(genre, {
+      own: Math.max(known.own, scoreOf(features, WEIGHTS.document)),
+      score: Math.max(known.score, score),
     });
-    const preferences = new Preferences(table, query, leanings);
-    const scorer = new TextScorer(query, terms, table.totalLength / table.passages);
-    const selection = new Selection(context, request, scorer, preferences);
-    const meetsCondition = query.condition && (await mayHold(snapshot, query.condition));
-    const present = terms.filter(({ list }) => list.frequency > 0).sort((a, b) => b.value - a.value || a.term - b.term);
+  }
+  for (const hit of hits) {
+    const { own, score } = best.get(hit.match!.genre)!;
+    hit.parts.genre_boost = own / score;
+    hit.score *= hit.parts.genre_boost;
+  }
+}
 
-    for (let budget = WEIGHTS.postings; present.length > 0; ) {
-      const chosen = affordable(present, budget);
-      await snapshot.load(chosen.map(({ list }) => list));
-      const { allowed, hits } = selection;
-      const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
-      const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
-      if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
-      // Short of results: common words may find more, where single characters and fillers would find only noise.
-      const mayWiden = (term: ScoredTerm): boolean =>
-        term.isContent && !chosen.includes(term) && (term.kind !== "character" || hits.length === 0);
-      if (!selection.hasMet(request) && present.some(mayWiden)) {
-        budget *= WIDENING;
-        continue;
-      }
-      if (versionsBefore === undefined || (await selection.addVersions(candidates, table, versionsBefore))) break;
+export interface Matches {
+  /** Best first. There may be more than `limit`, and near-copies among them. */
+  hits: Hit[];
+  confidence: Confidence;
+}
+
+async function match(
+  context: Context,
+  request: KeywordRequest,
+  snapshot: Snapshot,
+  vocabulary: Vocabulary,
+): Promise<Matches> {
+  const { table } = snapshot;
+  const { query, also = [], leanings, versionsBefore } = request;
+  const preferences = new Preferences(table, query, leanings);
+  const selection = new Selection(context, request, new TextReader(query, vocabulary, table), preferences);
+  const meetsCondition = query.condition && (await mayHold(snapshot, query.condition));
+  const present = vocabulary.terms
+    .filter(({ list, overall }) => list.frequency > 0 && overall > 0)
+    .sort((a, b) => b.overall * b.rarity - a.overall * a.rarity || a.term - b.term);
+  const isBroad = hasSessions(table) || also.length > 0 || vocabulary.concepts.length > 0;
+
+  for (let budget = isBroad ? TUNING.sessionPostings : TUNING.postings; present.length > 0; ) {
+    const chosen = affordable(present, budget);
+    await snapshot.load(chosen.map(({ list }) => list));
+    const { allowed, hits } = selection;
+    const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
+    const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
+    if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
+    // Short of results: common words may find more, where single characters and fillers would find only noise.
+    const mayWiden = (term: ScoredTerm): boolean =>
+      term.isContent && !chosen.includes(term) && (term.kind !== "character" || hits.length === 0);
+    if (!selection.hasMet(request) && present.some(mayWiden)) {
+      budget *= WIDENING;
+      continue;
     }
-    return selection.hits.sort(byScore).slice(0, versionsBefore === undefined ? limit : undefined);
+    if (versionsBefore === undefined || (await selection.addVersions(candidates, table, versionsBefore))) break;
+  }
+  levelGenres(selection.hits);
+  const hits = selection.hits.sort(byScore);
+  return { hits, confidence: confidenceOf(query, vocabulary, hits, table.passages) };
+}
+
+/** The best passages that pass the filter, by their words. The same store gives the same order on every engine. */
+export function searchKeywords(context: Context, request: KeywordRequest): Promise<Matches> {
+  return indexReaderOf(context).read(async (snapshot) => {
+    const wordings = [request.query, ...(request.also ?? [])];
+    const vocabulary = await vocabularyOf(snapshot, wordings, false);
+    const found = await match(context, request, snapshot, vocabulary);
+    if (!found.confidence.isWeak || vocabulary.concepts.length > 0) return found;
+    // The answer may be among the few passages in another language.
+    const wider = await vocabularyOf(snapshot, wordings, true);
+    const again = wider.concepts.length > 0 && (await match(context, request, snapshot, wider));
+    return again && (!again.confidence.isWeak || found.hits.length === 0) ? again : found;
   });
 }

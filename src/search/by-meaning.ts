@@ -2,21 +2,21 @@ import { HaimaError } from "../base/errors.ts";
 import { ROLES, speakerTerm } from "../keyword-index/build.ts";
 import { indexReaderOf } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
-import { countPassages } from "../memories/passages.ts";
 import { normalise as toUnitLength } from "../providers/embedding.ts";
 import { Failure } from "../providers/endpoint.ts";
 import type { Embedder } from "../providers/types.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import { normalise, scanTerms } from "../text/analyser.ts";
 import type { Query } from "../text/query.ts";
-import { embedAtOnce, SMALL_BACKLOG } from "../vectors/embed.ts";
+import { countBacklog, embedAtOnce, SMALL_BACKLOG } from "../vectors/embed.ts";
 import { isSameModel, otherModel } from "../vectors/space.ts";
-import { findSpace, type Space, unembedded } from "../vectors/sql.ts";
+import { findSpace, hasVectors, type Space, unembedded } from "../vectors/sql.ts";
 import { type KeywordRequest, searchKeywords } from "./by-keyword.ts";
 import { mayHold } from "./conditions.ts";
 import { forModel } from "./for-model.ts";
 import { FUSION, fuse } from "./fusion.ts";
 import type { Hit } from "./hit.ts";
+import type { Confidence } from "./weak.ts";
 
 /** A server may put another model behind the same name at any time. */
 const RECHECK_MS = 60_000;
@@ -75,13 +75,13 @@ async function requireSameModel(context: Context, embedder: Embedder, space: Spa
 async function readySpace(context: Context, embedder: Embedder): Promise<{ space: Space; waiting: number }> {
   const { db } = context;
   let space = await findSpace(db);
-  const hasVectors = space !== undefined && space.last > 0;
-  if (hasVectors) await requireSameModel(context, embedder, space!);
-  const backlog = await unembedded(db, space?.last ?? 0, SMALL_BACKLOG + 1);
+  const isFilled = hasVectors(space);
+  if (isFilled) await requireSameModel(context, embedder, space!);
+  const backlog = await unembedded(db, SMALL_BACKLOG + 1);
   // A search does not wait for another writer, and new passages that fail do not spoil the old ones' vectors.
   if (backlog.length > 0 && backlog.length <= SMALL_BACKLOG && (await db.tryWrite(async () => undefined))) {
     await embedAtOnce(context, embedder, { hurried: true }).catch((error) => {
-      if (!(hasVectors && error instanceof Failure && error.status)) throw error;
+      if (!(isFilled && error instanceof Failure && error.status)) throw error;
     });
     space = await findSpace(db);
   }
@@ -92,7 +92,7 @@ async function readySpace(context: Context, embedder: Embedder): Promise<{ space
       "Run `haima reindex`, or wait for the backlog in `status`.",
     );
   }
-  return { space, waiting: backlog.length > 0 ? await countPassages(db, space.last + 1) : 0 };
+  return { space, waiting: backlog.length > 0 ? await countBacklog(context, embedder) : 0 };
 }
 
 /** Throws when the model cannot be used. `waiting` passages could be found only by their words. */
@@ -100,7 +100,7 @@ export async function searchMeaning(
   context: Context,
   embedder: Embedder,
   request: MeaningRequest,
-): Promise<{ hits: Hit[]; waiting: number }> {
+): Promise<{ hits: Hit[]; waiting: number; confidence?: Confidence }> {
   const { condition } = request.query;
   const { table, admits } = await indexReaderOf(context).read(async (snapshot) => ({
     table: snapshot.table,
@@ -109,9 +109,18 @@ export async function searchMeaning(
   }));
   if (table.passages === 0) return { hits: [], waiting: 0 };
   const { space, waiting } = await readySpace(context, embedder);
-  const vector = await embedTogether(embedder, (await viewsOf(request.query, table)).concat(request.imagined ?? []));
+  const views = await Promise.all([request.query, ...(request.also ?? [])].map((query) => viewsOf(query, table)));
+  const vector = await embedTogether(embedder, views.flat().concat(request.imagined ?? []));
   if (vector.length !== space.dimensions) throw otherModel(space);
   const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
-  const keywordHits = request.withKeywords ? await searchKeywords(context, deep) : undefined;
-  return { hits: await fuse(context, { ...deep, vector, space, table, keywordHits, admits }), waiting };
+  const words = request.withKeywords ? await searchKeywords(context, deep) : undefined;
+  const hits = await fuse(context, {
+    ...deep,
+    vector,
+    space,
+    table,
+    keywordHits: words?.hits.slice(0, deep.limit),
+    admits,
+  });
+  return { hits, waiting, confidence: words?.confidence };
 }

@@ -32,13 +32,18 @@ export async function withImagined(
   imagined: string,
 ): Promise<Hit[]> {
   const query = { ...parseQuery(imagined.toLowerCase().replaceAll('"', " ")), condition: request.query.condition };
-  const more = await searchKeywords(context, { ...request, query });
+  const more = (await searchKeywords(context, { ...request, query, also: [] })).hits.slice(0, request.limit);
   const scale = (WEIGHT * (hits[0]?.score ?? 1)) / (more[0]?.score ?? 1);
   const merged = new Map(hits.map((hit) => [hit.passage.num, hit]));
   for (const { passage, score } of more) {
     const own = merged.get(passage.num);
     const expansion = score * scale;
-    merged.set(passage.num, { passage, score: (own?.score ?? 0) + expansion, parts: { ...own?.parts, expansion } });
+    merged.set(passage.num, {
+      ...own,
+      passage,
+      score: (own?.score ?? 0) + expansion,
+      parts: { ...own?.parts, expansion },
+    });
   }
   return [...merged.values()].sort(byScore);
 }

@@ -1,37 +1,37 @@
-import type { PostingList } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
-import type { Query, QueryTerm } from "../text/query.ts";
+import type { Query } from "../text/query.ts";
 import type { Preferences } from "./preferences.ts";
-import { documentTuning, type Tuning, WEIGHTS } from "./weights.ts";
-
-export interface ScoredTerm extends QueryTerm {
-  list: PostingList;
-  /** The term's weight times its rarity. */
-  value: number;
-}
-
-export function rarity(frequency: number, total: number): number {
-  return Math.log(1 + (Math.max(0, total - frequency) + 0.5) / (frequency + 0.5));
-}
+import { type Exchanges, exchangesOf, hasSessions, USER } from "./sessions.ts";
+import { rarity, type ScoredTerm } from "./vocabulary.ts";
+import { documentTuning, TUNING, type Tuning, WEIGHTS } from "./weights.ts";
 
 export function saturation(count: number, relativeLength: number, { k1, b }: { k1: number; b: number }): number {
   return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }
 
+/** Documents and messages are each measured against their own kind, or a store of short chats would count against a page. */
+export function averageLength(
+  { passages, grouped, totalLength, totalGroupLength }: PassageTable,
+  isMessage: boolean,
+): number {
+  return (isMessage ? totalGroupLength / grouped : (totalLength - totalGroupLength) / (passages - grouped)) || 1;
+}
+
+/** The features that a message has from what was said around it. */
+export const SURROUNDINGS = ["nearby", "conversation", "exchange", "request", "conclusion"] as const;
+type Surroundings = Record<(typeof SURROUNDINGS)[number], Float32Array>;
+
 /** Passages with a score from the postings. */
 export class Candidates {
   readonly nums: Int32Array;
   readonly scores: Float32Array;
-  /** The shares of the score that come from nearby messages, and from the whole conversation. */
-  readonly nearby: Float32Array;
-  readonly whole: Float32Array;
+  /** Undefined in a store without messages. */
+  around: Surroundings | undefined;
   #ranked = { count: 0, indexes: [] as number[] };
 
   constructor(nums: Int32Array) {
     this.nums = nums;
     this.scores = new Float32Array(nums.length);
-    this.nearby = new Float32Array(nums.length);
-    this.whole = new Float32Array(nums.length);
   }
 
   /** The indexes of the best `count`, best first. It prunes as it goes, so that it never sorts them all. */
@@ -63,7 +63,7 @@ export class Candidates {
   alike(num: number, preferences: Preferences): Candidates {
     const { nums, scores } = this;
     const plain = (index: number): number => scores[index]! / preferences.factor(nums[index]!);
-    const floor = WEIGHTS.version * plain(nums.indexOf(num));
+    const floor = TUNING.version * plain(nums.indexOf(num));
     const kept: number[] = [];
     // No preference is below 1, so the first test spares most of the second.
     for (let index = 0; index < nums.length; index++)
@@ -82,10 +82,26 @@ export class Candidates {
 
   #subset(indexes: number[]): Candidates {
     const subset = new Candidates(Int32Array.from(indexes, (index) => this.nums[index]!));
-    for (const name of ["scores", "nearby", "whole"] as const)
-      subset[name].set(indexes.map((index) => this[name][index]!));
+    const pick = (values: Float32Array): Float32Array => Float32Array.from(indexes, (index) => values[index]!);
+    const { around } = this;
+    subset.scores.set(pick(this.scores));
+    subset.around = around && surroundings((name) => pick(around[name]));
     return subset;
   }
+}
+
+function surroundings(valuesOf: (name: keyof Surroundings) => Float32Array): Surroundings {
+  return Object.fromEntries(SURROUNDINGS.map((name) => [name, valuesOf(name)])) as Surroundings;
+}
+
+/** Passages taken together: by conversation, or by exchange. Group 0 is none. */
+interface Grouping {
+  of: Int32Array;
+  count: number;
+  totalLength: number;
+  lengthOf(group: number): number;
+  tuning: { k1: number; b: number };
+  scores: Float32Array;
 }
 
 /** Added to every match, so that a passage once touched never scores 0. */
@@ -94,7 +110,6 @@ const PRESENT = 1e-9;
 /** Sums by passage and by group. One instance serves every search, which is safe as scoring never awaits. */
 class Sums {
   own = new Float32Array();
-  wholes = new Float32Array();
   touched = new Int32Array();
   size = 0;
   #counts = new Int32Array();
@@ -103,39 +118,43 @@ class Sums {
   reserve(passages: number): void {
     if (this.own.length >= passages) return;
     const room = Math.ceil(passages * 1.25);
-    [this.own, this.wholes] = [new Float32Array(room), new Float32Array(room)];
+    this.own = new Float32Array(room);
     [this.touched, this.#counts, this.#groups] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   }
 
   addToPassages(table: PassageTable, postings: Int32Array, value: number, document: Tuning): void {
     const { own, touched } = this;
     const { length, group } = table;
-    const perLength = table.passages / table.totalLength;
+    const [perDocument, perMessage] = [1 / averageLength(table, false), 1 / averageLength(table, true)];
     const hasMessages = table.totalGroupLength > 0;
     let { size } = this;
     for (let at = 0; at < postings.length; at += 2) {
       const num = postings[at]!;
-      const tuning = hasMessages && group[num] !== 0 ? WEIGHTS.message : document;
+      const isMessage = hasMessages && group[num] !== 0;
+      const relativeLength = length[num]! * (isMessage ? perMessage : perDocument);
       if (own[num] === 0) touched[size++] = num;
-      own[num]! += value * saturation(postings[at + 1]!, length[num]! * perLength, tuning) + PRESENT;
+      own[num]! +=
+        value * saturation(postings[at + 1]!, relativeLength, isMessage ? TUNING.message : document) + PRESENT;
     }
     this.size = size;
   }
 
-  addToConversations(table: PassageTable, postings: Int32Array, weight: number): void {
-    const { group, groupLength } = table;
+  addToGroups(
+    { of, count, totalLength, lengthOf, tuning, scores }: Grouping,
+    postings: Int32Array,
+    weight: number,
+  ): void {
     const counts = this.#counts;
     let holders = 0;
     for (let at = 0; at < postings.length; at += 2) {
-      const index = group[postings[at]!]!;
+      const index = of[postings[at]!]!;
       if (index !== 0 && counts[index] === 0) this.#groups[holders++] = index;
       if (index !== 0) counts[index]! += postings[at + 1]!;
     }
-    const value = weight * rarity(holders, groupLength.length - 1);
-    const perLength = (groupLength.length - 1) / table.totalGroupLength;
+    const value = weight * rarity(holders, count);
     for (let at = 0; at < holders; at++) {
       const index = this.#groups[at]!;
-      this.wholes[index]! += value * saturation(counts[index]!, groupLength[index]! * perLength, WEIGHTS.conversation);
+      scores[index]! += value * saturation(counts[index]!, (lengthOf(index) * count) / totalLength, tuning);
       counts[index] = 0;
     }
   }
@@ -146,10 +165,9 @@ class Sums {
     this.touched[this.size++] = num;
   }
 
-  clear({ groupLength }: PassageTable): void {
+  clear(): void {
     const { own, touched, size } = this;
     for (let at = 0; at < size; at++) own[touched[at]!] = 0;
-    this.wholes.fill(0, 0, groupLength.length);
     this.size = 0;
   }
 }
@@ -162,8 +180,65 @@ function takeOwn({ nums, scores }: Candidates): void {
   for (let index = 0; index < nums.length; index++) scores[index] = own[nums[index]!]!;
 }
 
-function addSurroundings({ nums, nearby, whole, scores }: Candidates, { group, previous, next }: PassageTable): void {
-  const { own, wholes } = sums;
+function conversationsOf({ group, groupLength, totalGroupLength }: PassageTable): Grouping {
+  const count = groupLength.length - 1;
+  const lengthOf = (index: number): number => groupLength[index]!;
+  return {
+    of: group,
+    count,
+    totalLength: totalGroupLength,
+    lengthOf,
+    tuning: TUNING.conversation,
+    scores: new Float32Array(count + 1),
+  };
+}
+
+function groupingOf({ of, all, totalLength }: Exchanges): Grouping {
+  const lengthOf = (index: number): number => all[index]!.length;
+  return {
+    of,
+    count: all.length - 1,
+    totalLength,
+    lengthOf,
+    tuning: TUNING.exchange,
+    scores: new Float32Array(all.length),
+  };
+}
+
+interface Sessions {
+  exchanges: Exchanges;
+  grouping: Grouping;
+  /** By exchange, the best score in its request. */
+  requests: Float32Array;
+}
+
+/** A question may be answered by a message that holds none of its terms: beside one that does, or ending the reply to it. */
+function follow({ previous, next, speaker }: PassageTable, { isProse }: Query, sessions: Sessions | undefined): void {
+  for (const num of sums.touched.slice(0, sums.size)) {
+    const exchange = sessions && speaker[num] === USER ? sessions.exchanges.of[num]! : 0;
+    if (sessions && exchange !== 0) {
+      sessions.requests[exchange] = Math.max(sessions.requests[exchange]!, sums.own[num]!);
+      if (isProse) sums.touch(sessions.exchanges.all[exchange]!.last);
+    }
+    if (!isProse) continue;
+    sums.touch(previous[num]!);
+    sums.touch(next[num]!);
+  }
+}
+
+/** Surroundings put messages in order among themselves, but lift none above what the best of them says itself. */
+function addSurroundings(
+  candidates: Candidates,
+  table: PassageTable,
+  conversations: Grouping,
+  sessions: Sessions | undefined,
+): void {
+  const { nums, scores } = candidates;
+  const { group, previous, next, speaker } = table;
+  const { own } = sums;
+  candidates.around = surroundings(() => new Float32Array(nums.length));
+  const { nearby, conversation, exchange, request, conclusion } = candidates.around;
+  let [bestOwn, bestInAll] = [0, 0];
   for (let index = 0; index < nums.length; index++) {
     const num = nums[index]!;
     if (group[num] === 0) continue;
@@ -171,10 +246,26 @@ function addSurroundings({ nums, nearby, whole, scores }: Candidates, { group, p
     const after = next[num]!;
     const second = own[previous[before]!]! + own[next[after]!]!;
     nearby[index] =
-      WEIGHTS.previousMessage * own[before]! + WEIGHTS.nextMessage * own[after]! + WEIGHTS.secondMessage * second;
-    whole[index] = WEIGHTS.wholeConversation * wholes[group[num]!]!;
-    scores[index]! += nearby[index]! + whole[index]!;
+      TUNING.previousMessage * own[before]! + TUNING.nextMessage * own[after]! + TUNING.secondMessage * second;
+    conversation[index] = conversations.scores[group[num]!]!;
+    const within = sessions?.exchanges.of[num] ?? 0;
+    const weights = within === 0 ? WEIGHTS.chat : WEIGHTS.session;
+    if (sessions && within !== 0) {
+      exchange[index] = sessions.grouping.scores[within]!;
+      request[index] = speaker[num] === USER ? 0 : sessions.requests[within]!;
+      if (request[index]! > 0) conclusion[index] = request[index]! * sessions.exchanges.closing(num);
+    }
+    scores[index]! +=
+      weights.nearby * nearby[index]! +
+      weights.conversation * conversation[index]! +
+      weights.exchange * exchange[index]! +
+      weights.request * request[index]! +
+      weights.conclusion * conclusion[index]!;
+    bestOwn = Math.max(bestOwn, own[num]!);
+    bestInAll = Math.max(bestInAll, scores[index]!);
   }
+  for (let index = 0; index < nums.length; index++)
+    if (group[nums[index]!] !== 0) scores[index]! *= bestOwn / bestInAll;
 }
 
 function prefer({ nums, scores }: Candidates, preferences: Preferences): void {
@@ -189,25 +280,28 @@ export interface FirstStage {
   admits: ((num: number) => boolean) | undefined;
 }
 
-/** BM25 of each passage and, for a message, of its neighbours and of its whole conversation. */
+/** BM25 of each passage and, for a message, of its neighbours, its exchange and its whole conversation. */
 export function scorePostings({ table, terms, preferences, query, admits }: FirstStage): Candidates {
-  const hasMessages = table.totalGroupLength > 0;
+  const conversations = table.totalGroupLength > 0 ? conversationsOf(table) : undefined;
+  const exchanges = hasSessions(table) ? exchangesOf(table) : undefined;
+  const sessions = exchanges && {
+    exchanges,
+    grouping: groupingOf(exchanges),
+    requests: new Float32Array(exchanges.all.length),
+  };
   sums.reserve(table.end);
-  for (const { list, value, weight } of terms) {
+  for (const { list, overall, rarity } of terms) {
     const postings = list.decode();
-    sums.addToPassages(table, postings, value, documentTuning(query));
-    if (hasMessages) sums.addToConversations(table, postings, weight);
+    sums.addToPassages(table, postings, overall * rarity, documentTuning(query));
+    if (conversations) sums.addToGroups(conversations, postings, overall);
+    if (sessions) sums.addToGroups(sessions.grouping, postings, overall);
   }
-  // A question may be answered by a message that holds none of its terms, but stands beside one that does.
-  for (const num of query.isProse && hasMessages ? sums.touched.slice(0, sums.size) : []) {
-    sums.touch(table.previous[num]!);
-    sums.touch(table.next[num]!);
-  }
+  if (conversations) follow(table, query, sessions);
   const touched = sums.touched.slice(0, sums.size);
   const candidates = new Candidates(admits ? touched.filter(admits) : touched);
   takeOwn(candidates);
-  if (hasMessages) addSurroundings(candidates, table);
+  if (conversations) addSurroundings(candidates, table, conversations, sessions);
   if (!preferences.isNeutral) prefer(candidates, preferences);
-  sums.clear(table);
+  sums.clear();
   return candidates;
 }

@@ -7,9 +7,13 @@ import { type VectorIndex, vectorReaderOf } from "../vectors/reader.ts";
 import { dot, type Neighbour } from "../vectors/similarity.ts";
 import { noiseFloor } from "../vectors/space.ts";
 import type { Space } from "../vectors/sql.ts";
+import { isWorthEmbedding } from "../vectors/text.ts";
 import type { KeywordRequest } from "./by-keyword.ts";
+import { boostOf } from "./features.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { Preferences } from "./preferences.ts";
+import { genreOf, sessionTraits } from "./sessions.ts";
+import { WEIGHTS } from "./weights.ts";
 
 export const FUSION = {
   /** Candidates taken from each side. */
@@ -23,6 +27,10 @@ export const FUSION = {
   conversation: 0.6,
   /** A passage below the keyword cut is taken to have this share of the last score above it. */
   belowCut: 0.9,
+  /** Code and logs have no vector, and their words stand in for meaning at this rate. */
+  unembedded: 0.6,
+  /** How far the traits of a session's passage weigh on its meaning, as a power of their weight on its words. */
+  traits: 1,
 };
 const LEADING = 10;
 /** In a tiny store the mean says little, so the noise floor counts as this many passages. */
@@ -120,8 +128,12 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
   const hits = passages.map((passage): Hit => {
     const words = (known.get(passage.num)?.score ?? belowCut) / best;
     const scored = scoreOf(passage.num);
+    const traits =
+      genreOf(table, passage.num) === "session" ? boostOf(sessionTraits(passage, table), WEIGHTS.session) : 1;
     // A passage that has no vector yet stands on its words alone.
-    const meaning = scored ? (scored.meaning * preferences.factor(passage.num, passage.memory)) / mostPreferred : words;
+    const meaning = scored
+      ? (scored.meaning * traits ** FUSION.traits * preferences.factor(passage.num, passage.memory)) / mostPreferred
+      : words * (isWorthEmbedding(passage) ? 1 : FUSION.unembedded);
     const parts = { keywords: (1 - share) * words, meaning: share * meaning };
     return {
       passage,

@@ -1,10 +1,22 @@
 import type { StoredPassage } from "../memories/passages.ts";
+import type { Features, Genre } from "./features.ts";
+import type { Held } from "./vocabulary.ts";
+
+/** What the ranker knows of a passage that was found by its words. */
+export interface Match {
+  genre: Genre;
+  features: Features;
+  held: Held;
+}
 
 export interface Hit {
   passage: StoredPassage;
   score: number;
-  /** For `--explain`: the parts that were added, and under names that end in `_boost` those that multiplied. */
+  match?: Match;
+  /** For `--explain`: what later stages added, and under names that end in `_boost` what they multiplied by. */
   parts: Record<string, number>;
+  /** How many near-copies were folded into it. */
+  copies?: number;
 }
 
 /** Best first; among equals, the one stored later. */

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { factsBeside } from "../facts/output.ts";
 import { filterFields, filterOf, workFields } from "../memories/fields.ts";
-import { listHeads } from "../memories/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
 import { highlights } from "../text/highlight.ts";
 import { fitBudget } from "./excerpts.ts";
+import { blameFilters, filtersIn, holdsAny } from "./filters.ts";
 import { Output, resultsOf } from "./output.ts";
 import { renderSearch } from "./render.ts";
 import { findPassages, MODES } from "./search.ts";
@@ -45,7 +45,12 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<Out
   const filter = await filterOf(context, input);
   if (input.history) filter.states = ["active", "superseded"];
   const budget = input.sonar ? undefined : input.budget;
-  const { query, hits, mode, period, degraded } = await findPassages(context, { ...input, filter, budget });
+  const { query, hits, mode, period, confidence, degraded } = await findPassages(context, {
+    ...input,
+    filter,
+    budget,
+    folds: true,
+  });
   const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
   const skimmed = input.sonar ? await skim(context, hits, input.budget - tokens) : undefined;
   const excerpts = skimmed?.excerpts ?? fitBudget(hits, query, input.budget - tokens);
@@ -55,8 +60,14 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<Out
   if (facts.length > 0) output.facts = facts;
   if (period) output.period = { text: period.text, from: isoTime(period.from), to: isoTime(period.to) };
   if (degraded) output.degraded = degraded;
-  if (hits.length === 0 && (await listHeads(context.db, context.caller, {}, { limit: 1 })).length === 0)
-    output.empty = true;
+  output.weak = facts.length === 0 && (hits.length === 0 || confidence?.isWeak === true);
+  if (output.weak && confidence?.unmatched.length) output.unmatched = confidence.unmatched;
+  const filters = filtersIn(input, filter);
+  if (filters) output.filters = filters;
+  if (hits.length > 0) return output;
+  const cause = filters && (await blameFilters(context, input, filter, filters));
+  if (cause) output.cause = cause;
+  if (!(await holdsAny(context, {}))) output.empty = true;
   return output;
 }
 

@@ -5,9 +5,13 @@ import { Attribution, attributionOf } from "../memories/fields.ts";
 import { rivalCorrections } from "../memories/sql.ts";
 import { RecapOutput } from "../recap/output.ts";
 import type { Context } from "../runtime/context.ts";
+import { CODE_BLOCK } from "../text/passages.ts";
 import { rounded } from "../text/rounding.ts";
 import type { Excerpt } from "./excerpts.ts";
+import { partsOf } from "./features.ts";
+import { linesOf } from "./lines.ts";
 import { MODES } from "./search.ts";
+import { WEIGHTS } from "./weights.ts";
 
 export const Result = Attribution.extend({
   text: z.string().describe("A verbatim slice of the memory"),
@@ -58,11 +62,14 @@ function resultOf(
   });
   const chat = titles.get(memory.conversation ?? "");
   if (isCut) result.cut = true;
-  if (heading) result.heading = heading;
+  if (heading && heading !== CODE_BLOCK) result.heading = heading;
   if (page) result.page = page;
   if (chat) result.chat = chat;
-  if (explain)
-    result.explain = Object.fromEntries(Object.entries(hit.parts).map(([name, value]) => [name, rounded(value)]));
+  if (hit.copies) result.copies = hit.copies;
+  if (explain) {
+    const parts = { ...(hit.match && partsOf(hit.match.features, WEIGHTS[hit.match.genre])), ...hit.parts };
+    result.explain = Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, rounded(value)]));
+  }
   return result;
 }
 
@@ -77,5 +84,10 @@ export async function resultsOf(
     memories.flatMap(({ conversation }) => conversation ?? []),
   );
   const rivals = await rivalCorrections(db, caller, memories);
-  return excerpts.map((excerpt) => resultOf(excerpt, titles, rivals, explain));
+  const lines = await linesOf(db, excerpts);
+  return excerpts.map((excerpt) => {
+    const result = resultOf(excerpt, titles, rivals, explain);
+    if (lines.has(excerpt)) result.line = lines.get(excerpt);
+    return result;
+  });
 }

@@ -1,14 +1,12 @@
-import { speakerTerm } from "../keyword-index/build.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { MemoryHead } from "../memories/memory.ts";
 import { hashOf } from "../text/analyser.ts";
 import type { Span } from "../text/periods.ts";
 import type { Query } from "../text/query.ts";
-import { WEIGHTS } from "./weights.ts";
+import { ASSISTANT, USER } from "./sessions.ts";
+import { TUNING } from "./weights.ts";
 
 const TOLD_WITHIN_MS = 10 * 86_400_000;
-const USER = speakerTerm("user");
-const ASSISTANT = speakerTerm("assistant");
 
 /** What a search favours without filtering. */
 export interface Leanings {
@@ -29,9 +27,9 @@ export class Preferences {
     this.#periods = periods;
     for (const { term, isContent } of query.terms) {
       if (isContent && term !== USER && term !== ASSISTANT && table.speakers.has(term))
-        this.#speakers.set(term, WEIGHTS.speaker);
+        this.#speakers.set(term, TUNING.speaker);
     }
-    if (query.isFirstPerson && table.speakers.has(USER)) this.#speakers.set(USER, WEIGHTS.asker);
+    if (query.isFirstPerson && table.speakers.has(USER)) this.#speakers.set(USER, TUNING.asker);
   }
 
   /** Every factor is 1. */
@@ -47,14 +45,14 @@ export class Preferences {
     if (this.#periods.length === 0) return 1;
     const time = this.#table.minute[num]! * 60_000;
     const span = this.#periods.find(({ from, to }) => time >= from && time < to + TOLD_WITHIN_MS);
-    if (span && time < span.to) return WEIGHTS.period;
-    return span && this.#table.group[num] !== 0 ? WEIGHTS.afterPeriod : 1;
+    if (span && time < span.to) return TUNING.period;
+    return span && this.#table.group[num] !== 0 ? TUNING.afterPeriod : 1;
   }
 
   /** The index holds the project that a passage was stored under. Where its memory is at hand, that knows of a move. */
   project(num: number, memory?: MemoryHead): number {
     const project = memory ? hashOf(memory.project ?? "") : this.#table.project[num];
-    return this.#project !== -1 && project === this.#project ? WEIGHTS.currentProject : 1;
+    return this.#project !== -1 && project === this.#project ? TUNING.currentProject : 1;
   }
 
   factor(num: number, memory?: MemoryHead): number {

@@ -18,16 +18,15 @@ const LEAST_COVERAGE = 0.6;
 const CUE_WEIGHT = 0.2;
 
 /** The query of a question about the present. "Now" counts for little, as every old value was once announced with it. */
-export function aboutNow(text: string): Query {
-  const query = parseQuery(text);
+export function aboutNow(query: Query): Query {
   const rest = new Set(
-    parseQuery(withoutCurrent(text)).terms.flatMap(({ term, isContent }) => (isContent ? term : [])),
+    parseQuery(withoutCurrent(query.text)).terms.flatMap(({ term, isContent }) => (isContent ? term : [])),
   );
-  for (const term of rest.size > 0 ? query.terms : []) {
-    if (term.isContent && !rest.has(term.term))
-      Object.assign(term, { weight: term.weight * CUE_WEIGHT, isContent: false });
-  }
-  return query;
+  if (rest.size === 0) return query;
+  const terms = query.terms.map((term) =>
+    term.isContent && !rest.has(term.term) ? { ...term, weight: term.weight * CUE_WEIGHT, isContent: false } : term,
+  );
+  return { ...query, terms };
 }
 
 function boosted(hit: Hit, factor: number): Hit {

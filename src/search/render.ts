@@ -3,9 +3,10 @@ import { headline } from "../memories/fields.ts";
 import { renderRecap } from "../recap/text.ts";
 import type { View } from "../runtime/operation.ts";
 import { highlights } from "../text/highlight.ts";
-import { quote } from "../text/inert.ts";
+import { oneLine, quote } from "../text/inert.ts";
 import { parseQuery, type Query } from "../text/query.ts";
 import { dayOf } from "../text/time.ts";
+import { describeFilters } from "./filters.ts";
 import type { Output, Result } from "./output.ts";
 
 function emphasised(text: string, query: Query | undefined, view: View): string {
@@ -17,16 +18,17 @@ function emphasised(text: string, query: Query | undefined, view: View): string 
 }
 
 function renderResult(result: Result, query: Query | undefined, view: View): string {
-  const { text, heading, chat, page, offset, explain, score } = result;
+  const { text, heading, chat, page, offset, line, copies, explain, score } = result;
   const lines = [
     headline(
-      result,
+      line ? { ...result, source: `${result.source}:${line}` } : result,
       view,
       chat,
       result.other_branch && `on another branch, ${result.other_branch}`,
       heading && !text.includes(heading) && heading,
       page !== undefined && `p. ${page}`,
       offset > 0 && `offset ${offset}`,
+      copies !== undefined && `and ${copies} more like it`,
     ),
     quote(emphasised(text, query, view) + (result.cut ? " …" : "")),
   ];
@@ -35,20 +37,29 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
   return lines.join("\n");
 }
 
+function doubtOf({ results, facts, weak, unmatched, empty, cause }: Output): string | undefined {
+  if (empty && !facts) return "The store is empty. Add to it with remember or mine.";
+  if (cause) return oneLine(`No match. ${cause}`);
+  if (results.length === 0) return "No match.";
+  if (!weak) return undefined;
+  const words = unmatched ? ` Nothing matched: ${unmatched.join(", ")}.` : "";
+  return oneLine(`Weak match: the answer is probably not stored.${words} The nearest passages follow.`);
+}
+
 export function renderSearch(output: Output, view: View, input: () => { query: string }): string {
-  const { results, facts, more, period, degraded, empty } = output;
+  const { results, facts, more, period, degraded, filters } = output;
   const recaps = output.recaps?.map((recap) => renderRecap(recap, view)) ?? [];
   const query = view.isShell ? parseQuery(input().query) : undefined;
   const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
   return [
     degraded,
+    filters && oneLine(`Only ${describeFilters(filters)}.`),
     period && `Preferring ${period.text}: ${day(period.from)} to ${day(period.to, -1)}.`,
     ...recaps,
     facts && `Current facts:\n${facts.map((fact) => renderFact(fact, view)).join("\n")}`,
+    recaps.length === 0 && doubtOf(output),
     ...results.map((result) => renderResult(result, query, view)),
     more > 0 && `${more} or more left out; raise budget to see them.`,
-    results.length + recaps.length === 0 &&
-      (empty && !facts ? "The store is empty. Add to it with remember or mine." : "No match."),
   ]
     .filter(Boolean)
     .join(view.isShell ? "\n\n" : "\n");

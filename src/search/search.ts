@@ -2,13 +2,16 @@ import type { MemoryFilter } from "../memories/memory.ts";
 import { providersOf } from "../providers/service.ts";
 import type { Embedder } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
-import { asksForCurrent, findPeriod, type Period, spansOf, withoutPeriod } from "../text/periods.ts";
-import { parseQuery, type Query } from "../text/query.ts";
+import { type Period, spansOf } from "../text/periods.ts";
+import type { Query } from "../text/query.ts";
 import { type KeywordRequest, searchKeywords } from "./by-keyword.ts";
+import { foldCopies, laterVersionsFirst } from "./copies.ts";
 import type { Hit } from "./hit.ts";
 import { OptionalStages } from "./optional-stages.ts";
-import { aboutNow, answerForPeriodFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
+import { parseQuestion } from "./question.ts";
+import { answerForPeriodFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
 import { strengthen } from "./strength.ts";
+import type { Confidence } from "./weak.ts";
 
 export const MODES = ["auto", "keyword", "vector", "hybrid"] as const;
 export type Mode = (typeof MODES)[number];
@@ -17,6 +20,7 @@ const YEARS_BACK = 10;
 
 export interface SearchRequest {
   query: string;
+  also?: string[];
   filter: MemoryFilter;
   mode: Mode;
   limit: number;
@@ -27,6 +31,8 @@ export interface SearchRequest {
   /** Unset: in `auto` and `hybrid` mode, as the settings say. */
   rerank?: boolean;
   expand?: boolean;
+  /** One hit stands for its near-copies. */
+  folds?: boolean;
 }
 
 export interface Found {
@@ -34,6 +40,8 @@ export interface Found {
   hits: Hit[];
   mode: Exclude<Mode, "auto">;
   period: Period | undefined;
+  /** Undefined in a search by meaning alone. */
+  confidence?: Confidence;
   /** Why the search did less than it was asked to. */
   degraded: string | undefined;
 }
@@ -45,33 +53,31 @@ async function firstStage(
   mode: Mode,
   imagined: string | undefined,
   stages: OptionalStages,
-): Promise<Pick<Found, "hits" | "mode">> {
+): Promise<Pick<Found, "hits" | "mode" | "confidence">> {
   if (mode !== "keyword" && (embedder || mode !== "auto")) {
     const found = await stages.attempt(embedder, "embeddings.model", "Only keywords were searched", async (model) => {
       const { searchMeaning } = await import("./by-meaning.ts");
       return searchMeaning(context, model, { ...request, withKeywords: mode !== "vector", imagined });
     });
     if (found?.waiting) stages.notes.push(`Passages not embedded yet, which only keywords find: ${found.waiting}.`);
-    if (found) return { hits: found.hits, mode: mode === "vector" ? "vector" : "hybrid" };
+    if (found) return { ...found, mode: mode === "vector" ? "vector" : "hybrid" };
   }
-  return { hits: await searchKeywords(context, request), mode: "keyword" };
+  return { ...(await searchKeywords(context, request)), mode: "keyword" };
 }
 
 export async function findPassages(context: Context, asked: SearchRequest): Promise<Found> {
   const { config } = context;
   const { filter, limit, recency } = asked;
   const { embedder, reranker, llm } = providersOf(context);
-  const plain = parseQuery(asked.query);
-  const question = plain.talk ? parseQuery(plain.talk.latest) : plain;
-  const period = findPeriod(question.text, context.now(), config.time_zone);
-  // In a pasted text, "now" and "today" are not the asker's question.
-  const followsTime = recency === undefined && !question.isLong;
-  const isCurrent = followsTime && !period && asksForCurrent(question.text);
-  const query = isCurrent ? aboutNow(asked.query) : plain;
+  const question = parseQuestion(asked.query, asked.also ?? [], context.now(), config.time_zone);
+  const { plain, also, period } = question;
+  const timeless = recency === undefined ? question.timeless : undefined;
+  const query = timeless ? question.query : plain;
   const usesModels = asked.mode === "auto" || asked.mode === "hybrid";
   const reranks = asked.rerank ?? (usesModels && reranker !== undefined);
   const request: KeywordRequest = {
     query,
+    also,
     filter,
     leanings: {
       project: filter.project === undefined ? context.caller.place.project : undefined,
@@ -79,7 +85,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
     },
     limit: Math.max(limit, recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
     budget: recency || reranks ? undefined : asked.budget,
-    versionsBefore: isCurrent ? Number.POSITIVE_INFINITY : followsTime ? period?.to : undefined,
+    versionsBefore: timeless && (period?.to ?? Number.POSITIVE_INFINITY),
   };
 
   const stages = new OptionalStages(context);
@@ -87,7 +93,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   const imagined = expansion
     ? await stages.attempt(llm, "llm", "The query was not expanded", (model) => expansion.imagineAnswer(model, plain))
     : undefined;
-  let { hits, mode } = await firstStage(context, embedder, request, asked.mode, imagined, stages);
+  let { hits, mode, confidence } = await firstStage(context, embedder, request, asked.mode, imagined, stages);
   if (expansion && imagined && mode !== "vector") hits = await expansion.withImagined(context, request, hits, imagined);
   hits = await strengthen(context.db, hits);
   if (reranks) {
@@ -98,9 +104,9 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
       )) ?? hits;
   }
   if (recency) hits = weighByAge(hits, recency);
-  else if (isCurrent) hits = latestFirst(hits, plain.talk ? aboutNow(question.text) : query);
-  else if (period && followsTime) {
-    hits = answerForPeriodFirst(hits, parseQuery(withoutPeriod(question.text, period)), request.leanings.periods);
-  }
-  return { query, hits: hits.slice(0, limit), mode, period, degraded: stages.notes.join(" ") || undefined };
+  else if (timeless && period) hits = answerForPeriodFirst(hits, timeless, request.leanings.periods);
+  else if (timeless) hits = latestFirst(hits, timeless);
+  else if (recency === undefined && !period) hits = laterVersionsFirst(hits);
+  hits = asked.folds ? foldCopies(hits, limit) : hits.slice(0, limit);
+  return { query, hits, mode, period, confidence, degraded: stages.notes.join(" ") || undefined };
 }

@@ -1,38 +1,34 @@
 import { labelsOf } from "../keyword-index/build.ts";
+import type { PassageTable } from "../keyword-index/table.ts";
 import type { StoredPassage } from "../memories/passages.ts";
 import { normalise, scanTerms, sieveFor, type TermVisitor } from "../text/analyser.ts";
 import { holds, sequenceOf } from "../text/condition.ts";
 import { shortNounsIn } from "../text/nouns.ts";
 import type { Query } from "../text/query.ts";
-import { type ScoredTerm, saturation } from "./first-stage.ts";
-import { documentTuning, WEIGHTS } from "./weights.ts";
+import { averageLength, saturation } from "./first-stage.ts";
+import type { Match } from "./hit.ts";
+import { genreOf, sessionTraits } from "./sessions.ts";
+import { coverage, type Vocabulary } from "./vocabulary.ts";
+import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
 
-export interface TextScore {
-  terms: number;
-  sentence: number;
-  adjacency: number;
-  phraseBoost: number;
-  /** It shares a word with the query, or most of its characters, and not just a stray one. */
-  isEvidence: boolean;
-}
+/** A translation that is less sure than this does not by itself make a passage a result. */
+const SURE_TRANSLATION = 0.7;
 
-/** Scores passages on their text with the whole query, common terms included. */
-export class TextScorer {
+/** Measures the features that need a passage's text, with the whole query, common terms included. */
+export class TextReader {
   readonly #query: Query;
-  readonly #terms: ScoredTerm[];
-  readonly #averageLength: number;
-  readonly #indexes: Map<number, number>;
+  readonly #vocabulary: Vocabulary;
+  readonly #table: PassageTable;
   readonly #sieve: Uint8Array;
   readonly #characters: number;
   #shortNouns: Set<string> | undefined;
 
-  constructor(query: Query, terms: ScoredTerm[], averageLength: number) {
+  constructor(query: Query, vocabulary: Vocabulary, table: PassageTable) {
     this.#query = query;
-    this.#terms = terms;
-    this.#averageLength = averageLength;
-    this.#indexes = new Map(terms.map(({ term }, index) => [term, index]));
-    this.#sieve = sieveFor(terms);
-    this.#characters = terms.filter((term) => term.isContent && term.kind === "character").length;
+    this.#vocabulary = vocabulary;
+    this.#table = table;
+    this.#sieve = sieveFor(vocabulary.terms);
+    this.#characters = query.terms.filter((term) => term.isContent && term.kind === "character").length;
   }
 
   #sharesShortNoun(text: string): boolean {
@@ -41,55 +37,92 @@ export class TextScorer {
     return asked.size > 0 && shortNounsIn(text).some((noun) => asked.has(noun));
   }
 
-  /** Undefined when the passage fails the query's condition. */
-  score(passage: StoredPassage): TextScore | undefined {
-    const { condition, phrases } = this.#query;
-    const labels = labelsOf(passage);
-    let known: string | undefined;
-    const sequence = (): string => (known ??= `${sequenceOf(passage.text)}${sequenceOf(labels)}`);
-    if (condition && !holds(condition, sequence())) return undefined;
-
-    const terms = this.#terms;
-    const counts = terms.map(() => 0);
-    const seenIn = terms.map(() => -1);
-    const adjacent = terms.map(() => false);
+  #scan(text: string): { counts: number[]; sentence: number; adjacency: number } {
+    const { terms, places } = this.#vocabulary;
+    const counts = new Array<number>(terms.length).fill(0);
+    const seenIn = new Array<number>(terms.length).fill(-1);
+    const adjacent = new Set<number>();
     let current = 0;
     let sum = 0;
     let best = 0;
     let lastWord = -2;
     let lastEnd = 0;
     const visit: TermVisitor = (term, kind, start, end, sentence) => {
-      const index = this.#indexes.get(term);
+      const index = places.get(term);
       if (index === undefined) return;
       counts[index]! += 1;
       if (sentence !== current) sum = 0;
-      if (seenIn[index] !== sentence) sum += terms[index]!.value;
+      if (seenIn[index] !== sentence) sum += terms[index]!.overall * terms[index]!.rarity;
       current = seenIn[index] = sentence;
       if (sum > best) best = sum;
       if (kind !== "word") return;
-      if (index === lastWord + 1 && start - lastEnd === 1) adjacent[index] = true;
+      if (index === lastWord + 1 && start - lastEnd === 1) adjacent.add(index);
       lastWord = index;
       lastEnd = end;
     };
-    scanTerms(normalise(`${passage.text}\n${labels}`), visit, this.#sieve);
+    scanTerms(normalise(text), visit, this.#sieve);
+    const value = (index: number): number => (terms[index]!.weight || terms[index]!.also) * terms[index]!.rarity;
+    let adjacency = 0;
+    for (const index of adjacent) adjacency += Math.min(value(index), value(index - 1));
+    return { counts, sentence: best, adjacency };
+  }
 
-    const score = { terms: 0, sentence: 0, adjacency: 0, phraseBoost: 1, isEvidence: condition !== undefined };
-    const length = passage.text.length / this.#averageLength;
-    const tuning = passage.memory.conversation === null ? documentTuning(this.#query) : WEIGHTS.message;
+  /**
+   * Undefined when the passage fails the query's condition. It is evidence if it shares a word with the query, or most
+   * of its characters, and not just a stray one.
+   */
+  read(passage: StoredPassage): (Match & { isEvidence: boolean }) | undefined {
+    const { condition, phrases } = this.#query;
+    const { terms, places, concepts, units } = this.#vocabulary;
+    const table = this.#table;
+    const labels = labelsOf(passage);
+    let known: string | undefined;
+    const sequence = (): string => (known ??= `${sequenceOf(passage.text)}${sequenceOf(labels)}`);
+    if (condition && !holds(condition, sequence())) return undefined;
+
+    const { counts, sentence, adjacency } = this.#scan(`${passage.text}\n${labels}`);
+    const genre = genreOf(table, passage.num);
+    const tuning = genre === "document" ? documentTuning(this.#query) : TUNING.message;
+    const length = passage.text.length / averageLength(table, genre !== "document");
+    const features = { ...NO_FEATURES };
+    features.sentence = tuning.sentence * sentence;
+    features.adjacency = adjacency;
+    let isEvidence = condition !== undefined;
     let characters = 0;
     for (let index = 0; index < terms.length; index++) {
       if (counts[index] === 0) continue;
-      const { value, kind, isContent } = terms[index]!;
-      score.terms += value * saturation(counts[index]!, length, tuning);
-      if (adjacent[index]) score.adjacency += WEIGHTS.adjacency * Math.min(value, terms[index - 1]!.value);
-      if (isContent && kind === "character") characters += 1;
-      else if (isContent) score.isEvidence = true;
+      const { weight, also, rarity, kind, isContent } = terms[index]!;
+      const value = rarity * saturation(counts[index]!, length, tuning);
+      features.terms += weight * value;
+      features.also += also * value;
+      if (isContent && kind === "character") characters += weight > 0 ? 1 : 0;
+      else if (isContent) isEvidence = true;
     }
-    score.isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
-    score.sentence = tuning.sentence * best;
-    const isAbsent = (term: string): boolean => counts[this.#indexes.get(Number(term)) ?? -1] === 0;
+    const translated = concepts.map(({ own, meanings }) => {
+      if (own.every((index) => counts[index]! > 0)) return 1;
+      let [best, surest] = [0, 0];
+      for (const { terms: parts, value, likelihood } of meanings) {
+        let [found, least] = [0, Number.POSITIVE_INFINITY];
+        for (const index of parts)
+          if (counts[index]! > 0) [found, least] = [found + 1, Math.min(least, counts[index]!)];
+        if (found === 0) continue;
+        const share = (found / parts.length) ** 2;
+        best = Math.max(best, value * share * saturation(least, length, tuning));
+        surest = Math.max(surest, likelihood * share);
+      }
+      features.translated += best;
+      isEvidence ||= surest >= SURE_TRANSLATION;
+      return surest;
+    });
+    const held = { counts, concepts: translated };
+    isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
+    const isAbsent = (term: string): boolean => counts[places.get(Number(term)) ?? -1] === 0;
     if (phrases.some((phrase) => !phrase.trim().split(" ").some(isAbsent) && sequence().includes(phrase)))
-      score.phraseBoost = WEIGHTS.phrase;
-    return score;
+      features.phrase = 1;
+    if (genre === "session") {
+      Object.assign(features, sessionTraits(passage, table));
+      features.coverage = Math.max(...units.map((wording) => coverage(wording, held)));
+    }
+    return { genre, features, held, isEvidence };
   }
 }

@@ -5,7 +5,7 @@ const LONGEST_HEADING = 300;
 export interface Passage {
   start: number;
   end: number;
-  /** The headings above it and, inside a table, the table's header row. */
+  /** The headings above it and, inside a table, the table's header row. `CODE_BLOCK` in a message's long block of code. */
   heading: string | null;
   page: number | null;
 }
@@ -15,6 +15,7 @@ function cutQuality(text: string, at: number): number {
   const before = text[at - 1]!;
   const after = text[at]!;
   if (/[\udc00-\udfff]|\p{M}|\u200d/u.test(after) || before === "\u200d" || before === "\r") return 0;
+  if (before === "\n" && /^#{1,6} /.test(text.slice(at, at + 7))) return 7;
   if (before === "\n") return /\n\r?\n$/.test(text.slice(Math.max(0, at - 3), at)) ? 6 : 5;
   if ("」』”’）)\r\n".includes(after)) return 1;
   if ("。！？；".includes(before) || ("」』”）".includes(before) && "。！？".includes(text[at - 2] ?? " "))) return 4;
@@ -118,6 +119,50 @@ export function cutMarkdown(text: string): Passage[] {
     if (table && table.bodyStart <= passage.start) {
       passage.heading = passage.heading ? `${passage.heading} > ${table.header}` : table.header;
     }
+  }
+  return passages;
+}
+
+/** Stands for a heading, since the middle of a block shows no fence. */
+export const CODE_BLOCK = "```";
+/** A shorter block, such as a command, belongs to the sentence that introduces it. */
+const LONG_BLOCK = 200;
+
+/** The long fenced blocks of a text, each as its start and end. */
+function longBlocks(text: string): [number, number][] {
+  const blocks: [number, number][] = [];
+  let open: { start: number; mark: string; isMarkdown: boolean; isNested: boolean } | undefined;
+  for (const { 0: line, 1: mark = "", 2: language = "", index } of text.matchAll(
+    /^[ \t]*(`{3,}|~{3,})([^`\n]*)$[\r\n]*/gm,
+  )) {
+    if (!open) open = { start: index, mark, isMarkdown: /^(?:md|markdown)/.test(language), isNested: false };
+    else if (!mark.startsWith(open.mark)) continue;
+    // Agents quote Markdown files, fences and all, without a longer fence around them.
+    else if (language.trim() || open.isNested) open.isNested = open.isMarkdown && language.trim() !== "";
+    else {
+      if (index - open.start > LONG_BLOCK) blocks.push([open.start, index + line.length]);
+      open = undefined;
+    }
+  }
+  return blocks;
+}
+
+/** What an agent says stands apart from the files and logs that it quotes. A heading holds until the next of those. */
+export function cutMessage(text: string): Passage[] {
+  const passages: Passage[] = [];
+  let start = 0;
+  for (const [blockStart, blockEnd] of [...longBlocks(text), [text.length, text.length] as const]) {
+    const first = passages.length;
+    cutSpan(text, { start, end: blockStart, heading: null, page: null }, passages);
+    let heading: string | null = null;
+    for (const passage of passages.slice(first)) {
+      const piece = text.slice(passage.start, passage.end);
+      if (!piece.startsWith("#")) passage.heading = heading;
+      const last = piece.match(/(?<=^#{1,6} )\S.*/gm)?.at(-1);
+      if (last) heading = shorten(last.trim());
+    }
+    cutSpan(text, { start: blockStart, end: blockEnd, heading: CODE_BLOCK, page: null }, passages);
+    start = blockEnd;
   }
   return passages;
 }

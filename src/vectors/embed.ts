@@ -7,8 +7,17 @@ import { EVERYTHING } from "../records/visibility.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { withLease } from "../runtime/jobs.ts";
 import { claimSpace, isSameModel, otherModel } from "./space.ts";
-import { findSpace, type Outcome, refusedPassages, restamp, type Space, saveVectors, unembedded } from "./sql.ts";
-import { embeddedText } from "./text.ts";
+import {
+  findSpace,
+  newestUnembedded,
+  type Outcome,
+  refusedPassages,
+  restamp,
+  type Space,
+  saveVectors,
+  untriedAmong,
+} from "./sql.ts";
+import { embeddedText, isWorthEmbedding } from "./text.ts";
 import { fillPgvector, updateGraph, type Watch } from "./upkeep.ts";
 
 export const EMBED_JOB = "embeddings";
@@ -16,6 +25,8 @@ export const EMBED_JOB = "embeddings";
 export const SMALL_BACKLOG = 32;
 
 const BATCH = 64;
+/** After this many, the backlog is listed again, so that what was stored meanwhile comes first. */
+const ROUND = 100 * BATCH;
 /** A holder of the job that shows no progress for this long may be dead, and its lease has long to run. */
 const PATIENCE_MS = 6_000;
 const POLL_MS = 200;
@@ -28,7 +39,7 @@ export interface EmbedOptions extends Watch, CallOptions {
 
 export async function countBacklog({ db }: Runtime, embedder: Embedder): Promise<number> {
   const space = await findSpace(db);
-  return countPassages(db, space?.model === embedder.id ? space.last + 1 : 0);
+  return space?.model === embedder.id ? (await countPassages(db, space.last + 1)) - space.beyond : countPassages(db);
 }
 
 export function downloadProgress({ progress }: Watch): OnDownload {
@@ -44,26 +55,32 @@ async function embedBatch(
   space: Space,
   nums: number[],
   options: CallOptions,
+  known = new Map<string, Float32Array | Refusal>(),
 ): Promise<void> {
   const passages = (await fetchPassages(db, EVERYTHING, { states: ANY_STATE }, nums)).sort((a, b) => a.num - b.num);
-  const answers = await embedder.passages(passages.map(embeddedText), options);
-  const outcomes = answers.map((answer, index): Outcome => {
-    const passage = passages[index]!.num;
-    if (answer instanceof Refusal) return { passage, refusal: answer.message };
+  const texts = passages.map((passage) => (isWorthEmbedding(passage) ? embeddedText(passage) : undefined));
+  // Agents repeat themselves, and a text is embedded once.
+  const fresh = [...new Set(texts.flatMap((text) => (text === undefined || known.has(text) ? [] : text)))];
+  const answers = fresh.length > 0 ? await embedder.passages(fresh, options) : [];
+  for (const [index, answer] of answers.entries()) known.set(fresh[index]!, answer);
+  const outcomes = passages.map(({ num: passage }, index): Outcome => {
+    const text = texts[index];
+    const answer = text === undefined ? undefined : known.get(text);
+    if (!answer || answer instanceof Refusal) return { passage, refusal: answer?.message };
     if (answer.length !== space.dimensions) throw otherModel(space);
     return { passage, vector: answer };
   });
   // If the model has begun to refuse everything, this throws and the batch stays in the backlog.
-  if (answers.every((answer) => answer instanceof Refusal)) await isSameModel(embedder, space, options);
+  if (answers.length > 0 && answers.every((answer) => answer instanceof Refusal))
+    await isSameModel(embedder, space, options);
   await db.write(async (tx) => {
     const current = (await findSpace(tx))!;
     if (current.model !== space.model || current.decoys[0] !== space.decoys[0]) throw otherModel(current);
-    const isGapless = nums[0]! <= current.last || (await unembedded(tx, current.last, 1))[0] === nums[0];
-    if (isGapless) await saveVectors(tx, outcomes);
+    await saveVectors(tx, outcomes);
   });
 }
 
-/** Embeds the passages that have no vector, oldest first. It can be cut short, and run by two processes at once. */
+/** Embeds the passages that have no vector, newest first. It can be cut short, and run by two processes at once. */
 export async function embedBacklog(runtime: Runtime, embedder: Embedder, options: EmbedOptions = {}): Promise<void> {
   const { db } = runtime;
   const { progress } = options;
@@ -77,11 +94,16 @@ export async function embedBacklog(runtime: Runtime, embedder: Embedder, options
   }
   const total = await countBacklog(runtime, embedder);
   for (let done = 0; ; ) {
-    const nums = await unembedded(db, (await findSpace(db))!.last, BATCH);
-    if (nums.length === 0) return;
-    await embedBatch(runtime, embedder, space, nums, options);
-    done += nums.length;
-    progress?.({ unit: "passages embedded", done, total: Math.max(done, total) });
+    const round = await newestUnembedded(db, options.hurried ? BATCH : ROUND);
+    if (round.length === 0) return;
+    const known = new Map<string, Float32Array | Refusal>();
+    for (let from = 0; from < round.length; from += BATCH) {
+      options.signal?.throwIfAborted();
+      const batch = round.slice(from, from + BATCH);
+      await embedBatch(runtime, embedder, space, await untriedAmong(db, batch), options, known);
+      done += batch.length;
+      progress?.({ unit: "passages embedded", done, total: Math.max(done, total) });
+    }
     // An import may be adding passages faster than this embeds them.
     if (options.hurried) return;
   }

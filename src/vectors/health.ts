@@ -4,7 +4,7 @@ import type { Context } from "../runtime/context.ts";
 import { findJob } from "../runtime/leases.ts";
 import { countBacklog, EMBED_JOB, type EmbedOptions, embedNow, SMALL_BACKLOG } from "./embed.ts";
 import { otherModel } from "./space.ts";
-import { countRefusals, findSpace, listRefusals } from "./sql.ts";
+import { countRefusals, findSpace, hasVectors, listRefusals } from "./sql.ts";
 
 const REFUSALS_LISTED = 5;
 
@@ -34,7 +34,7 @@ export async function embeddingHealth(context: Context): Promise<EmbeddingHealth
   const problems = (await listRefusals(db, caller, REFUSALS_LISTED)).map(
     ({ id, reason }) => `Part of ${id} has no vector, so only keywords find it. ${reason}`,
   );
-  if (space && space.last > 0 && space.model !== embedder.id) {
+  if (hasVectors(space) && space.model !== embedder.id) {
     const { message, next } = otherModel(space);
     problems.unshift(`${message} ${next}`);
   } else if (outage) problems.unshift(outage);

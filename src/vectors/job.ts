@@ -1,7 +1,7 @@
 import { providersOf } from "../providers/service.ts";
 import type { Job } from "../runtime/jobs.ts";
 import { EMBED_JOB, embedBacklog } from "./embed.ts";
-import { findSpace, unembedded } from "./sql.ts";
+import { findSpace, hasVectors, unembedded } from "./sql.ts";
 import { isGraphDue, updateGraph } from "./upkeep.ts";
 
 export const embedJob: Job = {
@@ -10,8 +10,8 @@ export const embedJob: Job = {
   every: (config) => (config.embeddings.model ? 1_000 : undefined),
   async hasWork(runtime) {
     const space = await findSpace(runtime.db);
-    if (space && space.last > 0 && space.model !== providersOf(runtime).embedder?.id) return false;
-    return (await unembedded(runtime.db, space?.last ?? 0, 1)).length > 0 || (!!space && isGraphDue(runtime, space));
+    if (hasVectors(space) && space.model !== providersOf(runtime).embedder?.id) return false;
+    return (await unembedded(runtime.db, 1)).length > 0 || (!!space && isGraphDue(runtime, space));
   },
   async run(runtime, { signal }) {
     await embedBacklog(runtime, providersOf(runtime).embedder!, { signal });

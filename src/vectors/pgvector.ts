@@ -50,7 +50,7 @@ export async function removeFromPgvector(tx: Db, passages: number[]): Promise<vo
 export function missingFromPgvector(db: Db): Promise<number[]> {
   return column(
     db,
-    sql`select passage from vectors v where refusal is null
+    sql`select passage from vectors v where vector is not null
       and not exists (select 1 from ${TABLE} i where i.passage = v.passage) order by passage`,
   );
 }

@@ -5,7 +5,7 @@ import { type Context, defineService, type Runtime } from "../runtime/context.ts
 import { Graph, newestGraphFile } from "./graph.ts";
 import { hasPgvectorTable, nearestAmongInPgvector, nearestInPgvector } from "./pgvector.ts";
 import { Nearest, type Neighbour } from "./similarity.ts";
-import { type Space, type StoredVector, vectorsAfter, vectorsOf } from "./sql.ts";
+import { embeddedAfter, type Space, type StoredVector, vectorsOf } from "./sql.ts";
 
 /** An index ranks on rounded numbers, so a few more are taken from it and scored exactly. */
 const SPARE = 10;
@@ -21,7 +21,7 @@ export class VectorIndex {
   readonly #inPgvector: boolean;
   readonly #recent = new Map<number, Float32Array>();
   #last: number;
-  #sampledAt = 0;
+  #state = "";
   /** Spread over the store, to learn how similar to a query an unrelated passage is. */
   sample: StoredVector[] = [];
 
@@ -37,15 +37,20 @@ export class VectorIndex {
     return this.#inPgvector ? "pgvector" : this.#graph ? "hnsw" : "exact";
   }
 
-  async catchUp(last: number): Promise<void> {
-    if (this.#sampledAt === last) return;
-    for await (const page of this.#inPgvector ? [] : vectorsAfter(this.#runtime.db, this.#last)) {
-      for (const { passage, vector } of page) this.#recent.set(passage, vector);
-      this.#last = page.at(-1)!.passage;
+  async catchUp({ last, beyond }: Space): Promise<void> {
+    if (this.#state === `${last} ${beyond}`) return;
+    const { db } = this.#runtime;
+    const added = this.#inPgvector ? [] : (await embeddedAfter(db, this.#last)).filter((num) => !this.#recent.has(num));
+    for (let from = 0; from < added.length; from += PAGE) {
+      for (const { passage, vector } of await vectorsOf(db, added.slice(from, from + PAGE)))
+        this.#recent.set(passage, vector);
     }
-    const spread = Array.from({ length: SAMPLE }, (_, i) => Math.ceil(((i + 1) * last) / SAMPLE));
+    this.#last = Math.max(this.#last, last);
+    const held = this.kind === "exact" ? [...this.#recent.keys()].sort((a, b) => a - b) : undefined;
+    const places = Array.from({ length: SAMPLE }, (_, i) => Math.ceil(((i + 1) * (held?.length ?? last)) / SAMPLE));
+    const spread = held ? places.flatMap((place) => held[place - 1] ?? []) : places;
     this.sample = await this.vectorsOf([...new Set(spread)]);
-    this.#sampledAt = last;
+    this.#state = `${last} ${beyond}`;
   }
 
   async vectorsOf(passages: number[]): Promise<StoredVector[]> {
@@ -113,7 +118,8 @@ class VectorReader {
     this.#runtime = runtime;
   }
 
-  async #refresh({ stamp, dimensions, last }: Space): Promise<VectorIndex> {
+  async #refresh(space: Space): Promise<VectorIndex> {
+    const { stamp, dimensions, last } = space;
     const { config, db } = this.#runtime;
     const inPgvector = await hasPgvectorTable(db);
     const newest = inPgvector || last < config.embeddings.index_from ? undefined : newestGraphFile(config.home, stamp);
@@ -124,7 +130,7 @@ class VectorReader {
       index = new VectorIndex(this.#runtime, stamp, file && (await Graph.open(file, dimensions, "view")), inPgvector);
       this.#path = file?.path;
     }
-    await index.catchUp(last);
+    await index.catchUp(space);
     this.#index = index;
     clearTimeout(this.#idle);
     this.#idle = setTimeout(() => this.release(), config.models.idle_seconds * 1000).unref();

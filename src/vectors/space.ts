@@ -3,7 +3,7 @@ import { type CallOptions, type Embedder, Refusal } from "../providers/types.ts"
 import type { Runtime } from "../runtime/context.ts";
 import { removeGraphFiles } from "./graph.ts";
 import { dot } from "./similarity.ts";
-import { findSpace, replaceSpace, type Space } from "./sql.ts";
+import { findSpace, hasVectors, replaceSpace, type Space } from "./sql.ts";
 
 /**
  * Texts about nothing. Models differ in how similar they find unrelated texts, so no fixed threshold suits them all;
@@ -54,7 +54,7 @@ export async function claimSpace(
   const held = await findSpace(db);
   if (held && replace !== "any") {
     if (await isSameModel(embedder, held, options)) return held;
-    if (!replace && held.last > 0) throw otherModel(held);
+    if (!replace && hasVectors(held)) throw otherModel(held);
   }
   const decoys = await embedAll(embedder, DECOYS, options);
   const joined = Float32Array.from(decoys.flatMap((vector) => [...vector]));

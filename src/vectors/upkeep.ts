@@ -4,7 +4,7 @@ import { countPassages } from "../memories/passages.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { canBuildGraphs, Graph, newestGraphFile, removeGraphFiles } from "./graph.ts";
 import { addToPgvector, createPgvectorTable, hasPgvectorTable, missingFromPgvector } from "./pgvector.ts";
-import { findSpace, type Space, vectorsAfter, vectorsOf } from "./sql.ts";
+import { findSpace, type Space, vectorsBetween, vectorsOf } from "./sql.ts";
 
 /** Vectors newer than the index are scanned exactly, until they are this share of `index_from`. */
 const UNINDEXED_SHARE = 0.25;
@@ -38,7 +38,7 @@ async function extendGraph(
     if ((await findSpace(db))?.stamp !== space.stamp) removeGraphFiles(home);
   };
   let done = 0;
-  for await (const page of vectorsAfter(db, graph.last, STEP)) {
+  for await (const page of vectorsBetween(db, graph.last, space.last, STEP)) {
     graph.add(page);
     done += page.length;
     progress?.({ unit: "vectors indexed", done, total });

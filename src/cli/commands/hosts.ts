@@ -31,11 +31,9 @@ const setup = defineCommand({
   commands: [{ path: "setup", args: ["host"] }],
   async run(input, { connection, progress }) {
     const { setup } = await import("../../capture/setup.ts");
-    return setup(connection.config, input, {
-      directory: process.cwd(),
-      progress,
-      ask: process.stdin.isTTY ? ask : undefined,
-    });
+    const { offerEmbeddings } = await import("../../capture/setup-embeddings.ts");
+    const user = { directory: process.cwd(), progress, ask: process.stdin.isTTY ? ask : undefined };
+    return offerEmbeddings(connection.config, input, user, await setup(connection.config, input, user));
   },
   render({ changes, applied, backfilled, notes }, _view, input) {
     const { yes, dry_run } = input();
