@@ -14,6 +14,7 @@ export interface Question {
 
 /** The contents of one store, and the questions put to it. */
 export interface Haystack {
+  id?: string;
   documents?: { id: string; title?: string; text: string }[];
   conversations?: { id: string; time: string; messages: { id: string; speaker: string; text: string }[] }[];
   queries: Question[];

@@ -115,10 +115,18 @@ async function drainHost(config: Config, host: Host, taken: Taken[], drained: Dr
 }
 
 /** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
-function isWanted(config: Config, { entry, time }: Taken, sources: Source[]): boolean {
+function isWanted(config: Config, { entry, time }: Pick<Taken, "entry" | "time">, sources: Source[]): boolean {
   const { folders = [], transcript } = entry!;
   if (isPaused(config, time) || folders.some((folder) => isExcluded(config, folder))) return false;
   return !transcript || !existsSync(transcript) || isHistory(transcript, sources);
+}
+
+/** Reads one conversation at once, and leaves the spool as it is. */
+export async function captureNow(config: Config, item: { entry: SpoolEntry; time: number }): Promise<void> {
+  if (isPaused(config, Date.now()) || !isWanted(config, item, await historySources())) return;
+  const { host, agent, conversation = "" } = item.entry;
+  const paths = pathsOf(item.entry);
+  if (paths.length > 0) await capture(config, agent, paths, await ADAPTERS[host].part?.([conversation]));
 }
 
 async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {

@@ -48,6 +48,8 @@ async function handle(event: HookEvent, home: string, environment: Environment):
     ? 2 * spool.count(entry) >= (await hookSettings(home, environment)).every
     : name !== "SessionStart" || existsSync(entry.transcript ?? "");
   if (due) spool.add(entry);
+  if (prompted) spool.beginTurn(entry);
+  else if (name === "Stop" || name === "SessionEnd") spool.endTurn(entry);
   try {
     if (prompted || event.isStart) await answer(event, spool, home, environment);
   } finally {

@@ -7,6 +7,7 @@ import type { Environment } from "../runtime/settings.ts";
 import { inert, quote } from "../text/inert.ts";
 import { parseQuery } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
+import { catchUp } from "./catch-up.ts";
 import type { HookEvent } from "./event.ts";
 
 /** Claude Code and Codex move anything longer to a file. */
@@ -69,6 +70,7 @@ function framed(text: string): string {
 export async function injection(event: HookEvent, environment: Environment): Promise<string> {
   // Someone is waiting, so a server that is away gets no second try.
   const config = { ...(await loadConfig(environment)), agent: event.entry.agent, url_retry_seconds: 0 };
+  if (event.isStart && event.name !== "SubagentStart") await catchUp(config, event);
   const connection = connect(config, { directory: event.directory ?? process.cwd() });
   const work = (event.isStart ? wakeUp(connection, event) : recall(connection, event)).finally(connection.close);
   const late = new Promise<never>((_, reject) => {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import {
   appendFileSync,
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -10,7 +11,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Host } from "../hosts/names.ts";
 import { isHost } from "../hosts/names.ts";
 import type { Environment } from "../runtime/settings.ts";
@@ -76,10 +77,12 @@ function entryOf(value: unknown): SpoolEntry | undefined {
 export class Spool {
   readonly folder: string;
   readonly #lock: string;
+  readonly #turns: string;
 
   constructor(home: string) {
     this.folder = join(home, "spool");
     this.#lock = join(this.folder, "lock");
+    this.#turns = join(home, "hosts", "turns");
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
 
@@ -104,6 +107,38 @@ export class Spool {
   count(entry: SpoolEntry): number {
     appendFileSync(this.#path(entry, "count"), ".", { mode: 0o600 });
     return statSync(this.#path(entry, "count")).size;
+  }
+
+  #turnPath(entry: SpoolEntry): string {
+    return join(this.#turns, basename(this.#path(entry, "json")));
+  }
+
+  #openTurns(): string[] {
+    return existsSync(this.#turns) ? readdirSync(this.#turns).map((name) => join(this.#turns, name)) : [];
+  }
+
+  beginTurn(entry: SpoolEntry): void {
+    mkdirSync(this.#turns, { recursive: true, mode: 0o700 });
+    writeFileSync(this.#turnPath(entry), JSON.stringify(entry), { mode: 0o600 });
+  }
+
+  endTurn(entry: SpoolEntry): void {
+    rmSync(this.#turnPath(entry), { force: true });
+  }
+
+  /** The conversations that are in mid-turn or await capture, latest first. Nothing is taken. */
+  unread(): { entry: SpoolEntry; time: number }[] {
+    return [...this.#openTurns(), ...this.#named(/\.(?:json|taken)$/)]
+      .flatMap((path) => {
+        try {
+          const entry = entryOf(tryJson(readFileSync(path, "utf8")));
+          return entry ? { entry, time: statSync(path).mtimeMs } : [];
+        } catch {
+          // The import has just finished with it.
+          return [];
+        }
+      })
+      .sort((a, b) => b.time - a.time);
   }
 
   /** Of the hooks that get one event, as the plugin's and setup's both do, only the first to claim it answers. */
@@ -143,7 +178,7 @@ export class Spool {
 
   /** Removes what hooks that were killed left behind. */
   sweep(before: number): void {
-    removeOlder(this.#named(/\.(?:count|tmp|refused)$/), before);
+    removeOlder([...this.#named(/\.(?:count|tmp|refused)$/), ...this.#openTurns()], before);
   }
 
   /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */

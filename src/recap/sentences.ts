@@ -21,11 +21,11 @@ const HEADING = /^\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,80})\*\*[:：]?)\s*$/;
 /** Some hosts show the titles of a model's thoughts, in bold and with nothing between them. */
 const THOUGHTS = /\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*(?=\*\*|\S|\s*$)(?![:：])/g;
 const SENTENCE_END =
-  /(?<=[。！？])(?![」』）)”])\s*|(?<=[^\d\s.][.!?])\s+(?![a-z])|(?<=：)\s+|(?<=:)\s+(?=(?:Now|Let|I)\b)/;
+  /(?<=[。！？])(?![」』）)”])\s*|(?<=[^\d\s.][.!?])\s+(?![a-z])|(?<= [a-z]{1,20} [a-z]{1,20}\.)(?=[A-Z][a-z]+(?: |$))|(?<=：)\s+|(?<=:)\s+(?=(?:Now|Let|I)\b)/;
 
 const INTENT = new RegExp(
   [
-    String.raw`\b(?:let me(?! know)|let['’]s|I['’]ll|I will|I['’]m going to|I(?: also)? need to|I should|now,? (?:I|we) (?:can|need))\b`,
+    String.raw`\b(?:let me(?! know)|let['’]s|I['’]ll|I will|I['’]m going to|I(?: also)? need to|I should|I want to|I['’]m (?:\w+ly )?(?!done|seeing|getting)\w+ing|now,? (?:I|we) (?:can|need))\b`,
     "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在)",
     "ましょう|てみます|ていきます|(?:確認|修正|追加|実装|更新|作成|実行|調査|変更)します",
     "겠습니다|볼게요",
@@ -58,14 +58,27 @@ function plain(line: string): string {
   return oneLine(line.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)/g, "$1").replace(/\*\*/g, ""));
 }
 
+/** A long request often comes to its point last. */
+function bothEnds(text: string, tokens: number): string {
+  if (countTokens(text) <= tokens) return text;
+  const clauses = text.split(/(?<=[。！？，]|[.!?,] )/);
+  let from = clauses.length;
+  while (from > 1 && countTokens(clauses.slice(from - 1).join("")) <= tokens / 3) from--;
+  const end = clauses.slice(from).join("");
+  return `${shorten(text, tokens - countTokens(end))} ${end}`.trim();
+}
+
 /** What a user typed around the code and logs that they pasted or, with nothing around it, the paste. */
 export function typedPart(text: string, tokens: number): string {
   const typed = plain(ends(text.replace(FENCED, "\n")));
   const pasted = (text.match(FENCED) ?? []).join("\n").replace(/^(?:`{3,}|~{3,}).*$/gm, "");
   // "What is this?" says little without the error that it points at.
-  if (countTokens(typed) > tokens / 3 || !pasted.trim()) return shorten(typed, tokens);
+  if (countTokens(typed) > tokens / 2 || !pasted.trim()) return bothEnds(typed, tokens);
   const lines = ends(pasted).split("\n");
-  const telling = lines.find((line) => /error|fail|exception|cannot|panic/i.test(line)) ?? lines.join(" ");
+  const telling =
+    lines.find((line) => /error\b|exception|cannot|panic/i.test(line)) ??
+    lines.find((line) => /fail/i.test(line)) ??
+    lines.join(" ");
   return shorten(`${typed} ${oneLine(telling)}`.trim(), tokens);
 }
 

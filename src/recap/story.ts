@@ -29,9 +29,9 @@ export interface Story {
   next: string[];
 }
 
-const FIRST_REQUEST_TOKENS = 90;
-const LATER_REQUEST_TOKENS = 45;
-const OUTCOME_TOKENS = 140;
+const FIRST_REQUEST_TOKENS = 110;
+const LATER_REQUEST_TOKENS = 60;
+const OUTCOME_TOKENS = 170;
 /** Less than this, amid announcements of steps, is a remark on the way and no report. */
 const REPORT_TOKENS = 30;
 const TURNS_SEARCHED = 3;
@@ -95,7 +95,7 @@ function joined(sentences: Sentence[], tokens: number): string {
   const closed = sentences.map(({ text, role }, at) =>
     at === sentences.length - 1 || /[.!?:;。！？：；]$/.test(text) ? text : `${text}${role === "heading" ? ":" : ";"}`,
   );
-  return shorten(closed.join(" "), tokens);
+  return shorten(closed.join(" ").replace(/(?<=[。！？：；]) /g, ""), tokens);
 }
 
 interface Answer {
@@ -106,28 +106,35 @@ interface Answer {
   next: string[];
 }
 
-function answerOf({ replies }: Turn): Answer {
+function answerOf(turn: Turn): Answer {
+  const { replies } = turn;
+  const final = replies.at(-1)!;
+  // Where the host recorded the tools, narration comes before their calls, and a reply after the last is all report.
+  const hasReported =
+    messagesIn([turn]).some(({ work }) => work?.until) &&
+    !final.work?.until &&
+    !/[:：]\s*$/.test(final.text.slice(-20));
   const sentences = replies.slice(-8).flatMap(({ text, id }) => sentencesOf(text, id));
   const stretches: Sentence[][] = [[]];
   let underWay: Sentence[] = [];
   for (const [at, sentence] of sentences.entries()) {
     const before = sentences[at - 1];
-    if (sentence.role === "intent" || before?.source !== sentence.source) stretches.push([]);
     // "Say which, and I'll do it" is part of the offer.
     if (sentence.role === "intent" && before?.role === "offer") sentence.role = "offer";
+    if (sentence.role === "intent" && hasReported && sentence.source === final.id) sentence.role = "statement";
+    if (sentence.role === "intent" || before?.source !== sentence.source) stretches.push([]);
     if (sentence.role === "intent") underWay.push(sentence);
     else underWay = [];
     if (sentence.role === "statement" || sentence.role === "heading") stretches.at(-1)!.push(sentence);
   }
   const stated = stretches.filter((stretch) => stretch.some(({ role }) => role === "statement"));
-  const last = stated.at(-1) ?? [];
-  const fuller = stated.findLast((stretch) => tokensOf(stretch) >= REPORT_TOKENS) ?? last;
-  const final = replies.at(-1)?.id;
-  const next = sentences.filter(({ role, source }) => role === "next" && source === final).map(({ text }) => text);
-  const report =
-    fuller === last
-      ? last
-      : [{ ...last[0]!, text: joined(fuller, OUTCOME_TOKENS - 2 * REPORT_TOKENS), source: fuller[0]!.source }, ...last];
+  let report = stated.pop() ?? [];
+  for (const stretch of stated.slice(-2).reverse()) {
+    if (tokensOf(report) >= REPORT_TOKENS) break;
+    const text = joined(stretch, OUTCOME_TOKENS / 2);
+    report = [{ text, role: "statement", source: stretch[0]!.source }, ...report];
+  }
+  const next = sentences.filter(({ role, source }) => role === "next" && source === final.id).map(({ text }) => text);
   // A reply of offers or questions alone is still what came of it.
   const rest = sentences.filter(({ role }) => role === "offer");
   return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay, next };
