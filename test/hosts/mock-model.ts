@@ -87,7 +87,7 @@ function messageEvents(call, reply) {
 const PROTOCOLS = { completions: chatEvents, responses: responseEvents, messages: messageEvents };
 
 /** A streaming model on loopback. It refuses all else, so a host that uses it as its proxy reaches nothing. */
-export async function mockModel(replyTo = (_body) => REPLY) {
+export async function mockModel(replyTo = (_body) => REPLY, callFor = (_body) => undefined) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = await text(request);
@@ -95,7 +95,7 @@ export async function mockModel(replyTo = (_body) => REPLY) {
     if (!eventsOf) return response.writeHead(404).end();
     requests.push(JSON.parse(body));
     const asked = requests.at(-1);
-    const call = scriptedCall(asked) ?? (await toolCall(asked));
+    const call = callFor(asked) ?? scriptedCall(asked) ?? (await toolCall(asked));
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of eventsOf(call, replyTo(asked), requests.length)) {
       if (eventsOf === messageEvents) response.write(`event: ${event.type}\n`);

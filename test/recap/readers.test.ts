@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { codexLine, dshEvent, dshHeader, opencodeDatabase } from "../sources/history-samples.ts";
-import { folder, git, jsonLines, repository } from "../support/folders.ts";
+import { folder, git, jsonLines, repository, writeFiles } from "../support/folders.ts";
 import { sqliteLeg } from "../support/legs.ts";
 import { mine, recaps } from "./support.ts";
 
@@ -79,4 +81,11 @@ it("reads DSH's events, and asks git which branch was checked out then", async (
   expect(await recapsOf(path)).toMatchObject([{ ...WORK, branch: "tax" }]);
   const before = log({ ...dshHeader, cwd: root }, dshEvent(1, "user", "Add tax", { time: Date.UTC(2020, 0) }));
   expect(await recapsOf(before)).toMatchObject([{ branch: null }]);
+});
+
+it("tells the conversations in a store of release 0.1.0", async () => {
+  const store = await sqliteLeg.create();
+  const released = readFileSync(new URL("../fixtures/releases/0.1.0/haima.db.gz", import.meta.url));
+  writeFiles(store.home, { "haima.db": gunzipSync(released) });
+  expect(await recaps(await store.open())).toMatchObject([{ asked: expect.stringContaining("배포"), files: [] }]);
 });
