@@ -5,7 +5,7 @@ import { cruise } from "dependency-cruiser";
 const FOLDERS = `cli.ts cli http mcp compat capture index.ts client app
   health settings tokens sync exchange backup sleep mining wake-up drift notes library search usage recap
   vault tasks agents facts links vectors memories keyword-index projects records
-  hosts sources providers runtime db text base`.split(/\s+/);
+  hosts sources providers runtime db language text base`.split(/\s+/);
 
 const pathOf = (names) => `^src/(${names.join("|").replaceAll(".", "\\.")})(/|$)`;
 const rule = (name, from, to) => ({ name, severity: "error", from, to });

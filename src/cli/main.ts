@@ -10,6 +10,7 @@ import { loadConfig } from "../runtime/config.ts";
 import { inputFor } from "../runtime/operation.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { oneLine } from "../text/inert.ts";
+import { reportsFindings, sayLines, speaker } from "./language.ts";
 import { createProgram, type Target } from "./program.ts";
 import { emphasise, paint, progressLine } from "./terminal.ts";
 
@@ -24,6 +25,7 @@ async function execute(
   input: Record<string, unknown>,
   environment: Environment,
   asJson: boolean,
+  isFindings: boolean,
 ): Promise<void> {
   if (input.text === "-") input.text = await readAll(process.stdin);
   const config = await loadConfig(environment);
@@ -36,8 +38,13 @@ async function execute(
     progress.clear();
     if (output === undefined) return;
     const view = { timeZone: config.time_zone, isShell: true, emphasise };
-    if (asJson) printJson(output);
-    else process.stdout.write(`${paint(renderResult(target.described, output, input, view), environment)}\n`);
+    if (asJson) {
+      printJson(output);
+    } else {
+      const text = renderResult(target.described, output, input, view);
+      const said = isFindings ? sayLines(await speaker(environment, config.language), text) : text;
+      process.stdout.write(`${paint(said, environment)}\n`);
+    }
     if (!target.name && target.described.hasFailed?.(output)) process.exitCode = 1;
     // The reply came first. No background process may be running to make the vector.
     if (target.name === "remember" && config.embeddings.model && !config.url) {
@@ -64,7 +71,7 @@ export async function main(givenArgs: string[], givenEnvironment: Environment): 
   try {
     const { args, environment } = translateCommandLine(givenArgs, givenEnvironment);
     await createProgram(await targetsFor(args[0]), (target, input) =>
-      execute(target, input, environment, asJson),
+      execute(target, input, environment, asJson, reportsFindings(args[0])),
     ).parseAsync(args, {
       from: "user",
     });
@@ -80,6 +87,9 @@ export async function main(givenArgs: string[], givenEnvironment: Environment): 
           )
         : asHaimaError(thrown);
     if (asJson) printJson({ error: error.toJSON() });
-    process.stderr.write(`haima: ${renderError(error)}\n`);
+    // The settings may be what is at fault.
+    const config = await loadConfig(givenEnvironment).catch(() => undefined);
+    const say = await speaker(asJson ? {} : givenEnvironment, asJson ? "en" : config?.language);
+    process.stderr.write(`haima: ${renderError(new HaimaError(error.code, say(error.message), say(error.next)))}\n`);
   }
 }

@@ -5,12 +5,15 @@ import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { HaimaError } from "../base/errors.ts";
 import { doctor } from "../capture/doctor.ts";
+import type { Catalogue, Language } from "../language/translate.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { Env } from "./env.ts";
 import { allowedOrigins } from "./sites.ts";
 
 const FOLDER = join(dirname(createRequire(import.meta.url).resolve("haima/package.json")), "dist", "panel");
+
+const catalogues: Partial<Record<Language, Promise<Catalogue>>> = {};
 
 function policy(config: Config): string {
   return [
@@ -32,6 +35,12 @@ export async function servePanel(c: Context, config: Config): Promise<Response> 
   const missing = (): never => {
     throw new HaimaError("NOT_FOUND", "The panel has no such file.", "Reload it; in a checkout, run `npm run build`.");
   };
+  const language = /^(zh-Han[st])\.json$/.exec(asset ?? "")?.[1] as "zh-Hans" | "zh-Hant" | undefined;
+  if (language) {
+    const { catalogueIn } = await import("../language/catalogue.ts");
+    catalogues[language] ??= catalogueIn(language);
+    return c.json(await catalogues[language]);
+  }
   if (asset !== undefined && !/^\w[\w.-]*$/.test(asset)) missing();
   return c.body(await readFile(join(FOLDER, name), "utf8").catch(missing), 200, {
     "Content-Type": getMimeType(name) ?? "text/plain",

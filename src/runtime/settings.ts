@@ -33,6 +33,11 @@ export const Settings = z.strictObject({
     .default("local")
     .describe("For dates written without a zone, and dates shown.")
     .meta({ env: ["HAIMA_TIME_ZONE"] }),
+  language: z
+    .enum(["auto", "en", "zh-Hant", "zh-Hans"])
+    .default("auto")
+    .describe("Of the command line's errors and findings. `auto` follows LANG.")
+    .meta({ env: ["HAIMA_LANGUAGE"] }),
   database_url: z
     .string()
     .optional()
