@@ -1,43 +1,64 @@
 import { useEffect, useState } from "preact/hooks";
-import type { ErrorBody } from "#server/model/errors";
-import type { InputOf, OperationName, OutputOf } from "#server/operations/index";
+import type { InputOf, OperationName, OutputOf } from "#server/app/operations";
+import type { ErrorBody } from "#server/base/errors";
 import { Cell, useCell } from "./cell.ts";
-import { t } from "./language.ts";
 
 export type { InputOf, OutputOf };
 export type Failure = ErrorBody;
 
 const TOKEN_KEY = "haima.token";
+const SEEN = "Haima-Seen";
+const UNREACHABLE: Failure = {
+  code: "SERVER_UNREACHABLE",
+  message: "The server does not answer.",
+  next: "Check that haima serve or haima panel is still running.",
+};
 
-export const token = new Cell(sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY));
-/** Raised after each write, so that all that is on screen is read again. */
+const storedToken = (): string | null => sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY);
+
+export const token = new Cell(storedToken());
+/** Raised when the store has changed, so that all that is on screen is read again. */
 export const revision = new Cell(0);
+
+// The tabs of a browser share one sign-in.
+addEventListener("storage", () => token.value === storedToken() || token.set(storedToken()));
 
 /** Only a token that expires by itself is kept beyond the tab. */
 export function setToken(value: string | null, storage: Storage = sessionStorage): void {
-  for (const each of [sessionStorage, localStorage]) each.removeItem(TOKEN_KEY);
+  sessionStorage.removeItem(TOKEN_KEY);
   if (value) storage.setItem(TOKEN_KEY, value);
+  else if (localStorage.getItem(TOKEN_KEY) === token.value) localStorage.removeItem(TOKEN_KEY);
   token.set(value);
 }
 
 interface Options {
   signal?: AbortSignal;
   as?: string;
+  /** Where the change log stood when the person's view was read. */
+  seen?: number;
+  /** The write is refused if one of these records has changed since. */
+  on?: string[];
+}
+
+async function exchange<Data>(path: string, input: unknown, options: Options): Promise<{ data: Data; seen: number }> {
+  const { signal, as: sent = token.value, seen = 0, on = [] } = options;
+  const headers = {
+    Authorization: `Bearer ${encodeURIComponent(sent ?? "")}`,
+    "Content-Type": "application/json",
+    [SEEN]: [seen, ...on].join(" "),
+  };
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal }).catch(
+    () => null,
+  );
+  const body = await response?.json().catch(() => undefined);
+  if (response?.ok && body) return { data: body, seen: Number(response.headers.get(SEEN)) };
+  if (body?.error?.code === "UNAUTHENTICATED" && sent === token.value) setToken(null);
+  throw body?.error ?? UNREACHABLE;
 }
 
 /** Rejects with a `Failure`. */
-export async function post<Result>(path: string, input: unknown, { signal, as }: Options = {}): Promise<Result> {
-  const sent = as ?? token.value;
-  const headers = { Authorization: `Bearer ${encodeURIComponent(sent ?? "")}`, "Content-Type": "application/json" };
-  const body = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal })
-    .then((response) => response.json().then((json) => (response.ok ? { result: json } : json)))
-    .catch(() => ({}));
-  if (body.result) return body.result;
-  if (body.error?.code === "UNAUTHENTICATED" && sent === token.value) setToken(null);
-  const next = t("Check that haima serve or haima panel is still running.");
-  throw (
-    body.error ?? ({ code: "SERVER_UNREACHABLE", message: t("The server does not answer."), next } satisfies Failure)
-  );
+export async function post<Result>(path: string, input: unknown, options: Options = {}): Promise<Result> {
+  return (await exchange<Result>(path, input, options)).data;
 }
 
 export function call<Name extends OperationName>(
@@ -48,9 +69,13 @@ export function call<Name extends OperationName>(
   return post(`v1/${name}`, input, options);
 }
 
+export type Call = typeof call;
+
 export interface Reading<Data> {
   /** The last answer, which stays on screen while the next is on its way, or if reading it again fails. */
   data?: Data;
+  /** Where the change log stood when `data` was read. */
+  seen?: number;
   failure?: Failure;
   isLoading: boolean;
 }
@@ -58,27 +83,25 @@ export interface Reading<Data> {
 /** After these, what was read before is no longer there to show. */
 const GONE: Failure["code"][] = ["NOT_FOUND", "FILE_NOT_FOUND", "FORBIDDEN"];
 
-/** Reads again when the input changes or something was written. Without an input it reads nothing. */
+/** Reads again when the input or the store changes. Without an input it reads nothing. */
+export function useReading<Data>(path: string, input: unknown): Reading<Data> {
+  const asked = JSON.stringify([path, input]);
+  const key = asked + useCell(revision);
+  const [answer, setAnswer] = useState<Omit<Reading<Data>, "isLoading"> & { key?: string; asked?: string }>({});
+  useEffect(() => {
+    if (!input) return;
+    const overtaken = new AbortController();
+    exchange<Data>(path, input, { signal: overtaken.signal })
+      .catch((failure: Failure) => ({ ...(answer.asked === asked && !GONE.includes(failure.code) && answer), failure }))
+      .then((outcome) => overtaken.signal.aborted || setAnswer({ ...outcome, key, asked }));
+    return () => overtaken.abort();
+  }, [key]);
+  return input ? { ...answer, isLoading: answer.key !== key } : { isLoading: false };
+}
+
 export function useCall<Name extends OperationName>(
   name: Name,
   input: InputOf<Name> | undefined,
 ): Reading<OutputOf<Name>> {
-  const asked = JSON.stringify([name, input]);
-  const key = asked + useCell(revision);
-  const [answer, setAnswer] = useState<{ key?: string; asked?: string; data?: OutputOf<Name>; failure?: Failure }>({});
-  useEffect(() => {
-    if (!input) return;
-    const overtaken = new AbortController();
-    call(name, input, { signal: overtaken.signal })
-      .then(
-        (data) => ({ data }),
-        (failure: Failure) => ({
-          failure,
-          data: answer.asked === asked && !GONE.includes(failure.code) ? answer.data : undefined,
-        }),
-      )
-      .then((outcome) => overtaken.signal.aborted || setAnswer({ key, asked, ...outcome }));
-    return () => overtaken.abort();
-  }, [key]);
-  return input ? { ...answer, isLoading: answer.key !== key } : { isLoading: false };
+  return useReading(`v1/${name}`, input);
 }

@@ -4,20 +4,21 @@ import { token, useCall } from "./api.ts";
 import { useCell } from "./cell.ts";
 import { language, type Message, setTimeZone, t, word } from "./language.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
-import { Notice } from "./parts/notice.tsx";
+import { act, Notice } from "./parts/notice.tsx";
 import { Brand, Preferences } from "./parts/preferences.tsx";
 import { Loaded } from "./parts/states.tsx";
 import { href, route } from "./route.ts";
 import { Identity, signOut } from "./session.ts";
+import { Drawer } from "./views/drawer.tsx";
 import { Facts } from "./views/knowledge/facts.tsx";
 import { Pages } from "./views/knowledge/pages.tsx";
 import { Skills } from "./views/knowledge/skills.tsx";
 import { Tasks } from "./views/knowledge/tasks.tsx";
 import { Library } from "./views/library/library.tsx";
 import { Activity } from "./views/memories/activity.tsx";
-import { MemoryDrawer } from "./views/memories/drawer.tsx";
 import { Search } from "./views/memories/search.tsx";
 import { Overview } from "./views/overview.tsx";
+import { Recaps } from "./views/recaps.tsx";
 import { Settings } from "./views/settings/settings.tsx";
 import { SignIn } from "./views/sign-in.tsx";
 import { Sleep } from "./views/sleep/sleep.tsx";
@@ -25,6 +26,7 @@ import { Sleep } from "./views/sleep/sleep.tsx";
 const VIEWS: Record<IconName, [title: Message, about: Message, view: () => JSX.Element]> = {
   overview: ["Overview", "What your agents remember, and whether all is well.", Overview],
   search: ["Memories", "Everything that was said or stored, word for word.", Search],
+  recap: ["Recaps", "What each conversation was about, and what it left open.", Recaps],
   activity: ["Activity", "Each batch of writes, and who made it.", Activity],
   facts: ["Facts", "What holds, and what held, of people and things.", Facts],
   pages: ["Pages", "The vault's notes and tides.", Pages],
@@ -79,12 +81,12 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
           <span class="muted clip">
             {agent} · {word(access)}
           </span>
-          <button type="button" class="quiet" onClick={signOut}>
+          <button type="button" class="quiet" onClick={() => act(signOut(), t("Signed out."))}>
             {t("Sign out")}
           </button>
         </p>
       </footer>
-      {params.id ? <MemoryDrawer id={params.id} /> : <Notice />}
+      {params.id ? <Drawer id={params.id} /> : <Notice />}
     </div>
   );
 }

@@ -1,33 +1,69 @@
+import type { PANEL } from "#server/language/panel";
+import { type Catalogue, type Language, languageOf, translate } from "../../src/language/translate.ts";
 import { Cell } from "./cell.ts";
-import { common } from "./messages/common.ts";
-import { knowledge } from "./messages/knowledge.ts";
-import { memories } from "./messages/memories.ts";
-import { names } from "./messages/names.ts";
-import { settings } from "./messages/settings.ts";
-import { sleep } from "./messages/sleep.ts";
 
-export const LANGUAGES = { en: "English", "zh-Hant": "繁體中文", "zh-Hans": "简体中文" };
-export type Language = keyof typeof LANGUAGES;
+export type { Language };
+export const LANGUAGES: Record<Language, string> = { en: "English", "zh-Hant": "繁體中文", "zh-Hans": "简体中文" };
 
-/** The English is the key, and the pair is Traditional, then Simplified. */
-const MESSAGES = { ...common, ...memories, ...knowledge, ...sleep, ...settings };
-export type Message = keyof typeof MESSAGES;
+/** The English, which is its key in the catalogue. */
+export type Message = keyof typeof PANEL;
 
-function nearest(tag: string): Language {
-  if (!/^zh/i.test(tag)) return "en";
-  return /hant|^zh[-_](?:tw|hk|mo)/i.test(tag) ? "zh-Hant" : "zh-Hans";
+/** The API's fixed words that will not do in English as they are. */
+const ENGLISH: Record<string, string> = {
+  system: "System",
+  light: "Light",
+  dark: "Dark",
+  read: "read-only",
+  write: "read-write",
+  ok: "OK",
+  on: "On",
+  off: "Off",
+  llm: "language model",
+  terms: "matching words",
+  sentence: "in one sentence",
+  adjacency: "words side by side",
+  nearby: "messages around it",
+  expansion: "expanded query",
+  phrase_boost: "whole phrase",
+  speaker_boost: "named speaker",
+  period_boost: "named period",
+  project_boost: "current project",
+  recency_boost: "recency",
+  strength_boost: "importance and use",
+  rerank_boost: "reranker",
+  ingest: "mine",
+  lapsed: "claim lapsed",
+  principles_tier: "Principles",
+  user_tier: "User persona",
+  agent_tier: "Agent persona",
+  memory_tier: "Memory index",
+  held: "awaiting approval",
+  lint: "vault findings",
+  unused: "not used yet",
+  unsure: "may hold only for the task at hand",
+  not_own_words: "not your own words",
+};
+
+export const language = new Cell<Language>("en");
+let catalogue: Catalogue = {};
+
+export function wantedLanguage(): Language {
+  const asked = new URLSearchParams(location.search).get("lang") ?? localStorage.getItem("haima.language");
+  return languageOf(asked ?? navigator.language);
 }
 
-const asked = new URLSearchParams(location.search).get("lang") ?? localStorage.getItem("haima.language");
-export const language = new Cell(nearest(asked ?? navigator.language));
-language.listen((chosen) => localStorage.setItem("haima.language", chosen));
-
-function pick(english: string, pair: string[] | undefined): string {
-  return pair?.[["zh-Hant", "zh-Hans", "en"].indexOf(language.value)] ?? english;
+/** A language whose catalogue cannot be fetched leaves the page as it is. */
+export async function chooseLanguage(chosen: Language): Promise<void> {
+  try {
+    catalogue = chosen === "en" ? {} : await (await fetch(`assets/${chosen}.json`)).json();
+    language.set(chosen);
+  } catch {
+    language.set(language.value);
+  }
 }
 
 export function t(message: Message, values: Record<string, string | number> = {}): string {
-  return pick(message, MESSAGES[message]).replace(/\{(\w+)\}/g, (_whole, name) => {
+  return (catalogue[message] ?? message).replace(/\{(\w+)\}/g, (_whole, name) => {
     const value = values[name]!;
     return typeof value === "number" ? number(value) : value;
   });
@@ -35,7 +71,12 @@ export function t(message: Message, values: Record<string, string | number> = {}
 
 /** A fixed word from the API, such as a state. One that is not listed shows as it came. */
 export function word(name: string): string {
-  return pick(name.replaceAll("_", " "), Object.hasOwn(names, name) ? names[name] : undefined);
+  return catalogue[`#${name}`] ?? (Object.hasOwn(ENGLISH, name) ? ENGLISH[name]! : say(name.replaceAll("_", " ")));
+}
+
+/** Sentences from the server, such as an error or a finding. */
+export function say(text: string): string {
+  return translate(catalogue, text);
 }
 
 export function number(value: number): string {

@@ -1,5 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { followStore, keepScroll } from "./following.ts";
+import { chooseLanguage, wantedLanguage } from "./language.ts";
 import { route } from "./route.ts";
 import { signInFromAddress } from "./session.ts";
 import { followTheme } from "./theme.ts";
@@ -12,6 +14,9 @@ import "./styles/views.css";
 import "./styles/pages.css";
 
 followTheme();
+keepScroll();
+await chooseLanguage(wantedLanguage());
 await signInFromAddress();
 route.listen(signInFromAddress);
 render(<App />, document.body);
+void followStore();

@@ -25,13 +25,16 @@ export function href(view: string, params: Params = {}): string {
   return `#/${view}${query && `?${query}`}`;
 }
 
+/** A place in what the drawer shows, which means nothing for another record. */
+const IN_THE_DRAWER = { at: undefined, to: undefined, from: undefined, around: undefined, facts: undefined };
+
 /** This view, with some parameters changed. */
 export function hrefWith(params: Params): string {
-  return href(route.value.view, { ...route.value.params, ...params });
+  return href(route.value.view, { ...route.value.params, ...("id" in params && IN_THE_DRAWER), ...params });
 }
 
 /** Leaves no step for Back, as suits typing and filters. */
 export function setParams(params: Params): void {
-  history.replaceState(null, "", hrefWith(params));
+  history.replaceState(history.state, "", hrefWith(params));
   route.set(parse());
 }

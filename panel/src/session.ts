@@ -1,9 +1,8 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { call, type OutputOf, setToken, token } from "./api.ts";
+import { type OutputOf, post, setToken, token } from "./api.ts";
+import { forgetDrafts } from "./drafts.ts";
 import { route, setParams } from "./route.ts";
-
-const SESSION_LABEL = "panel session";
 
 export const Identity = createContext<OutputOf<"whoami">>({ agent: "", access: "read", projects: null });
 
@@ -19,19 +18,18 @@ export async function signInFromAddress(): Promise<void> {
   if (!link && !given) return;
   setParams({ link: undefined, token: undefined });
   if (!link) return setToken(given!);
-  try {
-    const { agent, access } = await call("whoami", {}, { as: link });
-    const made = await call("create_token", { agent, access, label: SESSION_LABEL, days: 1 }, { as: link });
-    await call("revoke_token", { id: link }, { as: made.token });
-    setToken(made.token, localStorage);
-  } catch {
-    // A used link leaves the earlier session, or the sign-in form, in place.
-  }
+  const earlier = token.value;
+  // A used link leaves the earlier session, or the sign-in form, in place.
+  const made = await post<{ token: string }>("panel/sign-in", {}, { as: link }).catch(() => undefined);
+  if (!made) return;
+  setToken(made.token, localStorage);
+  if (earlier) await post("panel/sign-out", {}, { as: earlier }).catch(() => undefined);
 }
 
-/** A token that a person pasted is theirs, and stays valid. */
-export async function signOut(): Promise<void> {
-  const isTraded = Object.values(localStorage).includes(token.value);
-  if (isTraded) await call("revoke_token", { id: token.value! }).catch(() => undefined);
+/** Rejects if the server cannot be told, since the sign-in would then still be good. */
+export async function signOut(): Promise<object> {
+  const result = await post<object>("panel/sign-out", {});
+  forgetDrafts();
   setToken(null);
+  return result;
 }

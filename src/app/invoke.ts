@@ -44,7 +44,7 @@ export async function invoke(
     const watch = {
       warns: operation.tool !== undefined,
       writes: (operation.accessFor?.(input) ?? operation.access) !== "read",
-      shown: operation.shown ?? (() => []),
+      shown: (!caller.isOnlooker && operation.shown) || (() => []),
     };
     return await watchingDrift(context, watch, () => operation.run(input, context) as Promise<object>);
   } catch (error) {

@@ -19,7 +19,7 @@ const Named = z.object({ name: z.string(), label: z.string().optional() });
 type Named = z.output<typeof Named>;
 
 const SOURCES = {
-  async entity(context, project, text) {
+  async entity(context, { project, text }) {
     const aliases = await aliasesOf(context);
     const entities = await tallyEntities(context.db, context.caller, { project });
     const asked = aliases.idOf(text);
@@ -28,16 +28,19 @@ const SOURCES = {
       label: aliases.idOf(name) === asked ? text : name,
     }));
   },
-  page: async ({ db, caller }, project) =>
-    (await pageTitles(db, caller, { project })).map((page) => ({
-      name: pageName(page),
-      label: page.title ?? undefined,
-    })),
+  async page({ db, caller }, { project, ids }) {
+    const pages = await pageTitles(db, caller, { project, ids });
+    if (ids) pages.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+    return pages.map((page) => ({ name: pageName(page), label: page.title ?? undefined }));
+  },
   project: async (context) => (await valuesInUse(context, "project")).map((name) => ({ name })),
   agent: async (context) => (await valuesInUse(context, "agent")).map((name) => ({ name })),
-  topic: async ({ db, caller }, project) =>
+  topic: async ({ db, caller }, { project }) =>
     (await tally(db, caller, { project }, "topic", MOST)).map(({ name }) => ({ name: name! })),
-} satisfies Record<string, (context: Context, project: string | undefined, text: string) => Promise<Named[]>>;
+} satisfies Record<
+  string,
+  (context: Context, asked: { project?: string; text: string; ids?: string[] }) => Promise<Named[]>
+>;
 
 /** 0 for the whole name, 1 for its start, 2 for any part, and 3 for no match. */
 function distanceOf({ name, label = name }: Named, text: string): number {
@@ -53,12 +56,13 @@ export const names = defineOperation({
   input: z.strictObject({
     of: z.enum(Object.keys(SOURCES) as (keyof typeof SOURCES)[]).describe("What is named"),
     text: Label.optional().describe("Any part of the name, in either script"),
+    ids: z.array(Label).max(1_000).optional().describe("Only the pages with these ids, in this order"),
     project: Label.optional().describe("Only the entities, pages or topics of this project"),
     limit: z.int().min(1).max(MOST).default(20).describe("Most names"),
   }),
   output: z.object({ names: z.array(Named).describe("The closest first"), total: z.int() }),
-  async run({ of, text = "", project, limit }, context) {
-    const all: Named[] = await SOURCES[of](context, await projectToRead(context, project), text);
+  async run({ of, text = "", project, ids, limit }, context) {
+    const all: Named[] = await SOURCES[of](context, { project: await projectToRead(context, project), text, ids });
     const wanted = fold(text);
     const ranked = all.map((named) => ({ named, distance: distanceOf(named, wanted) }));
     const found = new Map<string, Named>();

@@ -1,9 +1,10 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { HaimaError } from "../base/errors.ts";
 import { hostFindings } from "../capture/doctor.ts";
 import { pulseOf } from "../health/overview.ts";
 import { lastChange } from "../records/log.ts";
 import { requireUnchanged } from "../records/seen.ts";
+import type { Caller } from "../runtime/caller.ts";
 import { createContext, type Runtime } from "../runtime/context.ts";
 import { expandPath } from "../runtime/home.ts";
 import { followVaults } from "../vault/follow.ts";
@@ -19,6 +20,10 @@ const SEEN = "Haima-Seen";
 export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env> {
   const { config } = runtime;
   const app = new Hono<Env>();
+  const actAs = (c: Context<Env>, change: Partial<Caller>): void => {
+    const caller = { ...c.var.session.caller, ...change };
+    c.set("session", { config, caller, call: dispatcher.callAs(caller) });
+  };
 
   app.post("/v1/:name", async (c, next) => {
     const given = c.req.header(SEEN);
@@ -29,6 +34,7 @@ export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env>
     await followVaults(runtime);
     if (ids.length > 0) await requireUnchanged(createContext(runtime, c.var.session.caller, "get"), ids, Number(seen));
     c.header(SEEN, String(await lastChange(runtime.db)));
+    actAs(c, { isOnlooker: true });
     return next();
   });
 
@@ -37,8 +43,7 @@ export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env>
     const { session, token } = c.var;
     if (!isLocal(config.home, token.id)) return next();
     const wider = [...session.caller.roots!, expandPath("~", config.environment)];
-    const caller = { ...session.caller, roots: c.req.path.endsWith("attach_vault") ? undefined : wider };
-    c.set("session", { ...session, caller, call: dispatcher.callAs(caller) });
+    actAs(c, { roots: c.req.path.endsWith("attach_vault") ? undefined : wider });
     return next();
   });
 

@@ -62,7 +62,7 @@ export interface Use {
 
 export async function noteUse(context: Context, { kind, tokens = 0, missed, project }: Use): Promise<void> {
   const { config, caller } = context;
-  if (!config.usage.enabled) return;
+  if (!config.usage.enabled || caller.isOnlooker) return;
   const query = missed === undefined ? null : await (await import("./queries.ts")).queryToKeep(context, missed);
   meterOf(context).add({
     id: randomId("u"),

@@ -99,8 +99,8 @@ export function pageTitles(
   db: Db,
   viewer: Viewer,
   copy: MemoryFilter,
-): Promise<(PagePlace & { title: string | null })[]> {
-  return db.all(sql`select p.vault, p.path, m.title from pages p cross join memories m
+): Promise<(PagePlace & { id: string; title: string | null })[]> {
+  return db.all(sql`select p.vault, p.path, m.id, m.title from pages p cross join memories m
     where m.id = p.memory and p.stamp is not null and ${memoriesMatching(viewer, copy)} order by p.vault, p.path`);
 }
 

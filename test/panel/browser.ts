@@ -1,11 +1,13 @@
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { findChromium } from "./driving.ts";
+import { findChromium, settled } from "./driving.ts";
 
 export { settled, show, VIEWS } from "./driving.ts";
 
 export const WANTS_BROWSER = process.env.HAIMA_TEST_BROWSER === "1";
+
+const PATIENCE_MS = Number(process.env.HAIMA_TEST_PATIENCE_MS ?? 60_000);
 
 /** One browser for a suite. The result opens a page, whose test fails if its script throws or it asks another site. */
 export function useBrowser() {
@@ -21,7 +23,7 @@ export function useBrowser() {
       timezoneId: "UTC",
       ...options,
     });
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -43,14 +45,26 @@ export function press(scope, name) {
   return scope.getByRole("button", { name, exact: true }).first().click();
 }
 
-export function eventually(read) {
-  return expect.poll(read, { timeout: 60_000 });
+export function card(page, name) {
+  return page.getByRole("region", { name, exact: true });
 }
 
-export async function seriousFindings(page) {
+export function notice(page) {
+  return page.locator(".notice > span").textContent();
+}
+
+/** As in the moment between a change and the page's hearing of it. */
+export async function stopFollowing(page) {
+  await new Promise((resolve) => page.route("**/panel/pulse", resolve));
+  await settled(page);
+}
+
+export function eventually(read) {
+  return expect.poll(read, { timeout: PATIENCE_MS });
+}
+
+export async function axeFindings(page) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
-  return violations
-    .filter(({ impact }) => ["serious", "critical"].includes(impact))
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { address, eventually, press, settled, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
@@ -36,24 +36,28 @@ describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
     await eventually(() => page.getByRole("alert").count()).toBe(0);
   });
 
-  test("a correction is discarded only after asking", async () => {
-    const { page, scope, typed } = await correcting();
+  test.each([
+    ["a correction", correcting],
+    ["config.yaml", configuring],
+  ])("%s outlasts Back and a reload, until it is cancelled", async (_name, begin) => {
+    const { page, scope, typed } = await begin();
     await scope.getByRole("textbox").fill(typed);
-    const pressEscape = () => page.keyboard.press("Escape");
-    const followLink = () => scope.getByRole("link", { name: "ports.md" }).click();
-    for (const leave of [
-      pressEscape,
-      pressEscape,
-      () => page.mouse.click(5, 400),
-      () => press(scope, "Close"),
-      followLink,
-    ]) {
-      await Promise.all([page.waitForEvent("dialog").then((question) => question.dismiss()), leave()]);
-      expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
-    }
-    page.once("dialog", (question) => question.accept());
-    await pressEscape();
-    await eventually(() => page.url()).toMatch(/#\/search$/);
+    await page.goBack();
+    await page.goForward();
+    await page.reload();
+    expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
+    await press(scope, "Cancel");
+    expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain(typed.trim());
+  });
+
+  test("a setting that is half typed outlasts Back", async () => {
+    const page = await visit(address(await emptyStore()));
+    await show(page, "settings");
+    await page.getByLabel("Nightly schedule").fill("0 4");
+    await page.goBack();
+    await page.getByRole("heading", { name: "Overview" }).waitFor();
+    await page.goForward();
+    expect(await page.getByLabel("Nightly schedule").inputValue()).toBe("0 4");
   });
 
   test("config.yaml outlasts a change of language", async () => {

@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 export const VIEWS = [
   "overview",
   "search",
+  "recap",
   "activity",
   "facts",
   "pages",

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ENGINES } from "../support/legs.ts";
 import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
@@ -47,8 +48,8 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     expect(await link.evaluate((element) => element === document.activeElement)).toBe(true);
   });
 
-  test("a memory is corrected, pinned, forgotten, restored and purged", async () => {
-    const store = await emptyStore();
+  test.each(ENGINES)("a memory is corrected, pinned, forgotten, restored and purged on $name", async (leg) => {
+    const store = await emptyStore({}, leg);
     const old = await store.memory.remember({ text: "The port is 80.", project: "api", time: "2024-03-01T09:30:00Z" });
     const page = await visit(address(store, `search?id=${old.id}`));
     const drawer = page.getByRole("dialog");
@@ -68,7 +69,7 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await press(drawer, "Forget");
     await eventually(async () => (await stored()).state).toBe("forgotten");
     await press(drawer, "Restore");
-    await eventually(() => drawer.locator(".timeline li").first().textContent()).toContain("restore");
+    await eventually(() => drawer.locator(".changelog li").first().textContent()).toContain("restore");
     expect((await stored()).state).toBe("active");
 
     page.once("dialog", (question) => question.dismiss());

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { address, press, seriousFindings, settled, show, useBrowser, VIEWS, WANTS_BROWSER } from "./browser.ts";
+import { address, axeFindings, press, settled, show, useBrowser, VIEWS, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
@@ -10,19 +10,20 @@ describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
     { colorScheme: "light", locale: "en-GB", width: 1280, title: "Overview" },
     { colorScheme: "dark", locale: "zh-TW", width: 360, title: "總覽" },
   ])(
-    "axe finds nothing serious, and nothing overflows: $colorScheme, $locale, $width px",
+    "axe finds nothing, and nothing overflows: $colorScheme, $locale, $width px",
     async ({ width, title, ...options }) => {
       const store = await sampleStore();
       await store.memory.sleep();
       const { id } = (await store.memory.search({ query: "tables", kind: "message" })).results[0];
+      const [task] = (await store.memory.task()).tasks;
       const page = await visit(store.server.url, { ...options, viewport: { width, height: 800 } });
       await settled(page);
-      const found = { "sign-in": await seriousFindings(page) };
+      const found = { "sign-in": await axeFindings(page) };
       await page.goto(address(store));
       await page.getByRole("heading", { name: title }).waitFor();
-      for (const view of [...VIEWS, "search?q=部署", "pages?page=部署手冊", `search?id=${id}`]) {
+      for (const view of [...VIEWS, "search?q=部署", "pages?page=部署手冊", `search?id=${id}`, `tasks?id=${task.id}`]) {
         await show(page, view);
-        found[view] = await seriousFindings(page);
+        found[view] = await axeFindings(page);
         if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found[view].push("overflows");
       }
       expect(Object.entries(found).filter(([, findings]) => findings.length > 0)).toEqual([]);

@@ -1,5 +1,6 @@
 import { updateHostState } from "../../src/hosts/health.ts";
 import { startTestServer } from "../support/http.ts";
+import { sqliteLeg } from "../support/legs.ts";
 import { open } from "../support/store.ts";
 
 const DAY = 86_400_000;
@@ -44,10 +45,14 @@ const PAGES = {
     "# Runbook\n\n## Alerts\n\nPage the platform team.\n\n## Rollback\n\nSend traffic back to the old environment.\n",
 };
 
-export async function emptyStore(settings = {}) {
-  const server = await startTestServer(settings);
+export async function emptyStore(settings = {}, leg = sqliteLeg) {
+  const server = await startTestServer(settings, (await leg.create()).environment);
   const token = await server.token("user", { access: "owner" });
   return { server, token, memory: await open(server.clientEnvironment(token)) };
+}
+
+export async function agentOf({ server }, name) {
+  return open(server.clientEnvironment(await server.token(name)));
 }
 
 /** A month of several agents' work, with something for every view. */
@@ -56,8 +61,7 @@ export async function sampleStore() {
   const store = await emptyStore({ now: () => Date.now() - back });
   const { server, memory } = store;
   const agents = {};
-  for (const name of ["claude-code", "codex", "opencode"])
-    agents[name] = await open(server.clientEnvironment(await server.token(name)));
+  for (const name of ["claude-code", "codex", "opencode"]) agents[name] = await agentOf(store, name);
   for (const [at, [agent, project, text]] of NOTES.entries()) {
     back = (26 - at * 4) * DAY;
     await agents[agent].remember({ text, project });

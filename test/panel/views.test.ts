@@ -2,12 +2,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
-import { address, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, card, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("the panel's views", () => {
   const visit = useBrowser();
-  const card = (page, name) => page.getByRole("region", { name, exact: true });
 
   test("the overview shows growth, projects, hosts and doctor's findings", async () => {
     const store = await sampleStore();
@@ -31,7 +30,7 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await eventually(near).toContain("PostgreSQL");
     expect(await near()).not.toContain("MySQL");
     await card(page, "Timeline").getByText("Jan 10, 2024 – Mar 1, 2025").waitFor();
-    await page.getByRole("slider").fill(String(Math.round((Date.parse("2024-02-15") - Date.now()) / 86_400_000)));
+    await page.getByLabel("As of").fill("2024-02-15");
     await eventually(async () => (await near()).sort()).toEqual(["MySQL", "TypeScript", "平台組"]);
     await card(page, "Graph").getByRole("link", { name: "平台組" }).click();
     await eventually(near).toEqual(["api"]);
@@ -51,7 +50,7 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await eventually(() => article.locator(".truth").textContent()).toContain("in PostgreSQL");
     expect(await article.locator(".timeline").textContent()).toContain("in MySQL");
     await page.getByRole("searchbox").fill("platform");
-    await eventually(() => page.locator(".index a").allTextContents()).toEqual(["Runbook"]);
+    await eventually(() => page.locator(".index a .clip").allTextContents()).toEqual(["Runbook"]);
   });
 
   test("tasks stand by state, and a skill is approved", async () => {
@@ -114,7 +113,8 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await minutes.fill("-1");
     await minutes.press("Enter");
     await page.getByRole("status").getByText("sleep.idle_minutes").waitFor();
-    await eventually(() => minutes.inputValue()).toBe("10");
+    await page.locator(".refusal").waitFor();
+    expect([await minutes.inputValue(), store.server.runtime.config.sleep.idle_minutes]).toEqual(["-1", 10]);
 
     const yaml = card(page, "config.yaml").getByRole("textbox");
     await eventually(() => yaml.inputValue()).toContain("principles");

@@ -44,8 +44,11 @@ const TONES = {
     "interrupted",
     "timed_out",
     "lapsed",
+    "paused",
+    "unused",
+    "unfinished",
   ],
-  bad: ["forgotten", "withdrawn", "stalled", "failed", "failing", "urgent", "rejected"],
+  bad: ["forgotten", "withdrawn", "stalled", "failed", "failing", "urgent", "rejected", "conflict", "disconnected"],
 };
 
 /** A fixed word from the API, translated and coloured by what it means. */
@@ -103,4 +106,18 @@ export function Pager({ offset, size, next, go }: PagerProps): JSX.Element | nul
 /** `github.com/north/api` as `north/api`, and a file's path likewise. */
 export function shortName(path: string): string {
   return path.split(/[/\\]/).slice(-2).join("/");
+}
+
+export function Place({ project }: { project: string | null }): JSX.Element {
+  return <span title={project ?? undefined}>{project ? shortName(project) : t("Global")}</span>;
+}
+
+export function More({ more }: { more(): void }): JSX.Element {
+  return (
+    <p class="pager">
+      <button type="button" onClick={more}>
+        {t("Show more")}
+      </button>
+    </p>
+  );
 }

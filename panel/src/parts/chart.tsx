@@ -1,10 +1,25 @@
 import type { JSX } from "preact";
-import { day, number } from "../language.ts";
+import { day, number, today } from "../language.ts";
 
 interface ChartProps {
   /** Stacked from the bottom. */
   series: string[];
   days: { day: string; values: number[] }[];
+}
+
+const DAY_MS = 86_400_000;
+
+/** The last `length` days. The server lists only those on which something happened. */
+export function everyDay<Day extends { day: string }>(
+  days: Day[],
+  valuesOf: (day?: Day) => number[],
+  length = 30,
+): ChartProps["days"] {
+  const last = Math.max(today(), ...days.map((each) => Date.parse(each.day)));
+  return Array.from({ length }, (_, at) => {
+    const date = new Date(last - (length - 1 - at) * DAY_MS).toISOString().slice(0, 10);
+    return { day: date, values: valuesOf(days.find((each) => each.day === date)) };
+  });
 }
 
 function sum(values: number[]): number {

@@ -6,7 +6,7 @@ import { setParams, useParams } from "../route.ts";
 import { shortName } from "./basics.tsx";
 
 const PAUSE_MS = 150;
-const MOST_CHOICES = 200;
+const MOST_CHOICES = 10_000;
 
 type LiveProps = { name: string; label: string; takesFocus?: boolean } & Pick<
   InputHTMLAttributes,
@@ -71,9 +71,12 @@ export function StoredFilter({
   name,
   ...rest
 }: Omit<FilterProps, "choices"> & { name: "project" | "agent" | "topic" }): JSX.Element {
-  const { data } = useCall("browse", { view: `${name}s`, limit: MOST_CHOICES });
-  const choices = data?.items.flatMap((item) => item.name ?? []) ?? [];
-  return <Filter name={name} choices={choices} show={shortName} {...rest} />;
+  const { data } = useCall("names", { of: name, limit: MOST_CHOICES });
+  const choices = data?.names.map((named) => named.name) ?? [];
+  // Two projects may end alike.
+  const short = Map.groupBy(choices, shortName);
+  const show = (choice: string): string => (short.get(shortName(choice))?.length === 1 ? shortName(choice) : choice);
+  return <Filter name={name} choices={choices} show={show} {...rest} />;
 }
 
 export function DateFilter({ name, label }: { name: string; label: string }): JSX.Element {
@@ -89,11 +92,21 @@ export function DateFilter({ name, label }: { name: string; label: string }): JS
   );
 }
 
-/** The offset of a view's main list, kept in the address. */
-export function usePaging(size: number): { offset: number; size: number; go(offset: number): void } {
+function useCount(name: string): number {
+  return Math.max(0, Math.trunc(Number(useParams()[name])) || 0);
+}
+
+/** A list's offset, kept in the address. Each list but a view's main one has a name of its own. */
+export function usePaging(size: number, name = "offset"): { offset: number; size: number; go(offset: number): void } {
   const go = (offset: number): void => {
-    setParams({ offset: String(offset || "") });
-    scrollTo(0, 0);
+    setParams({ [name]: String(offset || "") });
+    if (name === "offset") scrollTo(0, 0);
   };
-  return { offset: Number(useParams().offset) || 0, size, go };
+  return { offset: useCount(name), size, go };
+}
+
+/** How much of a list that grows in place is shown, kept in the address. */
+export function useLimit(step: number, name = "limit"): { limit: number; more(): void } {
+  const limit = useCount(name) || step;
+  return { limit, more: () => setParams({ [name]: String(limit * 2) }) };
 }

@@ -1,11 +1,19 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h, type JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { t } from "../language.ts";
+import { moment, t } from "../language.ts";
 import { parser } from "./markdown-parser.ts";
 
-/** Where a link to a page leads. Undefined when there is no such page. */
-export type Resolve = (target: string, anchor: string | undefined) => string | undefined;
+/** Where a link to a page leads. True for another kind of file, and undefined when there is nothing by that name. */
+export type Resolve = (target: string, anchor: string | undefined) => string | true | undefined;
+
+const BLOCK_ID = /\s(\^[\w-]+)\s*$/m;
+const SIGNATURE = /^<!-- appended by (.*) at (\d{4}-\d\d-\d\dT[\d:.]+Z) -->\s*$/;
+
+/** Obsidian leaves punctuation out of a link to a heading, and other tools write it in lower case with hyphens. */
+function anchorKey(anchor: string): string {
+  return anchor.startsWith("^") ? anchor : anchor.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "") || anchor;
+}
 
 /** The parser is given one entity at a time, so it never meets a tag. */
 function decodeEntities(text: string): string {
@@ -18,6 +26,7 @@ function decodeEntities(text: string): string {
 function pageLink(place: string, label: ComponentChildren, resolve: Resolve): JSX.Element {
   const [target = "", ...anchors] = place.split("#");
   const to = resolve(target.trim().replace(/\.md$/i, ""), anchors.at(-1)?.trim());
+  if (to === true) return <span class="badge attachment">{label}</span>;
   if (to) return <a href={to}>{label}</a>;
   return (
     <span class="missing" title={t("There is no such page.")}>
@@ -44,6 +53,12 @@ function table({ header, rows }: Tokens.Table, all: (tokens: Token[]) => Compone
   );
 }
 
+function markup({ text, block }: Tokens.HTML | Tokens.Tag): JSX.Element {
+  const [, agent, time = ""] = SIGNATURE.exec(text) ?? [];
+  if (!agent || Number.isNaN(Date.parse(time))) return h(block ? "p" : "span", { class: "markup" }, text);
+  return <p class="meta signature">{t("Added by {agent}, {time}", { agent, time: moment(time) })}</p>;
+}
+
 /** Elements are built from tokens, never from HTML: a tag shows as text, and an image as its description. */
 function element(given: Token, resolve: Resolve): ComponentChildren {
   const all = (tokens: Token[]): ComponentChildren => tokens.map((child) => element(child, resolve));
@@ -56,7 +71,7 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
     case "heading":
       return h(`h${Math.min(6, token.depth + 2)}`, { "data-anchor": token.text, tabIndex: -1 }, all(token.tokens));
     case "paragraph":
-      return h("p", { "data-anchor": /\s(\^[\w-]+)\s*$/.exec(token.text)?.[1] }, all(token.tokens));
+      return h("p", { "data-anchor": BLOCK_ID.exec(token.text)?.[1], tabIndex: -1 }, all(token.tokens));
     case "blockquote":
     case "strong":
     case "em":
@@ -65,7 +80,14 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
     case "list":
       return h(token.ordered ? "ol" : "ul", { start: token.start || undefined }, all(token.items));
     case "list_item":
-      return h("li", null, all(token.tokens));
+      return h(
+        "li",
+        {
+          "data-anchor": BLOCK_ID.exec(token.tokens.find(({ type }) => type === "text")?.raw ?? "")?.[1],
+          tabIndex: -1,
+        },
+        all(token.tokens),
+      );
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
     case "code":
@@ -86,7 +108,7 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
     case "escape":
       return token.text;
     case "html":
-      return h(token.block ? "p" : "span", { class: "markup" }, token.text);
+      return markup(token);
     default:
       return null;
   }
@@ -104,12 +126,12 @@ export function Markdown({ text, resolve = () => undefined, anchor }: MarkdownPr
   const root = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const places = [...root.current!.querySelectorAll<HTMLElement>("[data-anchor]")];
-    const found = places.find((place) => place.dataset.anchor!.toLowerCase() === anchor?.toLowerCase());
+    const found = places.find((place) => anchor && anchorKey(place.dataset.anchor!) === anchorKey(anchor));
     found?.classList.add("landed");
     found?.scrollIntoView({ block: "center" });
     found?.focus();
     return () => found?.classList.remove("landed");
-  }, [anchor, text]);
+  }, [anchor]);
   return (
     <div class="prose" ref={root}>
       {tokens.map((token) => element(token, resolve))}

@@ -1,95 +1,77 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { call, type Failure, type InputOf, type OutputOf, revision } from "../api.ts";
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { call, type Failure, type InputOf, type OutputOf } from "../api.ts";
 import { Cell, useCell } from "../cell.ts";
-import { t } from "../language.ts";
+import { refresh } from "../following.ts";
+import { say, t } from "../language.ts";
+import { Action } from "./action.tsx";
 import { withCode } from "./states.tsx";
 
 const SHOWN_MS = 10_000;
 
-const notice = new Cell<{ text: string; isBad?: boolean; batch?: string | null } | undefined>(undefined);
+export interface Outcome {
+  text: string;
+  tone?: "warn" | "bad";
+  /** By default, the undoing of the batch that the result names. Null offers none. */
+  undo?: (() => Promise<unknown>) | null;
+}
 
-/** Does a write, says how it went, and offers to undo it if its result names a batch. True when it went through. */
+const notice = new Cell<Outcome | undefined>(undefined);
+
+/** Does a write, says how it went, and waits for the view to show it. The result is its failure, if it failed. */
 export async function act<Result extends object>(
   work: Promise<Result>,
-  done: string | ((result: Result) => string),
-): Promise<boolean> {
+  done: string | ((result: Result) => Outcome),
+): Promise<Failure | undefined> {
   notice.set(undefined);
   try {
     const result = await work;
-    const { batch } = result as { batch?: string | null };
-    notice.set({ text: typeof done === "string" ? done : done(result), batch });
-    return true;
-  } catch (failure) {
-    notice.set({ text: `${(failure as Failure).message} ${(failure as Failure).next}`, isBad: true });
-    return false;
+    const { batch, outcome, changed } = result as { batch?: string | null; outcome?: string; changed?: boolean };
+    const byBatch = batch ? () => undo({ batch }, false) : null;
+    if (outcome === "queued") notice.set({ text: t("Queued for the server that keeps the vault."), tone: "warn" });
+    else if (typeof done !== "string") notice.set({ undo: byBatch, ...done(result) });
+    else if (outcome === "unchanged" || changed === false)
+      notice.set({ text: t("Nothing changed: it was so already.") });
+    else notice.set({ text: done, undo: byBatch });
+    return undefined;
+  } catch (thrown) {
+    const failure = thrown as Failure;
+    notice.set({ text: say(`${failure.message} ${failure.next}`), tone: "bad" });
+    return failure;
   } finally {
-    revision.set(revision.value + 1);
+    await refresh();
   }
 }
 
-function undoOutcome({ undone, skipped }: OutputOf<"undo">): string {
-  if (skipped === 0) return undone > 0 ? t("Undone.") : t("There was nothing left to undo.");
+function undoOutcome({ undone, skipped }: OutputOf<"undo">): Outcome {
+  if (skipped === 0) return { text: undone > 0 ? t("Undone.") : t("There was nothing left to undo.") };
+  const done = undone > 0 ? t("Changes undone: {n}.", { n: undone }) : t("Nothing was undone.");
   const left = t("Changes that later ones overtook, or that cannot be reversed: {n}.", { n: skipped });
-  return `${undone > 0 ? t("Changes undone: {n}.", { n: undone }) : t("Nothing was undone.")} ${left}`;
+  return { text: `${done} ${left}`, tone: "warn" };
 }
 
-export function undo(input: InputOf<"undo">): Promise<boolean> {
-  return act(call("undo", input), undoOutcome);
+export function undo(input: InputOf<"undo">, offersUndo = true): Promise<unknown> {
+  return act(call("undo", input), (result) => ({ ...undoOutcome(result), ...(!offersUndo && { undo: null }) }));
 }
 
 /** One that needs an answer stays until it is dismissed, or the next write. */
 export function Notice(): JSX.Element {
   const shown = useCell(notice);
   useEffect(() => {
-    const timer = shown && !shown.isBad && !shown.batch ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
+    const timer = shown && !shown.tone && !shown.undo ? setTimeout(() => notice.set(undefined), SHOWN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
     <div role="status">
       {shown && (
-        <p class={shown.isBad ? "notice bad" : "notice"}>
+        <p class={`notice ${shown.tone ?? ""}`}>
           <span>{withCode(shown.text)}</span>
-          {shown.batch && (
-            <Action
-              run={() =>
-                act(
-                  call("undo", { batch: shown.batch! }).then((result) => ({ ...result, batch: null })),
-                  undoOutcome,
-                )
-              }
-            >
-              {t("Undo")}
-            </Action>
-          )}
+          {shown.undo && <Action run={shown.undo}>{t("Undo")}</Action>}
           <button type="button" class="quiet" aria-label={t("Dismiss")} onClick={() => notice.set(undefined)}>
             ✕
           </button>
         </p>
       )}
     </div>
-  );
-}
-
-interface ActionProps {
-  run(): Promise<unknown>;
-  /** Asked first, for what cannot be undone. */
-  question?: string;
-  kind?: "primary" | "danger" | "quiet";
-  children: ComponentChildren;
-}
-
-/** A button that ignores a second press while its work is under way, and keeps the focus meanwhile. */
-export function Action({ run, question, kind, children }: ActionProps): JSX.Element {
-  const [isBusy, setBusy] = useState(false);
-  const onClick = (): void => {
-    if (isBusy || (question && !confirm(question))) return;
-    setBusy(true);
-    run().finally(() => setBusy(false));
-  };
-  return (
-    <button type="button" class={kind} aria-disabled={isBusy} onClick={onClick}>
-      {children}
-    </button>
   );
 }

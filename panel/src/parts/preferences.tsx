@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useCell } from "../cell.ts";
-import { LANGUAGES, type Language, language, t, word } from "../language.ts";
+import { chooseLanguage, LANGUAGES, type Language, language, t, word } from "../language.ts";
 import mark from "../mark.svg";
 import { THEMES, theme } from "../theme.ts";
 
@@ -19,7 +19,10 @@ export function Preferences(): JSX.Element {
       <select
         aria-label={t("Language")}
         value={language.value}
-        onChange={(event) => language.set(event.currentTarget.value as Language)}
+        onChange={(event) => {
+          localStorage.setItem("haima.language", event.currentTarget.value);
+          void chooseLanguage(event.currentTarget.value as Language);
+        }}
       >
         {Object.entries(LANGUAGES).map(([tag, name]) => (
           <option key={tag} value={tag} lang={tag}>

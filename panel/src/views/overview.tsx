@@ -1,19 +1,22 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Check } from "#server/model/check";
-import { type OutputOf, post, type Reading, useCall } from "../api.ts";
-import { number, t, word } from "../language.ts";
-import { Badge, Card, Figure, Pager, shortName, When } from "../parts/basics.tsx";
+import type { Check } from "#server/runtime/check";
+import { type OutputOf, post, type Reading, useCall, useReading } from "../api.ts";
+import { number, say, t, word } from "../language.ts";
+import { Action } from "../parts/action.tsx";
+import { Badge, Card, Figure, Pager, shortName } from "../parts/basics.tsx";
 import { Chart } from "../parts/chart.tsx";
-import { Action } from "../parts/notice.tsx";
-import { Empty, Loaded, withCode } from "../parts/states.tsx";
+import { usePaging } from "../parts/fields.tsx";
+import { Empty, Loaded, Warning, withCode } from "../parts/states.tsx";
 import { href } from "../route.ts";
 import { useAccess } from "../session.ts";
+import { Hosts, stateOf } from "./hosts.tsx";
+import { Usage } from "./usage.tsx";
 
 const ROWS = 6;
 
 function Ranking({ by, isolated = [] }: { by: "project" | "agent"; isolated?: string[] }): JSX.Element {
-  const [offset, setOffset] = useState(0);
+  const { offset, go } = usePaging(ROWS, `${by}s`);
   const link = (name: string): JSX.Element => (
     <a class="clip" href={href("search", { [by]: name })} title={name}>
       {shortName(name)}
@@ -41,42 +44,10 @@ function Ranking({ by, isolated = [] }: { by: "project" | "agent"; isolated?: st
               </li>
             ))}
           </ul>
-          <Pager offset={offset} size={ROWS} next={next_offset} go={setOffset} />
+          <Pager offset={offset} size={ROWS} next={next_offset} go={go} />
         </>
       )}
     </Loaded>
-  );
-}
-
-function Hosts({ hosts }: Pick<OutputOf<"overview">, "hosts">): JSX.Element {
-  if (hosts.length === 0) {
-    return <Empty command="haima setup claude-code">{t("No host is connected on this machine. Connect one:")}</Empty>;
-  }
-  return (
-    <ul class="rows">
-      {hosts.map(({ host, agents, capture }) => (
-        <li key={host}>
-          <p class="row spread">
-            <strong>{host}</strong>
-            <Badge name={capture?.failing ? "failing" : capture?.stale ? "stale" : "ok"} />
-          </p>
-          <p class="meta">
-            {agents.length > 0 && <span>{t("As {agent}", { agent: agents.join(", ") })}</span>}
-            {!capture && <span>{t("Tools only, with no capture")}</span>}
-            {capture && (
-              <span>
-                {t("Last capture")} {capture.last_success ? <When time={capture.last_success} /> : t("never")}
-              </span>
-            )}
-          </p>
-          {capture?.last_error && (
-            <p class="muted small">
-              {t("Last error")} <When time={capture.last_error_time!} />: {capture.last_error}
-            </p>
-          )}
-        </li>
-      ))}
-    </ul>
   );
 }
 
@@ -100,10 +71,10 @@ function Doctor(): JSX.Element {
               {checks.map(({ name, ok, detail, fix }) => (
                 <li key={name}>
                   <p class="row spread">
-                    <strong>{word(name)}</strong>
+                    <strong>{say(name)}</strong>
                     <Badge name={ok ? "ok" : "failed"} />
                   </p>
-                  <p class="muted small">{withCode(`${detail} ${fix ?? ""}`)}</p>
+                  <p class="muted small">{withCode(say(`${detail} ${fix ?? ""}`))}</p>
                 </li>
               ))}
             </ul>
@@ -114,7 +85,8 @@ function Doctor(): JSX.Element {
   );
 }
 
-function Summary({ memories, projects, store, health, problems, backlog }: OutputOf<"status">): JSX.Element {
+function Summary({ status, health }: { status: OutputOf<"status">; health: string }): JSX.Element {
+  const { memories, projects, store, problems, backlog } = status;
   const waiting = Object.entries(backlog).filter(([, count]) => count > 0);
   return (
     <>
@@ -124,12 +96,10 @@ function Summary({ memories, projects, store, health, problems, backlog }: Outpu
         <Figure label={store.engine === "sqlite" ? "SQLite" : "PostgreSQL"}>
           {Math.max(0.1, store.bytes / 2 ** 20).toFixed(1)} MB
         </Figure>
-        <Figure label={t("Health")}>{health === "ok" ? t("Good") : t("Degraded")}</Figure>
+        <Figure label={t("Health")}>{health}</Figure>
       </div>
       {problems.map((problem) => (
-        <p key={problem} class="banner warn">
-          {withCode(problem)}
-        </p>
+        <Warning key={problem} text={problem} />
       ))}
       {waiting.map(([kind, n]) => (
         <p key={kind} class="banner">
@@ -142,18 +112,31 @@ function Summary({ memories, projects, store, health, problems, backlog }: Outpu
 }
 
 export function Overview(): JSX.Element {
-  const { isOwner } = useAccess();
+  const { isOwner, isLimited } = useAccess();
+  const seesHosts = isOwner && !isLimited;
   const overview = useCall("overview", {});
+  const status = useCall("status", {});
+  const checked = useReading<{ checks: Check[] }>("panel/hosts", seesHosts && {});
+  const hosts =
+    checked.data && overview.data?.hosts.map((host) => stateOf(host, checked.data!.checks, overview.data!.paused));
+  const healthOf = ({ health }: OutputOf<"status">): string => {
+    if (health !== "ok" || checked.data?.checks.some(({ ok }) => !ok) || overview.data?.jobs.some(({ error }) => error))
+      return t("Degraded");
+    if (!overview.data || (seesHosts && !hosts)) return "…";
+    if (overview.data.paused) return t("Capture paused");
+    return hosts?.some(({ state }) => state === "unused") ? t("Awaiting a host") : t("Good");
+  };
   return (
     <>
-      <Loaded reading={useCall("status", {})}>{(status) => <Summary {...status} />}</Loaded>
+      <Loaded reading={status}>{(data) => <Summary status={data} health={healthOf(data)} />}</Loaded>
       {overview.data?.jobs
         .filter(({ error }) => error)
         .map(({ name, error }) => (
           <p key={name} class="banner bad">
-            <strong>{t("The background job {name} failed.", { name })}</strong> {error}
+            <strong>{t("The background job {name} failed.", { name })}</strong> {say(error!)}
           </p>
         ))}
+      {status.data?.usage && <Usage {...status.data.usage} />}
       <Card title={t("Growth")}>
         <Loaded reading={overview}>
           {({ growth }) => (
@@ -168,10 +151,12 @@ export function Overview(): JSX.Element {
         <Card title={t("Agents")}>
           <Ranking by="agent" />
         </Card>
-        {isOwner && (
-          <Card title={t("Hosts and plugins")}>{overview.data && <Hosts hosts={overview.data.hosts} />}</Card>
+        {seesHosts && (
+          <Card title={t("Hosts and plugins")}>
+            <Loaded reading={checked}>{() => hosts && <Hosts hosts={hosts} />}</Loaded>
+          </Card>
         )}
-        {isOwner && <Doctor />}
+        {seesHosts && <Doctor />}
       </div>
     </>
   );

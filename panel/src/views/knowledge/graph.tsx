@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { OutputOf } from "../../api.ts";
+
 import { t } from "../../language.ts";
-import { hrefWith } from "../../route.ts";
+import { More } from "../../parts/basics.tsx";
+import { useLimit } from "../../parts/fields.tsx";
+import { entityHref, type Fact } from "./fact.tsx";
 
-type Fact = OutputOf<"facts">["facts"][number];
-
-const MOST_NEIGHBOURS = 16;
+const NEIGHBOURS = 16;
 const MOST_BEYOND = 2;
 const ROW = 46;
 const WIDTH = 1_060;
@@ -30,6 +30,27 @@ function branchesOf(facts: Fact[], hop: number, from: (fact: Fact) => boolean): 
   return [...branches.values()].sort((a, b) => a.name.localeCompare(b.name));
 }
 
+/** Those that say most of the entity: by what has one value, such as its owner, then by the rarer predicate. */
+function mostTelling(branches: Branch[], limit: number): Branch[] {
+  const alike = Map.groupBy(
+    branches.flatMap(({ facts }) => facts),
+    ({ predicate }) => predicate,
+  );
+  const weightOf = ({ facts }: Branch): number =>
+    Math.max(
+      ...facts.map(
+        ({ predicate, single, importance }) => ((single ? 2 : 1) + importance) / alike.get(predicate)!.length,
+      ),
+    );
+  const kept = new Set(branches.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, limit));
+  return branches.filter((branch) => kept.has(branch));
+}
+
+/** Once, so that reading the facts again leaves the frame where the person put it. */
+function centre(frame: HTMLElement | null): void {
+  frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
+}
+
 /** Cut to a width in half-width characters. */
 function clipped(text: string, room: number): string {
   let used = 0;
@@ -42,7 +63,7 @@ function clipped(text: string, room: number): string {
 
 function Node({ name, x, y, hop }: { name: string; x: number; y: number; hop: number }): JSX.Element {
   return (
-    <a href={hrefWith({ entity: name, offset: undefined })} class={`node hop-${hop}`} aria-label={name}>
+    <a href={entityHref(name)} class={`node hop-${hop}`} aria-label={name}>
       <title>{name}</title>
       <rect x={x - NODE_WIDTH / 2} y={y - 16} width={NODE_WIDTH} height="32" rx="16" />
       <text x={x} y={y}>
@@ -104,16 +125,17 @@ function Fan({
 
 /** An entity's neighbourhood, two steps deep. It is bounded, however large the graph. */
 export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX.Element {
+  const { limit, more } = useLimit(NEIGHBOURS, "drawn");
   const all = branchesOf(facts, 1, () => true);
   const sides: Branch[][] = [[], []];
-  for (const branch of all.slice(0, MOST_NEIGHBOURS)) {
+  for (const branch of mostTelling(all, limit)) {
     const isFromIt = (fact: Fact): boolean =>
       (fact.direction === "outgoing" ? fact.subject_id : fact.object_id) === branch.id;
     branch.beyond = branchesOf(facts, 2, isFromIt).slice(0, MOST_BEYOND);
     sides[Number(rowsOf(sides[0]!) > rowsOf(sides[1]!))]!.push(branch);
   }
   const height = Math.max(5, ...sides.map(rowsOf)) * ROW + 12;
-  const centre = (frame: HTMLElement | null): void => frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
+
   return (
     <>
       <div class="graph" ref={centre}>
@@ -128,9 +150,9 @@ export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX
       </div>
       <p class="muted small centred">
         {all.length === 0 && t("No fact held on that date.")}
-        {all.length > MOST_NEIGHBOURS &&
-          t("Only {n} neighbours are drawn. The timeline lists every fact.", { n: MOST_NEIGHBOURS })}
+        {all.length > limit && t("Only {n} neighbours are drawn. The timeline lists every fact.", { n: limit })}
       </p>
+      {all.length > limit && <More more={more} />}
     </>
   );
 }

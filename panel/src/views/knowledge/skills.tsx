@@ -1,88 +1,145 @@
+import { diffLines } from "diff";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { call, useCall } from "../../api.ts";
+import { type Call, type OutputOf, useCall } from "../../api.ts";
 import { t } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
 import { Card, Pager } from "../../parts/basics.tsx";
-import { Action, act } from "../../parts/notice.tsx";
+import { usePaging } from "../../parts/fields.tsx";
+import { act } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { href } from "../../route.ts";
 import { useAccess } from "../../session.ts";
+import { PageActions } from "./page-actions.tsx";
+
+type Skill = OutputOf<"skills">["skills"][number];
 
 const PAGE = 10;
+const PATIENCE_MS = 500;
+
+/** Every line of both, so that nothing is approved unseen. */
+function Difference({ before, after }: { before: string; after: string }): JSX.Element {
+  const parts = diffLines(before, after, { timeout: PATIENCE_MS }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  return (
+    <pre class="difference">
+      {parts.map(({ value, added, removed }) =>
+        added ? <ins class="good">{value}</ins> : removed ? <del class="bad">{value}</del> : value,
+      )}
+    </pre>
+  );
+}
 
 /** Shown as plain text, since rendering could hide a part of what is being approved. */
-function Proposal({ name }: { name: string }): JSX.Element {
+function Proposal({ proposal: { id, name, agent, text = "" }, old }: { proposal: Skill; old?: Skill }): JSX.Element {
   const { isOwner } = useAccess();
+  const on = old ? [id, old.id] : [id];
+  const decide = (reject: boolean, done: string) => (call: Call) =>
+    act(call("approve_skill", { name, id, reject }), done);
   return (
-    <Loaded reading={useCall("skills", { name, proposed: true })}>
-      {({ skills }) => {
-        const { id, agent, text } = skills[0]!;
-        return (
-          <>
-            <div class="row spread">
-              <p class="meta">
-                <strong>{name}</strong>
-                <span>{t("Proposed by {agent}", { agent })}</span>
-              </p>
-              {isOwner && (
-                <p class="row">
-                  <Action run={() => act(call("approve_skill", { name, id, reject: true }), t("Rejected."))}>
-                    {t("Reject")}
-                  </Action>
-                  <Action kind="primary" run={() => act(call("approve_skill", { name, id }), t("Approved."))}>
-                    {t("Approve")}
-                  </Action>
-                </p>
-              )}
-            </div>
-            <pre>{text}</pre>
-          </>
-        );
-      }}
+    <>
+      <div class="row spread">
+        <p class="meta">
+          <strong>{name}</strong>
+          <span>{t("Proposed by {agent}", { agent })}</span>
+        </p>
+        {isOwner && (
+          <p class="row">
+            <Action on={on} run={decide(true, t("Rejected “{name}”.", { name }))}>
+              {t("Reject")}
+            </Action>
+            <Action on={on} kind="primary" run={decide(false, t("Approved “{name}”.", { name }))}>
+              {t("Approve")}
+            </Action>
+          </p>
+        )}
+      </div>
+      {old && (
+        <p class="banner warn">{t("This replaces the approved skill of the same name. The changes are marked.")}</p>
+      )}
+      {old ? <Difference before={old.text!} after={text} /> : <pre>{text}</pre>}
+    </>
+  );
+}
+
+function Proposed({ name, replaces }: { name: string; replaces: boolean }): JSX.Element | null {
+  const old = useCall("skills", replaces ? { name } : undefined);
+  const proposed = useCall("skills", { name, proposed: true });
+  // It was decided on, and the list is about to say so.
+  if (proposed.failure?.code === "NOT_FOUND") return null;
+  // No button is offered before both are there to compare.
+  return (
+    <Loaded reading={replaces && !old.data ? old : proposed}>
+      {({ skills }) => <Proposal proposal={skills[0]!} old={old.data?.skills[0]} />}
     </Loaded>
   );
 }
 
-function SkillList({ view }: { view: "proposals" | "skills" }): JSX.Element {
-  const [offset, setOffset] = useState(0);
+function Approved({ skill: { name, page, description } }: { skill: Skill }): JSX.Element {
   return (
-    <Loaded reading={useCall("browse", { view, limit: PAGE, offset })}>
-      {({ items, next_offset }) => (
-        <>
-          {items.length === 0 && view === "proposals" && <Empty>{t("Nothing awaits you.")}</Empty>}
-          {items.length === 0 && view === "skills" && (
-            <Empty command="haima skill propose …">{t("No skills yet. Agents propose them, and so can you:")}</Empty>
-          )}
-          <ul class="rows">
-            {items.map(({ name, text, details }) => (
-              <li key={name}>
-                {view === "proposals" ? (
-                  <Proposal name={String(details?.skill)} />
-                ) : (
-                  <>
-                    <a href={href("pages", { page: name! })}>{String(details?.skill)}</a>
-                    <p class="muted">{text}</p>
-                  </>
-                )}
-              </li>
-            ))}
-          </ul>
-          <Pager offset={offset} size={PAGE} next={next_offset} go={setOffset} />
-        </>
-      )}
-    </Loaded>
+    <div class="row spread">
+      <div class="grow">
+        <a href={href("pages", { page })}>{name}</a>
+        <p class="muted">{description}</p>
+      </div>
+      <Loaded reading={useCall("read_page", { page })}>{(data) => <PageActions page={data} />}</Loaded>
+    </div>
+  );
+}
+
+function SkillList({
+  skills,
+  name,
+  item,
+}: {
+  skills: Skill[];
+  name: string;
+  item(skill: Skill): JSX.Element;
+}): JSX.Element {
+  const paging = usePaging(PAGE, name);
+  const end = paging.offset + PAGE;
+  return (
+    <>
+      <ul class="rows">
+        {skills.slice(paging.offset, end).map((skill) => (
+          <li key={skill.name}>{item(skill)}</li>
+        ))}
+      </ul>
+      <Pager {...paging} next={skills.length > end ? end : null} />
+    </>
   );
 }
 
 export function Skills(): JSX.Element {
+  const proposed = useCall("skills", { proposed: true });
   return (
-    <>
-      <Card title={t("Awaiting approval")}>
-        <SkillList view="proposals" />
-      </Card>
-      <Card title={t("Approved skills")}>
-        <SkillList view="skills" />
-      </Card>
-    </>
+    <Loaded reading={useCall("skills", {})}>
+      {({ skills: approved }) => (
+        <>
+          <Card title={t("Awaiting approval")}>
+            <Loaded reading={proposed}>
+              {({ skills }) =>
+                skills.length === 0 ? (
+                  <Empty>{t("Nothing awaits you.")}</Empty>
+                ) : (
+                  <SkillList
+                    name="proposals"
+                    skills={skills}
+                    item={({ name }) => <Proposed name={name} replaces={approved.some((old) => old.name === name)} />}
+                  />
+                )
+              }
+            </Loaded>
+          </Card>
+          <Card title={t("Approved skills")}>
+            {approved.length === 0 && (
+              <Empty command="haima skill propose …">{t("No skills yet. Agents propose them, and so can you:")}</Empty>
+            )}
+            <SkillList name="skills" skills={approved} item={(skill) => <Approved skill={skill} />} />
+          </Card>
+        </>
+      )}
+    </Loaded>
   );
 }

@@ -1,67 +1,31 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { call, type OutputOf, useCall } from "../../api.ts";
+import { useCall } from "../../api.ts";
 import { t, word } from "../../language.ts";
-import { Badge, Pager, When } from "../../parts/basics.tsx";
-import { StoredFilter } from "../../parts/fields.tsx";
-import { Action, act } from "../../parts/notice.tsx";
+import { Pager } from "../../parts/basics.tsx";
+import { StoredFilter, usePaging } from "../../parts/fields.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { useParams } from "../../route.ts";
-import { useAccess } from "../../session.ts";
-
-type Task = OutputOf<"task">["tasks"][number];
+import { hrefWith, useParams } from "../../route.ts";
+import { type Task, TaskByline } from "./task.tsx";
 
 const STATUSES: Task["status"][] = ["pending", "in_progress", "review", "done"];
 const PAGE = 15;
 
-function TaskCard({ task }: { task: Task }): JSX.Element {
-  const { id, title, description, criteria, status, priority, agent, assignee, claimed_by, history, lapsed } = task;
-  const { canWrite } = useAccess();
-  return (
-    <details class="card task">
-      <summary>
-        <strong>{title}</strong>
-        <span class="meta">
-          <Badge name={priority} />
-          {lapsed && <Badge name="lapsed" />}
-          <span>
-            {agent} → {claimed_by ?? assignee ?? t("anyone")}
-          </span>
-        </span>
-      </summary>
-      <div class="stack small">
-        {description && <p class="verbatim">{description}</p>}
-        {criteria.map((criterion) => (
-          <p key={criterion}>☐ {criterion}</p>
-        ))}
-        {history.slice(-PAGE).map((step) => (
-          <p key={step.time + step.status} class="muted">
-            <When time={step.time} /> · {step.agent} · {word(step.status)} {step.note && `· ${step.note}`}
-          </p>
-        ))}
-        {canWrite && status === "review" && (
-          <Action run={() => act(call("task", { action: "update", id, status: "done" }), t("Saved."))}>
-            {t("Mark as done")}
-          </Action>
-        )}
-      </div>
-    </details>
-  );
-}
-
 function Column({ status, project }: { status: Task["status"]; project: string | undefined }): JSX.Element {
-  const [offset, setOffset] = useState(0);
+  const paging = usePaging(PAGE, status);
   return (
     <section class="column" aria-label={word(status)}>
       <h2>{word(status)}</h2>
-      <Loaded reading={useCall("task", { action: "list", status, project, limit: PAGE, offset })}>
+      <Loaded reading={useCall("task", { action: "list", status, project, limit: PAGE, offset: paging.offset })}>
         {({ tasks, next_offset }) => (
           <>
             {tasks.length === 0 && <p class="muted small">{t("None yet.")}</p>}
             {tasks.map((task) => (
-              <TaskCard key={task.id} task={task} />
+              <a key={task.id} class="card task" href={hrefWith({ id: task.id })}>
+                <strong>{task.title}</strong>
+                <TaskByline task={task} />
+              </a>
             ))}
-            <Pager offset={offset} size={PAGE} next={next_offset} go={setOffset} />
+            <Pager {...paging} next={next_offset} />
           </>
         )}
       </Loaded>

@@ -1,20 +1,20 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { call, type OutputOf, useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { day, number, t, word } from "../../language.ts";
 import { Badge, Card, Meter, shortName } from "../../parts/basics.tsx";
 import { StoredFilter } from "../../parts/fields.tsx";
-import { Action, act } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { hrefWith, useParams } from "../../route.ts";
-import { useAccess } from "../../session.ts";
+import { hrefWith, setParams, useParams } from "../../route.ts";
+import { FactList } from "../knowledge/fact.tsx";
+import { type Entry, EntryActions } from "./entry.tsx";
+import { Review } from "./review.tsx";
+
 import { WakeUp } from "./wake-up.tsx";
 
 type Contents = OutputOf<"library">;
-type Entry = Contents["entries"][number];
 
 const TIERS: Entry["tier"][] = ["principles", "user", "agent", "memory"];
-const SOURCES_SHOWN = 3;
 
 /** The path of a notes page, behind its project if it has one. */
 function placeOf(project: string | null, path: string): string {
@@ -57,29 +57,22 @@ function Index({ tier, entries }: { tier: Entry["tier"]; entries: Entry[] }): JS
   );
 }
 
-function Note({ entry: { id, text, state, sources } }: { entry: Entry }): JSX.Element {
-  const { isOwner } = useAccess();
+function Note({ entry }: { entry: Entry }): JSX.Element {
+  const { text, state, sources } = entry;
   return (
     <li class="row spread">
       <div class="grow">
         <p>{text}</p>
         <p class="meta">
           {state !== "indexed" && <Badge name={state} />}
-          {sources.slice(-SOURCES_SHOWN).map((source) => (
+          {sources.map((source) => (
             <a key={source.id} href={hrefWith({ id: source.id })}>
               {t("Source")} {day(source.time)}
             </a>
           ))}
         </p>
       </div>
-      {isOwner && state !== "indexed" && (
-        <Action run={() => act(call("review_entry", { id, action: "approve" }), t("Approved."))}>{t("Approve")}</Action>
-      )}
-      {isOwner && (
-        <Action kind="quiet" run={() => act(call("review_entry", { id, action: "remove" }), t("Removed."))}>
-          {t("Remove")}
-        </Action>
-      )}
+      <EntryActions entry={entry} />
     </li>
   );
 }
@@ -142,13 +135,30 @@ function Shelves({ pages, entries, project }: Contents): JSX.Element {
   );
 }
 
+function Drawn({ memories }: { memories: string[] }): JSX.Element {
+  const close = (
+    <button type="button" onClick={() => setParams({ drawn: undefined })}>
+      {t("Close")}
+    </button>
+  );
+  useEffect(() => void scrollTo(0, 0), []);
+  return (
+    <Card title={t("Facts drawn from the dropped entry's words")} aside={close}>
+      <p class="muted small">{t("They still reach agents. Retract those that are wrong too.")}</p>
+      <FactList query={{ memories }} />
+    </Card>
+  );
+}
+
 export function Library(): JSX.Element {
-  const { project } = useParams();
+  const { project, drawn } = useParams();
   return (
     <>
       <div class="filters">
         <StoredFilter name="project" label={t("For an agent working in")} none={t("No project")} />
       </div>
+      {drawn && <Drawn key={drawn} memories={drawn.split(" ")} />}
+      <Review project={project} />
       <Loaded reading={useCall("library", { project })}>{(contents) => <Shelves {...contents} />}</Loaded>
     </>
   );

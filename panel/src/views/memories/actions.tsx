@@ -1,11 +1,14 @@
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Attribution } from "#server/operations/fields";
-import { call, type OutputOf } from "../../api.ts";
-import { t } from "../../language.ts";
-import { Action, act } from "../../parts/notice.tsx";
+import type { Attribution } from "#server/memories/fields";
+import { type Call, call, type InputOf, type OutputOf } from "../../api.ts";
+import { setDraft } from "../../drafts.ts";
+import { say, t } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
+import { Editor } from "../../parts/editor.tsx";
+import { act } from "../../parts/notice.tsx";
 import { href, setParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
+import { CATEGORIES } from "./item.tsx";
 
 /** A correction replaces all of a memory, so it must start from all of it. */
 async function wholeText(id: string): Promise<string> {
@@ -18,78 +21,61 @@ async function wholeText(id: string): Promise<string> {
   return text;
 }
 
-function Correction({
-  memory,
-  original,
-  close,
-}: {
-  memory: Attribution;
-  original: string;
-  close(): void;
-}): JSX.Element {
-  const [text, setText] = useState(original);
-  const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => field.current?.focus(), []);
-  const save = async (): Promise<object> => {
-    const { id, project, category, time } = memory;
-    const kind = memory.kind === "diary" || memory.kind === "reflection" ? memory.kind : "note";
-    const saved = await call("remember", { text, kind, category, time, supersedes: [id], global: project === null });
-    setParams({ id: saved.id });
-    return saved;
-  };
-  return (
-    <div class="stack">
-      <label class="field">
-        {t("The corrected text. The old one stays in its history.")}
-        <textarea
-          ref={field}
-          rows={8}
-          value={text}
-          data-unsaved={text !== original}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
-      </label>
-      <p class="row">
-        <Action kind="primary" run={() => act(save(), t("Corrected."))}>
-          {t("Save")}
-        </Action>
-        <button type="button" onClick={close}>
-          {t("Cancel")}
-        </button>
-      </p>
-    </div>
-  );
+async function correct(call: Call, memory: Attribution, text: string): Promise<object> {
+  const { id, project, category, time } = memory;
+  const kind = memory.kind === "diary" || memory.kind === "reflection" ? memory.kind : "note";
+  const saved = await call("remember", { text, kind, category, time, supersedes: [id], global: project === null });
+  setParams({ id: saved.id });
+  return saved;
+}
+
+async function purge(call: Call, id: string): Promise<OutputOf<"forget">> {
+  const result = await call("forget", { id: [id], purge: true });
+  setDraft(id, undefined);
+  setParams({ id: undefined });
+  return result;
 }
 
 export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element | null {
   const { canWrite, isOwner } = useAccess();
-  const [original, setOriginal] = useState<string>();
-  const { id, state, pinned, kind } = memory;
+  const { id, state, pinned, kind, topic, category } = memory;
+  const [on, isActive] = [[id], state === "active"];
   if (!canWrite) return null;
-  if (original !== undefined)
-    return <Correction memory={memory} original={original} close={() => setOriginal(undefined)} />;
-  const purge = async (): Promise<void> => {
-    const purging = call("forget", { id: [id], purge: true });
-    const result = await purging.catch(() => undefined);
-    if (result) setParams({ id: undefined });
-    const backups = result?.backups.length ? t("Backups may still hold it.") : "";
-    await act(
-      purging.then(() => ({})),
-      [t("Purged."), backups, result?.warning].filter(Boolean).join(" "),
-    );
-  };
-  const isActive = state === "active";
   return (
-    <p class="row">
+    <div class="row">
       {isActive && kind === "page" && (
         <a class="button" href={href("pages", { page: id })}>
           {t("Open the page")}
         </a>
       )}
-      {isActive && kind !== "page" && <Action run={() => wholeText(id).then(setOriginal)}>{t("Correct")}</Action>}
+      <Editor
+        name={id}
+        label={t("Correct")}
+        isOffered={isActive && kind !== "page"}
+        on={on}
+        fields={{ text: { label: t("The corrected text. The old one stays in its history."), rows: 8 } }}
+        begin={async () => ({ text: await wholeText(id) })}
+        save={({ text }, call) => act(correct(call, memory, text), t("Corrected."))}
+      />
+      <Editor
+        name={`${id} filing`}
+        label={t("Refile")}
+        isOffered={isActive && kind !== "page"}
+        on={on}
+        fields={{
+          project: { label: t("Project"), names: "project", isOptional: true },
+          topic: { label: t("Topic"), names: "topic" },
+          category: { label: t("Category"), choices: CATEGORIES },
+        }}
+        begin={() => ({ project: memory.project ?? "", topic, category })}
+        save={(_values, call, changed) =>
+          act(call("revise", { id, ...changed, global: changed.project === "" } as InputOf<"revise">), t("Saved."))
+        }
+      />
       {isActive && (
         <Action
-          run={() =>
+          on={on}
+          run={(call) =>
             act(
               call("revise", { id, pinned: !pinned }),
               pinned ? t("Unpinned.") : t("Pinned: it is now in every wake-up."),
@@ -99,19 +85,33 @@ export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element 
           {pinned ? t("Unpin") : t("Pin")}
         </Action>
       )}
-      {isActive && <Action run={() => act(call("forget", { id: [id] }), t("Forgotten."))}>{t("Forget")}</Action>}
+      {isActive && (
+        <Action on={on} run={(call) => act(call("forget", { id: [id] }), t("Forgotten."))}>
+          {t("Forget")}
+        </Action>
+      )}
       {(state === "forgotten" || state === "withdrawn") && (
-        <Action run={() => act(call("revise", { id, recover: true }), t("Restored."))}>{t("Restore")}</Action>
+        <Action on={on} run={(call) => act(call("revise", { id, recover: true }), t("Restored."))}>
+          {t("Restore")}
+        </Action>
       )}
       {isOwner && (
         <Action
           kind="danger"
-          run={purge}
+          on={on}
           question={t("Erase this memory, and all that was derived from it, for good?")}
+          run={(call) =>
+            act(purge(call, id), ({ backups, warning = "" }) => ({
+              text: [t("Purged."), backups.length > 0 && t("Backups may still hold it."), say(warning)]
+                .filter(Boolean)
+                .join(" "),
+              undo: null,
+            }))
+          }
         >
           {t("Purge")}
         </Action>
       )}
-    </p>
+    </div>
   );
 }

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { type OutputOf, useCall } from "../../api.ts";
 import { t, word } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
 import { Badge, Pager, When } from "../../parts/basics.tsx";
 import { DateFilter, StoredFilter, usePaging } from "../../parts/fields.tsx";
-import { Action, undo } from "../../parts/notice.tsx";
+import { undo } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { hrefWith, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";

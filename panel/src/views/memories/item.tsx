@@ -1,21 +1,36 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Attribution } from "#server/operations/fields";
-import { day, moment, t } from "../../language.ts";
-import { Badge, shortName } from "../../parts/basics.tsx";
+import type { Attribution } from "#server/memories/fields";
+import { day, moment } from "../../language.ts";
+import { Badge, Place, shortName } from "../../parts/basics.tsx";
 import { hrefWith } from "../../route.ts";
 
-export function Byline({ memory }: { memory: Attribution }): JSX.Element {
-  const { speaker, agent, time, project, source, kind, state, pinned } = memory;
+export const CATEGORIES: Attribution["category"][] = [
+  "fact",
+  "event",
+  "decision",
+  "preference",
+  "problem",
+  "discovery",
+];
+
+export function Byline({ memory }: { memory: Attribution & { line?: number } }): JSX.Element {
+  const { speaker, agent, time, project, source, kind, state, pinned, line } = memory;
   return (
     <span class="meta">
       <strong>{speaker ?? agent}</strong>
       <time dateTime={time} title={moment(time)}>
         {day(time)}
       </time>
-      <span>{project ? shortName(project) : t("Global")}</span>
-      {source && <span title={source}>{shortName(source)}</span>}
+      <Place project={project} />
+      {source && (
+        <span title={source}>
+          {shortName(source)}
+          {line && `:${line}`}
+        </span>
+      )}
       <Badge name={kind} />
       {state !== "active" && <Badge name={state} />}
+      {memory.conflicts_with && <Badge name="conflict" />}
       {pinned && <Badge name="pinned" />}
       {memory.private && <Badge name="private" />}
     </span>
@@ -39,13 +54,17 @@ interface ItemProps {
   memory: Attribution;
   text: string;
   ranges?: [number, number][];
+  /** Where `text` starts in the memory, for a hit. */
+  offset?: number;
   children?: ComponentChildren;
 }
 
-export function MemoryItem({ memory, text, ranges, children }: ItemProps): JSX.Element {
+export function MemoryItem({ memory, text, ranges, offset, children }: ItemProps): JSX.Element {
   return (
     <li class="memory">
-      <a href={hrefWith({ id: memory.id })}>
+      <a
+        href={hrefWith({ id: memory.id, ...(offset ? { at: String(offset), to: String(offset + text.length) } : {}) })}
+      >
         <Byline memory={memory} />
         <Highlighted text={text} ranges={ranges} />
       </a>

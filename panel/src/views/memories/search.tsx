@@ -1,32 +1,27 @@
 import type { JSX } from "preact";
 import { type InputOf, type OutputOf, useCall } from "../../api.ts";
 import { day, t, word } from "../../language.ts";
-import { Pager } from "../../parts/basics.tsx";
-import { DateFilter, Filter, LiveInput, StoredFilter, usePaging } from "../../parts/fields.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
+import { More, Pager } from "../../parts/basics.tsx";
+import { DateFilter, Filter, LiveInput, StoredFilter, useLimit, usePaging } from "../../parts/fields.tsx";
+import { Empty, Loaded, Warning } from "../../parts/states.tsx";
 import { href, setParams, useParams } from "../../route.ts";
-import { MemoryItem } from "./item.tsx";
+import { CATEGORIES, MemoryItem } from "./item.tsx";
 
 const PAGE = 20;
 const MOST_RESULTS = 100;
 const TOKENS_A_RESULT = 200;
 const KINDS: NonNullable<InputOf<"search">["kind"]>[] = ["note", "message", "document", "diary", "page", "reflection"];
-const CATEGORIES: NonNullable<InputOf<"search">["category"]>[] = [
-  "fact",
-  "event",
-  "decision",
-  "preference",
-  "problem",
-  "discovery",
-];
 
 type Filters = Omit<InputOf<"browse">, "view" | "limit" | "offset">;
 
-function Why({ score, explain = {} }: OutputOf<"search">["results"][number]): JSX.Element {
+function Why({ score, copies, explain = {} }: OutputOf<"search">["results"][number]): JSX.Element {
   const parts = Object.entries(explain).filter(([name, value]) => value !== (name.endsWith("_boost") ? 1 : 0));
   return (
     <details class="why">
-      <summary>{t("Why it ranked: {score}", { score: score.toFixed(2) })}</summary>
+      <summary>
+        {t("Why it ranked: {score}", { score: score.toFixed(2) })}
+        {copies ? ` · ${t("Near-copies: {n}", { n: copies })}` : ""}
+      </summary>
       <dl>
         {parts.map(([name, value]) => (
           <div key={name}>
@@ -50,7 +45,8 @@ function Nothing({ isFiltered }: { isFiltered: boolean }): JSX.Element {
 
 function Results({ query, filters }: { query: string; filters: Filters }): JSX.Element {
   const params = useParams();
-  const limit = Math.min(MOST_RESULTS, Number(params.limit) || PAGE);
+  const asked = useLimit(PAGE);
+  const limit = Math.min(MOST_RESULTS, asked.limit);
   const wanted = {
     limit,
     budget: limit * TOKENS_A_RESULT,
@@ -60,9 +56,16 @@ function Results({ query, filters }: { query: string; filters: Filters }): JSX.E
   };
   return (
     <Loaded reading={useCall("search", { query, ...filters, ...wanted })}>
-      {({ results, period, degraded, empty, more }) => (
+      {({ results, period, degraded, empty, more, weak, unmatched = [], cause }) => (
         <>
-          {degraded && <p class="banner warn">{degraded}</p>}
+          {degraded && <Warning text={degraded} />}
+          {cause && <Warning text={cause} />}
+          {weak && results.length > 0 && (
+            <p class="banner warn">
+              {t("Nothing stored is likely to answer this. The nearest results follow.")}{" "}
+              {unmatched.length > 0 && t("Not found: {words}", { words: unmatched.join(", ") })}
+            </p>
+          )}
           {period && (
             <p class="banner">
               {t("Preferring {period}, from {from}.", { period: period.text, from: day(period.from) })}
@@ -71,18 +74,25 @@ function Results({ query, filters }: { query: string; filters: Filters }): JSX.E
           {results.length === 0 && <Nothing isFiltered={!empty} />}
           <ol class="memories" aria-label={t("Results")}>
             {results.map((result) => (
-              <MemoryItem key={result.id + result.offset} memory={result} text={result.text} ranges={result.highlights}>
+              <MemoryItem
+                key={result.id + result.offset}
+                memory={result}
+                text={result.text}
+                ranges={result.highlights}
+                offset={result.offset}
+              >
                 <Why {...result} />
               </MemoryItem>
             ))}
           </ol>
-          {results.length + more >= limit && limit < MOST_RESULTS && (
-            <p class="pager">
-              <button type="button" onClick={() => setParams({ limit: String(limit + PAGE) })}>
-                {t("Show more")}
-              </button>
-            </p>
-          )}
+          {results.length + more >= limit &&
+            (limit < MOST_RESULTS ? (
+              <More more={asked.more} />
+            ) : (
+              <p class="muted centred">
+                {t("These are the best {n}. Add words or filters to reach others.", { n: limit })}
+              </p>
+            ))}
         </>
       )}
     </Loaded>

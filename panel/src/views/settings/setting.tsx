@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { call, type OutputOf } from "../../api.ts";
-import { t, word } from "../../language.ts";
+import { useState } from "preact/hooks";
+import { call, type Failure, type OutputOf } from "../../api.ts";
+import { useDraft } from "../../drafts.ts";
+import { say, t, word } from "../../language.ts";
 import { act } from "../../parts/notice.tsx";
 
 interface SettingProps {
@@ -18,15 +19,22 @@ function toggled(chosen: string[], name: string, choices: string[]): string[] {
   return chosen.toSpliced(at < 0 ? chosen.length : at, 0, name);
 }
 
-/** Saved as soon as it is changed. A value that the server refuses goes back to the stored one. */
+/** Saved as soon as it is changed. Text that the server refuses stays in its field, with the reason. */
 export function Setting({ label, setting, choices }: SettingProps): JSX.Element {
   const { key, variable } = setting;
-  const [value, setValue] = useState(setting.value);
-  useEffect(() => setValue(setting.value), [JSON.stringify(setting.value)]);
+  const [typed, setTyped] = useDraft<string>(`setting ${key}`);
+  const [pending, setPending] = useState<unknown>();
+  const [failure, setFailure] = useState<Failure>();
+  const value = typed ?? pending ?? setting.value;
+  const store = (next: unknown): Promise<object> =>
+    call("config", next === "" || next === null ? { key, unset: true } : { key, value: next });
   const save = async (next: unknown): Promise<void> => {
-    setValue(next);
-    const saving = call("config", next === "" ? { key, unset: true } : { key, value: next });
-    setValue((await act(saving, t("Saved."))) ? (await saving).settings[0]!.value : setting.value);
+    setPending(next);
+    const undo = (): Promise<unknown> => act(store(setting.value), t("Undone."));
+    const failed = await act(store(next), () => ({ text: t("Saved."), undo }));
+    setFailure(failed);
+    setPending((latest: unknown) => (latest === next ? undefined : latest));
+    if (!failed) setTyped(undefined);
   };
   const name = (
     <span class="grow">
@@ -70,9 +78,20 @@ export function Setting({ label, setting, choices }: SettingProps): JSX.Element 
           class={typeof setting.value === "number" ? "number" : "text"}
           disabled={Boolean(variable)}
           value={String(value ?? "")}
-          onInput={(event) => setValue(event.currentTarget.value)}
-          onChange={(event) => save(event.currentTarget.value.trim())}
+          aria-invalid={Boolean(failure)}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && !event.isComposing && event.currentTarget.blur()}
+          onBlur={() =>
+            typed?.trim() === String(setting.value ?? "")
+              ? setTyped(undefined)
+              : typed === undefined || save(typed.trim())
+          }
         />
+      )}
+      {typed !== undefined && pending === undefined && (
+        <span class={failure ? "whole small refusal bad" : "whole small muted"}>
+          {failure ? say(failure.message) : t("Not saved yet.")}
+        </span>
       )}
     </label>
   );

@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+
 import { call, type OutputOf, useCall } from "../../api.ts";
+import { useDraft } from "../../drafts.ts";
 import { type Message, t } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
 import { Card } from "../../parts/basics.tsx";
-import { Action, act } from "../../parts/notice.tsx";
+import { act, type Outcome } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { useAccess } from "../../session.ts";
 import { Setting } from "./setting.tsx";
@@ -44,9 +46,16 @@ const GROUPS: [title: Message, labels: Record<string, Message>][] = [
 
 function RawFile({ file }: { file: OutputOf<"settings_file"> }): JSX.Element {
   // A draft keeps the version that it began from, so that it cannot overwrite a change made meanwhile.
-  const [draft, setDraft] = useState<{ text: string; version: string }>();
+  const [draft, setDraft] = useDraft<{ text: string; version: string }>("config.yaml");
   const save = async (): Promise<void> => {
-    if (await act(call("settings_file", draft ?? {}), t("Saved."))) setDraft(undefined);
+    const saved = ({ version }: OutputOf<"settings_file">): Outcome => ({
+      text: t("Saved."),
+      // With secrets in it, their placeholders may have been numbered anew.
+      undo: file.text.includes("(hidden-")
+        ? null
+        : () => act(call("settings_file", { text: file.text || "\n", version }), t("Undone.")),
+    });
+    if (!(await act(call("settings_file", draft ?? {}), saved))) setDraft(undefined);
   };
   return (
     <Card title="config.yaml" aside={<span class="muted small clip">{file.path}</span>}>

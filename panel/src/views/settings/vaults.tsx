@@ -1,15 +1,29 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call, useCall } from "../../api.ts";
-import { t } from "../../language.ts";
-import { Action, act } from "../../parts/notice.tsx";
-import { Loaded } from "../../parts/states.tsx";
+import { useDraft } from "../../drafts.ts";
+import { say, t } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
+import { act } from "../../parts/notice.tsx";
+import { Loaded, Warning } from "../../parts/states.tsx";
 
 export function Vaults(): JSX.Element {
-  const [path, setPath] = useState("");
+  const [path = "", setPath] = useDraft<string>("vault");
+  const [isBusy, setBusy] = useState(false);
   const attach = async (event: Event): Promise<void> => {
     event.preventDefault();
-    if (await act(call("attach_vault", { path }), t("Attached."))) setPath("");
+    if (isBusy) return;
+    setBusy(true);
+    const failed = await act(call("attach_vault", { path: path.trim() }), ({ vault, read, problems }) => ({
+      text: [
+        t("Attached {name}. Notes read: {n}.", { name: vault, n: read }),
+        ...problems.slice(0, 3).map((each) => `${each.path}: ${say(each.message)}`),
+      ].join(" "),
+      tone: problems.length > 0 ? "warn" : undefined,
+      undo: () => act(call("detach_vault", { name: vault }), t("Detached.")),
+    }));
+    setBusy(false);
+    if (!failed) setPath(undefined);
   };
   return (
     <>
@@ -24,7 +38,7 @@ export function Vaults(): JSX.Element {
                     <span>{folder}</span>
                     <span>{t("Pages: {n}", { n: pages })}</span>
                   </p>
-                  {warnings.length > 0 && <p class="banner warn">{warnings.join(" ")}</p>}
+                  {warnings.length > 0 && <Warning text={warnings.join(" ")} />}
                 </div>
                 {at > 0 && (
                   <Action
@@ -41,10 +55,12 @@ export function Vaults(): JSX.Element {
       </Loaded>
       <form class="filters" onSubmit={attach}>
         <label class="field grow">
-          {t("Another vault's folder, inside the server's roots")}
+          {t("Another vault's folder, on the server's machine")}
           <input required value={path} onInput={(event) => setPath(event.currentTarget.value)} />
         </label>
-        <button type="submit">{t("Attach")}</button>
+        <button type="submit" aria-disabled={isBusy} data-busy={isBusy}>
+          {t("Attach")}
+        </button>
       </form>
     </>
   );

@@ -1,14 +1,25 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+
 import { type OutputOf, useCall } from "../../api.ts";
-import { moment, number, t, word } from "../../language.ts";
-import { Badge } from "../../parts/basics.tsx";
-import { Action, undo } from "../../parts/notice.tsx";
+import { moment, number, say, t, word } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
+import { Badge, Pager } from "../../parts/basics.tsx";
+import { usePaging } from "../../parts/fields.tsx";
+import { undo } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
-import { hrefWith } from "../../route.ts";
+import { hrefWith, setParams, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
 
 type PastRun = OutputOf<"sleep_status">["runs"][number];
+
+/** As the server pages them. */
+const PAGE = 200;
+
+export function countsOf(counts: PastRun["counts"]): string[] {
+  return Object.entries(counts).flatMap(([name, count]) =>
+    count > 0 ? `${word(name === "read" ? "messages_read" : name)} ${number(count)}` : [],
+  );
+}
 
 function Line({ labels, text, id }: { labels: string[]; text: string | null; id: string | null }): JSX.Element {
   return (
@@ -20,36 +31,37 @@ function Line({ labels, text, id }: { labels: string[]; text: string | null; id:
 }
 
 function Changes({ id }: { id: string }): JSX.Element {
+  const paging = usePaging(PAGE, "changes");
   return (
-    <Loaded reading={useCall("sleep_run", { id })}>
-      {({ changed, verdicts, skipped }) => (
-        <ul class="changes">
-          {changed.map(({ kind, action, target, text }) => (
-            <Line key={target + action} labels={[action, kind]} text={text} id={target} />
-          ))}
-          {verdicts
-            .filter(({ accepted }) => !accepted)
-            .map(({ reason, source, text }) => (
-              <Line key={source + reason} labels={["rejected", reason]} text={text} id={source} />
+    <Loaded reading={useCall("sleep_run", { id, offset: paging.offset })}>
+      {({ changed, verdicts, next_offset }) => (
+        <>
+          <ul class="changes">
+            {changed.map(({ kind, action, target, text }) => (
+              <Line key={target + action} labels={[action, kind]} text={text} id={target} />
             ))}
-          {skipped.map((reason) => (
-            <li key={reason} class="muted small">
-              {reason}
-            </li>
-          ))}
-        </ul>
+            {verdicts
+              .filter(({ accepted }) => !accepted)
+              .map(({ reason, source, text }) => (
+                <Line key={source + reason} labels={["rejected", reason]} text={text} id={source} />
+              ))}
+          </ul>
+          <Pager {...paging} next={next_offset} />
+        </>
       )}
     </Loaded>
   );
 }
 
 export function Run({
-  run: { id, started, trigger, deep, state, counts, changes, undone },
+  run: { id, started, trigger, deep, state, counts, changes, undone, skipped },
 }: {
   run: PastRun;
 }): JSX.Element {
   const { isOwner } = useAccess();
-  const [isOpen, setOpen] = useState(false);
+  const isOpen = useParams().run === id;
+  const toggle = (open: boolean): unknown =>
+    open !== isOpen && setParams({ run: open ? id : undefined, changes: undefined });
   return (
     <li>
       <div class="row spread">
@@ -63,16 +75,16 @@ export function Run({
         {isOwner && changes > 0 && !undone && <Action run={() => undo({ batch: id })}>{t("Undo")}</Action>}
       </div>
       <p class="meta">
-        {Object.entries(counts).map(
-          ([name, count]) =>
-            count > 0 && (
-              <span key={name}>
-                {word(name === "read" ? "messages_read" : name)} {number(count)}
-              </span>
-            ),
-        )}
+        {countsOf(counts).map((count) => (
+          <span key={count}>{count}</span>
+        ))}
       </p>
-      <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      {skipped.map((reason) => (
+        <p key={reason} class="muted small">
+          {say(reason)}
+        </p>
+      ))}
+      <details open={isOpen} onToggle={(event) => toggle(event.currentTarget.open)}>
         <summary class="small">{t("Changes: {n}", { n: changes })}</summary>
         {isOpen && <Changes id={id} />}
       </details>

@@ -1,39 +1,41 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { call, type OutputOf, revision, useCall } from "../../api.ts";
-import { number, t, today, word } from "../../language.ts";
+
+import { type OutputOf, useCall } from "../../api.ts";
+import { number, say, t, word } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
 import { Badge, Card, Figure, Meter, Pager, shortName, When } from "../../parts/basics.tsx";
-import { Chart } from "../../parts/chart.tsx";
-import { Action, act } from "../../parts/notice.tsx";
-import { Empty, Loaded } from "../../parts/states.tsx";
+import { Chart, everyDay } from "../../parts/chart.tsx";
+import { usePaging } from "../../parts/fields.tsx";
+import { act, type Outcome, undo } from "../../parts/notice.tsx";
+import { Empty, Loaded, Warning } from "../../parts/states.tsx";
 import { href } from "../../route.ts";
 import { useAccess } from "../../session.ts";
-import { Run } from "./runs.tsx";
+import { countsOf, Run } from "./runs.tsx";
 
 type Status = OutputOf<"sleep_status">;
 
 const PAGE = 8;
-const DAYS = 30;
-const DAY_MS = 86_400_000;
-const REFRESH_MS = 15_000;
 
-/** The server lists only the days on which something happened. */
-function everyDay(
-  days: Status["days"],
-  valuesOf: (day?: Status["days"][number]) => number[],
-): { day: string; values: number[] }[] {
-  const last = Math.max(today(), ...days.map(({ day }) => Date.parse(day)));
-  return Array.from({ length: DAYS }, (_, at) => {
-    const day = new Date(last - (DAYS - 1 - at) * DAY_MS).toISOString().slice(0, 10);
-    return { day, values: valuesOf(days.find((entry) => entry.day === day)) };
-  });
+/** What a sleep did, and why it did no more. */
+function outcomeOf({ run, changed }: OutputOf<"sleep">): Outcome {
+  const reasons = run?.skipped.map(say) ?? [];
+  const counts = run ? countsOf(run.counts).join(", ") : "";
+  const did = changed ? t("Sleep has finished: {counts}.", { counts }) : t("Sleep changed nothing.");
+  if (!changed && reasons.length === 0) reasons.push(t("Nothing new has been said since the last one."));
+  const isHindered = run?.state !== "done" || run.skipped.some((reason) => !reason.startsWith("No model is set"));
+  const text = isHindered ? [t("Sleep could not do all of its work."), ...reasons, counts] : [did, ...reasons];
+  return {
+    text: text.join(" "),
+    tone: isHindered ? "warn" : undefined,
+    undo: changed && run ? () => undo({ batch: run.id }, false) : null,
+  };
 }
 
 function Summary({ enabled, running, last_error, model, tokens, next_night, days }: Status): JSX.Element {
   const spent = t("{spent} of {cap}", { spent: tokens.today, cap: tokens.cap });
   return (
     <>
-      {last_error && <p class="banner bad">{last_error}</p>}
+      {last_error && <Warning tone="bad" text={last_error} />}
       <div class="figures words">
         <Figure label={t("Schedule")}>{word(running ? "running" : enabled ? "on" : "off")}</Figure>
         <Figure label={t("Next night")}>{enabled && next_night ? <When time={next_night} /> : "–"}</Figure>
@@ -89,7 +91,7 @@ function Conversation({
 }
 
 function Paged({ list }: { list: "conversations" | "runs" }): JSX.Element {
-  const [offset, setOffset] = useState(0);
+  const { offset, go } = usePaging(PAGE, list);
   return (
     <Loaded reading={useCall("sleep_status", { limit: PAGE + 1, offset })}>
       {(status) => (
@@ -105,7 +107,7 @@ function Paged({ list }: { list: "conversations" | "runs" }): JSX.Element {
               ? status.runs.slice(0, PAGE).map((run) => <Run key={run.id} run={run} />)
               : status.conversations.slice(0, PAGE).map((each) => <Conversation key={each.id} {...each} />)}
           </ul>
-          <Pager offset={offset} size={PAGE} next={status[list].length > PAGE ? offset + PAGE : null} go={setOffset} />
+          <Pager offset={offset} size={PAGE} next={status[list].length > PAGE ? offset + PAGE : null} go={go} />
         </>
       )}
     </Loaded>
@@ -114,15 +116,11 @@ function Paged({ list }: { list: "conversations" | "runs" }): JSX.Element {
 
 function WholeStore(): JSX.Element {
   const { isOwner } = useAccess();
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || revision.set(revision.value + 1), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, []);
   return (
     <>
       {isOwner && (
         <p class="corner">
-          <Action kind="primary" run={() => act(call("sleep", {}), t("Sleep has finished."))}>
+          <Action kind="primary" run={(call) => act(call("sleep", {}), outcomeOf)}>
             {t("Sleep now")}
           </Action>
         </p>
