@@ -63,15 +63,18 @@ function deedsOf(call: ToolCall): Work {
     const branch = /\b(?:checkout|switch)\b/.test(command) ? SWITCHED.exec(call.output ?? "")?.[1] : undefined;
     return { branch, files, commits: commitsOf(command, call) };
   }
+  // A list says what the agent meant to do, even where its host would not keep it.
+  if (LISTS.test(name)) {
+    const list = input.todos ?? input.plan ?? input.todoList;
+    if (!Array.isArray(list)) return {};
+    const items = objectsOf(list).map(todoOf);
+    return input.merge === true ? { todoChanges: items } : { todos: items };
+  }
   if (call.failed) return {};
   if (/^(?:apply)?patch$/.test(name))
     return { files: patchedFiles(stringOf(input.patchText ?? input.patch ?? input.input ?? call.input) ?? "") };
   if (EDITS.test(name) && input.command !== "view")
     return { files: PATH_FIELDS.flatMap((field) => stringOf(input[field]) ?? []).slice(0, 1) };
-  if (LISTS.test(name)) {
-    const items = objectsOf(input.todos ?? input.plan ?? input.todoList).map(todoOf);
-    return input.merge === true ? { todoChanges: items } : { todos: items };
-  }
   if (name === "taskcreate") return { todoChanges: [{ ...todoOf(input), id: /#(\w+)/.exec(call.output ?? "")?.[1] }] };
   if (name === "taskupdate")
     return {

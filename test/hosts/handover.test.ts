@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
-import { todos, transcript, user as says } from "../recap/support.ts";
+import { user as says, todos, transcript } from "../recap/support.ts";
 import { git } from "../support/folders.ts";
 import { machine } from "./machine.ts";
 import { mockModel } from "./mock-model.ts";
@@ -30,20 +30,14 @@ it.runIf(CLAUDE && OPENCODE)("hands the real Claude Code's open item to the real
   git(cwd, "init");
   git(cwd, "checkout", "-b", "refunds");
   const model = await mockModel(undefined, ({ tools = [], messages }) => {
-    const has = (tool) => tools.some(({ name }) => name === tool);
-    const items = [
-      { content: "Add the refund model", status: "completed", activeForm: "Adding" },
-      { content: OPEN_ITEM, status: "pending", activeForm: "Documenting" },
+    const steps = [
+      ["ToolSearch", { query: "select:TaskCreate,TaskUpdate" }],
+      ...["Add the refund model", OPEN_ITEM].map((subject) => ["TaskCreate", { subject, description: subject }]),
+      ["Write", { file_path: user.path("work/src/refund.ts"), content: "export {};\n" }],
+      ["TaskUpdate", { taskId: "1", status: "completed" }],
     ];
-    const list = has("TaskCreate")
-      ? [
-          ...items.map(({ content }) => ["TaskCreate", { subject: content, description: content }]),
-          ["TaskUpdate", { taskId: "1", status: "completed" }],
-        ]
-      : items.concat(items[0]).map(() => ["TodoWrite", { todos: items }]);
-    const steps = [...list, ["Write", { file_path: user.path("work/src/refund.ts"), content: "export {};\n" }]];
     const [name, input] = steps[messages.filter(({ role }) => role === "assistant").length] ?? [];
-    return has("Write") && name ? { name, arguments: JSON.stringify(input) } : undefined;
+    return name && tools.some((tool) => tool.name === "Write") ? { name, arguments: JSON.stringify(input) } : undefined;
   });
   onTestFinished(model.close);
   const provider = {
@@ -59,8 +53,9 @@ it.runIf(CLAUDE && OPENCODE)("hands the real Claude Code's open item to the real
   };
   for (const host of ["claude-code", "opencode"]) await user.json("setup", host, "--yes");
 
-  const stopped = run(CLAUDE, ["-p", "Add refunds", "--max-turns", "4", "--permission-mode", "acceptEdits"], {
+  const stopped = run(CLAUDE, ["-p", "Add refunds", "--max-turns", "5", "--permission-mode", "acceptEdits"], {
     ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
     ANTHROPIC_API_KEY: "dummy",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   });

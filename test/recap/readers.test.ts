@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { codexLine, dshEvent, dshHeader, opencodeDatabase } from "../sources/history-samples.ts";
 import { folder, git, jsonLines, repository, writeFiles } from "../support/folders.ts";
