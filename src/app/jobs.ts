@@ -1,4 +1,5 @@
 import { settleJob } from "../keyword-index/job.ts";
+import { renewIndexJob } from "../memories/old-index.ts";
 import type { Job } from "../runtime/jobs.ts";
 import { findJob, LEASE_MS } from "../runtime/leases.ts";
 import { sleepJob } from "../sleep/job.ts";
@@ -7,7 +8,7 @@ import { vaultJob } from "../vault/job.ts";
 import { embedJob } from "../vectors/job.ts";
 
 /** All background work. `serve` and each local MCP process offer to do it, and the leases pick one. */
-export const JOBS: Job[] = [settleJob, embedJob, vaultJob, syncJob, sleepJob];
+export const JOBS: Job[] = [settleJob, renewIndexJob, embedJob, vaultJob, syncJob, sleepJob];
 
 /** Its last run tells other processes that a server is alive. */
 const presence: Job = { name: "serve", every: () => LEASE_MS / 3, run: async () => undefined };

@@ -1,4 +1,5 @@
 import { settlePurges } from "../backup/unfinished.ts";
+import { renewSmallIndex } from "../memories/old-index.ts";
 import { useCatalogue } from "../records/kind.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { openRuntime } from "../runtime/context.ts";
@@ -9,5 +10,6 @@ export async function openStore(config: Config, now?: () => number): Promise<Run
   const runtime = await openRuntime(config, now);
   useCatalogue(runtime, async () => (await import("./kinds.ts")).CATALOGUE);
   await settlePurges(runtime);
+  await renewSmallIndex(runtime);
   return runtime;
 }

@@ -17,7 +17,7 @@ export interface Analysis {
 
 /** In source code and data files, `#` starts a comment and not a heading. */
 const MARKDOWN_SOURCES =
-  /(?:\.(?:md|markdown|mdx|txt|pdf|docx|pptx|xlsx|xlsm|x?html?|epub|csv|tsv|ipynb|zip)|[/\\][^./\\]*)$/i;
+  /(?:\.(?:md|markdown|mdx|txt|pdf|docx|pptx|xlsx|xlsm|x?html?|epub|csv|tsv|ipynb|zip|eml|mbox)|[/\\][^./\\]*)$/i;
 
 function analyse(memories: Unanalysed[]): Analysis {
   const analysed = memories.map(({ kind, source, text }) => {

@@ -5,7 +5,7 @@
 //   the rest      one long list each
 // A posting is a varint of twice the gap from the last passage, odd when a count above 1 follows.
 
-import { ANALYSER_VERSION } from "../text/analyser.ts";
+import { ANALYSER_VERSION } from "../text/analyser-version.ts";
 import { ByteReader, ByteWriter } from "./bytes.ts";
 import type { SegmentShape } from "./sql.ts";
 

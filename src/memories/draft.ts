@@ -6,6 +6,7 @@ import { normaliseName } from "../runtime/caller.ts";
 import type { Batch, Context } from "../runtime/context.ts";
 import { isPlausibleTime } from "../runtime/when.ts";
 import { cleanText, cleanValue } from "../text/clean.ts";
+import type { Redaction } from "../text/secrets.ts";
 import { cutLabel } from "../text/shorten.ts";
 import { titleDigest } from "./conversations.ts";
 import type { Conversation, Draft, Memory } from "./memory.ts";
@@ -14,14 +15,16 @@ import { DEFAULT_IMPORTANCE } from "./memory.ts";
 const MOST_TAGS = 200;
 
 export type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
-  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number; batch: Batch };
+  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number; redactions?: Redaction[]; batch: Batch };
 
 export async function cleanLabel(label: string | null | undefined): Promise<string | null> {
   return label ? cutLabel(await cleanValue(label)) : null;
 }
 
 export async function clean(context: Context, draft: Draft): Promise<Clean> {
-  const { text, secrets } = await cleanText(draft.text);
+  const { text, secrets, redactions } = await cleanText(draft.text, draft.keepsSecrets);
+  // The mark travels with the memory, so that an import or a sync does not redact what a person chose to keep.
+  const extras = draft.keepsSecrets ? { ...draft.context, secrets_kept: true } : draft.context;
   const identity = draft.origin ?? draft.key;
   const project = draft.project ?? null;
   requireProject(context.caller, project);
@@ -47,9 +50,10 @@ export async function clean(context: Context, draft: Draft): Promise<Clean> {
     importance: draft.importance ?? DEFAULT_IMPORTANCE,
     pinned: draft.pinned ?? false,
     private: draft.private ?? false,
-    context: draft.context ? await cleanValue(draft.context) : null,
+    context: extras ? await cleanValue(extras) : null,
     text,
     secrets,
+    redactions,
     clocks: draft.clocks,
     batch: context.batch,
   };

@@ -56,7 +56,11 @@ export interface Memory extends MemoryHead {
  * Without an `id`, it gets one from its redacted text and its `origin` or `key`, so the same input is stored once.
  */
 export type Draft = Pick<Memory, "kind" | "text"> &
-  Partial<Omit<Memory, "num" | "kind" | "text" | "position">> & { key?: string; clocks?: Clocks };
+  Partial<Omit<Memory, "num" | "kind" | "text" | "position">> & {
+    key?: string;
+    clocks?: Clocks;
+    keepsSecrets?: boolean;
+  };
 
 export interface Conversation {
   id: string;

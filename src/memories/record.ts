@@ -69,11 +69,12 @@ async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolea
   const outdated: Amendment<Memory>[] = [];
   const drafts = fresh.map(({ record, clocks }): Draft => {
     const rival = current.get(record.origin ?? "");
+    const keepsSecrets = record.context?.secrets_kept === true;
     if ((record.state ?? "active") !== "active" || !rival || ranks.get(rival.id)! < rankOf(record, clocks))
-      return { ...record, clocks };
+      return { ...record, clocks, keepsSecrets };
     const patch = { state: "superseded", supersededBy: rival.id } as const;
     outdated.push({ record: { ...record, state: "active", supersededBy: null }, action: "supersede", patch });
-    return { ...record, clocks, ...patch };
+    return { ...record, clocks, keepsSecrets, ...patch };
   });
   // Logged, since the store that it came from may never see the rival as current.
   const alongside: WriteOptions["alongside"] = async (tx, written) => {

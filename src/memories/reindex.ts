@@ -7,12 +7,13 @@ import type { StoredSegment } from "../keyword-index/sql.ts";
 import { listSegments } from "../keyword-index/sql.ts";
 import { postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
 import type { Runtime } from "../runtime/context.ts";
-import { ANALYSER_VERSION } from "../text/analyser.ts";
+import { ANALYSER_VERSION } from "../text/analyser-version.ts";
 import { countPassages, lastPassage, passagesBetween } from "./passages.ts";
 
 const PASSAGES_A_GAP = 30_000;
 
-async function rebuild(runtime: Runtime, base: number, span: number, old: StoredSegment[]): Promise<boolean> {
+/** False when another process replaced `old` first. */
+export async function rebuild(runtime: Runtime, base: number, span: number, old: StoredSegment[]): Promise<boolean> {
   const parts: PlacedSegment[] = [];
   for (let from = base; from < base + span; from += PASSAGES_A_BUILD) {
     const to = Math.min(base + span, from + PASSAGES_A_BUILD);

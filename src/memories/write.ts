@@ -10,6 +10,7 @@ import type { Amendment } from "../records/write.ts";
 import { addRecords, amend } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineService } from "../runtime/context.ts";
+import type { Redaction } from "../text/secrets.ts";
 import { lastPositions, saveConversations } from "./conversations.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
@@ -24,6 +25,7 @@ export interface Written {
   outcome: "added" | "unchanged" | "forgotten" | "purged";
   /** How many secrets were redacted from it. */
   secrets: number;
+  redactions?: Redaction[];
   superseded: number;
   /** A correction of the version before it, which is current too. */
   correction?: string;
@@ -112,7 +114,7 @@ async function outcomesOf(
   const latest = new Map(memories.filter(({ state }) => state === "active").map(({ origin, id }) => [origin, id]));
   const uncounted = new Set(fresh.map(({ id }) => id));
   const amendments: Amendment<Memory>[] = [];
-  const written = memories.map(({ id, origin, state, secrets }): Written => {
+  const written = memories.map(({ id, origin, state, secrets, redactions }): Written => {
     const known = stored.get(id);
     const siblings = versions.get(origin ?? "") ?? [];
     const isCurrent = state === "active" && (origin === null || latest.get(origin) === id);
@@ -137,7 +139,14 @@ async function outcomesOf(
           : "unchanged";
     const last = others.at(-1)?.supersededBy;
     const correction = last && !siblings.some((head) => head.id === last) ? last : undefined;
-    return { id, outcome, secrets: isAdded ? secrets : 0, superseded: replaced.length, correction };
+    return {
+      id,
+      outcome,
+      secrets: 0,
+      ...(isAdded && { secrets, redactions }),
+      superseded: replaced.length,
+      correction,
+    };
   });
   return { written, amendments };
 }

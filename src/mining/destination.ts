@@ -1,5 +1,6 @@
 import type { FileMark } from "../memories/file-marks.ts";
 import { documentSourcesUnder, fileMarks } from "../memories/file-marks.ts";
+import { MOST_REDACTIONS_LISTED } from "../memories/redactions.ts";
 import type { Context } from "../runtime/context.ts";
 import { ownerOf, receive } from "./receive.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
@@ -61,7 +62,9 @@ export class Outbox {
     const previous = this.#latest;
     this.#latest = this.#destination
       .send({ ...this.#filing, ...extra, files: this.#files }, previous)
-      .then(({ batch, warnings = [], ...counts }) => {
+      .then(({ batch, warnings = [], redactions, ...counts }) => {
+        if (redactions)
+          this.total.redactions = [...(this.total.redactions ?? []), ...redactions].slice(0, MOST_REDACTIONS_LISTED);
         if (warnings.length > 0) this.total.warnings = [...(this.total.warnings ?? []), ...warnings];
         this.total.batch = batch;
         for (const [name, count] of Object.entries(counts)) this.total[name as keyof typeof counts] += count;

@@ -59,7 +59,7 @@ class Miner {
       "",
       request.filing.project,
       String(request.filing.global ?? false),
-      JSON.stringify(request.reading ?? {}),
+      JSON.stringify({ ...request.reading, keepsSecrets: request.filing.keep_secrets || undefined }),
     ).slice(0, 6);
   }
 

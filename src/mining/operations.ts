@@ -3,6 +3,7 @@ import { HaimaError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { HOSTS } from "../hosts/names.ts";
 import { historyPaths } from "../hosts/paths.ts";
+import { KeepSecrets } from "../memories/redactions.ts";
 import { Label, Name, Tags } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
 import { type Client, defineOperation } from "../runtime/operation.ts";
@@ -19,6 +20,7 @@ const filingFields = {
   tags: Tags.optional().describe("Put on everything added"),
   private: z.boolean().optional().describe("Only you see it"),
   dry_run: z.boolean().optional().describe("Count, and store nothing"),
+  keep_secrets: KeepSecrets,
 };
 
 const Input = z.strictObject({
@@ -95,7 +97,7 @@ async function mineFor(
 }
 
 function render(report: MineReport): string {
-  const { added, unchanged, skipped, superseded, pruned, secrets, files, dry_run } = report;
+  const { added, unchanged, skipped, superseded, pruned, secrets, redactions = [], files, dry_run } = report;
   const extras = [
     superseded && `${superseded} superseded`,
     pruned && `${pruned} pruned`,
@@ -106,6 +108,7 @@ function render(report: MineReport): string {
     `Files: ${files.read} read, ${files.unchanged} unchanged, ${files.failed} failed.`,
     ...Object.entries(report.reasons).map(([reason, count]) => `Skipped ${count}: ${reason}`),
     ...report.errors.map(({ path, code, message, next }) => `Failed ${path}: ${message} ${next} (${code})`),
+    ...redactions.map(({ kind, path, id, line }) => `Redacted a ${kind} in ${path}, on line ${line} of ${id}.`),
     ...report.warnings,
   ].join("\n");
 }

@@ -5,6 +5,7 @@ import { settleIndex } from "../keyword-index/upkeep.ts";
 import { lastPositions } from "../memories/conversations.ts";
 import { saveFileMarks } from "../memories/file-marks.ts";
 import type { Conversation, Draft, MemoryHead } from "../memories/memory.ts";
+import { MOST_REDACTIONS_LISTED, mayKeepSecrets } from "../memories/redactions.ts";
 import { listHeads, versionsOf } from "../memories/sql.ts";
 import { memoryTable } from "../memories/table.ts";
 import { previewMemories, type Written, writeMemories } from "../memories/write.ts";
@@ -13,6 +14,7 @@ import { amendEach } from "../records/write.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { laterWork } from "./added-work.ts";
+import { joinKnownChats } from "./known-chats.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 /** Part of every mined memory's identity, so that a private or project-limited miner never touches another's copy. */
@@ -133,6 +135,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
         topic: upload.topic,
         tags: upload.tags,
         private: upload.private,
+        keepsSecrets: mayKeepSecrets(caller, upload.keep_secrets),
         context: branch || directory ? { directory, branch } : null,
       };
       const from = drafts.length;
@@ -144,6 +147,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
   }
 
   if (named === undefined) await keepFiling(context.db, drafts);
+  await joinKnownChats(context.db, drafts, spans, (key) => conversationOf(owner, key), after);
 
   const addLaterWork = await laterWork(context, drafts);
   let [superseded, pruned] = [0, 0];
@@ -176,6 +180,9 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
       ? `${drafts[at]!.source} changed after ${correction} corrected it, so ${id} is current too. Supersede or forget the wrong one.`
       : [],
   );
+  const redactions = written
+    .flatMap(({ id, redactions = [] }, at) => redactions.map((one) => ({ ...one, id, path: drafts[at]!.source! })))
+    .slice(0, MOST_REDACTIONS_LISTED);
   const count = (...outcomes: Written["outcome"][]): number =>
     written.filter(({ outcome }) => outcomes.includes(outcome)).length;
   return {
@@ -185,6 +192,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     forgotten: count("forgotten", "purged"),
     pruned: upload.dry_run ? (upload.removed?.length ?? 0) : pruned,
     secrets: written.reduce((sum, one) => sum + one.secrets, 0),
+    ...(redactions.length > 0 && { redactions }),
     ...(warnings.length > 0 && { warnings }),
     batch: context.batch.id,
   };

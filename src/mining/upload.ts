@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../base/errors.ts";
+import { PlacedRedaction } from "../memories/redactions.ts";
 import { Work } from "../sources/work-shape.ts";
 
 const Path = z.string().max(10_000);
@@ -52,6 +53,7 @@ export interface Filing {
   tags?: string[];
   private?: boolean;
   dry_run?: boolean;
+  keep_secrets?: boolean;
 }
 
 export interface Upload extends Filing {
@@ -69,6 +71,7 @@ export const Receipt = z.object({
   forgotten: z.int().describe("Left out because they were forgotten or purged"),
   pruned: z.int(),
   secrets: z.int(),
+  redactions: z.array(PlacedRedaction).optional().describe("What was redacted and where, for the first 100"),
   warnings: z.array(z.string()).optional(),
   batch: z.string(),
 });

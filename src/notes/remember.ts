@@ -6,6 +6,13 @@ import { listFacts } from "../facts/sql.ts";
 import { statementOf } from "../facts/validity.ts";
 import { Attribution, attributionOf, headline } from "../memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
+import {
+  describeRedactions,
+  KeepSecrets,
+  MOST_REDACTIONS_LISTED,
+  mayKeepSecrets,
+  Redaction,
+} from "../memories/redactions.ts";
 import { listHeads, requireMemories } from "../memories/sql.ts";
 import { memoryTable } from "../memories/table.ts";
 import { writeMemories } from "../memories/write.ts";
@@ -20,7 +27,6 @@ import { CATEGORIES } from "../text/classify.ts";
 import { cleanText } from "../text/clean.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { mentionsIn } from "../text/mentions.ts";
-import { plural } from "../text/plural.ts";
 import { embeddingOutage } from "../vectors/health.ts";
 import { justRemembered, probablyReplaced } from "./similar.ts";
 
@@ -43,6 +49,7 @@ const Input = z.strictObject({
   time: Label.optional().describe("When it happened or was said; default now"),
   source: Label.optional().describe("Where it came from"),
   context: Extras.optional().describe("Your own keys, as JSON"),
+  keep_secrets: KeepSecrets,
 });
 
 async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
@@ -67,6 +74,7 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     importance: input.importance ?? old?.importance,
     pinned: input.pinned ?? old?.pinned,
     private: isPrivate,
+    keepsSecrets: mayKeepSecrets(context.caller, input.keep_secrets),
     context: {
       directory,
       repository,
@@ -104,6 +112,7 @@ export const remember = defineOperation({
   input: Input,
   output: Attribution.extend({
     secrets: z.int().describe("How many were redacted"),
+    redactions: z.array(Redaction).optional(),
     batch: z.string(),
     similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
     fallen_facts: z
@@ -147,15 +156,16 @@ export const remember = defineOperation({
     return {
       ...attributionOf(memory),
       secrets: written!.secrets,
+      ...(written!.redactions && { redactions: written!.redactions.slice(0, MOST_REDACTIONS_LISTED) }),
       batch: context.batch.id,
       similar,
       ...(fallen.length > 0 && { fallen_facts: fallen.map((fact) => statementOf(fact, context.config.time_zone)) }),
       ...(degraded && { degraded }),
     };
   },
-  render: ({ id, project, topic, category, secrets, similar, fallen_facts, degraded }, view) =>
+  render: ({ id, project, topic, category, secrets, redactions, similar, fallen_facts, degraded }, view) =>
     [
-      `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${plural(secrets, "secret")}.` : ""}`,
+      `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${describeRedactions(secrets, redactions)}.` : ""}`,
       ...(degraded ? [degraded] : []),
       ...(fallen_facts
         ? [

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { factsBeside } from "../facts/output.ts";
 import { filterFields, filterOf, workFields } from "../memories/fields.ts";
+import { finishRenewal } from "../memories/old-index.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime } from "../runtime/when.ts";
@@ -42,6 +43,8 @@ const Input = z.strictObject({
 });
 
 async function run(input: z.output<typeof Input>, context: Context): Promise<Output> {
+  // A person waits for an old index to be rebuilt. For an agent, its server does that in the background.
+  if (!context.caller.roots && context.caller.agent === "user") await finishRenewal(context, context.progress);
   const filter = await filterOf(context, input);
   if (input.history) filter.states = ["active", "superseded"];
   const budget = input.sonar ? undefined : input.budget;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { HaimaError, messageOf } from "../base/errors.ts";
@@ -85,6 +85,8 @@ function inheritedRules(folder: string): Rules[] {
   return rules;
 }
 
+const isFolder = (path: string): boolean => existsSync(path) && lstatSync(path).isDirectory();
+
 /** Reports the files under a real path in a fixed order, and why others are left out. It never enters `dataFolder`. */
 export function walk(root: string, options: { gitignore: boolean; dataFolder: string }, listener: WalkListener): void {
   const dataFolder = realPath(options.dataFolder);
@@ -95,6 +97,7 @@ export function walk(root: string, options: { gitignore: boolean; dataFolder: st
       if (entry.name === ".git" || entry.name === ".gitignore") continue;
       if (entry.isSymbolicLink()) listener.skip("symbolic link");
       else if (isIgnored(path, entry.isDirectory(), rules)) listener.skip("ignored by .gitignore");
+      else if (entry.name === ".specstory" && isFolder(join(path, "history"))) visit(join(path, "history"), rules);
       else if (entry.isDirectory() && (TOOL_FOLDERS.test(entry.name) || path === dataFolder))
         listener.skip("hidden or tool folder");
       else if (entry.isDirectory()) {

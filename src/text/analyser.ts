@@ -1,8 +1,7 @@
 import { stemOf } from "./english.ts";
-import { simplify } from "./fold.ts";
+import { matchedAs } from "./variants.ts";
 
-/** Stored with the index. Raise it whenever the same text would give other terms. */
-export const ANALYSER_VERSION = 1;
+// Any change to the terms that a text gives needs a new number in analyser-version.ts.
 
 /** `whole` is an identifier such as `max_retries`, which also yields each of its words. */
 export type TermKind = "character" | "pair" | "word" | "whole";
@@ -14,6 +13,8 @@ const OTHER = 1;
 const LETTER = 2;
 const UNSPACED = 3;
 const SENTENCE_END = 4;
+/** Invisible, and no break between the characters around it. */
+const UNSEEN = 5;
 const LONGEST_WORD = 80;
 
 const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Bopo}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}ー]/u;
@@ -21,7 +22,8 @@ const CLASSES = new Uint8Array(0x110000);
 
 function classify(char: string): number {
   if (UNSPACED_SCRIPTS.test(char) || /\p{Emoji_Presentation}/u.test(char)) return UNSPACED;
-  if (/[\p{L}\p{N}\p{M}]/u.test(char) && !/\p{Variation_Selector}/u.test(char)) return LETTER;
+  if (/[\u00ad\u200b\u2060\ufeff]|\p{Variation_Selector}/u.test(char)) return UNSEEN;
+  if (/[\p{L}\p{N}\p{M}]/u.test(char)) return LETTER;
   return "。!?;\n".includes(char) ? SENTENCE_END : OTHER;
 }
 
@@ -54,7 +56,12 @@ interface TokenPart {
   end: number;
 }
 
-const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+)*/gu;
+const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+|[\u00ad\u2060][\p{L}\p{N}\p{M}]+)*/gu;
+/** A French or Italian article or pronoun that lost its vowel to the next word. */
+const ELISION = /^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:d[ae]|a|ne|su)ll|un|quest)['’](?=[aeiouyhà-ÿœ]\p{L})/iu;
+/** A name with its number, or a number with its unit, but not the alternating runs of a hash. */
+const NUMBERED = /^(?:\p{L}{2,}\d{1,4}(?:\p{L}{2,})?|\d{1,5}\p{L}{2,})$/u;
+const DIGIT_EDGE = /(?<=\d)(?=\D)|(?<=\D)(?=\d)/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 function partsOf(token: string): TokenPart[] {
@@ -63,20 +70,27 @@ function partsOf(token: string): TokenPart[] {
   }
   const parts: TokenPart[] = [];
   const addWord = (word: string, start: number): void => {
-    const lower = word.toLowerCase();
+    const lower = word.toLowerCase().replace(/[\u00ad\u2060]/g, "");
     const term = hashOf(lower.length > LONGEST_WORD ? lower : stemOf(lower));
     parts.push({ term, kind: "word", start, end: start + word.length });
   };
-  for (const { 0: word, index } of token.matchAll(WORD)) {
-    addWord(word, index);
-    const humps = word.length > LONGEST_WORD ? [word] : word.split(CAMEL_HUMP);
+  const addWithPieces = (word: string, index: number): void => {
+    const isShort = word.length <= LONGEST_WORD;
+    const elided = (isShort && ELISION.exec(word)?.[0].length) || 0;
+    // A phrase is matched on the terms that come first, and "iPhone 15" must be one in iPhone15.
+    const isTwoWords = elided > 0 || (isShort && NUMBERED.test(word));
+    if (!isTwoWords) addWord(word, index);
+    if (!isShort) return;
+    const pieces = elided ? [word.slice(0, elided - 1), word.slice(elided)] : word.split(isTwoWords ? DIGIT_EDGE : CAMEL_HUMP);
     let start = index;
-    for (const hump of humps.length > 1 ? humps : []) {
-      addWord(hump, start);
-      start += hump.length;
+    for (const piece of pieces.length > 1 ? pieces : []) {
+      addWithPieces(piece, start);
+      start += elided || piece.length;
     }
-  }
-  if (parts[0]?.end !== token.length) {
+    if (isTwoWords) addWord(word, index);
+  };
+  for (const { 0: word, index } of token.matchAll(WORD)) addWithPieces(word, index);
+  if (!parts.some(({ start, end }) => end - start === token.length)) {
     parts.push({ term: hashOf(token.toLowerCase()), kind: "whole", start: 0, end: token.length });
   }
   return parts;
@@ -102,7 +116,12 @@ function tokenEnd(text: string, start: number): number {
   while (at < text.length) {
     const code = text.codePointAt(at)!;
     if (classOf(code) === LETTER) at += code > 0xffff ? 2 : 1;
-    else if (code > 32 && "-_./:@'’".includes(text[at]!) && classOf(text.codePointAt(at + 1) ?? 32) === LETTER) at += 1;
+    else if (
+      code > 32 &&
+      "-_./:@'’\u00ad\u2060".includes(text[at]!) &&
+      classOf(text.codePointAt(at + 1) ?? 32) === LETTER
+    )
+      at += 1;
     else break;
   }
   if (text[at] === "+" && text[at + 1] === "+") return at + 2;
@@ -155,7 +174,7 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
     let slot = NOTHING;
     end = at + (code > 0xffff ? 2 : 1);
     if (kind === UNSPACED) {
-      const term = mix(simplify(code));
+      const term = mix(matchedAs(code));
       const pair = pairTerm(previous, term);
       slot = term & SIEVE_MASK;
       if (previous >= 0 && sieve[pair & SIEVE_MASK]) visit(pair, "pair", previousStart, end, sentence);
@@ -169,7 +188,8 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
         // A number pairs with its unit, so that 1989年 says more than 1989 and 年 apart.
         previous = code <= 57 ? part.term : -1;
       }
-    } else {
+    } else if (kind === UNSEEN) continue;
+    else {
       if (kind === SENTENCE_END || code === 46) slot = ALWAYS;
       if (kind === SENTENCE_END || (code === 46 && text[end] === " ")) sentence += 1;
       previous = -1;

@@ -1,8 +1,9 @@
-import { REDACTED, redact } from "./secrets.ts";
+import { REDACTED, type Redacted, redact } from "./secrets.ts";
 
 /** Redacted, and without what one engine or the other cannot hold: NUL and lone surrogates. */
-export async function cleanText(text: string): Promise<{ text: string; secrets: number }> {
-  return redact(text.replaceAll("\0", "␀").toWellFormed());
+export async function cleanText(text: string, keepsSecrets: boolean = false): Promise<Redacted> {
+  const storable = text.replaceAll("\0", "␀").toWellFormed();
+  return keepsSecrets ? { text: storable, secrets: 0 } : redact(storable);
 }
 
 /** The same for every string inside a value. */

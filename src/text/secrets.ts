@@ -1,44 +1,66 @@
+import { type Found, labelledSecrets } from "./labelled-secrets.ts";
+import { isPlaceholder, isStandIn } from "./secret-values.ts";
+
 export const REDACTED = "[REDACTED]";
 
-type Span = readonly [start: number, end: number];
-
-const LABEL =
-  "password|passwd|passphrase|pwd|secret(?:[_-]?(?:access[_-]?)?key)?|api[_ -]?key|access[_-]?key|private[_-]?key|token|" +
-  "密碼|密码|口令|金鑰|密鑰|密钥|秘钥|パスワード|暗証番号|비밀번호|암호";
-
-/** The secret is the first group. These cover what secretlint's rules do not. */
-const RULES: RegExp[] = [
-  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\.-]{0,16384}?-----END [A-Z ]{0,40}-----|(?:\s+[\w+/=]{16,})*))/dg,
-  /(?<![\w-])((?:sk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{20,}|(?:gh[pousr]|github_pat|hf|npm|haima)_(?=\w{0,60}\d)\w{30,}|glpat-[\w-]{20,})/dg,
-  /(?<![\w-])((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|\d{8,10}:AA[\w-]{33})/dg,
-  /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
-  /:\/\/[^\s/:@]{0,100}:([^\s/@$<{][^\s/@]{0,200})@/dg,
-  /\bBearer +((?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{16,})/dg,
-];
-
-const LABELLED = new RegExp(
-  `(?:${LABEL})["']?[ \\t]{0,3}(?:[:：=＝]|是|為|为|は|는|은| is )[ \\t:：]{0,3}(["'\`「]?)([^\\s"'\`「」，。；、,;]{4,200})`,
-  "dgi",
-);
-
-/** `password: string` and `token = await next()` are code, and `密碼是什麼` is a question: none is a secret. */
-function labelledSecret({ 0: whole, 1: quote, 2: value, indices }: RegExpExecArray): Span | undefined {
-  const isReference = /^[$<{[%*]|\(|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$/.test(value!);
-  const isCount = /^token/i.test(whole) && value!.length < 12;
-  const isExplicit = quote !== "" || /^(?:PASSW\w+=|密[碼码][:：]\s*[!-~]+$)/.test(whole);
-  if (isReference || isCount || !(isExplicit || /[\d!@#$%^&*]/.test(value!))) return undefined;
-  const [start, end] = indices![2]!;
-  // In 密碼是abc123請保存 the secret ends where the sentence resumes.
-  const ascii = /^[!-~]{4,}/.exec(value!)?.[0];
-  // The sentence may only be about passwords: 密碼是每90天更換一次.
-  if (!ascii && !quote && !/[!-~]$/.test(value!)) return undefined;
-  return [start, ascii ? start + ascii.length : end];
+export interface Redaction {
+  /** `password`, `key`, `token` or `private key`. */
+  kind: string;
+  /** In the text as stored, from 1. */
+  line: number;
 }
+
+export interface Redacted {
+  text: string;
+  secrets: number;
+  /** Present when there were any. */
+  redactions?: Redaction[];
+}
+
+interface Rule {
+  kind: string;
+  /** The secret is its first group. */
+  pattern: RegExp;
+  isHarmless(value: string): boolean;
+}
+
+/** The one that documentation copies from jwt.io, whose subject is 1234567890. */
+const isSampleToken = (value: string): boolean => value.includes(".eyJzdWIiOiIxMjM0NTY3ODkw");
+
+/** These cover what secretlint's rules do not. */
+const RULES: Rule[] = [
+  {
+    kind: "private key",
+    pattern:
+      /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\.-]{0,16384}?-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))/dg,
+    isHarmless: (value) => !/[A-Za-z\d+/]{32}/.test(value),
+  },
+  {
+    kind: "key",
+    pattern:
+      /(?<![\w-])((?:sk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{20,}|(?:gh[pousr]|github_pat|hf|npm|haima)_(?=\w{0,60}\d)\w{30,}|glpat-[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|\d{8,10}:AA[\w-]{33})/dg,
+    // Names such as `npm_config_python3_executable_path` are made of short words.
+    isHarmless: (value) => isStandIn(value) || /^[a-z]+(?:[-_](?:[a-z]{1,14}\d{0,3}|\d{1,4})){3,}$/.test(value),
+  },
+  { kind: "token", pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg, isHarmless: isSampleToken },
+  { kind: "password", pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg, isHarmless: isPlaceholder },
+  {
+    kind: "token",
+    pattern: /\b(?:Bearer|(?<=[Aa]uthorization\W{1,4})Basic) +((?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,})/dg,
+    isHarmless: (value) => isStandIn(value) || value.endsWith("..."),
+  },
+  {
+    kind: "password",
+    pattern:
+      /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
+    isHarmless: isPlaceholder,
+  },
+];
 
 /** The keys that secretlint knows hold a long unbroken run with a digit; most text holds none and skips it. */
 const KEY_LIKE = /(?<![\w-])(?=[\w-]{24})[A-Za-z_-]*\d/;
 
-async function lintedSecrets(text: string): Promise<Span[]> {
+async function lintedSecrets(text: string): Promise<Found[]> {
   const suspects: string[] = [];
   const starts: number[] = [];
   let start = 0;
@@ -62,30 +84,37 @@ async function lintedSecrets(text: string): Promise<Span[]> {
   // Those two rules would blank a whole URL, where only its password needs to go.
   return messages
     .filter(({ ruleId }) => !/basicauth|database-connection/.test(ruleId))
-    .map(({ loc, range }): Span => {
+    .map(({ loc, range }): Found => {
       const from = starts[loc.start.line - 1]! + loc.start.column;
-      return [from, from + range[1] - range[0]];
-    });
+      return { start: from, end: from + range[1] - range[0], kind: "key" };
+    })
+    .filter(({ start, end }) => !isStandIn(text.slice(start, end)));
 }
 
 /** Replaces keys, tokens and passwords. Commit hashes and UUIDs stay. */
-export async function redact(text: string): Promise<{ text: string; secrets: number }> {
-  const spans = KEY_LIKE.test(text) ? await lintedSecrets(text) : [];
-  for (const rule of RULES) for (const match of text.matchAll(rule)) spans.push(match.indices![1]!);
-  for (const match of text.matchAll(LABELLED)) {
-    const span = labelledSecret(match);
-    if (span) spans.push(span);
+export async function redact(text: string): Promise<Redacted> {
+  const found = labelledSecrets(text);
+  for (const { kind, pattern, isHarmless } of RULES) {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const [start, end] = match.indices![1]!;
+      if (!isHarmless(match[1]!)) found.push({ start, end, kind });
+    }
   }
+  if (KEY_LIKE.test(text)) for (const secret of await lintedSecrets(text)) found.push(secret);
   let clean = "";
   let copied = 0;
-  let secrets = 0;
-  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+  let line = 1;
+  const redactions: Redaction[] = [];
+  for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
     if (text.startsWith(REDACTED, start)) continue;
     if (start >= copied) {
-      clean += text.slice(copied, start) + REDACTED;
-      secrets += 1;
+      const kept = text.slice(copied, start);
+      line += kept.split("\n").length - 1;
+      clean += kept + REDACTED;
+      redactions.push({ kind, line });
     }
     copied = Math.max(copied, end);
   }
-  return { text: clean + text.slice(copied), secrets };
+  return { text: clean + text.slice(copied), secrets: redactions.length, ...(redactions.length > 0 && { redactions }) };
 }

@@ -95,7 +95,7 @@ const WEEKDAY =
   /\(\p{L}{1,9}\.?\)|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b[.,]?|(?:星期|週|周)[一二三四五六日天]|\p{L}(?:曜日|요일)/giu;
 const YEAR_FIRST = /^(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)\s?[日號号일.]?/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)(?!\d)/;
-const YEAR_LAST = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})/;
+const YEAR_LAST = /^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4})/;
 const DAY_THEN_NAME = /^(\d{1,2})(?:st|nd|rd|th)?[\s-]([a-z]{3,9})[.,]?[\s-](\d{4})/i;
 const NAME_THEN_DAY = /^([a-z]{3,9})\.?\s(\d{1,2})(?:st|nd|rd|th)?,?\s(\d{4})/i;
 const ZONE = /\s?(?:(?:z|utc|gmt)?\s?[+-]\d\d?(?::?\d\d)?|z|utc|gmt)$/i;

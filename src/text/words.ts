@@ -1,4 +1,5 @@
 import { simplify } from "./fold.ts";
+import { withoutRadicals } from "./variants.ts";
 
 export interface Word {
   /** Simplified, with its case kept. */
@@ -48,7 +49,7 @@ function simplified(run: string): string {
 export async function tagWords(source: string): Promise<Tagged> {
   const text = source
     .toWellFormed()
-    .replace(/[０-９Ａ-Ｚａ-ｚ\u2e80-\u2fdf\uff66-\uff9f]+/g, (wide) => wide.normalize("NFKC"));
+    .replace(/[０-９Ａ-Ｚａ-ｚ\u2e80-\u2fdf\uff66-\uff9f]+/g, (wide) => withoutRadicals(wide).normalize("NFKC"));
   const isJapanese = (text.match(/\p{sc=Hira}/gu)?.length ?? 0) * 10 > (text.match(/\p{sc=Han}/gu)?.length ?? 0);
   const jieba = !isJapanese && /\p{sc=Han}/u.test(text) ? await loadJieba() : undefined;
   const words: Word[] = [];

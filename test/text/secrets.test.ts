@@ -2,8 +2,10 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { redact } from "../../src/text/secrets.ts";
+import { casePath, caseText } from "../sources/cases.ts";
 import { folder, jsonLines } from "../support/folders.ts";
 import { sqliteLeg } from "../support/legs.ts";
+import { texts } from "../support/store.ts";
 
 const RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
 const CASES = [
@@ -35,6 +37,97 @@ it.each([
   "https://example.com:8443/a@b",
 ])("leaves %j alone", async (text) => {
   expect((await redact(text)).text).toBe(text);
+});
+
+it.each([
+  "The wifi password is «Summer2025!» for now.",
+  "The password for the staging box is «k9-Otter-42».",
+  "I changed the password to «blue42fox» yesterday",
+  'The password is "«swordfish»".',
+  "Password: «swordfish»",
+  "Password (staging): «Otter2025»",
+  "Password:\n«Otter2025!»",
+  "user: amy, pw: «otter42x»",
+  "DB_PASS=«otter42x»",
+  "  password: «hunter22»",
+  "password = «hunter22»",
+  'const password = "«hunter22»";',
+  "Server=db;User Id=sa;Password=«Otter2025»;",
+  "<password>«otter42x»</password>",
+  "mysql -u root -p«otter42x» shop",
+  "app login --password «otter42x»",
+  "CREATE USER a IDENTIFIED BY '«otter42x»';",
+  "client_secret: «9fK2mQ7xL4pZ8vB1»",
+  "密码已经改成«Otter2025»了",
+  "wifi密碼«88886666»",
+  "密码是«123456»，别告诉别人",
+  "帳號/密碼：admin/«otter42x»",
+  "【密码】«otter42x»",
+  "パスワードは「«sakura»」です。",
+  "パスワードを«sakura2025»に変更しました",
+  "暗証番号は«4821»です",
+  "비밀번호는 «otter42x»입니다",
+  "| PIN | 密碼（正式） |\n|---|---|\n| a | `«otter»` |",
+])("redacts just the secret in %j", async (marked) => {
+  expect((await redact(marked.replace(/[«»]/g, ""))).text).toBe(marked.replace(/«.*»/, "[REDACTED]"));
+});
+
+it.each([
+  "OPENAI_API_KEY=your-api-key-here",
+  "OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx1",
+  "password: $DB_PASSWORD",
+  "postgres://user:password@localhost/db",
+  "AKIAIOSFODNN7EXAMPLE",
+  'if (key.startsWith("-----BEGIN PRIVATE KEY-----")) return;',
+  'input("Password: " + name2)',
+  'labels = { password: "Password", reset_password: "重設密碼" }',
+  'FORGOT_PASSWORD = "/auth/v2/forgot"',
+  "password = os.environ['PASS2']",
+  "login(user=user1, password=password1)",
+  "secret: Uint8Array",
+  "Password: required",
+  "The password is wrong.",
+  "tests pass: 1200, bypass: level22",
+  "密码是6位数字，密码为8-16位",
+  "密码用AES256加密",
+  "パスワードはbcryptでハッシュ化する",
+  "| password | varchar(255) | required |",
+  "| Model | Token |\n| --- | --- |\n| big | 128000 |",
+  "npm_config_python3_executable_path_for_builds",
+])("takes %j for no secret", async (text) => {
+  expect((await redact(text)).text).toBe(text);
+});
+
+it("stores harmless lines unchanged, and says what it removed from others and where", async () => {
+  const memory = await (await sqliteLeg.create()).open();
+  expect((await memory.ingest({ paths: [casePath("secrets-harmless.md")] })).secrets).toBe(0);
+  const { redactions } = await memory.ingest({ paths: [casePath("secrets-missed.md")] });
+  expect(redactions).toMatchObject(
+    [3, 4, 5, 7, 12, 16].map((line) => ({ line, kind: "password", path: casePath("secrets-missed.md") })),
+  );
+  expect((await memory.get({ id: redactions[0].id })).text).toBe(
+    caseText("secrets-missed.md").replace(/madeUp-\w+-\d+/g, "[REDACTED]"),
+  );
+});
+
+it("lets a person, and no agent, overrule it, through an export and an import too", async () => {
+  const store = await sqliteLeg.create();
+  const [person, agent] = [await store.open(), await store.open({ agent: "coder" })];
+  const paths = [folder({ "a.md": "guest password: otter42x" })];
+  const text = "door password: hunter22";
+  await expect(agent.remember({ text, keep_secrets: true })).rejects.toMatchObject({ code: "FORBIDDEN" });
+  await expect(agent.ingest({ paths, keep_secrets: true })).rejects.toMatchObject({ code: "FORBIDDEN" });
+  expect((await agent.remember({ text, context: { secrets_kept: true } })).redactions).toEqual([
+    { kind: "password", line: 1 },
+  ]);
+  await person.ingest({ paths });
+  expect(await person.ingest({ paths, keep_secrets: true })).toMatchObject({ added: 1, superseded: 1, secrets: 0 });
+  await person.remember({ text, keep_secrets: true });
+  const file = join(folder(), "all.jsonl");
+  await person.export({ path: file });
+  const other = await (await sqliteLeg.create()).open();
+  await other.import({ path: file });
+  expect((await texts(other, "otter42x hunter22")).sort()).toEqual([text, "guest password: otter42x"]);
 });
 
 it("lets no secret reach the disk, whose files only their owner can read", async () => {

@@ -2,7 +2,8 @@ import { messageKey, type Skips } from "../conversation.ts";
 import { arrayOf, isObject, type JsonObject, objectOf, stringOf, timeOf } from "../json.ts";
 import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { Source } from "../source.ts";
-import { branchTo, isEmptyExport, jsonHead, readConversationList } from "./conversation-list.ts";
+import { afterCanvasCall } from "./chatgpt-canvas.ts";
+import { currentNodes, isEmptyExport, jsonHead, namesItsBranch, readConversationList } from "./conversation-list.ts";
 
 /** Private-use brackets around a citation, or around a named thing whose name is part of the sentence. */
 const MARKUP = /\ue200([^\ue200\ue201]*)\ue201/g;
@@ -39,32 +40,39 @@ function textOf(message: JsonObject, skips: Skips): string | undefined {
   return objectOf(message.author).role === "assistant" ? text.replace(CITATION, "") : text;
 }
 
-function newestLeaf(mapping: JsonObject): string | undefined {
-  const ids = Object.keys(mapping);
-  const parents = new Set(ids.map((id) => objectOf(mapping[id]).parent));
-  const leaves = ids.filter((id) => !parents.has(id));
-  const time = (id: string): number => timeOf(objectOf(objectOf(mapping[id]).message).create_time) ?? 0;
-  return (leaves.length > 0 ? leaves : ids).sort((a, b) => time(a) - time(b)).at(-1);
-}
-
 function* parse(conversation: JsonObject, skips: Skips): Iterable<SourceRecord> {
-  const mapping = objectOf(conversation.mapping);
   const id = stringOf(conversation.conversation_id) ?? stringOf(conversation.id);
   const title = stringOf(conversation.title);
   const key = `chatgpt:${id ?? `${stringOf(conversation.create_time)}:${title}`}`;
-  let leaf = stringOf(conversation.current_node);
-  if (!leaf || !isObject(mapping[leaf])) {
-    leaf = newestLeaf(mapping);
-    if (leaf) yield { kind: "warning", message: `"${title ?? id}" names no current branch, so its newest was taken.` };
-  }
-  const branch = branchTo(leaf, (node) => stringOf(objectOf(mapping[node]).parent));
-  const abandoned = Object.keys(mapping).length - branch.length;
-  if (abandoned > 0) skips.add("abandoned branch", abandoned);
+  const nodes = currentNodes(conversation, "create_time", skips);
+  if (nodes.length > 0 && !namesItsBranch(conversation))
+    yield { kind: "warning", message: `"${title ?? id}" names no current branch, so its newest was taken.` };
   const messages: MessageRecord[] = [];
   let time = timeOf(conversation.create_time);
-  for (const node of branch) {
-    const message = objectOf(mapping[node]).message;
-    if (!isObject(message)) continue;
+  let canvas: MessageRecord | undefined;
+  for (const [node, message] of nodes) {
+    const call = /^canmore\.(create|update)_textdoc$/.exec(stringOf(message.recipient) ?? "")?.[1];
+    if (call) {
+      const content = objectOf(message.content);
+      const json = stringOf(content.text) ?? arrayOf(content.parts).join("");
+      const { text, isExact } = afterCanvasCall(call === "create" ? undefined : (canvas?.text ?? ""), json);
+      // A canvas is one message, in its last state and at the place of its last edit.
+      if (call === "update" && canvas) messages.splice(messages.lastIndexOf(canvas), 1);
+      time = timeOf(message.create_time) ?? time;
+      canvas = {
+        key: messageKey("chatgpt", stringOf(message.id) ?? node, key, text),
+        speaker: "assistant",
+        text,
+        time,
+      };
+      messages.push(canvas);
+      if (!isExact)
+        yield {
+          kind: "warning",
+          message: `A canvas in "${title ?? id}" could not be rebuilt exactly; its words were kept.`,
+        };
+      continue;
+    }
     const speaker = objectOf(message.author).role;
     if (speaker !== "user" && speaker !== "assistant") {
       skips.add(speaker === "tool" ? "tool call or output" : "hidden message");

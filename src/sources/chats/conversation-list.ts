@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { noMessages, Skips } from "../conversation.ts";
-import { isObject, type JsonObject, tryJson } from "../json.ts";
+import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
 import type { SourceRecord } from "../records.ts";
 import { Resume } from "../resume.ts";
@@ -26,6 +26,37 @@ export function branchTo(leaf: string | undefined, parentOf: (id: string) => str
   const branch = new Set<string>();
   for (let id = leaf; id !== undefined && !branch.has(id); id = parentOf(id)) branch.add(id);
   return [...branch].reverse();
+}
+
+/** A plain field of an object near the start of a file that is too large to parse for it. */
+export function fieldIn(file: SourceFile, owner: string, key: string): string | undefined {
+  const head = file.headText();
+  const start = head.search(new RegExp(`"${owner}"\\s*:\\s*\\{`));
+  const value = new RegExp(`"${key}"\\s*:\\s*("(?:[^"\\\\]|\\\\.){0,500}"|\\d+)`).exec(head.slice(start))?.[1];
+  return start < 0 ? undefined : stringOf(tryJson(value ?? ""));
+}
+
+export function namesItsBranch({ mapping, current_node }: JsonObject): boolean {
+  return isObject(objectOf(mapping)[stringOf(current_node) ?? ""]);
+}
+
+/** The messages of a tree's current branch, or else of its newest, each with its node's id. */
+export function currentNodes(conversation: JsonObject, timeKey: string, skips: Skips): [string, JsonObject][] {
+  const mapping = objectOf(conversation.mapping);
+  const ids = Object.keys(mapping);
+  const parentOf = (id: string): string | undefined => stringOf(objectOf(mapping[id]).parent);
+  const newestLeaf = (): string | undefined => {
+    const parents = new Set(ids.map(parentOf));
+    const leaves = ids.filter((id) => !parents.has(id));
+    const time = (id: string): number => timeOf(objectOf(objectOf(mapping[id]).message)[timeKey]) ?? 0;
+    return (leaves.length > 0 ? leaves : ids).toSorted((a, b) => time(a) - time(b)).at(-1);
+  };
+  const branch = branchTo(namesItsBranch(conversation) ? stringOf(conversation.current_node) : newestLeaf(), parentOf);
+  if (ids.length > branch.length) skips.add("abandoned branch", ids.length - branch.length);
+  return branch.flatMap((id) => {
+    const { message } = objectOf(mapping[id]);
+    return isObject(message) ? [[id, message] as [string, JsonObject]] : [];
+  });
 }
 
 /** Streams an export that is an array of conversations, or one conversation saved alone, and can resume. */

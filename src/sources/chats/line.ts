@@ -1,23 +1,51 @@
 import { termsOf } from "../../text/analyser.ts";
 import { isFillerWord } from "../../text/fillers.ts";
-import { CLOCK_PATTERN } from "../../text/time.ts";
+import { CLOCK_PATTERN, isRealDay, zonedTime } from "../../text/time.ts";
 import { Skips } from "../conversation.ts";
 import { lineBatches } from "../lines.ts";
 import type { SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
-import { type PhoneMessage, phoneChatRecords, runsBackwards, takeTurns } from "./phone-chat.ts";
+import {
+  type DateOrder,
+  dayIn,
+  openingLines,
+  type PhoneMessage,
+  phoneChatRecords,
+  runsBackwards,
+  takeTurns,
+  withWords,
+} from "./phone-chat.ts";
+import { CLOCK, DATE, plainDate, plainDigits, weekdaysNamed } from "./stamps.ts";
 
 const TITLE =
-  /^(?:\[LINE\]\s*)?(?:Chat history (?:with|in) (.+)|[與与和]?\s?(.+?)\s?的聊天[記紀记][錄录]|(.+?)と?のトーク履歴|(.+?)\s?(?:님과의|의) 대화.*)$/;
-const DATE = String.raw`\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4}`;
-const WEEKDAY =
-  "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}|(?:星期|週|周)?[一二三四五六日]|[月火水木金土日](?:曜日)?|[월화수목금토일](?:요일)?";
-const DAY = new RegExp(String.raw`^(?:(${WEEKDAY}),? (${DATE})|(${DATE})\.?\s?[(（]?(?:${WEEKDAY})[)）]?)\s*$`);
-const TABBED = new RegExp(String.raw`^(${CLOCK_PATTERN})\t(?:([^\t]*)\t)?(.*)$`, "s");
+  /^(?:\[LINE\]\s*)?(?:(?:Chat history (?:with|in)|Riwayat (?:chat|obrolan) (?:dengan|di)|Historial del? chat (?:con|en)|ประวัติการแช[ทต](?:กับ|ใน)) ?(.+)|[與与和]?\s?(.+?)\s?的聊天[記紀记][錄录]|(.+?)と?のトーク履歴|(.+?)\s?(?:님과의|의) 대화.*)$/;
+const WEEKDAY = String.raw`[\p{L}\p{M}][\p{L}\p{M}\d. -]{0,14}?`;
+const DAY = new RegExp(String.raw`^(?:(${WEEKDAY}),? (${DATE})|(${DATE})\s?[(（]?(${WEEKDAY})[)）]?)\s*$`, "u");
+const TABBED = new RegExp(String.raw`^(${CLOCK})\t(?:([^\t]*)\t)?(.*)$`, "s");
 const SPACED = new RegExp(`^(${CLOCK_PATTERN}) (.+)$`, "s");
 const PLACEHOLDER =
-  /^(?:\[(?:貼圖|贴图|照片|影片|视频|檔案|文件|語音訊息|スタンプ|写真|動画|ファイル|ボイスメッセージ|Photo|Sticker|Video|File|Voice message|스티커|사진|동영상)\]|貼圖|圖片|Stickers|Photos)$/;
-const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
+  /^(?:\[(?:貼圖|贴图|照片|影片|视频|檔案|文件|語音訊息|相簿|記事本|聯絡資訊|スタンプ|写真|動画|ファイル|ボイスメッセージ|アルバム|連絡先|Photo|Sticker|Video|File|Voice message|Contact|Albums?|스티커|사진|동영상|파일|음성 ?메시지|สติกเกอร์|รูป|วิดีโอ|ไฟล์|ข้อความเสียง|Stiker|Foto|Pesan suara)\]|貼圖|圖片|Stickers|Photos|Videos|スタンプ|画像)$/;
+/** It stands under the caller's name. The sign alone is not enough, since people type it too. */
+const CALL =
+  /^☎\ufe0f? ?(?=.{0,80}$)(?!.*\d{3})(?:.*(?:通[話话]|着信|[來来][電电]|応答|[回响響][應应]|接[聽听]|통화|부재중|응답|โทร|สาย|panggilan|llamada|chamada|appel|anruf|missed|cancell?ed|no answer|call (?:time|ended|started|duration))|[\d:]+$)/i;
+/** The desktop's export writes these as it does messages. */
+const NOTICE =
+  /^.{0,80}(?:unsent a message|(?:joined|left) the (?:group|chat)|invited .{1,80} to the group|已收回訊息|已?(?:加入|退出|離開)(?:群組|聊天)|メッセージの送信を取り消しました|がグループ(?:に参加|を退会)しました|をグループに招待しました|メッセージを取り消しました|보낸 메시지를 취소했습니다)[.。]?$/;
+
+function dayOn(line: string): { date: string; weekdays: number[] } | undefined {
+  const day = line.length < 50 ? DAY.exec(plainDigits(line)) : null;
+  const weekdays = day ? weekdaysNamed(day[1] ?? day[4]!) : [];
+  return weekdays.length > 0 ? { date: plainDate(day![2] ?? day![3]!), weekdays } : undefined;
+}
+
+/** The weekday tells 01/05 from 05/01, unless both fall on it. */
+function orderShown({ date, weekdays }: { date: string; weekdays: number[] }): DateOrder | undefined {
+  const fitting = (["dmy", "mdy", "ymd"] as const).filter((order) => {
+    const day = dayIn(date, order);
+    return isRealDay(day) && weekdays.includes(new Date(zonedTime(day, "UTC")).getUTCDay());
+  });
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
 
 function mayBeName(word: string): boolean {
   return word.length > 1 && !/^\p{Ll}/u.test(word) && !termsOf(word).some(isFillerWord);
@@ -60,10 +88,10 @@ export const line: Source = {
   name: "line",
   recognises(file: SourceFile): boolean {
     if (file.extension !== ".txt") return false;
-    const [first = "", ...rest] = file.headText().slice(0, 4000).trimStart().split(/\r?\n/).filter(Boolean);
+    const [first = "", ...rest] = openingLines(file.headText().slice(0, 4000), 400);
     if (first.startsWith("[LINE]")) return true;
-    if (first.length < 200 && TITLE.test(first)) return rest.slice(0, 2).some((text) => DAY.test(text));
-    if (!DAY.test(first)) return false;
+    if (first.length < 200 && TITLE.test(first)) return rest.slice(0, 2).some((text) => dayOn(text));
+    if (!dayOn(first)) return false;
     const stamped = rest.filter((text) => TABBED.test(text) || SPACED.test(text));
     const names = stamped.flatMap(
       (text) => TABBED.exec(text)?.[2] ?? /^(\S+) /.exec(SPACED.exec(text)?.[2] ?? "")?.[1] ?? [],
@@ -77,33 +105,31 @@ export const line: Source = {
   async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
     const tabbed = file
       .headText()
-      .split("\n")
+      .split(/[\r\n]/)
       .some((text) => TABBED.test(text));
     const all: PhoneMessage[] = [];
     const dates = new Set<string>();
     const skips = new Skips();
     let title = /\[LINE\]\s?([^\\/]+?)(?: ?\(\d+\))?\.txt$/.exec(file.path)?.[1];
     let date: string | undefined;
-    let usualOrder: "dmy" | "mdy" | undefined;
+    let usualOrder: DateOrder | undefined;
     let last: PhoneMessage | undefined;
     for await (const batch of lineBatches(file, options)) {
       for (const text of batch) {
-        const day = DAY.exec(text);
+        const day = dayOn(text);
         const said = (tabbed ? TABBED : SPACED).exec(text);
         const message = said &&
           date && { date, clock: said[1]!, speaker: (tabbed && said[2]) || "", text: said.at(-1)! };
         if (day) {
-          date = day[2] ?? day[3] ?? "";
+          date = day.date;
           dates.add(date);
-          const [month = 0, dayOfMonth = 0, year = 0] = date.split(/\D+/).map(Number);
-          // The weekday tells 01/05 from 05/01.
-          if (day[1] && usualOrder !== "dmy")
-            usualOrder =
-              WEEKDAYS[new Date(year, month - 1, dayOfMonth).getDay()] === day[1].slice(0, 3) ? "mdy" : "dmy";
+          usualOrder ??= orderShown(day);
         } else if (!date) {
           title = TITLE.exec(text.trim().slice(0, 200))?.slice(1).find(Boolean) ?? title;
         } else if (message && !(last && continues(last, message, tabbed))) {
-          last = tabbed && !message.speaker ? skips.add("notice") : message;
+          last = (tabbed ? !message.speaker || CALL.test(message.text) : NOTICE.test(message.text))
+            ? skips.add("notice")
+            : message;
           if (last) all.push(last);
         } else if (last) {
           last.text += `\n${text}`;
@@ -112,8 +138,8 @@ export const line: Source = {
     }
     if (!tabbed) splitNames(all);
     for (const message of all) message.text = unquoted(message.text.trimEnd());
-    const messages = all.filter(({ text }) => text && !PLACEHOLDER.test(text));
-    if (messages.length < all.length) skips.add("no text", all.length - messages.length);
+    const said = all.filter(({ text }) => tabbed || !CALL.test(text) || skips.add("notice"));
+    const messages = withWords(said, PLACEHOLDER, skips);
     yield* phoneChatRecords({ app: "LINE", title, messages, dates, usualOrder, skips }, options);
   },
 };

@@ -40,19 +40,24 @@ function separatorOf(text: string, extension: string): string {
   return candidates[scores.indexOf(best)]!;
 }
 
-export async function convert(file: SourceFile): Promise<Converted> {
+export async function readCsv(file: SourceFile): Promise<{ rows: Row[]; warnings?: string[] }> {
   const whole = await requireText(file).text();
   const [hint = "", declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(whole) ?? [];
   // Old Windows programs end a file with Ctrl-Z.
   const text = whole.slice(hint.length, whole.endsWith("\x1a") ? -1 : undefined);
   const separator = declared ?? separatorOf(text, file.extension);
   try {
-    return { text: sheet(parseRows(text, separator, { skip_empty_lines: false })) };
+    return { rows: parseRows(text, separator, { skip_empty_lines: false }) };
   } catch (error) {
     if (!(error instanceof CsvError) || error.code !== "CSV_QUOTE_NOT_CLOSED") throw error;
     return {
-      text: sheet(parseRows(text, separator, { quote: false })),
+      rows: parseRows(text, separator, { quote: false }),
       warnings: ["A quotation mark is never closed, so all quotation marks were read as text."],
     };
   }
+}
+
+export async function convert(file: SourceFile): Promise<Converted> {
+  const { rows, ...rest } = await readCsv(file);
+  return { text: sheet(rows), ...rest };
 }

@@ -33,6 +33,9 @@ const domino: Domino = createRequire(import.meta.url)("@mixmark-io/domino");
 const DROPPED = ["SCRIPT", "STYLE", "TEMPLATE", "NOSCRIPT", "IFRAME", "NAV", "TITLE", "RT", "RP"];
 const CODE_LINES = ["DIV", "P", "LI", "TR"];
 const RUN_BREAK = "\ufdd0";
+/** Between these stands a list item's own label, in place of the number that its position would give. */
+export const LABEL_MARKS = ["\ufdd1", "\ufdd2"] as const;
+const LABEL = /^\s*\ufdd1([^\ufdd2]*)\ufdd2/;
 const MAX_SPAN = 1000;
 const MAX_DEPTH = 2000;
 const TABLE_OR_CELL = /^(?:table|td|th)$/;
@@ -107,8 +110,11 @@ function addItemRule(service: Turndown): void {
     filter: "li",
     replacement(text: string, item: Node) {
       if (item.parentNode!.nodeName === "OL") numbers.set(item, numberOf(item));
-      const prefix = numbers.has(item) ? `${numbers.get(item)}.  ` : "-   ";
-      const body = text.replace(/^\n+/, "").trimEnd() + (text.endsWith("\n") ? "\n" : "");
+      const [marked = "", label = numbers.has(item) ? `${numbers.get(item)}.` : "-"] = LABEL.exec(text) ?? [];
+      // An item that only wraps a deeper list is not one.
+      const isWrapper = /^[OU]L$/.test(item.firstChild?.nodeName ?? "");
+      const prefix = isWrapper || !label ? "" : label + (label === "-" ? "   " : /^\d+\.$/.test(label) ? "  " : " ");
+      const body = text.slice(marked.length).replace(/^\n+/, "").trimEnd() + (text.endsWith("\n") ? "\n" : "");
       return prefix + body.replaceAll("\n", `\n${" ".repeat(prefix.length)}`) + (item.nextSibling ? "\n" : "");
     },
   });
@@ -201,7 +207,12 @@ export function htmlToMarkdown(html: string): Converted {
   const page = domino.createDocument(html.replace(/<(script|title|style|textarea|iframe)\b[^<>]*\/>/gi, ""), true);
   const published = page.querySelector('meta[property="article:published_time"]')?.getAttribute("content");
   return {
-    text: page.body ? converter().turndown(page.body).replaceAll(RUN_BREAK, "") : "",
+    text: page.body
+      ? converter()
+          .turndown(page.body)
+          .replace(/\ufdd0|\ufdd1\ufdd2?/g, "")
+          .replace(/\ufdd2 ?/g, " ")
+      : "",
     title: oneLine(page.title) || undefined,
     time: Date.parse(published ?? "") || undefined,
   };

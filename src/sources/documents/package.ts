@@ -6,6 +6,14 @@ import { find, findAll, parseXml, type XmlElement } from "./xml.ts";
 
 const MEDIA = /\.(?:png|jpe?g|gif|tiff?|[ew]mf|mp[34]|wav|mov|bin|[ot]tf|woff2?)$/i;
 
+const UNREAD: Record<string, string | undefined> = {
+  oleObject: "Embedded files",
+  package: "Embedded files",
+  aFChunk: "Inserted documents",
+  subDocument: "Inserted documents",
+  chartEx: "Charts of the kinds added in Office 2016",
+};
+
 export interface Relationship {
   id: string;
   /** The last word of the type's address, such as `slide`. */
@@ -63,6 +71,18 @@ export class Package {
     const partOf = ({ name, attributes }: XmlElement): string =>
       parts.get(Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1] ?? "") ?? name;
     return { part, xml, partOf };
+  }
+
+  /** Warnings about the parts of an Office file that may hold words and that no reader takes. */
+  unread(): string[] {
+    const types = [...this.#parts.keys()]
+      // A chart embeds its own workbook, whose values it also holds itself.
+      .filter((name) => name.endsWith(".rels") && !name.includes("/charts/"))
+      .flatMap((name) => findAll(this.xml(name), "Relationship"))
+      .map(({ attributes }) => UNREAD[posix.basename(attributes.Type ?? "")]);
+    return [...new Set(types)].flatMap((what) =>
+      what ? `${what} were left out: ${types.filter((type) => type === what).length}.` : [],
+    );
   }
 
   /** When an Office file was last saved, which copying and downloading leave unchanged. */

@@ -1,5 +1,6 @@
 import { blocks, heading, plain, type Row, table } from "./markdown.ts";
-import { joinWords, type Line, type Span } from "./pdf-lines.ts";
+import { BROKEN_END, unwrapper } from "./pdf-hyphens.ts";
+import type { Line, Span } from "./pdf-lines.ts";
 
 /** A PDF records no structure, so headings are told by their size and tables by their gaps. */
 const HEADING_RATIO = 1.12;
@@ -45,18 +46,15 @@ function tableAt(lines: Line[], first: number): Row[] {
 /** True when a line ran out of room and goes on in the next, so that a word split between them is whole again. */
 function wraps(line: Line, next: Line, margin: number): boolean {
   const drop = (line.baseline - next.baseline) / line.size;
+  // A broken word goes on in the next line, even where that is the top of another column.
+  if (BROKEN_END.test(textOf(line).slice(-2)) && /^\p{Ll}/u.test(textOf(next))) return true;
   if (drop <= 0 || drop > PARAGRAPH_GAP || Math.abs(line.size - next.size) > line.size * 0.4) return false;
   const firstWord = /^[\p{sc=Latin}\p{sc=Hangul}\d]*/u.exec(textOf(next))![0];
   const room = (margin - line.spans.at(-1)!.end) / line.size;
   return room < 2.5 + firstWord.length * 0.6 && !LIST_ITEM.test(textOf(next));
 }
 
-function unwrap(before: string, after: string): string {
-  // The hyphen stays: one that belongs to the word cannot be told from one that only split it.
-  return /\p{L}-$/u.test(before.slice(-2)) ? before + after : joinWords(before, after);
-}
-
-function pageText(lines: Line[], sizes: number[]): string {
+function pageText(lines: Line[], sizes: number[], unwrap: ReturnType<typeof unwrapper>): string {
   const parts: string[] = [];
   const levelOf = (line: Line): number => sizes.indexOf(line.size) + 1;
   for (let at = 0; at < lines.length; ) {
@@ -82,10 +80,11 @@ function pageText(lines: Line[], sizes: number[]): string {
 /** `notes` holds the paragraphs that follow each page's text. */
 export function layOut(pages: Line[][], notes: string[][]): string {
   const sizes = headingSizes(pages.flat());
+  const unwrap = unwrapper(pages.flat().map(textOf));
   return blocks(
     pages.flatMap((lines, index) => [
       `<!-- page ${index + 1} -->`,
-      pageText(lines, sizes),
+      pageText(lines, sizes, unwrap),
       ...notes[index]!.map(plain),
     ]),
   );

@@ -1,4 +1,6 @@
+import { withoutRadicals } from "../../text/variants.ts";
 import { raised } from "./markdown.ts";
+import { overprinted, withColumns, withoutOverprints, withoutVerticalForms } from "./pdf-glyphs.ts";
 
 /** A piece of text as PDF.js reports it. */
 export interface TextItem {
@@ -38,7 +40,7 @@ export function joinWords(before: string, after: string): string {
 
 /** CJK fonts often map a character to the radical that shares its glyph. */
 function characters(text: string): string {
-  return text.replace(/[\u2e80-\u2fdf]/g, (radical) => radical.normalize("NFKC")).replaceAll("\0", "");
+  return withoutVerticalForms(withoutRadicals(text)).replaceAll("\0", "");
 }
 
 /** Groups a page's text into lines, in the order that it was drawn, which keeps columns apart. */
@@ -46,7 +48,7 @@ export function linesOf(items: TextItem[]): Line[] {
   const lines: Line[] = [];
   let spaced = false;
   let longest = 0;
-  for (const item of items) {
+  for (const item of withColumns(withoutOverprints(items))) {
     const text = characters(item.str);
     if (!text.trim()) {
       spaced ||= text !== "";
@@ -74,7 +76,9 @@ export function linesOf(items: TextItem[]): Line[] {
       const opens = isRaised && !/\^[+−–-]$/.test(last.text.slice(-2));
       if (gap > CELL_GAP && !marker) line.spans.push(span);
       else {
-        if (spaced || gap > WORD_GAP) last.text = marker ? `${last.text} ${text}` : joinWords(last.text, text);
+        const again = overprinted(last.text, text, span.end - start, last.end - start);
+        if (again > 0) last.text += text.slice(again);
+        else if (spaced || gap > WORD_GAP) last.text = marker ? `${last.text} ${text}` : joinWords(last.text, text);
         else last.text += opens ? raised(text) : text;
         last.end = Math.max(last.end, span.end);
       }

@@ -1,8 +1,8 @@
 import type { SourceFile } from "../source.ts";
 import { type Converted, noText } from "./document.ts";
-import { blocks, heading, plain, raised, table } from "./markdown.ts";
+import { figuresOf, shapesOf, shapeText, textOf } from "./drawing.ts";
+import { blocks, heading, plain } from "./markdown.ts";
 import { Package } from "./package.ts";
-import { chartTables } from "./pptx-chart.ts";
 import { find, findAll, type XmlElement } from "./xml.ts";
 
 const TITLES = ["title", "ctrTitle"];
@@ -13,60 +13,57 @@ function placeholder(shape: XmlElement): string {
   return find(shape, "ph")?.attributes.type ?? "";
 }
 
-function isRaised(run: XmlElement | undefined): boolean {
-  return Number.parseFloat(find(run, "rPr")?.attributes.baseline ?? "") > 0;
+function contentOf(slide: XmlElement): XmlElement[] {
+  return shapesOf(slide).filter((shape) => !FURNITURE.includes(placeholder(shape)));
 }
 
-function textOf(element: XmlElement): string {
-  const lines = findAll(element, "p").map((paragraph) => {
-    const runs = findAll(paragraph, "r", "fld", "br").map((run, at, all) => {
-      const text = run.name === "br" ? "\n" : (find(run, "t")?.text ?? "");
-      return isRaised(run) && !isRaised(all[at - 1]) ? raised(text) : text;
-    });
-    const level = Math.min(Math.max(Number(find(paragraph, "pPr")?.attributes.lvl) || 0, 0), 8);
-    return runs.join("").trim() && "  ".repeat(level) + runs.join("").trim();
-  });
-  return lines.filter(Boolean).join("\n");
+/** Older comments hold plain text, and newer ones a text body with their replies before it. */
+function commentsOn(archive: Package, part: string, authors: Map<string | undefined, string | undefined>): string[] {
+  const line = (kind: string, comment: XmlElement): string => {
+    const own = comment.children.find(({ name }) => name === "txBody" || name === "text");
+    const author = authors.get(comment.attributes.authorId);
+    const text = own?.text.trim() || textOf(own);
+    return text && plain(`${kind}${author ? ` by ${author}` : ""}: ${text}`);
+  };
+  return archive
+    .related(part, "comments")
+    .flatMap((list) => findAll(list, "cm"))
+    .flatMap((comment) => [
+      line("Comment", comment),
+      ...findAll(comment, "reply").map((reply) => line("Reply", reply)),
+    ]);
 }
 
-function shapesOf(element: XmlElement): XmlElement[] {
-  // An alternative holds the same shape twice, for newer and older programs.
-  return findAll(element, "sp", "tbl", "AlternateContent")
-    .flatMap((shape) => (shape.name === "AlternateContent" ? shape.children.slice(0, 1).flatMap(shapesOf) : shape))
-    .filter((shape) => !FURNITURE.includes(placeholder(shape)));
-}
-
-function shapeText(shape: XmlElement): string {
-  if (shape.name !== "tbl") return plain(textOf(shape));
-  return table(findAll(shape, "tr").map((row) => findAll(row, "tc").map(textOf)));
-}
-
-function chartText(chart: XmlElement): string {
-  return blocks([plain(textOf(chart)), chartTables(chart)]);
-}
-
-function readSlide(archive: Package, part: string): { title: string; body: string } {
-  const shapes = shapesOf(archive.xml(part));
+function readSlide(
+  archive: Package,
+  part: string,
+  authors: Map<string | undefined, string | undefined>,
+): { title: string; body: string } {
+  const shapes = contentOf(archive.xml(part));
   const title = shapes.find((shape) => TITLES.includes(placeholder(shape)));
-  const notes = blocks(archive.related(part, "notesSlide").flatMap(shapesOf).map(shapeText));
+  const notes = blocks(archive.related(part, "notesSlide").flatMap(contentOf).map(shapeText));
   const body = blocks([
     ...shapes.filter((shape) => shape !== title).map(shapeText),
-    ...archive.related(part, "diagramData").map((diagram) => plain(textOf(diagram))),
-    ...archive.related(part, "chart").map(chartText),
+    ...figuresOf(archive, part).map(({ text }) => text),
     notes && `Notes: ${notes}`,
+    ...commentsOn(archive, part, authors),
   ]);
   return { title: title ? textOf(title) : "", body };
 }
 
 export async function convert(file: SourceFile): Promise<Converted> {
   const archive = await Package.open(file);
-  const { xml, partOf } = archive.main("presentation");
+  const { part: main, xml, partOf } = archive.main("presentation");
+  const people = archive
+    .related(main, "commentAuthors", "authors")
+    .flatMap((list) => findAll(list, "cmAuthor", "author"));
+  const authors = new Map(people.map(({ attributes }) => [attributes.id, attributes.name]));
   // The list gives the order: moving a slide does not rename its part.
   const listed = xml.children.find((child) => child.name === "sldIdLst");
-  const slides = [...new Set(findAll(listed, "sldId").map(partOf))].map((part) => readSlide(archive, part));
+  const slides = [...new Set(findAll(listed, "sldId").map(partOf))].map((part) => readSlide(archive, part, authors));
   if (!slides.some(({ title, body }) => title || body)) throw noText("No slide holds text.");
   const pages = slides.map(({ title, body }, index) =>
     blocks([`<!-- page ${index + 1} -->`, heading(1, title || `Slide ${index + 1}`), body]),
   );
-  return { text: blocks(pages), time: archive.saved() };
+  return { text: blocks(pages), time: archive.saved(), warnings: archive.unread() };
 }

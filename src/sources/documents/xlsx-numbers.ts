@@ -19,6 +19,30 @@ function dateText(serial: number): string {
   return format("yyyy-mm-dd hh:mm:ss", serial).replace(/ 00:00:00$|:00$/, "");
 }
 
+/** Quoted text, an escaped character, a bracket, padding, or any one character. */
+const FORMAT_TOKEN = /"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|General|./giu;
+
+/** The currency or unit that a format shows before and after a number. */
+function unitsOf(pattern: string): [string, string] {
+  const sides: [string, string] = ["", ""];
+  let figures = "";
+  for (const [token, ...literals] of pattern.matchAll(FORMAT_TOKEN)) {
+    if (token === ";") break;
+    if (/^(?:[0#?,.]|General)$/i.test(token)) {
+      // Text between the figures, as in a phone number or 0"."0,"万", is no unit.
+      figures += sides[1].trim() ? "!" : token;
+      sides[1] = "";
+    } else sides[figures ? 1 : 0] += literals.find(Boolean) ?? (/^[\p{Sc}\P{ASCII}]$/u.test(token) ? token : "");
+  }
+  const [before = "", after = ""] = sides.map((side) =>
+    /[\p{L}\p{Sc}°℃]/u.test(side) ? side.replace(/^[\s(+-]+|[\s)]+$/g, "") : "",
+  );
+  // A format that shows thousands as "K" has a unit that the stored number does not have.
+  const isScaled = /,$|!/.test(figures) || /\[[<>=]/.test(pattern);
+  if (!figures) return ["", ""];
+  return isScaled ? [/\p{Sc}/u.test(before) ? before : "", ""] : [before, after];
+}
+
 /** One spelling for each kind of value, whatever the cell shows: displayed dates are ambiguous, and numbers rounded. */
 export function numberFormat(given: string, from1904: boolean): NumberFormat {
   const pattern = isValidFormat(given) ? given : "General";
@@ -31,6 +55,7 @@ export function numberFormat(given: string, from1904: boolean): NumberFormat {
   // Postal codes, phone and invoice numbers get their leading zeros and their prefix from the format.
   const padded = /^0{2,}(?:;|$)/.test(pattern.replace(/"[^"]*"|\\.|[ ()-]/g, ""));
   const elapsed = /\[[hms]+\]/i.test(pattern);
+  const [before, after] = type === "none" ? unitsOf(pattern) : [];
   return (stored) => {
     const value = Number(stored);
     if (!Number.isFinite(value)) return stored;
@@ -40,7 +65,8 @@ export function numberFormat(given: string, from1904: boolean): NumberFormat {
     }
     if (percent) return `${digits(value * 100)}%`;
     if (padded && Number.isInteger(value)) return format(pattern, value);
-    return /^-?\d+$/.test(stored) ? stored : digits(value);
+    const number = /^-?\d+$/.test(stored) ? stored : digits(value);
+    return before || after ? `${before} ${number} ${after}`.trim() : number;
   };
 }
 

@@ -1,5 +1,6 @@
 import type { SourceFile } from "../source.ts";
 import type { Converted } from "./document.ts";
+import { figuresOf, shapesOf, shapeText } from "./drawing.ts";
 import { blocks, checkCells, heading, plain, type Row, sheet } from "./markdown.ts";
 import { Package } from "./package.ts";
 import { type Stretch, withOneHeader } from "./xlsx-header.ts";
@@ -95,6 +96,17 @@ function sharedStrings(archive: Package, workbook: string): string[] {
   return strings;
 }
 
+/** The text boxes, diagrams and charts that float above a sheet's cells. */
+function drawnOn(archive: Package, sheetPart: string): string[] {
+  return archive
+    .relationships(sheetPart)
+    .filter(({ type, part }) => type === "drawing" && archive.has(part))
+    .flatMap(({ part }) => [
+      ...shapesOf(archive.xml(part)).map(shapeText),
+      ...figuresOf(archive, part).map(({ text }) => text),
+    ]);
+}
+
 export async function convert(file: SourceFile): Promise<Converted> {
   const archive = await Package.open(file);
   const { part, xml, partOf } = archive.main("workbook");
@@ -110,9 +122,13 @@ export async function convert(file: SourceFile): Promise<Converted> {
       .related(sheetPart, "comments")
       .flatMap((list) => findAll(list, "comment"))
       .map((comment) => plain(`Comment on ${comment.attributes.ref}: ${stringOf(comment)}`));
-    const body = blocks([sheet(readRows(archive.text(sheetPart), book)), ...comments]);
+    const body = blocks([sheet(readRows(archive.text(sheetPart), book)), ...drawnOn(archive, sheetPart), ...comments]);
     return body && blocks([heading(1, name), body]);
   });
   const warning = `Formulas with no saved result were kept as written: ${book.uncalculated}.`;
-  return { text: blocks(sheets), time: archive.saved(), warnings: book.uncalculated > 0 ? [warning] : [] };
+  return {
+    text: blocks(sheets),
+    time: archive.saved(),
+    warnings: [...(book.uncalculated > 0 ? [warning] : []), ...archive.unread()],
+  };
 }
