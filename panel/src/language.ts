@@ -71,7 +71,10 @@ export function t(message: Message, values: Record<string, string | number> = {}
 
 /** A fixed word from the API, such as a state. One that is not listed shows as it came. */
 export function word(name: string): string {
-  return catalogue[`#${name}`] ?? (Object.hasOwn(ENGLISH, name) ? ENGLISH[name]! : say(name.replaceAll("_", " ")));
+  return (
+    catalogue[`#${name}`] ??
+    (Object.hasOwn(ENGLISH, name) ? ENGLISH[name]! : say(name.replace(/_boost$/, "").replaceAll("_", " ")))
+  );
 }
 
 /** Sentences from the server, such as an error or a finding. */

@@ -15,8 +15,7 @@ import "./styles/pages.css";
 
 followTheme();
 keepScroll();
-await chooseLanguage(wantedLanguage());
-await signInFromAddress();
+await Promise.all([signInFromAddress(), chooseLanguage(wantedLanguage())]);
 route.listen(signInFromAddress);
 render(<App />, document.body);
 void followStore();

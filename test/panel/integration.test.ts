@@ -3,9 +3,12 @@ import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { machine } from "../hosts/machine.ts";
 import { mockModel } from "../hosts/mock-model.ts";
+import { folder } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
 import { MODELS, SMALL_MODEL } from "../support/models.ts";
-import { address, card, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { haimaJson } from "../support/processes.ts";
+import { freshEnvironment, open } from "../support/store.ts";
+import { address, card, eventually, notice, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 
 const CLAUDE = process.env.HAIMA_TEST_CLAUDE;
@@ -67,12 +70,23 @@ describe.runIf(WANTS_BROWSER)("the panel with the rest of haima", () => {
 
   test("a held entry is reviewed beside its source", async () => {
     const store = await emptyStore();
-    await store.memory.remember({ text: "We decided to use pnpm for every package.", speaker: "Dana", chat: "team" });
+    await store.memory.remember({ text: "handlers should return typed errors", speaker: "user", chat: "team" });
     await store.memory.sleep();
     const page = await visit(address(store, "library"));
-    await card(page, "To review").locator(".said").getByText("Dana").waitFor();
+    await card(page, "To review").locator(".said").getByText("typed errors").waitFor();
     await press(card(page, "To review"), "Keep");
     await card(page, "To review").waitFor({ state: "detached" });
-    await eventually(() => page.locator(".wake-up").textContent()).toContain("pnpm");
+    await eventually(() => page.locator(".wake-up").textContent()).toContain("typed errors");
+  });
+
+  test("Overview lists the replicas, and syncs on request", async () => {
+    const [store, shared, other] = [await emptyStore(), folder(), freshEnvironment()];
+    await haimaJson(store.server.environment, ["sync", shared, "--plain"]);
+    await (await open(other)).remember({ text: "Written on the laptop." });
+    await haimaJson(other, ["sync", shared, "--plain"]);
+    const page = await visit(address(store));
+    await press(card(page, "Sync"), "Sync now");
+    await eventually(() => notice(page)).toMatch(/Received: [1-9]/);
+    await card(page, "Sync").getByText("Last heard from").waitFor();
   });
 });

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { post } from "../http/requests.ts";
 import { folder } from "../support/folders.ts";
 import { address, card, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
@@ -78,7 +79,9 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await card(page, "Runs").getByRole("link", { name: "I prefer tables over prose." }).waitFor();
 
     await show(page, "library");
-    await eventually(() => page.locator(".wake-up").textContent()).toBe((await store.memory.wakeUp()).text);
+    await eventually(() => page.locator(".wake-up").textContent()).toBe(
+      (await post(store.server, store.token, "wake_up")).body.text,
+    );
     expect(
       await page
         .locator(".figure")

@@ -11,6 +11,7 @@ import { Empty, Loaded, Warning, withCode } from "../parts/states.tsx";
 import { href } from "../route.ts";
 import { useAccess } from "../session.ts";
 import { Hosts, stateOf } from "./hosts.tsx";
+import { Replicas } from "./replicas.tsx";
 import { Usage } from "./usage.tsx";
 
 const ROWS = 6;
@@ -157,6 +158,7 @@ export function Overview(): JSX.Element {
           </Card>
         )}
         {seesHosts && <Doctor />}
+        {seesHosts && <Replicas />}
       </div>
     </>
   );
