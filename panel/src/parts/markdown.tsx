@@ -114,6 +114,16 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
   }
 }
 
+/** A screen reader goes by the levels of headings, so each is one below the heading that it stands under. */
+function withoutSkippedLevels(tokens: Token[]): Token[] {
+  let above: number[] = [];
+  return tokens.map((token) => {
+    if (token.type !== "heading") return token;
+    above = [...above.filter((depth) => depth < token.depth), token.depth];
+    return { ...token, depth: above.length };
+  });
+}
+
 interface MarkdownProps {
   text: string;
   resolve?: Resolve;
@@ -122,7 +132,7 @@ interface MarkdownProps {
 }
 
 export function Markdown({ text, resolve = () => undefined, anchor }: MarkdownProps): JSX.Element {
-  const tokens = useMemo(() => parser.lexer(text), [text]);
+  const tokens = useMemo(() => withoutSkippedLevels(parser.lexer(text)), [text]);
   const root = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const places = [...root.current!.querySelectorAll<HTMLElement>("[data-anchor]")];
