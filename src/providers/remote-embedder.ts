@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ProviderSettings } from "../runtime/settings/providers.ts";
-import { normalise, prefixesOf } from "./embedding.ts";
+import { normalise, type Prefixes, prefixesOf } from "./embedding.ts";
 import { type Endpoint, Failure, type PostOptions, post } from "./endpoint.ts";
 import { type Embedder, Refusal } from "./types.ts";
 
@@ -11,15 +11,25 @@ const SHORTEST_PIECE = 32;
 const ABOUT_THE_KEY = [401, 429];
 const PLAIN_TEXT = "This is a test.";
 
+/** Services that are otherwise like OpenAI's refuse some of its fields. Gateways put the maker before a model's name. */
+function fieldsFor(model: string, kind: keyof Prefixes, dimensions: number | undefined): object {
+  if (model.startsWith("voyage-"))
+    return { input_type: kind === "query" ? "query" : "document", output_dimension: dimensions };
+  return {
+    encoding_format: "float",
+    [model.startsWith("codestral-embed") ? "output_dimension" : "dimensions"]: dimensions,
+  };
+}
+
 export function remoteEmbedder(model: string, endpoint: Endpoint, settings: ProviderSettings["embeddings"]): Embedder {
   const prefixes = prefixesOf(model, settings);
   const { dimensions } = settings;
   const hurry = { retries: 0, timeoutSeconds: settings.query_timeout_seconds };
   let batchSize = settings.batch_size;
 
-  async function request(prefix: string, texts: string[], options: PostOptions): Promise<Float32Array[]> {
-    const input = texts.map((text) => (prefix + text).toWellFormed() || " ");
-    const { data } = await post(endpoint, { model, input, encoding_format: "float", dimensions }, Reply, options);
+  async function request(kind: keyof Prefixes, texts: string[], options: PostOptions): Promise<Float32Array[]> {
+    const input = texts.map((text) => (prefixes[kind] + text).toWellFormed() || " ");
+    const { data } = await post(endpoint, { model, input, ...fieldsFor(model, kind, dimensions) }, Reply, options);
     const byIndex = new Map(data.map(({ index, embedding }, position) => [index ?? position, embedding]));
     return texts.map((_, index) => {
       const values = data.length === texts.length ? byIndex.get(index) : undefined;
@@ -31,14 +41,14 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
   }
 
   /** A text beyond the model's window gets the mean of its halves. */
-  async function one(prefix: string, text: string, options: PostOptions): Promise<Float32Array> {
+  async function one(kind: keyof Prefixes, text: string, options: PostOptions): Promise<Float32Array> {
     try {
-      return (await request(prefix, [text], options))[0]!;
+      return (await request(kind, [text], options))[0]!;
     } catch (error) {
       if (!(error instanceof Refusal && error.tooLong && text.length > SHORTEST_PIECE)) throw error;
       const middle = text.length >> 1;
-      const first = await one(prefix, text.slice(0, middle), options);
-      const second = await one(prefix, text.slice(middle), options);
+      const first = await one(kind, text.slice(0, middle), options);
+      const second = await one(kind, text.slice(middle), options);
       return normalise(first.map((value, i) => value + second[i]!)) ?? first;
     }
   }
@@ -50,7 +60,7 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
   async function asRefusal(error: unknown, options: PostOptions): Promise<Refusal> {
     if (error instanceof Refusal) return error;
     if (!(error instanceof Failure && error.status) || ABOUT_THE_KEY.includes(error.status)) throw error;
-    await request(prefixes.passage, [PLAIN_TEXT], { ...options, retries: 0 });
+    await request("passage", [PLAIN_TEXT], { ...options, retries: 0 });
     // One try proves nothing against a text.
     if (error.status < 500 || options.retries === 0)
       throw new Failure(endpoint, `answered ${error.status}`, error.status);
@@ -59,8 +69,8 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
 
   async function batch(texts: string[], options: PostOptions): Promise<(Float32Array | Refusal)[]> {
     try {
-      if (texts.length === 1) return [await one(prefixes.passage, texts[0]!, options)];
-      return await request(prefixes.passage, texts, options);
+      if (texts.length === 1) return [await one("passage", texts[0]!, options)];
+      return await request("passage", texts, options);
     } catch (thrown) {
       const error = await asRefusal(thrown, options);
       if (texts.length === 1) return [error];
@@ -78,7 +88,7 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
     model,
     local: false,
     prepare: async () => {},
-    query: (text) => one(prefixes.query, text, hurry),
+    query: (text) => one("query", text, hurry),
     async passages(texts, { signal, hurried } = {}) {
       const options = { signal, ...(hurried && hurry) };
       const answers: (Float32Array | Refusal)[] = [];

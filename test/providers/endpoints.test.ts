@@ -30,6 +30,22 @@ describe("an embeddings endpoint", () => {
     expect(requests).toMatchObject([{ url: route, headers: { authorization: "Bearer k1" } }]);
   });
 
+  it.each([
+    ["voyage-3.5", { input: ["tea"], input_type: "query", output_dimension: 256 }],
+    ["codestral-embed", { input: ["tea"], encoding_format: "float", output_dimension: 256 }],
+    [
+      "qwen3-embedding:0.6b",
+      { input: [expect.stringMatching(/^Instruct: .*\nQuery:tea$/)], encoding_format: "float", dimensions: 256 },
+    ],
+    ["snowflake-arctic-embed2", { input: ["query: tea"], encoding_format: "float", dimensions: 256 }],
+  ])("is asked for %s in that model's own terms", async (model, body) => {
+    const { embedder, requests } = await embedderFor(toyReply, { model, dimensions: 256 });
+    await embedder.query("tea");
+    await embedder.passages(["tea"]);
+    expect(requests[0].body).toEqual({ model, ...body });
+    expect(requests[1].body.input).toEqual(["tea"]);
+  });
+
   it("may answer in any order", async () => {
     const { embedder } = await embedderFor((request) => ({ data: toyReply(request).data.reverse() }));
     const [tea] = await embedder.passages(["tea", "car"]);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import fc from "fast-check";
@@ -20,6 +20,34 @@ describe("a local model", () => {
     expect(dot(exported, await converted.query(text))).toBeGreaterThan(0.97);
     expect(dot(exported, await converted.query("My cat likes boxes."))).toBeLessThan(0.3);
     expect(await embedderOf(smallFolder).query(text)).toEqual(exported);
+  });
+
+  it("pools and prefixes as its own files say, and else as its family does", async () => {
+    const plain = embedderOf(SMALL_MODEL);
+    const mean = await plain.query("tea");
+    const variant = (name, files) => {
+      const path = join(
+        folder({
+          [`${name}/.keep`]: "",
+          ...Object.fromEntries(files.map(([file, json]) => [`${name}/${file}`, JSON.stringify(json)])),
+        }),
+        name,
+      );
+      for (const file of ["onnx", "config.json", "tokenizer.json", "tokenizer_config.json"])
+        symlinkSync(join(smallFolder, file), join(path, file));
+      return embedderOf(path);
+    };
+    const pooled = (mode) =>
+      variant("model", [["1_Pooling/config.json", { [`pooling_mode_${mode}`]: true }]]).query("tea");
+    const [first, last] = [await pooled("cls_token"), await pooled("lasttoken")];
+    expect(new Set([mean, first, last].map(String)).size).toBe(3);
+    expect(await variant("gte-multilingual-base", []).passages(["tea"])).toEqual([first]);
+    expect(await variant("Qwen3-Embedding-0.6B", []).passages(["tea"])).toEqual([last]);
+    const prompted = variant("model", [["config_sentence_transformers.json", { prompts: { query: "ask: " } }]]);
+    expect([await prompted.query("tea"), ...(await prompted.passages(["tea"]))]).toEqual([
+      await plain.query("ask: tea"),
+      mean,
+    ]);
   });
 
   it("reads a text beyond its window", async () => {

@@ -1,5 +1,6 @@
 import ort from "onnxruntime-node";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { type Pooling, type Prefixes, poolingByName } from "../embedding.ts";
 import { type ModelFiles, readJson } from "./files.ts";
 import { encoderOf, type TokenizerFile } from "./tokenizer.ts";
 
@@ -8,7 +9,16 @@ export interface Encoder {
   /** The text's pooled vector or, from a cross-encoder, the pair's logits. */
   run(text: string, pair?: string): Promise<Float32Array>;
   readonly isCrossEncoder: boolean;
+  /** Those that its own files name. */
+  readonly prefixes: Partial<Prefixes>;
   release(): Promise<void>;
+}
+
+interface ModelConfig {
+  max_position_embeddings: number;
+  type_vocab_size: number;
+  num_key_value_heads: number;
+  head_dim: number;
 }
 
 const MOST_TOKENS = 512;
@@ -17,12 +27,26 @@ function tensorOf(values: number[]): ort.Tensor {
   return new ort.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]);
 }
 
-function pool({ data, dims }: ort.Tensor, firstOnly: boolean): Float32Array {
+function pool({ data, dims }: ort.Tensor, pooling: Pooling): Float32Array {
   const states = data as Float32Array;
   const width = dims.at(-1)!;
+  if (pooling === "last") return states.slice(-width);
   const sum = states.slice(0, width);
-  if (!firstOnly) for (let i = width; i < states.length; i++) sum[i % width]! += states[i]!;
+  if (pooling === "mean") for (let i = width; i < states.length; i++) sum[i % width]! += states[i]!;
   return sum;
+}
+
+/** An export of a decoder asks for the tokens that came before, and there are none. */
+function noPast({ num_key_value_heads = 0, head_dim = 0 }: Partial<ModelConfig>): ort.Tensor {
+  return new ort.Tensor("float32", [], [1, num_key_value_heads, 0, head_dim]);
+}
+
+function poolingOf(folder: string): Pooling {
+  const file = readJson<Record<string, unknown>>(folder, "1_Pooling/config.json");
+  if (file.pooling_mode_lasttoken || file.pooling_mode === "lasttoken") return "last";
+  if (file.pooling_mode_cls_token || file.pooling_mode === "cls") return "first";
+  if (Object.keys(file).length > 0) return "mean";
+  return /\bbge-/i.test(folder) ? "first" : (poolingByName(folder) ?? "mean");
 }
 
 async function openSession(onnx: string, threads: number): Promise<ort.InferenceSession> {
@@ -40,11 +64,10 @@ async function openSession(onnx: string, threads: number): Promise<ort.Inference
 }
 
 export async function loadEncoder({ folder, onnx }: ModelFiles, threads: number): Promise<Encoder> {
-  const config = readJson<{ max_position_embeddings: number; type_vocab_size: number }>(folder, "config.json");
+  const config = readJson<ModelConfig>(folder, "config.json");
   const { max_seq_length } = readJson<{ max_seq_length: number }>(folder, "sentence_bert_config.json");
-  const pooling = readJson<{ pooling_mode_cls_token: boolean }>(folder, "1_Pooling/config.json");
-  // Exports often leave out the pooling file; of the common families only BGE pools the first token.
-  const firstOnly = pooling.pooling_mode_cls_token ?? /\bbge-/i.test(folder);
+  const pooling = poolingOf(folder);
+  const { prompts = {} } = readJson<{ prompts: Record<string, string> }>(folder, "config_sentence_transformers.json");
   const limit = Math.min(MOST_TOKENS, max_seq_length ?? MOST_TOKENS, config.max_position_embeddings ?? MOST_TOKENS);
   const file = readJson(folder, "tokenizer.json") as TokenizerFile;
   const encode = encoderOf(file, readJson(folder, "tokenizer_config.json"), limit);
@@ -52,15 +75,22 @@ export async function loadEncoder({ folder, onnx }: ModelFiles, threads: number)
   const output = session.outputNames.includes("sentence_embedding") ? "sentence_embedding" : session.outputNames[0]!;
   return {
     isCrossEncoder: output === "logits",
+    prefixes: { query: prompts.query, passage: prompts.document ?? prompts.passage },
     async run(text, pair) {
       const { ids, types } = encode(text, pair);
       const inputs: Record<string, number[]> = {
         input_ids: ids,
+        position_ids: ids.map((_, position) => position),
         attention_mask: ids.map(() => 1),
         token_type_ids: config.type_vocab_size === 1 ? ids.map(() => 0) : types,
       };
-      const feeds = Object.fromEntries(session.inputNames.map((name) => [name, tensorOf(inputs[name] ?? [])]));
-      return pool((await session.run(feeds, [output]))[output]!, firstOnly);
+      const feeds = Object.fromEntries(
+        session.inputNames.map((name) => [
+          name,
+          name.startsWith("past_key_values") ? noPast(config) : tensorOf(inputs[name] ?? []),
+        ]),
+      );
+      return pool((await session.run(feeds, [output]))[output]!, pooling);
     },
     release: () => session.release(),
   };

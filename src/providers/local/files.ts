@@ -27,7 +27,13 @@ const CHECKPOINT = "model.safetensors";
 const CONVERTED = "converted-1.onnx";
 const EXPORTS = ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 const REQUIRED = ["config.json", "tokenizer.json"];
-const OPTIONAL = ["tokenizer_config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"];
+const OPTIONAL = [
+  "tokenizer_config.json",
+  "modules.json",
+  "sentence_bert_config.json",
+  "1_Pooling/config.json",
+  "config_sentence_transformers.json",
+];
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
 export function readJson<Content>(folder: string, name: string): Partial<Content> {

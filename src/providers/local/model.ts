@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { within } from "../../base/within.ts";
 import type { ProviderSettings } from "../../runtime/settings/providers.ts";
-import { normalise, prefixesOf } from "../embedding.ts";
+import { normalise, type Prefixes, poolingByName, prefixesOf } from "../embedding.ts";
 import { type Embedder, type OnDownload, Refusal, type Reranker } from "../types.ts";
 import type { Encoder } from "./encoder.ts";
 import type { Hub, ModelFiles } from "./files.ts";
@@ -100,20 +100,26 @@ function requireKind(encoder: Encoder, model: LocalModel, crossEncoder: boolean)
 }
 
 export function localEmbedder(model: LocalModel, settings: ProviderSettings["embeddings"]): Embedder {
-  const prefixes = prefixesOf(model.name, settings);
-  const embed = (text: string): Promise<Float32Array | Refusal> =>
+  const embed = (kind: keyof Prefixes, text: string): Promise<Float32Array | Refusal> =>
     model.use(async (encoder) => {
       requireKind(encoder, model, false);
-      return normalise(await encoder.run(text)) ?? new Refusal(`${model.name} gave a vector that is not all numbers.`);
+      const prefix = prefixesOf(model.name, settings, encoder.prefixes)[kind];
+      return (
+        normalise(await encoder.run(prefix + text)) ??
+        new Refusal(`${model.name} gave a vector that is not all numbers.`)
+      );
     });
   return {
-    id: ["local", model.name, prefixes.passage].filter(Boolean).join(" "),
+    // Vectors that were pooled another way cannot be compared with these.
+    id: ["local", model.name, prefixesOf(model.name, settings).passage, poolingByName(model.name)]
+      .filter(Boolean)
+      .join(" "),
     model: model.name,
     local: true,
     prepare: async (onDownload) => void (await model.files(onDownload)),
     async query(text) {
       await model.requireSoon();
-      const vector = await embed(prefixes.query + text);
+      const vector = await embed("query", text);
       if (vector instanceof Refusal) throw vector;
       return vector;
     },
@@ -122,7 +128,7 @@ export function localEmbedder(model: LocalModel, settings: ProviderSettings["emb
       const answers: (Float32Array | Refusal)[] = [];
       for (const text of texts) {
         signal?.throwIfAborted();
-        answers.push(await embed(prefixes.passage + text));
+        answers.push(await embed("passage", text));
       }
       return answers;
     },

@@ -31,7 +31,7 @@ const embeddings = z.object({
     .meta({ env: variables("EMBEDDINGS", "MODEL") }),
   ...endpoint("EMBEDDINGS", "An OpenAI-compatible embeddings endpoint"),
   dimensions: z.coerce.number().int().positive().optional().describe("Asks an endpoint for vectors of this length"),
-  query_prefix: z.string().optional().describe("Put before each query. E5 and Nomic models get theirs unasked"),
+  query_prefix: z.string().optional().describe("Put before each query. Known models get theirs unasked"),
   passage_prefix: z.string().optional().describe("Put before each passage"),
   batch_size: z.coerce.number().int().min(1).max(2048).default(32).describe("Texts in one request; halved if refused"),
   index_from: z.coerce
