@@ -1,4 +1,5 @@
 import type { Environment } from "../runtime/settings.ts";
+import { mempalaceFolder } from "../sources/stores/mempalace-folder.ts";
 
 /** What a flag of mem or MemPalace becomes. */
 interface Alias {
@@ -45,8 +46,11 @@ const COMMANDS: Record<string, (rest: string[], environment: Environment) => str
   init: (rest) => ["init", ...rest.filter((word) => word.startsWith("-"))],
   sweep: (rest) => ["mine", ...rest],
   repair: (rest) => ["reindex", ...rest.filter((word) => word !== "--yes")],
-  import: (rest, { MEMORY_ROOT }) =>
-    MEMORY_ROOT && rest.every((word) => word.startsWith("-")) ? ["import", MEMORY_ROOT, ...rest] : ["import", ...rest],
+  import(rest, environment) {
+    const isBare = rest.every((word) => word.startsWith("-"));
+    const folder = isBare && (environment.MEMORY_ROOT || mempalaceFolder(environment));
+    return folder ? ["import", folder, ...rest] : ["import", ...rest];
+  },
 };
 
 function own<Value>(table: Record<string, Value> | undefined, key: string | undefined): Value | undefined {

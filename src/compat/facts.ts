@@ -27,8 +27,8 @@ interface Question {
   ended?: boolean;
 }
 
-/** These tools have no paging. */
-const MOST_FACTS = 1_000;
+/** The most that one call of `facts` gives. */
+const MOST_FACTS = 10_000;
 
 export function arrows({ subject, predicate, object }: Triple): string {
   return `${subject} → ${predicate} → ${object}`;

@@ -35,7 +35,7 @@ export const palaceRoutes: Hono<Served> = new Hono<Served>()
   .get("/search", async (c) => c.json(await run(search, c, { limit: 15, ...c.req.query(), query: c.req.query("q") })))
   .get("/context", async (c) => c.json(await run(search, c, { ...c.req.query(), query: c.req.query("topic") })))
   .get("/search/fast", async (c) => {
-    const { results } = await run(search, c, { ...c.req.query(), query: c.req.query("q"), mode: "keyword" });
+    const { results = [] } = await run(search, c, { ...c.req.query(), query: c.req.query("q"), mode: "keyword" });
     return c.json(
       results.map(({ drawer_id: id, wing, room, similarity: rank, text: snippet, source_file, tags }) => ({
         id,

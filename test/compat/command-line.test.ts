@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { translateCommandLine } from "../../src/compat/command-line.ts";
 import { shoucang } from "../exchange/foreign/stores.ts";
-import { folder } from "../support/folders.ts";
+import { folder, writeFiles } from "../support/folders.ts";
 import { haima, haimaJson } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";
 
@@ -29,4 +30,18 @@ it("takes the flags of mem and MemPalace, wherever they stand", async () => {
 it("imports the library at MEMORY_ROOT when given no path", async () => {
   const { foreign } = await haimaJson(freshEnvironment({ MEMORY_ROOT: shoucang() }), ["import"]);
   expect(foreign.systems).toEqual(["Shoucang"]);
+});
+
+it("finds MemPalace's folder where each version keeps it", () => {
+  const HOME = folder({
+    ".mempalace/locks/a": "",
+    ".config/mempalace/config.json": "{}",
+    "xdg/mempalace/config.json": "{}",
+  });
+  const imported = (more) => translateCommandLine(["import"], { HOME, ...more }).args[1].slice(HOME.length);
+  expect(imported({})).toBe("/.config/mempalace");
+  expect(imported({ XDG_CONFIG_HOME: `${HOME}/xdg` })).toBe("/xdg/mempalace");
+  writeFiles(HOME, { ".mempalace/config.json": "{}" });
+  expect(imported({})).toBe("/.mempalace");
+  expect(imported({ MEMPALACE_CONFIG_DIR: "~/named" })).toBe("/named");
 });

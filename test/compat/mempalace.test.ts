@@ -11,7 +11,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
 
   it("file, find, update and delete drawers", async () => {
     const { json, raw, names } = await connect();
-    expect(await names()).toHaveLength(30);
+    expect(await names()).toHaveLength(47);
     const added = await json("add_drawer", { ...PRICE, source_file: "/notes/報價.md", wait_for_previous: true });
     expect(added).toMatchObject({ success: true, wing: "茶行", room: "pricing", chunks: 1 });
     const { drawer_id } = added;
@@ -38,13 +38,14 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
       total_drawers: 2,
       wings,
       rooms: { pricing: 1, cache: 1 },
+      backend: "haima",
       protocol: expect.any(String),
       aaak_dialect: expect.any(String),
     });
     expect(await json("list_wings")).toEqual({ wings });
     expect(await json("list_rooms", { wing: "kiln" })).toEqual({ wing: "kiln", rooms: { cache: 1 } });
     expect(await json("get_taxonomy")).toEqual({ taxonomy: { 茶行: { pricing: 1 }, kiln: { cache: 1 } } });
-    expect(await json("list_drawers", { limit: 1, offset: 1 })).toEqual({
+    expect(await json("list_drawers", { limit: 1, offset: 1 })).toMatchObject({
       drawers: [{ drawer_id, wing: "茶行", room: "pricing", content_preview: PRICE.content }],
       total: 2,
       count: 1,
@@ -54,7 +55,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
 
     expect(await json("update_drawer", { drawer_id })).toEqual({ success: true, drawer_id, noop: true });
     await json("update_drawer", { drawer_id, content: "改成 380 元" });
-    expect(await json("update_drawer", { drawer_id, room: "quotes" })).toEqual({
+    expect(await json("update_drawer", { drawer_id, room: "quotes" })).toMatchObject({
       success: true,
       drawer_id,
       wing: "茶行",
@@ -65,10 +66,81 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
       room: "quotes",
       metadata: { source_file: "/notes/報價.md", added_by: "scout" },
     });
-    expect(await json("delete_drawer", { drawer_id })).toEqual({ success: true, drawer_id });
+    expect(await json("delete_drawer", { drawer_id })).toMatchObject({ success: true, drawer_id });
     expect(await json("get_drawer", { drawer_id })).toEqual({ error: expect.stringContaining("not found") });
     expect(await json("delete_drawer", { drawer_id })).toEqual({ success: false, error: expect.any(String) });
     await expect(raw("search", { query: "x", colour: "red" })).rejects.toMatchObject({ code: -32602 });
+  });
+
+  it("work on many drawers at once, by date and by source", async () => {
+    const { json, memory } = await connect();
+    await memory.remember({ text: "old price", time: "2024-03-01T12:00:00Z", source: "/notes/a.md" });
+    const found = async (filter) => (await json("search", { query: "price", ...filter })).results.length;
+    const filters = [
+      { before: "2024-03-01" },
+      { before: "2024-03-03" },
+      { since: "2024-03-03" },
+      { source_file: "/notes/b.md" },
+    ];
+    expect(await Promise.all(filters.map(found))).toEqual([0, 1, 0, 0]);
+    const saved = await json("checkpoint", {
+      items: [PRICE, PRICE, { wing: "茶行" }],
+      diary: { agent_name: "scout", entry: "收工" },
+    });
+    expect(saved).toMatchObject({
+      added: [{}],
+      duplicates: [{ room: "pricing" }],
+      errors: [{}],
+      diary: { success: true },
+    });
+    const drawer_ids = [saved.added[0].drawer_id, "missing"];
+    expect(await json("get_drawers", { drawer_ids })).toMatchObject({
+      results: [{ content: PRICE.content }, {}],
+      errors: 1,
+    });
+    expect(await json("delete_drawers", { drawer_ids })).toMatchObject({ deleted: 1, errors: 1 });
+    expect([(await json("delete_by_source", { source_file: "/notes/a.md" })).match_count, await found({})]).toEqual([
+      1, 1,
+    ]);
+    expect([
+      (await json("delete_by_source", { source_file: "/notes/a.md", dry_run: false })).deleted,
+      await found({}),
+    ]).toEqual([1, 0]);
+    expect((await json("mesh_peers")).unsupported).toContain("haima sync");
+  });
+
+  it("pass events and patches between agents", async () => {
+    const { json } = await connect();
+    const work = { project: "Tea Shop", goal: "印標籤", branch: "labels", base_commit: "abc1234", done: "印得出來" };
+    const { task } = await json("task_create", { ...work, from_agent: "scout", to_agent: "builder" });
+    const waiting = json("event_wait", { since_event_id: task.id, type: "patch.ready" });
+    const { event: ack } = await json("event_ack", { event_id: task.id, from_agent: "scout", status: "claimed" });
+    expect(ack).toMatchObject({ seq: 2, body: "", stream: "project/tea_shop", correlation_id: task.correlation_id });
+    const content = "--- a/a\r\n+++ b/a\n \n";
+    const { event: patch } = await json("patch_submit", {
+      content,
+      from_agent: "scout",
+      stream: task.stream,
+      to_agent: "*",
+    });
+    expect((await waiting).events).toEqual([patch]);
+    expect((await json("artifact_get", { artifact_id: patch.artifact_ids[0] })).artifact.content).toBe(content);
+    const listed = async (filter) => (await json("event_list", filter)).events;
+    expect(await listed({ to_agent: "builder" })).toEqual([patch, task]);
+    expect(await listed({ since_event_id: task.id, limit: 1 })).toEqual([ack]);
+    expect(await listed({ before_event_id: ack.id })).toEqual([task]);
+  });
+
+  it("replace a fact's value with no overlap", async () => {
+    const { json } = await connect();
+    const claim = { subject: "Mei", predicate: "owns" };
+    await json("kg_add", { ...claim, object: "Kiln", valid_from: "2024-01-01" });
+    await json("kg_supersede", { ...claim, old_object: "Kiln", new_object: "Shop", at: "2024-06-01" });
+    expect((await json("kg_query", { entity: "Mei", as_of: "2024-06-01" })).facts).toMatchObject([{ object: "Shop" }]);
+    expect(await json("kg_query", { entity: "Mei" })).toMatchObject({
+      active_facts: [{ object: "Shop" }],
+      historical_facts: [{ object: "Kiln" }],
+    });
   });
 
   it("keep facts with their dates", async () => {
@@ -85,7 +157,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
       ended: "2024-06-30",
     });
     const ended = { ...fact, valid_from: "2024-01-01", valid_to: "2024-06-30", current: false };
-    expect(await json("kg_query", { entity: "Kiln" })).toEqual({
+    expect(await json("kg_query", { entity: "Kiln" })).toMatchObject({
       entity: "Kiln",
       as_of: null,
       count: 1,
@@ -93,7 +165,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
     });
     expect((await json("kg_query", { entity: "Mei", as_of: "2024-06-30" })).count).toBe(1);
     expect((await json("kg_query", { entity: "Mei", as_of: "2024-07-01" })).count).toBe(0);
-    expect(await json("kg_timeline")).toEqual({ entity: "all", count: 1, timeline: [ended] });
+    expect(await json("kg_timeline")).toMatchObject({ entity: "all", count: 1, timeline: [ended] });
     expect(await json("kg_stats")).toEqual({
       entities: 2,
       triples: 1,
@@ -118,7 +190,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
       error: expect.any(String),
       suggestions: ["pricing"],
     });
-    expect(await json("graph_stats")).toEqual({
+    expect(await json("graph_stats")).toMatchObject({
       total_rooms: 2,
       tunnel_rooms: 1,
       total_edges: 1,

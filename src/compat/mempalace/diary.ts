@@ -8,15 +8,16 @@ export const diary_write = translate({
   description: "Write an entry in your diary.",
   input: {
     agent_name: z.string(),
-    entry: z.string(),
+    entry: z.string().optional(),
+    content: z.string().optional().describe("Another name for entry"),
     topic: z.string().default("general"),
     wing: z.string().optional(),
   },
   effect: "adds",
-  async run({ agent_name, entry, topic, wing }, session) {
+  async run({ agent_name, content = "", entry = content, topic, wing }, session) {
     const { call, caller } = actingAs(session, agent_name);
     // A token that is limited to projects cannot open a wing of its own.
-    const place = placeOf(wing ?? (caller.projects ? undefined : `wing_${caller.agent}`), "diary");
+    const place = placeOf(wing || (caller.projects ? undefined : `wing_${caller.agent}`), "diary");
     const { id, agent, time } = await call("remember", { text: entry, kind: "diary", ...place, context: { topic } });
     return { success: true, entry_id: id, agent, topic, timestamp: time, chunks: 1 };
   },

@@ -4,6 +4,7 @@ import type { Session } from "../../client/tool.ts";
 import { fileOnce, type Memory, memoryNamed, placeOf, wingOf } from "../memories.ts";
 import { creditedTo, translate, unless } from "../translation.ts";
 import { hallOf } from "../wings.ts";
+import { periodFields, periodOf } from "./period.ts";
 
 const text = z.string();
 const optional = z.string().optional();
@@ -17,6 +18,25 @@ async function drawerNamed(session: Session, id: string): Promise<Memory> {
     name = (await session.call("get", { id: name, budget: 10 }).catch(unless("NOT_FOUND")))?.memory?.superseded_by;
   }
   throw new HaimaError("NOT_FOUND", `Drawer not found: ${id}.`, "Take an id from list_drawers.");
+}
+
+function metadataOf(drawer: Memory): object {
+  const filing = {
+    source_file: drawer.source ?? "",
+    added_by: drawer.agent,
+    filed_at: drawer.time,
+    last_modified: drawer.time,
+  };
+  const diary = drawer.kind === "diary" && { type: "diary_entry", agent: drawer.agent, date: drawer.time.slice(0, 10) };
+  return {
+    hall: hallOf(drawer.category),
+    chunk_index: 0,
+    ...diary,
+    ...drawer.context,
+    wing: wingOf(drawer),
+    room: drawer.topic,
+    ...filing,
+  };
 }
 
 export const add_drawer = translate({
@@ -35,19 +55,17 @@ export const get_drawer = translate({
   input: { drawer_id: text },
   async run({ drawer_id }, session) {
     const drawer = await drawerNamed(session, drawer_id);
-    const place = { wing: wingOf(drawer), room: drawer.topic };
-    const filing = { source_file: drawer.source ?? "", added_by: drawer.agent, filed_at: drawer.time };
-    const metadata = { hall: hallOf(drawer.category), ...drawer.context, ...place, ...filing };
-    return { drawer_id, content: drawer.text, ...place, metadata };
+    return { drawer_id, content: drawer.text, wing: wingOf(drawer), room: drawer.topic, metadata: metadataOf(drawer) };
   },
 });
 
 export const list_drawers = translate({
   description: "List drawers, newest first.",
-  input: { wing: optional, room: optional, limit: z.int().default(20), offset: z.int().default(0) },
-  async run({ wing, room, ...asked }, { call }) {
+  input: { wing: optional, room: optional, ...periodFields, limit: z.int().default(20), offset: z.int().default(0) },
+  async run({ wing, room, ...asked }, session) {
     const page = { limit: Math.min(100, Math.max(1, asked.limit)), offset: Math.max(0, asked.offset) };
-    const { memories, total } = await call("list_memories", {
+    const { memories, total } = await session.call("list_memories", {
+      ...periodOf(asked, session),
       ...placeOf(wing, room),
       ...page,
       budget: PREVIEW_TOKENS,
@@ -57,6 +75,7 @@ export const list_drawers = translate({
       wing: wingOf(memory),
       room: memory.topic,
       content_preview: memory.text.length < memory.length ? `${memory.text}...` : memory.text,
+      metadata: metadataOf(memory),
     }));
     return { drawers, total, count: drawers.length, ...page };
   },
@@ -75,7 +94,7 @@ export const update_drawer = translate({
       content && content !== old
         ? await session.call("remember", { text: content, ...place, ...kept, supersedes: [id] })
         : await session.call("revise", { id, ...place });
-    return { success: true, drawer_id, wing: wingOf(drawer), room: drawer.topic };
+    return { success: true, drawer_id, wing: wingOf(drawer), room: drawer.topic, closets_deleted: 0 };
   },
 });
 
@@ -85,6 +104,6 @@ export const delete_drawer = translate({
   effect: "removes",
   async run({ drawer_id }, session) {
     await session.call("forget", { id: [(await drawerNamed(session, drawer_id)).id] });
-    return { success: true, drawer_id };
+    return { success: true, drawer_id, deleted_ids: [drawer_id], chunks_deleted: 1, closets_deleted: 0 };
   },
 });

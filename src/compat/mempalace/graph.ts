@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { dayOf } from "../../text/time.ts";
 import { addFact, arrows, Direction, queryFacts } from "../facts.ts";
-import { translate } from "../translation.ts";
+import { translate, unless } from "../translation.ts";
+import { periodOf } from "./period.ts";
 
 const optional = z.string().optional();
 const triple = { subject: z.string(), predicate: z.string(), object: z.string() };
@@ -12,7 +13,12 @@ export const kg_query = translate({
   async run({ entity, as_of, direction }, session) {
     const found = await queryFacts(session, { entity, as_of, direction, ended: true });
     const facts = found.map(({ source, ...fact }) => ({ ...fact, source_closet: source }));
-    return { entity, as_of: as_of ?? null, count: facts.length, facts };
+    const [active_facts, others] = [true, false].map((isActive) =>
+      facts.filter(({ current }) => Boolean(as_of || current) === isActive),
+    );
+    const future_facts = others!.filter(({ valid_from }) => Date.parse(valid_from ?? "") > Date.now());
+    const historical_facts = others!.filter((fact) => !future_facts.includes(fact));
+    return { entity, as_of: as_of ?? null, count: facts.length, facts, active_facts, historical_facts, future_facts };
   },
 });
 
@@ -43,13 +49,34 @@ export const kg_invalidate = translate({
   },
 });
 
+export const kg_supersede = translate({
+  description: "End one value of a fact and begin another, at one moment.",
+  input: { subject: z.string(), predicate: z.string(), old_object: z.string(), new_object: z.string(), at: optional },
+  effect: "adds",
+  async run({ old_object, new_object, at = new Date().toISOString(), ...claim }, session) {
+    // haima's ends are inclusive, so the old value's last moment is the one before.
+    const ended = periodOf({ before: at }, session).until;
+    await session
+      .call("record_fact", { action: "invalidate", ...claim, object: old_object, ended })
+      .catch(unless("NOT_FOUND"));
+    const fact = { ...claim, object: new_object };
+    return {
+      success: true,
+      triple_id: await addFact(session, { ...fact, from: at }),
+      fact: arrows(fact),
+      superseded: old_object,
+    };
+  },
+});
+
 export const kg_timeline = translate({
   description: "List facts in the order that they began.",
-  input: { entity: optional },
-  async run({ entity }, session) {
+  input: { entity: optional, limit: z.int().default(100), offset: z.int().default(0) },
+  async run({ entity, ...asked }, session) {
     const facts = await queryFacts(session, { entity, ended: true });
-    const timeline = facts.map(({ direction, confidence, source, ...fact }) => fact);
-    return { entity: entity ?? "all", count: facts.length, timeline };
+    const [limit, offset] = [Math.min(100, Math.max(1, asked.limit)), Math.max(0, asked.offset)];
+    const timeline = facts.slice(offset, offset + limit).map(({ direction, confidence, source, ...fact }) => fact);
+    return { entity: entity ?? "all", count: timeline.length, timeline, total: facts.length, offset, limit };
   },
 });
 

@@ -18,6 +18,7 @@ export const status = translate({
       total_drawers: halls.reduce((sum, { count }) => sum + count, 0),
       wings: drawersBy(halls, "wing"),
       rooms: drawersBy(halls, "room"),
+      backend: "haima",
       protocol: PROTOCOL,
       aaak_dialect: AAAK,
     };

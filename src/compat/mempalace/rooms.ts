@@ -52,12 +52,18 @@ export const graph_stats = translate({
   description: "Count rooms and the connections between wings.",
   input: {},
   async run(_input, { call }) {
-    const rooms = (await call("links", ALL)).topics.map(roomOf);
+    const { topics, links } = await call("links", ALL);
+    const rooms = topics.map(roomOf);
     const shared = rooms.filter(({ wings }) => wings.length > 1).sort((a, b) => b.wings.length - a.wings.length);
+    const edges = shared.reduce((sum, { wings }) => sum + (wings.length * (wings.length - 1)) / 2, 0);
     return {
       total_rooms: rooms.length,
       tunnel_rooms: shared.length,
-      total_edges: shared.reduce((sum, { wings }) => sum + (wings.length * (wings.length - 1)) / 2, 0),
+      total_edges: edges,
+      total_room_instances: rooms.reduce((sum, { wings }) => sum + wings.length, 0),
+      passive_tunnel_rooms: shared.length,
+      explicit_tunnels: links.length,
+      total_connections: edges + links.length,
       rooms_per_wing: totals(
         rooms.flatMap(({ wings }) => wings),
         String,

@@ -4,6 +4,7 @@ import { fold } from "../../text/fold.ts";
 import { rounded } from "../../text/rounding.ts";
 import { findMatches, placeOf, wingOf } from "../memories.ts";
 import { translate } from "../translation.ts";
+import { periodFields, periodOf } from "./period.ts";
 
 const optional = z.string().optional();
 const PREVIEW = 200;
@@ -27,19 +28,40 @@ export const search = translate({
     wing: optional,
     room: optional,
     max_distance: z.number().default(1.5),
+    source_file: optional,
+    ...periodFields,
+    cli_compatible: z.boolean().optional(),
+    // haima weighs words and vectors together, and holds only text.
+    candidate_strategy: z.enum(["vector", "union"]).optional(),
+    include_media: z.boolean().optional(),
+    query_task: z.enum(["search", "code"]).optional(),
     context: optional,
     mode: z.enum(["auto", "keyword", "hybrid"]).optional(),
   },
-  async run({ query, limit, wing, room, max_distance, mode }, session) {
-    const wanted = { query, mode, ...placeOf(wing, room), limit: Math.min(100, Math.max(1, limit)) };
+  async run({ query, limit, wing, room, max_distance, mode, source_file, since, before, cli_compatible }, session) {
+    const wanted = {
+      query,
+      mode,
+      source: source_file,
+      ...periodOf({ since, before }, session),
+      ...placeOf(wing, room),
+      limit: Math.min(100, Math.max(1, limit)),
+    };
     const matches = await findMatches(session, wanted);
-    const results = matches.map(({ memory, text, relevance }) => ({
+    const results = matches.map(({ memory, text, relevance, passage }) => ({
       drawer_id: memory.id,
       text,
       wing: wingOf(memory),
       room: memory.topic,
       source_file: basename(memory.source ?? ""),
+      source_path: memory.source ?? "",
       created_at: memory.time,
+      filed_at: memory.time,
+      authored_at: memory.time,
+      authored_at_source: "filed_at",
+      content_date: null,
+      content_date_source: "unknown",
+      bm25_score: passage.score,
       similarity: relevance,
       distance: rounded(1 - relevance),
       effective_distance: rounded(1 - relevance),
@@ -47,9 +69,21 @@ export const search = translate({
       matched_via: "drawer",
       tags: memory.tags,
     }));
+    if (cli_compatible) {
+      const shown = results.map(
+        (hit, at) => `[${at + 1}] ${hit.wing} / ${hit.room}\nSource: ${hit.source_file}\n\n${hit.text}\n`,
+      );
+      return { query, cli_output: shown.join("\n") || "No results." };
+    }
     return {
       query,
-      filters: { wing: wing ?? null, room: room ?? null },
+      filters: {
+        wing: wing ?? null,
+        room: room ?? null,
+        source_file: source_file ?? null,
+        since: since ?? null,
+        before: before ?? null,
+      },
       total_before_filter: results.length,
       results: results.filter(({ distance }) => max_distance <= 0 || distance <= max_distance),
     };

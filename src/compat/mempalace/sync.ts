@@ -52,6 +52,8 @@ export const sync = translate({
       removed_drawers: removed,
       removed_closets: 0,
       dry_run: !apply,
+      unresolved: 0,
+      unresolved_by_source: {},
       by_source: Object.fromEntries(stale),
     };
   },

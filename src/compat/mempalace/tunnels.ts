@@ -11,7 +11,18 @@ const MOST = 1_000;
 
 function tunnelOf({ id, from, to, label, created_at, updated_at }: Link): object {
   const [source, target] = [from, to].map((end) => ({ wing: wingOf(end), room: end.topic, drawer_id: end.memory }));
-  return { id, source, target, label, kind: "explicit", created_at, ...(updated_at !== created_at && { updated_at }) };
+  // A link in haima neither grows with use nor fades.
+  const use = { strength: 1, stability: 1, access_count: 0, last_activated: updated_at };
+  return {
+    id,
+    source,
+    target,
+    label,
+    kind: "explicit",
+    created_at,
+    ...use,
+    ...(updated_at !== created_at && { updated_at }),
+  };
 }
 
 export const create_tunnel = translate({
