@@ -10,6 +10,7 @@ import { Loaded } from "./parts/states.tsx";
 import { href, route } from "./route.ts";
 import { Identity, signOut } from "./session.ts";
 import { Drawer } from "./views/drawer.tsx";
+import { Consent } from "./views/consent.tsx";
 import { Facts } from "./views/knowledge/facts.tsx";
 import { Pages } from "./views/knowledge/pages.tsx";
 import { Skills } from "./views/knowledge/skills.tsx";
@@ -109,6 +110,8 @@ function SignedIn(): JSX.Element {
 export function App(): JSX.Element {
   const chosen = useCell(language);
   const secret = useCell(token);
+  const { view } = useCell(route);
   document.documentElement.lang = chosen;
-  return secret ? <SignedIn key={secret} /> : <SignIn />;
+  if (!secret) return <SignIn />;
+  return view === "consent" ? <Consent /> : <SignedIn key={secret} />;
 }

@@ -5,7 +5,8 @@ import type { RequestOptions } from "../runtime/context.ts";
 export type Call = <Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,
-  options?: RequestOptions,
+  /** `connection` names one of several conversations that share a caller. Only the server has such callers. */
+  options?: RequestOptions & { connection?: string },
 ) => Promise<OutputOf<Name>>;
 
 /** Carries an operation to the store, in this process or on a server. */

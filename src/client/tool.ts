@@ -9,6 +9,8 @@ export interface Session {
   config: Config;
   caller: Caller;
   call: Call;
+  /** The address at which the client reached the server. */
+  origin?: string;
   /** The same session under another agent's name. Absent where the name comes from a token. */
   as?(agent: string): Session;
 }
@@ -19,6 +21,8 @@ export interface Tool {
   inputSchema: { type: "object"; [key: string]: unknown };
   /** `adds` keeps all that was there, if only as history. `removes` takes something out of the other agents' view. */
   effect: "reads" | "adds" | "removes";
+  /** It is one of haima's operations, and no translation for another system. */
+  isOwn?: boolean;
   /** A thrown `HaimaError` becomes a result with `isError`. */
   run(args: Record<string, unknown>, session: Session): Promise<CallToolResult>;
 }

@@ -15,6 +15,8 @@ import { limitBody, limitRate } from "./limits.ts";
 import type { Log } from "./log.ts";
 import { serveMcp } from "./mcp.ts";
 import type { Metrics } from "./metrics.ts";
+import { originOf } from "./oauth/addresses.ts";
+import { oauthRoutes, serveConsent } from "./oauth/routes.ts";
 import { openApiDocument } from "./openapi.ts";
 import { serveOperation } from "./operations.ts";
 import { palaceRoutes } from "./palace-routes.ts";
@@ -56,7 +58,10 @@ function fail(thrown: unknown, c: Context<Env>): Response {
   const error = asHaimaError(thrown);
   const status = statusOf(error.code) as ContentfulStatusCode;
   c.set("failure", error);
-  if (status === 401) c.header("WWW-Authenticate", 'Bearer realm="haima"');
+  if (status === 401) {
+    const metadata = `, resource_metadata="${originOf(c.req)}/.well-known/oauth-protected-resource/mcp"`;
+    c.header("WWW-Authenticate", `Bearer realm="haima"${c.req.path === "/mcp" ? metadata : ""}`);
+  }
   // palace-daemon's clients read `detail`.
   const detail = c.req.path.startsWith("/v1/") ? undefined : status === 401 ? "Invalid API key" : error.message;
   return c.json({ error: error.toJSON(), detail }, status);
@@ -84,6 +89,7 @@ export function createApp(parts: Parts): Hono<Env> {
   });
 
   app.on("GET", ["/", "/assets/:file"], (c) => servePanel(c, config));
+  app.route("/", oauthRoutes(runtime));
 
   app.use(async (c, next) => {
     c.set("token", await tokenOf(runtime, c.req));
@@ -105,6 +111,7 @@ export function createApp(parts: Parts): Hono<Env> {
   app.route("/", panelRoutes(runtime, dispatcher));
   app.post("/v1/:name", serveOperation);
   app.post("/doctor", serveDoctor);
+  app.post("/oauth/consent", (c) => serveConsent(runtime, c));
   app.all("/mcp", serveMcp);
   app.route("/", palaceRoutes);
   app.notFound((c) => {

@@ -9,8 +9,10 @@ import { ACCESS_LEVELS, allows, type Caller } from "../runtime/caller.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { expandPath } from "../runtime/home.ts";
+import { SECRET_MS } from "../tokens/grants.ts";
 import { findToken } from "../tokens/sql.ts";
 import { digestOf, stateOf, type Token } from "../tokens/token.ts";
+import { originOf } from "./oauth/addresses.ts";
 
 const Claims = z.object({
   access: z.enum(ACCESS_LEVELS).default("owner"),
@@ -28,11 +30,19 @@ const Claims = z.object({
   project: Label.optional(),
 });
 
+/** A secret from OAuth works for an hour, and only for MCP at the address where it was issued. */
+function stateFor(token: Token, request: HonoRequest, now: number): string {
+  const state = stateOf(token, now);
+  if (state !== "active" || !token.audience) return state;
+  if (token.audience !== originOf(request) + request.path) return "for another address";
+  return now < (token.renewedAt ?? 0) + SECRET_MS ? state : "expired";
+}
+
 /** Read from the store on every request, so that a revocation holds at once on every server. */
 export async function tokenOf({ db, now }: Runtime, request: HonoRequest): Promise<Token> {
   const secret = /^Bearer +(\S+)/i.exec(request.header("authorization") ?? "")?.[1] ?? request.header("x-api-key");
   const token = secret ? await findToken(db, digestOf(secret)) : undefined;
-  const state = token && stateOf(token, now());
+  const state = token && stateFor(token, request, now());
   if (token && state === "active") return token;
   throw new HaimaError(
     "UNAUTHENTICATED",

@@ -43,8 +43,13 @@ export class Dispatcher {
     this.#log = log;
   }
 
-  callAs(caller: Caller): Call {
-    const call = async (name: string, input: unknown, options: RequestOptions = {}): Promise<unknown> => {
+  callAs(asker: Caller): Call {
+    const call = async (
+      name: string,
+      input: unknown,
+      { connection = asker.connection, ...options }: Parameters<Call>[2] = {},
+    ): Promise<unknown> => {
+      const caller = { ...asker, connection };
       // A retry that reaches another server is run again there, and its derived ids make that add nothing.
       if ((await operationNamed(name)).access === "read" || !options.requestId)
         return this.#run(caller, name, input, options);

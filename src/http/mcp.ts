@@ -8,9 +8,12 @@ import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
 import { randomId } from "../base/ids.ts";
 import type { Tool } from "../client/tool.ts";
+import { HEADERS } from "../client/wire.ts";
+import { withHandle } from "../mcp/conversations.ts";
 import { createMcpServer } from "../mcp/server.ts";
 import { toolsOf } from "../mcp/sets.ts";
 import type { Env } from "./env.ts";
+import { originOf } from "./oauth/addresses.ts";
 import { jsonBody } from "./operations.ts";
 
 const toolsBySets = new LRUCache<string, Tool[]>({ max: 64, fetchMethod: (sets) => toolsOf(sets.split(",")) });
@@ -43,7 +46,8 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
     client: c.req.header("mcp-session-id")?.split(".")[1],
     textOnly: c.req.query("text_only") !== undefined,
   };
-  const createServer = (): ReturnType<typeof createMcpServer> => createMcpServer(tools, () => session, options);
+  const createServer = (offered = tools): ReturnType<typeof createMcpServer> =>
+    createMcpServer(offered, () => ({ ...session, origin: originOf(c.req) }), options);
 
   // The protocol demands these two headers, which a script's plain POST lacks.
   const headers = new Headers(c.req.raw.headers);
@@ -51,7 +55,10 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
   headers.set("Content-Type", "application/json");
   const request = new Request(c.req.url, { method: "POST", headers });
   if (!(await isLegacyRequest(request, parsedBody))) {
-    return createMcpHandler(createServer, { legacy: "reject" }).fetch(request, { parsedBody });
+    // Other systems' tools keep their own arguments, and a client that names its conversation needs no handle.
+    const needsHandle = (tool: Tool): boolean => tool.isOwn === true && !c.req.header(HEADERS.connection);
+    const offered = tools.map((tool) => (needsHandle(tool) ? withHandle(tool) : tool));
+    return createMcpHandler(() => createServer(offered), { legacy: "reject" }).fetch(request, { parsedBody });
   }
 
   const wantsProgress = parsedBody?.params?._meta?.progressToken !== undefined;

@@ -31,7 +31,7 @@ function ownTools(names?: OperationName[]): Tool[] {
       return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
     };
     const effect = onlyReads(operation) ? "reads" : removes ? "removes" : "adds";
-    return [{ name, description, inputSchema, effect, run }];
+    return [{ name, description, inputSchema, effect, isOwn: true, run }];
   });
 }
 
@@ -54,5 +54,8 @@ export async function toolsOf(names: string[]): Promise<Tool[]> {
     );
   const sets = [...new Set(names)].filter((name) => name !== "read-only");
   const tools = (await Promise.all((sets.length > 0 ? sets : ["default"]).map((name) => SETS[name]!()))).flat();
+  const twice = tools.find((tool) => tools.some((other) => other !== tool && other.name === tool.name));
+  if (twice)
+    throw new HaimaError("INVALID_INPUT", `Two of these sets have a tool called ${twice.name}.`, "Choose one of them.");
   return names.includes("read-only") ? tools.filter((tool) => tool.effect === "reads") : tools;
 }

@@ -27,7 +27,7 @@ const Listed = z.object({
 type Listed = z.output<typeof Listed>;
 
 function listed(token: Token, now: number): Listed {
-  const { createdAt, expiresAt, revokedAt: _, ...plain } = token;
+  const { createdAt, expiresAt, revokedAt: _, audience: _audience, renewedAt: _renewedAt, ...plain } = token;
   const expires = expiresAt === null ? null : isoTime(expiresAt);
   return { ...plain, created: isoTime(createdAt), expires, state: stateOf(token, now) };
 }

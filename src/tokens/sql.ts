@@ -6,7 +6,8 @@ type TokenRow = Omit<Token, "projects" | "tools"> & { projects: string | null; t
 
 async function select(db: Db, condition: Sql): Promise<Token[]> {
   const rows = await db.all<TokenRow>(sql`select id, agent, access, projects, tools, label, created_at as "createdAt",
-    expires_at as "expiresAt", revoked_at as "revokedAt" from tokens where ${condition} order by created_at, id`);
+    expires_at as "expiresAt", revoked_at as "revokedAt", audience, renewed_at as "renewedAt"
+    from tokens where ${condition} order by created_at, id`);
   return rows.map((row) => ({
     ...row,
     projects: JSON.parse(row.projects ?? "null"),

@@ -1,7 +1,16 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { Access } from "../runtime/caller.ts";
 
-export const TOOL_SETS = ["default", "read-only", "memocean", "mem", "memorymcp", "mempalace"] as const;
+export const TOOL_SETS = [
+  "default",
+  "read-only",
+  "memocean",
+  "mem",
+  "memorymcp",
+  "mempalace",
+  "agents",
+  "research",
+] as const;
 
 export interface Token {
   id: string;
@@ -14,6 +23,9 @@ export interface Token {
   createdAt: number;
   expiresAt: number | null;
   revokedAt: number | null;
+  /** For one that OAuth issued: the only address at which it works, and when it got its present secret. */
+  audience?: string | null;
+  renewedAt?: number | null;
 }
 
 /** The prefix lets scanners, ours included, recognise one that has leaked. */
@@ -26,7 +38,10 @@ export function digestOf(secret: string): string {
   return createHash("sha256").update(secret).digest("hex");
 }
 
-export function stateOf({ revokedAt, expiresAt }: Token, now: number): "active" | "revoked" | "expired" {
+export function stateOf(
+  { revokedAt, expiresAt }: Pick<Token, "revokedAt" | "expiresAt">,
+  now: number,
+): "active" | "revoked" | "expired" {
   if (revokedAt !== null) return "revoked";
   return expiresAt !== null && expiresAt <= now ? "expired" : "active";
 }

@@ -95,3 +95,33 @@ test("a read-only token, or one given that set, is offered no tool that writes",
     expect([names.includes("search"), names.includes("remember")]).toEqual([true, false]);
   }
 });
+
+describe("with no sessions and no handshake", () => {
+  const modern = async (transport) => {
+    const client = new Client(info, { versionNegotiation: { mode: "auto" } });
+    await client.connect(transport);
+    onTestFinished(() => client.close());
+    return (name, args) => client.callTool({ name, arguments: args });
+  };
+
+  test("a notice of drift reaches the conversation that read the memory, and no other of its token", async () => {
+    const server = await startTestServer();
+    const requestInit = { headers: { Authorization: `Bearer ${await server.token("scout")}` } };
+    const call = await modern(new StreamableHTTPClientTransport(new URL(`${server.url}/mcp`), { requestInit }));
+    const handleIn = ({ content }) => /handle: "(\w+)"/.exec(content.at(-1).text)[1];
+    const stored = await call("remember", { text: "The port is 7001" });
+    const reader = handleIn(await call("search", { query: "port" }));
+    const bystander = handleIn(await call("status", {}));
+    const { id } = stored.structuredContent;
+    await call("remember", { text: "The port is 7002", supersedes: [id], handle: handleIn(stored) });
+    const notices = async (handle) => (await call("status", { handle })).structuredContent.notices;
+    expect([await notices(bystander), await notices(handleIn(stored))]).toEqual([undefined, undefined]);
+    expect(await notices(reader)).toMatchObject([{ id }]);
+  });
+
+  test("a write over stdio carries the client's name", async () => {
+    const env = freshEnvironment();
+    const call = await modern(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env, cwd: env.HOME }));
+    expect((await call("remember", { text: "mine" })).structuredContent.agent).toBe("scout");
+  });
+});

@@ -5,7 +5,9 @@ import { defineCommand } from "../local-command.ts";
 export const mcp = defineCommand({
   summary: "Serve MCP on stdin and stdout",
   input: z.strictObject({
-    tools: Tags.default([]).describe("Tool sets: default, read-only, memocean, mem, memorymcp, mempalace"),
+    tools: Tags.default([]).describe(
+      "Tool sets: default, read-only, agents, research, memocean, mem, memorymcp, mempalace",
+    ),
     text_only: z
       .boolean()
       .optional()
