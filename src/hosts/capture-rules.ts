@@ -1,16 +1,17 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { expandPath } from "../runtime/home.ts";
 import { placeOf } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { MessageRecord, SourceRecord } from "../sources/records.ts";
 import { fold } from "../text/fold.ts";
+import { asciiWords } from "./files.ts";
 import { isHost } from "./names.ts";
 
-export function isPaused({ capture }: Config, time: number): boolean {
+export function isPaused({ capture }: Config, time: number, until = time): boolean {
   return capture.pauses.some((pause) => {
     const [from = "", to] = pause.split("/");
-    return time >= Date.parse(from) && (!to || time < Date.parse(to));
+    return until >= Date.parse(from) && (!to || time < Date.parse(to));
   });
 }
 
@@ -46,6 +47,17 @@ function withAllowedWork(config: Config, message: MessageRecord, directory = "")
   return files?.length === work.files?.length ? message : { ...message, work: { ...work, files } };
 }
 
+/** For a directory that was guessed from a name without its other characters. Any folder that it could be counts. */
+function mayBeExcluded({ capture, environment }: Config, guess: string): boolean {
+  const name = `-${asciiWords(guess)}-`;
+  return capture.exclude.some((rule) => {
+    if (!isFolderRule(rule)) return name.endsWith(`-${asciiWords(rule)}-`);
+    const folder = `-${asciiWords(rule.startsWith("~") ? expandPath(rule, environment) : rule)}-`;
+    // What lies in a folder with no ASCII in its name cannot be told from what lies beside it, unless the disk says so.
+    return name === folder || (name.startsWith(folder) && (asciiWords(basename(rule)) !== "" || !existsSync(guess)));
+  });
+}
+
 /** Holds a host's history to the user's exclusions and pauses, whether it is captured live or backfilled. */
 export async function* underCaptureRules(
   records: AsyncIterable<SourceRecord>,
@@ -60,15 +72,19 @@ export async function* underCaptureRules(
           : record;
     } else if (record.kind !== "conversation" || !(record.directory || isHost(record.key?.split(":")[0]))) {
       yield record;
-    } else if (record.directory && isExcluded(config, record.directory)) {
+    } else if (
+      record.directory &&
+      (isExcluded(config, record.directory) || (record.span && mayBeExcluded(config, record.directory)))
+    ) {
       yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
     } else {
-      const messages = record.messages
+      const { span, ...conversation } = record;
+      const messages = (span && isPaused(config, ...span) ? [] : record.messages)
         .filter(({ time }) => time === undefined || !isPaused(config, time))
         .map((message) => withAllowedWork(config, message, record.directory));
       const count = record.messages.length - messages.length;
       if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
-      if (messages.length > 0) yield { ...record, messages };
+      if (messages.length > 0) yield { ...conversation, messages };
     }
   }
 }

@@ -54,6 +54,8 @@ export class Log {
   gathered = new Gatherer();
   /** The newest message of this read, which later lines may extend. */
   last: MessageRecord | undefined;
+  /** For a log whose messages have no exact times: when it was begun and last written. */
+  span: [from: number, to: number] | undefined;
 
   add(message: MessageRecord): void {
     const text = withoutInjected(message.text);
@@ -119,7 +121,11 @@ export async function* readLog(
   format.start?.(file, log);
   function* flush(): Iterable<SourceRecord> {
     const { id, title, directory } = log.state;
-    Object.assign(log.gathered.heading, { key: id && `${format.name}:${id}`, title, directory });
+    Object.assign(
+      log.gathered.heading,
+      { key: id && `${format.name}:${id}`, title, directory },
+      log.span && { span: log.span },
+    );
     log.steps.settle();
     yield* log.gathered.flush();
     yield { kind: "cursor", cursor: JSON.stringify(place) };
@@ -148,6 +154,20 @@ export async function* readLog(
   else if (log.state.count === 0) throw noMessages(format.label);
   yield* flush();
   yield* log.skips.flush();
+}
+
+/** Reads a log that its host keeps some other way than as a file of lines. It is always read whole. */
+export async function* readLines(
+  format: LogFormat,
+  file: SourceFile,
+  options: ReadOptions,
+  lines: string[],
+): AsyncIterable<SourceRecord> {
+  async function* open(): AsyncIterable<Buffer> {
+    for (const line of lines) yield Buffer.from(`${line}\n`);
+  }
+  for await (const record of readLog(format, file, { ...options, cursor: undefined }, open))
+    if (record.kind !== "cursor") yield record;
 }
 
 export function formatOf(formats: LogFormat[], head: string): LogFormat | undefined {

@@ -6,6 +6,7 @@ import { copilot } from "./copilot/adapter.ts";
 import { cursor } from "./cursor/adapter.ts";
 import { dsh } from "./dsh/adapter.ts";
 import { gemini } from "./gemini/adapter.ts";
+import { openclaw } from "./openclaw/adapter.ts";
 import { opencode } from "./opencode/adapter.ts";
 import { qwen } from "./qwen/adapter.ts";
 
@@ -19,6 +20,7 @@ export const ADAPTERS = {
   gemini,
   qwen,
   copilot,
+  openclaw,
 } satisfies Record<string, Adapter>;
 
 export type Host = keyof typeof ADAPTERS;

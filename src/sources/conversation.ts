@@ -112,7 +112,10 @@ export function withoutBlocks(text: string, openingTags: RegExp): string {
 
 /** What haima injected into a conversation must not come back as something said. */
 export function withoutInjected(text: string): string {
-  return withoutBlocks(text, /<(haima)[\s>]/g);
+  // Gemini CLI and Qwen Code escape it.
+  const plain = text.includes("&lt;/haima&gt;") ? text.replace(/(?<!`)&lt;(\/?haima)&gt;/g, "<$1>") : text;
+  const kept = withoutBlocks(plain, /<(haima)[\s>]/g);
+  return kept === plain ? text : kept;
 }
 
 /** The text blocks of a message's content, which may also be a plain string. */

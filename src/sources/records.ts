@@ -41,6 +41,8 @@ export interface ConversationRecord {
   directory?: string;
   /** True when this record holds every current message, so that stored ones it lacks were edited away. */
   complete?: boolean;
+  /** When it began and ended, for a log with no exact times or directory. The rules of capture read this and drop it. */
+  span?: [from: number, to: number];
   messages: MessageRecord[];
 }
 

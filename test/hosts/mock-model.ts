@@ -9,10 +9,13 @@ const REPLY = "Noted by the mock.";
 /** The words that make the model call a tool, once. */
 export const calling = (name, input) => `CALL ${Buffer.from(JSON.stringify({ name, input })).toString("hex")}`;
 
+export const turnsOf = (body) => body.messages ?? body.input ?? body.contents ?? [];
+
 function scriptedCall(body) {
-  const turns = JSON.stringify(body.messages ?? body.input);
+  const turns = JSON.stringify(turnsOf(body));
   const hex = /CALL ([\da-f]+)/.exec(turns)?.[1];
-  if (!hex || !body.tools?.length || /"(?:tool_use|tool_calls|function_call)"/.test(turns)) return undefined;
+  if (!hex || !body.tools?.length || /"(?:tool_use|tool_calls|function_call|functionCall)"/.test(turns))
+    return undefined;
   const { name, input } = JSON.parse(Buffer.from(hex, "hex").toString());
   const [namespace, short] = name.includes(".") ? name.split(".") : [undefined, name];
   return { name: short, namespace, arguments: JSON.stringify(input) };
@@ -20,19 +23,26 @@ function scriptedCall(body) {
 
 /** A prompt holding `LOOK UP <word>` makes the model call haima's search tool, once. */
 async function toolCall(body) {
-  const turns = body.messages ?? body.input ?? [];
+  const turns = turnsOf(body);
   const query = /LOOK UP ([\p{L}\d]+)/u.exec(JSON.stringify(turns.filter((turn) => turn.role === "user")))?.[1];
   const calls = JSON.stringify(
     turns.map(
-      (turn) => turn.tool_calls ?? (turn.type === "function_call" ? turn : turn.role === "assistant" && turn.content),
+      (turn) =>
+        turn.tool_calls ??
+        (turn.role === "model" ? turn.parts : undefined) ??
+        (turn.type === "function_call" ? turn : turn.role === "assistant" && turn.content),
     ),
   );
   if (!query || calls.includes("search")) return undefined;
   const call = (name, input, namespace = undefined) => ({ name, namespace, arguments: JSON.stringify(input) });
-  const tools = (body.tools ?? []).map((tool) => tool.function?.name ?? tool.name ?? "");
-  const direct = tools.find((name) => /haima_+search$/.test(name));
+  const tools = (body.tools ?? [])
+    .flatMap((tool) => tool.functionDeclarations ?? tool)
+    .map((tool) => tool.function?.name ?? tool.name ?? "");
+  const direct = tools.find((name) => /haima[_-]+search$/.test(name));
   const namespace = tools.find((name) => /haima_*$/.test(name));
   if (direct || namespace) return call(direct ?? "search", { query }, namespace);
+  // OpenClaw keeps MCP tools in a catalogue, behind one tool that calls them.
+  if (tools.includes("tool_call")) return call("tool_call", { id: "haima__search", args: { query } });
   if (!tools.includes("execute")) return undefined;
   // OpenCode 2 offers MCP tools inside a script, and starts the turn before they are connected.
   if (JSON.stringify(turns).includes("tools.haima")) {
@@ -84,14 +94,24 @@ function messageEvents(call, reply) {
   ];
 }
 
-const PROTOCOLS = { completions: chatEvents, responses: responseEvents, messages: messageEvents };
+function geminiEvents(call, reply) {
+  const part = call ? { functionCall: { name: call.name, args: JSON.parse(call.arguments) } } : { text: reply };
+  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
+}
+
+const PROTOCOLS = {
+  streamGenerateContent: geminiEvents,
+  completions: chatEvents,
+  responses: responseEvents,
+  messages: messageEvents,
+};
 
 /** A streaming model on loopback. It refuses all else, so a host that uses it as its proxy reaches nothing. */
 export async function mockModel(replyTo = (_body) => REPLY, callFor = (_body) => undefined) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = await text(request);
-    const eventsOf = PROTOCOLS[request.url.split("?")[0].split("/").at(-1)];
+    const eventsOf = PROTOCOLS[request.url.split("?")[0].split(/[/:]/).at(-1)];
     if (!eventsOf) return response.writeHead(404).end();
     requests.push(JSON.parse(body));
     const asked = requests.at(-1);

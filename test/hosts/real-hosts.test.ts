@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { machine } from "./machine.ts";
-import { calling, mockModel } from "./mock-model.ts";
+import { calling, mockModel, turnsOf } from "./mock-model.ts";
 
 const opencode =
   (args, also = undefined) =>
@@ -29,7 +31,7 @@ const opencode =
     },
   });
 
-/** Each runs when its variable names the host's executable. */
+/** Each runs when its variable names the host's executable. HAIMA_TEST_NEW_NODE names a Node 24 for those that need it. */
 const HOSTS = {
   HAIMA_TEST_OPENCODE: opencode(["run"], {
     call: ["task", { description: "birds", prompt: "Survey", subagent_type: "general" }],
@@ -46,6 +48,54 @@ const HOSTS = {
       ".codex/config.toml": `model = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\n`,
     },
   }),
+  HAIMA_TEST_GEMINI: (url) => ({
+    host: "gemini",
+    args: ["-m", "gemini-2.5-flash", "-p"],
+    env: { GEMINI_API_KEY: "none", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    files: {
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: "gemini-api-key" } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+      }),
+    },
+  }),
+  HAIMA_TEST_QWEN: (url) => ({
+    host: "qwen",
+    needsNewNode: true,
+    args: ["--auth-type", "openai", "-p"],
+    env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "none", OPENAI_MODEL: "m" },
+    files: {
+      ".qwen/settings.json": JSON.stringify({
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false },
+        memory: { enableManagedAutoMemory: false },
+      }),
+    },
+  }),
+  HAIMA_TEST_COPILOT: (url) => ({
+    host: "copilot",
+    args: ["--allow-tool", "haima", "-p"],
+    env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "m" },
+  }),
+  HAIMA_TEST_OPENCLAW: (url) => ({
+    host: "openclaw",
+    needsNewNode: true,
+    args: () => ["agent", "--local", "--session-id", randomUUID(), "--message"],
+    env: { OPENCLAW_DISABLE_BONJOUR: "1", OPENCLAW_NO_AUTO_UPDATE: "1" },
+    files: {
+      ".openclaw/openclaw.json": JSON.stringify({
+        update: { checkOnStart: false },
+        plugins: { allow: ["haima"], slots: { memory: "none" } },
+        agents: { defaults: { model: { primary: "mock/m" }, skipBootstrap: true } },
+        models: {
+          providers: {
+            mock: { baseUrl: `${url}/v1`, apiKey: "none", api: "openai-completions", models: [{ id: "m", name: "m" }] },
+          },
+        },
+      }),
+    },
+  }),
   HAIMA_TEST_DSH: (url) => ({
     host: "dsh",
     args: ["--profile", "headless"],
@@ -56,18 +106,24 @@ const HOSTS = {
 describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
   it.runIf(process.env[variable])(
     "captures one conversation, and the next is woken up and finds it",
-    { timeout: 400_000 },
+    { timeout: 1_200_000 },
     async () => {
       const model = await mockModel(({ messages = [] }) =>
         JSON.stringify(messages.filter(({ role }) => role === "user")).includes("Survey") ? "企鵝都在南邊" : "Noted.",
       );
       onTestFinished(model.close);
-      const { host, args, env, files, also } = HOSTS[variable](model.url);
+      const { host, args, env, files, also, needsNewNode } = HOSTS[variable](model.url);
       const user = machine({ ".haima/identity.txt": "I keep the lighthouse {{ log }}", ...files });
+      const node = needsNewNode && process.env.HAIMA_TEST_NEW_NODE;
+      const PATH = node ? `${dirname(node)}:${user.env.PATH}` : user.env.PATH;
       const say = async (prompt) => {
         model.requests.length = 0;
-        const options = { env: { ...user.env, ...model.env, ...env }, cwd: user.path("work"), timeout: 120_000 };
-        const running = promisify(execFile)(process.env[variable], [...args, prompt], options);
+        const options = { env: { ...user.env, ...model.env, ...env, PATH }, cwd: user.path("work"), timeout: 400_000 };
+        const running = promisify(execFile)(
+          process.env[variable],
+          [...(Array.isArray(args) ? args : args()), prompt],
+          options,
+        );
         running.child.stdin.end();
         await running;
         return JSON.stringify(model.requests);
@@ -80,9 +136,11 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
       expect((await user.json("search", "海獺")).results[0]).toMatchObject({ agent: host, speaker: "user" });
 
       expect(await say("LOOK UP 海獺")).toContain("I keep the lighthouse {{ log }}");
-      const turns = model.requests.flatMap((request) => request.messages ?? request.input);
+      const turns = model.requests.flatMap(turnsOf);
       const results = JSON.stringify(
-        turns.filter((turn) => turn.role === "tool" || turn.type === "function_call_output"),
+        turns.filter(
+          (turn) => turn.role === "tool" || turn.type === "function_call_output" || turn.parts?.[0].functionResponse,
+        ),
       );
       expect(results).toContain("> 海獺專案的埠號改用7431");
       expect(results).not.toContain("importance");

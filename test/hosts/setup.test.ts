@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, lstatSync, statSync, symlinkSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import { describe, expect, it } from "vitest";
+import { HOSTS } from "../../src/hosts/names.ts";
 import { planChanges } from "../../src/hosts/setup/plan.ts";
 import { git } from "../support/folders.ts";
 import { CLI, haimaJson, startNode } from "../support/processes.ts";
@@ -14,12 +15,18 @@ const FILES = {
   codex: { ".codex/config.toml": '# 我的\nmodel = "m"\n', ".codex/hooks.json": hooks },
   opencode: { ".config/opencode/opencode.jsonc": '{\n  // 我的\n  "plugin": ["other"],\n}\n' },
   dsh: { ".dsh/cordis.patch.yml": "# 我的\n- id: other\n  config: { a: !!js process.pid }\n" },
-  cursor: { ".cursor/mcp.json": servers },
+  cursor: {
+    ".cursor/mcp.json": servers,
+    ".cursor/hooks.json": '{\n  "version": 1,\n  "hooks": {\n    "stop": [{ "command": "say done" }]\n  }\n}\n',
+  },
+  qwen: { ".qwen/settings.json": servers },
+  copilot: { ".copilot/mcp-config.json": servers },
+  openclaw: { ".openclaw/openclaw.json": '{\n  // 我的\n  "plugins": {\n    "allow": ["other"]\n  }\n}\n' },
   gemini: { ".gemini/settings.json": servers },
 };
 
 describe("setup", () => {
-  it.each(Object.entries(FILES))(
+  it.each(HOSTS.map((host) => [host, FILES[host]]))(
     "adds %s once, keeps the rest, and --remove restores every byte",
     async (host, files) => {
       const { json, read } = machine(files);

@@ -16,7 +16,7 @@ export const copilot: Adapter = {
   variables: ["COPILOT_HOME"],
   root: (environment) => environment.COPILOT_HOME || join(userHome(environment), ".copilot"),
   history: (root) => filesUnder(join(root, "session-state"), /^events\.jsonl$/, 1),
-  readers: async () => [],
+  readers: async () => [(await import("./transcript.ts")).copilot],
   changes: async (target) => (await import("./setup.ts")).copilotChanges(target, Object.keys(EVENTS)),
   note: "Copilot CLI asks before each of haima's tools, until you allow it there for good.",
   event: (input) => ({

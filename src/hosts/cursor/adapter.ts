@@ -16,7 +16,7 @@ export const cursor: Adapter = {
   root: (environment) => join(userHome(environment), ".cursor"),
   history: (root) =>
     filesUnder(join(root, "projects"), /\.jsonl$/, 3).filter((path) => /[\\/]agent-transcripts[\\/]/.test(path)),
-  readers: async () => [],
+  readers: async () => [(await import("./transcript.ts")).cursor],
   changes: async (target) => (await import("./setup.ts")).cursorChanges(target, Object.keys(EVENTS)),
   event: (input) => ({
     ...input,

@@ -1,5 +1,4 @@
-import { HaimaError, messageOf } from "../../base/errors.ts";
-import { firstColumn, openSqliteFile, type SqliteHandle, sqliteFailure } from "../../db/sqlite/driver.ts";
+import { firstColumn, type SqliteHandle } from "../../db/sqlite/driver.ts";
 import { isOwnPrompt } from "../../providers/own-prompt.ts";
 import {
   addWork,
@@ -14,9 +13,10 @@ import {
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import { isArchived } from "../../sources/neighbours.ts";
 import type { MessageRecord, SourceRecord } from "../../sources/records.ts";
-import type { ReadOptions, Source, SourceFile } from "../../sources/source.ts";
+import type { Source } from "../../sources/source.ts";
 import { type Work, workOfCall } from "../../sources/work.ts";
 import { answersText, insideTag, OTHER_AGENT } from "../asides.ts";
+import { readDatabaseOf } from "../database.ts";
 
 /** A message's parts are written after its row, so the newest rows are looked at again. */
 const OVERLAP = 60_000;
@@ -174,7 +174,7 @@ export function opencodeCursor(conversations: string[], since: number = Number.M
   return JSON.stringify([since - OVERLAP, Number.MAX_SAFE_INTEGER, conversations]);
 }
 
-/** The database of either major version, opened read-only and in place, since OpenCode may be running. */
+/** The database of either major version. */
 export const opencode: Source = {
   name: "opencode",
   recognises: (file) =>
@@ -182,22 +182,5 @@ export const opencode: Source = {
     !isArchived(file) &&
     (/opencode[^\\/]*$/i.test(file.path) ||
       ["session_id", "time_created", "time_updated"].every((column) => file.head.includes(column))),
-  async *read(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
-    let database: SqliteHandle | undefined;
-    try {
-      database = openSqliteFile(file.path, { readOnly: true });
-      yield* readDatabase(database, options.cursor);
-    } catch (error) {
-      if (error instanceof HaimaError) throw error;
-      const code =
-        sqliteFailure(error) === "busy" || sqliteFailure(error) === "unusable" ? "FILE_UNREADABLE" : "FILE_CORRUPT";
-      throw new HaimaError(
-        code,
-        `Could not read OpenCode's database: ${messageOf(error)}.`,
-        "Check that OpenCode opens it, then try again.",
-      );
-    } finally {
-      database?.close();
-    }
-  },
+  read: (file, options) => readDatabaseOf("OpenCode", file, (database) => readDatabase(database, options.cursor)),
 };

@@ -10,7 +10,7 @@ export const qwen: Adapter = {
     filesUnder(join(QWEN_RUNTIME_DIR || root, "projects"), /\.jsonl$/, 2).filter(
       (path) => basename(dirname(path)) === "chats",
     ),
-  readers: async () => [],
+  readers: async () => [(await import("./transcript.ts")).qwen],
   changes: async (target) => (await import("./setup.ts")).qwenChanges(target),
   note: "Qwen Code may now read memory without asking. It still asks before it writes.",
   // The prompt's event comes again after each tool's result, with no prompt.

@@ -1,0 +1,71 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageKey } from "../../sources/conversation.ts";
+import { type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
+import type { Source } from "../../sources/source.ts";
+import { workOfCall } from "../../sources/work.ts";
+import { type Log, type LogFormat, readLines } from "../log.ts";
+import { saidInParts } from "../parts.ts";
+
+/** A message is written again as its calls advance, and each call must count once. */
+const counted = new WeakMap<Log, Set<unknown>>();
+
+function takeCalls(message: JsonObject, log: Log): void {
+  const seen = counted.get(log) ?? new Set();
+  counted.set(log, seen);
+  for (const { id, name, args, result, status, timestamp } of objectsOf(message.toolCalls)) {
+    if (seen.has(id) || !/^(?:success|error|cancelled)$/.test(String(status))) continue;
+    seen.add(id);
+    const output = objectsOf(result).map((part) => stringOf(objectOf(objectOf(part.functionResponse).response).output));
+    const call = {
+      name: String(name),
+      input: args,
+      output: output.join("\n"),
+      failed: status !== "success",
+      time: timeOf(timestamp),
+    };
+    log.steps.add(log.last, { ...workOfCall(call), interrupted: status === "cancelled" });
+  }
+}
+
+export const gemini: LogFormat = {
+  name: "gemini",
+  label: "a Gemini CLI session",
+  opening: /^\{"sessionId":"[^"]+","projectHash":"[^"]*","startTime"/,
+  recognises: (line) => "sessionId" in line && "projectHash" in line,
+  start(file, { state }) {
+    // The log itself holds only a hash of its folder.
+    const marker = join(dirname(dirname(file.path)), ".project_root");
+    if (existsSync(marker)) state.directory = readFileSync(marker, "utf8").trim();
+  },
+  take(line, log) {
+    const { state, skips } = log;
+    state.id ??= stringOf(line.sessionId);
+    state.title = stringOf(objectOf(line.$set ?? line).summary) ?? state.title;
+    if (line.kind === "subagent") state.ignored = "sub-agent";
+    if (line.type !== "user" && line.type !== "gemini") return skips.add("bookkeeping");
+    const text = saidInParts(line.displayContent ?? line.content, skips);
+    const key = messageKey("gemini", stringOf(line.id), state.id, "");
+    if (!key || log.last?.key !== key) {
+      log.add({ key, speaker: line.type === "user" ? "user" : "assistant", text, time: timeOf(line.timestamp) });
+    } else if (text.trim()) log.last.text = text;
+    takeCalls(line, log);
+  },
+};
+
+/** Older versions kept a session as one JSON object. */
+export const olderGemini: Source = {
+  name: "gemini",
+  recognises: (file) =>
+    file.extension === ".json" &&
+    /^\s*\{\s*"sessionId":\s*"[^"]+",\s*"projectHash"/.test(file.head.toString("utf8", 0, 200)),
+  async *read(file, options) {
+    const { messages, ...heading } = objectOf(tryJson(await file.text()));
+    yield* readLines(
+      gemini,
+      file,
+      options,
+      [heading, ...objectsOf(messages)].map((line) => JSON.stringify(line)),
+    );
+  },
+};

@@ -1,0 +1,48 @@
+import { messageKey, Skips, spokenText, withoutInjected } from "../../sources/conversation.ts";
+import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import { OTHER_AGENT } from "../asides.ts";
+import type { LogFormat } from "../log.ts";
+
+/** What the gateway puts before a message from a chat. */
+const ENVELOPE =
+  /^[^\n]{0,80}\(untrusted[^\n]{0,40}\):\n```json\n[\s\S]*?\n```\n*|^\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\] /gm;
+const SILENT = /^(?:NO_REPLY|HEARTBEAT_OK)$|^(?:\[OpenClaw heartbeat|Read HEARTBEAT\.md|\[cron:)/;
+
+/** In a group, others write to the agent too, and their words are not the user's. */
+function speakerOf(message: JsonObject): string | undefined {
+  if (message.role === "assistant") return "assistant";
+  const { kind = "external_user" } = objectOf(message.provenance);
+  if (kind !== "external_user") return kind === "inter_session" ? OTHER_AGENT : undefined;
+  const { senderIsOwner, senderName, senderId } = { ...message, ...objectOf(message.__openclaw) };
+  return senderIsOwner === false ? (stringOf(senderName ?? senderId) ?? "guest") : "user";
+}
+
+export const openclaw: LogFormat = {
+  name: "openclaw",
+  label: "an OpenClaw session",
+  opening: /^\{"type":"session","version":\d+,"id":"[^"]+","timestamp":"/,
+  recognises: (line) => line.type === "session" && typeof line.timestamp === "string" && "cwd" in line,
+  take(line, log) {
+    const { state, skips } = log;
+    const message = objectOf(line.message);
+    const time = timeOf(line.timestamp ?? message.timestamp);
+    if (line.type === "session") Object.assign(state, { id: stringOf(line.id), directory: stringOf(line.cwd) });
+    if (message.role === "toolResult") {
+      const output = spokenText(message.content, new Skips());
+      log.steps.answer(stringOf(message.toolCallId), { output, failed: message.isError === true });
+      return skips.add("tool call or output");
+    }
+    if (message.role !== "user" && message.role !== "assistant") return skips.add("bookkeeping");
+    const speaker = speakerOf(message);
+    const whole = spokenText(message.content, skips);
+    const text =
+      speaker === "assistant"
+        ? whole.replace(/^\[\[reply_to[^\]]*\]\]\s*/, "")
+        : withoutInjected(whole).replace(ENVELOPE, "");
+    if (!speaker || SILENT.test(text.trim()) || message.model === "delivery-mirror") return skips.add("host noise");
+    log.add({ key: messageKey("openclaw", stringOf(line.id), time, text), speaker, text, time });
+    for (const block of objectsOf(message.content))
+      if (block.type === "toolCall")
+        log.steps.call(log.last, stringOf(block.id), { name: String(block.name), input: block.arguments, time });
+  },
+};

@@ -1,0 +1,38 @@
+import { messageKey } from "../../sources/conversation.ts";
+import { objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import type { LogFormat } from "../log.ts";
+import { saidInParts } from "../parts.ts";
+
+export const qwen: LogFormat = {
+  name: "qwen",
+  label: "a Qwen Code transcript",
+  opening: /^\{"uuid":"[^"]+","parentUuid":.{0,2000}"message":\{"role":"user","parts":/,
+  recognises: (line) => "sessionId" in line && (Array.isArray(objectOf(line.message).parts) || "systemPayload" in line),
+  take(line, log) {
+    const { state, skips } = log;
+    if (line.isSidechain) return skips.add("sub-agent");
+    const payload = objectOf(line.systemPayload);
+    const parts = objectsOf(objectOf(line.message).parts);
+    const time = timeOf(line.timestamp);
+    state.id ??= stringOf(line.sessionId);
+    state.directory ??= stringOf(line.cwd);
+    state.branch = stringOf(line.gitBranch) ?? state.branch;
+    state.title = stringOf(payload.customTitle) ?? state.title;
+    if (line.type === "tool_result") {
+      for (const { id, response } of parts.map((part) => objectOf(part.functionResponse))) {
+        const { output, error } = objectOf(response);
+        log.steps.answer(stringOf(id), { output: stringOf(output ?? error) ?? "", failed: error !== undefined });
+      }
+      return skips.add("tool call or output");
+    }
+    if (line.type !== "user" && line.type !== "assistant") return skips.add("bookkeeping");
+    const isTyped = line.provenance
+      ? line.provenance === "real_user"
+      : !line.subtype || line.subtype === "mid_turn_user_message";
+    if (line.type === "user" && !isTyped) return skips.add("host noise");
+    const text = saidInParts((line.type === "user" && stringOf(payload.displayText)) || parts, skips);
+    log.add({ key: messageKey("qwen", stringOf(line.uuid), state.id, text), speaker: line.type, text, time });
+    for (const { id, name, args } of parts.map((part) => objectOf(part.functionCall)))
+      if (name) log.steps.call(log.last, stringOf(id), { name: String(name), input: args, time });
+  },
+};
