@@ -15,7 +15,7 @@ export interface Sentence {
 /** Of each end of a message. What lies between is rarely more than a log. */
 const READ_CHARACTERS = 8_000;
 
-const FENCED = /(`{3,}|~{3,})[^\n`]*\n[\s\S]*?(?:\1|$)/g;
+const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
 const BULLET = /^\s*(?:[-*+•]|\d{1,2}[.)])\s+|^\s*\d{1,2}[、）]\s*/;
 const HEADING = /^\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,80})\*\*[:：]?)\s*$/;
 /** Some hosts show the titles of a model's thoughts, in bold and with nothing between them. */
@@ -27,7 +27,7 @@ const INTENT = new RegExp(
   [
     String.raw`\b(?:let me(?! know)|let['’]s|I['’]ll|I will|I['’]m going to|I(?: also)? need to|I should|I want to|I['’]m (?:\w+ly )?(?!done|seeing|getting)\w+ing|now,? (?:I|we) (?:can|need))\b`,
     "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在)",
-    "ましょう|てみます|ていきます|(?:確認|修正|追加|実装|更新|作成|実行|調査|変更)します",
+    "ましょう|を行います|てみます|ていきます|(?:確認|修正|追加|実装|更新|作成|実行|調査|変更)します",
     "겠습니다|볼게요",
   ].join("|"),
   "i",
@@ -53,9 +53,24 @@ function ends(text: string): string {
     : text;
 }
 
+/** A block may hold others, as a drafted document does: a fence that names a language never closes one. */
+export function splitCode(text: string): { prose: string; code: string; endsInCode: boolean } {
+  const [prose, code]: [string[], string[]] = [[], []];
+  let [depth, endsInCode] = [0, false];
+  for (const line of text.split("\n")) {
+    const fence = FENCE.exec(line);
+    if (fence) depth += depth === 0 || fence[2]!.trim() ? 1 : -1;
+    else (depth > 0 ? code : prose).push(line);
+    if (!fence && line.trim()) endsInCode = depth > 0;
+  }
+  return { prose: ends(prose.join("\n")), code: ends(code.join("\n")), endsInCode };
+}
+
 /** Without Markdown's marks, and with a link's words in place of the link. */
 function plain(line: string): string {
-  return oneLine(line.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)/g, "$1").replace(/\*\*/g, ""));
+  return oneLine(
+    line.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)/g, "$1").replace(/(`[^`]*`)|(?<!\/)\*\*(?!\/)/g, "$1"),
+  );
 }
 
 /** A long request often comes to its point last. */
@@ -70,11 +85,11 @@ function bothEnds(text: string, tokens: number): string {
 
 /** What a user typed around the code and logs that they pasted or, with nothing around it, the paste. */
 export function typedPart(text: string, tokens: number): string {
-  const typed = plain(ends(text.replace(FENCED, "\n")));
-  const pasted = (text.match(FENCED) ?? []).join("\n").replace(/^(?:`{3,}|~{3,}).*$/gm, "");
+  const { prose, code: pasted } = splitCode(text);
+  const typed = plain(prose);
   // "What is this?" says little without the error that it points at.
   if (countTokens(typed) > tokens / 2 || !pasted.trim()) return bothEnds(typed, tokens);
-  const lines = ends(pasted).split("\n");
+  const lines = pasted.split("\n");
   const telling =
     lines.find((line) => /error\b|exception|cannot|panic/i.test(line)) ??
     lines.find((line) => /fail/i.test(line)) ??
@@ -94,7 +109,7 @@ export function sentencesOf(message: string, source: string): Sentence[] {
   const add = (text: string, role: Role): void => {
     if (/[\p{L}\p{N}]/u.test(text) && !FILLER.test(text)) sentences.push({ text, role, source });
   };
-  const prose = ends(message.replace(FENCED, "\n")).replace(THOUGHTS, (thought) => `\n\0${thought}\n`);
+  const prose = splitCode(message).prose.replace(THOUGHTS, (thought) => `\n\0${thought}\n`);
   /** What the items of the list that follows are. */
   let listRole: Role | undefined;
   let indent: number | undefined;

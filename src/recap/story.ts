@@ -2,7 +2,8 @@ import { HOUR } from "../base/durations.ts";
 import type { Work } from "../sources/work.ts";
 import { shorten } from "../text/shorten.ts";
 import { countTokens } from "../text/tokens.ts";
-import { type Sentence, sentencesOf, typedPart } from "./sentences.ts";
+import { type Sentence, sentencesOf, splitCode, typedPart } from "./sentences.ts";
+import { THEN } from "./text.ts";
 
 export interface Said {
   id: string;
@@ -31,20 +32,27 @@ export interface Story {
 
 const FIRST_REQUEST_TOKENS = 110;
 const LATER_REQUEST_TOKENS = 60;
-const OUTCOME_TOKENS = 170;
+const OUTCOME_TOKENS = 200;
 /** Less than this, amid announcements of steps, is a remark on the way and no report. */
 const REPORT_TOKENS = 30;
-const TURNS_SEARCHED = 3;
+const TURNS_SEARCHED = 6;
 const BREAK = 3 * HOUR;
 const TURNS_A_PART = 10;
-/** Between quotations from different messages. */
-const THEN = " → ";
 
 const THANKS =
   /^(?:(?:thanks?|thank you|thx|great|perfect|nice|cool|bye|lgtm|[谢謝]{2}你?|多[谢謝]|感[谢謝]|辛苦了|ありがとう(?:ございま(?:す|した))?|감사합니다|고마워요?)[\s\p{P}]*)+$/iu;
 const GO_ON =
   /^(?:@\w+ )?(?:(?:yes|yep|yeah|y|ok(?:ay)?|sure|please|go (?:on|ahead)|do it|proceed|continue|keep going|try again|retry|hi|hello|你好|好的?|是的?|可以|[对對]|[请請]?[继繼][续續]吧?|重[试試]|はい|お(?:ねが|願)いします|続けて(?:ください)?|네|계속(?:해 ?줘)?)[\s\p{P}]*)+(?:"[^"]{0,60}")?$/iu;
 const SUMMARY = /^[^\p{L}]{0,6}(?:summary|in summary|conclusion|[总總小][结結]|[结結][论論]|まとめ|요약)/iu;
+
+const ORDER =
+  /\b(?:add|create|implement|write|build|make|refactor|migrate)\b|[帮幫]我|[实實][现現]|[编編][写寫]|添加|新增|してほしい|してください|実装|해 ?줘|구현/i;
+const DEED =
+  /\b(?:I|we)(?:['’]ve| have)? (?:\w+ly |also |now )?\w+ed\b|^(?:Added|Fixed|Created|Updated|Removed|Implemented|Rebuilt|Built|Replaced|Registered)\b|\b(?:has|have) been \w+ed\b|\b(?:is|are) now\b|已(?:[经經])?(?:[将將把为為在]|完成|修|添加|更新|移除|[创創]建|[实實][现現])|(?:修[复復改]|添加|移除|[删刪]除|更新|[创創]建)了|しました|했습니다/;
+
+function isDeed({ role, text }: Sentence): boolean {
+  return role === "statement" && DEED.test(text);
+}
 
 export function turnsOf(messages: Said[]): Turn[] {
   const turns: Turn[] = [];
@@ -115,6 +123,8 @@ function answerOf(turn: Turn): Answer {
     !final.work?.until &&
     !/[:：]\s*$/.test(final.text.slice(-20));
   const sentences = replies.slice(-8).flatMap(({ text, id }) => sentencesOf(text, id));
+  // What was announced and then shown has been delivered.
+  if (sentences.at(-1)?.role === "intent" && splitCode(final.text).endsInCode) sentences.at(-1)!.role = "statement";
   const stretches: Sentence[][] = [[]];
   let underWay: Sentence[] = [];
   for (const [at, sentence] of sentences.entries()) {
@@ -124,7 +134,7 @@ function answerOf(turn: Turn): Answer {
     if (sentence.role === "intent" && hasReported && sentence.source === final.id) sentence.role = "statement";
     if (sentence.role === "intent" || before?.source !== sentence.source) stretches.push([]);
     if (sentence.role === "intent") underWay.push(sentence);
-    else underWay = [];
+    else if (!/^[(（]/.test(sentence.text)) underWay = [];
     if (sentence.role === "statement" || sentence.role === "heading") stretches.at(-1)!.push(sentence);
   }
   const stated = stretches.filter((stretch) => stretch.some(({ role }) => role === "statement"));
@@ -140,11 +150,42 @@ function answerOf(turn: Turn): Answer {
   return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay, next };
 }
 
-/** A long report says what matters at its start, and under its own summary. */
+/** Of a long report: its opening, its own summary, what it says was done, and its close, in the order of the text. */
 function gistOf(report: Sentence[], tokens: number): string {
-  const summary = report.findLastIndex(({ text }) => SUMMARY.test(text));
-  if (summary <= 0 || tokensOf(report) <= tokens) return joined(report, tokens);
-  return `${joined(report.slice(0, summary), tokens / 2)} ${joined(report.slice(summary), tokens / 2)}`;
+  if (tokensOf(report) <= tokens) return joined(report, tokens);
+  const short = report.map((sentence) => ({ ...sentence, text: shorten(sentence.text, Math.max(40, tokens / 3)) }));
+  const summary = short.findLastIndex(({ text }) => SUMMARY.test(text));
+  const statements = short.filter(({ role }) => role === "statement");
+  const chosen = new Set<Sentence>();
+  const take = (candidates: Sentence[], share: number): void => {
+    for (const sentence of candidates) {
+      if (chosen.size > 0 && tokensOf([...new Set([...chosen, sentence])]) > tokens * share) return;
+      chosen.add(sentence);
+    }
+  };
+  take(short.slice(short.indexOf(statements[0]!)), 0.35);
+  take(summary > 0 ? short.slice(summary) : [], 0.7);
+  take(statements.filter(isDeed), 0.8);
+  take(statements.slice(-2), 1);
+  take(short, 1);
+  return joined(
+    short.filter((sentence) => chosen.has(sentence)),
+    tokens + chosen.size,
+  );
+}
+
+/** The first request, the last two, and the fullest of those between that orders new work. */
+function requestsToQuote(turns: Turn[]): Said[] {
+  const real = turns.filter(asksSomething);
+  const requests = (real.length > 0 ? real : turns).flatMap(({ request }) => request ?? []);
+  const orders = requests
+    .slice(1, -2)
+    .map((request) => ({ request, typed: typedPart(request.text, FIRST_REQUEST_TOKENS) }))
+    .filter(({ typed }) => ORDER.test(typed))
+    .sort((a, b) => countTokens(b.typed) - countTokens(a.typed));
+  return [
+    ...new Set([...requests.slice(0, 1), ...orders.slice(0, 1).map(({ request }) => request), ...requests.slice(-2)]),
+  ];
 }
 
 export function storyOf(all: Turn[]): Story {
@@ -153,14 +194,21 @@ export function storyOf(all: Turn[]): Story {
     .filter(({ replies }) => replies.length > 0)
     .slice(-TURNS_SEARCHED)
     .map(answerOf);
-  const { underWay = [], next = [] } = answers.at(-1) ?? {};
-  const report = answers.findLast((answer) => answer.report.length > 0)?.report ?? [];
+  const { report = [], underWay = [], next = [] } = answers.pop() ?? {};
   const steps = underWay.slice(-2);
-  const outcome = [gistOf(report, OUTCOME_TOKENS - (steps.length > 0 ? 40 : 0)), joined(steps, 60)];
-
-  const real = turns.filter(asksSomething);
-  const requests = (real.length > 0 ? real : turns).flatMap(({ request }) => request ?? []);
-  const quoted = [...new Set([...requests.slice(0, 1), ...requests.slice(-2)])];
+  // An ending that is slight or broken off is understood only after what was last achieved.
+  const isSlight = steps.length > 0 || tokensOf(report) < 2 * REPORT_TOKENS;
+  const reports = isSlight ? answers.map((answer) => answer.report).filter(({ length }) => length > 0) : [];
+  const achieved =
+    reports.findLast((one) => one.some(isDeed) && tokensOf(one) >= 2 * REPORT_TOKENS) ??
+    (report.length === 0 ? reports.at(-1) : undefined) ??
+    [];
+  const outcome = [
+    gistOf(achieved, OUTCOME_TOKENS / 2),
+    gistOf(report, steps.length > 0 ? OUTCOME_TOKENS / 2 : OUTCOME_TOKENS),
+    joined(steps, 60),
+  ];
+  const quoted = requestsToQuote(turns);
   const asked = quoted.map(({ text }, at) => typedPart(text, at === 0 ? FIRST_REQUEST_TOKENS : LATER_REQUEST_TOKENS));
 
   const last = messagesIn(turns.slice(-1)).at(-1)!;
@@ -168,7 +216,9 @@ export function storyOf(all: Turn[]): Story {
   return {
     asked: [...new Set(asked.filter(Boolean))].join(THEN),
     outcome: outcome.filter(Boolean).join(THEN),
-    sources: [...new Set([...quoted.map(({ id }) => id), ...[...report, ...steps].map(({ source }) => source)])],
+    sources: [
+      ...new Set([...quoted.map(({ id }) => id), ...[...achieved, ...report, ...steps].map(({ source }) => source)]),
+    ],
     isCutOff: last.speaker === "user" || wasAtWork || underWay.length > 0,
     next,
   };

@@ -2,7 +2,18 @@ import type { View } from "../runtime/operation.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { shorten } from "../text/shorten.ts";
 import { dayOf } from "../text/time.ts";
+import { countTokens } from "../text/tokens.ts";
 import type { RecapOutput } from "./output.ts";
+
+/** Between quotations from different moments. */
+export const THEN = " → ";
+
+/** Each quotation keeps its share, so that the latest is not the one to be cut. */
+export function abridged(text: string, tokens: number): string {
+  const quotations = text.split(THEN);
+  const kept = quotations.length > 2 ? [quotations[0]!, quotations.at(-1)!] : quotations;
+  return countTokens(text) <= tokens ? text : kept.map((one) => shorten(one, tokens / kept.length - 2)).join(THEN);
+}
 
 function some(items: string[], most: number, separator: string): string {
   return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : "");
@@ -15,7 +26,7 @@ export function renderRecap(recap: RecapOutput, { timeZone, isShell }: View): st
     [...new Set([started, ended].map((time) => dayOf(Date.parse(time), timeZone)))].join(" to ");
   const most = isShell ? 12 : 4;
   const field = (name: string, text: string): string[] =>
-    text ? [quote(`${name}: ${isShell ? oneLine(text) : shorten(text, 90)}`)] : [];
+    text ? [quote(`${name}: ${isShell ? oneLine(text) : abridged(text, 90)}`)] : [];
   const where = isShell ? project : project?.split(/[/\\]/).slice(-2).join("/");
   const about = [days(recap), agent, where, branch, unfinished && "unfinished", recap.reworded && "reworded"];
   return [
@@ -27,6 +38,6 @@ export function renderRecap(recap: RecapOutput, { timeZone, isShell }: View): st
     ...field("Commits", some(commits, most, "; ")),
     ...parts
       .slice(-most)
-      .flatMap((part) => field(`Part of ${days(part)}`, `${shorten(part.asked, 35)} ⇒ ${shorten(part.outcome, 45)}`)),
+      .flatMap((part) => field(`Part of ${days(part)}`, `${abridged(part.asked, 35)} ⇒ ${abridged(part.outcome, 45)}`)),
   ].join("\n");
 }

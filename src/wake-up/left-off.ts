@@ -3,6 +3,7 @@ import { finishedIn, isAmong } from "../recap/finished.ts";
 import { recapOf, type Transcript, transcriptOf } from "../recap/recaps.ts";
 import { latestConversations } from "../recap/sql.ts";
 import { endOf } from "../recap/story.ts";
+import { abridged } from "../recap/text.ts";
 import type { Context } from "../runtime/context.ts";
 import { inert } from "../text/inert.ts";
 import { shorten } from "../text/shorten.ts";
@@ -32,7 +33,7 @@ function fitted(wishes: Wish[]): Entry[] {
     const label = countTokens(`${wish.source ?? ""} ${wish.about}`) + LINE_MARKS;
     const room = Math.min(wish.tokens, left - label - 2);
     if (room < LEAST_WORTH_SAYING) continue;
-    const text = shorten(inert(wish.text), room);
+    const text = abridged(inert(wish.text), room);
     left -= label + countTokens(text);
     kept.push({ ...wish, text });
   }

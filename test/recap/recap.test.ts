@@ -159,6 +159,20 @@ describe("recaps", () => {
     expect(await recaps(memory)).toMatchObject([{ asked: "Fix the port", outcome, unfinished, next }]);
   });
 
+  it("keep what was done in a long report, and the last achievement before a slight ending", async () => {
+    const memory = await (await sqliteLeg.create()).open();
+    const background = "The scheduler has many parts that bear on this. ".repeat(40);
+    const draft = "```markdown\n# Notes\n```console\nstray output\n```\n```";
+    const report = `${background}I replaced the \`src/**/lock.ts\` files. ${background}\n${draft}`;
+    await mine(
+      memory,
+      transcript("s1", "/gone", [user("Fix it"), assistant(report), user("Push"), assistant("Pushed.")]),
+    );
+    const [{ outcome }] = await recaps(memory);
+    expect(outcome).toMatch(/I replaced the `src\/\*\*\/lock.ts` files\..* → Pushed\.$/);
+    expect(outcome).not.toContain("stray");
+  });
+
   it("divide a conversation at a long break, and leave people's own chats out", async () => {
     const memory = await (await sqliteLeg.create()).open();
     const said = (role, content, day) => ({ role, content, timestamp: MONDAY + day * DAY });
