@@ -77,8 +77,8 @@ export interface Verdict {
   weight: number;
 }
 
-/** Logistic regression, whose zero is then moved to where the share `doubts` of answered questions falls below it. */
-export function fitOdds(verdicts: Verdict[], doubts: number): Signals {
+/** Logistic regression. */
+export function fitOdds(verdicts: Verdict[]): Signals {
   const total = verdicts.reduce((sum, { weight }) => sum + weight, 0);
   const addSlope = (at: Signals, slope: Weights): void => {
     for (const { signals, isAnswered, weight } of verdicts) {
@@ -90,7 +90,11 @@ export function fitOdds(verdicts: Verdict[], doubts: number): Signals {
   // More of the query found must never count against an answer, whatever a small sample says.
   const bound = (name: string, value: number): number =>
     name === "base" ? value : name === "unknown" ? Math.min(0, value) : Math.max(0, value);
-  const fitted = descend(start, 0.004, 250, addSlope, bound);
+  return descend(start, 0.004, 250, addSlope, bound);
+}
+
+/** Moves the zero of the odds to where the share `doubts` of answered questions falls below it. */
+export function calibrate(fitted: Signals, verdicts: Verdict[], doubts: number): Signals {
   const answered = verdicts
     .filter(({ isAnswered }) => isAnswered)
     .map(({ signals, weight }) => ({ odds: oddsOf(signals, fitted), weight }));

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { findPassages } from "../src/search/search.ts";
 import { oddsOf, type Signals } from "../src/search/weak.ts";
-import { fitOdds, type Verdict } from "./descent.ts";
+import { calibrate, fitOdds, type Verdict } from "./descent.ts";
 import { report, scratchFolder } from "./measure.ts";
 import { percentages, scorerFor } from "./scoring.ts";
 import { withStore } from "./stores.ts";
 import { readSuite, suitePaths } from "./suites.ts";
 
 /** The share of good answers that may be called weak. */
-const DOUBTS = { document: 0.03, talk: 0.06 };
+const DOUBTS = { document: 0.035, chat: 0.04, session: 0.075 };
 /** Of a store's questions, at most about this many are asked. */
 const MOST_ASKED = 600;
 
@@ -35,7 +35,7 @@ for (const { name, haystacks } of suitePaths(positionals).map(readSuite)) {
         const results = hits.map(({ passage }) => ({ source: passage.memory.source, text: passage.text.trim() }));
         const { doubts, abstains } = score(question, { results, weak: false });
         if (hits.length === 0 || (doubts ?? abstains) === undefined) continue;
-        const model = hits[0]!.match!.genre === "document" ? "document" : "talk";
+        const model = hits[0]!.match!.genre;
         cases.push({
           suite: name,
           fold: index % 3,
@@ -63,20 +63,25 @@ function figuresOf(rows: [(typeof cases)[number], Signals][], label: object): vo
   }
 }
 
-for (const model of ["document", "talk"] as const) {
+/** No suite of chats between people has unanswerable questions, so chats borrow the weights of sessions. */
+function weightsFor(model: keyof typeof DOUBTS, chosen: typeof cases): Signals {
+  const of = (genre: string): typeof cases => chosen.filter((one) => one.model === genre);
+  return calibrate(fitOdds(of(model === "chat" ? "session" : model)), of(model), DOUBTS[model]);
+}
+
+for (const model of new Set(cases.map((one) => one.model))) {
   const own = cases.filter((one) => one.model === model);
-  if (own.length === 0) continue;
   const folds = [0, 1, 2].map((fold) =>
-    fitOdds(
-      own.filter((one) => one.fold !== fold),
-      DOUBTS[model],
+    weightsFor(
+      model,
+      cases.filter((one) => one.fold !== fold),
     ),
   );
   figuresOf(
     own.map((one) => [one, folds[one.fold]!]),
     { model, held_out: "each" },
   );
-  const weights = fitOdds(own, DOUBTS[model]);
+  const weights = weightsFor(model, cases);
   figuresOf(
     own.map((one) => [one, weights]),
     { model, held_out: "none" },

@@ -114,7 +114,7 @@ export async function searchMeaning(
   if (vector.length !== space.dimensions) throw otherModel(space);
   const deep = { ...request, limit: Math.max(request.limit, FUSION.depth), budget: undefined };
   const words = request.withKeywords ? await searchKeywords(context, deep) : undefined;
-  const hits = await fuse(context, {
+  const { hits, nearness } = await fuse(context, {
     ...deep,
     vector,
     space,
@@ -122,5 +122,6 @@ export async function searchMeaning(
     keywordHits: words?.hits.slice(0, deep.limit),
     admits,
   });
-  return { hits, waiting, confidence: words?.confidence };
+  const confidence = words && { ...words.confidence, isWeak: words.confidence.isWeak && nearness < FUSION.sure };
+  return { hits, waiting, confidence };
 }

@@ -27,10 +27,10 @@ export const FUSION = {
   conversation: 0.6,
   /** A passage below the keyword cut is taken to have this share of the last score above it. */
   belowCut: 0.9,
+  /** A passage this near in meaning is no weak match, whatever its words. */
+  sure: 0.52,
   /** Code and logs have no vector, and their words stand in for meaning at this rate. */
   unembedded: 0.6,
-  /** How far the traits of a session's passage weigh on its meaning, as a power of their weight on its words. */
-  traits: 1,
 };
 const LEADING = 10;
 /** In a tiny store the mean says little, so the noise floor counts as this many passages. */
@@ -81,8 +81,11 @@ async function meaningScorer(
   };
 }
 
-/** Adds up scores and not ranks, so that a clear win on one side is not lost to two middling places. */
-export async function fuse(context: Context, request: FusionRequest): Promise<Hit[]> {
+/**
+ * Adds up scores and not ranks, so that a clear win on one side is not lost to two middling places. `nearness` is that
+ * of the nearest passage, from 0 for nonsense to 1 for the query itself.
+ */
+export async function fuse(context: Context, request: FusionRequest): Promise<{ hits: Hit[]; nearness: number }> {
   const { vector, space, table, query, filter, leanings, limit, admits, keywordHits = [] } = request;
   const index = await vectorReaderOf(context).current(space);
   const nearest = admits
@@ -132,7 +135,7 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
       genreOf(table, passage.num) === "session" ? boostOf(sessionTraits(passage, table), WEIGHTS.session) : 1;
     // A passage that has no vector yet stands on its words alone.
     const meaning = scored
-      ? (scored.meaning * traits ** FUSION.traits * preferences.factor(passage.num, passage.memory)) / mostPreferred
+      ? (scored.meaning * traits * preferences.factor(passage.num, passage.memory)) / mostPreferred
       : words * (isWorthEmbedding(passage) ? 1 : FUSION.unembedded);
     const parts = { keywords: (1 - share) * words, meaning: share * meaning };
     return {
@@ -141,5 +144,8 @@ export async function fuse(context: Context, request: FusionRequest): Promise<Hi
       parts: scored ? { ...parts, similarity: scored.similarity } : parts,
     };
   });
-  return hits.sort(byScore);
+  return {
+    hits: hits.sort(byScore),
+    nearness: ((nearest[0]?.similarity ?? floor) - floor) / Math.max(1e-6, 1 - floor),
+  };
 }

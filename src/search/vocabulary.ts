@@ -51,6 +51,8 @@ const CJK_SIGNS = termsOf("的 是 了 の");
 const LEAST_SHARE = 0.03;
 /** So few notes may all lack the commonest words. */
 const FEW_PASSAGES = 200;
+/** One character is part of many words, and so is a poor sign of a meaning. */
+const LONE_MEANING = 0.6;
 const HAN_OR_KANA = /[\u30a1-\u30f4\u4e00-\u9fff]/;
 const HIRAGANA = /[\u3041-\u309f]/;
 
@@ -171,11 +173,12 @@ export async function vocabularyOf(snapshot: Snapshot, wordings: Query[], isEage
       if (present.length === 0 || inside.length === 0) continue;
       // A rare meaning is most likely a wrong one, so it is taken to be as common as the likelier meanings.
       const valued = present.map(({ terms: held, likelihood }) => {
+        const isLone = terms[held[0]!]!.kind === "character";
         const frequency = present.reduce(
           (sum, other) => sum + other.frequency * Math.min(1, other.likelihood / likelihood) ** 2,
           0,
         );
-        const trust = weight * Math.sqrt(likelihood / present[0]!.likelihood);
+        const trust = weight * (isLone ? LONE_MEANING : 1) * Math.sqrt(likelihood / present[0]!.likelihood);
         const value = TUNING.translation * trust * share(index) * rarity(frequency, passages);
         for (const at of held)
           terms[at]!.overall += value / terms[at]!.rarity / held.length / Math.sqrt(present.length) ** 0.5;

@@ -11,17 +11,20 @@ export const SIGNALS = [
   "best", // the share of the query that one of the leading passages holds
   "rarest", // the share that they hold of its rarest words
   "unknown", // how much of it the store has never seen, in rare words
+  "lead", // `best`, as far as the best score stands above the last of the leading
   "strength", // how much a leading passage holds, in rare words
   "sentence", // the share that one sentence holds
   "support", // the best passage's evidence, surroundings included, for each word asked
   "agreement", // the share of the leading passages that are from the best one's conversation
-  "translated", // the share of the evidence that came through the dictionary
+  "translated", // the part of `best` that came through the dictionary, which misses many words
 ] as const;
 export type Signals = Record<(typeof SIGNALS)[number], number>;
 
 const LEADING = 5;
 /** Whatever else is true, a passage with this much of the query is no weak match. */
 const PLAINLY_COVERED = 0.9;
+/** No passage holds much of a pasted text, so it is enough that one holds as much as a rare word of it. */
+const STRENGTH_FOR_LONG = Math.log(2);
 const MOST_NAMED = 8;
 
 export interface Confidence {
@@ -70,6 +73,9 @@ export function confidenceOf(
   const agreement = conversation
     ? hits.slice(1, LEADING).filter(({ passage }) => passage.memory.conversation === conversation).length / LEADING
     : 0;
+  const { terms: own = 0, also = 0, translated: foreign = 0 } = first?.features ?? {};
+  const translated = foreign / (own + also + foreign || 1);
+  const lead = 1 - (hits[LEADING - 1]?.score ?? 0) / (hits[0]?.score || 1);
   const signals = units.map((wording): Signals => {
     const size = wording.reduce((sum, { value }) => sum + value, 0) / rareWord;
     const best = Math.max(0, ...leading.map((held) => coverage(wording, held)));
@@ -79,19 +85,19 @@ export function confidenceOf(
       best,
       rarest: coverage(wording.toSorted((a, b) => b.value - a.value).slice(0, 2), ...leading),
       unknown: Math.min(2, (1 - known) * size),
+      lead: best * lead,
       strength: Math.log(1 + best * size),
       sentence: Math.min(1, Math.max(0, ...matches.map(({ features }) => features.sentence)) / asked),
       support: first ? Math.log(1 + evidenceOf(first.features, WEIGHTS[first.genre]) / asked) : 0,
       agreement,
-      translated: first
-        ? first.features.translated / (first.features.translated + first.features.terms + first.features.also || 1)
-        : 0,
+      translated: best * translated,
     };
   });
-  const weights = ANSWER_WEIGHTS[first?.genre === "document" ? "document" : "talk"];
+  const weights = ANSWER_WEIGHTS[first?.genre ?? "document"];
   // A quoted phrase or an operator asks for words, and a passage that has them is what was asked for.
   const isSure = query.condition !== undefined || units[0]!.length === 0 || signals[0]!.best >= PLAINLY_COVERED;
-  const odds = signals.map((wording) => oddsOf(wording, weights));
+  const isPasted = query.isLong || query.talk !== undefined;
+  const odds = signals.map((wording) => (isPasted ? wording.strength - STRENGTH_FOR_LONG : oddsOf(wording, weights)));
   const isWeak = !first || (!isSure && Math.max(odds[0]!, odds.reduce((sum, value) => sum + value) / odds.length) < 0);
   return { signals, isWeak, unmatched: isWeak ? namesOf(query, units[0]!, leading) : [] };
 }

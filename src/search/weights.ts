@@ -95,28 +95,33 @@ export const WEIGHTS: Record<Genre, Features> = {
   },
 };
 
-/** For `weak`, by what the best passage is. They come from `npm run bench -- fit` too. */
-export const ANSWER_WEIGHTS: Record<"document" | "talk", Signals> = {
+const IN_TALK: Signals = {
+  base: -1.2,
+  best: 0,
+  rarest: 0.42,
+  unknown: -0.42,
+  lead: 0.05,
+  strength: 1.35,
+  sentence: 0.39,
+  support: 0,
+  agreement: 0.58,
+  translated: 1.32,
+};
+
+/** For `weak`, by what the best passage is. They come from `npm run bench -- fit-weak`. */
+export const ANSWER_WEIGHTS: Record<Genre, Signals> = {
   document: {
-    base: -2.35,
-    best: 1.15,
-    rarest: 0.38,
-    unknown: -0.05,
-    strength: 0.67,
-    sentence: 1.25,
-    support: 1.23,
+    base: -1.99,
+    best: 0.63,
+    rarest: 0.34,
+    unknown: 0,
+    lead: 2.04,
+    strength: 0.76,
+    sentence: 0.64,
+    support: 0.5,
     agreement: 0,
-    translated: 1.94,
+    translated: 2.12,
   },
-  talk: {
-    base: -1.23,
-    best: 0,
-    rarest: 0.42,
-    unknown: -0.56,
-    strength: 1.39,
-    sentence: 0.58,
-    support: 0,
-    agreement: 0.33,
-    translated: 1.43,
-  },
+  chat: { ...IN_TALK, base: -0.59 },
+  session: IN_TALK,
 };

@@ -5,7 +5,7 @@ import { normalise, scanTerms, sieveFor, termsOf } from "../../src/text/analyser
 import { holds, parseCondition, sequenceOf } from "../../src/text/condition.ts";
 import { fold } from "../../src/text/fold.ts";
 import { highlights } from "../../src/text/highlight.ts";
-import { cutMarkdown, cutPlain, PASSAGE_LENGTH } from "../../src/text/passages.ts";
+import { cutMarkdown, cutMessage, cutPlain, PASSAGE_LENGTH } from "../../src/text/passages.ts";
 import { parseQuery } from "../../src/text/query.ts";
 import { countTokens, fitTokens } from "../../src/text/tokens.ts";
 
@@ -35,6 +35,7 @@ const PIECES = [
   ". ",
   "\n# ",
   "\n```\n",
+  "\n```md\n",
   "|",
   "\n|--|--|\n",
   '"',
@@ -86,7 +87,7 @@ describe("the analyser", () => {
 });
 
 describe("passages", () => {
-  it.each([cutPlain, cutMarkdown])("cover the text, fit the limit and split no character (%#)", (cut) => {
+  it.each([cutPlain, cutMarkdown, cutMessage])("cover the text, fit the limit and split no character (%#)", (cut) => {
     check(textOf(1_500), (text) => {
       const pieces = cut(text).map(({ start, end }) => text.slice(start, end));
       expect(pieces.join("")).toBe(text);

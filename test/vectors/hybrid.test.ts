@@ -198,3 +198,31 @@ describe("later stages", () => {
     expect(await texts(memory, "oolong storage", { expand: true })).toEqual([NOTES[1]]);
   });
 });
+
+describe.each(ENGINES)("the backlog on $name", (leg) => {
+  it("is embedded newest first, each text once, and without the code that messages quote", async () => {
+    const { memory, endpoint } = await toyStore(leg);
+    const day = (timestamp, text) =>
+      jsonLines(...Array.from({ length: 70 }, (_, i) => ({ role: "assistant", content: text(i), timestamp })));
+    const code = `\`\`\`js\n${"const wheels = spin(axle);\n".repeat(12)}\`\`\`\n`;
+    const files = {
+      "a.jsonl": day("2025-06-01", (i) => `new ${i}`),
+      "b.jsonl": day("2025-01-01", () => `old car\n\n${code}`),
+    };
+    await memory.ingest({ paths: [folder(files)], global: true });
+    await memory.reindex({});
+    const sent = endpoint.requests.flatMap(({ body }) => body.input).filter((text) => text.startsWith("assistant"));
+    expect(sent.slice(0, 64).every((text) => text.includes("new"))).toBe(true);
+    expect(sent.filter((text) => !text.includes("new"))).toEqual(["assistant: old car"]);
+    expect((await memory.status()).backlog.embeddings).toBe(0);
+    expect((await texts(memory, "automobile"))[0]).toBe("old car");
+    expect((await texts(memory, "axle"))[0]).toContain("spin(axle)");
+  });
+
+  it("does not call a match weak that is near in meaning", async () => {
+    const { memory } = await toyStore(leg);
+    await rememberAll(memory, ["car", "tea"]);
+    expect(await memory.search({ query: "automobile" })).toMatchObject({ weak: false });
+    expect(await memory.search({ query: "automobile", mode: "keyword" })).toMatchObject({ weak: true });
+  });
+});

@@ -219,7 +219,7 @@ describe("in processes", () => {
     env.HAIMA_EMBEDDINGS_MODEL = "second";
     const { child, finished } = startNode(env, [CLI, "reindex"]);
     endpoint.fault = ({ body }) =>
-      body.input.includes("user: item n150") && child.kill("SIGKILL") ? hanging() : undefined;
+      body.input.includes("user: item n50") && child.kill("SIGKILL") ? hanging() : undefined;
     await finished;
     endpoint.fault = undefined;
     expect(await backlog(env)).toBe(72);
