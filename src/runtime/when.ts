@@ -8,7 +8,7 @@ type Clock = Pick<Runtime, "config" | "now">;
 /** An instant, or the whole of a day, month or period such as 上週. Anything else is refused, naming `field`. */
 export function parseWhen({ config, now }: Clock, field: string, text: string): Span {
   const plain = text.normalize("NFKC").trim();
-  const period = findPeriod(plain, now(), config.time_zone) ?? findPeriod(`in ${plain}`, now(), config.time_zone);
+  const period = ["", "in ", "on "].map((word) => findPeriod(word + plain, now(), config.time_zone)).find(Boolean);
   if (period && period.text.length >= plain.length) return period;
   const time = parseTime(plain, config.time_zone);
   if (time !== undefined) return { from: time, to: time + 1 };

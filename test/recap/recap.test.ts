@@ -58,7 +58,11 @@ describe.each(LEGS)("recaps on $name", (leg) => {
       "src\\Refund.ts",
       join(root, "src/Refund.ts"),
     ];
-    for (const input of [{ until: "2026-01-05" }, { branch: "refunds" }, ...files.map((file) => ({ file }))])
+    for (const input of [
+      { since: "Monday", until: "monday" },
+      { branch: "refunds" },
+      ...files.map((file) => ({ file })),
+    ])
       expect(await askedIn(memory, input), JSON.stringify(input)).toEqual([first.asked]);
     for (const input of [{ file: "fund.ts" }, { file: "%" }, { file: "src/read.ts" }, { branch: "refund" }])
       expect(await askedIn(memory, input)).toEqual([]);

@@ -6,7 +6,7 @@ import { Loaded } from "../../parts/states.tsx";
 import { hrefWith } from "../../route.ts";
 
 export function WakeUp({ project }: { project: string | undefined }): JSX.Element {
-  const reading = useCall("wake_up", { project });
+  const reading = useCall("wake_up", { project, preview: true });
   const size = reading.data && <span class="muted">{t("{n} tokens", { n: reading.data.tokens })}</span>;
   return (
     <Card title={t("Wake-up")} aside={size}>
