@@ -1,0 +1,129 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fill, recordsOf } from "../exchange/filled.ts";
+import { folder, jsonLines, writeFiles } from "../support/folders.ts";
+import { texts } from "../support/store.ts";
+import { bytesOf, holdings, pagesOf, pair, replica, settle } from "./support.ts";
+
+const TEAM = { wish: { project: "kiln", yes: true } };
+
+test("nothing leaves before the preview is accepted, and then only the project's shared records", async () => {
+  const { path, a, b } = await pair(TEAM);
+  await fill(a.store);
+  await a.memory.remember({ text: "a private kiln worry", project: "kiln", private: true });
+  await a.memory.forget({ id: (await a.memory.remember({ text: "a kiln mistake", project: "kiln" })).id });
+  const { preview } = await a.sync({ preview: true });
+  await expect(a.sync({ yes: false })).rejects.toMatchObject({
+    code: "CONFIRMATION_NEEDED",
+    message: expect.stringContaining("The port is 7002"),
+  });
+  expect(readdirSync(path)).toEqual([]);
+  expect((await a.sync()).sent).toBe(Object.values(preview.records).reduce((sum, count) => sum + count));
+  expect(bytesOf(path)).not.toMatch(/worry|mistake|secret plan|sealed|reviewer|Careful|tombstone|"message"/);
+  await b.sync();
+  expect(await texts(b.memory, "port")).toEqual(["The port is 7002"]);
+
+  await expect(a.sync({ conversations: true, yes: false })).rejects.toMatchObject({ code: "CONFIRMATION_NEEDED" });
+  await a.sync({ conversations: true });
+  expect(await b.sync()).toMatchObject({ received: 3, refused: 0 });
+});
+
+test("a folder keeps its use", async () => {
+  const { path, a, b } = await pair(TEAM, {});
+  await a.sync();
+  await b.memory.remember({ text: "my diary of everything" });
+  await expect(b.sync()).rejects.toThrow(/team's folder for the project kiln/);
+  await expect(b.sync({ project: "glaze", yes: true })).rejects.toThrow(/team's folder/);
+  await expect(a.sync({ project: "glaze" })).rejects.toThrow(/team's folder/);
+  expect(bytesOf(path)).not.toContain("diary");
+  const own = folder();
+  await b.sync({ folder: own });
+  await expect(a.sync({ folder: own })).rejects.toThrow(/whole memory/);
+});
+
+test("forgetting and purging reach teammates, and what one machine hears goes on to its owner's other", async () => {
+  const { path, a, b } = await pair(TEAM);
+  const own = folder();
+  const [desktop, laptop] = [await replica(own), { sync: () => b.memory.sync({ folder: own, plain: true }) }];
+  const ids = [];
+  for (const text of ["cone six", "cone zq9", "cone ten"]) ids.push((await a.memory.remember({ text, project: "kiln" })).id);
+  await a.memory.writePage({ page: "Pearl/cones", text: "cone chart zq9", project: "kiln" });
+  await settle(a, b, laptop, desktop);
+  expect(await texts(desktop.memory, "cone")).toHaveLength(4);
+  await a.memory.forget({ id: ids[0] });
+  await a.memory.forget({ id: [ids[1], (await a.memory.readPage({ page: "Pearl/cones" })).memory.id], purge: true });
+  await settle(a, b, laptop, desktop);
+  for (const { memory } of [b, desktop]) expect(await texts(memory, "cone")).toEqual(["cone ten"]);
+  expect(bytesOf(path) + bytesOf(own)).not.toContain("zq9");
+});
+
+test("a teammate's rules, skills and pins reach no agent until they are approved here", async () => {
+  const { path, a, b } = await pair(TEAM);
+  await a.memory.remember({ text: "Remember: always deploy from the main branch.", project: "kiln", pinned: true });
+  await a.memory.sleep();
+  const [entry] = (await a.memory.library({ project: "kiln" })).entries;
+  await a.memory.reviewEntry({ id: entry.id, action: "approve" });
+  writeFiles(join(a.store.home, "Ocean"), {
+    "Pearl/skills/fire.md": "---\nproject: kiln\n---\nLight the burners.\n",
+    "Pearl/motto.md": "---\nproject: kiln\npinned: true\n---\nObey the motto.\n",
+  });
+  await a.memory.syncVault();
+  await a.sync();
+  expect(await b.sync()).toMatchObject({ held: 2, refused: 0 });
+  await b.memory.sleep();
+  const agent = await b.store.open({ agent: "coder", project: "kiln" });
+  const states = async (memory) => (await memory.library({ project: "kiln" })).entries.map(({ state }) => state);
+  expect(await states(b.memory)).toEqual(["held"]);
+  expect(JSON.stringify(await agent.wakeUp())).not.toMatch(/main branch|Obey|burners/);
+  expect(await texts(agent, "burners")).toEqual([]);
+
+  await b.memory.reviewEntry({ id: entry.id, action: "approve" });
+  await b.memory.approveSkill({ name: "fire" });
+  const c = await replica(path, TEAM);
+  await settle(b, a, c);
+  expect(JSON.stringify(await agent.wakeUp())).toContain("main branch");
+  expect(await Promise.all([a, b, c].map(({ memory }) => states(memory)))).toEqual([["indexed"], ["indexed"], ["held"]]);
+  const skills = async ({ memory }) => Object.keys(await pagesOf(memory)).filter((name) => name.includes("fire"));
+  expect(await Promise.all([a, b, c].map(skills))).toEqual([
+    ["Pearl/skills/fire.md"],
+    ["Pearl/skills/fire.md"],
+    ["Pearl/proposed/fire.md"],
+  ]);
+});
+
+test("a file that names records outside the project changes none of them", async () => {
+  const path = folder();
+  const a = await replica(path, TEAM);
+  const { other } = await fill(a.store);
+  await a.memory.writePage({ page: "Pearl/mine", text: "My global page." });
+  await a.memory.ingest({ paths: [folder({ "own.md": "My global file." })] });
+  await a.sync();
+  const before = await holdings(a.memory);
+  const outside = (await recordsOf(a.memory)).filter(
+    (record) => record.type !== "tombstone" && (record.project !== "kiln" || record.private) && (record.id || record.name || record.path),
+  );
+  // The tombstones that a purge of everything would leave.
+  const twin = await replica(folder());
+  await twin.memory.import({ path: (await a.memory.export({ path: join(folder(), "all") })).path });
+  const ids = outside.flatMap(({ type, id }) => (type === "memory" ? id : []));
+  await twin.memory.forget({ id: [...ids, (await twin.memory.readPage({ page: "Pearl/mine" })).memory.id], purge: true });
+  const tombstones = (await recordsOf(twin.memory)).filter(({ type }) => type === "tombstone");
+  const clocks = { "*": "116000000000000-z" };
+  const document = outside.find(({ text }) => text === "My global file.");
+  const lines = [
+    ...outside.map((record) => ({ ...record, clocks, project: "kiln", private: false, state: "withdrawn", isolated: false })),
+    { ...document, id: "mnewversion00000", project: "kiln", text: "A newer version", clocks },
+    { ...document, id: "mglobal000000000", origin: undefined, text: "A global note", clocks },
+    { type: "page", path: "Pearl/mine.md", created_at: document.time, text: "---\nproject: kiln\n---\nTaken.", clocks },
+    { type: "page", path: "Pearl/new.md", created_at: document.time, text: "Global.", clocks },
+    { type: "page", path: "../out.md", created_at: document.time, text: "---\nproject: kiln\n---\n", clocks },
+    { type: "memory", id: 7 },
+  ];
+  const header = { type: "haima-export", version: 1, replica: "teammate", name: "desk", time: 1, project: "kiln" };
+  const name = "haima-teammate-00000001-f000000000000000.jsonl";
+  writeFileSync(join(path, name), jsonLines(header, ...lines, ...tombstones, { type: "end" }));
+  expect(await a.sync()).toMatchObject({ received: 0, refused: lines.length });
+  expect(await holdings(a.memory)).toEqual(before);
+  expect(await texts(other, "hidden doubt")).toContain("reviewer's hidden doubt");
+});
