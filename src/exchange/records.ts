@@ -93,6 +93,7 @@ export async function importKind(
   kind: RecordKind,
   incoming: Incoming[],
   dryRun: boolean,
+  after?: Promise<unknown>,
 ): Promise<MergeOutcome[]> {
   for (const { name } of kind.columns.filter(({ isProject }) => isProject)) {
     const here = await projectsHere(
@@ -101,7 +102,7 @@ export async function importKind(
     );
     for (const { record } of incoming) record[name] = here(record[name] as string);
   }
-  return incoming.length > 0 ? mergeRecords(context, kind, incoming, dryRun) : [];
+  return incoming.length > 0 ? mergeRecords(context, kind, incoming, dryRun, after) : [];
 }
 
 /** What only this store holds of a project that was merged elsewhere follows it too. */

@@ -59,7 +59,7 @@ async function ranksOf(db: Db, heads: MemoryHead[]): Promise<Map<string, string>
 }
 
 /** A version that is older than the current one here joins its history, and does not replace it. */
-async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolean): Promise<MergeOutcome[]> {
+async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolean, after?: Promise<unknown>): Promise<MergeOutcome[]> {
   const versions = await versionsOf(
     context.db,
     fresh.flatMap(({ record }) => record.origin ?? []),
@@ -91,7 +91,7 @@ async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolea
   );
   const written = await (dryRun
     ? previewMemories(context, drafts)
-    : writeMemories(context, drafts, { conversations, alongside }));
+    : writeMemories(context, drafts, { conversations, alongside, after }));
   return written.map(({ outcome }) => (outcome === "forgotten" ? "unchanged" : outcome));
 }
 

@@ -136,6 +136,7 @@ export async function mergeRecords(
   kind: RecordKind,
   incoming: Incoming[],
   dryRun: boolean,
+  after?: Promise<unknown>,
 ): Promise<MergeOutcome[]> {
   const { db } = context;
   if (kind.merge) return kind.merge(context, incoming, dryRun);
@@ -146,6 +147,7 @@ export async function mergeRecords(
   const checked = kind.contentDigests ? [] : incoming.map(({ record }) => record);
   const purged = await purgedAmong(db, kind, checked);
   const outcomes = new Map<Incoming, MergeOutcome>();
+  const raced = new Set<Incoming>();
   // A record that a batch holds twice is stored, and then merged with its other version.
   for (
     let left = incoming.filter(({ record }) => !purged.has(record));
@@ -162,9 +164,13 @@ export async function mergeRecords(
       ).values(),
     ].map(([first]) => first!);
     const stored =
-      fresh.length === 0 ? [] : await (kind.store?.(context, fresh, dryRun) ?? storeRows(context, kind, fresh, dryRun));
-    for (const [one, outcome] of [...known, ...fresh.map((one, at) => [one, stored[at]!] as const)])
-      outcomes.set(one, outcome);
+      fresh.length === 0 ? [] : await (kind.store?.(context, fresh, dryRun, after) ?? storeRows(context, kind, fresh, dryRun));
+    for (const [one, outcome] of known) outcomes.set(one, outcome);
+    for (const [at, one] of fresh.entries()) {
+      // Another writer stored it meanwhile, so it goes round again to be merged with that version.
+      if (stored[at] === "unchanged" && !dryRun && !raced.has(one)) raced.add(one);
+      else outcomes.set(one, stored[at]!);
+    }
   }
   if (!dryRun && kind.refused) await purgeRecords(context, kind.refused([...purged]));
   return incoming.map((one) => outcomes.get(one) ?? "purged");

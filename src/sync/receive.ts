@@ -12,7 +12,7 @@ import { idDigest } from "../records/tombstones.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Parsed } from "./lines.ts";
 import { parseLines, taintsOf } from "./lines.ts";
-import type { Header, Line } from "./parcel.ts";
+import type { Header, Line, Parcel } from "./parcel.ts";
 import { digestOfLine, isScratch } from "./parcel.ts";
 import { markLines, pagesOf } from "./send.ts";
 import type { Session } from "./session.ts";
@@ -31,7 +31,7 @@ interface Opened {
 async function mergeSome(session: Session, kind: RecordKind, parsed: Parsed[]): Promise<MergeOutcome[]> {
   const incoming = parsed.map(({ value }) => value);
   try {
-    return await importKind(session.context, kind, incoming, false);
+    return await importKind(session.context, kind, incoming, false, session.after);
   } catch (error) {
     // One record that this store cannot take, such as a page whose file is not UTF-8, must not stop all that follow.
     if (!(error instanceof HaimaError) || error.code.startsWith("STORE_")) throw error;
@@ -152,27 +152,49 @@ async function finish(session: Session, { id, header, left }: Opened): Promise<v
   });
 }
 
+/** The ids and origins in a parcel that holds memories alone. */
+function memoriesNamed({ lines }: Parcel): Set<unknown> | undefined {
+  const isPlain = lines.every(({ type }) => type === "memory");
+  return isPlain ? new Set(lines.flatMap(({ id, origin }) => (origin ? [id, origin] : id))) : undefined;
+}
+
 /** Merges the parcels that are new. One counts as read only when all of it is stored, and reading it twice does no harm. */
 export async function receive(session: Session): Promise<void> {
   const { context, folder, files, rows, kinds, counts } = session;
   // Pages follow the purges, since a purge rewrites those that cite it in the same way in every store.
   const rowKinds = kinds.filter(({ merge }) => !merge);
   const opened: Opened[] = [];
-  const open = async (id: string): Promise<boolean> => {
-    const parcel = await readParcel(session, id);
-    if (!parcel) return false;
-    await updateFolder(context.db, folder, { batch: context.batch.id });
-    const one = { id, header: parcel.header, left: await mergeLines(session, rowKinds, parcel.lines) };
-    if (one.left.length > 0 || one.header.cleared) opened.push(one);
+  const open = async (id: string, { header, lines }: Parcel, after?: Promise<unknown>): Promise<void> => {
+    const one = { id, header, left: await mergeLines({ ...session, after }, rowKinds, lines) };
+    if (one.left.length > 0 || header.cleared) opened.push(one);
     else await finish(session, one);
-    return true;
+  };
+  /** As in mining, one parcel's memories are analysed on another core while the last one's are stored. */
+  const openAll = async (ids: string[]): Promise<void> => {
+    let last: { done: Promise<void>; names?: Set<unknown> } | undefined;
+    try {
+      for (const id of ids) {
+        const parcel = rows.get(id)?.state === "replaced" ? undefined : await readParcel(session, id);
+        if (!parcel) continue;
+        await updateFolder(context.db, folder, { batch: context.batch.id });
+        const [before, names] = [last, memoriesNamed(parcel)];
+        const isApart = names && before?.names && ![...names].some((name) => before.names!.has(name));
+        if (!isApart) await before?.done;
+        last = { done: open(id, parcel, before?.done), names };
+        // Its failure is met when it is awaited, which may be later.
+        last.done.catch(() => undefined);
+        await before?.done;
+      }
+      await last?.done;
+    } finally {
+      await Promise.allSettled([last?.done]);
+    }
   };
   const early = [...files.keys()].filter((id) => rows.get(id)?.early);
-  // A run that was cut short may have brought the sources that these wait for.
-  let hasNews = folder.batch !== null;
-  for (const id of files.keys()) if (!rows.has(id) && (await open(id))) hasNews = true;
-  if (!hasNews) return;
-  for (const id of early) if (rows.get(id)!.state !== "replaced") await open(id);
+  await openAll([...files.keys()].filter((id) => !rows.has(id)));
+  // Nothing came, in this run or in one that was cut short.
+  if (folder.batch === null) return;
+  await openAll(early);
   await purge(session, opened);
   for (const one of opened) one.left = await mergeLines(session, kinds, one.left);
   await clear(session, opened);

@@ -40,6 +40,8 @@ export interface Session extends Outlet {
   /** The ids of those that could not be read. */
   waiting: Set<string>;
   counts: Counts;
+  /** While parcels are merged side by side: the one before, which is to be stored first. */
+  after?: Promise<unknown>;
   /** Reports progress between steps, and throws when the run is to end. */
   step(detail: string): void;
 }

@@ -68,12 +68,12 @@ test("two corrections of one memory both stay, and count as a conflict", async (
 
 test("a conversation that both machines captured is stored once, and distilled by one", async () => {
   const { a, b } = await pair();
-  const said = JSON.stringify({ role: "user", content: "Remember: always deploy from the main branch.", timestamp: "2025-03-01T09:02:00Z" });
+  const said = JSON.stringify({ role: "user", content: "We decided to deploy from the main branch only.", timestamp: "2025-03-01T09:02:00Z" });
   const chat = folder({ "chat.jsonl": `${CHAT}${said}\n` });
   for (const { memory } of [a, b]) await memory.ingest({ paths: [chat], project: "kiln" });
   await settle(a, b);
   const runs = [await a.memory.sleep(), await b.memory.sleep()];
-  expect(runs.map(({ counts }) => counts.read).sort()).toEqual([0, 4]);
+  expect(runs.map(({ run }) => run?.counts.read ?? 0).sort()).toEqual([0, 4]);
   await settle(a, b);
   for (const { memory } of [a, b]) {
     expect((await memory.status()).memories).toBe(4);

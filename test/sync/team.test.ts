@@ -59,8 +59,10 @@ test("forgetting and purging reach teammates, and what one machine hears goes on
 });
 
 test("a teammate's rules, skills and pins reach no agent until they are approved here", async () => {
-  const { path, a, b } = await pair(TEAM);
-  await a.memory.remember({ text: "Remember: always deploy from the main branch.", project: "kiln", pinned: true });
+  const talking = { wish: { ...TEAM.wish, conversations: true } };
+  const { path, a, b } = await pair(talking);
+  const said = { text: "We decided to deploy from the main branch only.", speaker: "user", chat: "one" };
+  await a.memory.remember({ ...said, project: "kiln", pinned: true });
   await a.memory.sleep();
   const [entry] = (await a.memory.library({ project: "kiln" })).entries;
   await a.memory.reviewEntry({ id: entry.id, action: "approve" });
@@ -80,7 +82,7 @@ test("a teammate's rules, skills and pins reach no agent until they are approved
 
   await b.memory.reviewEntry({ id: entry.id, action: "approve" });
   await b.memory.approveSkill({ name: "fire" });
-  const c = await replica(path, TEAM);
+  const c = await replica(path, talking);
   await settle(b, a, c);
   expect(JSON.stringify(await agent.wakeUp())).toContain("main branch");
   expect(await Promise.all([a, b, c].map(({ memory }) => states(memory)))).toEqual([["indexed"], ["indexed"], ["held"]]);
@@ -122,8 +124,10 @@ test("a file that names records outside the project changes none of them", async
   ];
   const header = { type: "haima-export", version: 1, replica: "teammate", name: "desk", time: 1, project: "kiln" };
   const name = "haima-teammate-00000001-f000000000000000.jsonl";
-  writeFileSync(join(path, name), jsonLines(header, ...lines, ...tombstones, { type: "end" }));
+  writeFileSync(join(path, name), jsonLines(header, ...lines, { type: "end" }));
   expect(await a.sync()).toMatchObject({ received: 0, refused: lines.length });
+  writeFileSync(join(path, name.replace("1-f0", "2-f1")), jsonLines(header, ...tombstones, { type: "end" }));
+  expect(await a.sync()).toMatchObject({ received: 0 });
   expect(await holdings(a.memory)).toEqual(before);
   expect(await texts(other, "hidden doubt")).toContain("reviewer's hidden doubt");
 });
