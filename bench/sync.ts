@@ -22,7 +22,11 @@ interface Cost {
 function haima(machine: string, ...args: string[]): Cost {
   const env = { HOME: root, HAIMA_HOME: join(root, machine), HAIMA_SYNC_KEY: "a passphrase" };
   const started = performance.now();
-  const run = spawnSync(process.execPath, ["--import", REPORT_CPU, CLI, "--json", ...args], { env, cwd: root, encoding: "utf8" });
+  const run = spawnSync(process.execPath, ["--import", REPORT_CPU, CLI, "--json", ...args], {
+    env,
+    cwd: root,
+    encoding: "utf8",
+  });
   if (run.status !== 0) throw new Error(run.stderr);
   const cpu = Number(/^cpu (\d+)/m.exec(run.stderr)![1]) / 1e6;
   return { seconds: (performance.now() - started) / 1000, cpu, output: JSON.parse(run.stdout) };
@@ -34,11 +38,21 @@ function folderBytes(): number {
 
 function compare(step: string, cost: Cost, base: Cost): void {
   const [seconds, cpu] = [rounded(cost.seconds), rounded(cost.cpu)];
-  report({ step, seconds, cpu, time_ratio: rounded(cost.seconds / base.seconds), cpu_ratio: rounded(cost.cpu / base.cpu) });
+  report({
+    step,
+    seconds,
+    cpu,
+    time_ratio: rounded(cost.seconds / base.seconds),
+    cpu_ratio: rounded(cost.cpu / base.cpu),
+  });
 }
 
 function median(costs: Cost[]): Cost {
-  const of = (name: "seconds" | "cpu"): number => percentile(costs.map((cost) => cost[name]), 0.5);
+  const of = (name: "seconds" | "cpu"): number =>
+    percentile(
+      costs.map((cost) => cost[name]),
+      0.5,
+    );
   return { seconds: of("seconds"), cpu: of("cpu"), output: {} };
 }
 

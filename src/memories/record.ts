@@ -59,7 +59,12 @@ async function ranksOf(db: Db, heads: MemoryHead[]): Promise<Map<string, string>
 }
 
 /** A version that is older than the current one here joins its history, and does not replace it. */
-async function store(context: Context, fresh: Incoming<Memory>[], dryRun: boolean, after?: Promise<unknown>): Promise<MergeOutcome[]> {
+async function store(
+  context: Context,
+  fresh: Incoming<Memory>[],
+  dryRun: boolean,
+  after?: Promise<unknown>,
+): Promise<MergeOutcome[]> {
   const versions = await versionsOf(
     context.db,
     fresh.flatMap(({ record }) => record.origin ?? []),

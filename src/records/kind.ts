@@ -97,7 +97,12 @@ export interface Declaration<Stored> extends Dependent {
   list?(context: Context, scope: Scope, after: string): Promise<{ records: Incoming<Stored>[]; last?: string }>;
   merge?(context: Context, incoming: Incoming<Stored>[], dryRun: boolean): Promise<MergeOutcome[]>;
   /** It may prepare at once, and commits only `after` what comes before it. */
-  store?(context: Context, fresh: Incoming<Stored>[], dryRun: boolean, after?: Promise<unknown>): Promise<MergeOutcome[]>;
+  store?(
+    context: Context,
+    fresh: Incoming<Stored>[],
+    dryRun: boolean,
+    after?: Promise<unknown>,
+  ): Promise<MergeOutcome[]>;
   entombed?(context: Context, tombstones: Tombstone[]): Promise<string[]>;
   /** What to tell a connection that was shown the record, now that it or its source has changed. */
   drift?(context: Context, id: string, isSource: boolean): Promise<Finding>;

@@ -164,7 +164,9 @@ export async function mergeRecords(
       ).values(),
     ].map(([first]) => first!);
     const stored =
-      fresh.length === 0 ? [] : await (kind.store?.(context, fresh, dryRun, after) ?? storeRows(context, kind, fresh, dryRun));
+      fresh.length === 0
+        ? []
+        : await (kind.store?.(context, fresh, dryRun, after) ?? storeRows(context, kind, fresh, dryRun));
     for (const [one, outcome] of known) outcomes.set(one, outcome);
     for (const [at, one] of fresh.entries()) {
       // Another writer stored it meanwhile, so it goes round again to be merged with that version.

@@ -4,9 +4,11 @@ import { followProjectMerges, importKind } from "../exchange/records.ts";
 import { settleIndex } from "../keyword-index/upkeep.ts";
 import { ANY_STATE } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
+import { memoryTable } from "../memories/table.ts";
 import { parseExported, RECORDS_A_PAGE } from "../records/export.ts";
 import type { MergeOutcome, RecordKind } from "../records/kind.ts";
 import { applyTombstones } from "../records/purge.ts";
+import { updateRecords } from "../records/rows.ts";
 import type { Tombstone } from "../records/tombstones.ts";
 import { idDigest } from "../records/tombstones.ts";
 import { EVERYTHING } from "../records/visibility.ts";
@@ -17,7 +19,7 @@ import { digestOfLine, isScratch } from "./parcel.ts";
 import { markLines, pagesOf } from "./send.ts";
 import type { Session } from "./session.ts";
 import { newRow, purgesKnown, readParcel, record, removeReplaced } from "./session.ts";
-import { deleteRecord, findMarks, removeMarks, saveMarks, saveReplica, updateFolder } from "./sql.ts";
+import { deleteRecord, findMarks, orphanedMemories, removeMarks, saveMarks, saveReplica, updateFolder } from "./sql.ts";
 import type { Admission } from "./team.ts";
 import { admit, applyTeamTombstones, unpinPage } from "./team.ts";
 
@@ -135,6 +137,15 @@ async function clear(session: Session, opened: Opened[]): Promise<void> {
   }
 }
 
+/** A purge clears the references to what it erases. This does the same where the purged memory never arrived. */
+async function dropPurgedSuccessors(session: Session): Promise<void> {
+  const orphans = await orphanedMemories(session.context.db);
+  const digests = orphans.map(({ successor }) => idDigest(successor));
+  const purged = await purgesKnown(session, digests);
+  const ids = orphans.flatMap(({ id }, at) => (purged.has(digests[at]!) ? id : []));
+  if (ids.length > 0) await updateRecords(session.context.db, memoryTable, ids, { supersededBy: null });
+}
+
 async function finish(session: Session, { id, header, left }: Opened): Promise<void> {
   const { context, folder, rows } = session;
   const { replica, name, time, replaces = [] } = header;
@@ -164,7 +175,9 @@ export async function receive(session: Session): Promise<void> {
   // Pages follow the purges, since a purge rewrites those that cite it in the same way in every store.
   const rowKinds = kinds.filter(({ merge }) => !merge);
   const opened: Opened[] = [];
+  let hasEntries = false;
   const open = async (id: string, { header, lines }: Parcel, after?: Promise<unknown>): Promise<void> => {
+    hasEntries ||= lines.some(({ type }) => type === "library_entry");
     const one = { id, header, left: await mergeLines({ ...session, after }, rowKinds, lines) };
     if (one.left.length > 0 || header.cleared) opened.push(one);
     else await finish(session, one);
@@ -198,6 +211,8 @@ export async function receive(session: Session): Promise<void> {
   await purge(session, opened);
   for (const one of opened) one.left = await mergeLines(session, kinds, one.left);
   await clear(session, opened);
+  await dropPurgedSuccessors(session);
+  if (hasEntries) await (await import("../library/publish.ts")).publishLibrary(context);
   for (const one of opened) await finish(session, one);
   await removeReplaced(session);
   if (counts.received >= RECORDS_A_PAGE) await settleIndex(context);

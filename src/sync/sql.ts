@@ -128,6 +128,12 @@ export function heldOutside(db: Db, project: string, by: "origin" | "conversatio
   );
 }
 
+/** The memories that name a successor which is not stored here. */
+export function orphanedMemories(db: Db): Promise<{ id: string; successor: string }[]> {
+  return db.all(sql`select id, superseded_by as successor from memories m where superseded_by is not null
+    and not exists (select 1 from memories where id = m.superseded_by)`);
+}
+
 /** Forgets other replicas' files, and replaced ones, that left the folder long ago. */
 export async function pruneParcels(db: Db, { id }: Folder, present: string[], before: number): Promise<void> {
   await db.run(sql`delete from sync_parcels where folder = ${id} and state in ('read', 'replaced')

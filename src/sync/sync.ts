@@ -4,7 +4,7 @@ import { DAY, HOUR } from "../base/durations.ts";
 import { asHaimaError, HaimaError } from "../base/errors.ts";
 import { projectToRead } from "../projects/names.ts";
 import { REPLICA } from "../records/visibility.ts";
-import type { Context } from "../runtime/context.ts";
+import type { Context, Runtime } from "../runtime/context.ts";
 import { createContext } from "../runtime/context.ts";
 import type { Lease } from "../runtime/jobs.ts";
 import { withLease } from "../runtime/jobs.ts";
@@ -180,9 +180,14 @@ async function chosenFolders(context: Context, wish: SyncWish): Promise<Folder[]
   return [known ?? (await join(context, path, wish))];
 }
 
+/** Systems differ in how they spell the same accented letter. */
+export function passphraseOf({ config }: Runtime, given?: string): string | undefined {
+  return (given ?? (config.environment.HAIMA_SYNC_KEY || undefined))?.normalize("NFC");
+}
+
 export async function syncNow(context: Context, given: SyncWish): Promise<Synced> {
   if (given.preview) return preview(context, given);
-  const passphrase = (given.passphrase ?? (context.config.environment.HAIMA_SYNC_KEY || undefined))?.normalize("NFC");
+  const passphrase = passphraseOf(context, given.passphrase);
   const total = { sent: 0, received: 0, conflicts: 0, held: 0, refused: 0 };
   if (given.folder === undefined && (await listFolders(context.db)).length === 0)
     throw new HaimaError("INVALID_INPUT", "No folder is synced yet.", "Name one: `haima sync FOLDER`.");

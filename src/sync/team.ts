@@ -17,6 +17,7 @@ import { OCEAN } from "../vault/page.ts";
 import { pageRows } from "../vault/page-sql.ts";
 import { isUnder, oceanOf } from "../vault/vaults.ts";
 import { plainText } from "../vault/write.ts";
+import { isScratch } from "./parcel.ts";
 import type { Session } from "./session.ts";
 import { findMarks, heldOutside, saveMarks } from "./sql.ts";
 
@@ -31,8 +32,12 @@ export function projectColumns({ columns }: RecordKind): Column[] {
   return columns.filter(({ isProject }) => isProject);
 }
 
-/** A kind that can belong to one project: by its own fields, by its sources, or as a page does. */
+/**
+ * A kind that can belong to one project: by its own fields, by its sources, or as a page does.
+ * Scratch space stays out, since a teammate's agent goes by the same name as one here.
+ */
 export function concernsTeams(kind: RecordKind): boolean {
+  if (isScratch(kind)) return false;
   return kind.name === "page" || kind.columns.some(({ isProject, isSource }) => isProject || isSource);
 }
 

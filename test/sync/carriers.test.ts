@@ -57,9 +57,9 @@ test.runIf(RCLONE)("encrypted, through rclone and its WebDAV server on loopback"
   const env = { HOME: folder() };
   const server = spawn(RCLONE, ["serve", "webdav", folder(), "--addr", "127.0.0.1:0"], { env });
   onTestFinished(() => void server.kill());
-  let url;
+  let url = "";
   for await (const line of createInterface({ input: server.stderr })) {
-    url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
+    url = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0] ?? "";
     if (url) break;
   }
   server.stderr.resume();
@@ -94,8 +94,8 @@ test("the command remembers its folder, and an agent's session then syncs in the
   const other = await replica(path);
   await other.memory.remember({ text: "written on the desktop" });
   await other.sync();
-  await mcpClient(env);
+  await (await mcpClient(env)).callTool({ name: "status", arguments: {} });
   const memory = await open(env);
-  await vi.waitUntil(async () => (await texts(memory, "desktop")).length > 0, { timeout: 200_000, interval: 1_000 });
+  await vi.waitUntil(async () => (await texts(memory, "desktop")).length > 0, { timeout: 150_000, interval: 1_000 });
   expect((await haima(env, ["doctor"])).stdout).toContain("last heard from");
 });

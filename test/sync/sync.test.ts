@@ -20,7 +20,9 @@ test.for(ENGINES)("every kind of record reaches $name, with other agents' privat
   expect(await b.sync()).toMatchObject({ sent: 0, refused: 0 });
   expect(sent).toBeGreaterThan(15);
   expect(await holdings(b.memory)).toEqual(await holdings(a.memory));
-  expect(await texts(await b.store.open({ agent: "reviewer" }), "hidden doubt")).toEqual(await texts(other, "hidden doubt"));
+  expect(await texts(await b.store.open({ agent: "reviewer" }), "hidden doubt")).toEqual(
+    await texts(other, "hidden doubt"),
+  );
   expect(await texts(b.memory, "hidden doubt")).not.toContain("reviewer's hidden doubt");
   expect((await b.memory.tokens()).tokens).toEqual([]);
   const before = filesOf(path);
@@ -68,7 +70,11 @@ test("two corrections of one memory both stay, and count as a conflict", async (
 
 test("a conversation that both machines captured is stored once, and distilled by one", async () => {
   const { a, b } = await pair();
-  const said = JSON.stringify({ role: "user", content: "We decided to deploy from the main branch only.", timestamp: "2025-03-01T09:02:00Z" });
+  const said = JSON.stringify({
+    role: "user",
+    content: "We decided to deploy from the main branch only.",
+    timestamp: "2025-03-01T09:02:00Z",
+  });
   const chat = folder({ "chat.jsonl": `${CHAT}${said}\n` });
   for (const { memory } of [a, b]) await memory.ingest({ paths: [chat], project: "kiln" });
   await settle(a, b);
@@ -96,6 +102,16 @@ test("a purge leaves the folder's files though their writer never comes back, an
   await settle(c, a);
   for (const { memory } of [a, c]) expect(await texts(memory, "zq9 neighbour")).toEqual(["an innocent neighbour"]);
   expect(bytesOf(path)).not.toContain("zq9");
+});
+
+test("a memory is not left pointing at a correction that was purged before it arrived", async () => {
+  const { a, b } = await pair();
+  const { id } = await a.memory.remember({ text: "The port is 7001" });
+  const correction = await a.memory.remember({ text: "The port is zq9", supersedes: id });
+  await a.sync();
+  await a.memory.forget({ id: correction.id, purge: true });
+  await settle(a, b);
+  expect(await holdings(b.memory)).toEqual(await holdings(a.memory));
 });
 
 test("a fact that arrives before its memory waits for it", async () => {
@@ -137,7 +153,7 @@ describe("pages", () => {
 
   test("a move, a deletion, its undoing and forgetting all travel", async () => {
     const { a, b } = await withPage();
-    const paths = async () => (await settle(a, b), Object.keys(await pagesOf(b.memory)));
+    const paths = async () => Object.keys(await settle(a, b).then(() => pagesOf(b.memory)));
     await a.memory.movePage({ page: "Pearl/glaze", to: "Chart/glaze" });
     expect(await paths()).toEqual(["Chart/glaze.md"]);
     const { batch } = await a.memory.deletePage({ page: "Chart/glaze" });

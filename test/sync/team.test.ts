@@ -13,6 +13,7 @@ test("nothing leaves before the preview is accepted, and then only the project's
   await fill(a.store);
   await a.memory.remember({ text: "a private kiln worry", project: "kiln", private: true });
   await a.memory.forget({ id: (await a.memory.remember({ text: "a kiln mistake", project: "kiln" })).id });
+  await a.memory.workingState({ key: "step", text: "a scratch worry", project: "kiln" });
   const { preview } = await a.sync({ preview: true });
   await expect(a.sync({ yes: false })).rejects.toMatchObject({
     code: "CONFIRMATION_NEEDED",
@@ -47,7 +48,8 @@ test("forgetting and purging reach teammates, and what one machine hears goes on
   const own = folder();
   const [desktop, laptop] = [await replica(own), { sync: () => b.memory.sync({ folder: own, plain: true }) }];
   const ids = [];
-  for (const text of ["cone six", "cone zq9", "cone ten"]) ids.push((await a.memory.remember({ text, project: "kiln" })).id);
+  for (const text of ["cone six", "cone zq9", "cone ten"])
+    ids.push((await a.memory.remember({ text, project: "kiln" })).id);
   await a.memory.writePage({ page: "Pearl/cones", text: "cone chart zq9", project: "kiln" });
   await settle(a, b, laptop, desktop);
   expect(await texts(desktop.memory, "cone")).toHaveLength(4);
@@ -85,7 +87,11 @@ test("a teammate's rules, skills and pins reach no agent until they are approved
   const c = await replica(path, talking);
   await settle(b, a, c);
   expect(JSON.stringify(await agent.wakeUp())).toContain("main branch");
-  expect(await Promise.all([a, b, c].map(({ memory }) => states(memory)))).toEqual([["indexed"], ["indexed"], ["held"]]);
+  expect(await Promise.all([a, b, c].map(({ memory }) => states(memory)))).toEqual([
+    ["indexed"],
+    ["indexed"],
+    ["held"],
+  ]);
   const skills = async ({ memory }) => Object.keys(await pagesOf(memory)).filter((name) => name.includes("fire"));
   expect(await Promise.all([a, b, c].map(skills))).toEqual([
     ["Pearl/skills/fire.md"],
@@ -103,18 +109,31 @@ test("a file that names records outside the project changes none of them", async
   await a.sync();
   const before = await holdings(a.memory);
   const outside = (await recordsOf(a.memory)).filter(
-    (record) => record.type !== "tombstone" && (record.project !== "kiln" || record.private) && (record.id || record.name || record.path),
+    (record) =>
+      record.type !== "tombstone" &&
+      (record.project !== "kiln" || record.private) &&
+      (record.id || record.name || record.path),
   );
   // The tombstones that a purge of everything would leave.
   const twin = await replica(folder());
   await twin.memory.import({ path: (await a.memory.export({ path: join(folder(), "all") })).path });
   const ids = outside.flatMap(({ type, id }) => (type === "memory" ? id : []));
-  await twin.memory.forget({ id: [...ids, (await twin.memory.readPage({ page: "Pearl/mine" })).memory.id], purge: true });
+  await twin.memory.forget({
+    id: [...ids, (await twin.memory.readPage({ page: "Pearl/mine" })).memory.id],
+    purge: true,
+  });
   const tombstones = (await recordsOf(twin.memory)).filter(({ type }) => type === "tombstone");
   const clocks = { "*": "116000000000000-z" };
   const document = outside.find(({ text }) => text === "My global file.");
   const lines = [
-    ...outside.map((record) => ({ ...record, clocks, project: "kiln", private: false, state: "withdrawn", isolated: false })),
+    ...outside.map((record) => ({
+      ...record,
+      clocks,
+      project: "kiln",
+      private: false,
+      state: "withdrawn",
+      isolated: false,
+    })),
     { ...document, id: "mnewversion00000", project: "kiln", text: "A newer version", clocks },
     { ...document, id: "mglobal000000000", origin: undefined, text: "A global note", clocks },
     { type: "page", path: "Pearl/mine.md", created_at: document.time, text: "---\nproject: kiln\n---\nTaken.", clocks },
