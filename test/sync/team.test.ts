@@ -13,7 +13,7 @@ test("nothing leaves before the preview is accepted, and then only the project's
   await fill(a.store);
   await a.memory.remember({ text: "a private kiln worry", project: "kiln", private: true });
   await a.memory.forget({ id: (await a.memory.remember({ text: "a kiln mistake", project: "kiln" })).id });
-  await a.memory.workingState({ key: "step", text: "a scratch worry", project: "kiln" });
+  await (await a.store.open({ project: "kiln" })).workingState({ key: "step", text: "a scratch worry" });
   const { preview } = await a.sync({ preview: true });
   await expect(a.sync({ yes: false })).rejects.toMatchObject({
     code: "CONFIRMATION_NEEDED",
