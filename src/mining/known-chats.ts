@@ -51,9 +51,9 @@ export async function joinKnownChats(
   after?: Promise<unknown>,
 ): Promise<void> {
   const earlier = new Map<number, Known[]>();
-  for (const { record, from, to } of spans) {
+  const exported = spans.filter(({ record }) => appOf(record));
+  for (const { record, from, to } of exported) {
     const app = appOf(record);
-    if (!app) continue;
     await after;
     const own = drafts.slice(from, to);
     const times = [...new Set(own.map(({ time }) => Math.round(time!)))];
@@ -61,6 +61,7 @@ export async function joinKnownChats(
     const chats = [...groupBy(known, ({ conversation }) => conversation).values()].filter(
       ([first]) => first!.conversation === idOf(`${app}:${first!.chat}`),
     );
+    if (chats.length === 0 && to === exported.at(-1)!.to) return;
     const said = new Map<Draft, string>();
     for (const draft of own) said.set(draft, (await cleanText(draft.text, draft.keepsSecrets)).text);
     const [twins = new Map<Draft, Known>()] = chats

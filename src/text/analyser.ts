@@ -61,6 +61,7 @@ const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+|[\u00ad\u2060][\p{L}\p{N}\p{M}]+
 const ELISION = /^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:d[ae]|a|ne|su)ll|un|quest)['’](?=[aeiouyhà-ÿœ]\p{L})/iu;
 /** A name with its number, or a number with its unit, but not the alternating runs of a hash. */
 const NUMBERED = /^(?:\p{L}{2,}\d{1,4}(?:\p{L}{2,})?|\d{1,5}\p{L}{2,})$/u;
+const HIDDEN_BREAKS = /[\u00ad\u2060]/g;
 const DIGIT_EDGE = /(?<=\d)(?=\D)|(?<=\D)(?=\d)/;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
@@ -69,27 +70,37 @@ function partsOf(token: string): TokenPart[] {
     return [{ term: hashOf(stemOf(token.toLowerCase())), kind: "word", start: 0, end: token.length }];
   }
   const parts: TokenPart[] = [];
+  const hasHiddenBreaks = token.search(HIDDEN_BREAKS) >= 0;
   const addWord = (word: string, start: number): void => {
-    const lower = word.toLowerCase().replace(/[\u00ad\u2060]/g, "");
+    const lower = (hasHiddenBreaks ? word.replace(HIDDEN_BREAKS, "") : word).toLowerCase();
     const term = hashOf(lower.length > LONGEST_WORD ? lower : stemOf(lower));
     parts.push({ term, kind: "word", start, end: start + word.length });
   };
-  const addWithPieces = (word: string, index: number): void => {
-    const isShort = word.length <= LONGEST_WORD;
-    const elided = (isShort && ELISION.exec(word)?.[0].length) || 0;
-    // A phrase is matched on the terms that come first, and "iPhone 15" must be one in iPhone15.
-    const isTwoWords = elided > 0 || (isShort && NUMBERED.test(word));
-    if (!isTwoWords) addWord(word, index);
-    if (!isShort) return;
-    const pieces = elided ? [word.slice(0, elided - 1), word.slice(elided)] : word.split(isTwoWords ? DIGIT_EDGE : CAMEL_HUMP);
+  const addWithHumps = (word: string, index: number): void => {
+    addWord(word, index);
+    const humps = word.length > LONGEST_WORD || !/.\p{Lu}/u.test(word) ? [] : word.split(CAMEL_HUMP);
     let start = index;
-    for (const piece of pieces.length > 1 ? pieces : []) {
-      addWithPieces(piece, start);
+    for (const hump of humps.length > 1 ? humps : []) {
+      addWord(hump, start);
+      start += hump.length;
+    }
+  };
+  const mayHoldTwoWords = /[\d'’]/.test(token);
+  for (const { 0: word, index } of token.matchAll(WORD)) {
+    const isSuspect = mayHoldTwoWords && word.length <= LONGEST_WORD;
+    const elided = (isSuspect && ELISION.exec(word)?.[0].length) || 0;
+    if (!elided && !(isSuspect && NUMBERED.test(word))) {
+      addWithHumps(word, index);
+      continue;
+    }
+    // A phrase is matched on the terms that come first, and "iPhone 15" must be one in iPhone15.
+    let start = index;
+    for (const piece of elided ? [word.slice(0, elided - 1), word.slice(elided)] : word.split(DIGIT_EDGE)) {
+      addWithHumps(piece, start);
       start += elided || piece.length;
     }
-    if (isTwoWords) addWord(word, index);
-  };
-  for (const { 0: word, index } of token.matchAll(WORD)) addWithPieces(word, index);
+    addWord(word, index);
+  }
   if (!parts.some(({ start, end }) => end - start === token.length)) {
     parts.push({ term: hashOf(token.toLowerCase()), kind: "whole", start: 0, end: token.length });
   }

@@ -19,6 +19,8 @@ export interface Redacted {
 
 interface Rule {
   kind: string;
+  /** A text without any of these is not searched. A rule that has none needs a long run of word characters. */
+  signs?: string[];
   /** The secret is its first group. */
   pattern: RegExp;
   isHarmless(value: string): boolean;
@@ -30,42 +32,44 @@ const isSampleToken = (value: string): boolean => value.includes(".eyJzdWIiOiIxM
 /** These cover what secretlint's rules do not. */
 const RULES: Rule[] = [
   {
-    kind: "private key",
+    kind: "private key", signs: ["-----BEGIN"],
     pattern:
       /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\.-]{0,16384}?-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))/dg,
     isHarmless: (value) => !/[A-Za-z\d+/]{32}/.test(value),
   },
   {
-    kind: "key",
+    kind: "key", 
     pattern:
       /(?<![\w-])((?:sk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{20,}|(?:gh[pousr]|github_pat|hf|npm|haima)_(?=\w{0,60}\d)\w{30,}|glpat-[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|\d{8,10}:AA[\w-]{33})/dg,
     // Names such as `npm_config_python3_executable_path` are made of short words.
     isHarmless: (value) => isStandIn(value) || /^[a-z]+(?:[-_](?:[a-z]{1,14}\d{0,3}|\d{1,4})){3,}$/.test(value),
   },
-  { kind: "token", pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg, isHarmless: isSampleToken },
-  { kind: "password", pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg, isHarmless: isPlaceholder },
+  { kind: "token", signs: ["eyJ"], pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg, isHarmless: isSampleToken },
+  { kind: "password", signs: ["://"], pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg, isHarmless: isPlaceholder },
   {
-    kind: "token",
+    kind: "token", signs: ["Bearer", "Basic"],
     pattern: /\b(?:Bearer|(?<=[Aa]uthorization\W{1,4})Basic) +((?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,})/dg,
     isHarmless: (value) => isStandIn(value) || value.endsWith("..."),
   },
   {
-    kind: "password",
+    kind: "password", signs: ["mysql", "sshpass", "curl "],
     pattern:
       /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
     isHarmless: isPlaceholder,
   },
 ];
 
-/** The keys that secretlint knows hold a long unbroken run with a digit; most text holds none and skips it. */
-const KEY_LIKE = /(?<![\w-])(?=[\w-]{24})[A-Za-z_-]*\d/;
+const LONG_RUN = /[\w-]{15}/;
+
+/** The keys that secretlint knows hold a long unbroken run with a digit, unlike a hash or a UUID; most text holds none and skips it. */
+const KEY_LIKE = /(?<![\w-])(?=[\w-]{24})(?![\da-f-]+(?![\w-]))[A-Za-z_-]*\d/;
 
 async function lintedSecrets(text: string): Promise<Found[]> {
   const suspects: string[] = [];
   const starts: number[] = [];
   let start = 0;
   for (const line of text.split(/[\r\n]/)) {
-    if (KEY_LIKE.test(line)) {
+    if (line.length >= 24 && KEY_LIKE.test(line)) {
       suspects.push(line);
       starts.push(start);
     }
@@ -94,14 +98,17 @@ async function lintedSecrets(text: string): Promise<Found[]> {
 /** Replaces keys, tokens and passwords. Commit hashes and UUIDs stay. */
 export async function redact(text: string): Promise<Redacted> {
   const found = labelledSecrets(text);
-  for (const { kind, pattern, isHarmless } of RULES) {
+  const hasLongRun = LONG_RUN.test(text);
+  for (const { kind, signs, pattern, isHarmless } of RULES) {
+    if (!(signs?.some((sign) => text.includes(sign)) ?? hasLongRun)) continue;
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start, end] = match.indices![1]!;
       if (!isHarmless(match[1]!)) found.push({ start, end, kind });
     }
   }
-  if (KEY_LIKE.test(text)) for (const secret of await lintedSecrets(text)) found.push(secret);
+  if (hasLongRun && KEY_LIKE.test(text)) for (const secret of await lintedSecrets(text)) found.push(secret);
+  if (found.length === 0) return { text, secrets: 0 };
   let clean = "";
   let copied = 0;
   let line = 1;

@@ -29,5 +29,7 @@ for (let katakana = 0x30a1; katakana <= 0x30f6; katakana++) MATCHED[katakana] = 
 
 /** The code point under which a character is indexed. `fold` goes less far, since stored names depend on it. */
 export function matchedAs(code: number): number {
-  return (code < 0x10000 && MATCHED[code]) || simplify(code);
+  if (code > 0xffff) return simplify(code);
+  MATCHED[code] ||= simplify(code);
+  return MATCHED[code]!;
 }

@@ -22,7 +22,7 @@ function readable(xml: string): string {
 
 const PARAGRAPH_PROPERTIES = /<(\w+:)pPr>(?:(?!<\1pPr>).)*?<\/\1pPr>/gs;
 /** Earlier settings under tracked changes, and the copy of a text box that mammoth does not read. */
-const SHADOWS = /<(\w+:pPrChange)\b[^>]*(?<!\/)>.*?<\/\1>|(?<=<(\w+:)Choice\b[^>]{0,200}>).*?(?=<\/\2Choice>)/gs;
+const SHADOWS = /<(\w+:(?:pPrChange|Choice))\b[^<>]*(?<!\/)>.*?(?:<\/\1>|$)/gs;
 const FIGURE = "\ufdd3";
 
 /** Writes each numbered paragraph's label at its start, since mammoth knows only that a list is numbered. */
@@ -37,7 +37,7 @@ function numbered(xml: string, numbering: Numbering): string {
 
 /** Leaves a mark where each chart or diagram stands. */
 function withFigureMarks(xml: string): string {
-  return xml.replace(/<(\w+:)drawing>.*?<\/\1drawing>/gs, (drawing, w: string) => {
+  return xml.replace(/<(\w+:)drawing>.*?(?:<\/\1drawing>|$)/gs, (drawing, w: string) => {
     const id = /<\w+:(?:chart|relIds)\b[^>]*? \w+:(?:id|dm)="([\w-]+)"/.exec(drawing)?.[1];
     return id ? `<${w}t>${FIGURE}${id}${FIGURE}</${w}t>${drawing}` : drawing;
   });
