@@ -7,15 +7,15 @@ export interface Found {
 }
 
 const LABELS =
-  /pass(?:word|wd|phrase|code)?|pwd?|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app)[_ -]?key|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パスワード|パスコード|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
+  /pass(?:wor[dt]|wd|phrase|code)?|pwd?|pin(?: code|碼|码|コード)?|contraseña|mot de passe|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app)[_ -]?key|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パス(?:ワード|コード)?|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
 
 /** Marks that close a label: emphasis, a quotation or a bracket, and a note such as `(staging)`. */
 const CLOSING = String.raw`(?:\\?["'\`]|\*{1,2}|__|[\]】」])?\]?(?: ?[(（][^()（）\n]{1,30}[)）](?=\**[:：]))?\*{0,2}`;
 const SAYING =
-  String.raw`(?: (?:for|of|on|to) [^\n.:,]{1,40}?)? (?:is|was)(?: now| still| just| set to| changed to| reset to)?[ :]| (?:has been )?(?:re)?(?:set|changed) to | to (?=\S*\d)|` +
-  "(?:已經|已经|已|都|也|就|還|还|統一|统一|預設|默认|暫時|暂时|現在|现在){0,2}(?:是|[為为]|(?:修?改|[換换]|[設设][定置]?|重[設设置])[成為为了])|[はがを]|[는은]";
+  String.raw`(?: (?:for|of|on|to) [^\n.:,]{1,40}?)? (?:is|was|will be)(?: now| still| just| set to| changed to| reset to)?[ :]| (?:has been )?(?:re)?(?:set|changed) to |(?: to| [-–—]) (?=\S*\d)|` +
+  "(?:已經|已经|已|都|也|就|還|还|統一|统一|預設|默认|暫時|暂时|現在|现在){0,2}(?:是|[為为]|(?:修?改|[換换]|[設设][定置]?|重[設设置])[成為为了]了?)|[はがを]|[는은]";
 const LINK = new RegExp(
-  String.raw`${CLOSING}(?:(?<sign>[ \t]{0,20}(?::=|=>|[=＝](?!=)|:(?!:)|：))|(?<tag>>)|(?<saying> ?(?:${SAYING}))|(?<cell>[ \t]*\|)|[ \t]|(?=[\w\`「“]))(?:\*\*(?= ))?[ \t　:：、]{0,20}(?<below>\r?\n[ \t]{0,8})?`,
+  String.raw`${CLOSING}(?:(?<sign>[ \t]{0,20}(?::=|=>|[=＝](?!=)|:(?!:)|：))|(?<tag>>)|(?<saying> ?(?:${SAYING}))|(?<cell>[ \t]*\|)|[ \t　]|(?=[\w\`「“]))(?:\*\*(?= ))?[ \t　:：、]{0,20}(?<below>\r?\n[ \t]{0,8})?`,
   "y",
 );
 const QUOTED =
@@ -23,13 +23,15 @@ const QUOTED =
 const BARE = /[^\s"'`「」『』“”，。；、（）！？,;|]{1,200}/y;
 const CLAUSE_END =
   /^(?:[ \t]*(?:$|[\r\n，。；！（,]|\.(?:\s|$))|です|でした|だ|に(?:変更|設定|し)|입니다|이?에요|예요)/;
+/** Words drawn at random, which lack the small words of a sentence. */
+const PHRASE = /(?!.{0,80}\b(?:the|for|and|with|your|used|when|required|optional)\b)[a-z]{4,}(?: [a-z]{4,}){3,9}(?=[ \t]*$)/my;
 const LINE_END = /^[ \t]*(?:$|[\r\n#，。；（])/;
 const DECLARED =
   /(?:\b(?:const|let|var|val|final|pub|private|public|readonly|return|def|fn|func|function)\b|\b(?:self|this)\.|[({])[^\n]*$/;
 const NAMES: Record<LabelKind, string> = { password: "password", hint: "password", key: "key", token: "token" };
 
 function kindOf(label: string): LabelKind {
-  if (/^(?:pass|pw)$/i.test(label)) return "hint";
+  if (/^(?:pass|pw|パス)$/i.test(label)) return "hint";
   if (/token|令牌|トークン/i.test(label)) return "token";
   return /secret|key|[鑰钥]|キー/i.test(label) ? "key" : "password";
 }
@@ -41,7 +43,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 
 /** Without the sentence or the code that goes on after it: `abc123請保存`, `abc123).` */
 function trimmed(run: string): string {
-  const value = (/^[!-~]{4,}/.exec(run)?.[0] ?? run)
+  const value = (/^(?:[!-~]{4,}|[０-ｚ]{4,})/.exec(run)?.[0] ?? run)
     .replace(/<\/.*|&\w+=.*|\\n.*|\)\].*/, "")
     .replace(/[.:?]{1,2}$/, "");
   return /[([{]/.test(value) ? value : value.replace(/[)\]}>]+$/, "");
@@ -56,7 +58,7 @@ function valueAt(
   if (inner) return { start: inner[0], end: inner[1], after: at + quoted![0].length, isQuoted: true };
   const value = trimmed(matchAt(BARE, text, at)?.[0] ?? "");
   // The sentence may only be about passwords: 密碼是每90天更換一次.
-  return /[!-~]$/.test(value)
+  return /[!-~０-ｚ]$/.test(value)
     ? { start: at, end: at + value.length, after: at + value.length, isQuoted: false }
     : undefined;
 }
@@ -73,7 +75,13 @@ function afterLabel(text: string, label: RegExpExecArray, link: RegExpExecArray)
   // `帳號/密碼：admin/abc123` names two things.
   if (/(?:[帳账][號号戶户]|用[戶户]名|user(?:name)?|id|login) ?\/ ?$/i.test(before))
     start += text.slice(start, found.end).indexOf("/") + 1;
-  const value = text.slice(start, found.end);
+  const value = text.slice(start, found.end).normalize("NFKC");
+  if (saying && !found.isQuoted && /\P{ASCII}/u.test(value)) return undefined;
+  // In lower case it is a circuit's pin, and in Japanese a path.
+  if (/^pin/i.test(label[0]) && !(/^\d{4,8}$/.test(value) && /^PIN|code|[碼码ド]/.test(label[0]))) return undefined;
+  if (label[0] === "パス" && /[/\\.]/.test(value)) return undefined;
+  const phrase = /^passphrase$/i.test(label[0]) && sign && !found.isQuoted ? matchAt(PHRASE, text, start) : null;
+  if (phrase) return { start, end: start + phrase[0].length, kind: "password" };
   if (!isLatin && !found.isQuoted && /^[\d~+-]+$/.test(value) && /^ ?[位個个文桁天日字자]/.test(after))
     return undefined;
 
@@ -154,7 +162,7 @@ export function labelledSecrets(text: string): Found[] {
   let tableRead = 0;
   for (let label = matchAt(LABELS, text, 0); label; label = matchAt(LABELS, text, label.index + label[0].length)) {
     const end = label.index + label[0].length;
-    const isShort = /^(?:pass|pwd?)$/i.test(label[0]);
+    const isShort = /^(?:pass|pwd?|pin.*)$/i.test(label[0]);
     if (
       isShort &&
       label[0] !== "pwd" &&

@@ -22,14 +22,14 @@ const EXPRESSION =
   /^[!&*]*[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*)*(?:[([<]|::|->|!$(?<=\..+))|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][A-Za-z_$]+\d?)+$/;
 /** Terms of the trade and measures, whose digits make no word a password. */
 const TECHNICAL =
-  /(?:base|sha|md|aes|rsa|utf|u?int|float|argon|pbkdf|ed|curve|oauth|crc|[hre]s|pkcs|varchar|bytes)[-_]?(?:1|2|3|4|5|8|12|16|32|58|64|128|224|255|256|384|512|1024|2048|4096|25519)(?!\d)|x\.?509|\b[ui](?:8|16|32|64)\b|(?<![a-z\d])v\d(?!\d)|2fa|^\d+(?:[-~–]\d+)?\+?-?(?:bits?|bytes?|char(?:acter)?s?|digits?|letters?|words?|days?|hours?|min(?:ute)?s?)\b/gi;
+  /(?:base|sha|md|aes|rsa|utf|u?int|float|argon|pbkdf|ed|curve|oauth|crc|[hre]s|pkcs|varchar|bytes)[-_]?(?:1|2|3|4|5|8|12|16|32|58|64|128|224|255|256|384|512|1024|2048|4096|25519)(?!\d)|x\.?509|\$2[aby]\b|\b[ui](?:8|16|32|64)\b|(?<![a-z\d])v\d(?!\d)|2fa|^\d+(?:[-~–]\d+)?\+?-?(?:bits?|bytes?|char(?:acter)?s?|digits?|letters?|words?|days?|hours?|min(?:ute)?s?)\b/gi;
 const SECRET_WORD = /pass(?:word|wd|phrase)?|pwd|secret|token|key|credential/i;
 /** What is said of a password, or stands where one would. */
 const DESCRIPTION = new RegExp(
   "^(?:string|str|text|number|integer|boolean|bool|object|bytes|buffer|any|unknown|never|null|none|nil|undefined|true|false|" +
     "empty|blank|optional|mandatory|default|same|wrong|incorrect|correct|valid|weak|strong|secure|insecure|hidden|unset|" +
     "present|absent|value|input|field|data|hash|bcrypt|scrypt|plain|plaintext|random|reset|forgot|forgotten|confirm|" +
-    "test|user|username|name|email|login|error|success|short|long|new|old|current|other|varchar|char|function|" +
+    "test|user|username|name|email|login|error|success|short|long|new|old|current|other|varchar|char|function|files|compat|" +
     "await|async|this|self|lock|visibility|include|omit|same-origin|write|read|below|above|n/a|tbd|yes|" +
     "\\w{3,}(?:ed|ing|ion|able|ive))$",
   "i",
@@ -55,6 +55,9 @@ function isJumbled(value: string): boolean {
 export function isSecret({ kind, value, place }: Candidate): boolean {
   if (value.length < 4 || isPlaceholder(value)) return false;
   if (place !== "set" && EXPRESSION.test(value)) return false;
+  // The name of a variable, as in `hashedPassword2`, or a word that ends an exclamation.
+  if (place !== "set" && /^[a-z]\w*(?:Password|Secret|Token|Key|_(?:password|secret|token|key))\d?$/.test(value)) return false;
+  if (place === "prose" && /^[a-z-]+!+$/.test(value)) return false;
   const bare = value.replace(TECHNICAL, "");
   const isOdd = /\d|.[!@#$%^&*]/.test(bare) && /[A-Za-z\d]/.test(bare);
   const isRandom = (bare.length >= 16 && /\d[A-Za-z]+\d+[A-Za-z]+\d/.test(bare)) || isJumbled(value);
@@ -62,7 +65,7 @@ export function isSecret({ kind, value, place }: Candidate): boolean {
   if (/^[A-Za-z]+\$\d$/.test(value)) return false;
   if (/\s/.test(value)) return kind === "password" && place === "said";
   if (kind === "token") return value.length >= 12 && /^[!-~]+$/.test(value) && (isRandom || (isOdd && /\d/.test(bare)));
-  if (kind === "key") return value.length >= 8 && /^[!-~]+$/.test(value) && (isRandom || isOdd);
+  if (kind === "key") return value.length >= 8 && /^[!-~]+$/.test(value) && (isRandom || isOdd || (place === "set" && /^[a-z]{16,}$/.test(value)));
   if (kind === "hint") return isOdd && /[A-Za-z]/.test(bare) && value.length >= 6 && place !== "prose";
   if (isOdd) return place !== "prose" || !/^\d{1,5}$|^\d+[-~–./]\d+/.test(value);
   // A plain word is a password only where nothing else could stand.

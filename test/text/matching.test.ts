@@ -3,6 +3,8 @@ import { openStore } from "../../src/app/open.ts";
 import { sql } from "../../src/db/sql.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
 import { closeRuntime } from "../../src/runtime/context.ts";
+import { renewIndexJob } from "../../src/memories/old-index.ts";
+import { runIfDue } from "../../src/runtime/jobs.ts";
 import { termsOf } from "../../src/text/analyser.ts";
 import { casePath } from "../sources/cases.ts";
 import { sqliteLeg } from "../support/legs.ts";
@@ -30,14 +32,18 @@ it.each([
 
 it("does not cut a hash into pieces", () => expect(termsOf("3f786850e387")).toHaveLength(1));
 
-it("rebuilds an index that an older release made, when the store is opened", async () => {
+it.each([
+  ["a small one when the store is opened", 1, (store) => store.open({ agent: "coder" }).then((memory) => memory.status({}))],
+  ["a large one before a person's search", 50_000, async (store) => texts(await store.open(), "ねこ")],
+  ["a large one in the background", 50_000, (_, runtime) => runIfDue(runtime, renewIndexJob)],
+])("rebuilds an index that an older release made: %s", async (_, passages, act) => {
   const store = await sqliteLeg.create();
   await (await store.open()).remember({ text: "庭でネコが寝ている。" });
   const runtime = await openStore(await loadConfig(store.environment));
-  await runtime.db.run(sql`update segments set analyser = 1`);
-  const analysers = () => runtime.db.all(sql`select analyser from segments where ready = 1`);
-  await (await store.open({ agent: "coder" })).status({});
-  expect((await analysers()).map(({ analyser }) => analyser > 1)).toEqual([true]);
-  expect(await texts(await store.open(), "ねこ")).toHaveLength(1);
+  await runtime.db.run(sql`update segments set analyser = 1, passages = ${passages}`);
+  await act(store, runtime);
+  const segments = await runtime.db.all(sql`select analyser from segments where ready = 1`);
   await closeRuntime(runtime);
+  expect(segments.map(({ analyser }) => analyser > 1)).toEqual([true]);
+  expect(await texts(await store.open(), "ねこ")).toHaveLength(1);
 });
