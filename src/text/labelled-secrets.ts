@@ -24,7 +24,8 @@ const BARE = /[^\s"'`「」『』“”，。；、（）！？,;|]{1,200}/y;
 const CLAUSE_END =
   /^(?:[ \t]*(?:$|[\r\n，。；！（,]|\.(?:\s|$))|です|でした|だ|に(?:変更|設定|し)|입니다|이?에요|예요)/;
 /** Words drawn at random, which lack the small words of a sentence. */
-const PHRASE = /(?!.{0,80}\b(?:the|for|and|with|your|used|when|required|optional)\b)[a-z]{4,}(?: [a-z]{4,}){3,9}(?=[ \t]*$)/my;
+const PHRASE =
+  /(?!.{0,80}\b(?:the|for|and|with|your|used|when|required|optional)\b)[a-z]{4,}(?: [a-z]{4,}){3,9}(?=[ \t]*$)/my;
 const LINE_END = /^[ \t]*(?:$|[\r\n#，。；（])/;
 const DECLARED =
   /(?:\b(?:const|let|var|val|final|pub|private|public|readonly|return|def|fn|func|function)\b|\b(?:self|this)\.|[({])[^\n]*$/;

@@ -56,7 +56,8 @@ export function isSecret({ kind, value, place }: Candidate): boolean {
   if (value.length < 4 || isPlaceholder(value)) return false;
   if (place !== "set" && EXPRESSION.test(value)) return false;
   // The name of a variable, as in `hashedPassword2`, or a word that ends an exclamation.
-  if (place !== "set" && /^[a-z]\w*(?:Password|Secret|Token|Key|_(?:password|secret|token|key))\d?$/.test(value)) return false;
+  if (place !== "set" && /^[a-z]\w*(?:Password|Secret|Token|Key|_(?:password|secret|token|key))\d?$/.test(value))
+    return false;
   if (place === "prose" && /^[a-z-]+!+$/.test(value)) return false;
   const bare = value.replace(TECHNICAL, "");
   const isOdd = /\d|.[!@#$%^&*]/.test(bare) && /[A-Za-z\d]/.test(bare);
@@ -65,7 +66,12 @@ export function isSecret({ kind, value, place }: Candidate): boolean {
   if (/^[A-Za-z]+\$\d$/.test(value)) return false;
   if (/\s/.test(value)) return kind === "password" && place === "said";
   if (kind === "token") return value.length >= 12 && /^[!-~]+$/.test(value) && (isRandom || (isOdd && /\d/.test(bare)));
-  if (kind === "key") return value.length >= 8 && /^[!-~]+$/.test(value) && (isRandom || isOdd || (place === "set" && /^[a-z]{16,}$/.test(value)));
+  if (kind === "key")
+    return (
+      value.length >= 8 &&
+      /^[!-~]+$/.test(value) &&
+      (isRandom || isOdd || (place === "set" && /^[a-z]{16,}$/.test(value)))
+    );
   if (kind === "hint") return isOdd && /[A-Za-z]/.test(bare) && value.length >= 6 && place !== "prose";
   if (isOdd) return place !== "prose" || !/^\d{1,5}$|^\d+[-~–./]\d+/.test(value);
   // A plain word is a password only where nothing else could stand.

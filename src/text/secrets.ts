@@ -32,27 +32,40 @@ const isSampleToken = (value: string): boolean => value.includes(".eyJzdWIiOiIxM
 /** These cover what secretlint's rules do not. */
 const RULES: Rule[] = [
   {
-    kind: "private key", signs: ["-----BEGIN"],
+    kind: "private key",
+    signs: ["-----BEGIN"],
     pattern:
       /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,\\.-]{0,16384}?-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*))/dg,
     isHarmless: (value) => !/[A-Za-z\d+/]{32}/.test(value),
   },
   {
-    kind: "key", 
+    kind: "key",
     pattern:
       /(?<![\w-])((?:sk|rk)[-_](?=[\w-]{0,60}\d)[\w-]{20,}|(?:gh[pousr]|github_pat|hf|npm|haima)_(?=\w{0,60}\d)\w{30,}|glpat-[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|xox[abprs]-[\w-]{10,}|\d{8,10}:AA[\w-]{33})/dg,
     // Names such as `npm_config_python3_executable_path` are made of short words.
     isHarmless: (value) => isStandIn(value) || /^[a-z]+(?:[-_](?:[a-z]{1,14}\d{0,3}|\d{1,4})){3,}$/.test(value),
   },
-  { kind: "token", signs: ["eyJ"], pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg, isHarmless: isSampleToken },
-  { kind: "password", signs: ["://"], pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg, isHarmless: isPlaceholder },
   {
-    kind: "token", signs: ["Bearer", "Basic"],
+    kind: "token",
+    signs: ["eyJ"],
+    pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg,
+    isHarmless: isSampleToken,
+  },
+  {
+    kind: "password",
+    signs: ["://"],
+    pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg,
+    isHarmless: isPlaceholder,
+  },
+  {
+    kind: "token",
+    signs: ["Bearer", "Basic"],
     pattern: /\b(?:Bearer|(?<=[Aa]uthorization\W{1,4})Basic) +((?=[\w.~+/-]{0,60}[\d=])[\w.~+/=-]{16,})/dg,
     isHarmless: (value) => isStandIn(value) || value.endsWith("..."),
   },
   {
-    kind: "password", signs: ["mysql", "sshpass", "curl "],
+    kind: "password",
+    signs: ["mysql", "sshpass", "curl "],
     pattern:
       /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
     isHarmless: isPlaceholder,

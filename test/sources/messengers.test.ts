@@ -201,7 +201,10 @@ it.each([
     "a.csv",
     "Chat\nType\tIsSender\tCreateTime\tStrContent\tStrTime\tNickName\n1\t1\t1.74E+09\tone\t2025/3/14 15:05\tA\n49\t0\t1741964760\t<msg><appmsg><title>two</title></appmsg></msg>\t\tB\n",
   ],
-  ["a.txt", "KakaoTalk Chats with B\nDate Saved : 9:00AM, March 15, 2025\n\n3:05PM, March 14, 2025\n3:05PM, March 14, 2025, A : one\n3:06PM, March 14, 2025, B : two\n"],
+  [
+    "a.txt",
+    "KakaoTalk Chats with B\nDate Saved : 9:00AM, March 15, 2025\n\n3:05PM, March 14, 2025\n3:05PM, March 14, 2025, A : one\n3:06PM, March 14, 2025, B : two\n",
+  ],
   ["微信.txt", "A 2025/3/14 15:05:00\none\n\nB 2025/3/14 15:06:00\ntwo\n"],
   [
     "a.csv",
@@ -246,6 +249,15 @@ it("keeps the chats of one QQ file apart", async () => {
 });
 
 describe("assistants", () => {
+  it("Qwen Code's and Cursor's transcripts", async () => {
+    const qwen = await readCase("qwen-code.jsonl");
+    expect(timeline(qwen)).toEqual(["09:00:11 user: 浇水间隔现在是多少", "09:00:15 assistant: 每三十六小时浇一次。"]);
+    expect(qwen.conversations[0].directory).toBe("/srv/garden");
+    expect((await readCase("cursor-transcript.jsonl")).said.join(" ")).toMatch(
+      /^user: Why is the label printer slow\? assistant: I will look at its settings\.\s+(?:assistant: )?It redraws the logo for every label\.$/,
+    );
+  });
+
   it("Gemini's HTML", async () => {
     const cell = (body) =>
       `<div class="outer-cell mdl-cell"><p class="mdl-typography--title">Gemini Apps<br></p><div class="content-cell a">${body}</div><div class="content-cell b"></div></div>`;

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { openStore } from "../../src/app/open.ts";
 import { sql } from "../../src/db/sql.ts";
+import { renewIndexJob } from "../../src/memories/old-index.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
 import { closeRuntime } from "../../src/runtime/context.ts";
-import { renewIndexJob } from "../../src/memories/old-index.ts";
 import { runIfDue } from "../../src/runtime/jobs.ts";
 import { termsOf } from "../../src/text/analyser.ts";
 import { casePath } from "../sources/cases.ts";
@@ -33,7 +33,11 @@ it.each([
 it("does not cut a hash into pieces", () => expect(termsOf("3f786850e387")).toHaveLength(1));
 
 it.each([
-  ["a small one when the store is opened", 1, (store) => store.open({ agent: "coder" }).then((memory) => memory.status({}))],
+  [
+    "a small one when the store is opened",
+    1,
+    (store) => store.open({ agent: "coder" }).then((memory) => memory.status({})),
+  ],
   ["a large one before a person's search", 50_000, async (store) => texts(await store.open(), "ねこ")],
   ["a large one in the background", 50_000, (_, runtime) => runIfDue(runtime, renewIndexJob)],
 ])("rebuilds an index that an older release made: %s", async (_, passages, act) => {
