@@ -79,14 +79,16 @@ test("a teammate's rules, skills and pins reach no agent until they are approved
   const agent = await b.store.open({ agent: "coder", project: "kiln" });
   const states = async (memory) => (await memory.library({ project: "kiln" })).entries.map(({ state }) => state);
   expect(await states(b.memory)).toEqual(["held"]);
-  expect(JSON.stringify(await agent.wakeUp())).not.toMatch(/main branch|Obey|burners/);
+  // The conversation was shared too, and its recap quotes it as something that was said.
+  const told = async () => JSON.stringify((await agent.wakeUp()).lines.filter(({ layer }) => layer !== "left_off"));
+  expect(await told()).not.toMatch(/main branch|Obey|burners/);
   expect(await texts(agent, "burners")).toEqual([]);
 
   await b.memory.reviewEntry({ id: entry.id, action: "approve" });
   await b.memory.approveSkill({ name: "fire" });
   const c = await replica(path, talking);
   await settle(b, a, c);
-  expect(JSON.stringify(await agent.wakeUp())).toContain("main branch");
+  expect(await told()).toContain("main branch");
   expect(await Promise.all([a, b, c].map(({ memory }) => states(memory)))).toEqual([
     ["indexed"],
     ["indexed"],
