@@ -14,6 +14,7 @@ import { findRepository } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
 import { changesFor, install } from "./installation.ts";
 import { palaceConnection, unsavedConnection } from "./setup-connection.ts";
+import { sleepModelSettings } from "./sleep-model.ts";
 
 export interface SetupRequest {
   host?: Host;
@@ -23,6 +24,7 @@ export interface SetupRequest {
   dry_run?: boolean;
   yes?: boolean;
   backfill?: boolean;
+  sleep_model?: boolean;
   palace_env?: boolean;
 }
 
@@ -88,7 +90,8 @@ async function settingsToSave(
 async function setUpOne(config: Config, request: SetupRequest, user: Console): Promise<SetupResult> {
   const { host, remove = false } = request;
   const notes: string[] = [];
-  const settings = await settingsToSave(config, request, user, notes);
+  const shown = await sleepModelSettings(config, request, user.ask, notes);
+  const settings = { ...(await settingsToSave(config, request, user, notes)), ...shown };
   const names = Object.keys(settings);
   const directory = request.scope === "project" ? (findRepository(user.directory)?.root ?? user.directory) : undefined;
   const earlier = host && hostState(config.home, host).installations?.find((other) => other.directory === directory);
@@ -101,8 +104,9 @@ async function setUpOne(config: Config, request: SetupRequest, user: Console): P
   };
   const edits = host ? await changesFor(config, host, installation, remove) : [];
   const changes = edits.map((change) => ({ path: change.path, diff: describeChange(change) }));
-  if (names.length > 0)
-    changes.push({ path: configPath(config.home), diff: names.map((name) => `+${name}: (hidden)`).join("\n") });
+  const diffOf = (name: string): string =>
+    settings[name] === undefined ? `-${name}` : `+${name}: ${shown[name] ?? "(hidden)"}`;
+  if (names.length > 0) changes.push({ path: configPath(config.home), diff: names.map(diffOf).join("\n") });
   const result: SetupResult = { host: host ?? null, changes, applied: false, backfilled: null, notes };
   if (request.dry_run) return result;
 

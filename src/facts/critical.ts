@@ -1,4 +1,5 @@
 import type { Context } from "../runtime/context.ts";
+import { dayOf } from "../text/time.ts";
 import { usableAliasesOf } from "./aliases.ts";
 import type { Fact } from "./fact.ts";
 import { afterHandovers, instant } from "./query.ts";
@@ -10,7 +11,7 @@ export async function criticalFacts(
   context: Context,
   project: string | undefined,
   limit: number,
-): Promise<{ id: string; text: string }[]> {
+): Promise<{ id: string; text: string; about?: string }[]> {
   const { db, caller, config } = context;
   const during = instant(context.now());
   const facts: Fact[] = [];
@@ -19,5 +20,9 @@ export async function criticalFacts(
   return afterHandovers(facts, await usableAliasesOf(context), during)
     .sort((a, b) => b.importance - a.importance)
     .slice(0, limit)
-    .map((fact) => ({ id: fact.id, text: statementOf(fact, config.time_zone) }));
+    .map((fact) => ({
+      id: fact.id,
+      text: statementOf(fact, config.time_zone),
+      about: fact.validFrom === null ? dayOf(fact.recordedAt, config.time_zone) : undefined,
+    }));
 }

@@ -76,13 +76,17 @@ async function roundTrip(context: Context): Promise<string> {
 
 async function models({ config }: Context): Promise<Check[]> {
   const providers = (await import("../providers/index.ts")).createProviders(config, config.home);
-  const { embedder, reranker, llm } = providers;
+  const [{ probeLlm }, { hostLlm }] = await Promise.all([
+    import("../providers/llm.ts"),
+    import("../providers/host-llm.ts"),
+  ]);
+  const { embedder, reranker, llm = hostLlm(config) } = providers;
   const answers = (name: string, model: string | undefined, ask: () => Promise<unknown> | undefined): Promise<Check> =>
     check(name, async () => ((await ask()) ? `${model} answers.` : "None is configured, and none is needed."));
   const checks = [
     await answers("embeddings", embedder?.model, () => embedder?.query("hello")),
     await answers("rerank", reranker?.model, () => reranker?.score("hello", ["hello", "goodbye"])),
-    await answers("llm", llm?.model, () => llm?.complete({ prompt: "Reply with: ok", maxTokens: 16, retries: 0 })),
+    await answers("llm", llm?.model, () => llm && probeLlm(llm, config.llm.reply_tokens)),
   ];
   await providers.close();
   return checks;

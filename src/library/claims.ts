@@ -1,7 +1,6 @@
 import { fold } from "../text/fold.ts";
 import { cue, plain } from "./cues.ts";
-import { assertionsOf } from "./statements.ts";
-import { mentions, stemsOf } from "./words.ts";
+import { assertionsOf } from "./speech.ts";
 
 /** Attributes that hold one value at a time, each with its spellings in English and Chinese. */
 const ATTRIBUTES: Record<string, string> = {
@@ -76,14 +75,6 @@ const NOBODY =
 const OPENER = /^(?:(?:Remember|Note|Correction|Actually|Now|So|And|But|Also|The) )+/;
 const DENIAL = cue("not true|used to|should|would|could|will be|wish", "以前|原本|曾經|應該|打算|考慮");
 
-const DROPPED = [
-  `(?:switch|mov|migrat|chang)\\w* (?:\\w+ ){0,3}?from (${WORD}) to`,
-  `(?:instead of|rather than|no longer use|stop(?:ped)? using|, not) (?:the |using )?(${WORD})`,
-  `replac\\w+ (${WORD}) with`,
-  `(?:從|从|把) ?(${WORD}|${HAN}) ?(?:改|[換换]|[遷迁])`,
-  `(?:不再使?用|不要?用|不是) ?(${WORD})`,
-].map((pattern) => new RegExp(pattern, "iu"));
-
 function predicateOf(attribute: string): string {
   return Object.keys(ATTRIBUTES).find((name) => ATTRIBUTES[name]!.split("|").includes(attribute))!;
 }
@@ -107,27 +98,6 @@ export function claimsIn(text: string, project: string | null): StatedFact[] {
   return assertionsOf(text).flatMap((sentence) =>
     DENIAL.test(plain(sentence)) ? [] : (claimIn(sentence, project) ?? []),
   );
-}
-
-function droppedIn(text: string): string[] {
-  return DROPPED.flatMap((pattern) => pattern.exec(text)?.[1] ?? []);
-}
-
-/** Whether a later statement takes the place of an earlier one. In doubt, both stay. */
-export function overrules(later: string, earlier: string): boolean {
-  const [now] = claimsIn(later, "we");
-  const then = now && claimsIn(earlier, "we")[0];
-  if (now && then && fold(now.subject) === fold(then.subject) && now.predicate === then.predicate) {
-    if (SINGLE_VALUED.includes(now.predicate)) return fold(now.object) !== fold(then.object);
-  }
-  const alsoDropped = droppedIn(earlier).map(fold);
-  const name = droppedIn(later).find((one) => mentions(earlier, one) && !alsoDropped.includes(fold(one)));
-  if (!name) return false;
-  // "From Redis to Postgres for the queue" says nothing of "Redis for the cache".
-  const [said, before, dropped] = [later, earlier, name].map(stemsOf) as [Set<string>, Set<string>, Set<string>];
-  const purpose = [...before].filter((stem) => !dropped.has(stem));
-  const isBare = said.size - dropped.size <= 1 && purpose.length <= 2;
-  return isBare || purpose.filter((stem) => said.has(stem)).length * 2 >= purpose.length;
 }
 
 /** A fact that was read out of a memory, on its way to the graph. */

@@ -13,25 +13,25 @@ export function plain(text: string): string {
   return fold(text).replaceAll("’", "'");
 }
 
-const ENGLISH_CLAUSE = "(?:^|[,;:] )(?:(?:please|and|also|so|but|oh|ok|okay|btw),? )*";
-const CHINESE_CLAUSE = "(?:^|[,;:、 ])(?:請你?|麻煩|你要|你|也|還有|另外)?";
+export const ENGLISH_CLAUSE = "(?:^|(?<=[,;:] ))(?:(?:please|and|also|so|but|oh|ok|okay|btw|no|yes|just|actually),? )*";
+export const CHINESE_CLAUSE = "(?:^|[,;:、 ])(?:請你?|麻煩|你要|你|也|還有|另外)?";
 
 export const REMEMBER = cue(
   `${ENGLISH_CLAUSE}(?:remember(?! (?:me|when|how|what|to)\\b)|keep in mind|bear in mind|(?:don't|do not|never) forget(?! to)|` +
-    "note to self|(?:make|take) a note|note that|for (?:future reference|the record|the future)|" +
-    "(?:save|store|memori[sz]e|write down) this(?= for later|:| to memory)|important(?=:)|heads[ -]up)",
-  `${CHINESE_CLAUSE}(?:(?:幫我|給我|務必|一定要)?(?:記住|牢記|記下來?|記一下|記好)|別忘了|不要忘記|備忘|切記|注意[,:])`,
+    "note to self|(?:make|take) a note|for (?:future reference|the record|the future)|" +
+    "(?:save|store|memori[sz]e|write down) this(?= for later|:| to memory))",
+  `${CHINESE_CLAUSE}(?:(?:幫我|給我|務必|一定要)?(?:記住|牢記|記下來?|記一下|記好)|備忘|切記)`,
   "覚えて(?:おいて|て|ください)|忘れないで|メモして|記憶して",
   "기억해|기억하세요|잊지 ?마|메모해|명심",
 );
 
 export const STANDING = cue(
-  `${ENGLISH_CLAUSE}(?:(?:you (?:should|must) |make sure (?:you|to) |we )?(?:always|never)(?! (?:mind|seen|heard|had|got|been|done|thought|knew|here|there|an?|the|so|good|great|nice|happy|glad|fun|give up)\\b)(?= [a-z-]+(?<![^s]s|ed|[a-z]{3}ing| up) )|` +
-    "(?:don't|do not) ever|(?:don't|do not) .+ without (?:asking|checking|my)|avoid|stop [a-z]+ing|(?:every|each) time you|whenever you|next time|when i say)|" +
+  `${ENGLISH_CLAUSE}(?:(?:you (?:should|must) |make sure (?:you|to) |we )?(?:always|never)(?! (?:mind|seen|heard|had|got|been|done|thought|knew|here|there|an?|the|so|good|great|nice|happy|glad|fun|give up)\\b)(?= (?:“”|[a-z-]+(?<![^s]s|ed|[a-z]{3}ing| up))[ .])|` +
+    "(?:don'?t|do not) ever|(?:don'?t|do not) .+ without (?:asking|checking|my)|(?:every|each) time you|whenever you|next time|when i say)|" +
     "from now on|going forward|from here on|in (?:the )?future,|as a rule|rule of thumb|(?:our|the team's) (?:rule|convention|policy) is|" +
     "in this (?:repo|repository|project|codebase)(?=, (?:we|use|always|never|all)| ?, not)",
   "^(?:請你?|那麼?)?(?:以後|今後|往後)(?!再|有空|有機會|的事)|從(?:現在|今天|今以後)(?:開始|起)|之後(?:所有|都|一律)|一律|" +
-    "(?:千萬|永遠|絕對)(?:不要|別|不能|不可)|(?:不要|別)再.{2,}|禁止|嚴禁|務必|(?:每次|凡是|任何).{2,24}都(?:要|得|用|必須|先)|" +
+    "(?:千萬|永遠|絕對)(?:不要|別|不能|不可)|(?:^|[,:])(?:禁止|嚴禁)|(?:每次|凡是|任何).{2,24}都(?:要|得|用|必須|先)|" +
     "^下次.{2,}[先要請]|(?:規範|規矩|慣例|原則|規定)是|這個(?:專案|項目|倉庫)(?:都|一律)?用",
   "(?:今後|これから)は|必ず.+(?:して|すること|ください)|絶対に.+(?:ないで|ないこと|な$)|次回から",
   "앞으로는?|항상 .+(?:해|하세요|해줘|주세요|것)|절대.+(?:마|마세요|말 것)|반드시|다음부터",
@@ -73,13 +73,13 @@ export const DECISION = cue(
     "we(?:'re| are) (?:going with|switching|standardi[sz]ing|sticking with)|we(?:'ll| will) (?:use|go with)|i(?:'ve| have)? decided (?:to (?:use|switch|drop|keep|adopt|move)|on|that)|" +
     "^decision(?=:)|(?:the|our) decision is|let's (?:settle|standardi[sz]e) on",
   "(?:我們|咱們|團隊|大家|會上|最終|最後)(?:已經|最終|最後)?(?:決定|約定|敲定|決議|商定)|^(?:決定|決議)|我決定(?:改?用|採用|把)|(?:會議|開會)結論|就這麼定|(?:拍板|定案|敲定)了|" +
-    "(?:改用|換成|改成|遷移到|遷到).{2,20}了|我們(?:已經)?(?:不再?用|改用|採用)",
+    "(?:改用|遷移到|遷到|換成 ?[a-z])[^,。]{2,20}了|我們(?:已經)?(?:不再?用|改用|採用)",
   "ことに(?:した|しました|決めた|決めました|なった|なりました)|に(?:決めた|決めました|決定した|決定しました)|に切り替え(?:た|ました)",
   "기로 (?:했|결정했|하였)|[로을를] 결정했|로 (?:바꿨|변경했|전환했)",
 );
 
 export const LESSON = cue(
-  "root cause (?:was|is|:)|(?:^|[,;:] )(?:(?:it )?turns out|it turned out(?= that| to be| the))|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
+  "root cause (?:was|is|:)|(?:^|(?<=[,;:] ))(?:(?:it )?turns out|it turned out(?= that| to be| the))|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
     "(?:was|were) caused by|(?:happened|failed|broke|crashed) because",
   "(?:根本原因|根因|原因|教訓)(?:就?是|在於|:)|原來是|問題出在|踩過的坑|踩坑|有個坑|解[決法](?:方法|辦法)?是",
   "原因は.+(?:だった|でした|です)|教訓|ハマりどころ|落とし穴",
@@ -95,7 +95,7 @@ export const CORRECTION = cue(
 );
 
 export const PROHIBITION = cue(
-  "never|don't|do not|avoid|stop|must not",
+  "never|don'?t|do not|avoid|stop|must not",
   "不要|別|禁止|嚴禁|不能|不可|不准",
   "ないで|ないこと|禁止",
   "지 ?마|말 것|금지",
@@ -122,8 +122,8 @@ export const REPORTED = cue(
 
 /** About how the agent talks, which does not depend on the project. */
 export const MANNER = cue(
-  "reply|replies|respond|answers?|explain|explanations?|spelling|tone|speak|preambles?|all (?:my )?projects|every project",
-  "回覆|回复|回答|解釋|語氣|稱呼|所有(?:專案|項目)",
+  "reply|replies|respond|talk|answers?|explain|explanations?|spelling|tone|speak|preambles?|all (?:my )?projects|every project",
+  "回覆|回复|回答|對話|交流|解釋|語氣|稱呼|所有(?:專案|項目)",
   "返事|返信|敬語",
   "답변|대답|존댓말",
 );

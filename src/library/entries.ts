@@ -18,8 +18,8 @@ export function digestOf(text: string): string {
   );
 }
 
-export function citationOf({ id, conversation, time }: MemoryHead): Citation {
-  return { memory: id, basis: true, occasion: conversation ?? id, time };
+export function citationOf({ id, conversation, project, time }: MemoryHead): Citation {
+  return { memory: id, basis: true, occasion: conversation ?? id, project, time };
 }
 
 export async function addEntry(context: Context, tx: Db, { sources, ...entry }: Entry, shared: boolean): Promise<void> {

@@ -2,6 +2,8 @@ import type { TIERS } from "../runtime/settings/sleep.ts";
 
 export type Tier = (typeof TIERS)[number];
 
+export const ENTRY_ID = /^l[a-z\d]{15}$/;
+
 /** In characters other than whitespace. */
 export const CAPS: Record<Tier, number> = { principles: 1_000, user: 2_000, agent: 2_000, memory: 3_000 };
 export const NOTES_CAP = 8_000;
@@ -47,6 +49,8 @@ export interface Citation {
   basis: boolean;
   /** The conversation or note: sources that share one are a single experience. */
   occasion: string;
+  /** Where it was said. */
+  project: string | null;
   time: number;
 }
 

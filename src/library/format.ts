@@ -70,12 +70,7 @@ export function experiencesOf({ sources }: Pick<Entry, "sources">): number {
   return new Set(sources.map(({ occasion }) => occasion)).size;
 }
 
-/** What wake-up says of it. An imported line is a label for notes that may be long, so it keeps its pointer. */
-export function saidOf(entry: Entry): string {
-  return entry.origin === "import" ? lineOf(entry) : entry.text;
-}
-
-export function lineOf(entry: Entry): string {
+function lineOf(entry: Entry): string {
   if (entry.tier === "principles") return `${entry.text} ← ${pointerOf(entry)}`;
   return `[${entry.tag}] ${entry.topic} · ${entry.gist} → ${pointerOf(entry)}`;
 }

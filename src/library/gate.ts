@@ -55,9 +55,13 @@ function isInScriptOf(text: string, evidence: string): boolean {
   );
 }
 
-/** Why a model's wording does not follow from the text that it cites. */
-export function groundFaultOf({ gist, text }: Pick<Wording, "gist" | "text">, evidence: string): string | undefined {
-  if (!isInScriptOf(text, evidence)) return "not in the source's language";
+/** Why a model's wording does not follow from the text that it cites. It may take the language of the `voice` in that text. */
+export function groundFaultOf(
+  { gist, text }: Pick<Wording, "gist" | "text">,
+  evidence: string,
+  voice: string = evidence,
+): string | undefined {
+  if (!isInScriptOf(text, voice) && !isInScriptOf(text, evidence)) return "not in the source's language";
   const numbers = `${gist} ${text}`.normalize("NFKC").match(/\d+/g) ?? [];
   const known = new Set(evidence.normalize("NFKC").match(/\d+/g));
   const said = stemsOf(evidence);
@@ -73,8 +77,8 @@ export function groundFaultOf({ gist, text }: Pick<Wording, "gist" | "text">, ev
 }
 
 export function isQuoteOf(quote: string, source: string): boolean {
-  const words = oneLine(plain(quote));
-  return widthOf(words) >= 2 && oneLine(plain(source)).includes(words);
+  const [words, whole] = [quote, source].map((text) => plain(text).replace(/[^\p{L}\p{N}]/gu, "")) as [string, string];
+  return words !== "" && (widthOf(words) >= 2 ? whole.includes(words) : whole.startsWith(words));
 }
 
 /** `project` may be the subject without being named, since "we" stands for it. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TIERS } from "../runtime/settings/sleep.ts";
 import { isoTime } from "../runtime/when.ts";
 import { ENTRY_ORIGINS, ENTRY_STATES, type Entry } from "./entry.ts";
-import { experiencesOf, notesPageOf, saidOf } from "./format.ts";
+import { experiencesOf, notesPageOf } from "./format.ts";
 
 export const EntryOutput = z.object({
   id: z.string(),
@@ -25,7 +25,7 @@ export function entryOutput(entry: Entry): z.output<typeof EntryOutput> {
   const { id, project, tier, tag, topic, gist, text, state, origin } = entry;
   return {
     ...{ id, project, tier, tag, topic, gist, text, state, origin },
-    line: saidOf(entry),
+    line: text,
     notes: notesPageOf(entry),
     time: isoTime(entry.time),
     experiences: experiencesOf(entry),

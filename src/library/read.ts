@@ -3,11 +3,10 @@ import type { Readable } from "../records/kind.ts";
 import type { Context } from "../runtime/context.ts";
 import { fold } from "../text/fold.ts";
 import { dayOf } from "../text/time.ts";
-import { IN_NOTES } from "./entry.ts";
+import { ENTRY_ID, IN_NOTES } from "./entry.ts";
 import { notesPageOf, pagesOf } from "./format.ts";
 import { listEntries } from "./sql.ts";
 
-const ENTRY_ID = /^l[a-z\d]{15}$/;
 const POINTER = /^(?:library\/)?(principles|memory|user|agent|notes\/[a-z]+)(?:\.md)?(?:\s*[#§]\s*(.+))?$/i;
 
 /**

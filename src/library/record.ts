@@ -1,6 +1,7 @@
 import type { Db } from "../db/database.ts";
 import type { Sql } from "../db/sql.ts";
 import { oneOf, sql } from "../db/sql.ts";
+import { listHeads } from "../memories/sql.ts";
 import { changedStates } from "../memories/table.ts";
 import type { RecordKind } from "../records/kind.ts";
 import { findRecords, selectRecords, updateRecords } from "../records/rows.ts";
@@ -18,10 +19,11 @@ async function publish(context: Context, purged: string[] = []): Promise<unknown
   return (await import("./publish.ts")).publishLibrary(context, purged);
 }
 
-/** Whether this entry, or one that took its place in turn, still rests on its sources. */
+/** Whether this entry or note, or an entry that took its place in turn, still rests on its sources. */
 async function stands(tx: Db, first: string | null | undefined): Promise<boolean> {
   for (let [id, step] = [first, 0]; id && step < LONGEST_CHAIN; step++) {
     if ((await listEntries(tx, EVERYTHING, { ids: [id] })).some(({ state }) => state !== "withdrawn")) return true;
+    if ((await listHeads(tx, EVERYTHING, { ids: [id], states: ["active", "superseded"] })).length > 0) return true;
     id = (await findRecords(tx, entryTable, EVERYTHING, [id]))[0]?.supersededBy;
   }
   return false;
@@ -30,10 +32,12 @@ async function stands(tx: Db, first: string | null | undefined): Promise<boolean
 /** What an entry had replaced holds again when that entry's source falls. It follows from the sources, so it is not logged. */
 async function followSuccessors(tx: Db, successors: Sql, seen = new Set<string>()): Promise<void> {
   const replaced = await selectRecords(tx, entryTable, sql`t.superseded_by ${successors}`);
-  for (const { id, state, supersededBy } of replaced.filter((entry) => !seen.has(entry.id) && seen.add(entry.id))) {
+  for (const { id, state, supersededBy, doubt } of replaced.filter(
+    (entry) => !seen.has(entry.id) && seen.add(entry.id),
+  )) {
     const isReplaced = await stands(tx, supersededBy);
     if (isReplaced ? IN_NOTES.includes(state) : state === "superseded")
-      await updateRecords(tx, entryTable, [id], { state: isReplaced ? "superseded" : "indexed" });
+      await updateRecords(tx, entryTable, [id], { state: isReplaced ? "superseded" : doubt ? "held" : "indexed" });
     await followSuccessors(tx, oneOf([id]), seen);
   }
 }
@@ -50,26 +54,21 @@ export const entryRecord: RecordKind<StoredEntry> = {
   },
   async onChange(_context, tx, kind, amendments) {
     const memories = changedStates(kind, amendments);
-    if (memories.length > 0)
-      await followSuccessors(tx, sql`in (select derived from citations where basis = 1 and memory ${oneOf(memories)})`);
+    if (memories.length === 0) return;
+    await followSuccessors(tx, sql`in (select derived from citations where basis = 1 and memory ${oneOf(memories)})`);
+    await followSuccessors(tx, oneOf(memories));
   },
   async onPurge(_context, tx, kind, records) {
-    for (const { id, supersededBy } of kind.name === "library" ? records : []) {
-      const patch = supersededBy
-        ? { supersededBy: supersededBy as string }
-        : { supersededBy: null, state: "indexed" as const };
-      const replaced = await selectRecords(
-        tx,
-        entryTable,
-        sql`t.superseded_by = ${id as string} and t.state = 'superseded'`,
-      );
-      await updateRecords(
-        tx,
-        entryTable,
-        replaced.map((entry) => entry.id),
-        patch,
-      );
+    if (kind.name !== "library" && kind.name !== "memory") return undefined;
+    const next = new Map(records.map(({ id, supersededBy }) => [id as string, supersededBy as string | null]));
+    const replaced = sql`t.superseded_by ${oneOf([...next.keys()])} and t.state = 'superseded'`;
+    for (const { id, supersededBy: purged, doubt } of await selectRecords(tx, entryTable, replaced)) {
+      const supersededBy = (kind.name === "library" && next.get(purged!)) || null;
+      await updateRecords(tx, entryTable, [id], {
+        supersededBy,
+        ...(!supersededBy && { state: doubt ? "held" : "indexed" }),
+      });
     }
-    return kind.name === "library" || kind.name === "memory" ? publish : undefined;
+    return publish;
   },
 };

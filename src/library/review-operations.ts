@@ -56,7 +56,6 @@ export const libraryReview = defineOperation({
     total: z.int(),
     items: z.array(ReviewItem).describe("Conflicts first, then the newest"),
   }),
-  commands: [{ path: "library review" }],
   async run({ project, limit }, context) {
     const named = (await projectToRead(context, project)) ?? context.caller.place.project ?? null;
     return { project: named, ...(await (await import("./review.ts")).toReview(context, named, limit)) };

@@ -8,7 +8,7 @@ import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
 import { cleanText } from "../text/clean.ts";
 import { oneLine } from "../text/inert.ts";
-import { admit, supersede, verbatim } from "./admit.ts";
+import { admit, verbatim } from "./admit.ts";
 import { changeEntry, citationOf, digestOf } from "./entries.ts";
 import { type Entry, IN_NOTES } from "./entry.ts";
 import { sourceOf } from "./format.ts";
@@ -16,6 +16,7 @@ import { type EntryOutput, entryOutput } from "./output.ts";
 import { publishLibrary } from "./publish.ts";
 import type { ReviewItem, SourcedEntry } from "./review-operations.ts";
 import { listEntries, turnBefore } from "./sql.ts";
+import { supersede } from "./succession.ts";
 
 const SOURCE_SHOWN = 600;
 const TURN_SHOWN = 300;
@@ -71,7 +72,7 @@ async function requireEntry({ caller }: Context, db: Db, id: string): Promise<En
 
 /** The other side of an entry's conflicts gives way to `winner`. */
 async function retireRivals(context: Context, tx: Db, entry: Entry, winner: string): Promise<void> {
-  const shelf = await listEntries(tx, context.caller, { projects: [entry.project], states: IN_NOTES });
+  const shelf = await listEntries(tx, context.caller, { states: IN_NOTES });
   const isRival = ({ id, disputedBy }: Entry): boolean => disputedBy === entry.id || id === entry.disputedBy;
   const losers = shelf.filter((other) => other.id !== winner && (isRival(other) || other.id === entry.id));
   await supersede(context, tx, losers, winner);
@@ -106,7 +107,9 @@ function mark(context: Context, id: string, action: "approve" | "remove"): Promi
   return context.db.write(async (tx) => {
     const entry = await requireEntry(context, tx, id);
     const patch =
-      action === "approve" ? { state: "indexed" as const, supersededBy: null } : { state: "removed" as const };
+      action === "approve"
+        ? { state: "indexed" as const, supersededBy: null, doubt: null }
+        : { state: "removed" as const };
     await changeEntry(context, tx, entry, action, { ...patch, touched: context.now() });
     if (action === "approve") await retireRivals(context, tx, entry, id);
     return id;

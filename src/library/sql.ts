@@ -14,7 +14,9 @@ export interface EntryFilter {
   unfounded?: boolean;
 }
 
-export type EntryPatch = Partial<Pick<Entry, "state" | "supersededBy" | "disputedBy" | "project" | "time" | "touched">>;
+export type EntryPatch = Partial<
+  Pick<Entry, "state" | "supersededBy" | "disputedBy" | "doubt" | "project" | "time" | "touched">
+>;
 
 // Checked at each read, so that forgetting a source or isolating its project takes effect before the next sleep.
 const SOUND = sql`m.state = 'active' and m.private = 0 and (coalesce(m.project, '') = coalesce(e.project, '')
@@ -26,7 +28,7 @@ function inProjects(projects: (string | null)[]): Sql {
 }
 
 type EntryRow = Omit<Entry, "sources"> &
-  Omit<Citation, "basis" | "time"> & { basis: number; said: number; sound: number };
+  Omit<Citation, "basis" | "time" | "project"> & { basis: number; said: number; saidIn: string | null; sound: number };
 
 /** Oldest first, each with its sources in the order in which they were said. */
 export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): Promise<Entry[]> {
@@ -41,17 +43,17 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
   const rows = await db.all<EntryRow>(
     sql`select e.id, e.project, e.state, e.tier, e.tag, e.origin, e.time, e.touched, e.topic, e.gist, e.text,
       e.superseded_by as "supersededBy", e.doubt, e.disputed_by as "disputedBy",
-      c.memory, c.basis, coalesce(m.conversation, m.id) as occasion, m.time as said,
+      c.memory, c.basis, coalesce(m.conversation, m.id) as occasion, m.time as said, m.project as "saidIn",
       case when ${SOUND} then 1 else 0 end as sound
       from library_entries e cross join citations c cross join memories m
       where c.derived = e.id and m.id = c.memory and ${condition} order by e.time, e.id, m.time, m.num`,
   );
   const broken = new Set(rows.filter(({ basis, sound }) => basis && !sound && !unfounded).map(({ id }) => id));
   const entries = new Map<string, Entry>();
-  for (const { memory, basis, occasion, said, sound, ...entry } of rows) {
+  for (const { memory, basis, occasion, said, saidIn, sound, ...entry } of rows) {
     if (broken.has(entry.id) || !(sound || basis)) continue;
     if (!entries.has(entry.id)) entries.set(entry.id, { ...entry, sources: [] });
-    entries.get(entry.id)!.sources.push({ memory, basis: basis === 1, occasion, time: said });
+    entries.get(entry.id)!.sources.push({ memory, basis: basis === 1, occasion, time: said, project: saidIn });
   }
   return [...entries.values()];
 }

@@ -1,87 +1,81 @@
-import { oneLine } from "../text/inert.ts";
+import { acceptedBy, isAnswer } from "./answers.ts";
 import * as cues from "./cues.ts";
 import type { Tier } from "./entry.ts";
-import { widthOf } from "./format.ts";
+import { WIDEST, widthOf } from "./format.ts";
+import * as norms from "./norms.ts";
+import { familyOf } from "./rivals.ts";
+import { declarationsOf, ownWords, unquoted } from "./speech.ts";
+import { stemsOf } from "./words.ts";
 
-/** A sentence that rules alone can tell is worth keeping. */
+/** A sentence that rules alone can tell may be worth keeping. */
 export interface Statement {
   tier: Tier;
   tag: string;
-  /** In the speaker's own words. */
+  /** In the speaker's own words, or those of the proposal that they accepted. */
   text: string;
   /** About the person, and so true in any project. */
   personal: boolean;
+  /** Otherwise it may hold only for the task at hand. */
+  isSure: boolean;
 }
 
-const KINDS: [cue: RegExp, tier: Tier, tag: string][] = [
-  [cues.IDENTITY, "user", "identity"],
-  [cues.EQUIPMENT, "user", "hardware"],
-  [cues.PREFERENCE, "user", "preference"],
-  [cues.HABIT, "user", "habit"],
-  [cues.DECISION, "memory", "decision"],
-  [cues.LESSON, "memory", "lesson"],
-  [cues.STANDING, "agent", "habit"],
-  [cues.REMEMBER, "memory", "env"],
-  [cues.CORRECTION, "memory", "lesson"],
+/**
+ * `lasting` words say for themselves that they outlive the task. A `choice` does when it names a tool and points at
+ * nothing on the screen. A `wish` may, and is never sure.
+ */
+type Force = "lasting" | "choice" | "wish";
+type Kind = [cue: RegExp, tier: Tier, tag: string, force: Force];
+
+const KINDS: Kind[] = [
+  [cues.IDENTITY, "user", "identity", "lasting"],
+  [cues.EQUIPMENT, "user", "hardware", "lasting"],
+  [cues.PREFERENCE, "user", "preference", "lasting"],
+  [cues.HABIT, "user", "habit", "lasting"],
+  [cues.DECISION, "memory", "decision", "lasting"],
+  [norms.ROOT_CAUSE, "memory", "lesson", "lasting"],
+  [cues.STANDING, "agent", "habit", "lasting"],
+  [norms.UNIVERSAL, "agent", "habit", "lasting"],
+  [norms.CONDUCT, "agent", "preference", "lasting"],
+  [norms.CONVENTION, "memory", "decision", "lasting"],
+  [cues.REMEMBER, "memory", "env", "lasting"],
+  [norms.CHOICE, "memory", "tool", "choice"],
+  [cues.LESSON, "memory", "lesson", "wish"],
+  [norms.WISH, "memory", "decision", "wish"],
+  [cues.CORRECTION, "memory", "lesson", "wish"],
 ];
 
-const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
-const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
-const SENTENCE_END = /(?<=[。！？])(?![」』”])|(?<=[.!?])\s+(?=[^a-z])|\n+/;
-// A request is often run on to the statement before it, and a preference to its reason.
-const RUN_ON =
-  /, (?:(?:so|and|but) )?(?=(?:can|could|would) you |how (?:can|do|should) |what(?:'s| is| are| should) |I prefer )/;
-const LEAD_IN =
-  /^(?:(?:please )?(?:remember|keep in mind)(?: that| this)?[\s:,]+|[請请]?(?:[幫帮]我)?[記记](?:住|一下)(?:[這这][個个件]事?)?[\s:：,，]+)/i;
-// Beyond this a message is mostly pasted material, and only its ends are the speaker's.
-const LONGEST_TYPED = 4_000;
-const LONGEST_READ = 30_000;
-const LONGEST_SENTENCE = 600;
+const LEAD_IN = new RegExp(
+  [
+    String.raw`^(?:(?:and|also|so|but|oh|ok|okay|yes|btw|plus)\b[, ]+)*(?:(?:please )?(?:remember|keep in mind|note(?= that))(?: that| this)?[\s:,]+)?(?=\S)(?![\p{sc=Han}])`,
+    String.raw`^(?:[请請]?(?:[幫帮]我)?[記记](?:住|一下)(?:[這这][個个件]事?)?[\s:：,，]+|同[时時]|另外|[还還]有[,，]|[请請]你?注意(?:一下)?[,，:：]?|需要注意的是)\s*`,
+  ].join("|"),
+  "iu",
+);
+/** "Add a rule that says": the rule itself follows. */
+const DICTATION =
+  /^.{0,40}?\b(?:rules?|\w+\.md|instructions|guidelines) (?:(?:that|which|to) )?(?:say|state|specif(?:y|ie)|mention|note)(?:s|ing)? (?:that |to )?/i;
+const CLAUSE_END =
+  /(?<=[，；]|[,;](?= |\P{ASCII})|\P{ASCII}[,;.](?![a-z]))|(?<=\p{sc=Hira} )(?=\p{sc=Hira}|\p{sc=Han})/u;
+const NAMED =
+  /`[^`]+`|\b[A-Z]\w*[A-Za-z]|@\w|[a-z][-./][a-z]|[a-z]\d|[a-z][A-Z]|\P{ASCII} ?[a-z]{2}|[a-z]{2} ?\P{ASCII}/u;
 const LEAST_SUBSTANCE = 5;
 const LEAST_CORRECTION = 8;
-
-/** A message without the code, quotations and tagged blocks that were pasted into it. */
-export function ownWords(message: string): string {
-  const ends = LONGEST_TYPED / 2;
-  const whole = message.slice(0, LONGEST_READ).replace(PASTED, "\n");
-  if (whole.length <= LONGEST_TYPED) return whole;
-  const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map((end) => end.split(SENTENCE_END));
-  return [...opening!.slice(0, -1), ...(message.length > LONGEST_READ ? [] : closing!.slice(1))].join("\n");
-}
-
-export function sentencesOf(text: string): string[] {
-  return text
-    .split(SENTENCE_END)
-    .map((sentence) => oneLine(sentence).replace(/^(?:[-*•]|\d+[.)]) /, ""))
-    .filter(Boolean);
-}
-
-function unquoted(sentence: string): string {
-  return cues.plain(sentence.replace(QUOTED, "“”"));
-}
-
-/** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
-export function spokenWords(message: string): string {
-  const sentences = sentencesOf(ownWords(message)).flatMap((sentence) =>
-    /^(?:if|maybe|suppose)\b/i.test(sentence) ? sentence : sentence.split(RUN_ON),
-  );
-  const reported = sentences.findIndex((sentence) => cues.REPORTED.test(unquoted(sentence)));
-  return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");
-}
-
-/** The sentences that the speaker asserts as settled. */
-export function assertionsOf(message: string): string[] {
-  return spokenWords(message)
-    .split("\n")
-    .filter(({ length }) => length > 0 && length <= LONGEST_SENTENCE)
-    .filter((sentence) => !cues.QUESTION.test(sentence) && !cues.TENTATIVE.test(unquoted(sentence)));
-}
+/** In the units of `widthOf`. A longer message is a brief for one task, or a document, whatever it says of "always". */
+const LONGEST_REMARK = 500;
+/** A message this short that holds no signal word is a bare order. */
+const LONGEST_ORDER = 15;
+const MOST_OF_A_BRIEF = 3;
 
 /** The pre-filter: false when a message is not worth a model's call. */
-export function hasSignal(message: string, isUser = true): boolean {
+export function hasSignal(message: string, isUser = true, before?: string): boolean {
   const words = cues.plain(ownWords(message));
   if (!isUser) return cues.LESSON.test(words);
-  return cues.HINT.test(words) || KINDS.some(([cue]) => cue.test(words));
+  return (
+    widthOf(words) > LONGEST_ORDER ||
+    cues.HINT.test(words) ||
+    KINDS.some(([cue]) => cue.test(words)) ||
+    (before !== undefined && isAnswer(message))
+  );
 }
 
 export function isPersonal(tier: Tier, text: string): boolean {
@@ -89,25 +83,100 @@ export function isPersonal(tier: Tier, text: string): boolean {
   return !cues.LOCAL.test(words) && (tier === "user" || (tier === "agent" && cues.MANNER.test(words)));
 }
 
-/** The rule path: explicit requests to remember, preferences, decisions, lessons and corrections. */
-export function statementsIn(message: string): Statement[] {
+/** People run a rule on to an order or a question: this is the stretch of clauses around the cue that are neither. */
+function ruleIn(sentence: string, cue: RegExp): string {
+  const clauses = sentence.replace(DICTATION, "").split(CLAUSE_END);
+  const words = clauses.map((clause) => unquoted(clause).trim());
+  const at = words.findIndex((clause) => cue.test(clause));
+  const isApart = (clause: string): boolean =>
+    (norms.ERRAND.test(clause) || norms.ASKING.test(clause)) && !cue.test(clause);
+  // A comma in Chinese does the work of a full stop, so what precedes it in a long sentence is another matter.
+  const isRunOn = /\p{sc=Han}/u.test(sentence) && !/\p{sc=Hira}/u.test(sentence) && widthOf(sentence) > WIDEST.gist;
+  const from =
+    words.findLastIndex(
+      (clause, index) => index < at && (isApart(clause) || (isRunOn && !norms.SETTING.test(clause))),
+    ) + 1;
+  const to = at < 0 ? -1 : words.findIndex((clause, index) => index > at && isApart(clause));
+  const kept = clauses.slice(from, to < 0 ? undefined : to).join("");
+  return kept
+    .replace(/(?<!\/)\*\*(?!\/)/g, "")
+    .trim()
+    .replace(/[,，;；]$/, "")
+    .replace(LEAD_IN, "");
+}
+
+function namesATool(text: string): boolean {
+  return (
+    NAMED.test(text.replace(/^[A-Z][a-z]+\b(?=[ ,])|\s--?[\w-]+|[@#][\w:-]+\.\w+/g, "")) ||
+    (cues.plain(text).match(/[a-z_]+/g) ?? []).some(familyOf)
+  );
+}
+
+/** Undefined for what is surely not worth keeping. */
+function isSureOf(text: string, [cue, , , force]: Kind): boolean | undefined {
+  const words = unquoted(text);
+  const supposed = force === "lasting" && cue !== cues.DECISION ? words.replace(norms.CONDITION, "") : words;
+  if (norms.ASKING.test(words) || cues.TENTATIVE.test(supposed) || widthOf(text) > WIDEST.text) return undefined;
+  if (norms.VAGUE.test(words) && stemsOf(text).size < 8) return undefined;
+  if (force === "lasting") return !norms.ON_SCREEN.test(words) && !norms.TICKET.test(words) && !norms.VAGUE.test(words);
+  const isBound = norms.POINTING.test(words) || norms.ON_SCREEN.test(words) || norms.TICKET.test(words);
+  if (cue === cues.LESSON) return false;
+  if (force === "wish") return isBound || norms.COMPLAINT.test(words) || stemsOf(text).size < 2 ? undefined : false;
+  if (norms.ON_SCREEN.test(words) || norms.TICKET.test(words)) return undefined;
+  return !isBound && !norms.ERRAND.test(words) && namesATool(text) && norms.CONTRAST.test(words);
+}
+
+function statementOf(text: string, [, tier, tag]: Kind, isSure: boolean): Statement {
+  const isBoundary = tier === "agent" && cues.PROHIBITION.test(unquoted(text));
+  return { tier, tag: isBoundary ? "boundary" : tag, text, personal: isPersonal(tier, text), isSure };
+}
+
+function statedIn(message: string): Statement[] {
   const statements: Statement[] = [];
-  let announced: (typeof KINDS)[number] | undefined;
-  for (const sentence of assertionsOf(message)) {
+  let announced: Kind | undefined;
+  for (const sentence of declarationsOf(message)) {
     const words = unquoted(sentence);
     const kind = KINDS.find(([cue]) => cue.test(words)) ?? announced;
     announced = undefined;
     if (!kind) continue;
-    const [cue, tier, tag] = kind;
+    const [cue] = kind;
     const isPreface = cue === cues.REMEMBER || cue === cues.CORRECTION;
-    const substance = isPreface ? cues.plain(sentence).replace(cue, "") : sentence;
-    if (widthOf(substance.replace(/\p{P}/gu, "")) < (cue === cues.CORRECTION ? LEAST_CORRECTION : LEAST_SUBSTANCE)) {
-      if (isPreface) announced = kind;
+    const substance = widthOf(cues.plain(sentence).replace(cue, "").replace(/\p{P}/gu, ""));
+    if (isPreface && substance < (cue === cues.CORRECTION ? LEAST_CORRECTION : LEAST_SUBSTANCE)) {
+      announced = kind;
       continue;
     }
-    const text = sentence.replace(LEAD_IN, "");
-    const isBoundary = tier === "agent" && cues.PROHIBITION.test(words);
-    statements.push({ tier, tag: isBoundary ? "boundary" : tag, text, personal: isPersonal(tier, text) });
+    const text = ruleIn(sentence, cue);
+    const isSure = stemsOf(text).size === 0 || /[:：]$/.test(text) ? undefined : isSureOf(text, kind);
+    if (isSure !== undefined) statements.push(statementOf(text, kind, isSure));
   }
   return statements;
+}
+
+/** Most of what an agent offers is the next step of the task. Only a change of tool or a rule is a decision. */
+function acceptedIn(message: string, before: string): Statement[] {
+  const accepted = acceptedBy(message, before);
+  if (!accepted) return [];
+  const { text, isChosen } = accepted;
+  const words = unquoted(text);
+  const isRule = cues.STANDING.test(words) || norms.UNIVERSAL.test(words);
+  const isAdoption =
+    norms.ADOPTION.test(words) || (isChosen && norms.LEADING_NAME.test(text) && namesATool(` ${text}`));
+  if (!(isRule || isAdoption) || widthOf(text) > WIDEST.text || norms.ON_SCREEN.test(words)) return [];
+  const isSure =
+    (isRule || namesATool(` ${text.replace(/^(?:Use|Switch|Adopt|Move|Replace|Keep)\b/, "")}`)) &&
+    !norms.POINTING.test(words);
+  return [{ tier: "memory", tag: "decision", text, personal: false, isSure }];
+}
+
+/** The rule path: what the user's message settles, by itself or as the answer to the turn `before` it. */
+export function statementsIn(message: string, before?: string): Statement[] {
+  const stated = statedIn(message);
+  if (stated.length === 0 && before) return acceptedIn(message, before);
+  const words = ownWords(message);
+  if (widthOf(words) <= LONGEST_REMARK && !/^#{1,3} .*\n[\s\S]*^#{1,3} /m.test(words)) return stated;
+  return stated
+    .filter(({ isSure }) => isSure)
+    .slice(0, MOST_OF_A_BRIEF)
+    .map((statement) => ({ ...statement, isSure: false }));
 }

@@ -36,7 +36,7 @@ export const entryTable: RecordKind<StoredEntry> = defineRecord<StoredEntry>({
     id: field.key,
     state: field.oneOf(ENTRY_STATES).changing(),
     supersededBy: field.key.optional().changing(),
-    doubt: field.oneOf(DOUBTS).optional(),
+    doubt: field.oneOf(DOUBTS).optional().changing(),
     disputedBy: field.key.optional().changing(),
     tier: field.oneOf(TIERS),
     tag: field.key,

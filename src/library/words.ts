@@ -38,10 +38,14 @@ export function topicOf(text: string): string {
   return shorten(name ?? (longest || GENERAL_TOPIC), WIDEST.topic);
 }
 
-/** Whether a text holds a name: as a whole word, in scripts that have spaces. */
-export function mentions(text: string, name: string): boolean {
+/** Finds a name in folded text: as a whole word, in scripts that have spaces. */
+export function wordPattern(name: string): RegExp {
   const literal = plain(name).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return new RegExp(`(?<![a-z0-9](?=[a-z0-9]))${literal}(?!(?<=[a-z0-9])[a-z0-9])`).test(plain(text));
+  return new RegExp(`(?<![a-z0-9](?=[a-z0-9]))${literal}(?!(?<=[a-z0-9])[a-z0-9])`, "g");
+}
+
+export function mentions(text: string, name: string): boolean {
+  return wordPattern(name).test(plain(text));
 }
 
 /** `api` for `github.com/north/api`. */

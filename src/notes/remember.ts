@@ -4,6 +4,7 @@ import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
 import { listFacts } from "../facts/sql.ts";
 import { statementOf } from "../facts/validity.ts";
+import { ENTRY_ID } from "../library/entry.ts";
 import { Attribution, attributionOf, headline } from "../memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../memories/memory.ts";
 import {
@@ -22,11 +23,12 @@ import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { Extras, Label, Name, Tags } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
-import { parseWhen } from "../runtime/when.ts";
+import { isoTime, parseWhen } from "../runtime/when.ts";
 import { CATEGORIES } from "../text/classify.ts";
 import { cleanText } from "../text/clean.ts";
 import { oneLine, quote } from "../text/inert.ts";
 import { mentionsIn } from "../text/mentions.ts";
+import { dayOf } from "../text/time.ts";
 import { embeddingOutage } from "../vectors/health.ts";
 import { justRemembered, probablyReplaced } from "./similar.ts";
 
@@ -115,6 +117,10 @@ export const remember = defineOperation({
     redactions: z.array(Redaction).optional(),
     batch: z.string(),
     similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
+    contradicts: z
+      .array(z.object({ id: z.string(), text: z.string(), time: z.string() }))
+      .optional()
+      .describe("Library entries that this one may contradict. `supersedes` takes their ids too"),
     fallen_facts: z
       .array(z.string())
       .optional()
@@ -128,11 +134,13 @@ export const remember = defineOperation({
   },
   commands: [{ path: "remember", args: ["text..."] }],
   async run(input, context) {
-    const supersedes = input.supersedes ?? [];
+    const { contradictedEntries, retireEntries } = await import("./contradicted.ts");
+    const entries = (input.supersedes ?? []).filter((id) => ENTRY_ID.test(id));
+    const supersedes = (input.supersedes ?? []).filter((id) => !entries.includes(id));
     const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
     const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
-    const draft = await draftOf(context, input, old);
-    if (old) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
+    const draft = await draftOf(context, { ...input, supersedes }, old);
+    if (old || entries.length > 0) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
     const [written] = await writeMemories(context, [draft], {
       conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
@@ -143,6 +151,7 @@ export const remember = defineOperation({
           for (const memory of replaced) requireCurrent(memory, draft);
           const patch = { state: "superseded", supersededBy: draft.id } as const;
           await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
+          if (entries.length > 0) await retireEntries(context, tx, entries, draft);
         }),
     });
     const [memory] = await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE });
@@ -150,6 +159,11 @@ export const remember = defineOperation({
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
     const replaced = await probablyReplaced(context, memory, input.text);
     const similar = replaced.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
+    const contradicts = (await contradictedEntries(context, memory, input.text)).map(({ id, text, time }) => ({
+      id,
+      text,
+      time: isoTime(time),
+    }));
     const standing = resting.length > 0 ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
     const fallen = resting.filter(({ id }) => !standing.some((fact) => fact.id === id));
     const degraded = await embeddingOutage(context);
@@ -159,11 +173,12 @@ export const remember = defineOperation({
       ...(written!.redactions && { redactions: written!.redactions.slice(0, MOST_REDACTIONS_LISTED) }),
       batch: context.batch.id,
       similar,
+      ...(contradicts.length > 0 && { contradicts }),
       ...(fallen.length > 0 && { fallen_facts: fallen.map((fact) => statementOf(fact, context.config.time_zone)) }),
       ...(degraded && { degraded }),
     };
   },
-  render: ({ id, project, topic, category, secrets, redactions, similar, fallen_facts, degraded }, view) =>
+  render: ({ id, project, topic, category, secrets, redactions, similar, contradicts = [], fallen_facts, degraded }, view) =>
     [
       `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${describeRedactions(secrets, redactions)}.` : ""}`,
       ...(degraded ? [degraded] : []),
@@ -173,8 +188,13 @@ export const remember = defineOperation({
             ...fallen_facts.map((fact) => quote(oneLine(fact))),
           ]
         : []),
-      ...(similar.length > 0 ? [`It may replace these. If so, repeat this call with their ids in supersedes.`] : []),
+      ...(similar.length + contradicts.length > 0
+        ? [`It may replace these. If so, repeat this call with their ids in supersedes.`]
+        : []),
       ...similar.map((memory) => `${headline(memory, view)}\n${quote(memory.text)}`),
+      ...contradicts.map(
+        ({ id, time, text }) => `[${id}] ${dayOf(Date.parse(time), view.timeZone)} · library\n${quote(text)}`,
+      ),
     ].join("\n"),
   shown: ({ id }) => [id],
 });

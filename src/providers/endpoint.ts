@@ -26,6 +26,8 @@ const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 60_000;
 const TOO_LONG =
   /too (?:large|long)|context (?:length|size|window)|maximum.{0,30}(?:tokens|length)|less than \d+ tokens/i;
+/** Anthropic and DashScope report an empty account with the status of a bad request. */
+const NO_CREDIT = /credit balance is too low|Arrearage/;
 
 /** Accepts a server's root, a base such as /v1, or the whole route. */
 export function routeOf(address: string, route: string): URL {
@@ -75,13 +77,17 @@ function judge(endpoint: Endpoint, { status, headers }: Response, body: string):
   // Some providers quote the key back in their error.
   const safe = endpoint.key ? body.replaceAll(endpoint.key, "…") : body;
   const what = `answered ${status}: ${safe.replace(/[\s\p{Cc}]+/gu, " ").slice(0, 300)}`;
+  if (NO_CREDIT.test(body)) throw new Failure(endpoint, what, status);
   // llama.cpp reports an input above its batch size as a server error.
   if ([400, 413, 422].includes(status) || (status === 500 && TOO_LONG.test(body))) {
     throw new Refusal(`${nameOf(endpoint)} ${what}.`, TOO_LONG.test(body));
   }
   const passing = [408, 409, 429].includes(status) || (status >= 500 && status !== 501);
-  if (!passing || body.includes("insufficient_quota")) throw new Failure(endpoint, what, status);
-  return { error: new Failure(endpoint, what, status), waitMs: askedWait(headers) };
+  // DashScope calls its limit of tokens a minute a quota too.
+  const isThrottled = body.includes("#token-limit");
+  if (!passing || (body.includes("insufficient_quota") && !isThrottled)) throw new Failure(endpoint, what, status);
+  const waitMs = askedWait(headers) ?? (isThrottled ? LONGEST_WAIT_MS : undefined);
+  return { error: new Failure(endpoint, what, status), waitMs };
 }
 
 async function attempt(

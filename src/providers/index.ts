@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import type { ProviderSettings } from "../runtime/settings/providers.ts";
 import { bearer, type Endpoint, routeOf } from "./endpoint.ts";
-import { anthropicLlm, commandLlm, openAiLlm } from "./llm.ts";
+import { anthropicLlm, commandLlm, openAiLlm, redacting } from "./llm.ts";
 import { LocalModel, localEmbedder, localReranker } from "./local/model.ts";
 import { SharedEmbedder } from "./local/shared.ts";
 import { proxiedFetch } from "./network.ts";
@@ -75,7 +75,8 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
       : localReranker(local(model, rerank.timeout_seconds));
   }
 
-  const llm = chooseLlm(chat);
+  const chosen = chooseLlm(chat);
+  const llm = chosen && redacting(chosen);
   const embedder = chooseEmbedder(embeddings);
   const shared = embedder instanceof SharedEmbedder ? embedder : undefined;
   return {

@@ -1,18 +1,19 @@
-import { execFile } from "node:child_process";
 import { tmpdir } from "node:os";
 import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
+import { countTokens } from "../text/tokens.ts";
 import { type Endpoint, post } from "./endpoint.ts";
-import { OWN_PROMPT_MARK } from "./own-prompt.ts";
+import { runProgram } from "./program.ts";
 import { withoutThinking } from "./reply.ts";
 import { type Completion, type Llm, type Prompt, Refusal } from "./types.ts";
 
 const count = z.number().optional();
+const Chunks = z.array(z.object({ type: z.string(), text: z.string().optional() }));
 const ChatReply = z.object({
   choices: z
     .array(
       z.object({
-        message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }),
+        message: z.object({ content: z.union([z.string(), Chunks]).nullish(), refusal: z.string().nullish() }),
         finish_reason: z.string().nullish(),
       }),
     )
@@ -20,18 +21,61 @@ const ChatReply = z.object({
   usage: z.object({ prompt_tokens: count, completion_tokens: count }).nullish(),
 });
 const MessagesReply = z.object({
-  content: z.array(z.object({ type: z.string(), text: z.string().optional() })),
+  content: Chunks,
   stop_reason: z.string().nullish(),
   usage: z.object({ input_tokens: count, output_tokens: count }).nullish(),
 });
 const INCOMPLETE = /^(?:length|content_filter|max_tokens|refusal|model_context_window_exceeded)$/;
-const LONGEST_REPLY_BYTES = 8 << 20;
+const REFUSED = /^(?:content_filter|refusal)$/;
+/** Half of the smallest context that servers run with. A lower count is not one of a prompt that was cut. */
+const SHORTEST_CUT = 1_000;
+
+function textOf(content: string | z.output<typeof Chunks>): string {
+  return typeof content === "string"
+    ? content
+    : content.map(({ type, text }) => (type === "text" ? text : "")).join("");
+}
+
+/** Why a model gave no text, and what to do about it. */
+export function silenceOf(wasCutOff: boolean): string {
+  return wasCutOff
+    ? "The model spent all of llm.reply_tokens before it answered: raise that, or turn its thinking off."
+    : "The model gave an empty reply.";
+}
+
+/** Ollama cuts a prompt that overruns its context to half of that, and says so only by the count. */
+function requireWhole({ system = "", prompt }: Prompt, read: number | undefined): void {
+  const sent = countTokens(system + prompt);
+  if (read !== undefined && read >= SHORTEST_CUT && read < sent / 2) {
+    const next = "enlarge its context, or lower sleep.chunk_characters";
+    throw new Refusal(`The model read only ${read} of about ${sent} tokens: ${next}.`, true);
+  }
+}
+
+/** No secret reaches a model, not even one in a query, or one that was stored before its form was known. */
+export function redacting({ model, complete }: Llm): Llm {
+  return {
+    model,
+    async complete(request) {
+      if (request.isRedacted) return complete(request);
+      const { cleanText } = await import("../text/clean.ts");
+      return complete({ ...request, prompt: (await cleanText(request.prompt)).text });
+    },
+  };
+}
+
+/** For `doctor`: throws unless the model gives some text within the limit that sleep gives it. */
+export async function probeLlm(llm: Llm, maxTokens: number): Promise<true> {
+  const { text, incomplete } = await llm.complete({ prompt: "Reply with: ok", maxTokens, retries: 0 });
+  if (!text) throw new HaimaError("PROVIDER_FAILED", silenceOf(incomplete), "See `llm` in `haima config`.");
+  return true;
+}
 
 function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);
 }
 
-function completion(
+export function completion(
   { system = "", prompt }: Prompt,
   reply: string,
   stop?: string | null,
@@ -42,6 +86,7 @@ function completion(
     text: withoutThinking(reply),
     usage: { input: input ?? tokensIn(system + prompt), output: output ?? tokensIn(reply) },
     incomplete: INCOMPLETE.test(stop ?? ""),
+    ...(REFUSED.test(stop ?? "") && { refused: true }),
   };
 }
 
@@ -56,7 +101,8 @@ export function openAiLlm(model: string, endpoint: Endpoint): Llm {
       const { choices, usage } = await post(endpoint, { model, messages, [sent]: maxTokens }, ChatReply, request);
       const { message, finish_reason } = choices[0]!;
       const stop = message.refusal ? "refusal" : finish_reason;
-      return completion(request, message.content ?? "", stop, usage?.prompt_tokens, usage?.completion_tokens);
+      requireWhole(request, usage?.prompt_tokens);
+      return completion(request, textOf(message.content ?? ""), stop, usage?.prompt_tokens, usage?.completion_tokens);
     } catch (error) {
       // OpenAI's reasoning models want the newer name, which other servers do not know.
       if (!(error instanceof Refusal && sent === "max_tokens" && error.message.includes("max_completion_tokens")))
@@ -75,8 +121,7 @@ export function anthropicLlm(model: string, endpoint: Endpoint): Llm {
       const { system, prompt, maxTokens } = request;
       const body = { model, max_tokens: maxTokens, system, messages: [{ role: "user", content: prompt }] };
       const { content, stop_reason, usage } = await post(endpoint, body, MessagesReply, request);
-      const reply = content.map((block) => (block.type === "text" ? block.text : "")).join("");
-      return completion(request, reply, stop_reason, usage?.input_tokens, usage?.output_tokens);
+      return completion(request, textOf(content), stop_reason, usage?.input_tokens, usage?.output_tokens);
     },
   };
 }
@@ -90,28 +135,14 @@ export function commandLlm(command: string | string[], timeoutSeconds: number, c
   const [program, ...args] = typeof command === "string" ? wordsOf(command) : command;
   return {
     model: program!,
-    complete: (request) =>
-      new Promise((resolve, reject) => {
-        const options = {
-          // Away from any project, whose instructions an agent's command would load.
-          cwd: tmpdir(),
-          // The program may be an agent host: haima's hooks must not record this call as a conversation.
-          env: { ...process.env, HAIMA_INTERNAL: "1" },
-          timeout: timeoutSeconds * 1000,
-          maxBuffer: LONGEST_REPLY_BYTES,
-          signal: request.signal ? AbortSignal.any([request.signal, closed]) : closed,
-          windowsHide: true,
-        };
-        const child = execFile(program!, args, options, (error, stdout, stderr) => {
-          if (!error) return resolve(completion(request, stdout));
-          const reason = error.killed ? "no reply in time" : stderr.trim().slice(-300) || String(error.code);
-          const next = "Run llm.command by hand with a prompt on its stdin.";
-          reject(new HaimaError("PROVIDER_FAILED", `The LLM command ${program} failed: ${reason}.`, next));
-        });
-        // A program that exits without reading is reported through its exit status.
-        child.stdin
-          ?.on("error", () => {})
-          .end(`${OWN_PROMPT_MARK}\n${[request.system, request.prompt].filter(Boolean).join("\n\n")}`);
-      }),
+    async complete(request) {
+      const signal = request.signal ? AbortSignal.any([request.signal, closed]) : closed;
+      // Away from any project, whose instructions an agent's command would load.
+      const options = { directory: tmpdir(), environment: process.env, timeoutSeconds, signal };
+      const { stdout, failure } = await runProgram([program!, ...args], [request.system, request.prompt], options);
+      if (failure === undefined) return completion(request, stdout);
+      const next = "Run llm.command by hand with a prompt on its stdin.";
+      throw new HaimaError("PROVIDER_FAILED", `The LLM command ${program} failed: ${failure}.`, next);
+    },
   };
 }

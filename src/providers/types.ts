@@ -46,6 +46,8 @@ export interface Prompt {
   maxTokens: number;
   /** Further tries after an outage or a rate limit; 3 unless given. */
   retries?: number;
+  /** The caller has redacted it, as one must before text becomes JSON. */
+  isRedacted?: boolean;
 }
 
 export interface Completion {
@@ -55,6 +57,7 @@ export interface Completion {
   usage: { input: number; output: number };
   /** The reply hit the token limit or was refused, so it is not a whole answer. */
   incomplete: boolean;
+  refused?: true;
 }
 
 export interface Llm {

@@ -5,7 +5,7 @@ import { expandPath } from "../runtime/home.ts";
 import type { Config, Settings } from "../runtime/settings.ts";
 
 /** Each would let a caller read any file, or run any program. */
-const SET_ON_THE_MACHINE = ["roots", "llm.command", "models.directory"];
+const SET_ON_THE_MACHINE = ["roots", "llm.command", "sleep.host", "sleep.host_program", "models.directory"];
 
 function foldersOf({ vault, embeddings, rerank }: Settings, config: Config): string[] {
   const expand = (path: string): string => expandPath(path, config.environment, config.home);

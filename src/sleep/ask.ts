@@ -1,22 +1,28 @@
 import { messageOf } from "../base/errors.ts";
+import { hostLlm } from "../providers/host-llm.ts";
 import { jsonIn } from "../providers/index.ts";
+import { silenceOf } from "../providers/llm.ts";
 import { providersOf } from "../providers/service.ts";
 import type { Llm } from "../providers/types.ts";
 import { Refusal } from "../providers/types.ts";
 import type { Runtime } from "../runtime/context.ts";
+import { cleanValue } from "../text/clean.ts";
 import { dayOf } from "../text/time.ts";
 import { countTokens } from "../text/tokens.ts";
 import { Reply } from "./contract.ts";
 import { addToDay, tokensOn } from "./sql.ts";
 import type { Counts } from "./state.ts";
 
-const REPLY_TOKENS = 1_500;
+const LEAST_REPLY_TOKENS = 1_500;
 
-/** `bad` is this input's fault and counts as a try; `away` says nothing about the input. */
-export type Answer = { reply: Reply } | { bad: string } | { away: string };
+/**
+ * `bad` is a poor reply to text that the model read, and counts as a try. `unread` is a request that it did not read,
+ * though it may read a smaller one. `away` says nothing about the input.
+ */
+export type Answer = { reply: Reply } | { bad: string } | { unread: string } | { away: string };
 
 export function modelOf(runtime: Runtime): Llm | undefined {
-  return runtime.config.sleep.model ? providersOf(runtime).llm : undefined;
+  return runtime.config.sleep.model ? (providersOf(runtime).llm ?? hostLlm(runtime.config)) : undefined;
 }
 
 /** One metered call. The most it may cost is booked first, so that neither a crash nor a second process passes the cap. */
@@ -27,33 +33,36 @@ export async function ask(
   { counts, signal }: { counts?: Counts; signal?: AbortSignal } = {},
 ): Promise<Answer> {
   const { db, config, now } = runtime;
-  const prompt = JSON.stringify(input);
+  const prompt = JSON.stringify(await cleanValue(input));
   const day = dayOf(now(), config.time_zone);
-  const booked = countTokens(system + prompt) + REPLY_TOKENS;
-  const fits = await db.write(async (tx) => {
-    if ((await tokensOn(tx, day)) + booked > config.sleep.daily_tokens) return false;
-    await addToDay(tx, day, { calls: 1, tokens: booked });
-    return true;
+  const sent = countTokens(system + prompt);
+  const maxTokens = await db.write(async (tx) => {
+    const room = Math.min(config.llm.reply_tokens, config.sleep.daily_tokens - (await tokensOn(tx, day)) - sent);
+    if (room < Math.min(config.llm.reply_tokens, LEAST_REPLY_TOKENS)) return 0;
+    await addToDay(tx, day, { calls: 1, tokens: sent + room });
+    return room;
   });
-  if (!fits) return { away: `The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
+  if (maxTokens === 0) return { away: `The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
   let spent = 0;
   try {
-    const { text, usage, incomplete } = await modelOf(runtime)!.complete({
+    const { text, usage, incomplete, refused } = await modelOf(runtime)!.complete({
       system,
       prompt,
-      maxTokens: REPLY_TOKENS,
+      maxTokens,
+      isRedacted: true,
       signal,
       retries: 1,
     });
     spent = Math.round(usage.input + usage.output);
+    if (!text && !refused) return { away: silenceOf(incomplete) };
     if (incomplete) return { bad: "reply cut off or refused" };
     const reply = Reply.safeParse(jsonIn(text));
     return reply.success ? { reply: reply.data } : { bad: "reply not in the contract's form" };
   } catch (error) {
-    if (error instanceof Refusal) return { bad: error.tooLong ? "request too long for the model" : "request refused" };
+    if (error instanceof Refusal) return { unread: error.message };
     return { away: `The model is out of reach: ${messageOf(error)}` };
   } finally {
     if (counts) Object.assign(counts, { calls: counts.calls + 1, tokens: counts.tokens + spent });
-    await addToDay(db, day, { tokens: spent - booked });
+    await addToDay(db, day, { tokens: spent - sent - maxTokens });
   }
 }

@@ -15,8 +15,9 @@ import type { Trail } from "./state.ts";
 const MEMORIES_A_STEP = 2_000;
 const AT_REST = { sample: null, sampledAt: 0, samples: 0, quietRounds: 0 };
 
-export function isUser({ sleep }: Config, { speaker }: MemoryHead): boolean {
-  return speaker !== null && sleep.speakers.some((name) => fold(name) === fold(speaker));
+/** An agent's correction stands in the speaker's place, but is not their word. */
+export function isUser({ sleep }: Config, { speaker, context }: MemoryHead): boolean {
+  return speaker !== null && !context?.corrects && sleep.speakers.some((name) => fold(name) === fold(speaker));
 }
 
 function extended(config: Config, trail: Trail | undefined, id: string, memory: MemoryHead): Trail {

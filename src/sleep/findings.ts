@@ -1,27 +1,23 @@
 import { derivedId } from "../base/ids.ts";
 import { type Proposal, verbatim } from "../library/admit.ts";
+import { isAnswer } from "../library/answers.ts";
 import type { StatedFact } from "../library/claims.ts";
 import { claimsIn } from "../library/claims.ts";
 import { LOCAL, plain } from "../library/cues.ts";
 import { citationOf } from "../library/entries.ts";
 import type { Entry } from "../library/entry.ts";
 import { claimFaultOf, faultOf, groundFaultOf, isQuoteOf } from "../library/gate.ts";
-import { spokenWords, statementsIn } from "../library/statements.ts";
-import { mentions, shortName } from "../library/words.ts";
+import { spokenWords } from "../library/speech.ts";
+import { statementsIn } from "../library/statements.ts";
+import { mentions, shortName, stemsOf } from "../library/words.ts";
 import type { Memory } from "../memories/memory.ts";
 import type { Config } from "../runtime/settings.ts";
 import { isUser } from "./collect.ts";
 import { DistilledEntry, ExtractedFact, type Reply } from "./contract.ts";
+import { isAssistant, type Turn } from "./parts.ts";
 import type { QueuedClaim } from "./sql.ts";
 
-const PERSONA_LINES_A_REPLY = 2;
-const MACHINE = /^(?:assistant|ai|bot|model|system|tool|function|agent|claude|chatgpt|gemini)$/i;
-
-/** Consecutive messages or notes of one project. */
-export interface Part {
-  project: string | null;
-  memories: Memory[];
-}
+const MACHINE = /^(?:system|tool|function)$/i;
 
 export interface Findings {
   proposals: Proposal[];
@@ -30,8 +26,8 @@ export interface Findings {
 }
 
 /** An agent's own words may only echo what it was given, so facts come from people and from notes. */
-function isWitness({ speaker }: Memory): boolean {
-  return !MACHINE.test(speaker ?? "");
+function isWitness(memory: Memory): boolean {
+  return !isAssistant(memory) && !MACHINE.test(memory.speaker ?? "");
 }
 
 function queued(claim: StatedFact, { id: memory }: Memory, origin: QueuedClaim["origin"]): QueuedClaim {
@@ -46,55 +42,65 @@ function mayLeave({ library }: Config, text: string, project: string | null): bo
   );
 }
 
-export function findByRules(config: Config, { project, memories }: Part): Findings {
-  const proposals = memories
-    .filter((memory) => isUser(config, memory))
-    .flatMap((memory) =>
-      statementsIn(memory.text).map(
-        ({ tier, tag, text, personal }): Proposal => ({
+export function findByRules(config: Config, turns: Turn[]): Findings {
+  const proposals = turns
+    .filter(({ memory }) => isUser(config, memory))
+    .flatMap(({ memory, before }) =>
+      statementsIn(memory.text, before).map(
+        ({ tier, tag, text, personal, isSure }): Proposal => ({
           tier,
           tag,
           ...verbatim(text),
-          project,
-          general: personal && mayLeave(config, text, project),
+          project: memory.project,
+          general: personal && mayLeave(config, text, memory.project),
           origin: "rule",
           sources: [citationOf(memory)],
+          doubt: isSure ? undefined : "unsure",
         }),
       ),
     );
-  const claims = memories
-    .filter(isWitness)
-    .flatMap((memory) =>
-      claimsIn(memory.text, project && shortName(project)).map((claim) => queued(claim, memory, "rule")),
+  const claims = turns
+    .filter(({ memory }) => isWitness(memory))
+    .flatMap(({ memory }) =>
+      claimsIn(memory.text, memory.project && shortName(memory.project)).map((claim) => queued(claim, memory, "rule")),
     );
   return { proposals, claims, rejected: [] };
 }
 
-function proposalOf(config: Config, item: DistilledEntry, source: Memory, shown: Entry[]): Proposal | string {
+function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: Entry[]): Proposal | string {
   const { page: tier, tag, topic, gist, text, quote } = item;
+  const { memory: source, excerpt } = turns[item.source! - 1]!;
   const wording = { tier, tag, topic, gist, text };
   if (tier === "principles") return "only deep sleep writes principles";
   if (!quote || !isQuoteOf(quote, source.text)) return "quote not in its source";
-  const fault = faultOf(wording) ?? groundFaultOf(wording, source.text);
+  const again = item.again
+    .flatMap((n) => turns[n - 1]?.memory ?? [])
+    .filter((one) => one !== source && isUser(config, one));
+  const said = [source, ...again].map((memory) => memory.text).join("\n");
+  const fault = faultOf(wording) ?? groundFaultOf(wording, `${excerpt.after ?? ""}\n${said}`, source.text);
   if (fault) return fault;
   const isOwn = isUser(config, source) && isQuoteOf(quote, spokenWords(source.text));
   if (!isOwn && tier !== "memory") return "a persona needs the user's own words";
+  // An agent's words become the user's only by a yes or a choice.
+  const spoken = stemsOf(said);
+  const isBorrowed = !isAnswer(source.text) && ![...stemsOf(text)].some((stem) => spoken.has(stem));
   const isGeneral = item.route === "general" && tag !== "decision" && tag !== "env";
   return {
     ...wording,
     project: source.project,
     general: isGeneral && mayLeave(config, `${topic} ${gist} ${text}`, source.project),
     origin: "model",
-    sources: [citationOf(source)],
-    state: isOwn ? "indexed" : "held",
-    replaces: shown[(item.replaces ?? 0) - 1]?.id,
+    sources: [citationOf(source), ...[...new Set(again)].map((memory) => ({ ...citationOf(memory), basis: false }))],
+    doubt: !isOwn || isBorrowed ? "not_own_words" : item.sure === false ? "unsure" : undefined,
+    replaces: item.replaces.flatMap((n) => shown[n - 1]?.id ?? []),
     confirms: shown[(item.confirms ?? 0) - 1]?.id,
   };
 }
 
 /** What a model's reply proposes, each item checked against the message that it cites. */
-export function findInReply(config: Config, { project, memories }: Part, shown: Entry[], reply: Reply): Findings {
+export function findInReply(config: Config, turns: Turn[], shown: Entry[], reply: Reply): Findings {
   const findings: Findings = { proposals: [], claims: [], rejected: [] };
+  const memories = turns.map(({ memory }) => memory);
   const reject = (reason: string, source?: Memory): number =>
     findings.rejected.push({ reason, memory: source?.id ?? null });
   for (const given of reply.entries ?? []) {
@@ -104,13 +110,8 @@ export function findInReply(config: Config, { project, memories }: Part, shown: 
       ? "bad format"
       : source?.kind !== "message"
         ? "no source"
-        : proposalOf(config, item, source, shown);
+        : proposalOf(config, item, turns, shown);
     if (typeof found === "string") reject(found, source);
-    else if (
-      found.tier !== "memory" &&
-      findings.proposals.filter(({ tier }) => tier === found.tier).length >= PERSONA_LINES_A_REPLY
-    )
-      reject("too many persona lines", source);
     else findings.proposals.push(found);
   }
   for (const given of reply.facts ?? []) {
@@ -127,7 +128,7 @@ export function findInReply(config: Config, { project, memories }: Part, shown: 
       replaces: item.replaces || null,
     };
     const fault = isWitness(source)
-      ? claimFaultOf(claim, spokenWords(source.text), project && shortName(project))
+      ? claimFaultOf(claim, spokenWords(source.text), source.project && shortName(source.project))
       : "a fact needs a person's words";
     if (fault) reject(fault, source);
     else findings.claims.push(queued(claim, source, "model"));

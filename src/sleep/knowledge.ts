@@ -5,9 +5,12 @@ import type { Fact } from "../facts/fact.ts";
 import { listFacts } from "../facts/sql.ts";
 import { factTable } from "../facts/table.ts";
 import { holdsAt, startOf } from "../facts/validity.ts";
-import { SINGLE_VALUED } from "../library/claims.ts";
+import { claimsIn, SINGLE_VALUED } from "../library/claims.ts";
+import { takesUp } from "../library/reversals.ts";
+import { listEntries } from "../library/sql.ts";
+import { mentions, shortName } from "../library/words.ts";
 import type { MemoryHead } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
+import { listHeads, listMemories } from "../memories/sql.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import { amendOne } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
@@ -27,20 +30,40 @@ interface Difference {
   until: number | null;
 }
 
+/** When a later message, which was read first, said that something else took this claim's place. */
+async function replacedAt(context: Context, claim: QueuedClaim, later: Fact[]): Promise<number[]> {
+  const ids = later.flatMap(({ memory }) => memory ?? []);
+  return (await listMemories(context.db, EVERYTHING, { ids }))
+    .filter(({ text, project }) =>
+      claimsIn(text, project && shortName(project)).some(
+        ({ replaces }) => replaces && nameKey(replaces) === nameKey(claim.object),
+      ),
+    )
+    .map(({ time }) => time);
+}
+
 async function compare(context: Context, claim: QueuedClaim, { project, time }: MemoryHead): Promise<Difference> {
   const aliases = await aliasesOf(context);
   const filter = { subjects: aliases.keysOf(claim.subject), predicate: nameKey(claim.predicate), project };
-  const held = (await listFacts(context.db, context.caller, filter)).filter((fact) => holdsAt(fact, time));
+  const known = await listFacts(context.db, context.caller, filter);
+  const held = known.filter((fact) => holdsAt(fact, time));
   const names = (fact: Fact, name: string | null): boolean =>
     name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
   const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
   const rivals = held.filter((fact) => !names(fact, claim.object) && (isExclusive || names(fact, claim.replaces)));
   const later = rivals.filter(({ validFrom, recordedAt }) => validFrom === null && recordedAt > time);
+  const ends = isExclusive
+    ? later.map(({ recordedAt }) => recordedAt)
+    : await replacedAt(
+        context,
+        claim,
+        known.filter(({ validFrom }) => validFrom !== null && validFrom > time),
+      );
   return {
     same: held.find((fact) => names(fact, claim.object)),
     outdated: rivals.filter((fact) => !later.includes(fact) && startOf(fact) <= time),
     isExclusive,
-    until: isExclusive && later.length > 0 ? Math.min(...later.map(({ recordedAt }) => recordedAt)) : null,
+    until: ends.length > 0 ? Math.min(...ends) : null,
   };
 }
 
@@ -98,5 +121,31 @@ export async function writeClaims(run: Run): Promise<void> {
     if (source) await settle(run, claim, source);
     await run.commit((tx) => dropClaim(tx, claim.id));
     run.context.progress({ unit: "facts", done: index + 1, total: claims.length });
+  }
+}
+
+/** A fact that was read out of the same words as an entry ends where that entry was reversed. */
+export async function closeReversedFacts(run: Run): Promise<void> {
+  const { db } = run.context;
+  const entries = await listEntries(db, EVERYTHING, {});
+  const memoriesOf = (some: typeof entries): string[] =>
+    some.flatMap(({ sources }) => sources.map(({ memory }) => memory));
+  const reversed = entries.filter(({ state }) => state === "superseded");
+  if (reversed.length === 0) return;
+  const facts = await listFacts(db, EVERYTHING, { memories: memoriesOf(entries) });
+  const restingOn = (entry: (typeof entries)[number]): Fact[] =>
+    facts.filter(({ memory }) => entry.sources.some((source) => source.memory === memory));
+  for (const entry of reversed) {
+    const next = entries.find(({ id }) => id === entry.supersededBy);
+    for (const fact of next ? restingOn(entry) : []) {
+      if (fact.validTo !== null || !mentions(entry.text, fact.object) || takesUp(next!.text, fact.object)) continue;
+      const patch = {
+        validTo: next!.time,
+        supersededBy: restingOn(next!).find(({ predicate }) => predicate === fact.predicate)?.id,
+      };
+      await run.commit((tx) => amendOne(run.context, tx, factTable, fact, "supersede", patch));
+      fact.validTo = patch.validTo;
+      run.counts.facts_closed += 1;
+    }
   }
 }

@@ -86,6 +86,7 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
     run.modelAway = answer.away;
     return run.skip(`${answer.away} Principles wait for the next deep sleep.`);
   }
+  if ("unread" in answer) return run.skip(`${answer.unread} Principles wait for the next deep sleep.`);
   await run.commit(async (tx) => {
     const found = "bad" in answer ? [answer.bad] : (answer.reply.entries ?? []).map((item) => proposalOf(item, shown));
     const rejected: Findings["rejected"] = [];

@@ -2,8 +2,8 @@ import { groupBy } from "../base/group-by.ts";
 import { derivedId } from "../base/ids.ts";
 import { QUESTION } from "../library/cues.ts";
 import { groundFaultOf } from "../library/gate.ts";
+import { sentencesOf } from "../library/speech.ts";
 import { insertCitations } from "../library/sql.ts";
-import { sentencesOf } from "../library/statements.ts";
 import { type Draft, KINDS, type MemoryHead } from "../memories/memory.ts";
 import { listMemories, versionsOf } from "../memories/sql.ts";
 import { writeMemories } from "../memories/write.ts";
@@ -68,7 +68,12 @@ async function synthesise(context: Context, topic: string, evidence: Evidence[])
     text,
   }));
   const answer = await ask(context, REFLECT, { topic, memories: dated });
-  if (!("reply" in answer)) return "away" in answer ? answer.away : `The model's reply was refused: ${answer.bad}.`;
+  if (!("reply" in answer))
+    return "bad" in answer
+      ? `The model's reply was refused: ${answer.bad}.`
+      : "away" in answer
+        ? answer.away
+        : answer.unread;
   const points = (answer.reply.points ?? []).slice(0, POINTS).flatMap((given) => {
     const { text = "", sources = [0] } = Point.safeParse(given).data ?? {};
     if (sources.some((n) => !evidence[n - 1])) return [];

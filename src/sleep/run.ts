@@ -33,6 +33,8 @@ export class Run {
   readonly claims: QueuedClaim[] = [];
   /** Why no more calls are made in this run. */
   modelAway: string | undefined;
+  /** Requests that the model would not read. */
+  refusals = 0;
   private announced = 0;
   private readonly lease: Lease;
   private readonly deadline: number;

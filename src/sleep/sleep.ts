@@ -12,7 +12,7 @@ import { modelOf } from "./ask.ts";
 import { collect, probe } from "./collect.ts";
 import { distil } from "./distil.ts";
 import { mergeDuplicates } from "./duplicates.ts";
-import { writeClaims } from "./knowledge.ts";
+import { closeReversedFacts, writeClaims } from "./knowledge.ts";
 import { notify } from "./notify.ts";
 import { drawPrinciples } from "./principles.ts";
 import { OutOfTime, Run } from "./run.ts";
@@ -76,13 +76,14 @@ async function work(run: Run, everything: boolean): Promise<void> {
     : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
   if (trigger) Object.assign(record, { trigger, deep: true });
   await step("distil", async () => distil(run, await (trigger ? waitingTrails(context.db) : idleTrails(context))));
-  if (!trigger) return;
+  if (!trigger) return run.counts.superseded > 0 ? closeReversedFacts(run) : undefined;
   if (!modelOf(context))
     run.skip("No model is set, so rules alone read what was said, and only repeated guidance became principles.");
   if (marks.waitingSince !== null) await step("principles", drawPrinciples);
   await step("facts", async () => {
     await followVaults(context);
     await writeClaims(run);
+    if (!run.dryRun && run.didWork) await closeReversedFacts(run);
   });
   await step("duplicates", mergeDuplicates);
   await step("inspect", inspect);

@@ -33,10 +33,14 @@ export function recentConversations(db: Db, viewer: Viewer, limit: number, offse
   );
 }
 
-/** Trails with something after their watermark, in the order in which they fell silent. */
+/** Trails with something after their watermark, in the order in which they were said. */
 export function waitingTrails(db: Db, due?: { idleSince: number; now: number }): Promise<Trail[]> {
   const isDue = allOf(due && sql`t.active_at <= ${due.idleSince} and t.retry_at <= ${due.now}`);
-  return selectTrails(db, sql`where t.newest > t.watermark and ${isDue} order by t.active_at, t.newest`);
+  return selectTrails(
+    db,
+    sql`where t.newest > t.watermark and ${isDue}
+      order by coalesce((select m.time from memories m where m.num = t.newest), t.active_at), t.newest`,
+  );
 }
 
 export function unfinishedTrails(db: Db): Promise<Trail[]> {

@@ -83,7 +83,7 @@ async function pointers({ context: { db, caller }, form }: Occasion): Promise<Se
   const text = form.showsSources
     ? `More: \`search\` before you decide or say that you do not know; \`get\` an id; \`browse\` topics${hasSkills ? " and skills" : ""}; \`remember\` what should last.`
     : "More: search, browse.";
-  return [{ layer: "pointers", entries: [{ text }], isQuoted: false, share: 1 }];
+  return [{ layer: "pointers", entries: [{ text, short: "More: search, browse." }], isQuoted: false, share: 1 }];
 }
 
 const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Promise<Section[]>> = {
@@ -106,7 +106,7 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
         "facts",
         "Facts",
         0.08,
-        facts.map(({ id, text }) => ({ text, source: id })),
+        facts.map(({ id, ...line }) => ({ ...line, source: id })),
       ),
     ];
   },

@@ -10,6 +10,8 @@ export interface Entry {
   source?: string;
   /** Shown beside the source, such as its date and author. */
   about?: string;
+  /** For a pointer: the same in fewer words. */
+  short?: string;
 }
 
 export interface Section {
@@ -44,10 +46,31 @@ function shortened(text: string, tokens: number): string {
   return start === text ? text : `${start.trimEnd()}…`;
 }
 
-function lineOf({ layer, isQuoted }: Section, { text, source, about }: Entry, form: Form): Line {
+/** How much of the frame there is around the content. */
+interface Style {
+  ids: boolean;
+  titles: boolean;
+  pointers: "text" | "short" | undefined;
+}
+
+/** The fullest first. */
+const STYLES: Style[] = [
+  { ids: true, titles: true, pointers: "text" },
+  { ids: true, titles: true, pointers: "short" },
+  { ids: false, titles: true, pointers: "text" },
+  { ids: false, titles: true, pointers: "short" },
+  { ids: false, titles: false, pointers: "short" },
+  { ids: false, titles: false, pointers: undefined },
+];
+const FRAME_SHARE = 0.2;
+const FRAME_LAYERS: Line["layer"][] = ["frame", "title", "pointers"];
+
+/** A line always has its date. One that was cut always has its id too, which leads to the rest. */
+function lineOf({ layer, isQuoted }: Section, { text, source, about }: Entry, form: Form, style: Style): Line {
   const shown = isQuoted ? shortened(inert(oneLine(text)), form.entryTokens) : inert(text);
-  const label = [source, about].filter(Boolean).join(" ");
-  const cited = isQuoted && label && (form.showsSources || shown.endsWith("…")) ? ` [${inert(oneLine(label))}]` : "";
+  const hasId = (style.ids && form.showsSources) || shown.endsWith("…");
+  const label = [hasId && source, about].filter(Boolean).join(" ");
+  const cited = isQuoted && label ? ` [${inert(oneLine(label))}]` : "";
   return { layer, text: isQuoted ? `> ${shown}${cited}` : shown, source: source ?? null };
 }
 
@@ -60,7 +83,7 @@ function costOf({ text }: Line, { budget }: Form): number {
  * Fills the frame, cutting only between entries. Each section first takes its share, so that a long one cannot crowd
  * out the rest; then what is left goes to them in order. An entry is shown once, in the first section that has it.
  */
-export function compose(sections: Section[], form: Form): Line[] {
+function fill(sections: Section[], form: Form, style: Style): Line[] {
   const frame = (text: string): Line => ({ layer: "frame", text, source: null });
   const opening = [frame("<haima>"), frame(inert(form.preamble))];
   const closing = frame("</haima>");
@@ -69,7 +92,10 @@ export function compose(sections: Section[], form: Form): Line[] {
   const isNew = ({ text }: Entry): boolean => !seen.has(oneLine(text)) && Boolean(seen.add(oneLine(text)));
   const parts = sections.map((section) => ({
     section,
-    waiting: section.entries.filter((entry) => !section.isQuoted || isNew(entry)),
+    waiting:
+      section.layer === "pointers"
+        ? section.entries.flatMap((entry) => (style.pointers ? { text: entry[style.pointers] ?? entry.text } : []))
+        : section.entries.filter((entry) => !section.isQuoted || isNew(entry)),
     lines: [] as Line[],
   }));
   const urgent = ["warning", "pointers"].flatMap((layer) => parts.filter(({ section }) => section.layer === layer));
@@ -78,8 +104,10 @@ export function compose(sections: Section[], form: Form): Line[] {
       const floor = isShared ? Math.max(0, left - section.share) : 0;
       while (waiting[0]) {
         const title: Line[] =
-          lines.length === 0 && section.title ? [{ layer: "title", text: `${section.title}:`, source: null }] : [];
-        const added = [...title, lineOf(section, waiting[0], form)];
+          lines.length === 0 && style.titles && section.title
+            ? [{ layer: "title", text: `${section.title}:`, source: null }]
+            : [];
+        const added = [...title, lineOf(section, waiting[0], form, style)];
         const cost = added.reduce((sum, line) => sum + costOf(line, form), 0);
         if (left - cost < (lines.length === 0 ? 0 : floor)) break;
         left -= cost;
@@ -89,4 +117,29 @@ export function compose(sections: Section[], form: Form): Line[] {
     }
   }
   return [...opening, ...parts.flatMap(({ lines }) => lines), closing];
+}
+
+/** What is not content: the tags, the preamble, titles, pointers, and the ids of whole lines. */
+function isMostlyContent(lines: Line[]): boolean {
+  const frameOf = ({ layer, text, source }: Line): string =>
+    FRAME_LAYERS.includes(layer)
+      ? `${text}\n`
+      : source && text.includes(source) && !text.includes(`… [${source}`)
+        ? source
+        : "";
+  return (
+    countTokens(lines.map(frameOf).join("")) <= FRAME_SHARE * countTokens(lines.map(({ text }) => text).join("\n"))
+  );
+}
+
+/**
+ * The lines of a wake-up, with the fullest frame that takes at most a fifth of it. One too small for even its tags to
+ * fit a fifth keeps the whole frame: it costs little, and a new store has most need of the pointers.
+ */
+export function compose(sections: Section[], form: Form): Line[] {
+  for (const style of STYLES) {
+    const lines = fill(sections, form, style);
+    if (isMostlyContent(lines)) return lines;
+  }
+  return fill(sections, form, STYLES[0]!);
 }

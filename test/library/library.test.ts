@@ -10,7 +10,7 @@ import { freshEnvironment } from "../support/store.ts";
 const wakeUp = async (memory, project) =>
   (await memory.wakeUp({ project, budget: 3_000 })).lines
     .filter(({ layer }) => layer === "library")
-    .map(({ text }) => text.replace(/^> | \[\w+\]$/g, ""))
+    .map(({ text }) => text.replace(/^> | \[[\w -]+\]$/g, ""))
     .join("\n");
 
 describe.each(LEGS)("sleep without a model on $name", (leg) => {
@@ -145,7 +145,7 @@ describe("the library", () => {
     const { memory, say } = await world({ library: { tiers: ["user"] } });
     await say("a", "I prefer tables over prose. We decided to shard the ledger.");
     await memory.sleep();
-    expect(await wakeUp(memory)).toMatch(/^\[preference\][^\n]*$/);
+    expect(await wakeUp(memory)).toBe("I prefer tables over prose.");
   });
 
   it("makes a principle of guidance given on three occasions, and only in deep sleep", async () => {
@@ -237,9 +237,7 @@ describe("the library", () => {
       rejected: [{ reason: "dangling pointer" }],
     });
     expect(await memory.libraryImport({ files })).toMatchObject({ added: 0, unchanged: 5 });
-    expect(await wakeUp(memory)).toMatch(
-      /^先备份再迁移 ←.*\n\[preference\] 语言 · 简体中文\/简短 → notes\/user.md §语言$/,
-    );
+    expect(await wakeUp(memory)).toBe("先备份再迁移\n简体中文/简短: 回答用简体中文，尽量简短");
     expect((await memory.search({ query: "无处可去" })).results[0].text).toContain("失联");
   });
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { folder } from "../support/folders.ts";
+import { failing, mockServer } from "../support/models.ts";
 import { DAY, entryFor, factsOf, faithful, HOUR, listener, MINUTE, scriptedModel, world } from "./support.ts";
 
 const LESSON = "Remember that the importer needs a warm cache.";
@@ -167,6 +168,90 @@ describe("distilling with a model", () => {
     await say("work", LESSON);
     await memory.sleep();
     expect(await entries()).toMatchObject([{ text: LESSON, origin: "model" }]);
+  });
+});
+
+describe("a model's job", () => {
+  it("is a backlog in few calls, in the order said, with dates and turns, and without logs or secrets", async () => {
+    const { memory, say, calls } = await withModel(() => ({ entries: [] }));
+    for (let day = 12; day > 1; day--) {
+      const time = `2026-01-${String(day).padStart(2, "0")}`;
+      await say(time, "```\nlong listing\n```\nShall I switch to Vitest?", { speaker: "assistant", time });
+      await say(time, "yes\nTypeError: boom", { time });
+    }
+    await memory.sleep();
+    expect(calls).toHaveLength(1);
+    const { messages } = calls[0].input;
+    expect(messages).toHaveLength(11);
+    expect(messages[0]).toEqual({ n: 1, opens: true, date: "2026-01-02", speaker: "user", after: "Shall I switch to Vitest?", text: "yes" });
+    expect((await memory.sleep()).changed).toBe(false);
+
+    const token = `ghp_${"a1B2".repeat(9)}`;
+    await memory.reflect({ topic: `Vitest ${token}` });
+    expect(calls).toHaveLength(2);
+    expect(JSON.stringify(calls)).not.toContain(token);
+  });
+
+  it("takes a yes as the user's word, retires what it names, and holds what it is unsure of", async () => {
+    const { memory, say, entries } = await withModel(({ library, messages }) =>
+      library.length === 0
+        ? faithful({ messages })
+        : {
+            entries: [
+              entryFor(messages[0], { text: "Jobs run on Celery.", gist: "Celery", replaces: library.map(({ n }) => n) }),
+              entryFor(messages[1], { sure: false }),
+            ],
+          },
+    );
+    await say("a", "Remember that cron starts the mailer.");
+    await say("a", "Remember that timers start the importer.");
+    await memory.sleep();
+    await say("b", "Shall I move all jobs to Celery?", { speaker: "assistant" });
+    await say("b", "ok");
+    await say("b", "Queues should have short names.");
+    await memory.sleep();
+    expect(await entries()).toMatchObject([{ text: "Jobs run on Celery.", state: "indexed" }, { state: "held" }]);
+  });
+});
+
+describe("a provider's failure", () => {
+  const reply = (message, more = {}, finish_reason = "stop") => ({ choices: [{ message, finish_reason }], ...more });
+  const sound = ({ body }) => JSON.stringify(faithful(JSON.parse(body.messages[1].content)));
+
+  it.each([
+    ["empty credit", () => failing(400, "Your credit balance is too low"), "credit balance"],
+    ["a refused request", () => failing(400, "data_inspection_failed"), "data_inspection_failed"],
+    ["thinking that uses up the reply", () => reply({ content: "" }, {}, "length"), "llm.reply_tokens"],
+    ["a prompt cut to fit", () => reply({ content: '{"entries":[]}' }, { usage: { prompt_tokens: 1_024 } }), "read only 1024"],
+  ])("leaves the text for the model to read: %s", async (_name, fault, said) => {
+    let isBroken = true;
+    const { url } = await mockServer((request) => (isBroken ? fault() : reply({ content: sound(request) })));
+    const { memory, say, entries } = await world({ llm: { url, model: "m" } });
+    await say("work", `記住：${"匯入之前要先預熱快取，".repeat(200)}`);
+    await say("work", LESSON);
+    for (let night = 0; night < 5; night++) expect((await memory.sleep()).run.skipped.join()).toContain(said);
+    expect(await entries()).toEqual([]);
+    isBroken = false;
+    await memory.sleep();
+    expect(await entries()).toMatchObject([{ text: LESSON, origin: "model" }]);
+  });
+
+  it("is none when a throttle clears, or the reply comes in chunks", async () => {
+    const { url } = await mockServer((request, nth) =>
+      nth === 1
+        ? failing(429, "insufficient_quota, see /error-code#token-limit", { "retry-after": "0" })
+        : reply({ content: [{ type: "thinking", thinking: [] }, { type: "text", text: sound(request) }] }),
+    );
+    const { memory, say, learnt } = await world({ llm: { url, model: "m" } });
+    await say("work", LESSON);
+    await memory.sleep();
+    expect(await learnt()).toEqual([LESSON]);
+  });
+
+  it("is found by doctor when the model only thinks", async () => {
+    const { url } = await mockServer(() => reply({ content: "" }, {}, "length"));
+    const { memory } = await world({ llm: { url, model: "m" } });
+    expect((await memory.checkStore()).checks).toContainEqual(expect.objectContaining({ name: "llm", ok: false }));
   });
 });
 

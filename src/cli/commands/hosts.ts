@@ -26,6 +26,7 @@ const setup = defineCommand({
     dry_run: z.boolean().optional().describe("Show the change, and make none"),
     yes: z.boolean().optional().describe("Do not ask"),
     backfill: z.boolean().optional().describe("Also read its past conversations"),
+    sleep_model: z.boolean().optional().describe("Let sleep use the host's signed-in model, on your plan or credit"),
     palace_env: z.boolean().optional().describe("Use the server in ~/.config/palace-daemon/env"),
   }),
   commands: [{ path: "setup", args: ["host"] }],

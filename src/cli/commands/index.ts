@@ -1,6 +1,7 @@
 import type { LocalCommand } from "../local-command.ts";
 import { exchangeCommands } from "./exchange.ts";
 import { hostsCommands } from "./hosts.ts";
+import { reviewCommand } from "./library.ts";
 import { mcp } from "./mcp.ts";
 import { panelCommand } from "./panel.ts";
 import { serveCommand } from "./server.ts";
@@ -11,6 +12,7 @@ export const LOCAL_COMMANDS: LocalCommand[] = [
   ...hostsCommands,
   serveCommand,
   panelCommand,
+  reviewCommand,
   ...exchangeCommands,
   syncCommand,
 ];

@@ -73,6 +73,12 @@ const llm = z.object({
     .optional()
     .describe("In place of an endpoint: a program, with arguments, that reads a prompt on stdin and prints the reply")
     .meta({ env: ["HAIMA_LLM_COMMAND"] }),
+  reply_tokens: z.coerce
+    .number()
+    .int()
+    .min(16)
+    .default(8_000)
+    .describe("The most tokens of a reply to sleep, with the model's thinking"),
   expand_queries: z.boolean().default(false).describe("Every search also looks for an answer that the LLM imagines"),
   timeout_seconds: seconds(180),
 });

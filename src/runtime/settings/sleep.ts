@@ -3,6 +3,10 @@ import * as z from "zod";
 /** The pages that wake-up injects. */
 export const TIERS = ["principles", "user", "agent", "memory"] as const;
 
+/** The hosts that can be run as a plain model. */
+export const MODEL_HOSTS = ["claude-code", "codex", "gemini", "opencode"] as const;
+export type ModelHost = (typeof MODEL_HOSTS)[number];
+
 const url = z.url({ protocol: /^https?$/ });
 const CRON = /^(?:off|@\w+|(?:[\w*/,#?-]+\s+){4,5}[\w*/,#?-]+)$/;
 
@@ -39,6 +43,11 @@ export const sleepSettings = {
       max_delay_hours: z.number().positive().default(36).describe("The longest that anything waits for deep sleep."),
       limit_minutes: z.number().positive().default(30).describe("A run stops after this long; the next carries on."),
       model: z.boolean().default(true).describe("Uses the configured LLM. Otherwise rules alone."),
+      host: z
+        .enum(MODEL_HOSTS)
+        .optional()
+        .describe("Where no `llm` is set, uses this host's signed-in model. `haima setup HOST --sleep-model` sets it."),
+      host_program: z.string().min(1).optional().describe("That host's program. Unset: found on PATH."),
       daily_tokens: z
         .int()
         .min(0)

@@ -1,0 +1,42 @@
+import { HaimaError } from "../base/errors.ts";
+import type { Db } from "../db/database.ts";
+import { type Entry, IN_NOTES } from "../library/entry.ts";
+import { relationOf } from "../library/reversals.ts";
+import { sentencesOf } from "../library/speech.ts";
+import { listEntries } from "../library/sql.ts";
+import { supersede } from "../library/succession.ts";
+import type { Draft, MemoryHead } from "../memories/memory.ts";
+import { notFound } from "../records/read.ts";
+import type { Context } from "../runtime/context.ts";
+
+const COMPARED_LENGTH = 1_000;
+const MOST = 3;
+
+/** The library's lines that a new note may contradict. It only suggests: nothing is changed. */
+export async function contradictedEntries({ db, caller }: Context, added: MemoryHead, text: string): Promise<Entry[]> {
+  if (added.kind !== "note" || added.private) return [];
+  const entries = await listEntries(db, caller, { projects: [added.project, null], states: ["indexed", "demoted"] });
+  const sentences = sentencesOf(text.slice(0, COMPARED_LENGTH).toWellFormed());
+  return entries.filter((entry) => sentences.some((sentence) => relationOf(sentence, entry.text))).slice(-MOST);
+}
+
+/** The note takes the place of these entries for as long as it stands. What the user said stays searchable. */
+export async function retireEntries(context: Context, tx: Db, ids: string[], note: Draft): Promise<void> {
+  const entries = await listEntries(tx, context.caller, { ids });
+  const missing = ids.find((id) => !entries.some((entry) => entry.id === id));
+  if (missing) throw notFound(missing);
+  const wider = entries.find(({ project }) => note.private || (note.project && project !== note.project));
+  if (wider) {
+    throw new HaimaError(
+      "INVALID_INPUT",
+      `${wider.id} holds for more readers than this memory would have.`,
+      `Leave out \`private\`, and set ${wider.project ? `\`project\` to ${wider.project}` : "`global`"}.`,
+    );
+  }
+  await supersede(
+    context,
+    tx,
+    entries.filter(({ state }) => IN_NOTES.includes(state)),
+    note.id!,
+  );
+}
