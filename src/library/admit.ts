@@ -39,7 +39,12 @@ export function verbatim(text: string): Pick<Wording, "topic" | "gist" | "text">
 }
 
 /** Cites the proposal's sources for entries that say the same. Returns those that gained one, as they now are. */
-async function confirm(context: Context, tx: Db, same: Entry[], { sources, doubt }: Proposal): Promise<Entry[]> {
+async function confirm(
+  context: Context,
+  tx: Db,
+  same: Entry[],
+  { sources, doubt, origin }: Proposal,
+): Promise<Entry[]> {
   const isPrinciple = same.some(({ tier, state }) => tier === "principles" && state === "indexed");
   const confirmed: Entry[] = [];
   for (const entry of same) {
@@ -47,7 +52,7 @@ async function confirm(context: Context, tx: Db, same: Entry[], { sources, doubt
     if (fresh.length === 0) continue;
     const all = [...entry.sources, ...fresh].sort((a, b) => a.time - b.time);
     // What might have been meant for one task is not, once it is said in another conversation.
-    const isSure = !doubt || !entry.doubt || experiencesOf({ sources: all }) > 1;
+    const isSure = !doubt || !entry.doubt || (origin === "rule" && experiencesOf({ sources: all }) > 1);
     const patch = {
       time: Math.max(entry.time, ...fresh.map((source) => source.time)),
       touched: context.now(),
@@ -77,7 +82,7 @@ function saysTheSame(entry: Entry, { tier, text, doubt, confirms, origin }: Prop
 
 /** The one way into the library. It judges inside the transaction that writes, so that its view is never stale. */
 export async function admit(context: Context, tx: Db, proposal: Proposal): Promise<Admission> {
-  const { tier, tag, topic, gist, text, origin, sources, replaces = [] } = proposal;
+  const { tier, tag, topic, gist, text, origin, sources, doubt, replaces = [] } = proposal;
   const memory = sources.findLast(({ basis }) => basis)?.memory ?? null;
   const reject = (reason: string): Admission => ({
     outcome: "rejected",
@@ -98,7 +103,6 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
   if (shareable.length < basis.length) return reject("source gone");
 
   const isIsolated = (await listProjects(tx)).some(({ name, isolated }) => isolated && name === proposal.project);
-  const doubt = proposal.doubt === "unsure" && experiencesOf(proposal) > 1 ? undefined : proposal.doubt;
   const shared = Boolean(proposal.general) && !isIsolated && !doubt;
   const project = shared ? null : proposal.project;
   const digest = digestOf(text);

@@ -8,7 +8,7 @@ const WE =
   "(?:(?:let'?s|we(?: should| need to| want to|'ll)?|you (?:should|need to|must)|i(?: want|'d like)(?: you)? to) )?(?:just |only |please )?";
 /** The start of a name: not an article, a pronoun or a flag. */
 const NAME =
-  "(?!(?:the|an?|it|this|that|these|those|them|my|your|our|some|any|more|what\\w*|same|of)\\b)(?:[a-z@]\\S*|“”)";
+  "(?!(?:the|[a-z]|an|option|it|this|that|these|those|them|my|your|our|some|any|more|what\\w*|same|of)\\b)(?:[a-z@]\\S*|“”)";
 const LATIN = " ?[a-z@“]";
 const TONGUE = "(?:[簡繁]體)?(?:中文|英文|英語|日文|日語)";
 
@@ -123,7 +123,7 @@ export const CONDITION = /^if\b|如果|もし|만약/;
 
 /** What it asks for is named elsewhere. */
 export const VAGUE = cue(
-  "(?:do|does|doing|did|say) (?:this|that|it|so)(?! yourself)|(?:this|that|it) (?:doesn'?t|does not|never) happens?|like (?:this|that)",
+  "(?:do|does|doing|did) (?:this|that|it|so)(?! yourself)|(?:this|that|it) (?:doesn'?t|does not|never) happens?|like (?:this|that)",
   "這樣的?$|這樣做|這麼做|那樣做|犯這",
 );
 
@@ -145,6 +145,6 @@ export const POINTING = cue(
 
 /** A report that something is not as it should be. */
 export const COMPLAINT = cue(
-  "but|seems?|looks like|wrong|broken|isn'?t|didn'?t|not working|error|i think",
+  "but|seems?|looks like|wrong|broken|isn'?t|didn'?t|not working|i think",
   "但是|可是|好像|出現|報錯|無法|問題",
 );

@@ -41,7 +41,7 @@ const ANNOUNCING = new RegExp(
     cue(
       "switch\\w*|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|replac\\w+|swap\\w*|drop\\w*|ditch\\w*|adopt\\w*|stick\\w*|settled?|back|away|go|went|let'?s|decision|update|correction|" +
         "any ?more|after all|scratch that|on second thought|(?:my|our) minds?|plans?|again|set|should|must|can|fine|dont|(?:this|the|our) (?:project|repo|codebase)|everywhere",
-      "我們|我决定|決定|不對|算了|還是|以後|今後|從?現在(?:開始|起)?|一律|統一|改[用成為回]|換[成回到為]|替換|[遷切][移換]?到|不再|不要再?|可以|必須|禁止|放棄|棄用|而不是|使用|採用|(?:這個|本)?(?:項目|專案)|設[為置]",
+      "不可以|我們|我决定|決定|不對|算了|還是|以後|今後|從?現在(?:開始|起)?|一律|統一|改[用成為回]|換[成回到為]|替換|[遷切][移換]?到|不再|不要再?|可以|必須|禁止|放棄|棄用|而不是|使用|採用|(?:這個|本)?(?:項目|專案)|設[為置]",
     ).source
   }`,
   "g",
@@ -72,8 +72,9 @@ function readStance(text: string): Stance {
   const known = RIVALS.flatMap(({ members }) =>
     members.filter((name) => words.includes(name) && mentions(words, name)),
   );
-  if (isNegated && dropped.length === 0) dropped.push(...known);
-  const chosen = [...namesIn(words, CHOSEN), ...known].filter((name) => !dropped.includes(name));
+  const chosen = [...namesIn(words, CHOSEN), ...(isNegated && dropped.length === 0 ? [] : known)].filter(
+    (name) => !dropped.includes(name),
+  );
   const names = [...chosen, ...dropped];
   const unnamed = [...names, ...names.flatMap((name) => familyOf(name)?.purpose ?? [])]
     .sort((a, b) => b.length - a.length)
@@ -111,14 +112,17 @@ function mayShare({ purpose: a }: Stance, { purpose: b }: Stance): boolean {
 export type Relation = "reverses" | "doubts" | undefined;
 
 function byNames(now: Stance, then: Stance): Relation {
-  const isMentioned = (name: string): boolean =>
-    !then.dropped.includes(name) &&
-    mentions(then.words, name) &&
-    [...now.purpose].some((stem) => then.purpose.has(stem));
-  const dropsIt = now.dropped.some((name) => then.chosen.includes(name) || isMentioned(name));
-  if (dropsIt && mayShare(now, then)) return "reverses";
-
   const [isWider, isNarrower] = [covers(then.purpose, now.purpose), covers(now.purpose, then.purpose)];
+  if (now.dropped.some((name) => then.chosen.includes(name)) && mayShare(now, then))
+    return isWider || now.chosen.length > 0 || now.isChange ? "reverses" : "doubts";
+  // "On Tuesdays, not Fridays" gives up what an earlier sentence only named.
+  const isPlain = !NEGATION.test(then.words) && then.dropped.length === 0;
+  const namesIt = (name: string): boolean =>
+    mentions(then.words, name) &&
+    then.purpose.size > 1 &&
+    covers(new Set([...now.purpose, ...stemsOf(name)]), then.purpose);
+  if (isPlain && now.dropped.some(namesIt)) return "reverses";
+
   if (!isWider && !isNarrower) return undefined;
   const outcome = (isWider && isNarrower) || now.isChange ? "reverses" : "doubts";
   if (now.chosen.some((name) => then.dropped.includes(name))) return outcome;

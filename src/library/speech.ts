@@ -75,7 +75,13 @@ export function spokenWords(message: string): string {
 export function declarationsOf(message: string): string[] {
   return spokenWords(message)
     .split("\n")
-    .filter((sentence) => sentence && sentence.length <= LONGEST_SENTENCE && !/(?:\.\.\.|…)$/.test(sentence) && !QUESTION.test(unquoted(sentence)));
+    .filter(
+      (sentence) =>
+        sentence &&
+        sentence.length <= LONGEST_SENTENCE &&
+        !/(?:\.\.\.|…)$/.test(sentence) &&
+        !QUESTION.test(unquoted(sentence)),
+    );
 }
 
 /** The sentences that the speaker asserts as settled. */

@@ -85,7 +85,7 @@ export function isPersonal(tier: Tier, text: string): boolean {
 
 /** People run a rule on to an order or a question: this is the stretch of clauses around the cue that are neither. */
 function ruleIn(sentence: string, cue: RegExp): string {
-  const clauses = sentence.replace(DICTATION, "").split(CLAUSE_END);
+  const clauses = sentence.split(CLAUSE_END);
   const words = clauses.map((clause) => unquoted(clause).trim());
   const at = words.findIndex((clause) => cue.test(clause));
   const isApart = (clause: string): boolean =>
@@ -134,7 +134,8 @@ function statementOf(text: string, [, tier, tag]: Kind, isSure: boolean): Statem
 function statedIn(message: string): Statement[] {
   const statements: Statement[] = [];
   let announced: Kind | undefined;
-  for (const sentence of declarationsOf(message)) {
+  for (const whole of declarationsOf(message)) {
+    const sentence = whole.replace(DICTATION, "");
     const words = unquoted(sentence);
     const kind = KINDS.find(([cue]) => cue.test(words)) ?? announced;
     announced = undefined;
@@ -172,7 +173,8 @@ function acceptedIn(message: string, before: string): Statement[] {
 /** The rule path: what the user's message settles, by itself or as the answer to the turn `before` it. */
 export function statementsIn(message: string, before?: string): Statement[] {
   const stated = statedIn(message);
-  if (stated.length === 0 && before) return acceptedIn(message, before);
+  const accepted = before && !stated.some(({ isSure }) => isSure) ? acceptedIn(message, before) : [];
+  if (accepted.length > 0) return accepted;
   const words = ownWords(message);
   if (widthOf(words) <= LONGEST_REMARK && !/^#{1,3} .*\n[\s\S]*^#{1,3} /m.test(words)) return stated;
   return stated

@@ -145,14 +145,15 @@ export const remember = defineOperation({
     const [written] = await writeMemories(context, [draft], {
       conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
       alongside:
-        old &&
-        (async (tx: Db): Promise<void> => {
-          const replaced = await requireMemories(context, tx, supersedes);
-          for (const memory of replaced) requireCurrent(memory, draft);
-          const patch = { state: "superseded", supersededBy: draft.id } as const;
-          await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
-          if (entries.length > 0) await retireEntries(context, tx, entries, draft);
-        }),
+        (old ?? entries[0]) === undefined
+          ? undefined
+          : async (tx: Db): Promise<void> => {
+              const replaced = old ? await requireMemories(context, tx, supersedes) : [];
+              for (const memory of replaced) requireCurrent(memory, draft);
+              const patch = { state: "superseded", supersededBy: draft.id } as const;
+              await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
+              if (entries.length > 0) await retireEntries(context, tx, entries, draft);
+            },
     });
     const [memory] = await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE });
     if (!memory)

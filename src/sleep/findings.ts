@@ -67,6 +67,16 @@ export function findByRules(config: Config, turns: Turn[]): Findings {
   return { proposals, claims, rejected: [] };
 }
 
+/**
+ * Models make standing instructions out of orders that were given for a task, above all of repeated ones. So guidance
+ * is sure only where the user's own words lay down a rule, and only such words gain by being said again.
+ */
+function isSure({ page, tag, sure, confirms }: DistilledEntry, sources: Memory[]): boolean {
+  const isLaidDown = sources.some(({ text }) => statementsIn(text).length > 0);
+  const isRepeated = Boolean(confirms) || new Set(sources.map(({ conversation }) => conversation)).size > 1;
+  return isLaidDown ? sure !== false || isRepeated : sure !== false && page !== "agent" && tag !== "flow";
+}
+
 function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: Entry[]): Proposal | string {
   const { page: tier, tag, topic, gist, text, quote } = item;
   const { memory: source, excerpt } = turns[item.source! - 1]!;
@@ -91,7 +101,7 @@ function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: 
     general: isGeneral && mayLeave(config, `${topic} ${gist} ${text}`, source.project),
     origin: "model",
     sources: [citationOf(source), ...[...new Set(again)].map((memory) => ({ ...citationOf(memory), basis: false }))],
-    doubt: !isOwn || isBorrowed ? "not_own_words" : item.sure === false ? "unsure" : undefined,
+    doubt: !isOwn || isBorrowed ? "not_own_words" : isSure(item, [source, ...again]) ? undefined : "unsure",
     replaces: item.replaces.flatMap((n) => shown[n - 1]?.id ?? []),
     confirms: shown[(item.confirms ?? 0) - 1]?.id,
   };

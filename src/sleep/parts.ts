@@ -68,7 +68,10 @@ export async function nextPart(runtime: Runtime, trail: Trail, forModel: boolean
   const notes: MemoryFilter = { kinds: ["note"], project: trail.project ?? undefined, global: trail.project === null };
   const filter = trail.kind === "notes" ? notes : { chat: trail.id };
   const listed = await listMemories(db, EVERYTHING, filter, { after: trail.watermark, limit: MEMORIES_A_PART });
-  const others = await madeElsewhere(db, listed.map(({ id }) => id));
+  const others = await madeElsewhere(
+    db,
+    listed.map(({ id }) => id),
+  );
   const turns: Turn[] = [];
   // A smaller request may fit a context that the last one overran.
   const room = config.sleep.chunk_characters / 2 ** Math.min(trail.attempts, MOST_ATTEMPTS - 1);

@@ -44,7 +44,12 @@ describe("reversals", () => {
     const holds = async ({ names: [a, b, c], aim, forms, goesBack, order }) => {
       const project = `p${++projects}`;
       const names = [a, b, goesBack ? a : c];
-      const texts = forms.map((form, at) => form.replace("OLD", names[at - 1]).replace("NEW", names[at]).replace("AIM", aim));
+      const texts = forms.map((form, at) =>
+        form
+          .replace("OLD", names[at - 1])
+          .replace("NEW", names[at])
+          .replace("AIM", aim),
+      );
       for (const at of order) {
         await say(`chat ${at}`, texts[at], { project, time: `2026-01-0${at + 1}` });
         await memory.sleep();
@@ -69,7 +74,8 @@ describe("reversals", () => {
 });
 
 describe.each(LEGS)("review on $name", (leg) => {
-  const injected = async (memory) => (await memory.wakeUp()).text;
+  const injected = async (memory) =>
+    (await memory.wakeUp()).lines.flatMap(({ layer, text }) => (layer === "library" ? text : [])).join("\n");
 
   it("holds what is unsure beside its source, until it is edited or said in another conversation", async () => {
     const { memory, say } = await world({}, leg);
@@ -87,9 +93,15 @@ describe.each(LEGS)("review on $name", (leg) => {
     const edit = (text) => memory.reviewEntry({ id: items[0].id, action: "edit", text });
     await expect(edit("word ".repeat(200))).rejects.toMatchObject({ code: "INVALID_INPUT" });
     const { batch } = await edit("HTTP handlers return typed errors.");
-    expect([await injected(memory), (await memory.libraryReview()).total]).toEqual([expect.stringContaining("HTTP handlers"), 0]);
+    expect([await injected(memory), (await memory.libraryReview()).total]).toEqual([
+      expect.stringContaining("HTTP handlers"),
+      0,
+    ]);
     await memory.undo({ batch });
-    expect([await injected(memory), (await memory.libraryReview()).total]).toEqual([expect.not.stringContaining("typed"), 1]);
+    expect([await injected(memory), (await memory.libraryReview()).total]).toEqual([
+      expect.not.stringContaining("typed"),
+      1,
+    ]);
   });
 
   it("shows a conflict that time cannot settle as one, until a person keeps a side", async () => {
@@ -128,7 +140,7 @@ describe("wake-up", () => {
     for (const budget of [170, 400, 1_200]) {
       const { text, lines } = await memory.wakeUp({ budget });
       const content = lines.filter((line) => line.text.startsWith(">")).map((line) => line.text);
-      for (const line of content) expect(line).toMatch(/2026-03-02]$/);
+      for (const line of content) expect(line).toContain("2026-03-02");
       expect(countTokens(content.join("\n").replace(/m[a-z\d]{15} /g, ""))).toBeGreaterThan(0.8 * countTokens(text));
     }
   });

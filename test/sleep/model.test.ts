@@ -183,7 +183,14 @@ describe("a model's job", () => {
     expect(calls).toHaveLength(1);
     const { messages } = calls[0].input;
     expect(messages).toHaveLength(11);
-    expect(messages[0]).toEqual({ n: 1, opens: true, date: "2026-01-02", speaker: "user", after: "Shall I switch to Vitest?", text: "yes" });
+    expect(messages[0]).toEqual({
+      n: 1,
+      opens: true,
+      date: "2026-01-02",
+      speaker: "user",
+      after: "Shall I switch to Vitest?",
+      text: "yes",
+    });
     expect((await memory.sleep()).changed).toBe(false);
 
     const token = `ghp_${"a1B2".repeat(9)}`;
@@ -198,7 +205,11 @@ describe("a model's job", () => {
         ? faithful({ messages })
         : {
             entries: [
-              entryFor(messages[0], { text: "Jobs run on Celery.", gist: "Celery", replaces: library.map(({ n }) => n) }),
+              entryFor(messages[0], {
+                text: "Jobs run on Celery.",
+                gist: "Celery",
+                replaces: library.map(({ n }) => n),
+              }),
               entryFor(messages[1], { sure: false }),
             ],
           },
@@ -222,7 +233,11 @@ describe("a provider's failure", () => {
     ["empty credit", () => failing(400, "Your credit balance is too low"), "credit balance"],
     ["a refused request", () => failing(400, "data_inspection_failed"), "data_inspection_failed"],
     ["thinking that uses up the reply", () => reply({ content: "" }, {}, "length"), "llm.reply_tokens"],
-    ["a prompt cut to fit", () => reply({ content: '{"entries":[]}' }, { usage: { prompt_tokens: 1_024 } }), "read only 1024"],
+    [
+      "a prompt cut to fit",
+      () => reply({ content: '{"entries":[]}' }, { usage: { prompt_tokens: 1_024 } }),
+      "read only 1024",
+    ],
   ])("leaves the text for the model to read: %s", async (_name, fault, said) => {
     let isBroken = true;
     const { url } = await mockServer((request) => (isBroken ? fault() : reply({ content: sound(request) })));
@@ -240,7 +255,12 @@ describe("a provider's failure", () => {
     const { url } = await mockServer((request, nth) =>
       nth === 1
         ? failing(429, "insufficient_quota, see /error-code#token-limit", { "retry-after": "0" })
-        : reply({ content: [{ type: "thinking", thinking: [] }, { type: "text", text: sound(request) }] }),
+        : reply({
+            content: [
+              { type: "thinking", thinking: [] },
+              { type: "text", text: sound(request) },
+            ],
+          }),
     );
     const { memory, say, learnt } = await world({ llm: { url, model: "m" } });
     await say("work", LESSON);

@@ -37,7 +37,9 @@ describe("the rule path", () => {
     ["帮我写一下登录页，所有接口都必须校验参数，然后帮我跑一下", "所有接口都必须校验参数"],
     ["请用中文回答", "请用中文回答"],
     ["Always pin versions.\nTypeError: x must never be null", "Always pin versions."],
-  ])("is sure of the rule in %j", (message, text) => expect(statementsIn(message)).toMatchObject([{ text, isSure: true }]));
+  ])("is sure of the rule in %j", (message, text) =>
+    expect(statementsIn(message)).toMatchObject([{ text, isSure: true }]),
+  );
 
   it.each(["error messages should name the field", "use a map instead of a list", "我们应该把配置放在根目录"])(
     "is unsure of %s",
@@ -46,7 +48,11 @@ describe("the rule path", () => {
 
   it.each([
     ["2", "Options:\n1. **Redis**: fast\n2. **Postgres**: already deployed\nWhich one?", "Postgres: already deployed"],
-    ["go with B", "Option A: Use cron\n1. Add a job\nOption B: Use Celery for jobs\n1. Install it\n2. Run it", "Use Celery for jobs"],
+    [
+      "go with B",
+      "Option A: Use cron\n1. Add a job\nOption B: Use Celery for jobs\n1. Install it\n2. Run it",
+      "Use Celery for jobs",
+    ],
     ["yes please", "Jest is slow with ESM. Shall I switch the tests to Vitest?", "switch the tests to Vitest"],
     ["用方案二", "方案一：使用 Redis 做队列\n方案二：使用 Kafka 做队列", "使用 Kafka 做队列"],
     ["好的", "安装太慢了。要不要改用 pnpm？", "改用 pnpm"],
@@ -144,7 +150,6 @@ describe("facts by rule", () => {
     "以前報表服務由志明負責。",
     "不要使用 Redis。",
   ])("reads nothing in %s", (text) => expect(claimsIn(text, "atlas")).toEqual([]));
-
 });
 
 describe("a later statement", () => {
@@ -156,7 +161,9 @@ describe("a later statement", () => {
     ["From now on, reply in English.", "以后请用中文回答。", "reverses"],
     ["Never squash commits.", "Always squash commits.", "reverses"],
     ["We decided to set the retry limit to 5.", "We decided to set the retry limit to 3.", "reverses"],
-    ["不可以重試", "可以重試", "reverses"],
+    ["以后不要自动提交代码。", "以后一律自动提交代码。", "reverses"],
+    ["Always deploy on Tuesdays, not Fridays.", "Always deploy on Fridays.", "reverses"],
+    ["Edit files in the clone, not the main checkout.", "Create tasks in the main checkout.", undefined],
     ["We decided to use SQLite for fixtures.", "We decided to use Postgres.", "doubts"],
     ["We switched from Redis to Postgres for the job queue.", "We decided to use Redis for page caching.", undefined],
     ["Use Playwright for e2e tests.", "Use Vitest for unit tests.", undefined],
