@@ -1,10 +1,7 @@
 import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
 import { type Entry, IN_NOTES } from "../library/entry.ts";
-import { relationOf } from "../library/reversals.ts";
-import { sentencesOf } from "../library/speech.ts";
 import { listEntries } from "../library/sql.ts";
-import { supersede } from "../library/succession.ts";
 import type { Draft, MemoryHead } from "../memories/memory.ts";
 import { notFound } from "../records/read.ts";
 import type { Context } from "../runtime/context.ts";
@@ -16,6 +13,11 @@ const MOST = 3;
 export async function contradictedEntries({ db, caller }: Context, added: MemoryHead, text: string): Promise<Entry[]> {
   if (added.kind !== "note" || added.private) return [];
   const entries = await listEntries(db, caller, { projects: [added.project, null], states: ["indexed", "demoted"] });
+  if (entries.length === 0) return [];
+  const [{ relationOf }, { sentencesOf }] = await Promise.all([
+    import("../library/reversals.ts"),
+    import("../library/speech.ts"),
+  ]);
   const sentences = sentencesOf(text.slice(0, COMPARED_LENGTH).toWellFormed());
   return entries.filter((entry) => sentences.some((sentence) => relationOf(sentence, entry.text))).slice(-MOST);
 }
@@ -33,6 +35,7 @@ export async function retireEntries(context: Context, tx: Db, ids: string[], not
       `Leave out \`private\`, and set ${wider.project ? `\`project\` to ${wider.project}` : "`global`"}.`,
     );
   }
+  const { supersede } = await import("../library/succession.ts");
   await supersede(
     context,
     tx,

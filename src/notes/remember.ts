@@ -30,6 +30,7 @@ import { oneLine, quote } from "../text/inert.ts";
 import { mentionsIn } from "../text/mentions.ts";
 import { dayOf } from "../text/time.ts";
 import { embeddingOutage } from "../vectors/health.ts";
+import { contradictedEntries, retireEntries } from "./contradicted.ts";
 import { justRemembered, probablyReplaced } from "./similar.ts";
 
 const LONGEST_NOTE = 2_000_000;
@@ -134,7 +135,6 @@ export const remember = defineOperation({
   },
   commands: [{ path: "remember", args: ["text..."] }],
   async run(input, context) {
-    const { contradictedEntries, retireEntries } = await import("./contradicted.ts");
     const entries = (input.supersedes ?? []).filter((id) => ENTRY_ID.test(id));
     const supersedes = (input.supersedes ?? []).filter((id) => !entries.includes(id));
     const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
@@ -179,7 +179,10 @@ export const remember = defineOperation({
       ...(degraded && { degraded }),
     };
   },
-  render: ({ id, project, topic, category, secrets, redactions, similar, contradicts = [], fallen_facts, degraded }, view) =>
+  render: (
+    { id, project, topic, category, secrets, redactions, similar, contradicts = [], fallen_facts, degraded },
+    view,
+  ) =>
     [
       `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${describeRedactions(secrets, redactions)}.` : ""}`,
       ...(degraded ? [degraded] : []),
