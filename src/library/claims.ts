@@ -71,7 +71,7 @@ const COMPILED = PATTERNS.map(([predicate, pattern]) => ({ predicate, pattern: n
 
 const TEAM = /^(?:we|我们|咱们)$/;
 const NOBODY =
-  /^(?:i|it|he|she|they|you|this|that|the|who|which|please|always|never|nobody|everyone|someone|[我你他她它这那谁请].*|以后|今后|一律|禁止|建议|可以|必须)$/;
+  /^(?:i|it|he|she|they|you|this|that|the|who|which|please|always|never|nobody|everyone|someone|[我你他她它这那谁请帮].*|以后|今后|一律|禁止|建议|可以|必须)$/;
 const OPENER = /^(?:(?:Remember|Note|Correction|Actually|Now|So|And|But|Also|The) )+/;
 const DENIAL = cue("not true|used to|should|would|could|will be|wish", "以前|原本|曾經|應該|打算|考慮");
 

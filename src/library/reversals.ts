@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { fold } from "../text/fold.ts";
 import { claimsIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
-import { cue, plain } from "./cues.ts";
+import { cue, LESSON, plain } from "./cues.ts";
 import { familyOf, RIVALS, usualName } from "./rivals.ts";
 import { mentions, stemsOf, wordPattern } from "./words.ts";
 
@@ -72,9 +72,8 @@ function readStance(text: string): Stance {
   const known = RIVALS.flatMap(({ members }) =>
     members.filter((name) => words.includes(name) && mentions(words, name)),
   );
-  const chosen = [...namesIn(words, CHOSEN), ...(isNegated && dropped.length === 0 ? [] : known)].filter(
-    (name) => !dropped.includes(name),
-  );
+  const isOnlyNamed = (isNegated && dropped.length === 0) || LESSON.test(words);
+  const chosen = [...namesIn(words, CHOSEN), ...(isOnlyNamed ? [] : known)].filter((name) => !dropped.includes(name));
   const names = [...chosen, ...dropped];
   const unnamed = [...names, ...names.flatMap((name) => familyOf(name)?.purpose ?? [])]
     .sort((a, b) => b.length - a.length)

@@ -149,6 +149,7 @@ describe("facts by rule", () => {
     "Never use Redis.",
     "以前報表服務由志明負責。",
     "不要使用 Redis。",
+    "帮我使用 Redis 来实现",
   ])("reads nothing in %s", (text) => expect(claimsIn(text, "atlas")).toEqual([]));
 });
 
