@@ -174,6 +174,7 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       expect(readFileSync(source, "utf8")).toContain("Port 81.");
       await press(page, "Save");
       await eventually(() => readFileSync(source, "utf8")).toBe(`Port 8085.\n\ntoken: ${secret}\n`);
+      await field.waitFor({ state: "detached" });
       await press(page, "Rename");
       await page.getByLabel("Its new name").fill("Roadmap");
       await press(page, "Save");
