@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { press, seriousFindings, useBrowser, WANTS_BROWSER } from "../panel/browser.ts";
+import { axeFindings, press, useBrowser, WANTS_BROWSER } from "../panel/browser.ts";
 import { startTestServer } from "../support/http.ts";
 import { post, send } from "./requests.ts";
 
@@ -22,7 +22,8 @@ async function serverWithClock(settings = {}) {
 /** An application that has registered, and the steps that it and the person can take. */
 async function applicant(settings) {
   const { server, clock, owner } = await serverWithClock(settings);
-  const register = (...redirect_uris) => send(server, "/oauth/register", { body: { client_name: "App", redirect_uris } });
+  const register = (...redirect_uris) =>
+    send(server, "/oauth/register", { body: { client_name: "App", redirect_uris } });
   const { client_id } = (await register(REDIRECT)).body;
   const query = (more) =>
     String(
@@ -41,9 +42,16 @@ async function applicant(settings) {
     send(server, "/oauth/consent", { token, body: { request: query(more), allow: true, agent: "web", ...choices } });
   const code = async (choices) => new URL((await consent(choices)).body.redirect).searchParams.get("code");
   const form = (path, fields, headers) =>
-    send(server, path, { body: String(new URLSearchParams({ client_id, ...fields })), headers: { ...FORM, ...headers } });
+    send(server, path, {
+      body: String(new URLSearchParams({ client_id, ...fields })),
+      headers: { ...FORM, ...headers },
+    });
   const trade = (code, more, headers) =>
-    form("/oauth/token", { grant_type: "authorization_code", code, code_verifier: VERIFIER, redirect_uri: REDIRECT, ...more }, headers);
+    form(
+      "/oauth/token",
+      { grant_type: "authorization_code", code, code_verifier: VERIFIER, redirect_uri: REDIRECT, ...more },
+      headers,
+    );
   const refresh = (refresh_token) => form("/oauth/token", { grant_type: "refresh_token", refresh_token });
   const status = async (token, headers) => (await send(server, "/mcp", { token, body: LIST, headers })).status;
   return { server, clock, owner, register, query, consent, code, form, trade, refresh, status };
@@ -53,7 +61,9 @@ test("a client with no token is led to the metadata, under the address that a pr
   const server = await startTestServer({ server: { names: ["memory.example"] } });
   const headers = { Host: "memory.example", "X-Forwarded-Proto": "https" };
   const path = "/.well-known/oauth-protected-resource/mcp";
-  expect((await send(server, "/mcp", { body: LIST, headers })).headers["www-authenticate"]).toContain(`resource_metadata="https://memory.example${path}"`);
+  expect((await send(server, "/mcp", { body: LIST, headers })).headers["www-authenticate"]).toContain(
+    `resource_metadata="https://memory.example${path}"`,
+  );
   expect((await send(server, path, { headers })).body).toMatchObject({
     resource: "https://memory.example/mcp",
     authorization_servers: ["https://memory.example"],
@@ -86,13 +96,21 @@ test("only an owner consents, never to an owner's rights, and a refusal makes no
   expect((await consent({ access: "owner" })).status).toBe(400);
   const { searchParams } = new URL((await consent({ allow: false })).body.redirect);
   expect(Object.fromEntries(searchParams)).toEqual({ error: "access_denied", state: "a b&c", iss: server.url });
-  expect((await post(server, owner, "tokens")).body.tokens.map(({ agent }) => agent).sort()).toEqual(["user", "writer"]);
+  expect((await post(server, owner, "tokens")).body.tokens.map(({ agent }) => agent).sort()).toEqual([
+    "user",
+    "writer",
+  ]);
 });
 
 test("a code works once, soon, and only with its client, redirect and verifier", async () => {
   const { clock, register, code, trade, status } = await applicant();
   const stranger = (await register(REDIRECT, `${REDIRECT}2`)).body.client_id;
-  for (const wrong of [{ code_verifier: "w".repeat(50) }, { redirect_uri: `${REDIRECT}2` }, { client_id: stranger }, { resource: "https://other.example/mcp" }])
+  for (const wrong of [
+    { code_verifier: "w".repeat(50) },
+    { redirect_uri: `${REDIRECT}2` },
+    { client_id: stranger },
+    { resource: "https://other.example/mcp" },
+  ])
     expect((await trade(await code(), wrong)).status).toBe(400);
   const [used, late] = [await code(), await code()];
   expect(await status(used)).toBe(401);
@@ -135,11 +153,23 @@ test("deep research gets search and fetch, with a title and an address for each 
   const { id } = (await post(server, owner, "remember", { text: "週五不部署" })).body;
   const token = (await trade(await code({ tools: ["research"] }))).body.access_token;
   const call = async (name, args) =>
-    (await send(server, "/mcp", { token, body: { ...LIST, method: "tools/call", params: { name, arguments: args } } })).body.result;
-  expect((await send(server, "/mcp", { token, body: LIST })).body.result.tools.map(({ name }) => name)).toEqual(["search", "fetch"]);
-  const hit = { id, title: expect.stringContaining("user"), text: "週五不部署", url: `${server.url}/#/search?id=${id}` };
+    (await send(server, "/mcp", { token, body: { ...LIST, method: "tools/call", params: { name, arguments: args } } }))
+      .body.result;
+  expect((await send(server, "/mcp", { token, body: LIST })).body.result.tools.map(({ name }) => name)).toEqual([
+    "search",
+    "fetch",
+  ]);
+  const hit = {
+    id,
+    title: expect.stringContaining("user"),
+    text: "週五不部署",
+    url: `${server.url}/#/search?id=${id}`,
+  };
   const found = await call("search", { query: "部署" });
-  expect([JSON.parse(found.content[0].text), found.structuredContent]).toEqual([{ results: [hit] }, { results: [hit] }]);
+  expect([JSON.parse(found.content[0].text), found.structuredContent]).toEqual([
+    { results: [hit] },
+    { results: [hit] },
+  ]);
   expect((await call("fetch", { id })).structuredContent).toMatchObject({ ...hit, metadata: { agent: "user" } });
 });
 
@@ -148,7 +178,8 @@ describe.runIf(WANTS_BROWSER)("in a browser", () => {
 
   test("the official client signs in, refreshes, and is locked out by revocation", async () => {
     const { server, clock, owner } = await serverWithClock();
-    for (const project of ["tea", "kiln"]) await post(server, owner, "remember", { text: `The ${project} budget`, project });
+    for (const project of ["tea", "kiln"])
+      await post(server, owner, "remember", { text: `The ${project} budget`, project });
     const callback = createServer((_request, response) => response.end("Connected")).listen(0, "127.0.0.1");
     await once(callback, "listening");
     onTestFinished(() => callback.close());
@@ -177,7 +208,7 @@ describe.runIf(WANTS_BROWSER)("in a browser", () => {
     await press(page, "Sign in");
     await page.getByLabel("Rights").selectOption("write");
     await page.getByLabel("tea").check();
-    expect(await seriousFindings(page)).toEqual([]);
+    expect(await axeFindings(page)).toEqual([]);
     await press(page, "Allow");
     await page.waitForURL(/callback/);
     await first.finishAuth(new URL(page.url()).searchParams);
@@ -188,7 +219,9 @@ describe.runIf(WANTS_BROWSER)("in a browser", () => {
     expect((await search()).structuredContent.results).toMatchObject([{ project: "tea" }]);
     const before = kept.tokens.access_token;
     clock.ahead = 2 * HOUR;
-    expect((await client.callTool({ name: "remember", arguments: { text: "later" } })).structuredContent.agent).toBe("web-agent");
+    expect((await client.callTool({ name: "remember", arguments: { text: "later" } })).structuredContent.agent).toBe(
+      "web-agent",
+    );
     expect(kept.tokens.access_token).not.toBe(before);
 
     const listed = (await post(server, owner, "tokens")).body.tokens.filter(({ agent }) => agent === "web-agent");
