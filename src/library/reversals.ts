@@ -27,6 +27,7 @@ const CHOSEN = patterns(
 );
 const VALUE = /(?:\b(?:is|to|at|be|of|use|with|under|port|now)|[为是成到用设]) ?(\d[\d.]*)/g;
 const REASON = /(?:\bbecause|\bsince |, (?:it'?s|it is|as) | [—–-] |因为|由于).*/;
+const REPLYING = /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:[跟和与]我)?(?:回答|回复|回覆|对话|交流)我?/g;
 const NEGATION = cue(
   "never|not|no longer|no more|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
   "不[要再能可准用許必]|(?<![特分區級類個])別|禁止|嚴禁|無需|ないで|지 ?마",
@@ -66,7 +67,7 @@ function namesIn(words: string, found: RegExp[]): string[] {
 }
 
 function readStance(text: string): Stance {
-  const words = plain(text).replace(/[`*]/g, "").replace(REASON, "");
+  const words = plain(text).replace(/[`*]/g, "").replace(REASON, "").replace(REPLYING, " reply ");
   const dropped = namesIn(words, DROPPED);
   const isNegated = NEGATION.test(words.split(/[,;]/).find((clause) => clause.length > 3) ?? "");
   const known = RIVALS.flatMap(({ members }) =>
@@ -155,6 +156,8 @@ export function relationOf(later: string, earlier: string): Relation {
     SINGLE_VALUED.includes(a.predicate)
   )
     return fold(a.object) === fold(b.object) ? undefined : "reverses";
+  // How to answer and how to write the work are two matters, whatever else they share.
+  if (now.words.includes(" reply ") !== then.words.includes(" reply ")) return undefined;
   return byNames(now, then) ?? byWords(now, then);
 }
 

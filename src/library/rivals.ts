@@ -26,10 +26,7 @@ const FAMILIES: [members: string, purpose: string][] = [
   ["typescript javascript", "language code 語言"],
   ["tabs spaces 空格 製表符", "indent indentation indenting 縮進 縮排"],
   ["camelcase snake_case kebab-case pascalcase", "names naming 命名"],
-  [
-    "english chinese japanese korean 英文 中文 日文 日本語 한국어",
-    "language reply replies answer respond 回答 回覆 回复 對話",
-  ],
+  ["english chinese japanese korean 英文 中文 日文 日本語 한국어", "language"],
 ];
 
 const SAME_AS: Record<string, string> = { postgresql: "postgres", 英文: "english", 中文: "chinese", 空格: "spaces" };

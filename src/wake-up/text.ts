@@ -63,6 +63,8 @@ const STYLES: Style[] = [
   { ids: false, titles: false, pointers: undefined },
 ];
 const FRAME_SHARE = 0.2;
+/** Tokens are estimated high for prose and low for ids, so ids need a margin. */
+const FRAME_SHARE_WITH_IDS = 0.13;
 const FRAME_LAYERS: Line["layer"][] = ["frame", "title", "pointers"];
 
 /** A line always has its date. One that was cut always has its id too, which leads to the rest. */
@@ -120,16 +122,14 @@ function fill(sections: Section[], form: Form, style: Style): Line[] {
 }
 
 /** What is not content: the tags, the preamble, titles, pointers, and the ids of whole lines. */
-function isMostlyContent(lines: Line[]): boolean {
+function isMostlyContent(lines: Line[], share: number): boolean {
   const frameOf = ({ layer, text, source }: Line): string =>
     FRAME_LAYERS.includes(layer)
       ? `${text}\n`
       : source && text.includes(source) && !text.includes(`… [${source}`)
         ? source
         : "";
-  return (
-    countTokens(lines.map(frameOf).join("")) <= FRAME_SHARE * countTokens(lines.map(({ text }) => text).join("\n"))
-  );
+  return countTokens(lines.map(frameOf).join("")) <= share * countTokens(lines.map(({ text }) => text).join("\n"));
 }
 
 /**
@@ -139,7 +139,7 @@ function isMostlyContent(lines: Line[]): boolean {
 export function compose(sections: Section[], form: Form): Line[] {
   for (const style of STYLES) {
     const lines = fill(sections, form, style);
-    if (isMostlyContent(lines)) return lines;
+    if (isMostlyContent(lines, style.ids ? FRAME_SHARE_WITH_IDS : FRAME_SHARE)) return lines;
   }
   return fill(sections, form, STYLES[0]!);
 }

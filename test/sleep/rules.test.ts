@@ -169,6 +169,7 @@ describe("a later statement", () => {
     ["We switched from Redis to Postgres for the job queue.", "We decided to use Redis for page caching.", undefined],
     ["Use Playwright for e2e tests.", "Use Vitest for unit tests.", undefined],
     ["We use TypeScript for the frontend.", "We use React for the frontend.", undefined],
+    ["用中文跟我对话", "把注释都改成英文", undefined],
     ["Never push to main.", "Always push after a commit.", undefined],
     ["We switched from MySQL to Postgres.", "The root cause was a MySQL lock on the ledger.", undefined],
     ["Never use npm.", "Use pnpm, not npm.", undefined],
