@@ -179,6 +179,8 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       await page.getByLabel("Its new name").fill("Roadmap");
       await press(page, "Save");
       await eventually(() => page.url()).toContain("Roadmap");
+      await page.getByLabel("Its new name").waitFor({ state: "detached" });
+      await settled(page);
       await press(page, "Delete");
       await undo(page);
       await eventually(() => notice(page)).toBe("Undone.");
