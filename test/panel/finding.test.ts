@@ -80,8 +80,8 @@ describe.runIf(WANTS_BROWSER)("finding things in the panel", () => {
     const store = await emptyStore();
     const filler = "A line.\n\n".repeat(60);
     const path = folder({
-      "api/README.md": "Shared walrus. [[Handbook]]",
-      "web/README.md": "Shared walrus. [[Handbook]]",
+      "api/README.md": "The walrus signs every request. [[Handbook]]",
+      "web/README.md": "Our logo is a walrus in blue. [[Handbook]]",
       "Handbook.md": `![[diagram.png]] [[spec.pdf]] [[gone.pdf]] [[#^item]] [[#Why not yet]]\n\n${filler}- one\n- two ^item\n\n${filler}## Why not: yet?\n`,
       "files/diagram.png": "",
       "spec.pdf": "",

@@ -63,19 +63,25 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
 
     await press(drawer, "Pin");
     await eventually(async () => (await stored()).pinned).toBe(true);
+    await drawer.getByRole("button", { name: "Unpin" }).waitFor();
+    await settled(page);
     await press(drawer, "Forget");
     await drawer.getByRole("button", { name: "Restore" }).waitFor();
     await press(drawer, "Undo");
+    await settled(page);
     await press(drawer, "Forget");
     await eventually(async () => (await stored()).state).toBe("forgotten");
+    await settled(page);
     await press(drawer, "Restore");
     await eventually(() => drawer.locator(".changelog li").first().textContent()).toContain("restore");
     expect((await stored()).state).toBe("active");
 
     page.once("dialog", (question) => question.dismiss());
+    await settled(page);
     await press(drawer, "Purge");
     expect((await stored()).state).toBe("active");
     page.once("dialog", (question) => question.accept());
+    await settled(page);
     await press(drawer, "Purge");
     await page.getByText("Purged.").waitFor();
     await expect(stored()).rejects.toMatchObject({ code: "NOT_FOUND" });
