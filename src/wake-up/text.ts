@@ -63,8 +63,8 @@ const STYLES: Style[] = [
   { ids: false, titles: false, pointers: undefined },
 ];
 const FRAME_SHARE = 0.2;
-/** Tokens are estimated high for prose and low for ids, so ids need a margin. */
-const FRAME_SHARE_WITH_IDS = 0.13;
+/** Tokens are estimated high for CJK prose and low for ids, so a frame with extras needs a margin. */
+const FULL_FRAME_SHARE = 0.13;
 const FRAME_LAYERS: Line["layer"][] = ["frame", "title", "pointers"];
 
 /** A line always has its date. One that was cut always has its id too, which leads to the rest. */
@@ -139,7 +139,7 @@ function isMostlyContent(lines: Line[], share: number): boolean {
 export function compose(sections: Section[], form: Form): Line[] {
   for (const style of STYLES) {
     const lines = fill(sections, form, style);
-    if (isMostlyContent(lines, style.ids ? FRAME_SHARE_WITH_IDS : FRAME_SHARE)) return lines;
+    if (isMostlyContent(lines, style.ids || style.pointers === "text" ? FULL_FRAME_SHARE : FRAME_SHARE)) return lines;
   }
   return fill(sections, form, STYLES[0]!);
 }
