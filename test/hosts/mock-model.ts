@@ -12,7 +12,8 @@ export const calling = (name, input) => `CALL ${Buffer.from(JSON.stringify({ nam
 export const turnsOf = (body) => body.messages ?? body.input ?? body.contents ?? [];
 
 function scriptedCall(body) {
-  const turns = JSON.stringify(turnsOf(body));
+  // Wake-up quotes earlier prompts, cut short, and those are no orders.
+  const turns = JSON.stringify(turnsOf(body)).replace(/<haima>.*?<\/haima>/g, "");
   const hex = /CALL ([\da-f]+)/.exec(turns)?.[1];
   if (!hex || !body.tools?.length || /"(?:tool_use|tool_calls|function_call|functionCall)"/.test(turns))
     return undefined;
