@@ -17,7 +17,8 @@ interface Applicant {
 }
 
 function Choices({ name }: Applicant): JSX.Element {
-  const projects = useCall("browse", { view: "projects", limit: MOST_PROJECTS }).data?.items.flatMap((item) => item.name ?? []) ?? [];
+  const projects =
+    useCall("browse", { view: "projects", limit: MOST_PROJECTS }).data?.items.flatMap((item) => item.name ?? []) ?? [];
   return (
     <>
       <label class="field">
@@ -63,12 +64,17 @@ export function Consent(): JSX.Element {
     post<Applicant>("oauth/consent", { request }).then(setApplicant, setFailure);
   }, [request]);
   const answer = (choices: object): void => {
-    post<{ redirect: string }>("oauth/consent", { request, ...choices }).then(({ redirect }) => location.assign(redirect), setFailure);
+    post<{ redirect: string }>("oauth/consent", { request, ...choices }).then(
+      ({ redirect }) => location.assign(redirect),
+      setFailure,
+    );
   };
   const submit = (event: Event): void => {
     event.preventDefault();
     const form = new FormData(event.currentTarget as HTMLFormElement);
-    const [projects, tools] = ["projects", "tools"].map((name) => form.getAll(name).filter(Boolean)).map((list) => (list.length > 0 ? list : undefined));
+    const [projects, tools] = ["projects", "tools"]
+      .map((name) => form.getAll(name).filter(Boolean))
+      .map((list) => (list.length > 0 ? list : undefined));
     answer({ allow: true, agent: form.get("agent"), access: form.get("access"), projects, tools });
   };
   return (
