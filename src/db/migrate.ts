@@ -5,7 +5,6 @@ import { knowledge } from "./migrations/knowledge.ts";
 import { memories } from "./migrations/memories.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
 import { oauth } from "./migrations/oauth.ts";
-import { reading } from "./migrations/reading.ts";
 import { recaps } from "./migrations/recaps.ts";
 import { records } from "./migrations/records.ts";
 import { review } from "./migrations/review.ts";
@@ -30,7 +29,6 @@ export const MIGRATIONS: Migration[] = [
   review,
   sync,
   oauth,
-  reading,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

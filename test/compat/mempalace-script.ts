@@ -12,7 +12,12 @@ export async function script(call, folder) {
     diary: { agent_name: "scout", entry: "Priced the tea" },
   });
   for (const name of "status list_wings list_rooms get_taxonomy get_aaak_spec graph_stats".split(" ")) await call(name);
-  await call("search", { query: "Oolong costs", since: "2020-01-01", before: "2999-01-01", candidate_strategy: "union" });
+  await call("search", {
+    query: "Oolong costs",
+    since: "2020-01-01",
+    before: "2999-01-01",
+    candidate_strategy: "union",
+  });
   await call("search", { query: "Oolong costs", source_file: "/notes/prices.md", query_task: "search" });
   await call("search", { query: "Oolong costs", cli_compatible: true });
   await call("check_duplicate", { content: PRICE.content });
@@ -22,7 +27,13 @@ export async function script(call, folder) {
   await call("update_drawer", { drawer_id, room: "pricing" });
   await call("traverse", { start_room: "cache" });
   await call("find_tunnels");
-  const tunnel = await call("create_tunnel", { source_wing: "kiln", source_room: "cache", target_wing: "shop", target_room: "pricing", label: "cached" });
+  const tunnel = await call("create_tunnel", {
+    source_wing: "kiln",
+    source_room: "cache",
+    target_wing: "shop",
+    target_room: "pricing",
+    label: "cached",
+  });
   await call("list_tunnels");
   await call("follow_tunnels", { wing: "kiln", room: "cache" });
   await call("delete_tunnel", { tunnel_id: tunnel.id });
@@ -38,11 +49,23 @@ export async function script(call, folder) {
   await call("diary_write", { agent_name: "scout", content: "Fired the kiln" });
   await call("diary_read", { agent_name: "scout" });
 
-  const work = { project: "shop", goal: "Print labels", branch: "labels", base_commit: "a".repeat(40), done: "They print" };
+  const work = {
+    project: "shop",
+    goal: "Print labels",
+    branch: "labels",
+    base_commit: "a".repeat(40),
+    done: "They print",
+  };
   const { task } = await call("task_create", { ...work, from_agent: "scout", to_agent: "builder" });
   const { artifact } = await call("artifact_put", { kind: "log", content: "ok\n", created_by: "scout" });
   await call("artifact_get", { artifact_id: artifact.id });
-  await call("event_append", { ...ROUTE, type: "status.update", room: "status", body: "x".repeat(500), artifact_ids: [artifact.id] });
+  await call("event_append", {
+    ...ROUTE,
+    type: "status.update",
+    room: "status",
+    body: "x".repeat(500),
+    artifact_ids: [artifact.id],
+  });
   await call("event_ack", { event_id: task.id, from_agent: "scout", status: "claimed" });
   await call("patch_submit", { ...ROUTE, content: "diff --git a/a b/a\n" });
   await call("event_list", { since_event_id: task.id, preview: true });
@@ -56,6 +79,9 @@ export async function script(call, folder) {
   await call("delete_by_source", { source_file: "/notes/prices.md" });
   await call("delete_by_source", { source_file: "/notes/prices.md", dry_run: false });
   await call("delete_drawers", { drawer_ids: [other.drawer_id, "missing"] });
-  await call("delete_drawer", await call("add_drawer", { ...PRICE, content: "Sold out" }).then(({ drawer_id }) => ({ drawer_id })));
+  await call(
+    "delete_drawer",
+    await call("add_drawer", { ...PRICE, content: "Sold out" }).then(({ drawer_id }) => ({ drawer_id })),
+  );
   for (const name of ["hook_settings", "memories_filed_away", "reconnect"]) await call(name);
 }

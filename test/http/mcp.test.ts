@@ -121,7 +121,9 @@ describe("with no sessions and no handshake", () => {
 
   test("a write over stdio carries the client's name", async () => {
     const env = freshEnvironment();
-    const call = await modern(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env, cwd: env.HOME }));
+    const call = await modern(
+      new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env, cwd: env.HOME }),
+    );
     expect((await call("remember", { text: "mine" })).structuredContent.agent).toBe("scout");
   });
 });

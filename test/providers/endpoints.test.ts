@@ -181,7 +181,7 @@ describe("an LLM", () => {
   it("may be a command, whose failure is reported", async () => {
     const run = (script) =>
       providersWith({ llm: { command: `"${process.execPath}" -e '${script}'` } }).llm.complete(prompt);
-    expect((await run("process.stdin.pipe(process.stdout)")).text).toBe("Be brief.\n\nHello");
+    expect((await run("process.stdin.pipe(process.stdout)")).text).toBe("[haima internal]\nBe brief.\n\nHello");
     await expect(run('console.error("not logged in"); process.exit(2)')).rejects.toThrow("not logged in");
   });
 

@@ -93,7 +93,9 @@ export const geminiHtml: Source = {
     // A zone's abbreviation may mean several zones, so the configured one stands for it.
     const timeIn = (html: string): number | undefined =>
       parseTime(
-        plain(html).replace(/\s+/g, " ").replace(/\s+(?!UTC|GMT|[AP]M)\p{Lu}{2,5}$/u, ""),
+        plain(html)
+          .replace(/\s+/g, " ")
+          .replace(/\s+(?!UTC|GMT|[AP]M)\p{Lu}{2,5}$/u, ""),
         options.timeZone,
         options.dateOrder ?? "dmy",
       );

@@ -98,7 +98,8 @@ const weekdayKey = (name: string): string => name.toLowerCase().replace(/[.\s]|^
 export function weekdaysNamed(name: string): number[] {
   if (!weekdays) {
     weekdays = new Map();
-    for (const names of UNLISTED_WEEKDAYS) for (const [day, name] of names.split(" ").entries()) weekdays.set(name, [day]);
+    for (const names of UNLISTED_WEEKDAYS)
+      for (const [day, name] of names.split(" ").entries()) weekdays.set(name, [day]);
     for (const language of LANGUAGES) {
       for (const weekday of ["short", "long"] as const) {
         const format = new Intl.DateTimeFormat(language, { weekday, timeZone: "UTC" });
