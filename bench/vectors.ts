@@ -7,7 +7,7 @@ import { providersOf } from "../src/providers/service.ts";
 import { loadConfig } from "../src/runtime/config.ts";
 import { closeRuntime } from "../src/runtime/context.ts";
 import { vectorReaderOf } from "../src/vectors/reader.ts";
-import { findSpace, vectorsAfter } from "../src/vectors/sql.ts";
+import { findSpace } from "../src/vectors/sql.ts";
 import { percentile, report, rounded } from "./measure.ts";
 import { readSuite, suitePaths } from "./suites.ts";
 

@@ -1,5 +1,4 @@
 import { HaimaError } from "../base/errors.ts";
-
 import type { Context } from "../runtime/context.ts";
 import { oneLine } from "../text/inert.ts";
 import { listChanges } from "./log.ts";

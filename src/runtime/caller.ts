@@ -32,3 +32,6 @@ export function allows(held: Access, needed: Access): boolean {
 export function normaliseName(name: string): string {
   return name.normalize("NFKC").trim().toLowerCase();
 }
+
+/** The agent name of the person at the command line. */
+export const PERSON = "user";

@@ -2,6 +2,7 @@ import { type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, raw, type Sql, sql } from "../db/sql.ts";
 import { projectOpenTo } from "../records/visibility.ts";
 import type { Caller } from "../runtime/caller.ts";
+import { PERSON } from "../runtime/caller.ts";
 
 export type UsageRow = {
   id: string;
@@ -67,6 +68,8 @@ export function missedQueries(
   since: number,
   limit: number,
 ): Promise<{ query: string; count: number; time: number }[]> {
+  // What an agent asked is as much its own as a private note, so only the person sees everyone's.
+  const whose = allOf(viewer.agent !== PERSON && sql`agent = ${viewer.agent}`);
   return db.all(sql`select query, count(*) as count, max(time) as time from usage
-    where query is not null and ${seenBy(viewer, since)} group by query order by 3 desc, 1 limit ${limit}`);
+    where query is not null and ${whose} and ${seenBy(viewer, since)} group by query order by 3 desc, 1 limit ${limit}`);
 }

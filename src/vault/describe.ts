@@ -1,7 +1,7 @@
 import type { Draft } from "../memories/memory.ts";
 import { projectToRead } from "../projects/names.ts";
 import { listProjects } from "../projects/record.ts";
-import { normaliseName } from "../runtime/caller.ts";
+import { normaliseName, PERSON } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { CATEGORIES } from "../text/classify.ts";
 import { fold } from "../text/fold.ts";
@@ -9,7 +9,7 @@ import { parseTime } from "../text/time.ts";
 import { isOn, listOf, property, splitFrontMatter, textOf } from "./front-matter.ts";
 import { inlineTags } from "./markdown.ts";
 import { keyOf, projectFolder, titleOf } from "./names.ts";
-import { OCEAN, type PageType, PERSON } from "./page.ts";
+import { OCEAN, type PageType } from "./page.ts";
 import { parseTide } from "./tide.ts";
 import { fileOf, isUnder, obsidianUrl, upkeepContext, type Vault } from "./vaults.ts";
 import { linksOf } from "./wikilinks.ts";

@@ -41,9 +41,6 @@ export interface TravellingPage {
   forgotten?: boolean | null;
 }
 
-/** The agent name of the person at the command line. */
-export const PERSON = "user";
-
 export function skillsAreClosed(): HaimaError {
   return new HaimaError("FORBIDDEN", "Only a person may change skills.", 'Propose one with type "skill".');
 }

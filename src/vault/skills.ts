@@ -1,5 +1,6 @@
 import { HaimaError } from "../base/errors.ts";
 import { projectToWrite } from "../projects/names.ts";
+import { PERSON } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { fold } from "../text/fold.ts";
 import { oneLine } from "../text/inert.ts";
@@ -9,7 +10,7 @@ import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
 import { property, splitFrontMatter, textOf, withFrontMatter } from "./front-matter.ts";
 import { partsOf, pathOf, withoutExtension } from "./names.ts";
-import { OCEAN, type Page, PERSON } from "./page.ts";
+import { OCEAN, type Page } from "./page.ts";
 import { listPages } from "./page-sql.ts";
 import { ownership, plainText } from "./write.ts";
 

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-
 import { t } from "../../language.ts";
 import { More } from "../../parts/basics.tsx";
 import { useLimit } from "../../parts/fields.tsx";

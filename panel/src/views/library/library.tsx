@@ -9,7 +9,6 @@ import { hrefWith, setParams, useParams } from "../../route.ts";
 import { FactList } from "../knowledge/fact.tsx";
 import { type Entry, EntryActions } from "./entry.tsx";
 import { Review } from "./review.tsx";
-
 import { WakeUp } from "./wake-up.tsx";
 
 type Contents = OutputOf<"library">;

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-
 import { call, type OutputOf, useCall } from "../../api.ts";
 import { useDraft } from "../../drafts.ts";
 import { type Message, t } from "../../language.ts";

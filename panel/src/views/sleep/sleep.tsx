@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-
 import { type OutputOf, useCall } from "../../api.ts";
 import { number, say, t, word } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
