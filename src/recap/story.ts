@@ -35,6 +35,7 @@ const LATER_REQUEST_TOKENS = 60;
 const OUTCOME_TOKENS = 200;
 /** Less than this, amid announcements of steps, is a remark on the way and no report. */
 const REPORT_TOKENS = 30;
+const LABEL_TOKENS = 8;
 const TURNS_SEARCHED = 6;
 const BREAK = 3 * HOUR;
 const TURNS_A_PART = 10;
@@ -118,13 +119,13 @@ function answerOf(turn: Turn): Answer {
   const { replies } = turn;
   const final = replies.at(-1)!;
   // Where the host recorded the tools, narration comes before their calls, and a reply after the last is all report.
-  const hasReported =
-    messagesIn([turn]).some(({ work }) => work?.until) &&
-    !final.work?.until &&
-    !/[:：]\s*$/.test(final.text.slice(-20));
+  const leadsIn = /[:：]\s*$/.test(final.text.slice(-20));
+  const hasReported = messagesIn([turn]).some(({ work }) => work?.until) && !final.work?.until && !leadsIn;
   const sentences = replies.slice(-8).flatMap(({ text, id }) => sentencesOf(text, id));
   // What was announced and then shown has been delivered.
-  if (sentences.at(-1)?.role === "intent" && splitCode(final.text).endsInCode) sentences.at(-1)!.role = "statement";
+  const last = sentences.at(-1);
+  if (last?.role === "intent" && splitCode(final.text).endsInCode) last.role = "statement";
+  else if (last?.role === "statement" && leadsIn) last.role = "intent";
   const stretches: Sentence[][] = [[]];
   let underWay: Sentence[] = [];
   for (const [at, sentence] of sentences.entries()) {
@@ -150,28 +151,33 @@ function answerOf(turn: Turn): Answer {
   return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay, next };
 }
 
+function isLabel({ role, text }: Sentence): boolean {
+  return countTokens(text) <= LABEL_TOKENS && (role === "heading" || /[:：]$/.test(text));
+}
+
 /** Of a long report: its opening, its own summary, what it says was done, and its close, in the order of the text. */
 function gistOf(report: Sentence[], tokens: number): string {
   if (tokensOf(report) <= tokens) return joined(report, tokens);
   const short = report.map((sentence) => ({ ...sentence, text: shorten(sentence.text, Math.max(40, tokens / 3)) }));
   const summary = short.findLastIndex(({ text }) => SUMMARY.test(text));
+  const outline = short.filter(({ isDetail }) => !isDetail);
   const statements = short.filter(({ role }) => role === "statement");
   const chosen = new Set<Sentence>();
   const take = (candidates: Sentence[], share: number): void => {
-    for (const sentence of candidates) {
+    for (const sentence of candidates.filter((candidate) => !isLabel(candidate))) {
       if (chosen.size > 0 && tokensOf([...new Set([...chosen, sentence])]) > tokens * share) return;
       chosen.add(sentence);
     }
   };
-  take(short.slice(short.indexOf(statements[0]!)), 0.35);
+  take(outline.slice(Math.max(0, outline.indexOf(statements[0]!))), 0.35);
   take(summary > 0 ? short.slice(summary) : [], 0.7);
   take(statements.filter(isDeed), 0.8);
-  take(statements.slice(-2), 1);
+  take(outline.filter(({ role }) => role === "statement").slice(-2), 1);
+  take(outline, 1);
   take(short, 1);
-  return joined(
-    short.filter((sentence) => chosen.has(sentence)),
-    tokens + chosen.size,
-  );
+  // A label says something only before what it introduces.
+  const gist = short.filter((sentence, at) => chosen.has(isLabel(sentence) ? short[at + 1]! : sentence));
+  return joined(gist, tokensOf(gist) + gist.length);
 }
 
 /** The first request, the last two, and the fullest of those between that orders new work. */

@@ -154,6 +154,12 @@ describe("recaps", () => {
     ],
     ["設定を確認します。\n```sh\ncat a\n```\nポートを変更しました。", "ポートを変更しました。", false, []],
     ["Moved it.\n- [x] Change the port\n- [ ] Restart nginx", "Moved it. Change the port", false, ["Restart nginx"]],
+    ["I'll free the port.\n```bash\nfuser -k 80/tcp\n```", "I'll free the port.", true, []],
+    ["Let me read it.\n```ini\nport = 80```\nI moved it to 7002.", "I moved it to 7002.", false, []],
+    ["The fix is to move it:", "The fix is to move it:", true, []],
+    ["Moved it.\n\n## Optional extras\n- Add a health check", "Moved it.", false, []],
+    ["Let me move it.\n\nCancelled", "Let me move it.", true, []],
+    ["**Writing the summary**\n\nI'm nearly there. It should read well.Moved it to 7002.", "Moved it to 7002.", false, []],
   ])("tell the result from the narration in %j", async (reply, outcome, unfinished, next) => {
     const memory = await (await sqliteLeg.create()).open();
     await mine(

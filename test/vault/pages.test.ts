@@ -238,7 +238,7 @@ describe.each(LEGS)("pages on $name", (leg) => {
     const open = await bob.readPage({ page: "open" });
     expect([open.backlinks, open.links.map(({ page }) => page)]).toEqual([[], [null, null]]);
     const seen = [
-      await bob.search({ query: "zq9" }),
+      (await bob.search({ query: "zq9" })).results,
       await bob.wakeUp({ project: "vip" }),
       await bob.lintPages(),
       await pageNames(bob),
