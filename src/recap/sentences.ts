@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { oneLine } from "../text/inert.ts";
 import { shorten } from "../text/shorten.ts";
 import { countTokens } from "../text/tokens.ts";
@@ -22,7 +23,7 @@ const BULLET = /^\s*(?:[-*+•]|\d{1,2}[.)])\s+|^\s*\d{1,2}[、）]\s*/;
 const HEADING = /^\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,80})\*\*[:：]?)\s*$/;
 /** Some hosts show a model's thoughts: a bold title, perhaps a paragraph, and nothing between that and what follows. */
 const THOUGHTS =
-  /(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)(?=\*\*|\S|\s*$)(?![:：])|(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)\n\n(?=.{0,200}\bI(?:['’](?:m|ll|ve)| need| want| should)\b).*?(?: [\w`'’()-]+[.!?](?=\*\*|[A-Z][a-z]|\p{sc=Han})|(?=\n|$))/gu;
+  /(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)(?=\*\*|\S|\s*$)(?![:：])|(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)\n\n(?=.{0,200}\bI(?:['’](?:m|ll|ve)| need| want| should)\b).*?(?: [\w`'’()-]+[.!?](?=\*\*|- |[A-Z][a-z]|\p{sc=Han})|(?=\n|$))/gu;
 const SHELL = /^(?:(?:ba|z)?sh|shell|console|powershell|cmd)$/i;
 const SENTENCE_END =
   /(?<=[。！？])(?![」』）)”])\s*|(?<=[^\d\s.][.!?])\s+(?![a-z])|(?<= [a-z]{1,20} [a-z]{1,20}\.)(?=[A-Z][a-z]+(?: |$))|(?<=：)\s+|(?<=:)\s+(?=(?:Now|Let|I)\b)/;
@@ -30,7 +31,7 @@ const SENTENCE_END =
 const INTENT = new RegExp(
   [
     String.raw`\b(?:let me(?! know)|let['’]s|I['’]ll|I will|I['’]m going to|I(?: also)? need to|I should|I want to|I['’]m (?:\w+ly )?(?!done|seeing|getting)\w+ing|now,? (?:I|we) (?:can|need))\b`,
-    "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在|[随隨][后後](?!.*了)|[预預][计計期][结結]果)",
+    "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在|(?:[随隨][后後]|先把)(?!.*了)|[预預][计計期][结結]果)",
     "ましょう|を行います|てみます|ていきます|(?:確認|修正|追加|実装|更新|作成|実行|調査|変更)します",
     "겠습니다|볼게요",
   ].join("|"),
@@ -51,7 +52,7 @@ const NEXT =
 const OPTIONAL = /^[^\p{L}]{0,6}(?:optional|(?:possible|future) improvements?|可[选選]|任意|선택)[^.。]{0,30}$/iu;
 /** Words that carry nothing of their own. */
 const FILLER =
-  /^(?:perfect|great|excellent|good|ok(?:ay)?|sure|I see|cancell?ed|\[object Object\]|you['’]re (?:absolutely )?right|完美|很好|好的|太好了|明白了?|承知しました|了解しました|좋습니다)[\s!！.。]*$/i;
+  /^(?:perfect|great|excellent|good|ok(?:ay)?|sure|I see|\[object Object\]|you['’]re (?:absolutely )?right|完美|很好|好的|太好了|明白了?|承知しました|了解しました|좋습니다)[\s!！.。]*$/i;
 
 function ends(text: string): string {
   return text.length > 2 * READ_CHARACTERS
@@ -70,9 +71,11 @@ interface Split {
 export function splitCode(text: string): Split {
   const [prose, code]: [string[], string[]] = [[], []];
   let [depth, endsInCode, hasRun] = [0, false, false];
-  for (const line of text.split("\n")) {
-    const language = FENCE.exec(line)?.[2]!.trim();
+  let documentStart: number | undefined;
+  for (const line of stripVTControlCharacters(text).split("\n")) {
+    const language = FENCE.exec(line)?.[2]?.trim();
     if (language !== undefined) {
+      if (depth === 0 && /^(?:md|markdown)$/.test(language)) documentStart ??= prose.length;
       hasRun ||= depth === 0 && SHELL.test(language);
       depth += depth === 0 || language ? 1 : -1;
       continue;
@@ -81,8 +84,10 @@ export function splitCode(text: string): Split {
     if (!line.trim()) continue;
     hasRun &&= depth > 0;
     endsInCode = depth > 0 && !hasRun;
-    // A file with no line end of its own is closed on its last line.
-    if (depth > 0 && line.endsWith("```") && line.indexOf("```") === line.length - 3) depth -= 1;
+    if (!/^[^`]+```$/.test(line)) continue;
+    // A file with no line end of its own is closed on its last line, whatever fences it held.
+    code.push(...prose.splice(documentStart ?? prose.length));
+    [depth, documentStart] = [0, undefined];
   }
   return { prose: ends(prose.join("\n")), code: ends(code.join("\n")), endsInCode };
 }
@@ -149,7 +154,7 @@ export function sentencesOf(message: string, source: string): Sentence[] {
     } else if (isListed && listRole) {
       indent ??= line.search(/\S/);
       if (line.search(/\S/) <= indent) add(text, listRole);
-    } else if (!isListed && OPTIONAL.test(text)) {
+    } else if ((!isListed && OPTIONAL.test(text)) || (HEADING.test(line) && OFFER.test(text))) {
       [listRole, indent] = ["offer", undefined];
     } else if (HEADING.test(line)) {
       add(text, "heading");

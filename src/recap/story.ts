@@ -46,6 +46,9 @@ const GO_ON =
   /^(?:@\w+ )?(?:(?:yes|yep|yeah|y|ok(?:ay)?|sure|please|go (?:on|ahead)|do it|proceed|continue|keep going|try again|retry|hi|hello|你好|好的?|是的?|可以|[对對]|[请請]?[继繼][续續]吧?|重[试試]|はい|お(?:ねが|願)いします|続けて(?:ください)?|네|계속(?:해 ?줘)?)[\s\p{P}]*)+(?:"[^"]{0,60}")?$/iu;
 const SUMMARY = /^[^\p{L}]{0,6}(?:summary|in summary|conclusion|[总總小][结結]|[结結][论論]|まとめ|요약)/iu;
 
+/** A colon before nothing, the host's word that it was stopped, or a paragraph that ends within a sentence. */
+const BROKEN_OFF = /(?:[:：]|\nCancell?ed|\n\n\p{L}[^\n]*(?:[。！？]|[.!?] )[^\n/:：]{20,}[\p{L},，])$/u;
+
 const ORDER =
   /\b(?:add|create|implement|write|build|make|refactor|migrate)\b|[帮幫]我|[实實][现現]|[编編][写寫]|添加|新增|してほしい|してください|実装|해 ?줘|구현/i;
 const DEED =
@@ -118,14 +121,14 @@ interface Answer {
 function answerOf(turn: Turn): Answer {
   const { replies } = turn;
   const final = replies.at(-1)!;
+  const breaksOff = BROKEN_OFF.test(final.text.trimEnd().slice(-300));
   // Where the host recorded the tools, narration comes before their calls, and a reply after the last is all report.
-  const leadsIn = /[:：]\s*$/.test(final.text.slice(-20));
-  const hasReported = messagesIn([turn]).some(({ work }) => work?.until) && !final.work?.until && !leadsIn;
+  const hasReported = messagesIn([turn]).some(({ work }) => work?.until) && !final.work?.until && !breaksOff;
   const sentences = replies.slice(-8).flatMap(({ text, id }) => sentencesOf(text, id));
   // What was announced and then shown has been delivered.
   const last = sentences.at(-1);
   if (last?.role === "intent" && splitCode(final.text).endsInCode) last.role = "statement";
-  else if (last?.role === "statement" && leadsIn) last.role = "intent";
+  else if (last?.role === "statement" && breaksOff) last.role = "intent";
   const stretches: Sentence[][] = [[]];
   let underWay: Sentence[] = [];
   for (const [at, sentence] of sentences.entries()) {

@@ -54,7 +54,7 @@ const WORDS = {
   ...NO_FEATURES,
   terms: 1,
   also: 0.8,
-  translated: 1,
+  translated: 0.9,
   adjacency: 0.2,
   phrase: 0.26,
   speaker: 1,

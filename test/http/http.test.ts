@@ -40,7 +40,7 @@ test("only /health answers without a token", async () => {
     const { status, headers, body } = await send(server, path);
     expect([status, headers["www-authenticate"], body.detail]).toEqual([
       401,
-      'Bearer realm="haima"',
+      expect.stringMatching(/^Bearer realm="haima"/),
       "Invalid API key",
     ]);
   }

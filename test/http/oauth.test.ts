@@ -210,7 +210,7 @@ describe.runIf(WANTS_BROWSER)("in a browser", () => {
     await page.getByLabel("tea").check();
     expect(await axeFindings(page)).toEqual([]);
     await press(page, "Allow");
-    await page.waitForURL(/callback/);
+    await page.waitForURL(({ pathname }) => pathname === "/callback");
     await first.finishAuth(new URL(page.url()).searchParams);
 
     await client.connect(transport());

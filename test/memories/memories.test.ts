@@ -139,12 +139,11 @@ describe.each(LEGS)("memories on $name", (leg) => {
     ]);
     const inSouth = await store.open({ directory: south });
     expect((await inSouth.get({ id: stored[3].id })).memory.context).toMatchObject({ branch: "fix" });
-    expect((await inSouth.search({ query: "words" })).results.map(({ id }) => id)).toEqual([
-      stored[4].id,
-      ...Array(5).fill(expect.any(String)),
-    ]);
+    const { results } = await inSouth.search({ query: "words" });
+    expect(results[0].id).toBe(stored[4].id);
+    expect(results.map(({ copies = 0 }) => copies).sort()).toEqual([0, 0, 3]);
     expect(await texts(inSouth, "words", { project: "api" })).toHaveLength(1);
-    expect(await texts(inSouth, "words", { project: "north/api" })).toHaveLength(4);
+    expect((await inSouth.search({ query: "words", project: "north/api" })).results).toMatchObject([{ copies: 3 }]);
   });
 
   it("rejoins a renamed folder's memories with one merge", async () => {

@@ -11,10 +11,10 @@ describe.each(LEGS)("mine on $name", (leg) => {
   it("keeps files with awkward names apart, and fetches each by the id that search gives", async () => {
     const memory = await empty();
     const names = ["採購.md", "報價.md", "🦀.md", "a b.md", "a_b.md"];
-    await memory.ingest({ paths: [folder(Object.fromEntries(names.map((name) => [name, "週五不要部署"])))] });
+    await memory.ingest({ paths: [folder(Object.fromEntries(names.map((name, at) => [name, `週五不要部署 ${at}`])))] });
     const { results } = await memory.search({ query: "部署" });
     expect(results.map(({ source }) => basename(source)).sort()).toEqual(names.sort());
-    for (const { id } of results) expect((await memory.get({ id })).text).toBe("週五不要部署");
+    for (const { id, text } of results) expect((await memory.get({ id })).text).toBe(text);
   });
 
   it("takes the NFC and NFD spellings of a path as one document", async () => {

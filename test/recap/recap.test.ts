@@ -158,8 +158,20 @@ describe("recaps", () => {
     ["Let me read it.\n```ini\nport = 80```\nI moved it to 7002.", "I moved it to 7002.", false, []],
     ["The fix is to move it:", "The fix is to move it:", true, []],
     ["Moved it.\n\n## Optional extras\n- Add a health check", "Moved it.", false, []],
-    ["Let me move it.\n\nCancelled", "Let me move it.", true, []],
-    ["**Writing the summary**\n\nI'm nearly there. It should read well.Moved it to 7002.", "Moved it to 7002.", false, []],
+    ["Next comes the port.\n\nCancelled", "Next comes the port. → Cancelled", true, []],
+    [
+      "I see.\n\nIt is taken. That can only be because the other",
+      "It is taken. → That can only be because the other",
+      true,
+      [],
+    ],
+    ["Here it is.\n```markdown\n```\n- [ ] Sample\n```\nEnd```\nMoved it.", "Here it is. Moved it.", false, []],
+    [
+      "**Writing the summary**\n\nI'm nearly there. It should read well.Moved it to 7002.",
+      "Moved it to 7002.",
+      false,
+      [],
+    ],
   ])("tell the result from the narration in %j", async (reply, outcome, unfinished, next) => {
     const memory = await (await sqliteLeg.create()).open();
     await mine(

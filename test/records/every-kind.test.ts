@@ -70,8 +70,10 @@ async function fill({ call, write }, secretIn) {
   await write((context, tx) => addRecords(context, tx, bookmark, [{ ...mark, label: text("bookmark", "read") }]));
 }
 
+const optionsOf = (schema) => schema.options ?? (schema.unwrap && optionsOf(schema.unwrap()));
+
 function valueFor({ name, schema, isProject, isText, stored }, seed) {
-  const options = schema().options ?? schema().unwrap?.().options;
+  const options = optionsOf(schema());
   if (options)
     return options.filter((option) => option !== "superseded")[
       (seed % (options.length - 1)) + (options.length === 2 ? seed % 2 : 0)

@@ -125,7 +125,7 @@ describe.each(LEGS)("following a vault on $name", (leg) => {
     expect(await memory.detachVault({ name: "Notes" })).toEqual({ removed: 1 });
     expect(await pageNames(memory)).toEqual(["Other:index"]);
     await memory.attachVault({ path: notes, name: "Notes" });
-    expect(await texts(memory, "same")).toHaveLength(2);
+    expect((await memory.search({ query: "same" })).results).toMatchObject([{ copies: 1 }]);
   });
 
   test("wikilinks, aliases, headings and blocks resolve, and links in code do not", async () => {

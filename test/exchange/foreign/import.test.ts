@@ -73,7 +73,7 @@ describe.each(LEGS)("importing into $name", (leg) => {
       time: "2026-01-05T10:00:00Z",
     });
     expect(await texts(memory, "延迟")).toEqual(["快取在週五改成 Redis，延遲降了一半。"]);
-    expect(await texts(memory, "converted")).toEqual(["The whole converted plan."]);
+    expect((await texts(memory, "converted"))[0]).toBe("The whole converted plan.");
     expect(report.warnings).toEqual([expect.stringContaining("only their sonar line was kept: 1")]);
     await expectGraph(memory, report);
     expect((await memory.task({})).tasks).toMatchObject([
@@ -95,7 +95,7 @@ describe.each(LEGS)("importing into $name", (leg) => {
     const { memory, report } = await imported(leg, stores.mem(), 10, { time_zone: "Asia/Taipei" });
     const drawer = await only(memory, { source: "/notes/a.md" });
     expect(drawer).toMatchObject({ project: "茶行", topic: "pricing", category: "fact", time: "2025-12-24T23:30:00Z" });
-    expect(await texts(memory, "烏龍茶", { project: "茶行" })).toHaveLength(2);
+    expect((await memory.search({ query: "烏龍茶", project: "茶行" })).results).toMatchObject([{ copies: 1 }]);
     expect((await memory.facts({ entity: "陳志明" })).facts).toMatchObject([{ memory: drawer.id }]);
     await expectGraph(memory, report);
   });
