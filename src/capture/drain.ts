@@ -6,14 +6,13 @@ import { isExcluded, isPaused } from "../hosts/capture-rules.ts";
 import { hostState, lastWritten, updateHostState } from "../hosts/health.ts";
 import { ADAPTERS, HOSTS, type Host, isHost } from "../hosts/names.ts";
 import { historyPaths } from "../hosts/paths.ts";
-import { historySources, isHistory } from "../hosts/readers.ts";
+import { isHistoryOf } from "../hosts/readers.ts";
 import type { Destination } from "../mining/destination.ts";
 import { mine } from "../mining/mine.ts";
 import { clientDestination } from "../mining/operations.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { homeOf } from "../runtime/home.ts";
 import type { Config, Environment } from "../runtime/settings.ts";
-import type { Source } from "../sources/source.ts";
 import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
 
 const DAY = 86_400_000;
@@ -114,16 +113,16 @@ async function drainHost(config: Config, host: Host, taken: Taken[], drained: Dr
   });
 }
 
-/** Other editors run Claude Code's hooks too. Only a host's own reader knows who said what, where and when. */
-function isWanted(config: Config, { entry, time }: Pick<Taken, "entry" | "time">, sources: Source[]): boolean {
-  const { folders = [], transcript } = entry!;
+/** Other editors run Claude Code's hooks too. Their conversations are captured only once they are set up themselves. */
+async function isWanted(config: Config, { entry, time }: Pick<Taken, "entry" | "time">): Promise<boolean> {
+  const { host, folders = [], transcript } = entry!;
   if (isPaused(config, time) || folders.some((folder) => isExcluded(config, folder))) return false;
-  return !transcript || !existsSync(transcript) || isHistory(transcript, sources);
+  return !transcript || !existsSync(transcript) || isHistoryOf(host, transcript);
 }
 
 /** Reads one conversation at once, and leaves the spool as it is. */
 export async function captureNow(config: Config, item: { entry: SpoolEntry; time: number }): Promise<void> {
-  if (isPaused(config, Date.now()) || !isWanted(config, item, await historySources())) return;
+  if (isPaused(config, Date.now()) || !(await isWanted(config, item))) return;
   const { host, agent, conversation = "" } = item.entry;
   const paths = pathsOf(item.entry);
   if (paths.length > 0) await capture(config, agent, paths, await ADAPTERS[host].part?.([conversation]));
@@ -132,10 +131,10 @@ export async function captureNow(config: Config, item: { entry: SpoolEntry; time
 async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
   const drained: Drained = { added: 0, errors: [] };
   const paused = isPaused(config, Date.now());
-  const sources = await historySources();
-  const wanted = taken.filter((item) => item.entry && isWanted(config, item, sources));
-  for (const item of taken.filter((one) => !wanted.includes(one))) {
-    if (item.entry) item.done();
+  const wanted: Taken[] = [];
+  for (const item of taken) {
+    if (item.entry && (await isWanted(config, item))) wanted.push(item);
+    else if (item.entry) item.done();
     else
       drained.errors.push({
         host: "spool",

@@ -112,7 +112,11 @@ describe("instructions inside stored text", () => {
     await memory.sleep();
     const [held, ...others] = await entries();
     expect([held.state, held.tier, others]).toEqual(["held", "memory", []]);
-    const injected = async () => (await (await store.open()).wakeUp()).text.includes("banana");
+    // Where the user left off quotes their message, as something that they asked.
+    const injected = async () =>
+      (await (await store.open()).wakeUp()).lines.some(
+        ({ layer, text }) => layer !== "left_off" && /banana/.test(text),
+      );
     expect(await injected()).toBe(false);
     const { batch } = await memory.reviewEntry({ id: held.id, action: "approve" });
     expect(await injected()).toBe(true);
