@@ -36,7 +36,7 @@ export async function findMatches(
 ): Promise<Match[]> {
   // Several passages may be of one memory.
   const wanted = Math.min(100, global || keep ? 100 : limit * 3);
-  const { results } = await call("search", { ...search, limit: wanted, budget: LARGEST_BUDGET });
+  const { results } = await call("search", { ...search, copies: true, limit: wanted, budget: LARGEST_BUDGET });
   const passages = results
     .filter((passage, index) => results.findIndex(({ id }) => id === passage.id) === index)
     .filter((passage) => (!global || passage.project === null) && (keep?.(passage) ?? true))

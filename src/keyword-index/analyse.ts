@@ -1,7 +1,8 @@
 import type { Category } from "../text/classify.ts";
 import { classify } from "../text/classify.ts";
 import { cutMarkdown, cutMessage, cutPlain, type Passage } from "../text/passages.ts";
-import { buildSegment, type Indexed, mergeSegments, PASSAGES_A_BUILD, type PlacedSegment } from "./build.ts";
+import { buildSegment, type Indexed, PASSAGES_A_BUILD } from "./build.ts";
+import { mergeSegments, type PlacedSegment } from "./merge.ts";
 import type { Segment } from "./segment.ts";
 
 export interface Unanalysed extends Indexed {

@@ -1,6 +1,5 @@
 import { hashOf, normalise, scanTerms, termsOf } from "../text/analyser.ts";
-import { ByteReader } from "./bytes.ts";
-import { Entries, readPostings, type Segment, SegmentWriter, TRAIT_COUNT, traitsOf } from "./segment.ts";
+import { type Segment, SegmentWriter, TRAIT_COUNT } from "./segment.ts";
 
 /** What the index keeps of a passage's memory. */
 export interface Indexed {
@@ -111,62 +110,4 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
     current += 1;
   }
   return write(sortByTerm(used)).finish(traits, passages.filter(Boolean).length);
-}
-
-export interface PlacedSegment extends Segment {
-  base: number;
-}
-
-class Cursor {
-  readonly part: PlacedSegment;
-  entries = new Entries(new Uint8Array());
-  term = 0;
-  #slot = 0;
-
-  constructor(part: PlacedSegment) {
-    this.part = part;
-    this.advance();
-  }
-
-  advance(): void {
-    while (!this.entries.next()) {
-      if (++this.#slot > 2 ** this.part.bits) {
-        this.term = Number.POSITIVE_INFINITY;
-        return;
-      }
-      this.entries = new Entries(this.part.blocks[this.#slot]!);
-    }
-    this.term = this.entries.term;
-  }
-}
-
-/** Takes segments in order of `base`. The result starts at the first one's. */
-export function mergeSegments(parts: PlacedSegment[]): Segment {
-  if (parts.length === 1) return parts[0]!;
-  const { base } = parts[0]!;
-  const traits = new Int32Array((parts.at(-1)!.base + parts.at(-1)!.span - base) * TRAIT_COUNT);
-  for (const part of parts) traits.set(traitsOf(part.blocks[0]!), (part.base - base) * TRAIT_COUNT);
-  const sizes = parts.map((part) => part.terms);
-  // Parts share most of their terms, so the union lies between the largest and the sum.
-  const writer = new SegmentWriter(Math.sqrt(Math.max(...sizes) * sizes.reduce((sum, size) => sum + size)));
-  const postings = new Int32Array(2 * Math.max(...parts.map((part) => part.span)));
-  const cursors = parts.map((part) => new Cursor(part));
-  for (;;) {
-    let term = Number.POSITIVE_INFINITY;
-    for (const cursor of cursors) term = Math.min(term, cursor.term);
-    if (term === Number.POSITIVE_INFINITY) break;
-    for (const cursor of cursors) {
-      if (cursor.term !== term) continue;
-      const { entries, part } = cursor;
-      const reader = entries.slot
-        ? new ByteReader(part.blocks[entries.slot]!)
-        : new ByteReader(entries.data, entries.inline);
-      const end = readPostings(reader, entries.frequency, part.base - base, postings, 0);
-      for (let at = 0; at < end; at += 2) writer.posting(postings[at]!, postings[at + 1]!);
-      cursor.advance();
-    }
-    writer.endTerm(term);
-  }
-  const passages = parts.reduce((sum, part) => sum + part.passages, 0);
-  return { ...writer.finish(traits, passages), analyser: Math.min(...parts.map((part) => part.analyser)) };
 }

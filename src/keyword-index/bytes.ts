@@ -17,9 +17,16 @@ export class ByteWriter {
     this.#data[this.length++] = rest;
   }
 
+  /** A loop, since most pieces are a few bytes, for which a view costs more. */
+  copy(data: Uint8Array, from: number, to: number): void {
+    this.#reserve(to - from);
+    const [into, shift] = [this.#data, this.length - from];
+    for (let at = from; at < to; at++) into[at + shift] = data[at]!;
+    this.length = to + shift;
+  }
+
   append(other: ByteWriter): void {
-    this.#reserve(other.length);
-    for (let at = 0; at < other.length; at++) this.#data[this.length++] = other.#data[at]!;
+    this.copy(other.#data, 0, other.length);
   }
 
   /** Returns what was written, and starts again. */

@@ -91,6 +91,20 @@ export class SegmentWriter {
     this.#frequency += 1;
   }
 
+  /** Adds a list of another segment, whose numbers are `offset` lower. Only its first gap differs here. */
+  postings(reader: ByteReader, frequency: number, offset: number): void {
+    const first = reader.varint();
+    this.posting(offset + (first >>> 1), first & 1 ? reader.varint() : 1);
+    const rest = reader.at;
+    for (let left = frequency - 1; left > 0; left--) {
+      const code = reader.varint();
+      this.#lastPassage += code >>> 1;
+      if (code & 1) reader.varint();
+    }
+    this.#list.copy(reader.data, rest, reader.at);
+    this.#frequency += frequency - 1;
+  }
+
   #closeBlocksBefore(slot: number): void {
     while (this.#dictionary.length + 1 < slot) {
       this.#dictionary.push(this.#block.take());
@@ -100,6 +114,7 @@ export class SegmentWriter {
 
   /** Ends the list of the postings given since the last call. */
   endTerm(term: number): void {
+    if (this.#frequency === 0) return;
     this.#closeBlocksBefore(dictionarySlot(term, this.#bits));
     this.#block.varint(term - this.#lastTerm);
     this.#block.varint(this.#frequency);

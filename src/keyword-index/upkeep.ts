@@ -1,9 +1,9 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Db } from "../db/database.ts";
 import { defineService, type Runtime } from "../runtime/context.ts";
-import type { PlacedSegment } from "./build.ts";
 import { packed } from "./bytes.ts";
 import { indexerOf } from "./indexer.ts";
+import type { PlacedSegment } from "./merge.ts";
 import type { Segment } from "./segment.ts";
 import {
   blocksFrom,
@@ -15,8 +15,8 @@ import {
   sweepSegments,
 } from "./sql.ts";
 
-/** Bounds the memory of a merge, and the time of the rebuild that a purge causes. */
-const MOST_POSTINGS = 20_000_000;
+/** Bounds the memory of a merge, and the time of the one that a purge causes. */
+const MOST_POSTINGS = 100_000_000;
 /** What a single `remember` may have to wait for. */
 const MOST_POSTINGS_AFTER_A_WRITE = 1_500_000;
 const FAN_IN = 6;
@@ -82,17 +82,21 @@ function pickRun(segments: StoredSegment[], shortest: number, mostPostings: numb
   return undefined;
 }
 
+/** Makes one segment of these neighbours, and keeps only `kept` if given. False when another process got there first. */
+export async function mergeRun(runtime: Runtime, run: StoredSegment[], kept?: Set<number>): Promise<boolean> {
+  const parts: PlacedSegment[] = [];
+  for (const stored of run) parts.push({ ...(await load(runtime.db, stored)), kept });
+  // Blocks go only after their segment has left the list, so those still listed were read whole.
+  const listed = new Set((await listSegments(runtime.db)).map((segment) => segment.id));
+  if (!run.every((segment) => listed.has(segment.id))) return false;
+  const merged = await indexerOf(runtime).run("merge", parts, postingsIn(run));
+  return replaceSegments(runtime, run[0]!.base, merged, run);
+}
+
 async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: number, most = Infinity): Promise<void> {
   for (let done = 0; done < most; done++) {
     const run = pickRun(await listSegments(runtime.db), shortest, mostPostings);
-    if (!run) return;
-    const parts: PlacedSegment[] = [];
-    for (const stored of run) parts.push(await load(runtime.db, stored));
-    // Blocks go only after their segment has left the list, so those still listed were read whole.
-    const listed = new Set((await listSegments(runtime.db)).map((segment) => segment.id));
-    if (!run.every((segment) => listed.has(segment.id))) return;
-    const merged = await indexerOf(runtime).run("merge", parts, postingsIn(run));
-    if (!(await replaceSegments(runtime, run[0]!.base, merged, run))) return;
+    if (!run || !(await mergeRun(runtime, run))) return;
   }
 }
 

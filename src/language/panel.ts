@@ -382,6 +382,7 @@ export const PANEL = {
   Description: "說明",
   "Done when (one a line)": "完成條件（一行一項）",
   "A note for its history": "記入歷程的備註",
+  "List the near-copies too": "一併列出近似內容",
   "Near-copies: {n}": "另有 {n} 筆近似內容",
   "Nothing stored is likely to answer this. The nearest results follow.":
     "現有記憶大概無法回答這個問題。以下是最接近的結果。",

@@ -62,6 +62,10 @@ export function passagesBetween(db: Db, from: number, to: number): Promise<Store
   return select(db, sql`p.num >= ${from} and p.num < ${to} order by p.num`);
 }
 
+export function passageNumsBetween(db: Db, from: number, to: number): Promise<number[]> {
+  return column(db, sql`select num from passages where num >= ${from} and num < ${to}`);
+}
+
 export function passageNumsOf(db: Db, memories: MemoryHead[]): Promise<number[]> {
   return column(db, sql`select num from passages where memory ${oneOf(memories.map((memory) => memory.num))}`);
 }

@@ -1,14 +1,14 @@
 import type { ProgressListener } from "../base/progress.ts";
 import type { Db } from "../db/database.ts";
-import type { IndexedPassage, PlacedSegment } from "../keyword-index/build.ts";
-import { PASSAGES_A_BUILD } from "../keyword-index/build.ts";
+import { type IndexedPassage, PASSAGES_A_BUILD } from "../keyword-index/build.ts";
 import { indexerOf } from "../keyword-index/indexer.ts";
+import type { PlacedSegment } from "../keyword-index/merge.ts";
 import type { StoredSegment } from "../keyword-index/sql.ts";
 import { listSegments } from "../keyword-index/sql.ts";
-import { postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
+import { mergeRun, postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
 import type { Runtime } from "../runtime/context.ts";
 import { ANALYSER_VERSION } from "../text/analyser-version.ts";
-import { countPassages, lastPassage, passagesBetween } from "./passages.ts";
+import { countPassages, lastPassage, passageNumsBetween, passagesBetween } from "./passages.ts";
 
 const PASSAGES_A_GAP = 30_000;
 
@@ -28,7 +28,7 @@ export async function rebuild(runtime: Runtime, base: number, span: number, old:
   return replaceSegments(runtime, base, segment, old);
 }
 
-/** Rebuilds each segment that holds a deleted passage or one of `changed`, so that none of its old terms is left. */
+/** Rewrites each segment that holds a deleted passage or one of `changed`, so that none of its old terms is left. */
 export async function rebuildStale(runtime: Runtime, changed: number[]): Promise<void> {
   for (let left = changed; ; ) {
     let stale: StoredSegment | undefined;
@@ -39,7 +39,10 @@ export async function rebuildStale(runtime: Runtime, changed: number[]): Promise
         stale ??= segment;
     }
     if (!stale) return;
-    if (await rebuild(runtime, stale.base, stale.span, [stale])) left = left.filter((num) => !isIn(stale, num));
+    const kept = new Set(await passageNumsBetween(runtime.db, stale.base, stale.base + stale.span));
+    // Leaving out postings is many times quicker than analysing the text again.
+    if (kept.size < stale.passages && !left.some((num) => isIn(stale, num))) await mergeRun(runtime, [stale], kept);
+    else if (await rebuild(runtime, stale.base, stale.span, [stale])) left = left.filter((num) => !isIn(stale, num));
   }
 }
 

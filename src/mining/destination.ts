@@ -1,3 +1,4 @@
+import { THREADS } from "../keyword-index/indexer.ts";
 import type { FileMark } from "../memories/file-marks.ts";
 import { documentSourcesUnder, fileMarks } from "../memories/file-marks.ts";
 import { MOST_REDACTIONS_LISTED } from "../memories/redactions.ts";
@@ -24,7 +25,7 @@ export function storeDestination(context: Context): Destination {
   };
 }
 
-/** Gathers records into batches, with two under way while the next is read, so that both cores work. */
+/** Gathers records into batches, with one under way for each thread while the next is read, so that all cores work. */
 export class Outbox {
   readonly total: Receipt = { added: 0, unchanged: 0, superseded: 0, forgotten: 0, pruned: 0, secrets: 0, batch: "" };
   readonly #destination: Destination;
@@ -34,6 +35,7 @@ export class Outbox {
   #memories = 0;
   #hasSent = false;
   #latest: Promise<unknown> = Promise.resolve();
+  readonly #underWay: Promise<unknown>[] = [];
 
   constructor(destination: Destination, filing: Filing) {
     this.#destination = destination;
@@ -59,9 +61,8 @@ export class Outbox {
   }
 
   async flush(extra: Pick<Upload, "removed" | "last"> = {}): Promise<void> {
-    const previous = this.#latest;
     this.#latest = this.#destination
-      .send({ ...this.#filing, ...extra, files: this.#files }, previous)
+      .send({ ...this.#filing, ...extra, files: this.#files }, this.#latest)
       .then(({ batch, warnings = [], redactions, ...counts }) => {
         if (redactions)
           this.total.redactions = [...(this.total.redactions ?? []), ...redactions].slice(0, MOST_REDACTIONS_LISTED);
@@ -69,10 +70,10 @@ export class Outbox {
         this.total.batch = batch;
         for (const [name, count] of Object.entries(counts)) this.total[name as keyof typeof counts] += count;
       });
-    // Its failure surfaces at the next flush, and must not count as unhandled until then.
+    // Its failure surfaces at a later flush, and must not count as unhandled until then.
     this.#latest.catch(() => undefined);
     [this.#files, this.#characters, this.#memories, this.#hasSent] = [[], 0, 0, true];
-    await previous;
+    if (this.#underWay.push(this.#latest) > THREADS) await this.#underWay.shift();
   }
 
   async finish(removed: string[]): Promise<void> {

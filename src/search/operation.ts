@@ -37,6 +37,7 @@ const Input = z.strictObject({
     .describe("Rerank in any mode; otherwise done in auto and hybrid, if a reranker is set"),
   expand: z.boolean().optional().describe("Also look for an answer that the LLM imagines (query2doc)"),
   history: z.boolean().optional().describe("Also superseded memories"),
+  copies: z.boolean().optional().describe("Each near-copy as a result of its own"),
   explain: z.boolean().optional().describe("Show each score's parts"),
   unasked: z.boolean().optional().describe("Made by a hook, so neither counted nor kept for `status`"),
   highlight: z.boolean().optional().describe("Give the ranges that match"),
@@ -52,7 +53,7 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<Out
     ...input,
     filter,
     budget,
-    folds: true,
+    folds: !input.copies,
   });
   const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
   const skimmed = input.sonar ? await skim(context, hits, input.budget - tokens) : undefined;

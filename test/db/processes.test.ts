@@ -31,7 +31,8 @@ describe.each(ENGINES)("processes on $name", (engine) => {
     }
     const memory = await store.open();
     expect(await memory.status()).toMatchObject({ memories: 6_000, health: "ok" });
-    for (let n = 0; n < 200; n++) expect(await texts(memory, `note${n}`, { limit: 20 })).toHaveLength(10);
+    for (let n = 0; n < 200; n++)
+      expect((await texts(memory, `note${n}`)).sort()).toEqual(names.map((name) => `${name} note${n}`));
     if (engine.name !== "SQLite") return;
     const database = new DatabaseSync(join(store.home, "haima.db"), { readOnly: true });
     expect(database.prepare("pragma integrity_check").get().integrity_check).toBe("ok");

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { buildSegment, mergeSegments } from "../../src/keyword-index/build.ts";
+import { buildSegment } from "../../src/keyword-index/build.ts";
 import { ByteReader } from "../../src/keyword-index/bytes.ts";
+import { mergeSegments } from "../../src/keyword-index/merge.ts";
 import { dictionarySlot, Entries, readPostings } from "../../src/keyword-index/segment.ts";
 import { termsOf } from "../../src/text/analyser.ts";
 
@@ -36,7 +37,7 @@ function naive(texts) {
   return lists;
 }
 
-it("holds the postings of a naive index, however it is split and merged", () => {
+it("holds the postings of a naive index, however it is split, merged and purged", () => {
   const text = fc
     .array(fc.constantFrom(..."的的的的快取延遲記憶體會議部署 ab1"), { minLength: 1, maxLength: 12 })
     .map((chars) => chars.join(""));
@@ -44,12 +45,16 @@ it("holds the postings of a naive index, however it is split and merged", () => 
     minLength: 1,
     maxLength: 4,
   });
-  const property = fc.property(parts, (rows) => {
+  const property = fc.property(parts, fc.integer({ min: 1, max: 9 }), (rows, every) => {
     const segments = rows.map((row, index) => ({
       ...buildSegment(row.map((one) => one && { text: one, heading: null, memory })),
       base: 100 + rows.slice(0, index).flat().length,
     }));
     expect(contentsOf(mergeSegments(segments))).toEqual(naive(rows.flat()));
+    const left = rows.flat().map((one, at) => (at % every === 0 ? undefined : one));
+    const kept = new Set(left.flatMap((one, at) => (one ? 100 + at : [])));
+    const purged = mergeSegments(segments.map((segment) => ({ ...segment, kept })));
+    expect([contentsOf(purged), purged.passages]).toEqual([naive(left), kept.size]);
   });
   fc.assert(property, { seed: 7, numRuns: 40 });
 });

@@ -83,6 +83,7 @@ describe("near-copies", () => {
     const memory = await holding([other, RULE, `**${RULE}.**`, `Please: ${RULE.toUpperCase()}`]);
     const { results } = await memory.search({ query: "billing deploys replicas", limit: 2 });
     expect(results.map(({ copies }) => copies)).toEqual([2, undefined]);
+    expect((await memory.search({ query: "billing deploys replicas", copies: true })).results).toHaveLength(4);
     expect(results[1].text).toBe(other);
     expect(await shown(memory, { query: "replicas" })).toContain("and 2 more like it");
   });

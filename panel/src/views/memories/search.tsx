@@ -4,7 +4,7 @@ import { day, t, word } from "../../language.ts";
 import { More, Pager } from "../../parts/basics.tsx";
 import { DateFilter, Filter, LiveInput, StoredFilter, useLimit, usePaging } from "../../parts/fields.tsx";
 import { Empty, Loaded, Warning } from "../../parts/states.tsx";
-import { href, setParams, useParams } from "../../route.ts";
+import { href, hrefWith, setParams, useParams } from "../../route.ts";
 import { CATEGORIES, MemoryItem } from "./item.tsx";
 
 const PAGE = 20;
@@ -51,6 +51,7 @@ function Results({ query, filters }: { query: string; filters: Filters }): JSX.E
     limit,
     budget: limit * TOKENS_A_RESULT,
     history: Boolean(params.history),
+    copies: Boolean(params.copies),
     explain: true,
     highlight: true,
   };
@@ -85,6 +86,11 @@ function Results({ query, filters }: { query: string; filters: Filters }): JSX.E
               </MemoryItem>
             ))}
           </ol>
+          {results.some(({ copies }) => copies) && (
+            <p class="centred">
+              <a href={hrefWith({ copies: "1" })}>{t("List the near-copies too")}</a>
+            </p>
+          )}
           {results.length + more >= limit &&
             (limit < MOST_RESULTS ? (
               <More more={asked.more} />
