@@ -52,6 +52,8 @@ export default defineConfig({
     ],
     onlyBundle: false,
   },
+  // Comments and white space are a tenth of a cold start. Names stay, for stack traces.
+  minify: { compress: false, mangle: false },
   outputOptions: { codeSplitting: { groups } },
   checks: { ineffectiveDynamicImport: false },
   onSuccess: async () => (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist"),

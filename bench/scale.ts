@@ -44,6 +44,7 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) :
     thousandth: await time(questions, { project: "thousandth" }),
     common_terms: await time(questions.map(() => phrase(3, words.slice(0, 30)))),
   };
-  report({ documents: size, import_s: rounded(seconds, 1), peak_mb: peak, ...plain, other_p50_ms: p50_ms });
+  const memory = { peak_mb: peak, searching_mb: server.residentMegabytes() };
+  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, other_p50_ms: p50_ms });
   await server.close();
 }

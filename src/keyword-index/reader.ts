@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { HaimaError } from "../base/errors.ts";
+import { gathering } from "../base/gather.ts";
 import type { Db } from "../db/database.ts";
 import { steady } from "../db/steady.ts";
 import { defineService } from "../runtime/context.ts";
@@ -21,14 +22,17 @@ interface Piece {
   at: number;
 }
 
+let decoded = new Int32Array();
+
 export class PostingList {
   /** How many passages hold the term. */
   frequency = 0;
   readonly pieces: Piece[] = [];
 
-  /** Each passage's number, then how often it holds the term. Only after `Snapshot.load`. */
+  /** Each passage's number, then how often it holds the term. Only after `Snapshot.load`, and good until the next call. */
   decode(): Int32Array {
-    const postings = new Int32Array(this.frequency * 2);
+    if (decoded.length < this.frequency * 2) decoded = new Int32Array(this.frequency * 3);
+    const postings = decoded.subarray(0, this.frequency * 2);
     let filled = 0;
     for (const { data, at, frequency, base } of this.pieces)
       filled = readPostings(new ByteReader(data!, at), frequency, base, postings, filled);
@@ -39,48 +43,65 @@ export class PostingList {
 /** A merge deleted a block after its segment was listed. */
 class Moved extends Error {}
 
-type Blocks = LRUCache<number, Uint8Array>;
+type Found = Map<number, Uint8Array>;
 
-async function getBlocks(db: Db, cache: Blocks | undefined, keys: number[]): Promise<Map<number, Uint8Array>> {
-  const found = new Map<number, Uint8Array>();
-  const missing = new Set<number>();
-  for (const key of keys) {
-    const data = cache?.get(key);
-    if (data) found.set(key, data);
-    else missing.add(key);
-  }
-  const rows = missing.size > 0 ? await fetchBlocks(db, [...missing]) : [];
-  if (rows.length < missing.size) throw new Moved();
-  for (const { key, data } of rows) {
-    found.set(key, data);
-    cache?.set(key, data);
-  }
+function requireAll(found: Found, keys: number[]): Found {
+  if (keys.some((key) => !found.has(key))) throw new Moved();
   return found;
+}
+
+async function readBlocks(db: Db, keys: number[]): Promise<Found> {
+  return new Map((keys.length > 0 ? await fetchBlocks(db, keys) : []).map(({ key, data }) => [key, data]));
+}
+
+/** The blocks that were read lately. Searches that lack some at the same time share one query for them. */
+class Blocks {
+  readonly #cache = new LRUCache<number, Uint8Array>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (block) => block.length + 256,
+  });
+  readonly #read: (keys: number[]) => Promise<Found>;
+
+  constructor(db: Db) {
+    this.#read = gathering(async (wishes) => {
+      const found = await readBlocks(db, [...new Set(wishes.flat())]);
+      for (const [key, data] of found) this.#cache.set(key, data);
+      return wishes.map(() => ({ status: "fulfilled", value: found }));
+    });
+  }
+
+  /** In the order of `keys`. */
+  async get(keys: number[]): Promise<Uint8Array[]> {
+    const cached = keys.map((key) => this.#cache.get(key));
+    const missing = keys.filter((_, at) => !cached[at]);
+    const found = missing.length > 0 ? requireAll(await this.#read(missing), missing) : undefined;
+    return cached.map((data, at) => data ?? found!.get(keys[at]!)!);
+  }
 }
 
 /** The index as one search sees it. */
 export class Snapshot {
   readonly table: PassageTable;
-  readonly #db: Db;
   readonly #segments: StoredSegment[];
-  readonly #cache: Blocks;
+  readonly #blocks: Blocks;
 
-  constructor(db: Db, segments: StoredSegment[], table: PassageTable, cache: Blocks) {
-    this.#db = db;
+  constructor(segments: StoredSegment[], table: PassageTable, blocks: Blocks) {
     this.#segments = segments;
     this.table = table;
-    this.#cache = cache;
+    this.#blocks = blocks;
   }
 
   /** Frequencies only, so that the caller can choose which lists are worth loading. */
   async lookUp(terms: number[]): Promise<PostingList[]> {
-    const keyOf = (term: number, { id, bits }: StoredSegment): number => blockKey(id, dictionarySlot(term, bits));
-    const keys = terms.flatMap((term) => this.#segments.map((segment) => keyOf(term, segment)));
-    const blocks = await getBlocks(this.#db, this.#cache, keys);
+    const keys: number[] = [];
+    for (const term of terms)
+      for (const { id, bits } of this.#segments) keys.push(blockKey(id, dictionarySlot(term, bits)));
+    const blocks = await this.#blocks.get(keys);
+    let at = 0;
     return terms.map((term) => {
       const list = new PostingList();
       for (const segment of this.#segments) {
-        const entries = new Entries(blocks.get(keyOf(term, segment))!);
+        const entries = new Entries(blocks[at++]!);
         while (entries.next() && entries.term < term);
         if (entries.term !== term || entries.frequency === 0) continue;
         const { frequency, slot, inline, data } = entries;
@@ -99,23 +120,15 @@ export class Snapshot {
 
   async load(lists: PostingList[]): Promise<void> {
     const pieces = lists.flatMap((list) => list.pieces).filter((piece) => !piece.data);
-    const blocks = await getBlocks(
-      this.#db,
-      this.#cache,
-      pieces.map((piece) => piece.key),
-    );
-    for (const piece of pieces) piece.data = blocks.get(piece.key);
+    const blocks = await this.#blocks.get(pieces.map((piece) => piece.key));
+    for (const [at, piece] of pieces.entries()) piece.data = blocks[at];
   }
-}
-
-function emptyCache(): Blocks {
-  return new LRUCache({ maxSize: CACHE_BYTES, sizeCalculation: (block) => block.length + 256 });
 }
 
 class IndexReader {
   readonly #db: Db;
   #table = new PassageTable();
-  #cache = emptyCache();
+  #blocks: Blocks;
   #segments: StoredSegment[] = [];
   #hasMoved = false;
   #next: Promise<Snapshot> | undefined;
@@ -123,15 +136,13 @@ class IndexReader {
 
   constructor(db: Db) {
     this.#db = db;
+    this.#blocks = new Blocks(db);
   }
 
   async #extendTable(segments: StoredSegment[]): Promise<boolean> {
     const fresh = segments.filter(({ base, span }) => base + span > this.#table.end);
-    const blocks = await getBlocks(
-      this.#db,
-      undefined,
-      fresh.map(({ id }) => blockKey(id, 0)),
-    );
+    const keys = fresh.map(({ id }) => blockKey(id, 0));
+    const blocks = requireAll(await readBlocks(this.#db, keys), keys);
     for (const { id, base } of fresh) this.#table.append(base, traitsOf(blocks.get(blockKey(id, 0))!));
     return this.#table.passages === segments.reduce((sum, segment) => sum + segment.passages, 0);
   }
@@ -143,11 +154,11 @@ class IndexReader {
     // Writes only append. After a purge or a restore the counts disagree, and all is read again.
     if (isRestored || !(await this.#extendTable(segments))) {
       this.#table = new PassageTable();
-      this.#cache = emptyCache();
+      this.#blocks = new Blocks(this.#db);
       await this.#extendTable(segments);
     }
     this.#segments = segments;
-    return new Snapshot(this.#db, segments, this.#table, this.#cache);
+    return new Snapshot(segments, this.#table, this.#blocks);
   }
 
   /** Runs `work` on the current index, and again if a merge moves the index from under it. */

@@ -12,9 +12,16 @@ export interface StoredPassage extends Passage {
   num: number;
   text: string;
   memory: MemoryHead;
+  /** How often results have shown its memory. */
+  uses: number;
 }
 
-type PassageColumns = Pick<Passage, "start" | "heading" | "page"> & { passage: number; stop: number; body: string };
+type PassageColumns = Pick<Passage, "start" | "heading" | "page"> & {
+  passage: number;
+  stop: number;
+  body: string;
+  uses: number | null;
+};
 
 // `cross join` makes SQLite start from the passages asked for, whatever index a filter tempts it with.
 const PASSAGE_THEN_MEMORY = sql`passages p cross join memories m where m.num = p.memory`;
@@ -22,6 +29,7 @@ const PASSAGE_THEN_MEMORY = sql`passages p cross join memories m where m.num = p
 async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
   const rows = await db.all<HeadRow<PassageColumns>>(
     sql`select ${HEAD_COLUMNS}, p.num as passage, p.start, p.stop, p.heading, p.page,
+      (select count from uses where target = m.id) as uses,
       coalesce(p.text, substr(m.text, cast(p.start + 1 as integer), cast(p.stop - p.start as integer))) as body
       from ${PASSAGE_THEN_MEMORY} and ${condition}`,
   );
@@ -32,6 +40,7 @@ async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
     heading: row.heading,
     page: row.page,
     text: row.body,
+    uses: row.uses ?? 0,
     memory: toHead(row),
   }));
 }

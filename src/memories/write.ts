@@ -23,6 +23,8 @@ export interface Written {
   id: string;
   /** `added` includes an earlier version that became current again. */
   outcome: "added" | "unchanged" | "forgotten" | "purged";
+  /** As this write inserted it, if it did. */
+  stored?: MemoryHead;
   /** How many secrets were redacted from it. */
   secrets: number;
   redactions?: Redaction[];
@@ -60,7 +62,7 @@ async function insert(
   tx: Db,
   fresh: Clean[],
   { memories: analysed, segment }: Analysis,
-): Promise<void> {
+): Promise<MemoryHead[]> {
   // Sent together, since every trip to a database server is made under the lock.
   const [positions, firstNum, base] = await Promise.all([
     lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
@@ -96,6 +98,7 @@ async function insert(
   );
   await insertPassages(tx, base, memories);
   if (segment.span > 0) await addSegment(tx, base, segment);
+  return memories;
 }
 
 /** What makes each draft the current version of its origin, unless someone forgot or corrected it. */
@@ -176,10 +179,12 @@ async function store(requests: Request[]): Promise<Written[][]> {
         tx,
         requests.flatMap(({ conversations }) => conversations.filter(({ id }) => used.has(id))),
       );
-      if (fresh.length > 0) await insert(context, tx, fresh, analysis);
+      const inserted = fresh.length > 0 ? await insert(context, tx, fresh, analysis) : [];
+      const byId = new Map(inserted.map((memory) => [memory.id, memory]));
       const all: Written[][] = [];
       for (const request of requests) {
         const { written: outcomes, amendments } = await outcomesOf(tx, request.memories, now);
+        for (const outcome of outcomes) outcome.stored = byId.get(outcome.id);
         await amend(request.context, tx, memoryTable, amendments);
         await request.alongside?.(tx, outcomes);
         all.push(outcomes);

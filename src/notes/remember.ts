@@ -142,6 +142,7 @@ export const remember = defineOperation({
     const draft = await draftOf(context, { ...input, supersedes }, old);
     if (old || entries.length > 0) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
+    const alike = await probablyReplaced(context, draft);
     const [written] = await writeMemories(context, [draft], {
       conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
       alongside:
@@ -155,11 +156,11 @@ export const remember = defineOperation({
               if (entries.length > 0) await retireEntries(context, tx, entries, draft);
             },
     });
-    const [memory] = await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE });
+    const memory =
+      written!.stored ?? (await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE }))[0];
     if (!memory)
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
-    const replaced = await probablyReplaced(context, memory, input.text);
-    const similar = replaced.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
+    const similar = alike.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
     const contradicts = (await contradictedEntries(context, memory, input.text)).map(({ id, text, time }) => ({
       id,
       text,

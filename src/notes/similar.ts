@@ -1,10 +1,11 @@
-import type { Draft, MemoryHead } from "../memories/memory.ts";
+import type { Draft, MemoryFilter, MemoryHead } from "../memories/memory.ts";
 import { listMemories } from "../memories/sql.ts";
+import { correctedBy } from "../memories/table.ts";
 import type { Context } from "../runtime/context.ts";
-import { findPassages } from "../search/search.ts";
+import { passagesSharing } from "../search/sharing.ts";
 import { cleanText } from "../text/clean.ts";
 import { fold } from "../text/fold.ts";
-import { parseQuery } from "../text/query.ts";
+import { parseQuery, type QueryTerm } from "../text/query.ts";
 import { shorten } from "../text/shorten.ts";
 
 const COMPARED_LENGTH = 300;
@@ -23,17 +24,15 @@ const CHANGE = new RegExp(
 );
 
 /** What a note is about. Numbers are left out, since they are what a correction usually changes. */
-function subjectOf(text: string): Set<number> {
+function subjectOf(text: string): QueryTerm[] {
   const plain = fold(text.slice(0, COMPARED_LENGTH))
     .replace(CHANGE, " ")
     .replace(/\b\d[\d.:/-]*\b|["“”「」]/g, " ");
-  return new Set(
-    parseQuery(plain).terms.flatMap(({ term, isContent, weight }) => (isContent && weight >= 0.7 ? term : [])),
-  );
+  return parseQuery(plain).terms.filter(({ isContent, weight }) => isContent && weight >= 0.7);
 }
 
-function likeness(a: Set<number>, b: Set<number>): number {
-  return [...a].filter((term) => b.has(term)).length / Math.sqrt(a.size * b.size || 1);
+function likeness(one: Set<number>, other: QueryTerm[]): number {
+  return other.filter(({ term }) => one.has(term)).length / Math.sqrt(one.size * other.length || 1);
 }
 
 export interface Replaceable {
@@ -42,22 +41,25 @@ export interface Replaceable {
 }
 
 /** The earlier notes that a new one probably replaces. It only suggests: nothing is changed. */
-export async function probablyReplaced(context: Context, added: MemoryHead, text: string): Promise<Replaceable[]> {
-  if (added.kind !== "note") return [];
-  const opening = text.slice(0, COMPARED_LENGTH).toWellFormed();
-  const { hits } = await findPassages(context, {
-    query: opening.toLowerCase().replace(/["“”「」()]/g, " "),
-    filter: { project: added.project ?? undefined, global: true, kinds: ["note"] },
-    mode: "keyword",
-    limit: CANDIDATES,
-  });
+export async function probablyReplaced(context: Context, draft: Draft): Promise<Replaceable[]> {
+  if (draft.kind !== "note") return [];
+  const opening = draft.text.slice(0, COMPARED_LENGTH).toWellFormed();
   const subject = subjectOf(opening);
   const least = fold(opening).search(CHANGE) >= 0 ? ALIKE_WHEN_CHANGED : ALIKE;
-  const alike = hits
-    .filter(({ passage: { memory } }) => memory.id !== added.id && (memory.private || !added.private))
-    .map(({ passage }) => ({ passage, score: likeness(subject, subjectOf(passage.text)) }))
+  const words = subject.filter(({ kind }) => kind !== "character");
+  const wanted = (words.length > 0 ? words : subject).map(({ term }) => term);
+  const filter: MemoryFilter = { project: draft.project ?? undefined, global: true, kinds: ["note"] };
+  // However short another note is, it must share this much to be alike.
+  const passages = await passagesSharing(context, wanted, least ** 2, filter, CANDIDATES);
+  const terms = new Set(subject.map(({ term }) => term));
+  const replaced = correctedBy(draft.context ?? null);
+  const alike = passages
+    .filter(
+      ({ memory }) => memory.id !== draft.id && !replaced.includes(memory.id) && (memory.private || !draft.private),
+    )
+    .map((passage) => ({ passage, score: likeness(terms, subjectOf(passage.text)) }))
     .filter(({ score }) => score >= least)
-    .sort((a, b) => b.score - a.score);
+    .sort((a, b) => b.score - a.score || b.passage.num - a.passage.num);
   return alike
     .filter(({ passage }, index) => alike.findIndex((other) => other.passage.memory.id === passage.memory.id) === index)
     .slice(0, MOST)

@@ -20,8 +20,12 @@ export interface Transcript {
   messages: Said[];
 }
 
-export async function transcriptOf({ db, caller }: Context, id: string): Promise<Transcript | undefined> {
-  const rows = (await messagesOf(db, caller, id)).sort((a, b) => a.time - b.time);
+export async function transcriptOf(
+  { db, caller }: Context,
+  id: string,
+  ends?: number,
+): Promise<Transcript | undefined> {
+  const rows = (await messagesOf(db, caller, id, ends)).sort((a, b) => a.time - b.time);
   const contexts = rows.map(({ context }) => objectOf(tryJson(context ?? "{}")));
   const messages = rows.map(({ id, speaker, text, time }, at): Said => {
     const { branch, work } = contexts[at]!;

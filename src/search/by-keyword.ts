@@ -6,7 +6,7 @@ import type { Context } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
 import { mayHold } from "./conditions.ts";
-import { isCopy } from "./copies.ts";
+import { Originals } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
 import { type Candidates, SURROUNDINGS, scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
@@ -14,7 +14,7 @@ import { type Leanings, Preferences } from "./preferences.ts";
 import { RECENCY_DEPTH } from "./recency.ts";
 import { TextReader } from "./second-stage.ts";
 import { genreOf, hasSessions } from "./sessions.ts";
-import { type ScoredTerm, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
+import { affordable, type ScoredTerm, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 import { type Confidence, confidenceOf } from "./weak.ts";
 import { TUNING, WEIGHTS } from "./weights.ts";
 
@@ -37,16 +37,6 @@ export interface KeywordRequest {
   versionsBefore?: number;
 }
 
-/** The most telling terms whose postings fit the budget, and always the first. */
-function affordable(terms: ScoredTerm[], budget: number): ScoredTerm[] {
-  let spent = 0;
-  return terms.filter(({ list }, index) => {
-    if (index > 0 && spent + list.frequency > budget) return false;
-    spent += list.frequency;
-    return true;
-  });
-}
-
 type Goal = Pick<KeywordRequest, "limit" | "budget">;
 
 /** Takes candidates best first, through the filter and the second stage, until enough are hits. */
@@ -59,7 +49,7 @@ class Selection {
   readonly #reader: TextReader;
   readonly #preferences: Preferences;
   /** The hits without their near-copies, which will be folded and so fill no place. */
-  readonly #distinct: Hit[] = [];
+  readonly #originals = new Originals();
   readonly #tried = new Set<number>();
   #passed = 0;
   #strays = 0;
@@ -72,7 +62,7 @@ class Selection {
   }
 
   hasMet({ limit, budget }: Goal): boolean {
-    const hits = this.#distinct;
+    const { hits } = this.#originals;
     // Once candidates share only stray characters with the query, those below them will too.
     const mostStrays = hits.length > 0 ? TUNING.spare : (limit + TUNING.spare) * 3;
     if (hits.length >= limit || this.#strays >= mostStrays || this.hits.length >= limit + MOST_COPIES) return true;
@@ -84,7 +74,7 @@ class Selection {
 
   #add(hit: Hit): void {
     this.hits.push(hit);
-    if (!this.#distinct.some((other) => isCopy(other, hit))) this.#distinct.push(hit);
+    this.#originals.add(hit);
   }
 
   async #rescore(candidates: Candidates, places: Map<number, number>, nums: number[]): Promise<void> {
@@ -147,11 +137,12 @@ class Selection {
     const [best] = this.hits.sort(byScore);
     if (!best) return true;
     const alike = candidates.alike(best.passage.num, this.#preferences);
-    if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.#distinct.length))) return false;
+    if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.#originals.hits.length)))
+      return false;
     if (this.hits.length < RECENCY_DEPTH) return true;
     // A value that changed more often than that: its last versions may be anywhere in the order of scores.
     const earlier = alike.latestBefore(before / 60_000, minute);
-    return this.consume(earlier, { limit: this.#distinct.length + LAST_VERSIONS }, LAST_VERSIONS);
+    return this.consume(earlier, { limit: this.#originals.hits.length + LAST_VERSIONS }, LAST_VERSIONS);
   }
 }
 

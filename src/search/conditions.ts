@@ -10,7 +10,8 @@ async function holdsAll(snapshot: Snapshot, terms: number[]): Promise<Test> {
   const lists = await snapshot.lookUp([...new Set(terms)].slice(0, MOST_TERMS));
   await snapshot.load(lists);
   const held = new Uint8Array(snapshot.table.end);
-  for (const postings of lists.map((list) => list.decode())) {
+  for (const list of lists) {
+    const postings = list.decode();
     for (let at = 0; at < postings.length; at += 2) held[postings[at]!]! += 1;
   }
   return (num) => held[num] === lists.length;

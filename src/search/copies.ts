@@ -1,3 +1,4 @@
+import type { StoredPassage } from "../memories/passages.ts";
 import { normalise, scanTerms, termsOf } from "../text/analyser.ts";
 import type { Hit } from "./hit.ts";
 import { inOrder } from "./recency.ts";
@@ -9,50 +10,66 @@ const SIGNS = /[<>=+%?$€£¥~✓✔✗✘]|[!-](?=[\w=])/g;
 /** "Yes, do that" means something else in each conversation. */
 const SHORTEST_SAID = 12;
 
-const keys = new WeakMap<object, string>();
+const CHARACTERS_A_WORD = 8;
+const OPENING_WORDS = 7;
+
+function wordsOf(normalised: string): number[] {
+  const words: number[] = [];
+  scanTerms(normalised, (term, kind) => kind !== "pair" && !IDLE.has(term) && words.push(term));
+  return words;
+}
+
+function onceEach(read: (passage: StoredPassage) => string): typeof read {
+  const known = new WeakMap<StoredPassage, string>();
+  return (passage) => known.get(passage) ?? known.set(passage, read(passage)).get(passage)!;
+}
 
 /** The same for two passages that say the same words in the same order, whatever their layout, case or script. */
-function keyOf({ passage }: Hit): string {
-  let key = keys.get(passage);
-  if (key !== undefined) return key;
-  const { speaker, project, state, conversation } = passage.memory;
-  const text = normalise(passage.text);
-  const words: number[] = [];
-  scanTerms(text, (term, kind) => kind !== "pair" && !IDLE.has(term) && words.push(term));
+const wordingOf = onceEach(({ text }) => {
+  const normalised = normalise(text);
+  return `${normalised.match(SIGNS)}\n${wordsOf(normalised)}`;
+});
+
+/** What copies share, as far as that is quick to tell. It spares reading most texts again. */
+const outlineOf = onceEach(({ num, text, heading, memory: { speaker, project, state, conversation } }) => {
+  const needed = conversation ? SHORTEST_SAID : OPENING_WORDS + 1;
+  const opening = wordsOf(normalise(text.slice(0, needed * CHARACTERS_A_WORD)));
+  const words = opening.length >= needed ? opening : wordsOf(normalise(text));
   // A document's title and headings say what its text is about.
-  const about = conversation ? words.length < SHORTEST_SAID && passage.num : passage.heading;
-  key = [speaker, project, state, about, text.match(SIGNS), words].join("\n");
-  keys.set(passage, key);
-  return key;
+  const about = conversation ? words.length < SHORTEST_SAID && num : heading;
+  return [speaker, project, state, about, words.slice(0, needed - 1)].join("\n");
+});
+
+function readAlike(one: StoredPassage, other: StoredPassage): boolean {
+  if (Math.abs(one.text.length - other.text.length) > 20 + one.text.length / 5) return false;
+  return one.text === other.text || wordingOf(one) === wordingOf(other);
 }
 
-/** Copies hold the query's terms equally often, which spares reading most texts again. */
-function mayBeCopies(a: Hit, b: Hit): boolean {
-  const [one, other] = [a.passage.text.length, b.passage.text.length];
-  if (Math.abs(one - other) > 20 + one / 5) return false;
-  if (!a.match || !b.match) return true;
-  let differences = 0;
-  const { counts } = a.match.held;
-  for (let at = 0; at < counts.length && differences < 4; at++)
-    if (counts[at] !== b.match.held.counts[at]) differences += 1;
-  return (
-    differences < 4 && Math.abs(a.match.features.sentence - b.match.features.sentence) <= a.match.features.sentence / 2
-  );
-}
+/** The hits seen so far, without their near-copies. */
+export class Originals {
+  readonly hits: Hit[] = [];
+  readonly #byOutline = new Map<string, Hit[]>();
 
-export function isCopy(a: Hit, b: Hit): boolean {
-  return mayBeCopies(a, b) && keyOf(a) === keyOf(b);
+  /** The earlier hit of which this one is a copy. With none, it is kept as an original. */
+  add(hit: Hit): Hit | undefined {
+    const outline = outlineOf(hit.passage);
+    const alike = this.#byOutline.get(outline) ?? [];
+    const original = alike.find(({ passage }) => readAlike(passage, hit.passage));
+    if (original) return original;
+    this.#byOutline.set(outline, [...alike, hit]);
+    this.hits.push(hit);
+    return undefined;
+  }
 }
 
 /** The first of each set of near-copies stands for the rest. */
 export function foldCopies(hits: Hit[], limit: number): Hit[] {
-  const kept: Hit[] = [];
+  const originals = new Originals();
   for (const hit of hits) {
-    const first = kept.find((other) => isCopy(other, hit));
+    const first = originals.add(hit);
     if (first) first.copies = (first.copies ?? 0) + 1;
-    else if (kept.length < limit) kept.push(hit);
   }
-  return kept;
+  return originals.hits.slice(0, limit);
 }
 
 /** Two statements are versions of one when this share of their words is the same. */
@@ -63,7 +80,7 @@ const VERSIONS_AMONG = 12;
 export function laterVersionsFirst(hits: Hit[]): Hit[] {
   const head = hits.slice(0, VERSIONS_AMONG);
   const words = new Map<Hit, Set<number>>();
-  const wordsOf = (hit: Hit): Set<number> =>
+  const termsIn = (hit: Hit): Set<number> =>
     words.get(hit) ?? words.set(hit, new Set(termsOf(hit.passage.text))).get(hit)!;
   const isLaterVersion = (later: Hit, hit: Hit): boolean => {
     const [one, other] = [hit.passage.memory, later.passage.memory];
@@ -76,8 +93,8 @@ export function laterVersionsFirst(hits: Hit[]): Hit[] {
     if (theirs.sentence < its.sentence * 0.99 || theirs.adjacency < its.adjacency) return false;
     const { counts } = later.match.held;
     if (Array.from(hit.match.held.counts).some((count, at) => count > 0 && counts[at] === 0)) return false;
-    const shared = [...wordsOf(hit)].filter((term) => wordsOf(later).has(term)).length;
-    return shared >= SAME_STATEMENT * Math.max(wordsOf(hit).size, wordsOf(later).size);
+    const shared = [...termsIn(hit)].filter((term) => termsIn(later).has(term)).length;
+    return shared >= SAME_STATEMENT * Math.max(termsIn(hit).size, termsIn(later).size);
   };
   const order = [...head];
   for (let at = 0; at < order.length; at++) {

@@ -95,7 +95,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
     : undefined;
   let { hits, mode, confidence } = await firstStage(context, embedder, request, asked.mode, imagined, stages);
   if (expansion && imagined && mode !== "vector") hits = await expansion.withImagined(context, request, hits, imagined);
-  hits = await strengthen(context.db, hits);
+  hits = strengthen(hits);
   if (reranks) {
     const { rerank } = await import("./rerank.ts");
     hits =

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { speakerTerm } from "../keyword-index/build.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { StoredPassage } from "../memories/passages.ts";
@@ -78,14 +79,23 @@ export function exchangesOf(table: PassageTable): Exchanges {
   return known.get(table)!.catchUp(table);
 }
 
+/** Reading them takes longer than scoring, and a session's searches meet the same passages again and again. */
+const styles = new LRUCache<string, Partial<Features>>({ max: 4_000 });
+
+function styleOf(text: string): Partial<Features> {
+  const style = styles.get(text) ?? { ...stanceOf(text), prose: proseShare(text) };
+  styles.set(text, style);
+  return style;
+}
+
 /** What a passage of a session is, whatever the question. */
 export function sessionTraits({ num, text, heading }: StoredPassage, table: PassageTable): Partial<Features> {
   const exchanges = exchangesOf(table);
   const isUser = table.speaker[num] === USER;
   const isQuoted = heading === CODE_BLOCK;
   return {
-    ...(!isUser && !isQuoted && stanceOf(text)),
-    prose: proseShare(text),
+    ...styleOf(text),
+    ...((isUser || isQuoted) && { plan: 0, cause: 0, outcome: 0 }),
     quoted: Number(isQuoted),
     user: Number(isUser),
     closing: isUser ? 0 : exchanges.closing(num),

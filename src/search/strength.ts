@@ -1,6 +1,4 @@
-import type { Db } from "../db/database.ts";
 import { DEFAULT_IMPORTANCE } from "../memories/memory.ts";
-import { usesOf } from "../memories/uses.ts";
 import { byScore, type Hit } from "./hit.ts";
 
 /** Importance moves a score by at most a tenth either way. */
@@ -9,16 +7,12 @@ const IMPORTANCE = 0.2;
 const USE = 0.01;
 const HABIT = 20;
 
-export async function strengthen(db: Db, hits: Hit[]): Promise<Hit[]> {
+export function strengthen(hits: Hit[]): Hit[] {
   if (hits.length < 2) return hits;
-  const uses = await usesOf(
-    db,
-    hits.map((hit) => hit.passage.memory.id),
-  );
   for (const hit of hits) {
-    const { id, importance } = hit.passage.memory;
-    const use = Math.min(1, Math.log10(Math.max(1, (uses.get(id)?.count ?? 0) / HABIT)));
-    hit.parts.strength_boost = 1 + IMPORTANCE * (importance - DEFAULT_IMPORTANCE) + USE * use;
+    const { uses, memory } = hit.passage;
+    const use = Math.min(1, Math.log10(Math.max(1, uses / HABIT)));
+    hit.parts.strength_boost = 1 + IMPORTANCE * (memory.importance - DEFAULT_IMPORTANCE) + USE * use;
     hit.score *= hit.parts.strength_boost;
   }
   return hits.sort(byScore);

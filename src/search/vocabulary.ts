@@ -45,6 +45,16 @@ export function rarity(frequency: number, total: number): number {
   return Math.log(1 + (Math.max(0, total - frequency) + 0.5) / (frequency + 0.5));
 }
 
+/** Of terms in order of worth, those whose postings fit the budget, and always the first. */
+export function affordable<Term extends { list: PostingList }>(terms: Term[], budget: number): Term[] {
+  let spent = 0;
+  return terms.filter(({ list }, index) => {
+    if (index > 0 && spent + list.frequency > budget) return false;
+    spent += list.frequency;
+    return true;
+  });
+}
+
 const ENGLISH_SIGNS = termsOf("the to is and");
 const CJK_SIGNS = termsOf("的 是 了 の");
 /** A store with less of a language than this has only stray quotations in it. */

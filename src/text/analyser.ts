@@ -56,20 +56,45 @@ interface TokenPart {
   end: number;
 }
 
-const WORD = /[\p{L}\p{N}\p{M}]+(?:['’]\p{L}+|[\u00ad\u2060][\p{L}\p{N}\p{M}]+)*/gu;
-/** A French or Italian article or pronoun that lost its vowel to the next word. */
-const ELISION = /^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:d[ae]|a|ne|su)ll|un|quest)['’](?=[aeiouyhà-ÿœ]\p{L})/iu;
-/** A name with its number, or a number with its unit, but not the alternating runs of a hash. */
-const NUMBERED = /^(?:\p{L}{2,}\d{1,4}(?:\p{L}{2,})?|\d{1,5}\p{L}{2,})$/u;
+function tokenPatterns(
+  letter: string,
+  lower: string,
+  upper: string,
+  any: string,
+): Record<"word" | "elision" | "numbered" | "hump" | "innerCapital", RegExp> {
+  return {
+    word: new RegExp(`${any}+(?:['’]${letter}+|[\u00ad\u2060]${any}+)*`, "gu"),
+    // A French or Italian article or pronoun that lost its vowel to the next word.
+    elision: new RegExp(
+      `^(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:d[ae]|a|ne|su)ll|un|quest)['’](?=[aeiouyhà-ÿœ]${letter})`,
+      "iu",
+    ),
+    // A name with its number, or a number with its unit, but not the alternating runs of a hash.
+    numbered: new RegExp(`^(?:${letter}{2,}\\d{1,4}(?:${letter}{2,})?|\\d{1,5}${letter}{2,})$`, "u"),
+    hump: new RegExp(`(?<=${lower})(?=${upper})|(?<=${upper})(?=${upper}${lower}{2})`, "u"),
+    innerCapital: new RegExp(`.${upper}`, "u"),
+  };
+}
+
+// Compiling the patterns for all of Unicode takes longer than a search, and most tokens are ASCII.
+const IN_ASCII = tokenPatterns("[A-Za-z]", "[a-z]", "[A-Z]", "[A-Za-z\\d]");
+let inUnicode: typeof IN_ASCII | undefined;
+
+function patternsFor(token: string): typeof IN_ASCII {
+  if (/^[ -~]*$/.test(token)) return IN_ASCII;
+  inUnicode ??= tokenPatterns("\\p{L}", "\\p{Ll}", "\\p{Lu}", "[\\p{L}\\p{N}\\p{M}]");
+  return inUnicode;
+}
+
 const HIDDEN_BREAKS = /[\u00ad\u2060]/g;
 const DIGIT_EDGE = /(?<=\d)(?=\D)|(?<=\D)(?=\d)/;
-const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 function partsOf(token: string): TokenPart[] {
   if (/^[A-Z]?[a-z]{1,79}$/.test(token)) {
     return [{ term: hashOf(stemOf(token.toLowerCase())), kind: "word", start: 0, end: token.length }];
   }
   const parts: TokenPart[] = [];
+  const patterns = patternsFor(token);
   const hasHiddenBreaks = token.search(HIDDEN_BREAKS) >= 0;
   const addWord = (word: string, start: number): void => {
     const lower = (hasHiddenBreaks ? word.replace(HIDDEN_BREAKS, "") : word).toLowerCase();
@@ -78,7 +103,7 @@ function partsOf(token: string): TokenPart[] {
   };
   const addWithHumps = (word: string, index: number): void => {
     addWord(word, index);
-    const humps = word.length > LONGEST_WORD || !/.\p{Lu}/u.test(word) ? [] : word.split(CAMEL_HUMP);
+    const humps = word.length > LONGEST_WORD || !patterns.innerCapital.test(word) ? [] : word.split(patterns.hump);
     let start = index;
     for (const hump of humps.length > 1 ? humps : []) {
       addWord(hump, start);
@@ -86,10 +111,10 @@ function partsOf(token: string): TokenPart[] {
     }
   };
   const mayHoldTwoWords = /[\d'’]/.test(token);
-  for (const { 0: word, index } of token.matchAll(WORD)) {
+  for (const { 0: word, index } of token.matchAll(patterns.word)) {
     const isSuspect = mayHoldTwoWords && word.length <= LONGEST_WORD;
-    const elided = (isSuspect && ELISION.exec(word)?.[0].length) || 0;
-    if (!elided && !(isSuspect && NUMBERED.test(word))) {
+    const elided = (isSuspect && patterns.elision.exec(word)?.[0].length) || 0;
+    if (!elided && !(isSuspect && patterns.numbered.test(word))) {
       addWithHumps(word, index);
       continue;
     }

@@ -16,6 +16,8 @@ const MOST_TOKENS = 192;
 const LINE_MARKS = 5;
 const LEAST_WORTH_SAYING = 10;
 const CONVERSATIONS = 6;
+/** A host waits for this, so of a very long conversation only the two ends are read. */
+const MESSAGES_AN_END = 200;
 /** How long before the last conversation an earlier one's open items still count. */
 const STILL_OPEN = 14 * DAY;
 const STILL_AT_WORK = 10 * MINUTE;
@@ -50,12 +52,12 @@ function lastOf({ messages }: Transcript): number {
  */
 export async function leftOff(context: Context, project: string | undefined, conversation?: string): Promise<Entry[]> {
   const { db, caller, config } = context;
-  const own = conversation === undefined ? undefined : await transcriptOf(context, conversation);
+  const own = conversation === undefined ? undefined : await transcriptOf(context, conversation, MESSAGES_AN_END);
   const until = own?.messages[0]?.time;
   const scope = project === undefined ? { global: true } : { project };
   const whole: Transcript[] = [];
   for (const id of await latestConversations(db, caller, { ...scope, until }, CONVERSATIONS)) {
-    const transcript = await transcriptOf(context, id);
+    const transcript = await transcriptOf(context, id, MESSAGES_AN_END);
     // Outside git, only the folder tells one piece of work from another.
     if (transcript && (project !== undefined || (transcript.directory ?? "") === caller.place.directory))
       whole.push(transcript);
