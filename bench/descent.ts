@@ -89,7 +89,7 @@ export function fitOdds(verdicts: Verdict[]): Signals {
   const start = Object.fromEntries(SIGNALS.map((name) => [name, 0])) as Signals;
   // More of the query found must never count against an answer, whatever a small sample says.
   const bound = (name: string, value: number): number =>
-    name === "base" ? value : name === "unknown" ? Math.min(0, value) : Math.max(0, value);
+    name === "base" ? value : name === "unknown" || name === "nameless" ? Math.min(0, value) : Math.max(0, value);
   return descend(start, 0.004, 250, addSlope, bound);
 }
 

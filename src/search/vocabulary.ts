@@ -27,6 +27,10 @@ export interface Unit {
   value: number;
   /** The terms that show it in a passage: the word, or the pairs that the character is part of. */
   terms: number[];
+  /** A word with a capital that does not open the sentence, or a Latin one in a Chinese or Japanese question. */
+  isName?: boolean;
+  /** It shows only in all of them together. */
+  needsAll?: boolean;
   /** A character alone, which shows less. */
   character: number | undefined;
   concepts: number[];
@@ -64,6 +68,7 @@ const FEW_PASSAGES = 200;
 /** One character is part of many words, and so is a poor sign of a meaning. */
 const LONE_MEANING = 0.6;
 const HAN_OR_KANA = /[\u30a1-\u30f4\u4e00-\u9fff]/;
+const KATAKANA_WORD = /[\u30a1-\u30f6ー]{2,}/g;
 const HIRAGANA = /[\u3041-\u309f]/;
 
 /** For each wording, its words in the other languages that the store holds. The dictionary is read only then. */
@@ -105,9 +110,18 @@ function occurrencesIn({ text, terms }: Query, places: Map<number, number>): Occ
 function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): Unit[] {
   const text = normalise(query.text.slice(0, TUNING.coveredCharacters));
   const units: Unit[] = [];
+  // Katakana spells sounds, so a pair of them says nothing until the whole word is there.
+  for (const { 0: word, index: start } of text.matchAll(KATAKANA_WORD)) {
+    const end = start + word.length;
+    const pairs = occurrences.flatMap((one) => (one.kind === "pair" && one.start >= start && one.end <= end ? one.place : []));
+    const value = 2 * Math.max(0, ...pairs.map((place) => terms[place]!.rarity));
+    if (pairs.length > 0) units.push({ start, end, value, terms: pairs, needsAll: true, character: undefined, concepts: [] });
+  }
+  const spelt = [...units];
   for (const [at, { place, kind, start, end }] of occurrences.entries()) {
     // Hiragana is mostly grammar.
     if (kind === "pair" || kind === "whole" || HIRAGANA.test(text[start]!)) continue;
+    if (spelt.some((word) => word.start <= start && start < word.end)) continue;
     const value = terms[place]!.rarity * (kind === "word" ? 2 : 1);
     const pairs = [occurrences[at - 1], occurrences[at + 1]].flatMap((near) =>
       near?.kind === "pair" && near.start <= start && near.end >= end ? near.place : [],
@@ -118,11 +132,12 @@ function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): 
       end,
       value,
       terms: isAlone ? [place] : pairs,
+      isName: kind === "word" && (HAN_OR_KANA.test(text) ? /[a-z]/i : start > 0 ? /[A-Z]/ : /.[A-Z]/).test(text.slice(start, end)),
       character: isAlone ? undefined : place,
       concepts: [],
     });
   }
-  return units;
+  return spelt.length > 0 ? units.sort((a, b) => a.start - b.start) : units;
 }
 
 /** The terms that stand for a meaning: English words, or the pairs of a Chinese word, or its only character. */
@@ -211,8 +226,8 @@ export interface Held {
   concepts: ArrayLike<number>;
 }
 
-export function coverOf({ terms, character, concepts }: Unit, held: Held): number {
-  for (const term of terms) if (held.counts[term]! > 0) return 1;
+export function coverOf({ terms, needsAll, character, concepts }: Unit, held: Held): number {
+  if (terms[needsAll ? "every" : "some"]((term) => held.counts[term]! > 0)) return 1;
   let cover = character !== undefined && held.counts[character]! > 0 ? LONE_CHARACTER : 0;
   for (const concept of concepts) cover = Math.max(cover, held.concepts[concept]!);
   return cover;

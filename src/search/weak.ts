@@ -17,6 +17,8 @@ export const SIGNALS = [
   "support", // the best passage's evidence, surroundings included, for each word asked
   "agreement", // the share of the leading passages that are from the best one's conversation
   "translated", // the part of `best` that came through the dictionary, which misses many words
+  "foreign", // in a session: `unknown`, where the best passage is in another script and so could hold little of it anyway
+  "nameless", // in a session: 1 if none of the leading passages holds a name that the query gives
 ] as const;
 export type Signals = Record<(typeof SIGNALS)[number], number>;
 
@@ -26,6 +28,7 @@ const PLAINLY_COVERED = 0.9;
 /** No passage holds much of a pasted text, so it is enough that one holds as much as a rare word of it. */
 const STRENGTH_FOR_LONG = Math.log(2);
 const MOST_NAMED = 8;
+const CJK = /[\u3041-\u30f6\u4e00-\u9fff\uac00-\ud7af]/;
 
 export interface Confidence {
   /** Of the query, and then of each other wording. */
@@ -75,22 +78,27 @@ export function confidenceOf(
     : 0;
   const { terms: own = 0, also = 0, translated: foreign = 0 } = first?.features ?? {};
   const translated = foreign / (own + also + foreign || 1);
+  const isSession = first?.genre === "session";
+  const isForeign = isSession && !CJK.test(query.text) && hits.slice(0, LEADING).every(({ passage }) => CJK.test(passage.text));
   const lead = 1 - (hits[LEADING - 1]?.score ?? 0) / (hits[0]?.score || 1);
   const signals = units.map((wording): Signals => {
     const size = wording.reduce((sum, { value }) => sum + value, 0) / rareWord;
     const best = Math.max(0, ...leading.map((held) => coverage(wording, held)));
     const known = coverage(wording, store);
+    const unknown = Math.min(2, (1 - known) * size);
     return {
       base: 1,
       best,
       rarest: coverage(wording.toSorted((a, b) => b.value - a.value).slice(0, 2), ...leading),
-      unknown: Math.min(2, (1 - known) * size),
+      unknown,
       lead: best * lead,
       strength: Math.log(1 + best * size),
       sentence: Math.min(1, Math.max(0, ...matches.map(({ features }) => features.sentence)) / asked),
       support: first ? Math.log(1 + evidenceOf(first.features, WEIGHTS[first.genre]) / asked) : 0,
       agreement,
       translated: best * translated,
+      foreign: isForeign ? unknown : 0,
+      nameless: Number(isSession && wording.some((unit) => unit.isName && leading.every((held) => coverOf(unit, held) < 0.5))),
     };
   });
   const weights = ANSWER_WEIGHTS[first?.genre ?? "document"];

@@ -96,32 +96,36 @@ export const WEIGHTS: Record<Genre, Features> = {
 };
 
 const IN_TALK: Signals = {
-  base: -1.2,
+  base: -1.22,
   best: 0,
-  rarest: 0.42,
-  unknown: -0.42,
-  lead: 0.05,
-  strength: 1.35,
-  sentence: 0.39,
+  rarest: 0.21,
+  unknown: -0.64,
+  lead: 0,
+  strength: 1.37,
+  sentence: 0.57,
   support: 0,
-  agreement: 0.58,
-  translated: 1.32,
+  agreement: 0.42,
+  translated: 1,
+  foreign: 1.14,
+  nameless: -0.46,
 };
 
 /** For `weak`, by what the best passage is. They come from `npm run bench -- fit-weak`. */
 export const ANSWER_WEIGHTS: Record<Genre, Signals> = {
   document: {
-    base: -1.99,
-    best: 0.63,
-    rarest: 0.34,
+    base: -1.96,
+    best: 0.67,
+    rarest: 0.33,
     unknown: 0,
     lead: 2.04,
-    strength: 0.76,
-    sentence: 0.64,
-    support: 0.5,
+    strength: 0.71,
+    sentence: 0.61,
+    support: 0.45,
     agreement: 0,
-    translated: 2.12,
+    translated: 2.1,
+    foreign: 0,
+    nameless: 0,
   },
-  chat: { ...IN_TALK, base: -0.59 },
+  chat: { ...IN_TALK, base: -0.12 },
   session: IN_TALK,
 };
