@@ -12,7 +12,7 @@ import { coverage, type Vocabulary } from "./vocabulary.ts";
 import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
 
 /** A translation that is less sure than this does not by itself make a passage a result. */
-const SURE_TRANSLATION = 0.7;
+const SURE_TRANSLATION = 0.4;
 
 /** Measures the features that need a passage's text, with the whole query, common terms included. */
 export class TextReader {

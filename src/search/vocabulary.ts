@@ -66,7 +66,7 @@ const LEAST_SHARE = 0.03;
 /** So few notes may all lack the commonest words. */
 const FEW_PASSAGES = 200;
 /** One character is part of many words, and so is a poor sign of a meaning. */
-const LONE_MEANING = 0.6;
+const LONE_MEANING = 0.8;
 const HAN_OR_KANA = /[\u30a1-\u30f4\u4e00-\u9fff]/;
 const KATAKANA_WORD = /[\u30a1-\u30f6ー]{2,}/g;
 const HIRAGANA = /[\u3041-\u309f]/;

@@ -54,7 +54,7 @@ const WORDS = {
   ...NO_FEATURES,
   terms: 1,
   also: 0.8,
-  translated: 0.9,
+  translated: 0.95,
   adjacency: 0.2,
   phrase: 0.26,
   speaker: 1,
@@ -113,7 +113,7 @@ const IN_TALK: Signals = {
 /** For `weak`, by what the best passage is. They come from `npm run bench -- fit-weak`. */
 export const ANSWER_WEIGHTS: Record<Genre, Signals> = {
   document: {
-    base: -1.96,
+    base: -1.92,
     best: 0.67,
     rarest: 0.33,
     unknown: 0,

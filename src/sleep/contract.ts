@@ -34,7 +34,8 @@ page and its tags: "user", about the person (${TAGS.user.join(", ")}); "agent", 
 ${LIMITS} It must stand alone, and keep the source's key words.
 source: the n of the message that says it. quote: a few words copied exactly from that message's "text".
 again: the n of each other message in which the user says the same.
-sure: true if the user plainly means it to last. False if it may well last but could be only for that task: a person then reviews it.
+sure: true only if the user's own words lay it down for later work too: a rule, a standard, a lasting fact, or a tool chosen over another.
+False if you infer that from what they ordered for one task, or if it is a detail of one feature that its code now shows: a person then reviews it.
 replaces: the n of each library entry that this makes untrue. confirms: the n of a library entry that says the same, which you must
 still report, since repetition gives it weight. Leave out what is empty.
 ${FACTS}`;
