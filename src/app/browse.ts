@@ -107,8 +107,8 @@ export const browse = defineOperation({
     next_offset: z.int().nullable(),
   }),
   tool: {
-    description: "See what memory holds, without a query.",
-    fields: ["view", "project", "topic", "agent", "offset"],
+    description: "See what memory holds, without a query. View recap: what was done.",
+    fields: ["view", "project", "topic", "agent", "since", "file", "offset"],
   },
   commands: [{ path: "browse", args: ["view"] }],
   async run({ view: asked, limit, offset, ...fields }, context) {

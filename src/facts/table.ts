@@ -1,5 +1,5 @@
 import { allocate } from "../db/counters.ts";
-import { raw, sql } from "../db/sql.ts";
+import { allOf, raw, sql } from "../db/sql.ts";
 import { restsOnMemory, STANDS } from "../memories/filter.ts";
 import { memoryTable } from "../memories/table.ts";
 import { inScope } from "../records/export.ts";
@@ -39,10 +39,12 @@ export const factTable: RecordKind<Fact> = defineRecord<Fact>({
   changedAt: ({ recordedAt, updatedAt }) => updatedAt > recordedAt && updatedAt,
   bookkeeping: (_amendment, { time }) => ({ updatedAt: time }),
   // Without its memory a fact stands alone, so one that is hidden by its memory is exported only with it.
+  // A team that does not get a message would not hear that it was forgotten, so it gets no fact from it.
   exported: (scope) =>
     restsOnMemory(
       sql`t.memory`,
-      sql`(${scope.share ? sql`1 = 0` : sql`m.kind <> 'page' and ${inScope(memoryTable, scope, "m")}`} or ${STANDS})`,
+      sql`(${scope.share ? sql`1 = 0` : sql`m.kind <> 'page' and ${inScope(memoryTable, scope, "m")}`} or ${STANDS})
+        and ${allOf(scope.share?.isTeam && !scope.share.conversations && sql`m.kind <> 'message'`)}`,
     ),
   async insert(tx, rows, facts) {
     const first = await allocate(tx, "facts", facts.length);

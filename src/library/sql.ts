@@ -1,4 +1,4 @@
-import { column, type Db, scalar } from "../db/database.ts";
+import { type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, type Sql, sql } from "../db/sql.ts";
 import type { MemoryHead } from "../memories/memory.ts";
 import { type Viewer, visibleTo } from "../records/visibility.ts";
@@ -87,15 +87,4 @@ export function strayEntries(db: Db): Promise<{ id: string; project: string | nu
     where c.derived = e.id and c.basis = 1 and m.id = c.memory and m.state = 'active'
       and e.state in ('indexed', 'demoted', 'held')
     group by e.id having count(distinct coalesce(m.project, '')) = 1 and min(case when ${SOUND} then 1 else 0 end) = 0`);
-}
-
-/** Active reflections that quote a memory which has since been hidden, or isolated from them. */
-export function staleReflections(db: Db): Promise<string[]> {
-  return column(
-    db,
-    sql`select distinct r.id from memories r cross join citations c cross join memories m
-      where r.kind = 'reflection' and r.state = 'active' and c.derived = r.id and m.id = c.memory
-        and (m.state in ('forgotten', 'withdrawn')
-          or m.project <> coalesce(r.project, '') and m.project in (select name from projects where isolated = 1))`,
-  );
 }

@@ -2,7 +2,7 @@ import { column } from "../db/database.ts";
 import type { Sql } from "../db/sql.ts";
 import { allOf, oneOf, raw, sql } from "../db/sql.ts";
 import { restsOnMemory } from "../memories/filter.ts";
-import { memoryTable } from "../memories/table.ts";
+import { changedStates, memoryTable, quotesOnlyShared } from "../memories/table.ts";
 import { inScope } from "../records/export.ts";
 import { field } from "../records/field.ts";
 import type { RecordKind, Scope } from "../records/kind.ts";
@@ -11,6 +11,7 @@ import { visibleTo } from "../records/visibility.ts";
 import { TIERS } from "../runtime/settings/sleep.ts";
 import type { StoredEntry } from "./entry.ts";
 import { DOUBTS, ENTRY_ORIGINS, ENTRY_STATES } from "./entry.ts";
+import { withdrawStaleReflections } from "./reflections.ts";
 
 const PERSONAL = sql`('user', 'agent')`;
 
@@ -72,8 +73,14 @@ export const citationRecord: RecordKind<StoredCitation> = defineRecord<StoredCit
   seenBy: (viewer, table, byName) => restsOnMemory(raw(`${table}.memory`), visibleTo(viewer, "m", byName)),
   exported: (
     scope,
-  ) => sql`${restsOnMemory(sql`t.memory`, citable(scope))} and (${restsOnMemory(sql`t.derived`, inScope(memoryTable, scope, "m"))}
+  ) => sql`${restsOnMemory(sql`t.memory`, citable(scope))} and (${restsOnMemory(sql`t.derived`, allOf(inScope(memoryTable, scope, "m"), quotesOnlyShared(scope.share, sql`m.id`)))}
     or exists (select 1 from library_entries l where l.id = t.derived and ${inScope(entryTable, scope, "l")} and ${restsOnExported(scope, "l")}))`,
+  async onChange(context, tx, kind, amendments) {
+    // Another store's change, or an undo, brings its own withdrawals along.
+    const own = amendments.filter(({ action }) => action !== "import" && action !== "undo");
+    const sources = changedStates(kind, own);
+    if (sources.length > 0) await withdrawStaleReflections(context, tx, sources);
+  },
   beforePurge: async ({ db }, kind, records) =>
     kind.name === "memory"
       ? column(

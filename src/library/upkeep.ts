@@ -2,18 +2,15 @@ import { DAY } from "../base/durations.ts";
 import { groupBy } from "../base/group-by.ts";
 import type { Db } from "../db/database.ts";
 import { restoreStranded } from "../memories/duplicates.ts";
-import { ANY_STATE } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
-import { memoryTable } from "../memories/table.ts";
 import { usesOf } from "../memories/uses.ts";
 import { EVERYTHING } from "../records/visibility.ts";
-import { amendEach } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { type Move, reorganise } from "./capacity.ts";
 import { changeEntry } from "./entries.ts";
 import { type Entry, IN_NOTES } from "./entry.ts";
 import { pointerOf } from "./format.ts";
-import { listEntries, staleReflections, strayEntries } from "./sql.ts";
+import { withdrawStaleReflections } from "./reflections.ts";
+import { listEntries, strayEntries } from "./sql.ts";
 
 /** Demotes, promotes and archives, so that every page stays inside its cap. */
 export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
@@ -43,6 +40,5 @@ export async function followSources(context: Context, tx: Db): Promise<void> {
     await changeEntry(context, tx, entry!, "move", { project });
   }
   await restoreStranded(context, tx);
-  const stale = await listHeads(tx, EVERYTHING, { ids: await staleReflections(tx), states: ANY_STATE });
-  await amendEach(context, tx, memoryTable, stale, "withdraw", { state: "withdrawn" });
+  await withdrawStaleReflections(context, tx);
 }

@@ -14,6 +14,7 @@ import type { Context } from "../runtime/context.ts";
 import { Label } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { plural } from "../text/plural.ts";
+import { conversationTitles } from "./conversations.ts";
 import { filterFields, filterOf } from "./fields.ts";
 import { ANY_STATE, type MemoryHead } from "./memory.ts";
 import { correctionsAround, listHeads, requireMemories } from "./sql.ts";
@@ -55,6 +56,13 @@ async function chosen(
       "For example: `haima forget ID`, or `haima forget --project P`.",
     );
   }
+  const [chat] = id?.length ? (await conversationTitles(context.db, id)).keys() : [];
+  if (chat && (await listHeads(context.db, context.caller, { chat, states: ANY_STATE }, { limit: 1 })).length > 0)
+    throw new HaimaError(
+      "NOT_FOUND",
+      `${chat} is a conversation, and no memory.`,
+      `Use \`haima forget --chat ${chat}\`.`,
+    );
   if (id?.length)
     return purge ? requirePurgeable(context, id) : requireMemories(context, context.db, id).then(() => id);
   const heads = await listHeads(context.db, context.caller, {

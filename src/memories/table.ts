@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { derivedId } from "../base/ids.ts";
-import { raw, sql } from "../db/sql.ts";
+import { allOf, oneOf, raw, type Sql, sql } from "../db/sql.ts";
 import { Field, field } from "../records/field.ts";
-import type { RecordKind } from "../records/kind.ts";
+import type { RecordKind, Scope } from "../records/kind.ts";
 import { defineRecord } from "../records/kind.ts";
 import { visibleTo } from "../records/visibility.ts";
 import type { Amendment } from "../records/write.ts";
@@ -11,6 +11,16 @@ import { fold } from "../text/fold.ts";
 import type { Memory } from "./memory.ts";
 import { KINDS, STATES } from "./memory.ts";
 import { indexTouched } from "./touched.ts";
+
+/** A reflection quotes its sources, so it is shared only where they are. */
+export function quotesOnlyShared(share: Scope["share"], id: Sql): Sql | undefined {
+  const withheld = oneOf(share?.conversations ? ["diary"] : ["diary", "message"]);
+  return (
+    share &&
+    sql`not exists (select 1 from citations q cross join memories s
+      where q.derived = ${id} and s.id = q.memory and s.kind ${withheld})`
+  );
+}
 
 /** What a memory is. `record.ts` adds how it is read, undone, merged and purged, which need this table's queries. */
 export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
@@ -54,7 +64,10 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
     kind === "document" ? [derivedId("", text)] : kind === "message" ? [derivedId("", speaker, time, text)] : [],
   // A page's indexed copy is left out, since its file owns it.
   exported: ({ share }) =>
-    sql`t.kind not in (${raw(!share ? "'page'" : share.conversations ? "'page', 'diary'" : "'page', 'diary', 'message'")})`,
+    allOf(
+      sql`t.kind not in (${raw(!share ? "'page'" : share.conversations ? "'page', 'diary'" : "'page', 'diary', 'message'")})`,
+      quotesOnlyShared(share, sql`t.id`),
+    ),
   staysHere: sql`t.kind = 'page'`,
   async insert(tx, rows, memories) {
     for (const [at, { speaker, tags }] of memories.entries())

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
+import { isHost } from "../hosts/names.ts";
 import { settleIndex } from "../keyword-index/upkeep.ts";
 import { lastPositions } from "../memories/conversations.ts";
 import { saveFileMarks } from "../memories/file-marks.ts";
@@ -11,7 +12,7 @@ import { memoryTable } from "../memories/table.ts";
 import { previewMemories, type Written, writeMemories } from "../memories/write.ts";
 import { projectToWrite } from "../projects/names.ts";
 import { amendEach } from "../records/write.ts";
-import type { Caller } from "../runtime/caller.ts";
+import { type Caller, PERSON } from "../runtime/caller.ts";
 import type { Context } from "../runtime/context.ts";
 import { laterWork } from "./added-work.ts";
 import { joinKnownChats } from "./known-chats.ts";
@@ -29,6 +30,12 @@ function originOf(owner: string, path: string, part?: string): string {
 /** A conversation without a key of its own goes by its file's path. */
 function conversationOf(owner: string, key: string): string {
   return derivedId("c", owner, key);
+}
+
+/** A host's history that the person reads in is filed under that host, as live capture files it. */
+function hostOf(record: UploadedRecord): string | undefined {
+  const name = record.kind === "conversation" ? record.key?.split(":")[0] : undefined;
+  return isHost(name) ? name : undefined;
 }
 
 /** One record as drafts, which are `drafts[from..to]`. */
@@ -118,6 +125,7 @@ async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
 export async function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
   const { caller } = context;
   const owner = ownerOf(caller, upload);
+  const isBackfill = caller.agent === PERSON && caller.access === "owner" && !upload.private;
   const named = upload.global ? null : upload.project;
   const projects = new Map<string | null, string | null>();
   const drafts: Draft[] = [];
@@ -132,6 +140,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
       const common = {
         project: projects.get(wanted),
         source: file.path,
+        agent: isBackfill ? hostOf(record) : undefined,
         topic: upload.topic,
         tags: upload.tags,
         private: upload.private,

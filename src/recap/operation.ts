@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { filterFields, filterOf, workFields } from "../memories/fields.ts";
+import { unknownProject } from "../memories/unknown-project.ts";
 import { defineOperation } from "../runtime/operation.ts";
+import { oneLine } from "../text/inert.ts";
 import { RecapOutput } from "./output.ts";
 import { renderRecap } from "./text.ts";
 
@@ -28,6 +30,7 @@ export const recap = defineOperation({
     conversations: z.array(RecapOutput).describe("Newest first"),
     next_offset: z.int().nullable(),
     degraded: z.string().optional(),
+    cause: z.string().optional().describe("Why there is none, if the project is unknown"),
   }),
   commands: [{ path: "recap" }],
   async run(input, context) {
@@ -37,13 +40,16 @@ export const recap = defineOperation({
     const found = await listRecaps(context, input.all ? asked : await nearby(context, asked), limit + 1, offset);
     const conversations = found.slice(0, limit);
     const degraded = input.reword && (await (await import("./reword.ts")).reword(context, conversations));
-    return { conversations, next_offset: found.length > limit ? offset + limit : null, ...(degraded && { degraded }) };
+    const cause = found.length === 0 && (await unknownProject(context, asked.project));
+    const next_offset = found.length > limit ? offset + limit : null;
+    return { conversations, next_offset, ...(degraded && { degraded }), ...(cause && { cause }) };
   },
-  render: ({ conversations, next_offset, degraded }, view) =>
+  render: ({ conversations, next_offset, degraded, cause }, view) =>
     [
       degraded,
       ...conversations.map((one) => renderRecap(one, view)),
       conversations.length === 0 && "No conversation matches.",
+      cause && oneLine(cause),
       next_offset && `More at offset ${next_offset}.`,
     ]
       .filter(Boolean)

@@ -75,6 +75,9 @@ export function recapOf(
   const open = todosOf(messages).filter(isOpen);
   const parts = partsOf(turns);
   const commits = messages.flatMap(({ work }) => work?.commits ?? []);
+  const holdsQuotedWork = ({ work }: Said): boolean =>
+    Boolean(work?.commits?.length) ||
+    [...(work?.todos ?? []), ...(work?.todoChanges ?? [])].some(({ text }) => open.some((todo) => todo.text === text));
   return {
     id,
     title: null,
@@ -82,6 +85,7 @@ export function recapOf(
     project,
     branch: messages.findLast(({ branch }) => branch)?.branch ?? null,
     ...told(turns, story),
+    sources: [...new Set([...story.sources, ...messages.filter(holdsQuotedWork).map((message) => message.id)])],
     unfinished: story.isCutOff || open.length > 0,
     next: [...new Set([...open.map(({ text }) => text!), ...story.next])]
       .slice(0, MOST_NEXT)

@@ -70,6 +70,11 @@ export function turnsOf(messages: Said[]): Turn[] {
   return turns;
 }
 
+/** False for a conversation of greetings and thanks, in which nothing was done. */
+export function holdsWork(messages: Said[]): boolean {
+  return turnsOf(messages).some(asksSomething) || messages.some(({ work }) => work?.until !== undefined);
+}
+
 export function messagesIn(turns: Turn[]): Said[] {
   return turns.flatMap(({ request, replies }) => (request ? [request, ...replies] : replies));
 }

@@ -1,6 +1,7 @@
 import { type FilterInput, filterFields, filterOf, workFields } from "../memories/fields.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { listHeads } from "../memories/sql.ts";
+import { unknownProject } from "../memories/unknown-project.ts";
 import type { Context } from "../runtime/context.ts";
 import { cutLabel } from "../text/shorten.ts";
 
@@ -35,9 +36,8 @@ export async function blameFilters(
   filters: Filters,
 ): Promise<string | undefined> {
   if (await holdsAny(context, filter)) return undefined;
-  const { project } = filter;
-  if (project !== undefined && !(await holdsAny(context, { project })))
-    return `Nothing is stored in a project named ${JSON.stringify(filters.project)}. \`browse\` lists the projects.`;
+  const unknown = await unknownProject(context, filter.project);
+  if (unknown) return unknown;
   for (const name of Object.keys(filters) as (keyof FilterInput)[]) {
     const alone = await filterOf(context, { project: input.project, [name]: input[name] });
     if (!(await holdsAny(context, alone)))

@@ -38,7 +38,8 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
 }
 
 function doubtOf({ results, facts, weak, unmatched, empty, cause }: Output): string | undefined {
-  if (empty && !facts) return "The store is empty. Add to it with remember or mine.";
+  if (empty && !facts)
+    return "The store is empty, as far as it can be seen from here. Add to it with remember or mine.";
   if (cause) return oneLine(`No match. ${cause}`);
   if (results.length === 0) return "No match.";
   if (!weak) return undefined;

@@ -113,9 +113,12 @@ function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): 
   // Katakana spells sounds, so a pair of them says nothing until the whole word is there.
   for (const { 0: word, index: start } of text.matchAll(KATAKANA_WORD)) {
     const end = start + word.length;
-    const pairs = occurrences.flatMap((one) => (one.kind === "pair" && one.start >= start && one.end <= end ? one.place : []));
+    const pairs = occurrences.flatMap((one) =>
+      one.kind === "pair" && one.start >= start && one.end <= end ? one.place : [],
+    );
     const value = 2 * Math.max(0, ...pairs.map((place) => terms[place]!.rarity));
-    if (pairs.length > 0) units.push({ start, end, value, terms: pairs, needsAll: true, character: undefined, concepts: [] });
+    if (pairs.length > 0)
+      units.push({ start, end, value, terms: pairs, needsAll: true, character: undefined, concepts: [] });
   }
   const spelt = [...units];
   for (const [at, { place, kind, start, end }] of occurrences.entries()) {
@@ -132,7 +135,9 @@ function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): 
       end,
       value,
       terms: isAlone ? [place] : pairs,
-      isName: kind === "word" && (HAN_OR_KANA.test(text) ? /[a-z]/i : start > 0 ? /[A-Z]/ : /.[A-Z]/).test(text.slice(start, end)),
+      isName:
+        kind === "word" &&
+        (HAN_OR_KANA.test(text) ? /[a-z]/i : start > 0 ? /[A-Z]/ : /.[A-Z]/).test(text.slice(start, end)),
       character: isAlone ? undefined : place,
       concepts: [],
     });

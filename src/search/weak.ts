@@ -79,7 +79,8 @@ export function confidenceOf(
   const { terms: own = 0, also = 0, translated: foreign = 0 } = first?.features ?? {};
   const translated = foreign / (own + also + foreign || 1);
   const isSession = first?.genre === "session";
-  const isForeign = isSession && !CJK.test(query.text) && hits.slice(0, LEADING).every(({ passage }) => CJK.test(passage.text));
+  const isForeign =
+    isSession && !CJK.test(query.text) && hits.slice(0, LEADING).every(({ passage }) => CJK.test(passage.text));
   const lead = 1 - (hits[LEADING - 1]?.score ?? 0) / (hits[0]?.score || 1);
   const signals = units.map((wording): Signals => {
     const size = wording.reduce((sum, { value }) => sum + value, 0) / rareWord;
@@ -98,7 +99,9 @@ export function confidenceOf(
       agreement,
       translated: best * translated,
       foreign: isForeign ? unknown : 0,
-      nameless: Number(isSession && wording.some((unit) => unit.isName && leading.every((held) => coverOf(unit, held) < 0.5))),
+      nameless: Number(
+        isSession && wording.some((unit) => unit.isName && leading.every((held) => coverOf(unit, held) < 0.5)),
+      ),
     };
   });
   const weights = ANSWER_WEIGHTS[first?.genre ?? "document"];

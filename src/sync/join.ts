@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { HaimaError } from "../base/errors.ts";
-import { randomId } from "../base/ids.ts";
+import { derivedId, randomId } from "../base/ids.ts";
 import { projectsHere, projectToRead } from "../projects/names.ts";
 import { listProjects } from "../projects/record.ts";
 import { catalogueOf } from "../records/kind.ts";
@@ -21,7 +21,7 @@ import { previewOf, startOver } from "./send.ts";
 import type { Outlet } from "./session.ts";
 import { newReplica } from "./session.ts";
 import type { Folder } from "./sql.ts";
-import { addFolder, updateFolder } from "./sql.ts";
+import { addFolder, findMarks, saveMarks, updateFolder } from "./sql.ts";
 
 export function folderPath({ config, caller }: Context, given: string): string {
   const path = expandPath(given, config.environment, caller.place.directory);
@@ -117,6 +117,28 @@ async function requireConsent(context: Context, folder: Outlet["folder"], { yes 
   throw new HaimaError("CONFIRMATION_NEEDED", preview, "Add --yes to go ahead.");
 }
 
+function acceptance(project: string): string {
+  return derivedId("", project);
+}
+
+function accept({ db }: Context, folder: Folder, project: string): Promise<void> {
+  return saveMarks(db, folder, "accepted", [{ digest: acceptance(project) }]);
+}
+
+async function isAccepted({ db }: Context, folder: Folder, project: string | undefined): Promise<boolean> {
+  return !project || (await findMarks(db, folder, "accepted", [acceptance(project)])).size > 0;
+}
+
+/** After a merge the shared project goes by another's name, and holds what nobody has agreed to share. */
+export async function requireAccepted({ context, project }: Outlet, folder: Folder): Promise<void> {
+  if (await isAccepted(context, folder, project)) return;
+  throw new HaimaError(
+    "CONFIRMATION_NEEDED",
+    `${folder.project} was merged into ${project}, so the team would now get all of that.`,
+    `Look with \`haima sync ${folder.path} --preview\`, and accept with --yes.`,
+  );
+}
+
 /** Whether the project that someone named here is the one that a folder calls `shared`. */
 async function isMeant(context: Context, named: string | undefined, shared: string | null): Promise<boolean> {
   if (named === undefined || shared === null) return named === undefined && shared === null;
@@ -131,9 +153,14 @@ export async function revisit(context: Context, folder: Folder, wish: SyncWish):
   if (named !== undefined && !(await isMeant(context, named, folder.project)))
     throw otherUse(folder.path, folder.project);
   if (wish.plain && !folder.plain) throw isEncrypted(folder.path);
+  const outlet = await outletOf(context, folder);
+  if (wish.yes && !(await isAccepted(context, folder, outlet.project))) {
+    await startOver({ ...outlet, folder });
+    await accept(context, folder, outlet.project!);
+  }
   if (!wish.conversations || folder.conversations || folder.project === null) return;
   await requireConsent(context, { ...folder, conversations: 1 }, wish);
-  await startOver({ ...(await outletOf(context, folder)), folder });
+  await startOver({ ...outlet, folder });
   await updateFolder(context.db, folder, { conversations: 1 });
 }
 
@@ -214,5 +241,6 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   const { project } = await outletOf(context, folder);
   if (project !== undefined) await registerProjects(db, [project]);
   await addFolder(db, folder);
+  if (project !== undefined) await accept(context, folder, project);
   return folder;
 }

@@ -12,7 +12,7 @@ import { findJob, releaseLease } from "../runtime/leases.ts";
 import { followVaults } from "../vault/follow.ts";
 import { isMarker, listFiles, scratchOf } from "./files.ts";
 import { folderStates } from "./health.ts";
-import { folderPath, join, mark, outletOf, placeOf, revisit, unlock } from "./join.ts";
+import { folderPath, join, mark, outletOf, placeOf, requireAccepted, revisit, unlock } from "./join.ts";
 import { removeKeys } from "./keys.ts";
 import type { Synced, SyncWish } from "./operations.ts";
 import { receive } from "./receive.ts";
@@ -77,6 +77,7 @@ async function mendLosses(session: Session, isEmptied: boolean): Promise<void> {
 async function exchange(session: Session, isEmptied: boolean): Promise<void> {
   const { context, folder, rows } = session;
   const { db, now } = context;
+  await requireAccepted(session, folder);
   await takeStock(session);
   // Before anything is received, since that need not go back.
   if (folder.cursor !== null) await sendEverything(session);

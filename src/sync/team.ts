@@ -7,14 +7,16 @@ import type { Column, Fields, Incoming, RecordKind } from "../records/kind.ts";
 import { idOf, sourcesOf } from "../records/kind.ts";
 import { entombedIds, isPurgeable, purgeRecords, relaying } from "../records/purge.ts";
 import { findRecords, updateRecords } from "../records/rows.ts";
-import type { Tombstone } from "../records/tombstones.ts";
+import { idDigest, type Tombstone } from "../records/tombstones.ts";
 import { EVERYTHING } from "../records/visibility.ts";
+import type { Context } from "../runtime/context.ts";
 import { digestOf } from "../vault/copies.ts";
 import { describePage, PROPOSALS, projectFinder, SKILLS } from "../vault/describe.ts";
 import { isOwnPagePath } from "../vault/exchange.ts";
 import type { TravellingPage } from "../vault/page.ts";
 import { OCEAN } from "../vault/page.ts";
-import { pageRows } from "../vault/page-sql.ts";
+import { pageRows, strangersCited } from "../vault/page-sql.ts";
+import { purgePages } from "../vault/purge.ts";
 import { isUnder, oceanOf } from "../vault/vaults.ts";
 import { plainText } from "../vault/write.ts";
 import { isScratch } from "./parcel.ts";
@@ -145,6 +147,16 @@ export async function unpinPage({ context: { db } }: Session, path: string): Pro
   if (pinned.length > 0) await updateRecords(db, memoryTable, pinned, { pinned: false });
 }
 
+/** A shared page may quote a message that never came here. Returns the versions that held the struck lines. */
+async function strikeStrangers(context: Context, tombstones: Tombstone[]): Promise<string[]> {
+  const digests = new Set(tombstones.map(({ digest }) => digest));
+  const cited = (await strangersCited(context.db)).filter((id) => digests.has(idDigest(id)));
+  return purgePages(
+    context,
+    cited.map((id) => ({ id })),
+  );
+}
+
 /** Purges what the tombstones name inside the project. They are kept for this folder alone. Returns how many went. */
 export async function applyTeamTombstones(session: Session, tombstones: Tombstone[]): Promise<number> {
   const [context, { folder }] = [relaying(session.context), session];
@@ -152,11 +164,8 @@ export async function applyTeamTombstones(session: Session, tombstones: Tombston
   const known = await findMarks(context.db, folder, "purged", digests);
   const fresh = tombstones.filter(({ digest, time }) => (known.get(digest) ?? -1) < time);
   const places = await placesOf(session, await entombedIds(context, fresh));
-  const { purged } = await purgeRecords(
-    context,
-    [...places.keys()].filter((id) => places.get(id)),
-    false,
-  );
+  const inside = [...places.keys()].filter((id) => places.get(id));
+  const { purged } = await purgeRecords(context, [...inside, ...(await strikeStrangers(context, fresh))], false);
   await saveMarks(context.db, folder, "purged", fresh);
   return purged;
 }

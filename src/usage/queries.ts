@@ -5,7 +5,7 @@ import { termsOf } from "../text/analyser.ts";
 import { cleanText } from "../text/clean.ts";
 import { parseQuery } from "../text/query.ts";
 import { shorten } from "../text/shorten.ts";
-import { eraseQueries, keptQueries } from "./sql.ts";
+import { eraseQueries, keptQueries, notePurge } from "./sql.ts";
 
 const QUERY_TOKENS = 60;
 
@@ -16,14 +16,19 @@ export async function queryToKeep({ config, caller, now }: Context, query: strin
   return shorten((await cleanText(query)).text, QUERY_TOKENS);
 }
 
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 /** A query that shares a word with a purged record may be about it. Its count stays. */
 export const queriesOfRecords: Dependent = {
-  async onPurge(_context, tx, _kind, records) {
+  async onPurge({ now }, tx, _kind, records) {
+    await notePurge(tx, now());
     const kept = await keptQueries(tx);
     if (kept.length === 0) return undefined;
     const purged = new Set<number>();
-    for (const value of records.flatMap((record) => Object.values(record)))
-      if (typeof value === "string") for (const term of termsOf(value)) purged.add(term);
+    for (const text of stringsIn(records)) for (const term of termsOf(text)) purged.add(term);
     const related = kept.filter(({ query }) =>
       parseQuery(query).terms.some(
         ({ term, kind, isContent }) => isContent && kind !== "character" && purged.has(term),

@@ -1,8 +1,7 @@
 import { type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, raw, type Sql, sql } from "../db/sql.ts";
 import { projectOpenTo } from "../records/visibility.ts";
-import type { Caller } from "../runtime/caller.ts";
-import { PERSON } from "../runtime/caller.ts";
+import { type Caller, PERSON } from "../runtime/caller.ts";
 
 export type UsageRow = {
   id: string;
@@ -39,8 +38,15 @@ export async function hasUsageBefore(db: Db, time: number): Promise<boolean> {
   return (await scalar(db, sql`select time from usage where time < ${time} limit 1`)) !== undefined;
 }
 
+export function notePurge(tx: Db, time: number): Promise<void> {
+  const row = { name: "purged_at", value: Math.round(time) };
+  return tx.insert("counters", [row], sql`on conflict (name) do update set value = excluded.value`);
+}
+
 export async function wasPurgeSince(db: Db, time: number): Promise<boolean> {
-  return (await scalar(db, sql`select time from tombstones where time >= ${time} limit 1`)) !== undefined;
+  return (
+    (await scalar(db, sql`select value from counters where name = 'purged_at' and value >= ${time}`)) !== undefined
+  );
 }
 
 export function keptQueries(db: Db): Promise<{ id: string; query: string }[]> {

@@ -152,6 +152,14 @@ export function pagesCiting(db: Db, memories: string[]): Promise<string[]> {
   return column(db, sql`select distinct page from page_citations where memory ${oneOf(memories)}`);
 }
 
+/** The ids that pages cite, though no such memory is stored. */
+export function strangersCited(db: Db): Promise<string[]> {
+  return column(
+    db,
+    sql`select distinct memory from page_citations c where not exists (select 1 from memories m where m.id = c.memory)`,
+  );
+}
+
 export async function deleteCitations(tx: Db, pages: string[]): Promise<void> {
   await tx.run(sql`delete from page_citations where page ${oneOf(pages)}`);
 }

@@ -15,7 +15,10 @@ import { upkeepContext } from "./vaults.ts";
  * Deletes purged pages from haima's own vault, and strikes there the lines that cite a purged memory. Files in an
  * attached vault are the user's, and stay. Returns the earlier versions of the struck pages, to be purged too.
  */
-export async function purgePages(context: Context, memories: Memory[]): Promise<string[]> {
+export async function purgePages(
+  context: Context,
+  memories: (Pick<Memory, "id"> & Partial<Memory>)[],
+): Promise<string[]> {
   const { db } = context;
   await followVaults(context);
   const ids = memories.map(({ id }) => id);

@@ -2,7 +2,7 @@ import { DAY, MINUTE } from "../base/durations.ts";
 import { finishedIn, isAmong } from "../recap/finished.ts";
 import { recapOf, type Transcript, transcriptOf } from "../recap/recaps.ts";
 import { latestConversations } from "../recap/sql.ts";
-import { endOf } from "../recap/story.ts";
+import { endOf, holdsWork } from "../recap/story.ts";
 import { abridged } from "../recap/text.ts";
 import type { Context } from "../runtime/context.ts";
 import { inert } from "../text/inert.ts";
@@ -64,7 +64,7 @@ export async function leftOff(context: Context, project: string | undefined, con
   }
   const earlier = whole.flatMap((one) => {
     const messages = one.messages.filter(({ time }) => until === undefined || time < until);
-    return messages.length > 0 ? { ...one, messages } : [];
+    return holdsWork(messages) ? { ...one, messages } : [];
   });
   if (earlier.length === 0) return [];
 

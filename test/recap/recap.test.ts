@@ -195,6 +195,18 @@ describe("recaps", () => {
     expect(outcome).not.toContain("stray");
   });
 
+  it("name the host and the messages that hold the work, and let no greeting displace it in wake-up", async () => {
+    const root = repository({});
+    const memory = await (await sqliteLeg.create({ now: () => MONDAY + 2 * DAY })).open({ directory: root });
+    await mine(memory, transcript("s1", root, refunds(root)));
+    await mine(memory, transcript("s2", root, [user("thanks"), assistant("You are welcome!")], { at: MONDAY + DAY }));
+    expect((await memory.wakeUp()).text).toContain("Unfinished: Add refunds");
+    const [, { sources }] = await recaps(memory, { agent: "claude-code" });
+    await memory.forget({ id: sources });
+    expect(JSON.stringify(await recaps(memory))).not.toMatch(/Document the refund|1a2b3c4/);
+    expect((await memory.recap({ project: "nowhere" })).cause).toMatch(/project named "nowhere"/);
+  });
+
   it("divide a conversation at a long break, and leave people's own chats out", async () => {
     const memory = await (await sqliteLeg.create()).open();
     const said = (role, content, day) => ({ role, content, timestamp: MONDAY + day * DAY });

@@ -152,3 +152,59 @@ test("a file that names records outside the project changes none of them", async
   expect(await holdings(a.memory)).toEqual(before);
   expect(await texts(other, "hidden doubt")).toContain("reviewer's hidden doubt");
 });
+
+async function teamWithATide() {
+  const { path, a, b } = await pair({ ...TEAM, now: () => Date.now() + 3_600_000 });
+  const said = { text: "Kiln is now owned by Meiling.", speaker: "user", chat: "c1", project: "kiln" };
+  const { id } = await a.memory.remember({ ...said, time: "2026-01-05" });
+  await a.memory.remember({ text: "Meiling fires on Fridays", project: "kiln" });
+  await a.memory.writePage({ page: "Kiln", type: "tide", text: "The Kiln service", project: "kiln" });
+  await a.memory.sleep();
+  return { path, a, b, id };
+}
+
+test("facts and reflections that rest on a conversation leave only with it", async () => {
+  const { a, b } = await teamWithATide();
+  await a.memory.reflect({ topic: "Meiling", project: "kiln" });
+  const derived = async ({ memory }) => [
+    (await memory.facts({ entity: "Kiln", project: "kiln" })).facts.length,
+    (await texts(memory, "Meiling", { kind: "reflection" })).length,
+  ];
+  await a.sync();
+  expect(await b.sync()).toMatchObject({ refused: 0 });
+  expect([await derived(a), await derived(b)]).toEqual([
+    [1, 1],
+    [0, 0],
+  ]);
+  await a.sync({ conversations: true });
+  await b.sync();
+  expect(await derived(b)).toEqual([1, 1]);
+});
+
+test("a purge strikes a page's line for a teammate who never had its message, and keeps no query for it", async () => {
+  const { path, a, b, id } = await teamWithATide();
+  await settle(a, b);
+  expect(Object.values(await pagesOf(b.memory)).join()).toContain("owner: Meiling");
+  await a.memory.forget({ id, purge: true, yes: true });
+  await settle(a, b);
+  const pages = await pagesOf(b.memory);
+  expect([Object.keys(pages).length, pages]).toEqual([1, await pagesOf(a.memory)]);
+  expect(await texts(b.memory, '"owner Meiling"', { history: true })).toEqual([]);
+  expect(bytesOf(path) + Object.values(pages).join()).not.toContain("owner: Meiling");
+  await b.memory.search({ query: "numbat" });
+  expect((await b.memory.status()).usage.not_found).toEqual([]);
+});
+
+test("a project that the shared one was merged into leaves only after a yes", async () => {
+  const { path, a, b } = await pair({ wish: {} }, TEAM);
+  await a.memory.remember({ text: "a kiln note", project: "kiln" });
+  await a.memory.remember({ text: "a side note", project: "side" });
+  await a.sync(TEAM.wish);
+  await a.memory.mergeProject({ from: "kiln", into: "side" });
+  await a.memory.remember({ text: "a later side note", project: "side" });
+  await expect(a.sync()).rejects.toMatchObject({ code: "CONFIRMATION_NEEDED" });
+  expect(bytesOf(path)).not.toContain("side note");
+  await a.sync({ yes: true });
+  await b.sync();
+  expect(await texts(b.memory, "note")).toHaveLength(3);
+});

@@ -32,9 +32,9 @@ describe.each(ENGINES)("usage on $name", (leg) => {
   it("redacts a query, and loses it to a purge, even when it is asked again to check", async () => {
     const memory = await (await leg.create()).open();
     const key = `ghp_${"aB3dE6gH9".repeat(4)}`;
-    for (const query of ["walrus salary", `deploy ${key}`]) await memory.search({ query });
+    for (const query of ["walrus salary", "quokka", `deploy ${key}`]) await memory.search({ query });
     expect(await missedIn(memory)).toContain("walrus salary");
-    const { id } = await memory.remember({ text: "The walrus earns 90k" });
+    const { id } = await memory.remember({ text: "The walrus earns 90k", context: { todo: ["Tell Quokka"] } });
     await memory.forget({ id: [id], purge: true, yes: true });
     await memory.search({ query: "walrus" });
     const missed = await missedIn(memory);
