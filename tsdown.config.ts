@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig } from "tsdown";
 import { tsImport } from "tsx/esm/api";
@@ -9,6 +10,29 @@ const CHUNKS = {
   core: ["client/connect.ts", "runtime/config.ts", "wake-up/layers.ts", "db/sqlite/engine.ts"],
   command: ["cli/main.ts"],
 };
+
+// What every command loads is bundled, since opening its many files would take longer than a search.
+// The folding tables and the stemmer are too, so that an index never depends on what npm resolved.
+const BUNDLED = [
+  "zod",
+  "commander",
+  "lru-cache",
+  "opencc-js",
+  "porter2",
+  "p-limit",
+  "p-retry",
+  "yocto-queue",
+  "is-network-error",
+];
+
+function licencesOf(name: string): string[] {
+  const files = readdirSync(`node_modules/${name}`).filter((file) =>
+    /^(?:licen[cs]e|third_party)\w*(?:\.md|\.txt)?$/i.test(file),
+  );
+  return files
+    .filter((file) => statSync(`node_modules/${name}/${file}`).isFile())
+    .map((file) => `# ${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`);
+}
 
 type Graph = { getModuleInfo(id: string): { importedIds: string[] } | null };
 const chunkNames = new Map<string, string>();
@@ -36,26 +60,14 @@ export default defineConfig({
   fixedExtension: false,
   dts: false,
   logLevel: "warn",
-  // What every command loads is bundled, since opening its many files would take longer than a search.
-  // The folding tables and the stemmer are too, so that an index never depends on what npm resolved.
-  deps: {
-    alwaysBundle: [
-      /^zod/,
-      "commander",
-      /^lru-cache/,
-      /^opencc-js/,
-      "porter2",
-      "p-limit",
-      "p-retry",
-      "yocto-queue",
-      "is-network-error",
-    ],
-    onlyBundle: false,
-  },
+  deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(?:/|$)`)), onlyBundle: false },
   // Comments and white space are a tenth of a cold start. Names stay, for stack traces.
   minify: { compress: false, mangle: false },
   outputOptions: { codeSplitting: { groups } },
   checks: { ineffectiveDynamicImport: false },
-  onSuccess: async () => (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist"),
+  async onSuccess() {
+    (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
+    writeFileSync("dist/bundled-licences.txt", BUNDLED.flatMap(licencesOf).join("\n"));
+  },
   copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
 });
