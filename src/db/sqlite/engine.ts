@@ -25,6 +25,8 @@ const PAGES_A_STEP = 500;
 const WAL_BYTES = 32 * 2 ** 20;
 /** Enough for the trees' inner pages. Reading a leaf again from the system costs less than fresh memory to keep it in. */
 const READER_CACHE_KB = 1_024;
+/** A batch of an import fits, so that no page is written twice before its commit. */
+const WRITER_CACHE_KB = 24_000;
 
 const BINDING: Binding = {
   placeholder: () => "?",
@@ -164,6 +166,7 @@ export class SqliteDatabase implements Database {
         }
         // Without secure_delete, moving a row between pages leaves a copy that a later purge cannot reach.
         writer.exec(`pragma synchronous = full; pragma secure_delete = on; pragma journal_size_limit = ${WAL_BYTES}`);
+        writer.exec(`pragma cache_size = -${WRITER_CACHE_KB}`);
         reader.exec(`pragma cache_size = -${READER_CACHE_KB}`);
       });
       return database;
