@@ -23,6 +23,11 @@ function clockText(ticks: number, replica: number): string {
   return `${Math.max(0, Math.floor(ticks)).toString(16).padStart(14, "0")}-${replica.toString(36)}`;
 }
 
+/** The next reading after a field's clock, the same in every store. */
+export function clockAfter(clock: string): string {
+  return clock.replace(/(?<=^.)[0-9a-f]{14}/, (ticks) => (BigInt(`0x${ticks}`) + 1n).toString(16).padStart(14, "0"));
+}
+
 /** For what was stored before changes had clocks. */
 export function clockAt(time: number): string {
   return clockText(Math.min(time * TICKS_A_MILLISECOND, LAST_WALL_TICK), 0);

@@ -4,7 +4,7 @@ import { ANY_STATE } from "../memories/memory.ts";
 import { listMemories, versionsOf } from "../memories/sql.ts";
 import { memoryTable } from "../memories/table.ts";
 import type { Clocks } from "../records/clock.ts";
-import { ADDED, CHANGED, NEVER_SET } from "../records/clock.ts";
+import { ADDED, CHANGED, clockAfter, NEVER_SET } from "../records/clock.ts";
 import { BYTES_A_PAGE, inScope } from "../records/export.ts";
 import type { Incoming, MergeOutcome, Scope } from "../records/kind.ts";
 import { listChanges, logChanges } from "../records/log.ts";
@@ -196,9 +196,12 @@ async function mergePage(context: Context, given: Incoming<TravellingPage>, dryR
   const loser = wins ? ours : theirs;
   const isLost = Boolean(loser?.record.text) && !(wins ? isAhead : isBehind);
   const keeps = isLost && (await keepAside(context, loser!, dryRun));
-  if (!dryRun && wins) await put(context, page, [before, latest]);
-  if (!dryRun && (wins || isLater))
-    await inherit(context, wins ? page : ours!.record, latest, wins ? Boolean(page.forgotten) : undefined);
+  // Other stores may know less of the two texts' past. One that stays against the clock takes a new one, to be news to them.
+  const isOverruled = wins !== byClock;
+  const clocks = isOverruled ? { "*": clockAfter(latest["*"]!) } : latest;
+  if (!dryRun && wins) await put(context, page, [before, clocks]);
+  if (!dryRun && (wins || isOverruled))
+    await inherit(context, wins ? page : ours!.record, clocks, wins ? Boolean(page.forgotten) : undefined);
   return wins && own === null ? "added" : wins || keeps ? "updated" : "unchanged";
 }
 

@@ -216,7 +216,10 @@ async function simulate(seed) {
   expect(current, told).toHaveLength(Math.min(1, versions.length));
 }
 
-test.for(Array.from({ length: RUNS }, (_, run) => FIRST + run))(
+/** In this run two texts of one page each come to know the other as its past. */
+const TANGLED_PAGE = 301;
+
+test.for([...new Set([...Array.from({ length: RUNS }, (_, run) => FIRST + run), TANGLED_PAGE])])(
   "five replicas converge through a bad folder, and lose and revive nothing: seed %i",
   simulate,
 );
