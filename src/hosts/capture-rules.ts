@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { expandPath } from "../runtime/home.ts";
+import { loadConfig } from "../runtime/config.ts";
+import { configStamp, expandPath } from "../runtime/home.ts";
 import { placeOf } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { MessageRecord, SourceRecord } from "../sources/records.ts";
@@ -58,12 +59,22 @@ function mayBeExcluded({ capture, environment }: Config, guess: string): boolean
   });
 }
 
+async function withCurrentRules(config: Config): Promise<Config> {
+  if (configStamp(config.home) === config.loaded.stamp) return config;
+  const { capture, loaded } = await loadConfig(config.environment, config.loaded.overrides).catch(() => config);
+  return { ...config, capture, loaded };
+}
+
 /** Holds a host's history to the user's exclusions and pauses, whether it is captured live or backfilled. */
 export async function* underCaptureRules(
   records: AsyncIterable<SourceRecord>,
-  config: Config,
+  given: Config,
 ): AsyncIterable<SourceRecord> {
+  let config = given;
   for await (const record of records) {
+    // A pause may have begun since this run did.
+    if (record.kind === "conversation" || (record.kind === "document" && record.directory))
+      config = await withCurrentRules(config);
     if (record.kind === "document" && record.directory) {
       if (isExcluded(config, record.directory)) yield { kind: "skipped", reason: "excluded from capture" };
       else
