@@ -117,7 +117,9 @@ function afterLabel(text: string, label: RegExpExecArray, link: RegExpExecArray)
     place = /^[A-Z]/.test(label[0]) && !/\w$/.test(before) && /\d\d|[!@#]/.test(value) ? "prose" : "code";
   else if (/=/.test(sign)) place = /^[a-z_]*(?:pass|pwd|secret|token|key)[a-z_]*\d?$/i.test(value) ? "code" : "prose";
   else place = LINE_END.test(after) ? "field" : "prose";
-  return isSecret({ kind, value, place }) ? { start, end: found.end, kind: NAMES[kind] } : undefined;
+  return isSecret({ kind, value, place, isAssigned: found.isQuoted && Boolean(sign) })
+    ? { start, end: found.end, kind: NAMES[kind] }
+    : undefined;
 }
 
 const RULE_ROW = /[ \t]*\|?[ \t]*:?-{2,}[-:| \t]*(?:\r?\n|$)/y;

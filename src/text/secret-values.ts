@@ -11,6 +11,8 @@ export interface Candidate {
    * `said`: the end of a clause that names it. `code`: where a name or a type could stand. `prose`: anywhere else.
    */
   place: "set" | "field" | "said" | "code" | "prose";
+  /** It is quoted, after `=` or a colon. */
+  isAssigned?: boolean;
 }
 
 const STAND_IN = /x{4}|\*{3}|[•●]{3}|\.{3}|…|your|example|placeholder|redacted|你的|您的|あなたの/i;
@@ -52,7 +54,16 @@ function isJumbled(value: string): boolean {
   return value.length >= 16 && (value.match(/[a-z][A-Z]/g)?.length ?? 0) * 6 > value.length;
 }
 
-export function isSecret({ kind, value, place }: Candidate): boolean {
+/** A form's label or message, which is assigned to the same name, speaks of the password or to the reader. */
+const MESSAGE =
+  /\b(?:the|a|an|is|are|be|must|should|to|of|for|and|or|not|no|in|at|with|please|enter|required|optional|min|max|least|char\w*|mot|clave)\b|[|<>{}]/i;
+
+function isPassphrase(value: string): boolean {
+  if (!/^[ -~]+$/.test(value) || SECRET_WORD.test(value) || MESSAGE.test(value)) return false;
+  return /\d\d|\d[!@#$%]/.test(value) || /^[a-z]{3,}(?: [a-z]{3,}){3,}$/.test(value);
+}
+
+export function isSecret({ kind, value, place, isAssigned = false }: Candidate): boolean {
   if (value.length < 4 || isPlaceholder(value)) return false;
   if (place !== "set" && EXPRESSION.test(value)) return false;
   // The name of a variable, as in `hashedPassword2`, or a word that ends an exclamation.
@@ -64,7 +75,7 @@ export function isSecret({ kind, value, place }: Candidate): boolean {
   const isRandom = (bare.length >= 16 && /\d[A-Za-z]+\d+[A-Za-z]+\d/.test(bare)) || isJumbled(value);
   if (place === "code" && /^[A-Za-z_$][\w$]*$/.test(value)) return isRandom && !SECRET_WORD.test(value);
   if (/^[A-Za-z]+\$\d$/.test(value)) return false;
-  if (/\s/.test(value)) return kind === "password" && place === "said";
+  if (/\s/.test(value)) return kind === "password" && (place === "said" || (isAssigned && isPassphrase(value)));
   if (kind === "token") return value.length >= 12 && /^[!-~]+$/.test(value) && (isRandom || (isOdd && /\d/.test(bare)));
   if (kind === "key")
     return (

@@ -54,7 +54,7 @@ const RULES: Rule[] = [
   {
     kind: "password",
     signs: ["://"],
-    pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200})@(?=[\w[])/dg,
+    pattern: /:\/\/[^\s/:@"'`]{0,100}:([^\s/@"'`]{1,200}(?:@[^\s/@"'`?#,;]{1,100}){0,3})@(?=[\w[])/dg,
     isHarmless: isPlaceholder,
   },
   {
@@ -64,10 +64,16 @@ const RULES: Rule[] = [
     isHarmless: (value) => isStandIn(value) || value.endsWith("..."),
   },
   {
+    kind: "token",
+    signs: ["ookie"],
+    pattern: /\b[Cc]ookie: [^\n]{0,500}?(?:sess|sid|SESS|SID|auth)\w{0,20}=((?=[\w%.-]{0,60}\d)[\w%.-]{20,})/dg,
+    isHarmless: isStandIn,
+  },
+  {
     kind: "password",
-    signs: ["mysql", "sshpass", "curl "],
+    signs: ["mysql", "sshpass", "curl ", " login ", "redis-cli"],
     pattern:
-      /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
+      /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|(?:docker|podman|registry|az) login [^\n|;]{0,120}?(?<= )-p +(?!-)|redis-cli [^\n|;]{0,120}?(?<= )-a +(?!-)|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
     isHarmless: isPlaceholder,
   },
 ];
