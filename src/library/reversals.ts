@@ -27,6 +27,9 @@ const CHOSEN = patterns(
 );
 const VALUE = /(?:\b(?:is|to|at|be|of|use|with|under|port|now)|[为是成到用设]) ?(\d[\d.]*)/g;
 const REASON = /(?:\bbecause|\bsince |, (?:it'?s|it is|as) | [—–-] |因为|由于).*/;
+/** A switch that is not made, with the rest of its clause, drops nothing and takes nothing up. */
+const NO_SWITCH =
+  /(?:\bnot|n'?t|\bnever|\bno need|\bagainst)(?: \w+){0,2}? (?:switch|mov|migrat|chang|replac|swap)\w* [^,;]*|(?:不[会要用想必]?|没有?|别)(?:打算|再)?[从把将][^,;。]*?(?:改|换|迁|切)[^,;。]*/g;
 const REPLYING = /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:[跟和与]我)?(?:回答|回复|回覆|对话|交流)我?/g;
 const NEGATION = cue(
   "never|not|no longer|no more|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
@@ -67,7 +70,11 @@ function namesIn(words: string, found: RegExp[]): string[] {
 }
 
 function readStance(text: string): Stance {
-  const words = plain(text).replace(/[`*]/g, "").replace(REASON, "").replace(REPLYING, " reply ");
+  const words = plain(text)
+    .replace(/[`*]/g, "")
+    .replace(REASON, "")
+    .replace(NO_SWITCH, " ")
+    .replace(REPLYING, " reply ");
   const dropped = namesIn(words, DROPPED);
   const isNegated = NEGATION.test(words.split(/[,;]/).find((clause) => clause.length > 3) ?? "");
   const known = RIVALS.flatMap(({ members }) =>

@@ -63,6 +63,18 @@ describe("reversals", () => {
     await fc.assert(fc.asyncProperty(history, holds), { seed: 18, numRuns: 24, endOnFailure: true });
   });
 
+  it.each([
+    ["We decided to use Kafka for events.", "We decided not to switch from Kafka to Pulsar."],
+    ["我们决定用 Nginx 做网关。", "我们决定不从 Nginx 换成 Caddy。"],
+    ["我們決定用 Vue 寫前端。", "我們沒有從 Vue 換成 React，還是用 Vue。"],
+  ])("leave %j standing when a switch is not made", async (earlier, later) => {
+    const { memory, say, learnt } = await world();
+    await say("a", earlier);
+    await say("b", later);
+    await memory.sleep();
+    expect(await learnt()).toContain(earlier);
+  });
+
   it("retire several lines at once, and a change of mind within one message", async () => {
     const { memory, say, learnt } = await world();
     await say("a", "Always use Redis for sessions.\nWe decided to use Redis for rate limits.");
