@@ -174,6 +174,11 @@ function converter(): Turndown {
     replacement: () => "",
   });
   addItemRule(service);
+  // Turndown does not know that these are blocks, and would join them to the next word.
+  service.addRule("block", {
+    filter: ["summary", "details", "legend"],
+    replacement: (text: string) => `\n\n${text}\n\n`,
+  });
   addTableRules(service);
   return service;
 }

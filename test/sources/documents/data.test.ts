@@ -115,6 +115,10 @@ describe("HTML", () => {
     expect(await textOf("a.html", html)).toBe("| a | b | c |\n| --- | --- | --- |\n| 北 | wide |  |\n| 北 |  | 3 |");
   });
 
+  it("keeps the summary of a folded part apart from its text", async () => {
+    expect(await textOf("a.html", "<details><summary>More</summary>hidden</details>")).toBe("More\n\nhidden");
+  });
+
   it("marks raised figures and signs, but not letters", async () => {
     expect(await textOf("a.html", "<p>10<sup>-3</sup> 10<sup>−6</sup> 1<sup>st</sup>")).toBe("10^-3 10^−6 1st");
   });
