@@ -27,7 +27,6 @@ export interface Unit {
   value: number;
   /** The terms that show it in a passage: the word, or the pairs that the character is part of. */
   terms: number[];
-  /** A word with a capital that does not open the sentence, or a Latin one in a Chinese or Japanese question. */
   isName?: boolean;
   /** It shows only in all of them together. */
   needsAll?: boolean;
@@ -107,20 +106,30 @@ function occurrencesIn({ text, terms }: Query, places: Map<number, number>): Occ
   return found;
 }
 
+/** Katakana spells sounds, so a pair of them says nothing until the whole word is there. */
+function katakanaUnits(text: string, occurrences: Occurrence[], terms: ScoredTerm[]): Unit[] {
+  return [...text.matchAll(KATAKANA_WORD)].flatMap(({ 0: word, index: start }) => {
+    const end = start + word.length;
+    const pairs = occurrences
+      .filter((one) => one.kind === "pair" && one.start >= start && one.end <= end)
+      .map(({ place }) => place);
+    const value = 2 * Math.max(0, ...pairs.map((place) => terms[place]!.rarity));
+    return pairs.length > 0
+      ? { start, end, value, terms: pairs, needsAll: true, character: undefined, concepts: [] }
+      : [];
+  });
+}
+
+/** A capital tells a name, unless it opens the question. In Chinese or Japanese, any Latin word is one. */
+function isName(word: string, opens: boolean, isCjk: boolean): boolean {
+  return isCjk ? /[a-z]/i.test(word) : /[A-Z]/.test(opens ? word.slice(1) : word);
+}
+
 function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): Unit[] {
   const text = normalise(query.text.slice(0, TUNING.coveredCharacters));
-  const units: Unit[] = [];
-  // Katakana spells sounds, so a pair of them says nothing until the whole word is there.
-  for (const { 0: word, index: start } of text.matchAll(KATAKANA_WORD)) {
-    const end = start + word.length;
-    const pairs = occurrences.flatMap((one) =>
-      one.kind === "pair" && one.start >= start && one.end <= end ? one.place : [],
-    );
-    const value = 2 * Math.max(0, ...pairs.map((place) => terms[place]!.rarity));
-    if (pairs.length > 0)
-      units.push({ start, end, value, terms: pairs, needsAll: true, character: undefined, concepts: [] });
-  }
-  const spelt = [...units];
+  const spelt = katakanaUnits(text, occurrences, terms);
+  const units = [...spelt];
+  const isCjk = HAN_OR_KANA.test(text);
   for (const [at, { place, kind, start, end }] of occurrences.entries()) {
     // Hiragana is mostly grammar.
     if (kind === "pair" || kind === "whole" || HIRAGANA.test(text[start]!)) continue;
@@ -135,9 +144,7 @@ function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): 
       end,
       value,
       terms: isAlone ? [place] : pairs,
-      isName:
-        kind === "word" &&
-        (HAN_OR_KANA.test(text) ? /[a-z]/i : start > 0 ? /[A-Z]/ : /.[A-Z]/).test(text.slice(start, end)),
+      isName: kind === "word" && isName(text.slice(start, end), start === 0, isCjk),
       character: isAlone ? undefined : place,
       concepts: [],
     });

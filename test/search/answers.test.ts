@@ -133,6 +133,11 @@ describe("a weak match", () => {
     expect(await memory.search({ query: "快取的加密演算法" })).toMatchObject({ weak: true, unmatched: ["加密演算法"] });
   });
 
+  it("takes a word in katakana whole, however many of its sounds are stored", async () => {
+    const memory = await holding(["プロジェクトとキシリトールの設定", ...OTHERS]);
+    expect(await memory.search({ query: "プロキシを設定する手順" })).toMatchObject({ unmatched: ["プロキシ", "手順"] });
+  });
+
   it("names the project or the filter that nothing passes, and shows the filters in force", async () => {
     const memory = await holding([
       { text: "port 5433", project: "api", tags: ["db"] },
