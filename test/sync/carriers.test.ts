@@ -48,7 +48,7 @@ test("through a git repository, with no merge conflict", async () => {
   await exchangeThrough(clones, (clone) => {
     git(clone, "add", "-A");
     git(clone, "commit", "--allow-empty", "-m", "Sync");
-    git(clone, "pull", "--no-rebase", "--no-edit", "-X", "no-renames", "origin", "main");
+    git(clone, "pull", "--no-rebase", "--no-edit", "-X", "find-renames=100%", "origin", "main");
     git(clone, "push", "origin", "main");
   });
 });
