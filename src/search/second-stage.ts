@@ -11,8 +11,8 @@ import { genreOf, sessionTraits } from "./sessions.ts";
 import { coverage, type Vocabulary } from "./vocabulary.ts";
 import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
 
-/** A translation that is less sure than this does not by itself make a passage a result. */
-const SURE_TRANSLATION = 0.4;
+/** Translations that together are less sure than this, as one of a lone character is, do not make a passage a result. */
+const SURE_TRANSLATION = 0.42;
 
 /** Measures the features that need a passage's text, with the whole query, common terms included. */
 export class TextReader {
@@ -111,9 +111,9 @@ export class TextReader {
         surest = Math.max(surest, likelihood * share);
       }
       features.translated += best;
-      isEvidence ||= surest >= SURE_TRANSLATION;
       return surest;
     });
+    isEvidence ||= translated.reduce((sum, surest) => sum + surest, 0) >= SURE_TRANSLATION;
     const held = { counts, concepts: translated };
     isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
     const isAbsent = (term: string): boolean => counts[places.get(Number(term)) ?? -1] === 0;
