@@ -63,6 +63,6 @@ describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(200_000);
     await store.server.close();
     await press(page, "Run checks");
-    await page.getByRole("alert").getByText("The server does not answer.").waitFor();
+    await page.getByRole("alert").getByText("The server does not answer.").first().waitFor();
   });
 });
