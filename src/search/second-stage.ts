@@ -11,8 +11,11 @@ import { genreOf, sessionTraits } from "./sessions.ts";
 import { coverage, type Vocabulary } from "./vocabulary.ts";
 import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
 
-/** Translations that together are less sure than this, as one of a lone character is, do not make a passage a result. */
-const SURE_TRANSLATION = 0.42;
+/**
+ * How sure a passage's translations must be together to make it a result. A keyword's needs more than one character
+ * can give. A question has many words, of which the dictionary misses some, and `weak` speaks for the rest.
+ */
+const SURE_TRANSLATION = { keywords: 0.82, question: 0.42 };
 
 /** Measures the features that need a passage's text, with the whole query, common terms included. */
 export class TextReader {
@@ -113,7 +116,8 @@ export class TextReader {
       features.translated += best;
       return surest;
     });
-    isEvidence ||= translated.reduce((sum, surest) => sum + surest, 0) >= SURE_TRANSLATION;
+    const sureness = translated.reduce((sum, surest) => sum + surest, 0);
+    isEvidence ||= sureness >= SURE_TRANSLATION[this.#query.isProse ? "question" : "keywords"];
     const held = { counts, concepts: translated };
     isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
     const isAbsent = (term: string): boolean => counts[places.get(Number(term)) ?? -1] === 0;
