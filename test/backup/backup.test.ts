@@ -82,6 +82,7 @@ test("a backup's files never land outside the vault", async () => {
   for (const name of ["config.yaml", "vault/../config.yaml", `vault/${store.home}/config.yaml`]) {
     backup.prepare("insert into backup_files values (?, ?)").run(name, Buffer.from("changed"));
   }
+  backup.exec("pragma wal_checkpoint(truncate)");
   backup.close();
   expect((await memory.restore({ path, yes: true })).warnings).toHaveLength(3);
   expect(readFileSync(join(store.home, "config.yaml"), "utf8")).not.toBe("changed");
