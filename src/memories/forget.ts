@@ -17,7 +17,7 @@ import { plural } from "../text/plural.ts";
 import { conversationTitles } from "./conversations.ts";
 import { filterFields, filterOf } from "./fields.ts";
 import { ANY_STATE, type MemoryHead } from "./memory.ts";
-import { correctionsAround, listHeads, requireMemories } from "./sql.ts";
+import { correctionsAround, holdsAny, listHeads, requireMemories } from "./sql.ts";
 import { memoryTable } from "./table.ts";
 
 const MOST_FILES_NAMED = 20;
@@ -57,7 +57,7 @@ async function chosen(
     );
   }
   const [chat] = id?.length ? (await conversationTitles(context.db, id)).keys() : [];
-  if (chat && (await listHeads(context.db, context.caller, { chat, states: ANY_STATE }, { limit: 1 })).length > 0)
+  if (chat && (await holdsAny(context, { chat, states: ANY_STATE })))
     throw new HaimaError(
       "NOT_FOUND",
       `${chat} is a conversation, and no memory.`,

@@ -111,3 +111,7 @@ export async function correctionsAround(db: Db, ids: string[]): Promise<string[]
   }
   return [...found].slice(ids.length);
 }
+
+export async function holdsAny({ db, caller }: Context, filter: MemoryFilter): Promise<boolean> {
+  return (await listHeads(db, caller, filter, { limit: 1 })).length > 0;
+}

@@ -1,12 +1,9 @@
 import type { Context } from "../runtime/context.ts";
 import { cutLabel } from "../text/shorten.ts";
-import { listHeads } from "./sql.ts";
+import { holdsAny } from "./sql.ts";
 
 /** What to say when a read finds nothing because the project that it names holds nothing. */
-export async function unknownProject(
-  { db, caller }: Context,
-  project: string | undefined,
-): Promise<string | undefined> {
-  if (project === undefined || (await listHeads(db, caller, { project }, { limit: 1 })).length > 0) return undefined;
+export async function unknownProject(context: Context, project: string | undefined): Promise<string | undefined> {
+  if (project === undefined || (await holdsAny(context, { project }))) return undefined;
   return `Nothing is stored in a project named ${JSON.stringify(cutLabel(project))}. \`browse\` lists the projects.`;
 }

@@ -1,6 +1,6 @@
 import { type FilterInput, filterFields, filterOf, workFields } from "../memories/fields.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
+import { holdsAny } from "../memories/sql.ts";
 import { unknownProject } from "../memories/unknown-project.ts";
 import type { Context } from "../runtime/context.ts";
 import { cutLabel } from "../text/shorten.ts";
@@ -22,10 +22,6 @@ export function describeFilters(filters: Filters): string {
   return Object.entries(filters)
     .map(([name, value]) => `${name} ${JSON.stringify(value)}`)
     .join(", ");
-}
-
-export async function holdsAny({ db, caller }: Context, filter: MemoryFilter): Promise<boolean> {
-  return (await listHeads(db, caller, filter, { limit: 1 })).length > 0;
 }
 
 /** Why a search found nothing, if that is its filters' doing and not its words'. */
