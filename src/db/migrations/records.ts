@@ -39,7 +39,7 @@ export const records: Migration = ({ text }) => [
   "alter table vaults drop column keeper",
   "alter table vaults drop column kept_until",
 
-  // Read again at the next look, since a heading alone no longer makes a tide.
+  // Read again at the next look, since a heading alone does not make a tide.
   "update pages set stamp = '', digest = '' where type = 'tide' and stamp is not null",
   `update memories set private = 1, agent = 'user' where kind = 'page' and replace(source, '\\', '/') like '%/Pearl/proposed/%'
     and origin in (select id from pages where vault = 'Ocean')`,
