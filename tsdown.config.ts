@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { defineConfig } from "tsdown";
+import { pathToFileURL } from "node:url";
+import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
 import { tsImport } from "tsx/esm/api";
 
 /** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
@@ -16,6 +17,7 @@ const CHUNKS = {
 const BUNDLED = [
   "zod",
   "commander",
+  "yaml",
   "lru-cache",
   "opencc-js",
   "porter2",
@@ -53,21 +55,53 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
   priority: 10 - index,
 }));
 
-export default defineConfig({
-  entry: { cli: "src/cli.ts", index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
+/** The modules of a `tables` folder export plain data that is slow to work out. The build puts in the result. */
+const tables: Rolldown.Plugin = {
+  name: "tables",
+  async load(id) {
+    if (!/[/\\]src[/\\].*[/\\]tables[/\\]/.test(id.slice(import.meta.dirname.length))) return undefined;
+    const values = Object.entries(await tsImport(pathToFileURL(id).href, import.meta.url));
+    return values.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`).join("\n");
+  },
+};
+
+/** Code that `cli/compiled.ts` runs cannot use `import()`, and is handed a function for it. */
+const handedImports: Rolldown.Plugin = {
+  name: "handed-imports",
+  renderChunk: (code) => code.replace(/\bimport\((?="[^"]+"\))/g, "importPackage("),
+};
+
+const common: UserConfig = {
   platform: "node",
   target: "node20",
-  fixedExtension: false,
   dts: false,
   logLevel: "warn",
   deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(?:/|$)`)), onlyBundle: false },
   // Comments and white space are a tenth of a cold start. Names stay, for stack traces.
   minify: { compress: false, mangle: false },
-  outputOptions: { codeSplitting: { groups } },
   checks: { ineffectiveDynamicImport: false },
-  async onSuccess() {
-    (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
-    writeFileSync("dist/bundled-licences.txt", BUNDLED.flatMap(licencesOf).join("\n"));
+};
+
+export default defineConfig([
+  {
+    ...common,
+    entry: { index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
+    fixedExtension: false,
+    plugins: [tables],
+    outputOptions: { codeSplitting: { groups }, chunkFileNames: "library/[name]-[hash].js" },
+    async onSuccess() {
+      (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
+      writeFileSync("dist/bundled-licences.txt", BUNDLED.flatMap(licencesOf).join("\n"));
+    },
+    copy: [{ from: ["node_modules/pdfjs-dist/cmaps", "scripts/cli.js"], to: "dist" }],
   },
-  copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
-});
+  { ...common, entry: { cli: "src/cli.ts" }, format: "cjs", outDir: "dist/program" },
+  {
+    ...common,
+    entry: { start: "src/cli/start.ts" },
+    format: "cjs",
+    outDir: "dist/program",
+    plugins: [tables, handedImports],
+    outputOptions: { codeSplitting: { groups } },
+  },
+]);

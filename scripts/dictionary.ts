@@ -5,7 +5,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import japaneseForms from "opencc-js/dict/JPShinjitaiCharacters";
 import { stemOf } from "../src/text/english.ts";
-import { entriesOf, fold } from "../src/text/fold.ts";
+import { fold } from "../src/text/fold.ts";
+import { entriesOf } from "../src/text/opencc-entries.ts";
 import { soundOfEnglish } from "../src/text/loanwords.ts";
 
 interface Entry {

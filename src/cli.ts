@@ -1,10 +1,9 @@
-#!/usr/bin/env node
 import module from "node:module";
+import { loadProgram } from "./cli/compiled.ts";
+import { homeOf } from "./runtime/home.ts";
 
-// From Node 22 on, this spares each start the compiling of the code.
+// From Node 22 on, this does for the dependencies what `loadProgram` does for haima's own code.
 (module as { enableCompileCache?(): void }).enableCompileCache?.();
 const args = process.argv.slice(2);
-// A host waits for each hook, which therefore skips loading the operations.
-if (args[0] === "hook" && !args.includes("--help"))
-  await (await import("./capture/hook.ts")).runHook(args.slice(1), process.env);
-else await (await import("./cli/main.ts")).main(args, process.env);
+const named = args[0] === "hook" && args.includes("--home") ? args[args.indexOf("--home") + 1] : undefined;
+void loadProgram(args, homeOf(named ? { ...process.env, HAIMA_HOME: named } : process.env)).start(args);

@@ -1,14 +1,12 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 
-const require = createRequire(import.meta.url);
-
-export const VERSION: string = require("haima/package.json").version;
-
-/** A file that the package ships, wherever it is installed. */
+/** A file that the package ships, wherever it is installed. Built code lies two folders down, as this file does. */
 export function packagePath(...parts: string[]): string {
-  return join(dirname(require.resolve("haima/package.json")), ...parts);
+  return join(import.meta.dirname, "..", "..", ...parts);
 }
+
+export const VERSION: string = JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
 
 export function docPath(page: string): string {
   return packagePath("docs", `${page}.md`);

@@ -1,4 +1,3 @@
-import { text as readAll } from "node:stream/consumers";
 import { CommanderError } from "commander";
 import { URGENT_OPERATIONS } from "../app/lookup.ts";
 import type { OperationName } from "../app/operations.ts";
@@ -12,7 +11,7 @@ import type { Environment } from "../runtime/settings.ts";
 import { oneLine } from "../text/inert.ts";
 import { reportsFindings, sayLines, speaker } from "./language.ts";
 import { createProgram, type Target } from "./program.ts";
-import { emphasise, paint, progressLine } from "./terminal.ts";
+import { emphasisFor, paint, progressLine } from "./terminal.ts";
 
 /** JSON leaves the C1 controls raw, and some terminals obey them. */
 function printJson(value: unknown): void {
@@ -27,7 +26,7 @@ async function execute(
   asJson: boolean,
   isFindings: boolean,
 ): Promise<void> {
-  if (input.text === "-") input.text = await readAll(process.stdin);
+  if (input.text === "-") input.text = await (await import("node:stream/consumers")).text(process.stdin);
   const config = await loadConfig(environment);
   const connection = connect(config, { directory: process.cwd() });
   const progress = progressLine();
@@ -37,13 +36,13 @@ async function execute(
       : await target.described.run(inputFor(target.described, input), { connection, progress: progress.show, asJson });
     progress.clear();
     if (output === undefined) return;
-    const view = { timeZone: config.time_zone, isShell: true, emphasise };
+    const view = { timeZone: config.time_zone, isShell: true, emphasise: emphasisFor(environment) };
     if (asJson) {
       printJson(output);
     } else {
       const text = renderResult(target.described, output, input, view);
       const said = isFindings ? sayLines(await speaker(environment, config.language), text) : text;
-      process.stdout.write(`${paint(said, environment)}\n`);
+      process.stdout.write(`${paint(said, view)}\n`);
     }
     if (!target.name && target.described.hasFailed?.(output)) process.exitCode = 1;
     // The reply came first. No background process may be running to make the vector.

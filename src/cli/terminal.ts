@@ -1,4 +1,5 @@
 import type { ProgressListener } from "../base/progress.ts";
+import type { View } from "../runtime/operation.ts";
 import type { Environment } from "../runtime/settings.ts";
 import { inert, oneLine } from "../text/inert.ts";
 
@@ -7,22 +8,23 @@ const [MARK, UNMARK] = ["\ufdd0", "\ufdd1"];
 const REDRAW_MS = 100;
 const LOG_EVERY_MS = 5_000;
 
-export function emphasise(text: string): string {
-  return MARK + text + UNMARK;
+/** Undefined where no colour is shown, which spares finding the matches. */
+export function emphasisFor({ NO_COLOR, FORCE_COLOR, TERM }: Environment): View["emphasise"] {
+  const hasColour = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && !NO_COLOR && TERM !== "dumb";
+  return hasColour ? (text) => MARK + text + UNMARK : undefined;
 }
 
-export function paint(text: string, { NO_COLOR, FORCE_COLOR, TERM }: Environment): string {
-  const hasColour = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && !NO_COLOR && TERM !== "dumb";
-  return text.replaceAll(MARK, hasColour ? "\x1b[1;33m" : "").replaceAll(UNMARK, hasColour ? "\x1b[0m" : "");
+export function paint(text: string, { emphasise }: View): string {
+  return text.replaceAll(MARK, emphasise ? "\x1b[1;33m" : "").replaceAll(UNMARK, emphasise ? "\x1b[0m" : "");
 }
 
 /** On stderr: one line redrawn in a terminal, and a line every few seconds in a log. */
 export function progressLine(): { show: ProgressListener; clear(): void } {
-  const { stderr } = process;
   let shownAt = Date.now();
   let isDrawn = false;
   return {
     show({ unit, done, total, detail }) {
+      const { stderr } = process;
       if (Date.now() - shownAt < (stderr.isTTY ? REDRAW_MS : LOG_EVERY_MS)) return;
       shownAt = Date.now();
       const filled = total ? Math.round((20 * Math.min(done, total)) / total) : undefined;
@@ -32,7 +34,7 @@ export function progressLine(): { show: ProgressListener; clear(): void } {
       stderr.write(isDrawn ? `\r\x1b[K${line.slice(0, (stderr.columns || 80) - 1)}` : `${line}\n`);
     },
     clear() {
-      if (isDrawn) stderr.write("\r\x1b[K");
+      if (isDrawn) process.stderr.write("\r\x1b[K");
     },
   };
 }

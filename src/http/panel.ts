@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { HaimaError } from "../base/errors.ts";
+import { packagePath } from "../base/package.ts";
 import { doctor } from "../capture/doctor.ts";
 import type { Catalogue, Language } from "../language/translate.ts";
 import type { Caller } from "../runtime/caller.ts";
@@ -11,7 +11,7 @@ import type { Config } from "../runtime/settings.ts";
 import type { Env } from "./env.ts";
 import { allowedOrigins } from "./sites.ts";
 
-const FOLDER = join(dirname(createRequire(import.meta.url).resolve("haima/package.json")), "dist", "panel");
+const FOLDER = packagePath("dist", "panel");
 
 const catalogues: Partial<Record<Language, Promise<Catalogue>>> = {};
 

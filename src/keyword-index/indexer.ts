@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import { packagePath } from "../base/package.ts";
 import { defineService } from "../runtime/context.ts";
 import { STEPS } from "./analyse.ts";
 import { buffersOf } from "./bytes.ts";
@@ -27,7 +27,7 @@ class Indexer {
     const [idle] = this.#idle.keys();
     const worker =
       idle ??
-      new Worker(createRequire(import.meta.url).resolve("#index-worker"), {
+      new Worker(packagePath("dist", "index-worker.js"), {
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 16 },
       });

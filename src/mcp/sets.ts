@@ -23,11 +23,7 @@ function ownTools(names?: OperationName[]): Tool[] {
     );
     const run: Tool["run"] = async (input, { call, config }) => {
       const output = await call(name, input as never);
-      const text = renderResult(operation, output, input, {
-        timeZone: config.time_zone,
-        isShell: false,
-        emphasise: (plain) => plain,
-      });
+      const text = renderResult(operation, output, input, { timeZone: config.time_zone, isShell: false });
       return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
     };
     const effect = onlyReads(operation) ? "reads" : removes ? "removes" : "adds";

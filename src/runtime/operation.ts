@@ -23,8 +23,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject> {
 
 export interface View {
   timeZone: string;
-  /** Marks a match. It does nothing outside a terminal. */
-  emphasise(text: string): string;
+  /** Marks a match, where the reader can see that. */
+  emphasise?(text: string): string;
   /** The reader is a person at a shell, and not a model that pays for each token. */
   isShell: boolean;
 }

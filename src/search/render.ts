@@ -12,7 +12,7 @@ import type { Output, Result } from "./output.ts";
 function emphasised(text: string, query: Query | undefined, view: View): string {
   let marked = text;
   for (const [start, end] of query ? highlights(text, query).reverse() : []) {
-    marked = marked.slice(0, start) + view.emphasise(marked.slice(start, end)) + marked.slice(end);
+    marked = marked.slice(0, start) + view.emphasise!(marked.slice(start, end)) + marked.slice(end);
   }
   return marked;
 }
@@ -50,7 +50,7 @@ function doubtOf({ results, facts, weak, unmatched, empty, cause }: Output): str
 export function renderSearch(output: Output, view: View, input: () => { query: string }): string {
   const { results, facts, more, period, degraded, filters } = output;
   const recaps = output.recaps?.map((recap) => renderRecap(recap, view)) ?? [];
-  const query = view.isShell ? parseQuery(input().query) : undefined;
+  const query = view.emphasise ? parseQuery(input().query) : undefined;
   const day = (time: string, shift = 0): string => dayOf(Date.parse(time) + shift, view.timeZone);
   return [
     degraded,

@@ -35,7 +35,7 @@ async function recapsBeside(
     ? await listRecaps(context, scope, limit + 1)
     : await listRecaps(context, await nearby(context, scope), Math.min(limit, WITHOUT_A_PERIOD));
   for (const recap of found.slice(0, limit)) {
-    const cost = countTokens(renderRecap(recap, { timeZone, isShell: false, emphasise: String }));
+    const cost = countTokens(renderRecap(recap, { timeZone, isShell: false }));
     if (kept.tokens + cost > budget) break;
     kept.recaps.push(recap);
     kept.tokens += cost;

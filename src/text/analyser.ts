@@ -1,4 +1,6 @@
+import { classOfCharacter, LETTER, SENTENCE_END, UNSEEN, UNSPACED } from "./characters.ts";
 import { stemOf } from "./english.ts";
+import { CLASS_RUNS } from "./tables/classes.ts";
 import { matchedAs } from "./variants.ts";
 
 // Any change to the terms that a text gives needs a new number in analyser-version.ts.
@@ -9,27 +11,14 @@ export type TermKind = "character" | "pair" | "word" | "whole";
 /** A term is a 31-bit hash. Offsets are into the normalised text; `sentence` counts from 0. */
 export type TermVisitor = (term: number, kind: TermKind, start: number, end: number, sentence: number) => void;
 
-const OTHER = 1;
-const LETTER = 2;
-const UNSPACED = 3;
-const SENTENCE_END = 4;
-/** Invisible, and no break between the characters around it. */
-const UNSEEN = 5;
 const LONGEST_WORD = 80;
 
-const UNSPACED_SCRIPTS = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Bopo}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}ー]/u;
 const CLASSES = new Uint8Array(0x110000);
-
-function classify(char: string): number {
-  if (UNSPACED_SCRIPTS.test(char) || /\p{Emoji_Presentation}/u.test(char)) return UNSPACED;
-  if (/[\u00ad\u200b\u2060\ufeff]|\p{Variation_Selector}/u.test(char)) return UNSEEN;
-  if (/[\p{L}\p{N}\p{M}]/u.test(char)) return LETTER;
-  return "。!?;\n".includes(char) ? SENTENCE_END : OTHER;
-}
+for (let at = 0; at < CLASS_RUNS.length; at += 2)
+  CLASSES.fill(CLASS_RUNS[at + 1]!, CLASS_RUNS[at], CLASS_RUNS[at + 2] ?? 0x10000);
 
 function classOf(code: number): number {
-  if (code >= 0x4e00 && code <= 0x9fff) return UNSPACED;
-  CLASSES[code] ||= classify(String.fromCodePoint(code));
+  CLASSES[code] ||= classOfCharacter(String.fromCodePoint(code));
   return CLASSES[code]!;
 }
 

@@ -3,7 +3,7 @@ import { renderSearch } from "../../src/search/render.ts";
 import { folder, jsonLines } from "../support/folders.ts";
 import { freshEnvironment, open, texts } from "../support/store.ts";
 
-const VIEW = { timeZone: "UTC", isShell: false, emphasise: String };
+const VIEW = { timeZone: "UTC", isShell: false };
 const OTHERS = ["The office plants are watered on Fridays", "Invoices go to the finance mailbox", "下週一開會討論報價"];
 
 async function holding(notes) {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { packagePath } from "../../base/package.ts";
 import type { Annotation } from "./pdf-annotations.ts";
 import type { TextItem } from "./pdf-lines.ts";
 
@@ -48,10 +49,9 @@ let idle: { child: ChildProcess; timer: NodeJS.Timeout } | undefined;
 
 /** Without these tables, text in a CJK font that the PDF does not embed comes out empty, with no error. */
 function cmapFolder(): string {
-  const packageFolder = (name: string): string => dirname(require.resolve(`${name}/package.json`));
   // The build copies them from pdfjs-dist, which only a checkout has.
-  const built = join(packageFolder("haima"), "dist", "cmaps");
-  return `${existsSync(built) ? built : join(packageFolder("pdfjs-dist"), "cmaps")}/`;
+  const built = packagePath("dist", "cmaps");
+  return `${existsSync(built) ? built : join(dirname(require.resolve("pdfjs-dist/package.json")), "cmaps")}/`;
 }
 
 function acquire(): ChildProcess {
