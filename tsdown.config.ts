@@ -79,6 +79,8 @@ const common: UserConfig = {
   deps: { alwaysBundle: BUNDLED.map((name) => new RegExp(`^${name}(?:/|$)`)), onlyBundle: false },
   // Comments and white space are a tenth of a cold start. Names stay, for stack traces.
   minify: { compress: false, mangle: false },
+  // Its build for Node loads a module for tracing, which nothing here listens to.
+  alias: { "lru-cache": resolve("node_modules/lru-cache/dist/esm/browser/index.js") },
   checks: { ineffectiveDynamicImport: false },
 };
 

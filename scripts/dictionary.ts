@@ -6,8 +6,8 @@ import { dirname, join } from "node:path";
 import japaneseForms from "opencc-js/dict/JPShinjitaiCharacters";
 import { stemOf } from "../src/text/english.ts";
 import { fold } from "../src/text/fold.ts";
-import { entriesOf } from "../src/text/opencc-entries.ts";
 import { soundOfEnglish } from "../src/text/loanwords.ts";
+import { entriesOf } from "../src/text/opencc-entries.ts";
 
 interface Entry {
   traditional: string;

@@ -50,6 +50,9 @@ export function loadProgram(args: string[], home: string): Program {
   const loaded = new Map<string, { exports: unknown }>();
   const unsaved = new Map<string, Script>();
 
+  // Importing one of Node's own modules would also load the parts that it keeps back until first use.
+  const importPackage = async (name: string): Promise<unknown> => process.getBuiltinModule(name) ?? import(name);
+
   function load(name: string): unknown {
     if (!name.startsWith("./")) return requirePackage(name);
     if (loaded.has(name)) return loaded.get(name)!.exports;
@@ -63,14 +66,7 @@ export function loadProgram(args: string[], home: string): Program {
     const source = `(function(exports,require,module,__filename,__dirname,importPackage){${text}\n})`;
     const script = new Script(source, { filename, cachedData: copy?.data });
     if (!copy?.isFresh || script.cachedDataRejected) unsaved.set(path, script);
-    script.runInThisContext()(
-      module.exports,
-      load,
-      module,
-      filename,
-      import.meta.dirname,
-      (name: string) => import(name),
-    );
+    script.runInThisContext()(module.exports, load, module, filename, import.meta.dirname, importPackage);
     return module.exports;
   }
 

@@ -69,7 +69,7 @@ export async function watchingDrift<Output extends object>(
   const output = await run();
   const ledger = ledgerOf(context);
   const reader = ledger.readerOf(context.caller.connection);
-  const notices = warns ? await reader.inTurn(check, context, reader, seq) : [];
+  const notices = warns && reader.checked !== seq ? await reader.inTurn(check, context, reader, seq) : [];
   const ids = shown(output);
   // Its own batches are noted too, as a connection needs no warning of what it did itself.
   ledger.note(context, writes ? [...ids, context.batch.id] : ids, seq);

@@ -47,12 +47,15 @@ export class ByteReader {
   }
 
   varint(): number {
+    const { data } = this;
+    let { at } = this;
     let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = this.data[this.at++] ?? 0;
+    for (let shift = 0, byte = 128; byte > 127; shift += 7) {
+      byte = data[at++] ?? 0;
       value |= (byte & 127) << shift;
-      if (byte < 128) return value;
     }
+    this.at = at;
+    return value;
   }
 }
 

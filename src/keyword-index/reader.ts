@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import pLimit from "p-limit";
 import { HaimaError } from "../base/errors.ts";
 import { gathering } from "../base/gather.ts";
 import type { Db } from "../db/database.ts";
@@ -29,7 +28,18 @@ export class PostingList {
   frequency = 0;
   readonly pieces: Piece[] = [];
 
-  /** Each passage's number, then how often it holds the term. Only after `Snapshot.load`, and good until the next call. */
+  add({ id, base }: StoredSegment, { frequency, slot, inline, data }: Entries): void {
+    this.frequency += frequency;
+    this.pieces.push({
+      base,
+      frequency,
+      key: blockKey(id, slot),
+      data: slot ? undefined : data,
+      at: slot ? 0 : inline,
+    });
+  }
+
+  /** Each passage's number, then how often it holds the term. Only after `Searcher.load`, and good until the next call. */
   decode(): Int32Array {
     if (decoded.length < this.frequency * 2) decoded = new Int32Array(this.frequency * 3);
     const postings = decoded.subarray(0, this.frequency * 2);
@@ -79,8 +89,8 @@ class Blocks {
   }
 }
 
-/** The index as one search sees it. */
-export class Snapshot {
+/** One generation of the index. Every search shares it until the store changes. */
+export class Searcher {
   readonly table: PassageTable;
   readonly #segments: StoredSegment[];
   readonly #blocks: Blocks;
@@ -93,33 +103,22 @@ export class Snapshot {
 
   /** Frequencies only, so that the caller can choose which lists are worth loading. */
   async lookUp(terms: number[]): Promise<PostingList[]> {
+    const segments = this.#segments;
     const keys: number[] = [];
-    for (const term of terms)
-      for (const { id, bits } of this.#segments) keys.push(blockKey(id, dictionarySlot(term, bits)));
+    for (const { id, bits } of segments) for (const term of terms) keys.push(blockKey(id, dictionarySlot(term, bits)));
     const blocks = await this.#blocks.get(keys);
-    let at = 0;
-    return terms.map((term) => {
-      const list = new PostingList();
-      for (const segment of this.#segments) {
-        const entries = new Entries(blocks[at++]!);
-        while (entries.next() && entries.term < term);
-        if (entries.term !== term || entries.frequency === 0) continue;
-        const { frequency, slot, inline, data } = entries;
-        list.frequency += frequency;
-        list.pieces.push({
-          base: segment.base,
-          frequency,
-          key: blockKey(segment.id, slot),
-          data: slot ? undefined : data,
-          at: slot ? 0 : inline,
-        });
-      }
-      return list;
-    });
+    const lists = terms.map(() => new PostingList());
+    for (let at = 0; at < keys.length; at++) {
+      const place = at % terms.length;
+      const entry = new Entries(blocks[at]!);
+      if (entry.seek(terms[place]!)) lists[place]!.add(segments[(at - place) / terms.length]!, entry);
+    }
+    return lists;
   }
 
   async load(lists: PostingList[]): Promise<void> {
-    const pieces = lists.flatMap((list) => list.pieces).filter((piece) => !piece.data);
+    const pieces: Piece[] = [];
+    for (const list of lists) for (const piece of list.pieces) if (!piece.data) pieces.push(piece);
     const blocks = await this.#blocks.get(pieces.map((piece) => piece.key));
     for (const [at, piece] of pieces.entries()) piece.data = blocks[at];
   }
@@ -130,9 +129,11 @@ class IndexReader {
   #table = new PassageTable();
   #blocks: Blocks;
   #segments: StoredSegment[] = [];
-  #hasMoved = false;
-  #next: Promise<Snapshot> | undefined;
-  readonly #queue = pLimit(1);
+  /** Searches that wait together share one refresh. It starts after they came, so they miss no write. */
+  readonly #refreshed = gathering<unknown, Searcher>(async (callers) => {
+    const value = await this.#refresh();
+    return callers.map(() => ({ status: "fulfilled", value }));
+  });
 
   constructor(db: Db) {
     this.#db = db;
@@ -147,9 +148,8 @@ class IndexReader {
     return this.#table.passages === segments.reduce((sum, segment) => sum + segment.passages, 0);
   }
 
-  async #refresh(): Promise<Snapshot> {
-    const segments = await (this.#hasMoved ? listSegments(this.#db) : steady(this.#db, listSegments));
-    this.#hasMoved = false;
+  async #refresh(): Promise<Searcher> {
+    const segments = await listSegments(this.#db);
     const isRestored = segments[0]?.restores !== this.#segments[0]?.restores;
     // Writes only append. After a purge or a restore the counts disagree, and all is read again.
     if (isRestored || !(await this.#extendTable(segments))) {
@@ -158,22 +158,16 @@ class IndexReader {
       await this.#extendTable(segments);
     }
     this.#segments = segments;
-    return new Snapshot(segments, this.#table, this.#blocks);
+    return new Searcher(segments, this.#table, this.#blocks);
   }
 
   /** Runs `work` on the current index, and again if a merge moves the index from under it. */
-  async read<Result>(work: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
+  async read<Result>(work: (searcher: Searcher) => Promise<Result>): Promise<Result> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      // Searches that wait together share one refresh. It starts after they came, so they miss no write.
-      this.#next ??= this.#queue(() => {
-        this.#next = undefined;
-        return this.#refresh();
-      });
       try {
-        return await work(await this.#next);
+        return await work(await (attempt === 0 ? steady(this.#db, this.#refreshed) : this.#refreshed(this.#db)));
       } catch (error) {
         if (!(error instanceof Moved)) throw error;
-        this.#hasMoved = true;
       }
     }
     throw new HaimaError(

@@ -46,6 +46,12 @@ export class Entries extends ByteReader {
     if (this.slot === 0) this.at += size;
     return true;
   }
+
+  /** Steps to this term's entry. False when the block has none. */
+  seek(term: number): boolean {
+    while (this.next()) if (this.term >= term) return this.term === term;
+    return false;
+  }
 }
 
 /** Writes (passage, count) pairs into `into` from `at`, and returns where they end. */

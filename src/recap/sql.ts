@@ -47,9 +47,13 @@ export async function latestConversations(
 /** What the viewer may see of a conversation now, in the order in which it was said. `ends` leaves out its middle. */
 export function messagesOf(db: Db, viewer: Caller, conversation: string, ends?: number): Promise<MessageRow[]> {
   const last = sql`(select max(position) from memories where conversation = ${conversation})`;
-  const within = ends === undefined ? sql`` : sql`and (m.position < ${ends} or m.position > ${last} - ${ends})`;
+  const own = sql`select num from memories where conversation = ${conversation}`;
+  const within =
+    ends === undefined
+      ? sql`m.conversation = ${conversation}`
+      : sql`m.num in (${own} and position < ${ends} union ${own} and position > ${last} - ${ends})`;
   return db.all(sql`select m.id, m.conversation, m.agent, m.project, m.speaker, m.time, m.context, m.text from memories m
-    where m.conversation = ${conversation} ${within} and m.speaker in ('user', 'assistant') and m.state = 'active'
+    where ${within} and m.speaker in ('user', 'assistant') and m.state = 'active'
       and ${visibleTo(viewer, "m", true)} order by m.position, m.num`);
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "./settings.ts";
@@ -25,6 +25,10 @@ export function configPath(home: string): string {
 
 /** It changes whenever `config.yaml` does. */
 export function configStamp(home: string): string {
-  const stats = existsSync(configPath(home)) ? statSync(configPath(home), { throwIfNoEntry: false }) : undefined;
-  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+  try {
+    const { ino, ctimeMs, size } = statSync(configPath(home));
+    return `${ino} ${ctimeMs} ${size}`;
+  } catch {
+    return "none";
+  }
 }

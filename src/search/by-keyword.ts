@@ -1,17 +1,17 @@
-import { indexReaderOf, type Snapshot } from "../keyword-index/reader.ts";
+import { indexReaderOf, type PostingList, type Searcher } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { fetchPassages, filterPassages, passagesMatching } from "../memories/passages.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
-import { mayHold } from "./conditions.ts";
+import { holdersOf, mayHold } from "./conditions.ts";
 import { Originals } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
 import { type Candidates, SURROUNDINGS, scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
-import { RECENCY_DEPTH } from "./recency.ts";
+import { askedWords, RECENCY_DEPTH } from "./recency.ts";
 import { TextReader } from "./second-stage.ts";
 import { genreOf, hasSessions } from "./sessions.ts";
 import { affordable, type ScoredTerm, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
@@ -34,8 +34,11 @@ export interface KeywordRequest {
   /** The tokens that can be shown. Fewer hits than `limit` will do, once they more than fill it. */
   budget?: number;
   /** Beyond the limit and the budget: hits that may be versions of the best one, with the last before this time. */
-  versionsBefore?: number;
+  versions?: { of: Query; before: number };
 }
+
+/** A word of the question, and its place in the vocabulary. */
+type Word = { list: PostingList; place: number };
 
 type Goal = Pick<KeywordRequest, "limit" | "budget">;
 
@@ -50,6 +53,8 @@ class Selection {
   readonly #preferences: Preferences;
   /** The hits without their near-copies, which will be folded and so fill no place. */
   readonly #originals = new Originals();
+  /** Their tokens. */
+  readonly #costs: number[] = [];
   readonly #tried = new Set<number>();
   #passed = 0;
   #strays = 0;
@@ -68,7 +73,8 @@ class Selection {
     if (hits.length >= limit || this.#strays >= mostStrays || this.hits.length >= limit + MOST_COPIES) return true;
     if (budget === undefined) return false;
     // With one to spare, whichever comes last, so that the caller learns that there is more.
-    const costs = hits.map((hit) => countTokens(hit.passage.text));
+    const costs = this.#costs;
+    while (costs.length < hits.length) costs.push(countTokens(hits[costs.length]!.passage.text));
     return costs.reduce((sum, cost) => sum + cost, 0) - Math.max(0, ...costs) > budget;
   }
 
@@ -133,15 +139,17 @@ class Selection {
   }
 
   /** False as for `consume`. */
-  async addVersions(candidates: Candidates, { minute }: PassageTable, before: number): Promise<boolean> {
+  async addVersions(candidates: Candidates, table: PassageTable, words: Word[], before: number): Promise<boolean> {
     const [best] = this.hits.sort(byScore);
     if (!best) return true;
-    const alike = candidates.alike(best.passage.num, this.#preferences);
+    // A version holds all of the question's words that the best hit does, which the postings tell without its text.
+    const subject = words.flatMap(({ list, place }) => (best.match!.held.counts[place]! > 0 ? list : []));
+    const alike = candidates.alike(best.passage.num, this.#preferences, holdersOf(subject, table));
     if (!(await this.consume(alike, { limit: RECENCY_DEPTH }, RECENCY_DEPTH - this.#originals.hits.length)))
       return false;
     if (this.hits.length < RECENCY_DEPTH) return true;
     // A value that changed more often than that: its last versions may be anywhere in the order of scores.
-    const earlier = alike.latestBefore(before / 60_000, minute);
+    const earlier = alike.latestBefore(before / 60_000, table.minute);
     return this.consume(earlier, { limit: this.#originals.hits.length + LAST_VERSIONS }, LAST_VERSIONS);
   }
 }
@@ -193,14 +201,14 @@ export interface Matches {
 async function match(
   context: Context,
   request: KeywordRequest,
-  snapshot: Snapshot,
+  searcher: Searcher,
   vocabulary: Vocabulary,
 ): Promise<Matches> {
-  const { table } = snapshot;
-  const { query, also = [], leanings, versionsBefore } = request;
+  const { table } = searcher;
+  const { query, also = [], leanings, versions } = request;
   const preferences = new Preferences(table, query, leanings);
   const selection = new Selection(context, request, new TextReader(query, vocabulary, table), preferences);
-  const meetsCondition = query.condition && (await mayHold(snapshot, query.condition));
+  const meetsCondition = query.condition && (await mayHold(searcher, query.condition));
   const present = vocabulary.terms
     .filter(({ list, overall }) => list.frequency > 0 && overall > 0)
     .sort((a, b) => b.overall * b.rarity - a.overall * a.rarity || a.term - b.term);
@@ -208,7 +216,7 @@ async function match(
 
   for (let budget = isBroad ? TUNING.sessionPostings : TUNING.postings; present.length > 0; ) {
     const chosen = affordable(present, budget);
-    await snapshot.load(chosen.map(({ list }) => list));
+    await searcher.load(chosen.map(({ list }) => list));
     const { allowed, hits } = selection;
     const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
     const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
@@ -220,7 +228,12 @@ async function match(
       budget *= WIDENING;
       continue;
     }
-    if (versionsBefore === undefined || (await selection.addVersions(candidates, table, versionsBefore))) break;
+    if (!versions) break;
+    const asked = new Set(askedWords(versions.of).map(({ term }) => term));
+    const words = chosen.flatMap(({ term, list }) =>
+      asked.has(term) ? { list, place: vocabulary.places.get(term)! } : [],
+    );
+    if (await selection.addVersions(candidates, table, words, versions.before)) break;
   }
   levelGenres(selection.hits);
   const hits = selection.hits.sort(byScore);
@@ -229,14 +242,14 @@ async function match(
 
 /** The best passages that pass the filter, by their words. The same store gives the same order on every engine. */
 export function searchKeywords(context: Context, request: KeywordRequest): Promise<Matches> {
-  return indexReaderOf(context).read(async (snapshot) => {
+  return indexReaderOf(context).read(async (searcher) => {
     const wordings = [request.query, ...(request.also ?? [])];
-    const vocabulary = await vocabularyOf(snapshot, wordings, false);
-    const found = await match(context, request, snapshot, vocabulary);
+    const vocabulary = await vocabularyOf(searcher, wordings, false);
+    const found = await match(context, request, searcher, vocabulary);
     if (!found.confidence.isWeak || vocabulary.concepts.length > 0) return found;
     // The answer may be among the few passages in another language.
-    const wider = await vocabularyOf(snapshot, wordings, true);
-    const again = wider.concepts.length > 0 && (await match(context, request, snapshot, wider));
+    const wider = await vocabularyOf(searcher, wordings, true);
+    const again = wider.concepts.length > 0 && (await match(context, request, searcher, wider));
     return again && (!again.confidence.isWeak || found.hits.length === 0) ? again : found;
   });
 }

@@ -1,4 +1,5 @@
-import type { Snapshot } from "../keyword-index/reader.ts";
+import type { PostingList, Searcher } from "../keyword-index/reader.ts";
+import type { PassageTable } from "../keyword-index/table.ts";
 import { termsOf } from "../text/analyser.ts";
 import type { Condition } from "../text/condition.ts";
 
@@ -6,10 +7,10 @@ type Test = (num: number) => boolean;
 
 const MOST_TERMS = 255;
 
-async function holdsAll(snapshot: Snapshot, terms: number[]): Promise<Test> {
-  const lists = await snapshot.lookUp([...new Set(terms)].slice(0, MOST_TERMS));
-  await snapshot.load(lists);
-  const held = new Uint8Array(snapshot.table.end);
+/** Whether a passage is in all of these lists, which must be loaded. */
+export function holdersOf(all: PostingList[], { end }: PassageTable): Test {
+  const lists = all.slice(0, MOST_TERMS);
+  const held = new Uint8Array(end);
   for (const list of lists) {
     const postings = list.decode();
     for (let at = 0; at < postings.length; at += 2) held[postings[at]!]! += 1;
@@ -17,11 +18,17 @@ async function holdsAll(snapshot: Snapshot, terms: number[]): Promise<Test> {
   return (num) => held[num] === lists.length;
 }
 
+async function holdsAll(searcher: Searcher, terms: number[]): Promise<Test> {
+  const lists = await searcher.lookUp([...new Set(terms)].slice(0, MOST_TERMS));
+  await searcher.load(lists);
+  return holdersOf(lists, searcher.table);
+}
+
 /** From postings alone: false only for passages that cannot meet the condition. Their text settles the rest. */
-export async function mayHold(snapshot: Snapshot, condition: Condition): Promise<Test> {
+export async function mayHold(searcher: Searcher, condition: Condition): Promise<Test> {
   if (condition.kind === "phrase") {
     const isOneRun = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}$/u.test(condition.text.replace(/["“”]/g, ""));
-    return holdsAll(snapshot, isOneRun ? termsOf(condition.text) : condition.sequence.match(/\d+/g)!.map(Number));
+    return holdsAll(searcher, isOneRun ? termsOf(condition.text) : condition.sequence.match(/\d+/g)!.map(Number));
   }
   if (condition.kind === "not") {
     const { part } = condition;
@@ -29,10 +36,10 @@ export async function mayHold(snapshot: Snapshot, condition: Condition): Promise
     // Holding its terms proves a phrase only when it is one word, or one pair of characters.
     if (terms.length !== 1 && !(part.kind === "phrase" && terms.length === 3 && part.text.length === 2))
       return () => true;
-    const holds = await holdsAll(snapshot, terms);
+    const holds = await holdsAll(searcher, terms);
     return (num) => !holds(num);
   }
-  const tests = await Promise.all(condition.parts.map((part) => mayHold(snapshot, part)));
+  const tests = await Promise.all(condition.parts.map((part) => mayHold(searcher, part)));
   return condition.kind === "all"
     ? (num) => tests.every((test) => test(num))
     : (num) => tests.some((test) => test(num));

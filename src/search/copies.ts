@@ -10,7 +10,8 @@ const SIGNS = /[<>=+%?$€£¥~✓✔✗✘]|[!-](?=[\w=])/g;
 /** "Yes, do that" means something else in each conversation. */
 const SHORTEST_SAID = 12;
 
-const CHARACTERS_A_WORD = 8;
+/** Tried in turn: enough for Chinese, for English, and for anything. */
+const CHARACTERS_A_WORD = [2, 8, Number.POSITIVE_INFINITY];
 const OPENING_WORDS = 7;
 
 function wordsOf(normalised: string): number[] {
@@ -33,8 +34,9 @@ const wordingOf = onceEach(({ text }) => {
 /** What copies share, as far as that is quick to tell. It spares reading most texts again. */
 const outlineOf = onceEach(({ num, text, heading, memory: { speaker, project, state, conversation } }) => {
   const needed = conversation ? SHORTEST_SAID : OPENING_WORDS + 1;
-  const opening = wordsOf(normalise(text.slice(0, needed * CHARACTERS_A_WORD)));
-  const words = opening.length >= needed ? opening : wordsOf(normalise(text));
+  let words: number[] = [];
+  for (const perWord of CHARACTERS_A_WORD)
+    if (words.length < needed) words = wordsOf(normalise(text.slice(0, needed * perWord)));
   // A document's title and headings say what its text is about.
   const about = conversation ? words.length < SHORTEST_SAID && num : heading;
   return [speaker, project, state, about, words.slice(0, needed - 1)].join("\n");

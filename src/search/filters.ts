@@ -7,15 +7,18 @@ import { cutLabel } from "../text/shorten.ts";
 
 type Filters = Record<string, string>;
 
+const FILTER_NAMES = Object.keys({ ...filterFields, ...workFields }) as (keyof FilterInput)[];
+
 /** Each filter that was given, as text. A project's short name is shown as what it was taken for. */
 export function filtersIn(input: FilterInput, { project }: MemoryFilter): Filters | undefined {
-  const given: Record<string, unknown> = { ...input, project };
-  const entries = Object.keys({ ...filterFields, ...workFields }).flatMap((name): [string, string][] => {
-    const value = given[name];
+  let filters: Filters | undefined;
+  for (const name of FILTER_NAMES) {
+    const value = name === "project" ? project : input[name];
+    if (!value) continue;
     const text = Array.isArray(value) ? value.join(", ") : typeof value === "object" ? JSON.stringify(value) : value;
-    return text ? [[name, cutLabel(String(text))]] : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    if (text) filters = { ...filters, [name]: cutLabel(text) };
+  }
+  return filters;
 }
 
 export function describeFilters(filters: Filters): string {

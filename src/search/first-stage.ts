@@ -59,15 +59,15 @@ export class Candidates {
     return prune(kept);
   }
 
-  /** Those that share about as much with the query as this one does. */
-  alike(num: number, preferences: Preferences): Candidates {
+  /** Those that share about as much with the query as this one does, and pass the test. */
+  alike(num: number, preferences: Preferences, passes: (num: number) => boolean): Candidates {
     const { nums, scores } = this;
     const plain = (index: number): number => scores[index]! / preferences.factor(nums[index]!);
     const floor = TUNING.version * plain(nums.indexOf(num));
     const kept: number[] = [];
     // No preference is below 1, so the first test spares most of the second.
     for (let index = 0; index < nums.length; index++)
-      if (scores[index]! >= floor && plain(index) >= floor) kept.push(index);
+      if (scores[index]! >= floor && passes(nums[index]!) && plain(index) >= floor) kept.push(index);
     return this.#subset(kept);
   }
 

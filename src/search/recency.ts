@@ -1,7 +1,7 @@
 import { labelsOf } from "../keyword-index/build.ts";
 import { normalise, scanTerms, sieveFor } from "../text/analyser.ts";
 import { type Span, withoutCurrent } from "../text/periods.ts";
-import { parseQuery, type Query } from "../text/query.ts";
+import { parseQuery, type Query, type QueryTerm } from "../text/query.ts";
 import { byScore, type Hit } from "./hit.ts";
 
 /** How many hits may be considered. A value that changed often has many versions. */
@@ -48,10 +48,14 @@ function latestOf(hits: Hit[]): Hit | undefined {
   return hits.toSorted((a, b) => timeOf(b) - timeOf(a) || byScore(a, b))[0];
 }
 
+/** Pairs of characters are left out: they also span two words, and so depend on the wording. */
+export function askedWords({ terms }: Query): QueryTerm[] {
+  return terms.filter(({ isContent, kind }) => isContent && kind !== "pair");
+}
+
 /** The words that a question asks about, and those of them that each hit holds. */
 function wordsHeld(hits: Hit[], query: Query, withSpeaker: boolean): { asked: number[]; held: number[][] } {
-  // Pairs of characters also span two words, and so depend on the wording.
-  const words = query.terms.filter(({ isContent, kind }) => isContent && kind !== "pair");
+  const words = askedWords(query);
   const asked = words.map(({ term }) => term);
   const sieve = sieveFor(words);
   const held = hits.map(({ passage }) => {

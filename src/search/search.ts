@@ -85,7 +85,7 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
     },
     limit: Math.max(limit, recency ? RECENCY_DEPTH : 0, reranks ? config.rerank.candidates : 0),
     budget: recency || reranks ? undefined : asked.budget,
-    versionsBefore: timeless && (period?.to ?? Number.POSITIVE_INFINITY),
+    versions: timeless && { of: timeless, before: period?.to ?? Number.POSITIVE_INFINITY },
   };
 
   const stages = new OptionalStages(context);

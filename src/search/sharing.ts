@@ -23,14 +23,14 @@ export async function passagesSharing(
   filter: MemoryFilter,
   count: number,
 ): Promise<StoredPassage[]> {
-  const nums = await indexReaderOf(context).read(async (snapshot) => {
-    const lists = (await snapshot.lookUp(terms)).sort((a, b) => a.frequency - b.frequency);
+  const nums = await indexReaderOf(context).read(async (searcher) => {
+    const lists = (await searcher.lookUp(terms)).sort((a, b) => a.frequency - b.frequency);
     const chosen = affordable(
       lists.map((list) => ({ list })),
       POSTINGS,
     ).map(({ list }) => list);
-    await snapshot.load(chosen);
-    const { group, length, passages, end } = snapshot.table;
+    await searcher.load(chosen);
+    const { group, length, passages, end } = searcher.table;
     if (held.length < end) held = new Float32Array(end * 2);
     const touched: number[] = [];
     let whole = 0;

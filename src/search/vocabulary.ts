@@ -1,4 +1,4 @@
-import type { PostingList, Snapshot } from "../keyword-index/reader.ts";
+import type { PostingList, Searcher } from "../keyword-index/reader.ts";
 import { normalise, scanTerms, type TermKind, termsOf } from "../text/analyser.ts";
 import type { Query, QueryTerm } from "../text/query.ts";
 import type { Translation } from "../text/translation.ts";
@@ -71,11 +71,11 @@ const KATAKANA_WORD = /[\u30a1-\u30f6ー]{2,}/g;
 const HIRAGANA = /[\u3041-\u309f]/;
 
 /** For each wording, its words in the other languages that the store holds. The dictionary is read only then. */
-async function translate(snapshot: Snapshot, wordings: Query[], isEager: boolean): Promise<Translation[][]> {
-  const { passages } = snapshot.table;
+async function translate(searcher: Searcher, wordings: Query[], isEager: boolean): Promise<Translation[][]> {
+  const { passages } = searcher.table;
   const holds = async (signs: number[], wanted: RegExp): Promise<boolean> => {
     if (!wordings.some(({ text }) => wanted.test(text))) return false;
-    const most = Math.max(...(await snapshot.lookUp(signs)).map(({ frequency }) => frequency));
+    const most = Math.max(...(await searcher.lookUp(signs)).map(({ frequency }) => frequency));
     return isEager ? most > 0 || passages < FEW_PASSAGES : most > 0 && most >= passages * LEAST_SHARE;
   };
   const english = await holds(ENGLISH_SIGNS, HAN_OR_KANA);
@@ -160,9 +160,9 @@ function termsOfMeaning(text: string): { all: { term: number; kind: TermKind }[]
 }
 
 /** With `isEager`, it translates into any language of which the store holds a trace. */
-export async function vocabularyOf(snapshot: Snapshot, wordings: Query[], isEager: boolean): Promise<Vocabulary> {
-  const { passages } = snapshot.table;
-  const translations = (await translate(snapshot, wordings, isEager)).map((words) =>
+export async function vocabularyOf(searcher: Searcher, wordings: Query[], isEager: boolean): Promise<Vocabulary> {
+  const { passages } = searcher.table;
+  const translations = (await translate(searcher, wordings, isEager)).map((words) =>
     words.map((word) => ({
       ...word,
       meanings: word.meanings.map((meaning) => ({ ...meaning, ...termsOfMeaning(meaning.text) })),
@@ -186,7 +186,7 @@ export async function vocabularyOf(snapshot: Snapshot, wordings: Query[], isEage
   }
   for (const { meanings } of translations.flat())
     for (const { all } of meanings) for (const { term, kind } of all) entry(term, kind);
-  const lists = await snapshot.lookUp(wanted.map(({ term }) => term));
+  const lists = await searcher.lookUp(wanted.map(({ term }) => term));
   const terms = wanted.map(
     (term, at): ScoredTerm => Object.assign(term, { list: lists[at]!, rarity: rarity(lists[at]!.frequency, passages) }),
   );

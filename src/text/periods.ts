@@ -19,6 +19,7 @@ export interface Period extends Span {
 /** A question names its period near its start; a pasted log's dates are not the asker's. */
 const SCANNED_CHARACTERS = 400;
 const RULES = [...CJK, ...ENGLISH];
+const ANY_CUE = new RegExp(RULES.map(([cue]) => cue.source).join("|"), "i");
 const CURRENT =
   /(?<![\w.:/-])(?:now(?:adays)?|current(?:ly)?|latest|newest|most recent(?:ly)?|at (?:present|the moment)|presently|these days|up[ -]to[ -]date|as of today|still|any ?more)(?![\w(-])|(?<![出發发實实表體体呈])[現现]在|目前|[當当]前|如今|[現现](?:行|時|时|任|階段|阶段)|最新|最近一次|眼下|今[はの]|いま[はの、]|(?<![至古])今(?=[、, 何誰どい使住])|지금|현재|최신|요즘|현행/i;
 
@@ -29,6 +30,7 @@ function dayIn(time: number, timeZone: string): Day {
 /** The period that a question names, in Chinese, Japanese, Korean or English. Weeks begin on Monday. */
 export function findPeriod(query: string, now: number, timeZone: string): Period | undefined {
   const text = query.slice(0, SCANNED_CHARACTERS).normalize("NFKC").replace(/\s+/g, " ");
+  if (!ANY_CUE.test(text)) return undefined;
   for (const [pattern, read] of RULES.filter(([cue]) => cue.test(text)).flatMap(([, ...rules]) => rules)) {
     const match = pattern.exec(text);
     if (!match) continue;

@@ -98,7 +98,8 @@ export class Follower {
   }
 
   /** It never throws: a search is answered from the index as it is. */
-  follow(): Promise<void> {
+  async follow(): Promise<void> {
+    if (!this.hasChanges && this.#queue.activeCount === 0) return;
     return this.#queue(async () => {
       if (this.#isClosed || !this.hasChanges) return;
       try {

@@ -68,19 +68,24 @@ async function whenFree<Result>(attempt: () => Result): Promise<Result> {
   }
 }
 
-const blankRows = new WeakMap<SqliteStatement, Record<string, null>>();
+interface Prepared {
+  statement: SqliteStatement;
+  /** Known from the first row that it gave. */
+  shape?: { names: string[]; blank: Record<string, null> };
+}
 
 /** The driver's own rows are hash tables, which are slower to make and to read than these. */
-function rowsOf<Result>(statement: SqliteStatement, parameters: unknown[]): Result[] {
-  statement.setReturnArrays(true);
-  const rows: unknown[][] = statement.all(...parameters);
+function rowsOf<Result>(prepared: Prepared, parameters: unknown[]): Result[] {
+  const rows: unknown[][] = prepared.statement.all(...parameters);
   if (rows.length === 0) return [];
-  const blank = blankRows.get(statement) ?? Object.fromEntries(statement.columns().map(({ name }) => [name, null]));
-  blankRows.set(statement, blank);
-  const names = Object.keys(blank);
+  if (!prepared.shape) {
+    const names: string[] = prepared.statement.columns().map(({ name }) => name);
+    prepared.shape = { names, blank: Object.fromEntries(names.map((name) => [name, null])) };
+  }
+  const { names, blank } = prepared.shape;
   return rows.map((values) => {
     const row: Record<string, unknown> = { ...blank };
-    for (let at = 0; at < names.length; at++) row[names[at]!] = values[at];
+    for (let at = 0; at < names.length; at++) if (values[at] !== null) row[names[at]!] = values[at];
     return row as Result;
   });
 }
@@ -88,16 +93,20 @@ function rowsOf<Result>(statement: SqliteStatement, parameters: unknown[]): Resu
 class Connection implements Db {
   readonly engine = "sqlite";
   readonly handle: SqliteHandle;
-  readonly #statements = new LRUCache<string, SqliteStatement>({ max: 200 });
+  readonly #statements = new LRUCache<string, Prepared>({ max: 200 });
 
   constructor(path: string) {
     this.handle = openSqliteFile(path, { timeout: 0 });
   }
 
-  #prepare(text: string): SqliteStatement {
-    const statement = this.#statements.get(text) ?? this.handle.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
+  #prepare(text: string): Prepared {
+    let prepared = this.#statements.get(text);
+    if (!prepared) {
+      prepared = { statement: this.handle.prepare(text) };
+      prepared.statement.setReturnArrays(true);
+      this.#statements.set(text, prepared);
+    }
+    return prepared;
   }
 
   all<Result>(query: Sql): Promise<Result[]> {
@@ -107,14 +116,14 @@ class Connection implements Db {
 
   async run(query: Sql): Promise<number> {
     const [text, parameters] = compile(query, BINDING);
-    return Number(this.#prepare(text).run(...parameters).changes);
+    return Number(this.#prepare(text).statement.run(...parameters).changes);
   }
 
   async insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
     if (rows.length === 0) return;
     const names = Object.keys(rows[0]!);
     const [clause, parameters] = conflict ? compile(conflict, BINDING) : ["", []];
-    const statement = this.#prepare(`insert into ${table} (${names}) values (${names.map(() => "?")}) ${clause}`);
+    const { statement } = this.#prepare(`insert into ${table} (${names}) values (${names.map(() => "?")}) ${clause}`);
     for (const row of rows) statement.run(...names.map((name) => row[name] ?? null), ...parameters);
   }
 
@@ -210,13 +219,16 @@ export class SqliteDatabase implements Database {
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
     return this.#inTurn(async (handle) => {
       try {
-        handle.exec("begin immediate");
+        // Waiting for the disk would hold up the search beside it. The next commit or checkpoint does so for both.
+        handle.exec("pragma synchronous = normal; begin immediate");
+        await this.#finish(work);
+        return true;
       } catch (error) {
         if (sqliteFailure(error) === "busy") return false;
         throw error;
+      } finally {
+        handle.exec("pragma synchronous = full");
       }
-      await this.#finish(work);
-      return true;
     });
   }
 
