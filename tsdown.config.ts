@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
+import { defineConfig, type UserConfig } from "tsdown";
 import { tsImport } from "tsx/esm/api";
+import { handedImports, sharedShapes, tables } from "./scripts/build-plugins.ts";
 
 /** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
 const CHUNKS = {
@@ -55,22 +55,6 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
   priority: 10 - index,
 }));
 
-/** The modules of a `tables` folder export plain data that is slow to work out. The build puts in the result. */
-const tables: Rolldown.Plugin = {
-  name: "tables",
-  async load(id) {
-    if (!/[/\\]src[/\\].*[/\\]tables[/\\]/.test(id.slice(import.meta.dirname.length))) return undefined;
-    const values = Object.entries(await tsImport(pathToFileURL(id).href, import.meta.url));
-    return values.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`).join("\n");
-  },
-};
-
-/** Code that `cli/compiled.ts` runs cannot use `import()`, and is handed a function for it. */
-const handedImports: Rolldown.Plugin = {
-  name: "handed-imports",
-  renderChunk: (code) => code.replace(/\bimport\((?="[^"]+"\))/g, "importPackage("),
-};
-
 const common: UserConfig = {
   platform: "node",
   target: "node20",
@@ -89,7 +73,7 @@ export default defineConfig([
     ...common,
     entry: { index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
     fixedExtension: false,
-    plugins: [tables],
+    plugins: [tables, sharedShapes],
     outputOptions: { codeSplitting: { groups }, chunkFileNames: "library/[name]-[hash].js" },
     async onSuccess() {
       (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
@@ -103,7 +87,7 @@ export default defineConfig([
     entry: { start: "src/cli/start.ts" },
     format: "cjs",
     outDir: "dist/program",
-    plugins: [tables, handedImports],
+    plugins: [tables, sharedShapes, handedImports],
     outputOptions: { codeSplitting: { groups } },
   },
 ]);
