@@ -10,10 +10,6 @@ const SIGNS = /[<>=+%?$€£¥~✓✔✗✘]|[!-](?=[\w=])/g;
 /** "Yes, do that" means something else in each conversation. */
 const SHORTEST_SAID = 12;
 
-/** Tried in turn: enough for Chinese, for English, and for anything. */
-const CHARACTERS_A_WORD = [2, 8, Number.POSITIVE_INFINITY];
-const OPENING_WORDS = 7;
-
 function wordsOf(normalised: string): number[] {
   const words: number[] = [];
   scanTerms(normalised, (term, kind) => kind !== "pair" && !IDLE.has(term) && words.push(term));
@@ -31,20 +27,29 @@ const wordingOf = onceEach(({ text }) => {
   return `${normalised.match(SIGNS)}\n${wordsOf(normalised)}`;
 });
 
-/** What copies share, as far as that is quick to tell. It spares reading most texts again. */
-const outlineOf = onceEach(({ num, text, heading, memory: { speaker, project, state, conversation } }) => {
-  const needed = conversation ? SHORTEST_SAID : OPENING_WORDS + 1;
-  let words: number[] = [];
-  for (const perWord of CHARACTERS_A_WORD)
-    if (words.length < needed) words = wordsOf(normalise(text.slice(0, needed * perWord)));
-  // A document's title and headings say what its text is about.
-  const about = conversation ? words.length < SHORTEST_SAID && num : heading;
-  return [speaker, project, state, about, words.slice(0, needed - 1)].join("\n");
+/** The first words of a text, or all if it has fewer. One more is read, as the last may be cut. */
+function firstWords(text: string, count: number): number[] {
+  for (let end = (count + 1) * 2; ; end *= 4) {
+    const words = wordsOf(normalise(text.slice(0, end)));
+    if (words.length > count || end >= text.length) return words.slice(0, count);
+  }
+}
+
+/** What copies share, as far as that is quick to tell. A document's title and headings say what its text is about. */
+const outlineOf = onceEach(
+  ({ text, heading, memory: { speaker, project, state, conversation } }) =>
+    `${speaker}\n${project}\n${state}\n${conversation ? "\n" : heading}\n${firstWords(text, 1)[0]}`,
+);
+
+/** It spares reading most texts to their end. */
+const openingOf = onceEach(({ num, text, memory }) => {
+  const words = firstWords(text, SHORTEST_SAID);
+  return memory.conversation && words.length < SHORTEST_SAID ? `#${num}` : words.join();
 });
 
 function readAlike(one: StoredPassage, other: StoredPassage): boolean {
   if (Math.abs(one.text.length - other.text.length) > 20 + one.text.length / 5) return false;
-  return one.text === other.text || wordingOf(one) === wordingOf(other);
+  return openingOf(one) === openingOf(other) && (one.text === other.text || wordingOf(one) === wordingOf(other));
 }
 
 /** The hits seen so far, without their near-copies. */

@@ -44,9 +44,12 @@ export class Preferences {
   period(num: number): number {
     if (this.#periods.length === 0) return 1;
     const time = this.#table.minute[num]! * 60_000;
-    const span = this.#periods.find(({ from, to }) => time >= from && time < to + TOLD_WITHIN_MS);
-    if (span && time < span.to) return TUNING.period;
-    return span && this.#table.group[num] !== 0 ? TUNING.afterPeriod : 1;
+    for (const { from, to } of this.#periods) {
+      if (time < from || time >= to + TOLD_WITHIN_MS) continue;
+      if (time < to) return TUNING.period;
+      return this.#table.group[num] === 0 ? 1 : TUNING.afterPeriod;
+    }
+    return 1;
   }
 
   /** The index holds the project that a passage was stored under. Where its memory is at hand, that knows of a move. */

@@ -1,6 +1,7 @@
 import { classOfCharacter, LETTER, SENTENCE_END, UNSEEN, UNSPACED } from "./characters.ts";
 import { stemOf } from "./english.ts";
 import { CLASS_RUNS } from "./tables/classes.ts";
+import { codePointAt, Units } from "./units.ts";
 import { matchedAs } from "./variants.ts";
 
 // Any change to the terms that a text gives needs a new number in analyser-version.ts.
@@ -79,6 +80,7 @@ const HIDDEN_BREAKS = /[\u00ad\u2060]/g;
 const DIGIT_EDGE = /(?<=\d)(?=\D)|(?<=\D)(?=\d)/;
 
 function partsOf(token: string): TokenPart[] {
+  if (/^\d+$/.test(token)) return [{ term: hashOf(token), kind: "word", start: 0, end: token.length }];
   if (/^[A-Z]?[a-z]{1,79}$/.test(token)) {
     return [{ term: hashOf(stemOf(token.toLowerCase())), kind: "word", start: 0, end: token.length }];
   }
@@ -121,36 +123,37 @@ function partsOf(token: string): TokenPart[] {
   return parts;
 }
 
-const MOST_KNOWN_TOKENS = 30_000;
-const knownTokens = new Map<string, TokenPart[]>();
+/** By a hash of the token, the one seen last. It is looked up where it stands, as cutting it out would cost more. */
+const knownTokens = new Array<{ token: number[]; parts: TokenPart[] } | undefined>(2 ** 16);
 
-function cachedPartsOf(token: string): TokenPart[] {
-  const known = knownTokens.get(token);
-  if (known) return known;
-  if (/^\d+$/.test(token)) return [{ term: hashOf(token), kind: "word", start: 0, end: token.length }];
-  const parts = partsOf(token);
-  if (knownTokens.size === MOST_KNOWN_TOKENS) knownTokens.clear();
-  // A slice keeps its whole parent string alive, so the key is a copy.
-  if (token.length <= LONGEST_WORD) knownTokens.set([...token].join(""), parts);
+function standsAt(token: number[], units: Uint16Array, start: number): boolean {
+  for (let at = 0; at < token.length; at++) if (token[at] !== units[start + at]) return false;
+  return true;
+}
+
+function partsAt(text: string, units: Uint16Array, start: number, end: number): TokenPart[] {
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ units[at]!, 0x9e3779b1);
+  const known = knownTokens[hash >>> 16];
+  if (known?.token.length === end - start && standsAt(known.token, units, start)) return known.parts;
+  const parts = partsOf(text.slice(start, end));
+  if (end - start <= LONGEST_WORD) knownTokens[hash >>> 16] = { token: [...units.subarray(start, end)], parts };
   return parts;
 }
 
+const JOINERS = new Set([..."-_./:@'’\u00ad\u2060"].map((char) => char.charCodeAt(0)));
+const [SPACE, HASH, PLUS, FULL_STOP] = [32, 35, 43, 46];
+
 /** Where the token that starts at `start` ends: letters and digits, joined as in `lib/db.ts`, ending as in `C++`. */
-function tokenEnd(text: string, start: number): number {
+function tokenEnd(units: Uint16Array, start: number): number {
   let at = start;
-  while (at < text.length) {
-    const code = text.codePointAt(at)!;
+  for (;;) {
+    const code = codePointAt(units, at);
     if (classOf(code) === LETTER) at += code > 0xffff ? 2 : 1;
-    else if (
-      code > 32 &&
-      "-_./:@'’\u00ad\u2060".includes(text[at]!) &&
-      classOf(text.codePointAt(at + 1) ?? 32) === LETTER
-    )
-      at += 1;
-    else break;
+    else if (code > SPACE && classOf(codePointAt(units, at + 1)) === LETTER && JOINERS.has(code)) at += 1;
+    else if (code === PLUS && units[at + 1] === PLUS) return at + 2;
+    else return code === HASH && at - start === 1 ? at + 1 : at;
   }
-  if (text[at] === "+" && text[at + 1] === "+") return at + 2;
-  return text[at] === "#" && at - start === 1 ? at + 1 : at;
 }
 
 export function normalise(text: string): string {
@@ -178,11 +181,14 @@ export function sieveFor(terms: Iterable<{ term: number; kind: TermKind }>): Uin
 }
 
 /** Most of a scan is spent here. As a function of its own it is compiled to machine code within the first search. */
-function skipUnwanted(text: string, from: number, sieve: Uint8Array): number {
+function skipUnwanted(units: Uint16Array, from: number, length: number, sieve: Uint8Array): number {
   let at = from;
-  while (at < text.length && sieve[SLOTS[text.charCodeAt(at)]!] === 0) at += 1;
+  while (at < length && sieve[SLOTS[units[at]!]!] === 0) at += 1;
   return at;
 }
+
+/** Those not in use. A visitor may start a scan of its own. */
+const rooms: Units[] = [];
 
 /**
  * Visits the terms of normalised text, in order. Scripts without spaces give each character and each adjacent pair,
@@ -192,9 +198,14 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
   let sentence = 0;
   let previous = -1;
   let previousStart = 0;
-  for (let end = 0, at = skipUnwanted(text, 0, sieve); at < text.length; at = skipUnwanted(text, end, sieve)) {
+  const room = rooms.pop() ?? new Units();
+  const units = room.of(text);
+  const { length } = text;
+  for (let end = 0; ; ) {
+    const at = skipUnwanted(units, end, length, sieve);
+    if (at >= length) break;
     if (at > end) previous = -1;
-    const code = text.codePointAt(at)!;
+    const code = codePointAt(units, at);
     const kind = classOf(code);
     let slot = NOTHING;
     end = at + (code > 0xffff ? 2 : 1);
@@ -207,22 +218,23 @@ export function scanTerms(text: string, visit: TermVisitor, sieve: Uint8Array = 
       previous = term;
     } else if (kind === LETTER) {
       slot = WORDS;
-      end = tokenEnd(text, at);
-      for (const part of cachedPartsOf(text.slice(at, end))) {
+      end = tokenEnd(units, at);
+      for (const part of partsAt(text, units, at, end)) {
         if (sieve[part.term & SIEVE_MASK]) visit(part.term, part.kind, at + part.start, at + part.end, sentence);
         // A number pairs with its unit, so that 1989年 says more than 1989 and 年 apart.
         previous = code <= 57 ? part.term : -1;
       }
     } else if (kind === UNSEEN) continue;
     else {
-      if (kind === SENTENCE_END || code === 46) slot = ALWAYS;
-      if (kind === SENTENCE_END || (code === 46 && text[end] === " ")) sentence += 1;
+      if (kind === SENTENCE_END || code === FULL_STOP) slot = ALWAYS;
+      if (kind === SENTENCE_END || (code === FULL_STOP && units[end] === SPACE)) sentence += 1;
       previous = -1;
     }
     // Half of a surrogate pair says nothing of the whole.
     if (code < 0xd800 || (code >= 0xe000 && code <= 0xffff)) SLOTS[code] = slot;
     previousStart = at;
   }
+  rooms.push(room);
 }
 
 /** The terms of any text, in order, repeats included. */

@@ -64,7 +64,8 @@ function detector<Label extends string>(cues: Cues<Label>): (folded: string) => 
     pattern ??= new RegExp(labels.map((label) => `(\\b(?:${cues[label][0]})|${fold(cues[label][1])})`).join("|"), "g");
     const counts = labels.map(() => 0);
     // `matchAll` would copy the pattern for every text.
-    for (let match = pattern.exec(folded); match; match = pattern.exec(folded)) counts[match.indexOf(match[0], 1) - 1]! += 1;
+    for (let match = pattern.exec(folded); match; match = pattern.exec(folded))
+      counts[match.indexOf(match[0], 1) - 1]! += 1;
     const most = Math.max(...counts);
     return most > 0 ? labels[counts.indexOf(most)] : undefined;
   };

@@ -1,4 +1,5 @@
 import { SIMPLIFIED, TRADITIONAL } from "./tables/simplified.ts";
+import { codePointAt, Units } from "./units.ts";
 
 const BASIC_PLANE = new Uint32Array(0x10000);
 let firstAstral = 0;
@@ -11,13 +12,16 @@ export function simplify(code: number): number {
   return code < TRADITIONAL[firstAstral]! ? code : (SIMPLIFIED[TRADITIONAL.indexOf(code, firstAstral)] ?? code);
 }
 
+const room = new Units();
+
 /** Width, case and Chinese script removed, for comparing. Offsets do not carry over. */
 export function fold(text: string): string {
   const lower = text.normalize("NFKC").toLowerCase();
   let folded = "";
   let copied = 0;
-  for (let at = 0; at < lower.length; ) {
-    const code = lower.codePointAt(at)!;
+  const units = room.of(lower);
+  for (let at = 0, { length } = lower; at < length; ) {
+    const code = codePointAt(units, at);
     const next = at + (code > 0xffff ? 2 : 1);
     const simple = simplify(code);
     if (simple !== code) {

@@ -1,6 +1,9 @@
 // Loading a real tokenizer takes longer than a whole cold search, so tokens are estimated. The costs are set a
 // little above what o200k spends on real text, so that a budget errs on the safe side.
 
+// Looking it up on each of the forms that V8 keeps strings in would be most of the loop.
+const { charCodeAt } = String.prototype;
+
 function isLower(code: number): boolean {
   return code >= 97 && code <= 122;
 }
@@ -30,8 +33,9 @@ function spend(text: string, budget: number): { tokens: number; end: number } {
   let tokens = 0;
   let before = 0;
   let letters = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+  const { length } = text;
+  for (let at = 0; at < length; at++) {
+    const code = charCodeAt.call(text, at);
     letters = isLower(code) ? letters + 1 : 0;
     const cost = costOf(code, before, letters);
     if (tokens + cost > budget) return { tokens, end: at };
