@@ -2,11 +2,11 @@ import { pathToFileURL } from "node:url";
 import type { Rolldown } from "tsdown";
 import { tsImport } from "tsx/esm/api";
 
-/** The modules of `text/tables` export plain data that is slow to work out. The build puts in the result. */
+/** The modules of a `tables` folder export plain data that is slow to work out. The build puts in the result. */
 export const tables: Rolldown.Plugin = {
   name: "tables",
   async load(id) {
-    if (!/src[/\\]text[/\\]tables[/\\][\w-]+\.ts$/.test(id)) return undefined;
+    if (!/src[/\\]\w+[/\\]tables[/\\][\w-]+\.ts$/.test(id)) return undefined;
     const url = pathToFileURL(id).href;
     const values = Object.entries(await tsImport(url, url));
     return values.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`).join("\n");

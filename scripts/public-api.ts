@@ -5,8 +5,7 @@ import { unwrap } from "../src/base/input.ts";
 import { createApp } from "../src/http/app.ts";
 import * as library from "../src/index.ts";
 import { TOOL_SET_NAMES, toolsOf } from "../src/mcp/sets.ts";
-import { settingKeys } from "../src/runtime/config.ts";
-import { Settings } from "../src/runtime/settings.ts";
+import { Settings, settingKeys } from "../src/runtime/settings.ts";
 import { allCommands } from "./reference.ts";
 
 function fieldsOf(schema: z.ZodType, path: string, isInput: boolean): string[] {

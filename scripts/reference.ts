@@ -8,7 +8,7 @@ import { ERROR_CODES } from "../src/base/errors.ts";
 import { unwrap } from "../src/base/input.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { ALL_TARGETS } from "../src/cli/targets.ts";
-import { settingKeys } from "../src/runtime/config.ts";
+import { settingKeys } from "../src/runtime/settings.ts";
 
 export const REFERENCE_PATH = fileURLToPath(new URL("../docs/reference.md", import.meta.url));
 

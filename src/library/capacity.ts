@@ -1,5 +1,5 @@
 import { groupBy } from "../base/group-by.ts";
-import { TIERS } from "../runtime/settings/sleep.ts";
+import { TIERS } from "../runtime/settings/tiers.ts";
 import { CAPS, type Entry, type EntryState, NOTES_CAP } from "./entry.ts";
 import { experiencesOf, indexLineOf, indexPage, noteLineOf, notesPage, notesPageOf, sizeOf } from "./format.ts";
 

@@ -1,4 +1,4 @@
-import type { TIERS } from "../runtime/settings/sleep.ts";
+import type { TIERS } from "../runtime/settings/tiers.ts";
 
 export type Tier = (typeof TIERS)[number];
 

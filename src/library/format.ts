@@ -1,5 +1,5 @@
 import { groupBy } from "../base/group-by.ts";
-import { TIERS } from "../runtime/settings/sleep.ts";
+import { TIERS } from "../runtime/settings/tiers.ts";
 import { dayOf } from "../text/time.ts";
 import { CAPS, type Entry, NOTES_CAP, type Tier } from "./entry.ts";
 

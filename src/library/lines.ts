@@ -1,4 +1,4 @@
-import { TIERS } from "../runtime/settings/sleep.ts";
+import { TIERS } from "../runtime/settings/tiers.ts";
 import { fold } from "../text/fold.ts";
 import { oneLine } from "../text/inert.ts";
 import { verbatim } from "./admit.ts";

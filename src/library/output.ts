@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { TIERS } from "../runtime/settings/sleep.ts";
+import { TIERS } from "../runtime/settings/tiers.ts";
 import { isoTime } from "../runtime/when.ts";
 import { ENTRY_ORIGINS, ENTRY_STATES, type Entry } from "./entry.ts";
 import { experiencesOf, notesPageOf } from "./format.ts";

@@ -8,7 +8,7 @@ import { field } from "../records/field.ts";
 import type { RecordKind, Scope } from "../records/kind.ts";
 import { defineRecord } from "../records/kind.ts";
 import { visibleTo } from "../records/visibility.ts";
-import { TIERS } from "../runtime/settings/sleep.ts";
+import { TIERS } from "../runtime/settings/tiers.ts";
 import type { StoredEntry } from "./entry.ts";
 import { DOUBTS, ENTRY_ORIGINS, ENTRY_STATES } from "./entry.ts";
 import { withdrawStaleReflections } from "./reflections.ts";

@@ -1,4 +1,4 @@
-import type { Db } from "../db/database.ts";
+import { type Db, scalar } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
 import { memoriesMatching } from "../memories/filter.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
@@ -32,7 +32,13 @@ export async function latestConversations(
   count: number,
 ): Promise<string[]> {
   const found = new Set<string>();
-  for (let { until } = filter; found.size < count; ) {
+  // Looking for one more than there are would read every message.
+  const most = await scalar<number>(
+    db,
+    sql`select count(*) from (select 1 from conversations limit ${count}) c
+      where exists (select 1 from memories where folded_speaker in ('user', 'assistant'))`,
+  );
+  for (let { until } = filter; found.size < most!; ) {
     const rows = await db.all<{ conversation: string; time: number }>(sql`select m.conversation, m.time from memories m
       where ${WITH_AN_ASSISTANT} and ${memoriesMatching(viewer, { ...filter, until })}
         and not (m.conversation ${oneOf([...found])})

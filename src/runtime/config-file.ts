@@ -1,8 +1,9 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { HaimaError } from "../base/errors.ts";
-import { createHome, parseSettings, readConfigText, type SettingKey, settingKeys, valueAt } from "./config.ts";
+import { createHome, parseSettings, readConfigText, valueAt } from "./config.ts";
 import { configPath } from "./home.ts";
 import type { Settings } from "./settings.ts";
+import { type SettingKey, settingKeys } from "./settings.ts";
 
 const NEXT = "Nothing was changed. `haima config` lists the keys.";
 

@@ -2,29 +2,13 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../base/errors.ts";
-import { parseInput, unwrap } from "../base/input.ts";
+import { parseInput } from "../base/input.ts";
 import { configPath, configStamp, homeOf } from "./home.ts";
-import { type Config, type Environment, Settings } from "./settings.ts";
+import { PARTS } from "./settings/parts.ts";
+import type { Config, Environment, Settings } from "./settings.ts";
+import { DEFAULTS, KEYS, NAMES_BY_PART } from "./tables/settings.ts";
 
 const TEMPLATE = "# haima's settings. `haima config` lists every key; `haima config KEY VALUE` sets one.\n";
-
-export interface SettingKey {
-  path: string[];
-  schema: z.ZodType;
-  description: string;
-  env: string[];
-  secret: boolean;
-}
-
-export function settingKeys(section: z.ZodObject = Settings, parent: string[] = []): SettingKey[] {
-  return Object.entries<z.ZodType>(section.shape).flatMap(([name, schema]) => {
-    const inner = unwrap(schema);
-    if (inner instanceof z.ZodObject) return settingKeys(inner, [...parent, name]);
-    const meta = { ...inner.meta(), ...schema.meta() } as Partial<SettingKey>;
-    const { description = "", env = [], secret = false } = meta;
-    return [{ path: [...parent, name], schema, description, env, secret }];
-  });
-}
 
 export function readConfigText(home: string): string {
   return existsSync(configPath(home)) ? readFileSync(configPath(home), "utf8") : TEMPLATE;
@@ -75,11 +59,15 @@ export async function parseSettings(
   overrides: object = {},
 ): Promise<Settings> {
   let tree: unknown = await parseYaml(text, next);
-  for (const { path, env } of settingKeys()) {
+  for (const { path, env } of KEYS) {
     const value = valueAt(overrides, path) ?? env.map((name) => environment[name]).find(Boolean);
     if (value !== undefined) tree = withValue(tree, path, value);
   }
-  return parseInput(Settings, tree, "INVALID_CONFIG", next);
+  const names = Object.keys(tree as Tree);
+  const shape = {};
+  for (const [part, load] of PARTS.entries())
+    if (names.some((name) => NAMES_BY_PART[part]!.includes(name))) Object.assign(shape, await load());
+  return { ...JSON.parse(DEFAULTS), ...parseInput(z.strictObject(shape), tree, "INVALID_CONFIG", next) };
 }
 
 /** Only the data folder is read: a repository can never configure haima. */

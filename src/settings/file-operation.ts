@@ -2,11 +2,12 @@ import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { derivedId } from "../base/ids.ts";
 import { unwrap } from "../base/input.ts";
-import { readConfigText, settingKeys } from "../runtime/config.ts";
+import { readConfigText } from "../runtime/config.ts";
 import { saveConfigText } from "../runtime/config-file.ts";
 import type { Context } from "../runtime/context.ts";
 import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
+import { settingKeys } from "../runtime/settings.ts";
 import { beforeSaving } from "./consequences.ts";
 
 const LONGEST_FILE = 200_000;

@@ -1,5 +1,5 @@
 import { isAlias, isNode, parseDocument } from "yaml";
-import { settingKeys } from "../runtime/config.ts";
+import { settingKeys } from "../runtime/settings.ts";
 
 const PLACEHOLDER = /\(hidden-(\d+)\)/g;
 

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { Caller } from "../runtime/caller.ts";
-import { loadConfig, settingKeys, valueAt } from "../runtime/config.ts";
+import { loadConfig, valueAt } from "../runtime/config.ts";
 import { requireSetting, saveSettings } from "../runtime/config-file.ts";
 import { configPath } from "../runtime/home.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import type { Config } from "../runtime/settings.ts";
+import { settingKeys } from "../runtime/settings.ts";
 import { beforeSaving } from "./consequences.ts";
 
 export const HIDDEN = "(hidden)";

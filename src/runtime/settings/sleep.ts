@@ -1,7 +1,5 @@
 import * as z from "zod";
-
-/** The pages that wake-up injects. */
-export const TIERS = ["principles", "user", "agent", "memory"] as const;
+import { TIERS } from "./tiers.ts";
 
 /** The hosts that can be run as a plain model. */
 export const MODEL_HOSTS = ["claude-code", "codex", "gemini", "opencode"] as const;

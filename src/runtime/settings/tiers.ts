@@ -1,0 +1,2 @@
+/** The pages that wake-up injects. */
+export const TIERS = ["principles", "user", "agent", "memory"] as const;
