@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
 import { tsImport } from "tsx/esm/api";
 import { handedImports, sharedShapes, tables } from "./scripts/build-plugins.ts";
@@ -8,7 +8,9 @@ import { handedImports, sharedShapes, tables } from "./scripts/build-plugins.ts"
 const CHUNKS = {
   hook: ["capture/hook.ts"],
   text: ["keyword-index/analyse.ts"],
-  core: ["client/connect.ts", "runtime/config.ts", "wake-up/layers.ts", "db/sqlite/engine.ts"],
+  core: ["client/connect.ts", "runtime/config.ts", "db/sqlite/engine.ts"],
+  search: ["search/operation.ts"],
+  "wake-up": ["wake-up/operation.ts", "wake-up/layers.ts", "wake-up/left-off.ts"],
   command: ["cli/main.ts"],
 };
 
@@ -41,11 +43,15 @@ const chunkNames = new Map<string, string>();
 
 function chunkOf(id: string, graph: Graph): string | undefined {
   const claim = (module: string, name: string): void => {
-    if (chunkNames.has(module)) return;
-    chunkNames.set(module, name);
+    const known = chunkNames.get(module);
+    // What two of the later ones share goes where both find it, so that neither loads the other.
+    const isShared = known !== name && (known === "search" || known === "wake-up");
+    if (known && !isShared) return;
+    chunkNames.set(module, isShared ? "core" : name);
     for (const imported of graph.getModuleInfo(module)?.importedIds ?? []) claim(imported, name);
   };
-  for (const [name, roots] of Object.entries(CHUNKS)) for (const root of roots) claim(resolve("src", root), name);
+  if (chunkNames.size === 0)
+    for (const [name, roots] of Object.entries(CHUNKS)) for (const root of roots) claim(resolve("src", root), name);
   return chunkNames.get(id);
 }
 
@@ -54,6 +60,15 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
   name: (id: string, graph: Graph) => (chunkOf(id, graph) === name ? name : undefined),
   priority: 10 - index,
 }));
+
+/** Hosts' settings name `dist/cli.js`. As CommonJS it starts without Node's loader of modules, a twentieth of a search. */
+const SCOPES = {
+  "dist/package.json": '{ "type": "commonjs" }',
+  "dist/types/package.json": '{ "type": "module" }',
+  "dist/index.js": `const library = require("./library/index.mjs");
+exports.openMemory = library.openMemory;
+exports.HaimaError = library.HaimaError;`,
+};
 
 const common: UserConfig = {
   platform: "node",
@@ -72,16 +87,20 @@ export default defineConfig([
   {
     ...common,
     entry: { index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
-    fixedExtension: false,
+    outDir: "dist/library",
     plugins: [tables, sharedShapes],
-    outputOptions: { codeSplitting: { groups }, chunkFileNames: "library/[name]-[hash].js" },
+    outputOptions: { codeSplitting: { groups } },
     async onSuccess() {
       (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
       writeFileSync("dist/bundled-licences.txt", BUNDLED.flatMap(licencesOf).join("\n"));
+      for (const [path, text] of Object.entries(SCOPES)) {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, `${text}\n`);
+      }
     },
-    copy: [{ from: ["node_modules/pdfjs-dist/cmaps", "scripts/cli.js"], to: "dist" }],
+    copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
   },
-  { ...common, entry: { cli: "src/cli.ts" }, format: "cjs", outDir: "dist/program" },
+  { ...common, entry: { cli: "src/cli.ts" }, format: "cjs", outExtensions: () => ({ js: ".js" }) },
   {
     ...common,
     entry: { start: "src/cli/start.ts" },

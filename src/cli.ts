@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import module from "node:module";
 import { loadProgram } from "./cli/compiled.ts";
 import { homeOf } from "./runtime/home.ts";

@@ -46,6 +46,12 @@ function saveCopies(folder: string, scripts: Map<string, Script>): void {
 export function loadProgram(args: string[], home: string): Program {
   const folder = join(home, "compiled");
   const purpose = URGENT.includes(args[0] ?? "") && !args.includes("--drain") ? args[0] : "other";
+  // V8 refuses bytecode that was made under other flags.
+  const engine = hash("sha1", [process.version, process.arch, process.execArgv, process.env.NODE_OPTIONS].join()).slice(
+    0,
+    8,
+  );
+  const chunks = join(import.meta.dirname, "program");
   const requirePackage = createRequire(import.meta.filename);
   const loaded = new Map<string, { exports: unknown }>();
   const unsaved = new Map<string, Script>();
@@ -58,15 +64,15 @@ export function loadProgram(args: string[], home: string): Program {
     if (loaded.has(name)) return loaded.get(name)!.exports;
     const module = { exports: {} };
     loaded.set(name, module);
-    const filename = join(import.meta.dirname, name);
+    const filename = join(chunks, name);
     const text = readFileSync(filename);
     // V8 would take the bytecode of any text of the same length.
-    const path = join(folder, `${purpose}-${process.version}-${hash("sha1", text).slice(0, 16)}`);
+    const path = join(folder, `${purpose}-${engine}-${hash("sha1", text).slice(0, 16)}`);
     const copy = readCopy(path);
     const source = `(function(exports,require,module,__filename,__dirname,importPackage){${text}\n})`;
     const script = new Script(source, { filename, cachedData: copy?.data });
     if (!copy?.isFresh || script.cachedDataRejected) unsaved.set(path, script);
-    script.runInThisContext()(module.exports, load, module, filename, import.meta.dirname, importPackage);
+    script.runInThisContext()(module.exports, load, module, filename, chunks, importPackage);
     return module.exports;
   }
 

@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { URGENT_OPERATIONS } from "../app/lookup.ts";
+import { operationNamed, URGENT_OPERATIONS } from "../app/lookup.ts";
 import type { OperationName } from "../app/operations.ts";
 import { renderError, renderResult } from "../app/render.ts";
 import { asHaimaError, HaimaError } from "../base/errors.ts";
@@ -57,9 +57,9 @@ async function execute(
 }
 
 async function targetsFor(command: string | undefined): Promise<Target[]> {
-  const urgent = Object.entries(URGENT_OPERATIONS).find(([, { commands }]) => commands?.[0]?.path === command);
-  return urgent
-    ? [{ name: urgent[0] as OperationName, described: urgent[1] }]
+  const name = Object.keys(URGENT_OPERATIONS).find((urgent) => urgent.replace("_", "-") === command);
+  return name
+    ? [{ name: name as OperationName, described: await operationNamed(name) }]
     : (await import("./targets.ts")).ALL_TARGETS;
 }
 

@@ -10,7 +10,6 @@ import { placeOf } from "../runtime/place.ts";
 import type { Config } from "../runtime/settings.ts";
 import type { Call, Transport } from "./connection.ts";
 import { localTransport } from "./local.ts";
-import { remoteTransport } from "./remote.ts";
 
 export interface Identity {
   directory: string;
@@ -60,6 +59,17 @@ function connectionOver(transport: Transport, config: Config, caller: Caller): C
     client,
     as: config.url ? undefined : as,
     close: () => transport.close(),
+  };
+}
+
+function remoteTransport(config: Config): Transport {
+  let loading: Promise<Transport> | undefined;
+  return {
+    async send(...request) {
+      loading ??= import("./remote.ts").then((remote) => remote.remoteTransport(config));
+      return (await loading).send(...request);
+    },
+    close: async () => undefined,
   };
 }
 

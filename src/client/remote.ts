@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import pRetry from "p-retry";
 import { type ErrorBody, type ErrorCode, HaimaError } from "../base/errors.ts";
@@ -29,7 +30,6 @@ function refusal({ code, message, next }: ErrorBody): HaimaError {
 }
 
 async function readEvents(response: Response, onLine: (event: WireEvent) => void): Promise<unknown> {
-  const { createInterface } = await import("node:readline");
   for await (const line of createInterface({ input: Readable.fromWeb(response.body as never) })) {
     const event: WireEvent = JSON.parse(line);
     if (event.error) throw refusal(event.error);

@@ -27,7 +27,7 @@ class Indexer {
     const [idle] = this.#idle.keys();
     const worker =
       idle ??
-      new Worker(packagePath("dist", "index-worker.js"), {
+      new Worker(packagePath("dist", "library", "index-worker.mjs"), {
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 16 },
       });

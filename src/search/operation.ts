@@ -12,7 +12,6 @@ import { blameFilters, filtersIn } from "./filters.ts";
 import { Output, resultsOf } from "./output.ts";
 import { renderSearch } from "./render.ts";
 import { findPassages, MODES } from "./search.ts";
-import { skim } from "./sonar.ts";
 import { knowingWork } from "./work.ts";
 
 const LONGEST_QUERY = 100_000;
@@ -57,7 +56,9 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<Out
     folds: !input.copies,
   });
   const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
-  const skimmed = input.sonar ? await skim(context, hits, input.budget - tokens) : undefined;
+  const skimmed = input.sonar
+    ? await (await import("./sonar.ts")).skim(context, hits, input.budget - tokens)
+    : undefined;
   const excerpts = skimmed?.excerpts ?? fitBudget(hits, query, input.budget - tokens);
   const results = await resultsOf(context, excerpts, input.explain);
   for (const result of input.highlight ? results : []) result.highlights = highlights(result.text, query);

@@ -1,5 +1,5 @@
 import type { MemoryFilter } from "../memories/memory.ts";
-import { providersOf } from "../providers/service.ts";
+import type { Providers } from "../providers/index.ts";
 import type { Embedder } from "../providers/types.ts";
 import type { Context } from "../runtime/context.ts";
 import { type Period, spansOf } from "../text/periods.ts";
@@ -46,6 +46,15 @@ export interface Found {
   degraded: string | undefined;
 }
 
+let service: typeof import("../providers/service.ts") | undefined;
+
+/** Their code is not loaded until the settings name one. */
+async function modelsOf(context: Context): Promise<Partial<Providers>> {
+  const { embeddings, rerank, llm } = context.config;
+  if (embeddings.model || rerank.model || llm.model || llm.command) service ??= await import("../providers/service.ts");
+  return service?.providersOf(context) ?? {};
+}
+
 async function firstStage(
   context: Context,
   embedder: Embedder | undefined,
@@ -68,7 +77,7 @@ async function firstStage(
 export async function findPassages(context: Context, asked: SearchRequest): Promise<Found> {
   const { config } = context;
   const { filter, limit, recency } = asked;
-  const { embedder, reranker, llm } = providersOf(context);
+  const { embedder, reranker, llm } = await modelsOf(context);
   const question = parseQuestion(asked.query, asked.also ?? [], context.now(), config.time_zone);
   const { plain, also, period } = question;
   const timeless = recency === undefined ? question.timeless : undefined;
