@@ -5,10 +5,11 @@ import { fetchPassages, filterPassages, passagesMatching } from "../memories/pas
 import type { Context } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
+import { type Candidates, SURROUNDINGS } from "./candidates.ts";
 import { holdersOf, mayHold } from "./conditions.ts";
 import { Originals } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
-import { type Candidates, SURROUNDINGS, scorePostings } from "./first-stage.ts";
+import { scorePostings } from "./first-stage.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { type Leanings, Preferences } from "./preferences.ts";
 import { askedWords, RECENCY_DEPTH } from "./recency.ts";
@@ -157,12 +158,12 @@ class Selection {
 /** How many candidates to rescore at first. Their text is not read yet, so it is taken to be in the query's script. */
 function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidates, table: PassageTable): number {
   const most = limit + TUNING.spare;
+  const best = candidates.best(most);
   const { nums, scores } = candidates;
-  if (hasSessions(table) && candidates.best(most).some((index) => genreOf(table, nums[index]!) === "session"))
+  if (hasSessions(table) && best.some((index) => genreOf(table, nums[index]!) === "session"))
     return Math.max(most, TUNING.sessionPool);
   if (budget === undefined) return most;
   let characters = ((budget + TUNING.spareTokens) * query.text.length) / countTokens(query.text);
-  const best = candidates.best(most);
   for (const [rank, index] of best.entries()) {
     if (characters < 0 && scores[index]! < scores[best[0]!]! * TUNING.rival) return rank;
     characters -= table.length[nums[index]!]!;
@@ -219,7 +220,8 @@ async function match(
     await searcher.load(chosen.map(({ list }) => list));
     const { allowed, hits } = selection;
     const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
-    const candidates = scorePostings({ table, terms: chosen, preferences, query, admits });
+    const depth = admits || versions || hits.length > 0 ? undefined : request.limit + TUNING.spare;
+    const candidates = scorePostings({ table, terms: chosen, preferences, query, admits, depth });
     if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
     // Short of results: common words may find more, where single characters and fillers would find only noise.
     const mayWiden = (term: ScoredTerm): boolean =>

@@ -1,5 +1,6 @@
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { Query } from "../text/query.ts";
+import { Candidates, surroundings } from "./candidates.ts";
 import type { Preferences } from "./preferences.ts";
 import { type Exchanges, exchangesOf, hasSessions, USER } from "./sessions.ts";
 import { rarity, type ScoredTerm } from "./vocabulary.ts";
@@ -15,83 +16,6 @@ export function averageLength(
   isMessage: boolean,
 ): number {
   return (isMessage ? totalGroupLength / grouped : (totalLength - totalGroupLength) / (passages - grouped)) || 1;
-}
-
-/** The features that a message has from what was said around it. */
-export const SURROUNDINGS = ["nearby", "conversation", "exchange", "request", "conclusion"] as const;
-type Surroundings = Record<(typeof SURROUNDINGS)[number], Float32Array>;
-
-/** Passages with a score from the postings. */
-export class Candidates {
-  readonly nums: Int32Array;
-  readonly scores: Float32Array;
-  /** Undefined in a store without messages. */
-  around: Surroundings | undefined;
-  #ranked = { count: 0, indexes: [] as number[] };
-
-  constructor(nums: Int32Array) {
-    this.nums = nums;
-    this.scores = new Float32Array(nums.length);
-  }
-
-  /** The indexes of the best `count`, best first. It prunes as it goes, so that it never sorts them all. */
-  best(count: number): number[] {
-    if (count > this.#ranked.count) this.#ranked = { count, indexes: this.#rank(count) };
-    return this.#ranked.indexes.slice(0, count);
-  }
-
-  #rank(count: number): number[] {
-    const { scores, nums } = this;
-    const prune = (kept: number[]): number[] =>
-      kept.sort((a, b) => scores[b]! - scores[a]! || nums[b]! - nums[a]!).slice(0, count);
-    let kept: number[] = [];
-    let floor = -1;
-    let floorNum = 0;
-    // The rarest terms' passages come first, and raise the floor soonest.
-    for (let index = 0; index < nums.length; index++) {
-      const score = scores[index]!;
-      if (score < floor || (score === floor && nums[index]! < floorNum)) continue;
-      if (kept.push(index) < count * 2) continue;
-      kept = prune(kept);
-      floor = scores[kept.at(-1)!]!;
-      floorNum = nums[kept.at(-1)!]!;
-    }
-    return prune(kept);
-  }
-
-  /** Those that share about as much with the query as this one does, and pass the test. */
-  alike(num: number, preferences: Preferences, passes: (num: number) => boolean): Candidates {
-    const { nums, scores } = this;
-    const plain = (index: number): number => scores[index]! / preferences.factor(nums[index]!);
-    const floor = TUNING.version * plain(nums.indexOf(num));
-    const kept: number[] = [];
-    // No preference is below 1, so the first test spares most of the second.
-    for (let index = 0; index < nums.length; index++)
-      if (scores[index]! >= floor && passes(nums[index]!) && plain(index) >= floor) kept.push(index);
-    return this.#subset(kept);
-  }
-
-  /** Those from before a minute, with scores that put the latest first. */
-  latestBefore(end: number, minutes: Int32Array): Candidates {
-    const minuteOf = (index: number): number => minutes[this.nums[index]!]!;
-    const kept = [...this.nums.keys()].filter((index) => minuteOf(index) < end);
-    const earlier = this.#subset(kept.sort((a, b) => minuteOf(a) - minuteOf(b) || this.nums[a]! - this.nums[b]!));
-    earlier.scores.set([...kept.keys()]);
-    return earlier;
-  }
-
-  #subset(indexes: number[]): Candidates {
-    const subset = new Candidates(Int32Array.from(indexes, (index) => this.nums[index]!));
-    const pick = (values: Float32Array): Float32Array => Float32Array.from(indexes, (index) => values[index]!);
-    const { around } = this;
-    subset.scores.set(pick(this.scores));
-    subset.around = around && surroundings((name) => pick(around[name]));
-    return subset;
-  }
-}
-
-function surroundings(valuesOf: (name: keyof Surroundings) => Float32Array): Surroundings {
-  return Object.fromEntries(SURROUNDINGS.map((name) => [name, valuesOf(name)])) as Surroundings;
 }
 
 /** Passages taken together: by conversation, or by exchange. Group 0 is none. */
@@ -122,7 +46,17 @@ class Sums {
     [this.touched, this.#counts, this.#groups] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   }
 
-  addToPassages(table: PassageTable, postings: Int32Array, value: number, document: Tuning): void {
+  /** Whether at least `count` documents have more than `score` already. */
+  hasAbove({ group }: PassageTable, count: number, score: number): boolean {
+    const { own, touched, size } = this;
+    let above = 0;
+    for (let at = 0; at < size && above < count; at++)
+      if (own[touched[at]!]! > score && group[touched[at]!] === 0) above++;
+    return above >= count;
+  }
+
+  /** With `isClosed`, a document that has no score yet gets none. */
+  addToPassages(table: PassageTable, postings: Int32Array, value: number, document: Tuning, isClosed: boolean): void {
     const { own, touched } = this;
     const { length, group } = table;
     const [perDocument, perMessage] = [1 / averageLength(table, false), 1 / averageLength(table, true)];
@@ -131,6 +65,7 @@ class Sums {
     for (let at = 0; at < postings.length; at += 2) {
       const num = postings[at]!;
       const isMessage = hasMessages && group[num] !== 0;
+      if (isClosed && !isMessage && own[num] === 0) continue;
       const relativeLength = length[num]! * (isMessage ? perMessage : perDocument);
       if (own[num] === 0) touched[size++] = num;
       own[num]! +=
@@ -278,10 +213,26 @@ export interface FirstStage {
   preferences: Preferences;
   query: Query;
   admits: ((num: number) => boolean) | undefined;
+  /** How many of the best are likely to be asked for. Without it, no posting is skipped. */
+  depth?: number;
 }
 
-/** BM25 of each passage and, for a message, of its neighbours, its exchange and its whole conversation. */
-export function scorePostings({ table, terms, preferences, query, admits }: FirstStage): Candidates {
+/** Sums are kept in single precision. */
+const ROUNDING = 1.001;
+
+/**
+ * BM25 of each passage and, for a message, of its neighbours, its exchange and its whole conversation. Once the terms
+ * that are left cannot lift a document from nothing into the best, its postings are skipped (MaxScore). A message's
+ * never are, since they count for those around it.
+ */
+export function scorePostings(stage: FirstStage): Candidates {
+  const { table, terms, preferences, query, admits, depth } = stage;
+  const tuning = documentTuning(query);
+  const { most } = preferences;
+  const mostOf = ({ overall, rarity }: ScoredTerm): number =>
+    (overall * rarity * (tuning.k1 + 1) + PRESENT) * most * ROUNDING;
+  let left = terms.reduce((sum, term) => sum + mostOf(term), 0);
+  let ceiling: number | undefined;
   const conversations = table.totalGroupLength > 0 ? conversationsOf(table) : undefined;
   const exchanges = hasSessions(table) ? exchangesOf(table) : undefined;
   const sessions = exchanges && {
@@ -290,9 +241,14 @@ export function scorePostings({ table, terms, preferences, query, admits }: Firs
     requests: new Float32Array(exchanges.all.length),
   };
   sums.reserve(table.end);
-  for (const { list, overall, rarity } of terms) {
+  for (const term of terms) {
+    const { list, overall, rarity } = term;
+    // Asking costs a step for each passage so far.
+    const mayPay = depth !== undefined && table.grouped < table.passages && list.frequency * 4 > sums.size;
+    if (ceiling === undefined && mayPay && sums.hasAbove(table, depth, left)) ceiling = left;
+    left -= mostOf(term);
     const postings = list.decode();
-    sums.addToPassages(table, postings, overall * rarity, documentTuning(query));
+    sums.addToPassages(table, postings, overall * rarity, tuning, ceiling !== undefined);
     if (conversations) sums.addToGroups(conversations, postings, overall);
     if (sessions) sums.addToGroups(sessions.grouping, postings, overall);
   }
@@ -301,7 +257,8 @@ export function scorePostings({ table, terms, preferences, query, admits }: Firs
   const candidates = new Candidates(admits ? touched.filter(admits) : touched);
   takeOwn(candidates);
   if (conversations) addSurroundings(candidates, table, conversations, sessions);
-  if (!preferences.isNeutral) prefer(candidates, preferences);
+  if (most > 1) prefer(candidates, preferences);
   sums.clear();
+  if (ceiling !== undefined) candidates.skipped = { ceiling, all: () => scorePostings({ ...stage, depth: undefined }) };
   return candidates;
 }

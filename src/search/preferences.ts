@@ -32,9 +32,10 @@ export class Preferences {
     if (query.isFirstPerson && table.speakers.has(USER)) this.#speakers.set(USER, TUNING.asker);
   }
 
-  /** Every factor is 1. */
-  get isNeutral(): boolean {
-    return this.#speakers.size === 0 && this.#periods.length === 0 && this.#project === -1;
+  /** No passage's factor is higher, and none is below 1. */
+  get most(): number {
+    const period = this.#periods.length > 0 ? TUNING.period : 1;
+    return Math.max(1, ...this.#speakers.values()) * period * (this.#project === -1 ? 1 : TUNING.currentProject);
   }
 
   speaker(num: number): number {
