@@ -1,4 +1,4 @@
-import { allocate } from "../db/counters.ts";
+import { type Numbered, plus } from "../db/counters.ts";
 import { column, type Db } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
 
@@ -32,18 +32,23 @@ export function listSegments(db: Db): Promise<StoredSegment[]> {
     (select value from counters where name = 'restores') as restores from segments where ready = 1 order by base`);
 }
 
-export async function insertSegment(tx: Db, base: number, shape: SegmentShape, ready: boolean): Promise<number> {
-  const id = await allocate(tx, "segments", 1);
+export function insertSegment(
+  tx: Db,
+  id: Numbered,
+  base: Numbered,
+  shape: SegmentShape,
+  ready: boolean,
+): Promise<void> {
   const { analyser, span, passages, terms, postings, bits } = shape;
   const state = { ready: Number(ready), written_at: Date.now() };
-  await tx.insert("segments", [{ id, ...state, analyser, base, span, passages, terms, postings, bits }]);
-  return id;
+  return tx.insert("segments", [{ id, ...state, analyser, base, span, passages, terms, postings, bits }]);
 }
 
-export function insertBlocks(db: Db, segment: number, firstSlot: number, blocks: Uint8Array[]): Promise<void> {
+export function insertBlocks(db: Db, segment: Numbered, firstSlot: number, blocks: Uint8Array[]): Promise<void> {
+  const firstKey = typeof segment === "number" ? blockKey(segment, 0) : sql`${segment} * ${SLOTS}`;
   return db.insert(
     "blocks",
-    blocks.map((data, index) => ({ key: blockKey(segment, firstSlot + index), data })),
+    blocks.map((data, index) => ({ key: plus(firstKey, firstSlot + index), data })),
   );
 }
 
@@ -69,13 +74,12 @@ export function swapSegments(db: Db, id: number, base: number, span: number, rep
   });
 }
 
-/** Deletes replaced segments, `abandoned`, and those that a process began before `cutoff` and never finished. */
-export async function sweepSegments(db: Db, cutoff: number, abandoned: number[]): Promise<void> {
-  const dead = sql`ready = 0 and (written_at < ${cutoff} or id ${oneOf(abandoned)})`;
-  for (const id of await column<number>(db, sql`select id from segments where ${dead}`)) {
-    await db.write(async (tx) => {
-      if ((await tx.run(sql`delete from segments where id = ${id} and ready = 0`)) === 0) return;
-      await tx.run(sql`delete from blocks where key >= ${blockKey(id, 0)} and key < ${blockKey(id + 1, 0)}`);
-    });
-  }
+/** Replaced segments, `abandoned`, and those that a process began before `cutoff` and never finished. */
+export function deadSegments(db: Db, cutoff: number, abandoned: number): Promise<number[]> {
+  return column(db, sql`select id from segments where ready = 0 and (written_at < ${cutoff} or id = ${abandoned})`);
+}
+
+export async function deleteSegment(tx: Db, id: number): Promise<void> {
+  if ((await tx.run(sql`delete from segments where id = ${id} and ready = 0`)) === 0) return;
+  await tx.run(sql`delete from blocks where key >= ${blockKey(id, 0)} and key < ${blockKey(id + 1, 0)}`);
 }

@@ -1,4 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { allocate, type Numbered, reserve } from "../db/counters.ts";
 import type { Db } from "../db/database.ts";
 import { defineService, type Runtime } from "../runtime/context.ts";
 import { packed } from "./bytes.ts";
@@ -7,12 +8,13 @@ import type { PlacedSegment } from "./merge.ts";
 import type { Segment } from "./segment.ts";
 import {
   blocksFrom,
+  deadSegments,
+  deleteSegment,
   insertBlocks,
   insertSegment,
   listSegments,
   type StoredSegment,
   swapSegments,
-  sweepSegments,
 } from "./sql.ts";
 
 /** Bounds the memory of a merge, and the time of the one that a purge causes. */
@@ -24,35 +26,47 @@ const BLOCKS_A_TRIP = 2_000;
 const ABANDONED_AFTER_MS = 3_600_000;
 
 /** For the transaction that stores the passages. */
-export async function addSegment(tx: Db, base: number, segment: Segment): Promise<void> {
-  await insertBlocks(tx, await insertSegment(tx, base, segment, true), 0, segment.blocks);
+export async function addSegment(tx: Db, base: Numbered, segment: Segment): Promise<void> {
+  const id = await reserve(tx, "segments", 1);
+  await insertSegment(tx, id, base, segment, true);
+  await insertBlocks(tx, id, 0, segment.blocks);
 }
 
-/** Written unseen in short transactions, then swapped in by one. False when another process got there first. */
-export function replaceSegments(
-  runtime: Runtime,
+/** Written unseen, then swapped in. False when another process got there first. */
+export async function replaceSegments(
+  { db }: Runtime,
   base: number,
   segment: Segment,
   old: StoredSegment[],
 ): Promise<boolean> {
-  const steps = async (db: Db): Promise<boolean> => {
-    const id = await db.write((tx) => insertSegment(tx, base, segment, false));
-    for (let slot = 0; slot < segment.blocks.length; slot += BLOCKS_A_TRIP) {
-      if (slot > 0) await yieldToOthers();
-      await insertBlocks(db, id, slot, segment.blocks.slice(slot, slot + BLOCKS_A_TRIP));
-    }
-    const swapped = await swapSegments(
-      db,
-      id,
-      base,
-      segment.span,
-      old.map((part) => part.id),
-    );
-    await sweepSegments(db, Date.now() - ABANDONED_AFTER_MS, [id]);
-    return swapped;
+  const { blocks, span } = segment;
+  const replaced = old.map((part) => part.id);
+  const cutoff = Date.now() - ABANDONED_AFTER_MS;
+  const begin = async (tx: Db, counting: Db): Promise<number> => {
+    const id = await allocate(counting, "segments", 1);
+    await insertSegment(tx, id, base, segment, false);
+    return id;
   };
   // A small one takes a single commit, since each waits for the disk.
-  return segment.blocks.length <= BLOCKS_A_TRIP ? runtime.db.write(steps) : steps(runtime.db);
+  if (blocks.length <= BLOCKS_A_TRIP) {
+    const whole = async (tx: Db, counting: Db): Promise<boolean> => {
+      const id = await begin(tx, counting);
+      await insertBlocks(tx, id, 0, blocks);
+      const swapped = await swapSegments(tx, id, base, span, replaced);
+      await Promise.all((await deadSegments(tx, cutoff, id)).map((dead) => deleteSegment(tx, dead)));
+      return swapped;
+    };
+    // Aside, the id is taken outside the transaction, which would keep the counter from every note until its end.
+    return db.writeAside?.((tx) => whole(tx, db)) ?? db.write((tx) => whole(tx, tx));
+  }
+  const id = await db.write((tx) => begin(tx, tx));
+  for (let slot = 0; slot < blocks.length; slot += BLOCKS_A_TRIP) {
+    if (slot > 0) await yieldToOthers();
+    await insertBlocks(db, id, slot, blocks.slice(slot, slot + BLOCKS_A_TRIP));
+  }
+  const swapped = await swapSegments(db, id, base, span, replaced);
+  for (const dead of await deadSegments(db, cutoff, id)) await db.write((tx) => deleteSegment(tx, dead));
+  return swapped;
 }
 
 async function load(db: Db, stored: StoredSegment): Promise<PlacedSegment> {
@@ -100,16 +114,19 @@ async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: numbe
   }
 }
 
-const mergeStateOf = defineService(() => ({ isMerging: false }));
+const mergeStateOf = defineService(
+  (): { merging?: Promise<unknown> } => ({}),
+  ({ merging }) => merging,
+);
 
 /** After each write: keeps small segments from piling up. The write is committed, so a failure here is left to the next. */
 export async function mergeSmallSegments(runtime: Runtime): Promise<void> {
   const state = mergeStateOf(runtime);
   // Writers side by side would all merge the same run, and one that merged until none was left might never return.
-  if (state.isMerging) return;
-  state.isMerging = true;
-  await mergeRuns(runtime, FAN_IN, MOST_POSTINGS_AFTER_A_WRITE, 2).catch(() => undefined);
-  state.isMerging = false;
+  if (state.merging) return;
+  state.merging = mergeRuns(runtime, FAN_IN, MOST_POSTINGS_AFTER_A_WRITE, 2).catch(() => undefined);
+  await state.merging;
+  state.merging = undefined;
 }
 
 /** After an import, and in the background: leaves few segments, since a search looks up each term in each. */

@@ -1,4 +1,5 @@
 import { derivedId } from "../base/ids.ts";
+import type { Numbered } from "../db/counters.ts";
 import type { Db } from "../db/database.ts";
 import { oneOf, sql } from "../db/sql.ts";
 import { fold } from "../text/fold.ts";
@@ -29,6 +30,14 @@ export async function lastPositions(db: Db, ids: string[]): Promise<Map<string, 
       from conversations where id ${oneOf(ids)}`,
   );
   return new Map(rows.map(({ id, position }) => [id, position ?? -1]));
+}
+
+/** The same in a transaction that may be sent at once. They hold until it inserts a message. */
+export async function positionsToFollow(tx: Db, ids: string[]): Promise<Map<string, Numbered>> {
+  if (!tx.defer) return lastPositions(tx, ids);
+  return new Map(
+    ids.map((id) => [id, sql`(select coalesce(max(position), -1) from memories where conversation = ${id})`]),
+  );
 }
 
 /** What a purged title leaves, so that reading the conversation again does not bring it back. */

@@ -1,17 +1,17 @@
 import { gathering } from "../base/gather.ts";
-import { allocate } from "../db/counters.ts";
+import { plus, reserve } from "../db/counters.ts";
 import type { Db } from "../db/database.ts";
 import type { Analysis } from "../keyword-index/analyse.ts";
 import { indexerOf } from "../keyword-index/indexer.ts";
 import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
-import { purgedAmong } from "../records/tombstones.ts";
+import { purgedAmong, refusePurged } from "../records/tombstones.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Amendment } from "../records/write.ts";
 import { addRecords, amend } from "../records/write.ts";
 import type { Context } from "../runtime/context.ts";
 import { defineService } from "../runtime/context.ts";
 import type { Redaction } from "../text/secrets.ts";
-import { lastPositions, saveConversations } from "./conversations.ts";
+import { positionsToFollow, saveConversations } from "./conversations.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
 import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
@@ -23,7 +23,7 @@ export interface Written {
   id: string;
   /** `added` includes an earlier version that became current again. */
   outcome: "added" | "unchanged" | "forgotten" | "purged";
-  /** As this write inserted it, if it did. */
+  /** As this write inserted it, if it did. Its `num` and `position` are not to be read: the server may choose them. */
   stored?: MemoryHead;
   /** How many secrets were redacted from it. */
   secrets: number;
@@ -57,6 +57,11 @@ async function plan(db: Db, memories: Clean[]): Promise<Plan> {
   return { fresh: unknown.filter(({ id }) => !purged.has(id)), stored, purged };
 }
 
+function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
+  const size = memories.reduce((sum, memory) => sum + memory.text.length, 0);
+  return indexerOf(context).run("analyse", memories, size);
+}
+
 async function insert(
   context: Context,
   tx: Db,
@@ -65,9 +70,9 @@ async function insert(
 ): Promise<MemoryHead[]> {
   // Sent together, since every trip to a database server is made under the lock.
   const [positions, firstNum, base] = await Promise.all([
-    lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
-    allocate(tx, "memories", fresh.length),
-    allocate(tx, "passages", segment.span),
+    positionsToFollow(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
+    reserve(tx, "memories", fresh.length),
+    reserve(tx, "passages", segment.span),
   ]);
   const ids = fresh.flatMap(({ conversation, context }) => (conversation ? correctedBy(context) : []));
   const corrected = ids.length > 0 ? await listHeads(tx, EVERYTHING, { ids, states: ANY_STATE }) : [];
@@ -77,12 +82,12 @@ async function insert(
     const old = corrected.find(
       (head) => head.conversation === conversation && correctedBy(memory.context).includes(head.id),
     );
-    const position = old?.position ?? (conversation ? (positions.get(conversation) ?? -1) + 1 : null);
+    const position = old?.position ?? (conversation ? plus(positions.get(conversation) ?? -1, 1) : null);
     if (conversation && !old) positions.set(conversation, position!);
     return {
       ...memory,
-      num: firstNum + index,
-      position,
+      num: plus(firstNum, index) as number,
+      position: position as number | null,
       topic: memory.topic || topic,
       category: memory.category ?? category,
       passages,
@@ -160,25 +165,25 @@ interface Request extends WriteOptions {
   conversations: Conversation[];
 }
 
+function conversationsOf(requests: Request[], memories: Pick<Memory, "conversation">[]): Conversation[] {
+  const used = new Set(memories.map((memory) => memory.conversation));
+  return requests.flatMap(({ conversations }) => conversations.filter(({ id }) => used.has(id)));
+}
+
 /** Stores the requests in one transaction, with one piece of the index. Returns what became of each one's drafts. */
 async function store(requests: Request[]): Promise<Written[][]> {
   const { context, after } = requests[0]!;
   const memories = requests.flatMap((request) => request.memories);
   for (;;) {
     const { fresh } = await plan(context.db, memories);
-    const size = fresh.reduce((sum, memory) => sum + memory.text.length, 0);
-    const analysis = await indexerOf(context).run("analyse", fresh, size);
+    const analysis = await analyse(context, fresh);
     await after;
     const written = await context.db.write(async (tx) => {
       const now = await plan(tx, memories);
       // Another writer stored some of these meanwhile, and the segment must hold exactly what is inserted.
       if (now.fresh.length !== fresh.length || now.fresh.some((memory, index) => memory !== fresh[index]))
         return undefined;
-      const used = new Set([...fresh, ...now.stored.values()].map((memory) => memory.conversation));
-      await saveConversations(
-        tx,
-        requests.flatMap(({ conversations }) => conversations.filter(({ id }) => used.has(id))),
-      );
+      await saveConversations(tx, conversationsOf(requests, [...fresh, ...now.stored.values()]));
       const inserted = fresh.length > 0 ? await insert(context, tx, fresh, analysis) : [];
       const byId = new Map(inserted.map((memory) => [memory.id, memory]));
       const all: Written[][] = [];
@@ -197,9 +202,30 @@ async function store(requests: Request[]): Promise<Written[][]> {
   }
 }
 
+/**
+ * `store` for one note a request, in one trip. It takes each to be new, as nearly all are.
+ * Undefined when one is stored already or was purged, or the engine has no use for this.
+ */
+async function storeAtOnce(requests: Request[]): Promise<Written[][] | undefined> {
+  const { context } = requests[0]!;
+  const notes = requests.flatMap((request) => request.memories);
+  const stored = await context.db.writeAtOnce?.(async (tx) => {
+    refusePurged(tx, memoryTable, notes);
+    await saveConversations(tx, conversationsOf(requests, notes));
+    return insert(context, tx, notes, await analyse(context, notes));
+  });
+  // A merge takes several trips, which no note need wait for.
+  if (stored) void mergeSmallSegments(context);
+  return stored?.map((head, at) => {
+    const { id, secrets, redactions } = notes[at]!;
+    return [{ id, outcome: "added", stored: head, secrets, redactions, superseded: 0 }];
+  });
+}
+
 const notesOf = defineService(() =>
   gathering<Request, Written[]>(async (requests) => {
-    const together = requests.length > 1 ? await store(requests).catch(() => undefined) : undefined;
+    const storing = storeAtOnce(requests).then((written) => written ?? store(requests));
+    const together = await (requests.length > 1 ? storing.catch(() => undefined) : storing);
     // One that fails must not fail the others, so each is then tried alone.
     return Promise.allSettled(together ?? requests.map(async (request) => (await store([request]))[0]!));
   }),
@@ -220,7 +246,8 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
   const request = { ...options, context, memories, conversations };
   const [only] = memories.length === 1 && !options.after && !options.alongside ? memories : [];
   // Short notes that depend on nothing are stored with those that other agents send at the same time.
-  if (!only || only.origin || only.text.length > LONGEST_UNCOPIED) return (await store([request]))[0]!;
+  if (!only || only.origin || correctedBy(only.context).length > 0 || only.text.length > LONGEST_UNCOPIED)
+    return (await store([request]))[0]!;
   return notesOf(context)(request);
 }
 

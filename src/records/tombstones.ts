@@ -34,6 +34,16 @@ export async function purgeTimes(db: Db, digests: string[]): Promise<Map<string,
   return new Map(rows.map(({ digest, time }) => [digest, time]));
 }
 
+function digestsAndSources(kind: RecordKind, record: object): string[] {
+  return [...digestsOf(kind, record), ...sourcesOf(kind, record as Fields).map(idDigest)];
+}
+
+/** `purgedAmong` for a transaction that is sent at once. A tombstone that is found collides with itself. */
+export function refusePurged(tx: Db, kind: RecordKind, records: object[]): void {
+  const digests = records.flatMap((record) => digestsAndSources(kind, record));
+  tx.defer!(sql`insert into tombstones select * from tombstones where digest ${oneOf(digests)}`);
+}
+
 /** Those that were purged, or that derive from something that was. */
 export async function purgedAmong<Stored extends object>(
   db: Db,
@@ -41,10 +51,7 @@ export async function purgedAmong<Stored extends object>(
   records: Stored[],
 ): Promise<Set<Stored>> {
   if ((await scalar(db, sql`select 1 from tombstones limit 1`)) === undefined) return new Set();
-  const digests = records.map((record) => [
-    ...digestsOf(kind, record),
-    ...sourcesOf(kind, record as Fields).map(idDigest),
-  ]);
+  const digests = records.map((record) => digestsAndSources(kind, record));
   const found = await purgeTimes(db, digests.flat());
   return new Set(records.filter((_, at) => digests[at]!.some((digest) => found.has(digest))));
 }
