@@ -114,8 +114,9 @@ async function mergeRuns(runtime: Runtime, shortest: number, mostPostings: numbe
   }
 }
 
+/** Closing waits for a merge that nobody else does. The indexer is made first, so that it is closed later. */
 const mergeStateOf = defineService(
-  (): { merging?: Promise<unknown> } => ({}),
+  (runtime): { merging?: Promise<unknown> } => indexerOf(runtime) && {},
   ({ merging }) => merging,
 );
 

@@ -2,7 +2,7 @@ import { HaimaError } from "../base/errors.ts";
 import type { Db } from "../db/database.ts";
 import { type Entry, IN_NOTES } from "../library/entry.ts";
 import { listEntries } from "../library/sql.ts";
-import type { Draft, MemoryHead } from "../memories/memory.ts";
+import type { Draft } from "../memories/memory.ts";
 import { notFound } from "../records/read.ts";
 import type { Context } from "../runtime/context.ts";
 
@@ -10,15 +10,18 @@ const COMPARED_LENGTH = 1_000;
 const MOST = 3;
 
 /** The library's lines that a new note may contradict. It only suggests: nothing is changed. */
-export async function contradictedEntries({ db, caller }: Context, added: MemoryHead, text: string): Promise<Entry[]> {
+export async function contradictedEntries({ db, caller }: Context, added: Draft): Promise<Entry[]> {
   if (added.kind !== "note" || added.private) return [];
-  const entries = await listEntries(db, caller, { projects: [added.project, null], states: ["indexed", "demoted"] });
+  const entries = await listEntries(db, caller, {
+    projects: [added.project ?? null, null],
+    states: ["indexed", "demoted"],
+  });
   if (entries.length === 0) return [];
   const [{ relationOf }, { sentencesOf }] = await Promise.all([
     import("../library/reversals.ts"),
     import("../library/speech.ts"),
   ]);
-  const sentences = sentencesOf(text.slice(0, COMPARED_LENGTH).toWellFormed());
+  const sentences = sentencesOf(added.text.slice(0, COMPARED_LENGTH).toWellFormed());
   return entries.filter((entry) => sentences.some((sentence) => relationOf(sentence, entry.text))).slice(-MOST);
 }
 

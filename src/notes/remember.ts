@@ -109,6 +109,12 @@ function requireCurrent(old: MemoryHead, draft: Draft): void {
   }
 }
 
+/** The note is stored even where the index is damaged, and an error would make its writer send it again. */
+function noSuggestions(error: unknown): never[] {
+  if (error instanceof HaimaError) return [];
+  throw error;
+}
+
 export const remember = defineOperation({
   summary: "Store a note or a message, verbatim",
   access: "write",
@@ -140,28 +146,32 @@ export const remember = defineOperation({
     const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
     const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
     const draft = await draftOf(context, { ...input, supersedes }, old);
-    if (old || entries.length > 0) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
+    const corrects = old !== undefined || entries.length > 0;
+    if (corrects) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
-    const alike = await probablyReplaced(context, draft);
-    const [written] = await writeMemories(context, [draft], {
+    const alongside = async (tx: Db): Promise<void> => {
+      const replaced = old ? await requireMemories(context, tx, supersedes) : [];
+      for (const memory of replaced) requireCurrent(memory, draft);
+      const patch = { state: "superseded", supersededBy: draft.id } as const;
+      await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
+      if (entries.length > 0) await retireEntries(context, tx, entries, draft);
+    };
+    const writing = writeMemories(context, [draft], {
       conversations: input.chat ? [{ id: draft.conversation!, title: input.chat }] : [],
-      alongside:
-        (old ?? entries[0]) === undefined
-          ? undefined
-          : async (tx: Db): Promise<void> => {
-              const replaced = old ? await requireMemories(context, tx, supersedes) : [];
-              for (const memory of replaced) requireCurrent(memory, draft);
-              const patch = { state: "superseded", supersededBy: draft.id } as const;
-              await amendEach(context, tx, memoryTable, replaced, "supersede", patch);
-              if (entries.length > 0) await retireEntries(context, tx, entries, draft);
-            },
+      alongside: corrects ? alongside : undefined,
     });
+    // Side by side, since each makes its own trips to a database server. A correction may retire entries first.
+    const [[written], alike, contradicted] = await Promise.all([
+      writing,
+      probablyReplaced(context, draft).catch(noSuggestions),
+      Promise.resolve(corrects && writing).then(() => contradictedEntries(context, draft).catch(noSuggestions)),
+    ]);
     const memory =
       written!.stored ?? (await listHeads(context.db, EVERYTHING, { ids: [written!.id], states: ANY_STATE }))[0];
     if (!memory)
       throw new HaimaError("CONFLICT", "This very message was purged, so it is not stored again.", "Leave it out.");
     const similar = alike.map((found) => ({ ...attributionOf(found.memory), text: found.text }));
-    const contradicts = (await contradictedEntries(context, memory, input.text)).map(({ id, text, time }) => ({
+    const contradicts = contradicted.map(({ id, text, time }) => ({
       id,
       text,
       time: isoTime(time),

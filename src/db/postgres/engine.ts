@@ -18,9 +18,9 @@ const SESSION = `set jit = off; set random_page_cost = 1.1; set lock_timeout = '
   set idle_in_transaction_session_timeout = '120s'`;
 // Each schema has its own locks, so that stores which share a database do not wait for each other.
 /** Held by a transaction that waits for answers. It comes first, so that waiting for it holds up no note. */
-const TURN = "hashtext('haima turn'), hashtext(current_schema())";
+const TURN = "hashtext('haima'), hashtext(current_schema())";
 /** Held by a transaction that takes numbers, which therefore rise in commit order. */
-const ORDER = "hashtext('haima'), hashtext(current_schema())";
+const ORDER = "hashtext('haima order'), hashtext(current_schema())";
 const BEGIN = "begin isolation level read committed";
 const BEGIN_AT_ONCE = `${BEGIN}; select pg_advisory_xact_lock(${ORDER})`;
 const BEGIN_ASIDE = `${BEGIN}; select pg_advisory_xact_lock(${TURN})`;
@@ -156,7 +156,8 @@ export class PostgresDatabase implements Database {
   }
 
   writeAside<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
-    return this.#queue(() => this.#transaction(BEGIN_ASIDE, work, 0));
+    const deadline = Date.now() + RESTART_PATIENCE_MS;
+    return this.#queue(() => this.#transaction(BEGIN_ASIDE, work, deadline));
   }
 
   async generation(): Promise<string> {
