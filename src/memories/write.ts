@@ -14,7 +14,7 @@ import type { Redaction } from "../text/secrets.ts";
 import { positionsToFollow, saveConversations } from "./conversations.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
-import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
+import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead, type Unnumbered } from "./memory.ts";
 import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
 import { listHeads, versionsOf } from "./sql.ts";
 import { correctedBy, memoryTable } from "./table.ts";
@@ -23,8 +23,8 @@ export interface Written {
   id: string;
   /** `added` includes an earlier version that became current again. */
   outcome: "added" | "unchanged" | "forgotten" | "purged";
-  /** As this write inserted it, if it did. Its `num` and `position` are not to be read: the server may choose them. */
-  stored?: MemoryHead;
+  /** As this write inserted it, if it did. */
+  stored?: Unnumbered;
   /** How many secrets were redacted from it. */
   secrets: number;
   redactions?: Redaction[];
@@ -67,7 +67,7 @@ async function insert(
   tx: Db,
   fresh: Clean[],
   { memories: analysed, segment }: Analysis,
-): Promise<MemoryHead[]> {
+): Promise<Unnumbered[]> {
   // Sent together, since every trip to a database server is made under the lock.
   const [positions, firstNum, base] = await Promise.all([
     positionsToFollow(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
@@ -86,6 +86,7 @@ async function insert(
     if (conversation && !old) positions.set(conversation, position!);
     return {
       ...memory,
+      // These may be expressions, which go into the rows as they are and are never read.
       num: plus(firstNum, index) as number,
       position: position as number | null,
       topic: memory.topic || topic,

@@ -7,6 +7,7 @@ import { sql } from "../../src/db/sql.ts";
 import { listSegments } from "../../src/keyword-index/sql.ts";
 import { listChanges } from "../../src/records/log.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
+import { folder } from "../support/folders.ts";
 import { postgresLegs } from "../support/postgres.ts";
 import { LIBRARY, startNode } from "../support/processes.ts";
 import { open, texts } from "../support/store.ts";
@@ -129,6 +130,15 @@ describe.each(postgresLegs)("writers side by side on $name", (leg) => {
     expect((await texts(one, "told")).sort()).toEqual(["once told", "twice told"]);
     expect((await listChanges(db, {}, "oldest", 10)).map(({ seq }) => seq)).toEqual([1, 2]);
     expect(await one.status()).toMatchObject({ memories: 2, health: "ok" });
+  });
+
+  it("the same text mined by two at once is stored once", async () => {
+    const store = await leg.create();
+    const [one, two, db] = [await store.open(), await store.open(), await databaseOf(store)];
+    const path = folder({ "walrus.md": "A walrus sleeps afloat." });
+    const results = await queued(db, ...[one, two].map((memory) => () => memory.ingest({ paths: [path] })));
+    expect(results.map(({ value }) => value.added).sort()).toEqual([0, 1]);
+    expect(await texts(two, "walrus")).toEqual(["A walrus sleeps afloat."]);
   });
 
   it("a message that is purged while it is being sent again stays purged", async () => {
