@@ -1,14 +1,13 @@
 import { steady } from "../db/steady.ts";
 import type { Fields } from "../records/kind.ts";
 import { catalogueOf } from "../records/kind.ts";
-import { lastChange } from "../records/log.ts";
 import type { Finding, Notice, Warnings } from "../records/notice.ts";
 import { findRecords } from "../records/rows.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
 import { ledgerOf, type Reader } from "./ledger.ts";
-import { earliestShowing, type Touch, touchesOf } from "./sql.ts";
+import { earliestShowing, logEnd, type Touch, touchesOf } from "./sql.ts";
 
 /** More than this wait for the following result, so that a mass change cannot flood one. */
 const NOTICES_A_RESULT = 10;
@@ -65,10 +64,11 @@ export async function watchingDrift<Output extends object>(
   run: () => Promise<Output>,
 ): Promise<Output & Warnings> {
   // Read first: a change made while the operation runs may be missing from its result.
-  const seq = await steady(context.db, lastChange);
+  const { seq, altered } = await steady(context.db, logEnd);
   const output = await run();
   const ledger = ledgerOf(context);
   const reader = ledger.readerOf(context.caller.connection);
+  if (reader.checked !== undefined && reader.checked >= altered) reader.checked = Math.max(reader.checked, seq);
   const notices = warns && reader.checked !== seq ? await reader.inTurn(check, context, reader, seq) : [];
   const ids = shown(output);
   // Its own batches are noted too, as a connection needs no warning of what it did itself.

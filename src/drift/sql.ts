@@ -1,4 +1,4 @@
-import { type Db, scalar } from "../db/database.ts";
+import { type Db, first, scalar } from "../db/database.ts";
 import { oneOf, type Sql, sql } from "../db/sql.ts";
 
 /** That a connection knows a record as it stood at this point of the change log. */
@@ -17,6 +17,22 @@ export async function earliestShowing(db: Db, connection: string): Promise<numbe
   return (
     (await scalar<number | null>(db, sql`select min(seq) from shown where connection = ${connection}`)) ?? undefined
   );
+}
+
+const CHANGES_LOOKED_AT = 200;
+
+export interface LogEnd {
+  seq: number;
+  /** Every change after this one is an addition, which touches nothing that was shown. */
+  altered: number;
+}
+
+export async function logEnd(db: Db): Promise<LogEnd> {
+  return (await first<LogEnd>(
+    db,
+    sql`select e.seq, coalesce((select max(seq) from changes where seq > e.seq - ${CHANGES_LOOKED_AT} and action <> 'add'),
+      e.seq - ${CHANGES_LOOKED_AT}) as altered from (select coalesce(max(seq), 0) as seq from changes) e`,
+  ))!;
 }
 
 export interface Touch {

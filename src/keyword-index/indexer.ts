@@ -10,6 +10,8 @@ import type { PlacedSegment } from "./merge.ts";
 
 /** Below this many characters or postings, starting a thread costs more than it saves. */
 const WORTH_A_THREAD = 200_000;
+/** The same for a thread that waits, and has its code compiled already. */
+const WORTH_A_TRIP = 20_000;
 const IDLE_MS = 3_000;
 /** One core reads the files and writes the store. It cannot keep more threads than this busy. */
 export const THREADS = Math.min(8, Math.max(1, availableParallelism() - 1));
@@ -53,7 +55,8 @@ class Indexer {
     input: Parameters<Steps[Name]>[0],
     size: number,
   ): Promise<ReturnType<Steps[Name]>> {
-    if (size < WORTH_A_THREAD) return STEPS[step](input as never) as ReturnType<Steps[Name]>;
+    if (size < (this.#idle.size > 0 ? WORTH_A_TRIP : WORTH_A_THREAD))
+      return STEPS[step](input as never) as ReturnType<Steps[Name]>;
     return this.#queue(async () => {
       const worker = this.#take();
       worker.postMessage({ step, input }, step === "merge" ? buffersOf(input as PlacedSegment[]) : []);

@@ -73,6 +73,14 @@ export async function versionsOf(db: Db, origins: string[]): Promise<MemoryHead[
   return (await db.all<HeadRow>(query)).map(toHead);
 }
 
+/** Those of these origins that have more than one version. */
+export function originsWithVersions(db: Db, origins: string[]): Promise<string[]> {
+  return column(
+    db,
+    sql`select origin from memories where origin ${oneOf(origins)} group by origin having count(*) > 1`,
+  );
+}
+
 export async function predecessorsOf(db: Db, viewer: Viewer, id: string): Promise<MemoryHead[]> {
   const visible = memoriesMatching(viewer, { states: ["superseded"] });
   const query = sql`select ${HEAD_COLUMNS} from memories m where m.superseded_by = ${id} and ${visible} order by m.num`;

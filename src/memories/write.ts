@@ -16,7 +16,7 @@ import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
 import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead, type Unnumbered } from "./memory.ts";
 import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
-import { listHeads, versionsOf } from "./sql.ts";
+import { listHeads, originsWithVersions, versionsOf } from "./sql.ts";
 import { correctedBy, memoryTable } from "./table.ts";
 
 export interface Written {
@@ -59,7 +59,19 @@ async function plan(db: Db, memories: Clean[]): Promise<Plan> {
 
 function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
   const size = memories.reduce((sum, memory) => sum + memory.text.length, 0);
-  return indexerOf(context).run("analyse", memories, size);
+  // Whatever is given is copied to another thread.
+  const needed = memories.map(({ kind, source, text, title, tags, speaker, conversation, project, time }) => ({
+    kind,
+    source,
+    text,
+    title,
+    tags,
+    speaker,
+    conversation,
+    project,
+    time,
+  }));
+  return indexerOf(context).run("analyse", needed, size);
 }
 
 async function insert(
@@ -112,12 +124,13 @@ async function outcomesOf(
   db: Db,
   memories: Clean[],
   { fresh, stored, purged }: Plan,
+  areAllInserted = false,
 ): Promise<{ written: Written[]; amendments: Amendment<Memory>[] }> {
   const versions = new Map<string, MemoryHead[]>();
-  for (const head of await versionsOf(
-    db,
-    memories.flatMap((memory) => memory.origin ?? []),
-  )) {
+  const origins = memories.flatMap((memory) => memory.origin ?? []);
+  // A first import would otherwise read back all that it wrote.
+  const versioned = areAllInserted && origins.length > 1 ? await originsWithVersions(db, origins) : origins;
+  for (const head of await versionsOf(db, versioned)) {
     versions.set(head.origin!, [...(versions.get(head.origin!) ?? []), head]);
   }
   const latest = new Map(memories.filter(({ state }) => state === "active").map(({ origin, id }) => [origin, id]));
@@ -189,7 +202,12 @@ async function store(requests: Request[]): Promise<Written[][]> {
       const byId = new Map(inserted.map((memory) => [memory.id, memory]));
       const all: Written[][] = [];
       for (const request of requests) {
-        const { written: outcomes, amendments } = await outcomesOf(tx, request.memories, now);
+        const { written: outcomes, amendments } = await outcomesOf(
+          tx,
+          request.memories,
+          now,
+          fresh.length === memories.length,
+        );
         for (const outcome of outcomes) outcome.stored = byId.get(outcome.id);
         await amend(request.context, tx, memoryTable, amendments);
         await request.alongside?.(tx, outcomes);

@@ -25,7 +25,7 @@ export function storeDestination(context: Context): Destination {
   };
 }
 
-/** Gathers records into batches, with one under way for each thread while the next is read, so that all cores work. */
+/** Gathers records into batches, with one under way for each thread and one waiting while the next is read, so that all cores work. */
 export class Outbox {
   readonly total: Receipt = { added: 0, unchanged: 0, superseded: 0, forgotten: 0, pruned: 0, secrets: 0, batch: "" };
   readonly #destination: Destination;
@@ -57,7 +57,9 @@ export class Outbox {
   }
 
   get isFull(): boolean {
-    return this.#characters >= CHARACTERS_A_BATCH || Math.max(this.#memories, this.#files.length) >= MEMORIES_A_BATCH;
+    // A small first batch sets the threads to work sooner.
+    const most = this.#hasSent ? CHARACTERS_A_BATCH : CHARACTERS_A_BATCH / 4;
+    return this.#characters >= most || Math.max(this.#memories, this.#files.length) >= MEMORIES_A_BATCH;
   }
 
   async flush(extra: Pick<Upload, "removed" | "last"> = {}): Promise<void> {
@@ -73,7 +75,7 @@ export class Outbox {
     // Its failure surfaces at a later flush, and must not count as unhandled until then.
     this.#latest.catch(() => undefined);
     [this.#files, this.#characters, this.#memories, this.#hasSent] = [[], 0, 0, true];
-    if (this.#underWay.push(this.#latest) > THREADS) await this.#underWay.shift();
+    if (this.#underWay.push(this.#latest) > THREADS + 1) await this.#underWay.shift();
   }
 
   async finish(removed: string[]): Promise<void> {
