@@ -25,7 +25,7 @@ export function storeDestination(context: Context): Destination {
   };
 }
 
-/** Gathers records into batches, with one under way for each thread and one waiting while the next is read, so that all cores work. */
+/** Gathers records into batches, with enough under way while the next is read that all cores work. */
 export class Outbox {
   readonly total: Receipt = { added: 0, unchanged: 0, superseded: 0, forgotten: 0, pruned: 0, secrets: 0, batch: "" };
   readonly #destination: Destination;

@@ -1,8 +1,9 @@
+import pLimit from "p-limit";
 import { indexReaderOf, type PostingList, type Searcher } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { fetchPassages, filterPassages, passagesMatching } from "../memories/passages.ts";
-import type { Context } from "../runtime/context.ts";
+import { type Context, defineService } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
 import { type Candidates, SURROUNDINGS } from "./candidates.ts";
@@ -242,8 +243,15 @@ async function match(
   return { hits, confidence: confidenceOf(query, vocabulary, hits, table.passages) };
 }
 
+/** More searches at once are no faster. They would take all of a database server's connections, and writes would wait. */
+const queueOf = defineService(() => pLimit(4));
+
 /** The best passages that pass the filter, by their words. The same store gives the same order on every engine. */
 export function searchKeywords(context: Context, request: KeywordRequest): Promise<Matches> {
+  return context.db.engine === "sqlite" ? search(context, request) : queueOf(context)(search, context, request);
+}
+
+function search(context: Context, request: KeywordRequest): Promise<Matches> {
   return indexReaderOf(context).read(async (searcher) => {
     const wordings = [request.query, ...(request.also ?? [])];
     const vocabulary = await vocabularyOf(searcher, wordings, false);
