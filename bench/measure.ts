@@ -35,10 +35,21 @@ export interface Latency {
   p95_ms: number;
 }
 
-export async function latencyOf<Input>(inputs: Input[], work: (input: Input) => unknown): Promise<Latency> {
+export async function timesOf<Input>(inputs: Input[], work: (input: Input) => unknown): Promise<number[]> {
   const times: number[] = [];
   for (const input of inputs) times.push(await millisecondsOf(() => work(input)));
+  return times;
+}
+
+export async function latencyOf<Input>(inputs: Input[], work: (input: Input) => unknown): Promise<Latency> {
+  const times = await timesOf(inputs, work);
   return { p50_ms: rounded(percentile(times, 0.5)), p95_ms: rounded(percentile(times, 0.95)) };
+}
+
+/** Each figure's median over the rounds. */
+export function mediansOf(rounds: Record<string, number>[]): Record<string, number> {
+  const valuesOf = (name: string): number[] => rounds.map((figures) => figures[name]!);
+  return Object.fromEntries(Object.keys(rounds[0]!).map((name) => [name, rounded(percentile(valuesOf(name), 0.5))]));
 }
 
 /** The same numbers from 0 to 1 for the same seed. */

@@ -9,9 +9,13 @@ import type * as Library from "../src/index.ts";
 import { termsOf } from "../src/text/analyser.ts";
 import { cutPlain } from "../src/text/passages.ts";
 import { fts5Engine } from "./fts5.ts";
-import { latencyOf, percentile, report, rounded, scratchFolder } from "./measure.ts";
+import { latencyOf, mediansOf, percentile, report, scratchFolder } from "./measure.ts";
 import { mine } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";
+
+/** Node is still compiling through these first rounds of the questions. */
+const WARMING = 3;
+const ROUNDS = 7;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -43,19 +47,22 @@ await lines.next();
 
 const { openMemory }: typeof Library = await import(new URL("../dist/index.js", import.meta.url).href);
 const haima = await openMemory({ environment, directory: root });
-for (const round of ["first", "warm"]) {
+const rounds: Record<string, number>[] = [];
+while (rounds.length < WARMING + ROUNDS) {
   const ours = await latencyOf(questions, (query) => haima.search({ query }));
   peer.stdin.write("go\n");
   const times: number[] = JSON.parse((await lines.next()).value);
-  const tantivy = { p50_ms: rounded(percentile(times, 0.5)), p95_ms: rounded(percentile(times, 0.95)) };
-  report({
-    round,
+  const [p50, p95] = [percentile(times, 0.5), percentile(times, 0.95)];
+  rounds.push({
     ...ours,
-    tantivy,
-    p50_ratio: rounded(ours.p50_ms / tantivy.p50_ms, 1),
-    p95_ratio: rounded(ours.p95_ms / tantivy.p95_ms, 1),
+    tantivy_p50_ms: p50,
+    tantivy_p95_ms: p95,
+    p50_ratio: ours.p50_ms / p50,
+    p95_ratio: ours.p95_ms / p95,
   });
 }
+for (const [at, figures] of rounds.slice(0, WARMING).entries()) report({ round: at + 1, ...mediansOf([figures]) });
+report({ round: "warm", ...mediansOf(rounds.slice(WARMING)) });
 peer.stdin.end();
 await haima.close();
 const some = questions.filter((_, at) => at % 10 === 0);

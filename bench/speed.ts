@@ -1,15 +1,18 @@
-// Import, latency, memory and start-up on a suite of documents, beside FTS5: SUITE [--every 10]
+// Import, latency, memory and start-up on a suite of documents, beside FTS5: SUITE [--every 3]
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { fts5Engine } from "./fts5.ts";
-import { CLI, latencyOf, percentile, report, rounded, scratchFolder } from "./measure.ts";
+import { CLI, mediansOf, percentile, report, rounded, scratchFolder, timesOf } from "./measure.ts";
 import { mine, runNode, startMcp } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";
 
+const ROUNDS = 5;
+const SEARCHES = 300;
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { every: { type: "string", default: "10" } },
+  options: { every: { type: "string", default: "3" } },
 });
 if (!positionals[0]) throw new Error("Name a suite of documents.");
 const { documents = [], queries } = readSuite(positionals[0]).haystacks[0]!;
@@ -30,18 +33,28 @@ report({
   unchanged_rerun_share: rounded(again.seconds / first.seconds, 3),
 });
 
-const server = await startMcp(env);
-const idle = server.residentMegabytes();
-const ours = await latencyOf(questions, (query) => server.search({ query }));
-report({ mcp_idle_mb: idle, mcp_after_searches_mb: server.residentMegabytes() });
-await server.close();
-const theirs = await latencyOf(questions, yardstick);
-report({
-  ...ours,
-  fts5: theirs,
-  p50_ratio: rounded(theirs.p50_ms / ours.p50_ms, 0),
-  p95_ratio: rounded(theirs.p95_ms / ours.p95_ms, 0),
-});
+// The machine's speed drifts, so new servers take turns with the yardstick, which gets a share of the questions each time.
+const rounds: Record<string, number>[] = [];
+for (let round = 0; round < ROUNDS; round++) {
+  const server = await startMcp(env);
+  const idle = server.residentMegabytes();
+  const ours = await timesOf(questions.slice(0, SEARCHES), (query) => server.search({ query }));
+  const after = server.residentMegabytes();
+  await server.close();
+  const theirs = await timesOf(
+    questions.slice(0, SEARCHES).filter((_, at) => at % 3 === round % 3),
+    yardstick,
+  );
+  const figures: Record<string, number> = { mcp_idle_mb: idle, mcp_after_searches_mb: after };
+  for (const [name, share] of Object.entries({ p50: 0.5, p95: 0.95 })) {
+    figures[`${name}_ms`] = percentile(ours, share);
+    figures[`fts5_${name}_ms`] = percentile(theirs, share);
+    figures[`${name}_ratio`] = percentile(theirs, share) / percentile(ours, share);
+    figures[`${name}_ratio_of_first_100`] = percentile(theirs, share) / percentile(ours.slice(0, 100), share);
+  }
+  rounds.push(figures);
+}
+report(mediansOf(rounds));
 
 const pairs = questions
   .slice(0, 21)
