@@ -20,6 +20,8 @@ const BUNDLED = [
   "zod",
   "commander",
   "yaml",
+  // Before 22.12, Node 22 could not `require` it.
+  "pbf",
   "lru-cache",
   "opencc-js",
   "porter2",

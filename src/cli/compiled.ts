@@ -13,6 +13,7 @@ const URGENT = ["search", "wake-up", "hook"];
 /** Saving a copy again adds the functions that this run needed. */
 const RENEWED_AFTER_MS = 3_600_000;
 const DROPPED_AFTER_MS = 14 * 86_400_000;
+const NAME_OF_A_COPY = /^[a-z-]+-[0-9a-f]{8}-[0-9a-f]{16}$/;
 const DIGEST_BYTES = 20;
 
 const digestOf = (data: Buffer): Buffer => hash("sha1", data, "buffer");
@@ -39,7 +40,7 @@ function saveCopies(folder: string, scripts: Map<string, Script>): void {
       writeFileSync(path, Buffer.concat([digestOf(data), data]), { mode: 0o600 });
     }
     for (const name of readdirSync(folder))
-      if (ageOf(join(folder, name)) > DROPPED_AFTER_MS) rmSync(join(folder, name));
+      if (NAME_OF_A_COPY.test(name) && ageOf(join(folder, name)) > DROPPED_AFTER_MS) rmSync(join(folder, name));
   } catch {}
 }
 
@@ -57,7 +58,8 @@ export function loadProgram(args: string[], home: string): Program {
   const unsaved = new Map<string, Script>();
 
   // Importing one of Node's own modules would also load the parts that it keeps back until first use.
-  const importPackage = async (name: string): Promise<unknown> => process.getBuiltinModule(name) ?? import(name);
+  const importPackage = async (name: string): Promise<unknown> =>
+    name.startsWith("node:") ? requirePackage(name) : import(name);
 
   function load(name: string): unknown {
     if (!name.startsWith("./")) return requirePackage(name);

@@ -36,7 +36,7 @@ export interface Database extends Db {
   writeAtOnce?<Result>(work: (tx: Db) => Promise<Result>): Promise<Result | undefined>;
   /** Like `write`, but notes are added meanwhile by `writeAtOnce`. So `tx` must take no numbers and add no memory. */
   writeAside?<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
-  /** For bookkeeping, with the limits of `writeAside`. False at once when another process is writing. */
+  /** For bookkeeping, with the limits of `writeAside`. False at once when it would have to wait for another process. */
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean>;
   /** Reads that all see one moment, however long they take. Writers do not wait for it. */
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;

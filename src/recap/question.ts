@@ -25,7 +25,7 @@ const IN_CJK = new RegExp(
 
 /** Every such question holds one of these. Most others do not, and are spared the long patterns. */
 const CUE =
-  /what|where|recap|summar|[做干幹忙改]|完成|[处處]理|[发發]生|[进進]行|停|[总總][结結]|回[顾顧]|何を?[しや]|どこまで|했/i;
+  /what|where|recap|summar|[做干幹忙改]|完成|[处處]理|[发發]生|[进進]行|停|[总總][结結]|回[顾顧]|何|どこまで|했/i;
 
 /** Whether a query asks what was done, as "What did I do yesterday?" does, and in which period. */
 export function askedForRecap(query: string, now: number, timeZone: string): { period?: Period } | undefined {

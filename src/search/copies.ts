@@ -27,11 +27,16 @@ const wordingOf = onceEach(({ text }) => {
   return `${normalised.match(SIGNS)}\n${wordsOf(normalised)}`;
 });
 
-/** The first words of a text, or all if it has fewer. One more is read, as the last may be cut. */
+const WORD_BREAK = /[\s\u2e80-\ud7af]/;
+
+/** The first words of a text, or all if it has fewer. One more is read, as a mark after the cut may belong to the last. */
 function firstWords(text: string, count: number): number[] {
-  for (let end = (count + 1) * 2; ; end *= 4) {
+  for (let reach = (count + 1) * 4; ; reach *= 4) {
+    let end = Math.min(reach, text.length);
+    // Part of an identifier gives other words than the whole.
+    while (end > 0 && end < text.length && !WORD_BREAK.test(text[end - 1]!)) end -= 1;
     const words = wordsOf(normalise(text.slice(0, end)));
-    if (words.length > count || end >= text.length) return words.slice(0, count);
+    if (words.length > count || end === text.length) return words.slice(0, count);
   }
 }
 

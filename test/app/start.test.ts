@@ -1,7 +1,22 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { Rolldown } from "tsdown";
 import { describe, expect, it } from "vitest";
-import { CLI, haima, startNode } from "../support/processes.ts";
+import { VERSION } from "../../src/base/package.ts";
+import { Settings } from "../../src/runtime/settings.ts";
+import { NAMES_BY_PART } from "../../src/runtime/tables/settings.ts";
+import { folder } from "../support/folders.ts";
+import { CLI, haima, LIBRARY, startNode } from "../support/processes.ts";
 import { freshEnvironment } from "../support/store.ts";
 
 describe("the compiled code that commands keep", () => {
@@ -14,9 +29,9 @@ describe("the compiled code that commands keep", () => {
       expect(stdout).toContain("週五不部署");
     };
     await search();
-    const folder = join(env.HAIMA_HOME, "compiled");
-    const copies = () => readdirSync(folder).flatMap((name) => (name.startsWith("search") ? join(folder, name) : []));
-    return { search, folder, copies, times: (paths) => paths.map((path) => statSync(path).mtimeMs) };
+    const kept = join(env.HAIMA_HOME, "compiled");
+    const copies = () => readdirSync(kept).flatMap((name) => (name.startsWith("search") ? join(kept, name) : []));
+    return { search, kept, copies, times: (paths) => paths.map((path) => statSync(path).mtimeMs) };
   }
 
   it("is used again, is its owner's alone, and holds nothing that was said", async () => {
@@ -45,23 +60,60 @@ describe("the compiled code that commands keep", () => {
     for (const [path, bytes] of damaged) expect(readFileSync(path).equals(bytes)).toBe(false);
   });
 
-  it("is dropped when no command has used it for a month", async () => {
-    const { search, folder, copies } = await searched();
-    const [paths, stale] = [copies(), join(folder, "search-of-another-build")];
+  it("is dropped when no command has used it for a month, unlike a file that is not haima's", async () => {
+    const { search, kept, copies } = await searched();
+    const [paths, stale] = [copies(), join(kept, `search-${"0".repeat(8)}-${"0".repeat(16)}`)];
+    const report = join(kept, "report.pdf");
     const monthAgo = new Date(Date.now() - 30 * 86_400_000);
-    writeFileSync(stale, "");
-    for (const path of [stale, ...paths]) utimesSync(path, monthAgo, monthAgo);
+    for (const path of [stale, report]) writeFileSync(path, "");
+    for (const path of [stale, report, ...paths]) utimesSync(path, monthAgo, monthAgo);
     await search();
     expect(copies()).toEqual(paths);
+    expect(existsSync(report)).toBe(true);
   });
 
   it("is done without where it cannot be kept, and never makes the data folder", async () => {
-    const { search, folder } = await searched();
-    rmSync(folder, { recursive: true });
-    writeFileSync(folder, "");
+    const { search, kept } = await searched();
+    rmSync(kept, { recursive: true });
+    writeFileSync(kept, "");
     await search();
     const env = freshEnvironment();
     expect((await haima(env, ["--version"])).code).toBe(0);
     expect(existsSync(env.HAIMA_HOME)).toBe(false);
   });
+});
+
+it("knows which part of the settings each key is in", () => {
+  expect(NAMES_BY_PART.flat()).toEqual(Object.keys(Settings.shape));
+});
+
+it("gives the same library by its path as by its name", async () => {
+  const program = `import * as named from "${LIBRARY}"; import * as found from "${new URL("../index.js", LIBRARY)}";
+    console.log(Object.keys(named).map((name) => named[name] === found[name]).join())`;
+  const { stdout } = await startNode(freshEnvironment(), ["--input-type=module", "-e", program]).finished;
+  expect(stdout).toMatch(/^true(,true)+$/m);
+});
+
+it("works inside a program that has bundled it", async () => {
+  const env = freshEnvironment();
+  const checkout = dirname(dirname(CLI));
+  const app = folder({
+    "package.json": "{}",
+    "app.mjs": `const memory = await (await import("haima")).openMemory();
+      await memory.remember({ text: "週五不部署" });
+      console.log((await memory.search({ query: "部署" })).results[0].text, (await memory.status()).version);
+      await memory.close();`,
+  });
+  mkdirSync(join(app, "node_modules"));
+  symlinkSync(checkout, join(app, "node_modules", "haima"), "junction");
+  const dir = join(app, "out", "server");
+  await Rolldown.build({
+    input: join(app, "app.mjs"),
+    platform: "node",
+    external: /^(?!haima$)(?![A-Z]:)[@\w]/,
+    output: { dir, entryFileNames: "app.mjs", chunkFileNames: "[name]-[hash].mjs" },
+  });
+  symlinkSync(join(checkout, "node_modules"), join(app, "out", "node_modules"), "junction");
+  const { stdout, stderr } = await startNode(env, [join(dir, "app.mjs")]).finished;
+  expect(stdout, stderr).toBe(`週五不部署 ${VERSION}\n`);
 });

@@ -255,6 +255,8 @@ describe.each(ENGINES)("search knows the work on $name", (leg) => {
       "我昨天做了什麼？",
       "昨天我们干了啥",
       "昨日何をした？",
+      "何を昨日やった？",
+      "昨日、何を してた？",
     ])
       expect(await asked(query), query).toEqual(["把快取"]);
     for (const query of ["What happened on Monday?", "週一做了哪些事"])

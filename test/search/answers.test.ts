@@ -88,6 +88,13 @@ describe("near-copies", () => {
     expect(await shown(memory, { query: "replicas" })).toContain("and 2 more like it");
   });
 
+  it("are found wherever their layout puts an identifier", async () => {
+    const said =
+      "getUserName in lib/session_cache.ts returns null when readSessionCache finds it cold, which breaks max_retries";
+    const memory = await holding(Array.from({ length: 12 }, (_, at) => `${"-".repeat(at + 1)} ${said}`));
+    expect((await memory.search({ query: "null cold" })).results.map(({ copies }) => copies)).toEqual([11]);
+  });
+
   it.each([
     [RULE, RULE.replace("3", "5")],
     [RULE, RULE.replace("Oslo", "bergen")],
