@@ -8,7 +8,7 @@ import { listSegments } from "../../src/keyword-index/sql.ts";
 import { listChanges } from "../../src/records/log.ts";
 import { loadConfig } from "../../src/runtime/config.ts";
 import { folder } from "../support/folders.ts";
-import { postgresLegs } from "../support/postgres.ts";
+import { POSTGRES_URL, postgresLegs } from "../support/postgres.ts";
 import { LIBRARY, startNode } from "../support/processes.ts";
 import { open, texts } from "../support/store.ts";
 
@@ -63,7 +63,9 @@ async function queued(db, ...calls) {
   return (await Promise.all(started)).flat();
 }
 
-describe.each(postgresLegs)("writers side by side on $name", (leg) => {
+describe.skipIf(!POSTGRES_URL)("writers side by side on PostgreSQL", () => {
+  const [leg] = postgresLegs;
+
   it("a note does not wait for a writer that froze after asking for its lock", async () => {
     const store = await leg.create();
     const [other, { memory, stallAt }] = [await store.open(), await throughRelay(store)];
