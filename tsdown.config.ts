@@ -67,9 +67,9 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
 const SCOPES = {
   "dist/package.json": '{ "type": "commonjs" }',
   "dist/types/package.json": '{ "type": "module" }',
-  "dist/index.js": `const library = require("./library/index.mjs");
-exports.openMemory = library.openMemory;
-exports.HaimaError = library.HaimaError;`,
+  // For programs that import it by this path. A loader such as tsx would make a second copy of what is required.
+  "dist/index.js": `exports.openMemory = async (options) => (await import("./library/index.mjs")).openMemory(options);
+exports.HaimaError = require("./library/index.mjs").HaimaError;`,
 };
 
 const common: UserConfig = {

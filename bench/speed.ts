@@ -1,5 +1,5 @@
 // Import, latency, memory and start-up on a suite of documents, beside FTS5: SUITE [--every 3]
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { fts5Engine } from "./fts5.ts";
@@ -7,6 +7,7 @@ import { CLI, mediansOf, percentile, report, rounded, scratchFolder, timesOf } f
 import { mine, runNode, startMcp } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";
 
+const IMPORTS = 3;
 const ROUNDS = 5;
 const SEARCHES = 300;
 
@@ -21,19 +22,28 @@ const root = scratchFolder();
 const env = { HOME: root, HAIMA_HOME: join(root, "home") };
 const textBytes = writeHaystack({ documents }, join(root, "files"));
 
-const first = mine(join(root, "files"), [], env);
-const again = mine(join(root, "files"), [], env);
-const started = performance.now();
-const yardstick = fts5Engine(join(root, "fts5.db"), documents);
-report({
-  import_s: rounded(first.seconds),
-  fts5_import_s: rounded((performance.now() - started) / 1000),
-  peak_mb: first.peak_mb,
-  file_to_text: rounded(statSync(join(env.HAIMA_HOME, "haima.db")).size / textBytes),
-  unchanged_rerun_share: rounded(again.seconds / first.seconds, 3),
-});
+// The machine's speed drifts, so haima and the yardstick take turns, here and below.
+const imports: Record<string, number>[] = [];
+let yardstick: (query: string) => unknown = () => undefined;
+for (let round = 0; round < IMPORTS; round++) {
+  rmSync(env.HAIMA_HOME, { recursive: true, force: true });
+  const first = mine(join(root, "files"), [], env);
+  const again = mine(join(root, "files"), [], env);
+  const started = performance.now();
+  yardstick = fts5Engine(join(root, `fts5-${round}.db`), documents);
+  const theirs = (performance.now() - started) / 1000;
+  imports.push({
+    import_s: first.seconds,
+    fts5_import_s: theirs,
+    ratio: theirs / first.seconds,
+    peak_mb: first.peak_mb,
+    file_to_text: statSync(join(env.HAIMA_HOME, "haima.db")).size / textBytes,
+    unchanged_rerun_share: again.seconds / first.seconds,
+  });
+}
+report(mediansOf(imports));
 
-// The machine's speed drifts, so new servers take turns with the yardstick, which gets a share of the questions each time.
+// The yardstick is slow, and so gets a third of the questions each time.
 const rounds: Record<string, number>[] = [];
 for (let round = 0; round < ROUNDS; round++) {
   const server = await startMcp(env);

@@ -89,7 +89,10 @@ it("knows which part of the settings each key is in", () => {
 
 it("gives the same library by its path as by its name", async () => {
   const program = `import * as named from "${LIBRARY}"; import * as found from "${new URL("../index.js", LIBRARY)}";
-    console.log(Object.keys(named).map((name) => named[name] === found[name]).join())`;
+    const memory = await found.openMemory();
+    const error = await memory.search({ query: " " }).catch((thrown) => thrown);
+    console.log([...Object.keys(named).map((name) => name in found), error instanceof found.HaimaError].join());
+    await memory.close();`;
   const { stdout } = await startNode(freshEnvironment(), ["--input-type=module", "-e", program]).finished;
   expect(stdout).toMatch(/^true(,true)+$/m);
 });
