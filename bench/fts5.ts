@@ -34,8 +34,8 @@ export function fts5Engine(path: string, documents: NonNullable<Haystack["docume
     }
   }
   db.exec("commit");
-  const find = db.prepare(
-    "select text from pieces where rowid in (select rowid from grams where grams match ? order by rank limit 10)",
-  );
-  return (query) => find.all([...new Set(grams(query))].map((gram) => `"${gram}"`).join(" OR "));
+  const find =
+    "select text from pieces where rowid in (select rowid from grams where grams match ? order by rank limit 10)";
+  // Prepared each time, which costs nothing beside it: a statement alone does not keep its database from the collector.
+  return (query) => db.prepare(find).all([...new Set(grams(query))].map((gram) => `"${gram}"`).join(" OR "));
 }
