@@ -45,6 +45,10 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) :
     common_terms: await time(questions.map(() => phrase(3, words.slice(0, 30)))),
   };
   const memory = { peak_mb: peak, searching_mb: server.residentMegabytes() };
-  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, other_p50_ms: p50_ms });
   await server.close();
+  // A second server finds in the system's memory the pages that the first read from the disk.
+  const second = await startMcp(env);
+  const again = await latencyOf(questions, (query) => second.search({ query }));
+  await second.close();
+  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, again, other_p50_ms: p50_ms });
 }
