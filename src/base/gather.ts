@@ -26,3 +26,11 @@ export function gathering<Item, Result>(
     return result.value;
   };
 }
+
+/** `gathering` where one result serves every caller of a run. */
+export function gatheringOne<Item, Result>(run: (items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
+  return gathering(async (items) => {
+    const value = await run(items);
+    return items.map(() => ({ status: "fulfilled", value }));
+  });
+}

@@ -1,4 +1,4 @@
-import { gathering } from "../base/gather.ts";
+import { gatheringOne } from "../base/gather.ts";
 import type { Database, Db } from "./database.ts";
 
 /** Work outside a request does not ask for the generation, and so reads for itself once this has passed. */
@@ -22,11 +22,11 @@ export function checkGeneration(db: Database): Promise<unknown> {
     commits: 0,
     checkedAt: 0,
     values: new Map(),
-    check: gathering(async (callers) => {
+    check: gatheringOne(async () => {
       const generation = await db.generation();
       if (generation !== kept.generation) kept.values.clear();
       Object.assign(kept, { generation, checkedAt: performance.now() });
-      return callers.map(() => ({ status: "fulfilled", value: generation }));
+      return generation;
     }),
   };
   keptBy.set(db, kept);

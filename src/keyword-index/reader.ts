@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { HaimaError } from "../base/errors.ts";
-import { gathering } from "../base/gather.ts";
+import { gatheringOne } from "../base/gather.ts";
 import type { Db } from "../db/database.ts";
 import { steady } from "../db/steady.ts";
 import { defineService } from "../runtime/context.ts";
@@ -73,10 +73,10 @@ class Blocks {
   readonly #read: (keys: number[]) => Promise<Found>;
 
   constructor(db: Db) {
-    this.#read = gathering(async (wishes) => {
+    this.#read = gatheringOne(async (wishes: number[][]) => {
       const found = await readBlocks(db, [...new Set(wishes.flat())]);
       for (const [key, data] of found) this.#cache.set(key, data);
-      return wishes.map(() => ({ status: "fulfilled", value: found }));
+      return found;
     });
   }
 
@@ -130,10 +130,7 @@ class IndexReader {
   #blocks: Blocks;
   #segments: StoredSegment[] = [];
   /** Searches that wait together share one refresh. It starts after they came, so they miss no write. */
-  readonly #refreshed = gathering<unknown, Searcher>(async (callers) => {
-    const value = await this.#refresh();
-    return callers.map(() => ({ status: "fulfilled", value }));
-  });
+  readonly #refreshed = gatheringOne<unknown, Searcher>(() => this.#refresh());
 
   constructor(db: Db) {
     this.#db = db;
