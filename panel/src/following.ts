@@ -54,6 +54,8 @@ export function keepScroll(): void {
     timer = setTimeout(note, 300);
   });
   addEventListener("click", note, { capture: true });
+  // From here on `history.state` is another view's, though `hashchange` comes later.
+  addEventListener("popstate", () => clearTimeout(timer));
   addEventListener("hashchange", ({ oldURL, newURL }) => {
     clearTimeout(timer);
     const [from, to] = [oldURL, newURL].map((url) => new URL(url).hash.split("?")[0]);

@@ -24,6 +24,10 @@ export function useBrowser() {
       ...options,
     });
     context.setDefaultTimeout(PATIENCE_MS);
+    await context.addInitScript(() => {
+      const note = ({ target }) => Object.assign(window, { wasHeld: target.ariaDisabled === "true" });
+      addEventListener("click", note, { capture: true });
+    });
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -41,8 +45,11 @@ export function address({ server, token }, view = "overview") {
   return `${server.url}/#/${view}${view.includes("?") ? "&" : "?"}token=${token}`;
 }
 
-export function press(scope, name) {
-  return scope.getByRole("button", { name, exact: true }).first().click();
+/** A button that has just moved takes no press, and it may move as the pointer comes down. A person presses again. */
+export async function press(scope, name) {
+  const button = scope.getByRole("button", { name, exact: true }).first();
+  do await button.click();
+  while (await button.page().evaluate(() => window.wasHeld));
 }
 
 export function card(page, name) {

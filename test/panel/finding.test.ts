@@ -37,6 +37,31 @@ describe.runIf(WANTS_BROWSER)("finding things in the panel", () => {
     await eventually(() => page.evaluate(() => scrollY)).toBe(600);
   });
 
+  test("Back returns to where the list was, though the view that is left has just scrolled", async () => {
+    const store = await emptyStore();
+    for (let n = 0; n < 20; n++) await store.memory.remember({ text: `Turn ${n}.`, chat: "talk" });
+    const page = await visit(address(store, "search"));
+    await settled(page);
+    // As in a busy browser, timers fall due after the address has changed and before the page is told of it.
+    await page.addInitScript(() =>
+      addEventListener("hashchange", (event) => {
+        if (!event.isTrusted) return;
+        event.stopImmediatePropagation();
+        setTimeout(() => dispatchEvent(new HashChangeEvent("hashchange", event)), 600);
+      }),
+    );
+    await page.reload();
+    await page.getByText("Turn 19.").waitFor();
+    await page.evaluate(() => scrollTo(0, 600));
+    await page.getByRole("link", { name: "Tasks" }).click();
+    await page.getByText("No tasks yet.").waitFor();
+    await page.evaluate(() => {
+      dispatchEvent(new Event("scroll"));
+      history.back();
+    });
+    await eventually(() => page.evaluate(() => scrollY)).toBe(600);
+  });
+
   test("an entity is found by part of its name, its owner is drawn among many, and the date is in the address", async () => {
     const store = await emptyStore();
     const subject = "支付閘道 gateway";

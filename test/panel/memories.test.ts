@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ENGINES } from "../support/legs.ts";
-import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, eventually, press, settled, show, stopFollowing, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
@@ -10,7 +10,8 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
   test("search follows typing, waits for an input method, and ranks as the API does", async () => {
     const store = await sampleStore();
     const page = await visit(address(store));
-    await settled(page);
+    // Following the store would ask the same question again.
+    await stopFollowing(page);
     const queries = [];
     page.on("request", (request) => request.url().endsWith("/v1/search") && queries.push(request.postDataJSON().query));
     await page.keyboard.press("/");
