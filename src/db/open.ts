@@ -1,5 +1,4 @@
-import { existsSync, rmSync, statSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { existsSync, promises, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { backupFolder, backupName, openSqlite, writeBackup } from "./backup-file.ts";
 import type { Database } from "./database.ts";
@@ -19,7 +18,8 @@ async function openMarked(path: string): Promise<Database> {
   if (wasMade && size === 0) throw damagedStore(path, "the file is empty");
   if (wasMade && size === undefined) rmSync(mark, { force: true });
   const database = await openSqlite(path);
-  if (!existsSync(mark)) await writeFile(mark, "", { mode: 0o600 }).catch(() => undefined);
+  // Node loads `promises` at its first use, which most starts are spared.
+  if (!existsSync(mark)) await promises.writeFile(mark, "", { mode: 0o600 }).catch(() => undefined);
   return database;
 }
 

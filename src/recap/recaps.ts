@@ -6,7 +6,7 @@ import { type Todo, Work } from "../sources/work-shape.ts";
 import { shorten } from "../text/shorten.ts";
 import type { RecapOutput } from "./output.ts";
 import { latestConversations, messagesOf, untaintedTitles } from "./sql.ts";
-import { endOf, messagesIn, partsOf, type Said, storyOf, type Turn, turnsOf } from "./story.ts";
+import { endOf, messagesIn, nextOf, partsOf, type Said, storyOf, type Turn, turnsOf } from "./story.ts";
 
 const MOST_NEXT = 20;
 const ITEM_TOKENS = 60;
@@ -56,6 +56,18 @@ export function isOpen({ state }: Todo): boolean {
   return state !== "done" && state !== "dropped";
 }
 
+/** The open to-dos, then what the last reply names as left to do. */
+export function leftToDo(messages: Said[]): string[] {
+  const todos = todosOf(messages).flatMap((todo) => (isOpen(todo) ? todo.text! : []));
+  return [...new Set([...todos, ...nextOf(turnsOf(messages))])]
+    .slice(0, MOST_NEXT)
+    .map((item) => shorten(item, ITEM_TOKENS));
+}
+
+export function lastBranch(messages: Said[]): string | null {
+  return messages.findLast(({ branch }) => branch)?.branch ?? null;
+}
+
 function spanOf(turns: Turn[]): { started: number; ended: number } {
   const messages = messagesIn(turns);
   return { started: messages[0]!.time, ended: endOf(messages.at(-1)!) };
@@ -83,13 +95,11 @@ export function recapOf(
     title: null,
     agent,
     project,
-    branch: messages.findLast(({ branch }) => branch)?.branch ?? null,
+    branch: lastBranch(messages),
     ...told(turns, story),
     sources: [...new Set([...story.sources, ...messages.filter(holdsQuotedWork).map((message) => message.id)])],
     unfinished: story.isCutOff || open.length > 0,
-    next: [...new Set([...open.map(({ text }) => text!), ...story.next])]
-      .slice(0, MOST_NEXT)
-      .map((item) => shorten(item, ITEM_TOKENS)),
+    next: leftToDo(messages),
     files: [...new Set(messages.flatMap(({ work }) => work?.files ?? []))],
     commits: [...new Set(commits.map(({ hash, subject }) => (hash ? `${hash} ${subject}` : subject)))],
     messages: messages.length,

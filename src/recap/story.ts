@@ -26,8 +26,6 @@ export interface Story {
   outcome: string;
   sources: string[];
   isCutOff: boolean;
-  /** What the last reply names as left to do. */
-  next: string[];
 }
 
 const FIRST_REQUEST_TOKENS = 110;
@@ -120,7 +118,6 @@ interface Answer {
   report: Sentence[];
   /** The steps announced after it, if the answer ends with one. */
   underWay: Sentence[];
-  next: string[];
 }
 
 function answerOf(turn: Turn): Answer {
@@ -153,10 +150,9 @@ function answerOf(turn: Turn): Answer {
     const text = joined(stretch, OUTCOME_TOKENS / 2);
     report = [{ text, role: "statement", source: stretch[0]!.source }, ...report];
   }
-  const next = sentences.filter(({ role, source }) => role === "next" && source === final.id).map(({ text }) => text);
   // A reply of offers or questions alone is still what came of it.
   const rest = sentences.filter(({ role }) => role === "offer");
-  return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay, next };
+  return { report: report.length > 0 || underWay.length > 0 ? report : rest, underWay };
 }
 
 function isLabel({ role, text }: Sentence): boolean {
@@ -202,17 +198,27 @@ function requestsToQuote(turns: Turn[]): Said[] {
   ];
 }
 
+function beforeThanks(turns: Turn[]): Turn[] {
+  return turns.length > 1 && says(THANKS, turns.at(-1)!.request) ? turns.slice(0, -1) : turns;
+}
+
+/** What the last reply names as left to do. */
+export function nextOf(turns: Turn[]): string[] {
+  const final = beforeThanks(turns)
+    .flatMap(({ replies }) => replies)
+    .at(-1);
+  return (final ? sentencesOf(final.text, final.id) : []).flatMap(({ role, text }) => (role === "next" ? text : []));
+}
+
 export function storyOf(all: Turn[]): Story {
-  const turns = all.length > 1 && says(THANKS, all.at(-1)!.request) ? all.slice(0, -1) : all;
-  const answers = turns
-    .filter(({ replies }) => replies.length > 0)
-    .slice(-TURNS_SEARCHED)
-    .map(answerOf);
-  const { report = [], underWay = [], next = [] } = answers.pop() ?? {};
+  const turns = beforeThanks(all);
+  const answered = turns.filter(({ replies }) => replies.length > 0).slice(-TURNS_SEARCHED);
+  const final = answered.pop();
+  const { report = [], underWay = [] } = final ? answerOf(final) : {};
   const steps = underWay.slice(-2);
   // An ending that is slight or broken off is understood only after what was last achieved.
   const isSlight = steps.length > 0 || tokensOf(report) < 2 * REPORT_TOKENS;
-  const reports = isSlight ? answers.map((answer) => answer.report).filter(({ length }) => length > 0) : [];
+  const reports = isSlight ? answered.map((turn) => answerOf(turn).report).filter(({ length }) => length > 0) : [];
   const achieved =
     reports.findLast((one) => one.some(isDeed) && tokensOf(one) >= 2 * REPORT_TOKENS) ??
     (report.length === 0 ? reports.at(-1) : undefined) ??
@@ -234,6 +240,5 @@ export function storyOf(all: Turn[]): Story {
       ...new Set([...quoted.map(({ id }) => id), ...[...achieved, ...report, ...steps].map(({ source }) => source)]),
     ],
     isCutOff: last.speaker === "user" || wasAtWork || underWay.length > 0,
-    next,
   };
 }

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import { parseInput } from "../base/input.ts";
 import { column } from "../db/database.ts";
-import type { Sql } from "../db/sql.ts";
 import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import { isoTime } from "../runtime/when.ts";
@@ -10,37 +9,12 @@ import { ADDED, CLOCK } from "./clock.ts";
 import type { Fields, Incoming, RecordKind, Scope } from "./kind.ts";
 import { assumedClocks, clocksOf } from "./merge.ts";
 import { columnOf, selectRecords } from "./rows.ts";
-import { REPLICA } from "./visibility.ts";
+import { inScope } from "./scope.ts";
 
 export const RECORDS_A_PAGE = 1_000;
 export const BYTES_A_PAGE = 1_000_000;
-export const TAKEN_BACK = ["withdrawn", "forgotten", "removed"];
 
 const schemas = new WeakMap<RecordKind, z.ZodObject>();
-
-/** An owner's export holds the isolated projects too, wherever it is run: one without them would look whole. */
-export function seenInExport({ viewer, project, share }: Scope, rule: RecordKind["seenBy"], table: string): Sql {
-  if (viewer === REPLICA && !share) return allOf();
-  const isWhole = viewer.access === "owner" && !share;
-  // No agent has an empty name, so nothing private passes.
-  const reader = { ...viewer, ...(share && { agent: "" }), ...(viewer.access === "owner" && { place: {} }) };
-  return rule(reader, table, isWhole || project !== undefined);
-}
-
-/** The condition on a kind's table, under the name `table`, for what an export holds. */
-export function inScope(kind: RecordKind, scope: Scope, table: string): Sql {
-  const { project, agent, share } = scope;
-  const named = (column: string): Sql => raw(`${table}."${column}"`);
-  const projects = kind.columns.flatMap(({ isProject, column }) => (isProject ? named(column) : []));
-  const any = (conditions: Sql[]): Sql => joinSql([sql`1 = 0`, ...conditions], " or ");
-  return allOf(
-    seenInExport(scope, kind.seenBy, table),
-    project !== undefined && projects.length > 0 && any(projects.map((column) => sql`${column} = ${project}`)),
-    agent !== undefined && "agent" in kind.fields && sql`${named("agent")} = ${agent}`,
-    share && allOf(...projects.map((column) => sql`${column} is not null`)),
-    share && !share.isTeam && "state" in kind.fields && sql`not ${named("state")} ${oneOf(TAKEN_BACK)}`,
-  );
-}
 
 /** How many of the first sizes fit in `room`. */
 export function countWithin(sizes: number[], room: number): number {

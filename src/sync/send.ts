@@ -1,8 +1,9 @@
 import { derivedId } from "../base/ids.ts";
 import type { Db } from "../db/database.ts";
-import { BYTES_A_PAGE, exportedPage, TAKEN_BACK } from "../records/export.ts";
+import { BYTES_A_PAGE, exportedPage } from "../records/export.ts";
 import type { RecordKind, Scope } from "../records/kind.ts";
 import { lastChange } from "../records/log.ts";
+import { TAKEN_BACK } from "../records/scope.ts";
 import type { Tombstone } from "../records/tombstones.ts";
 import { tombstonesAfter } from "../records/tombstones.ts";
 import { isoTime } from "../runtime/when.ts";

@@ -2,9 +2,9 @@ import type { Db } from "../db/database.ts";
 import { column, scalar } from "../db/database.ts";
 import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
 import { memoryTable } from "../memories/table.ts";
-import { inScope } from "../records/export.ts";
 import type { Fields, RecordKind, Scope } from "../records/kind.ts";
 import { columnOf } from "../records/rows.ts";
+import { inScope } from "../records/scope.ts";
 
 /** A folder that this store syncs through. */
 export interface Folder {

@@ -9,7 +9,6 @@ import { latestConversations } from "../recap/sql.ts";
 import type { Context } from "../runtime/context.ts";
 import type { WAKE_UP_LAYERS } from "../runtime/settings/vault.ts";
 import { decode } from "../sources/decode.ts";
-import { cleanText } from "../text/clean.ts";
 import { oneLine } from "../text/inert.ts";
 import { dayOf } from "../text/time.ts";
 import { countTokens, fitTokens } from "../text/tokens.ts";
@@ -55,6 +54,8 @@ async function recalled({ context, project }: Occasion, choice: Choice, limit: n
 async function identity({ context: { config, caller }, form }: Occasion): Promise<Section[]> {
   const path = join(config.home, "identity.txt");
   const written = !caller.projects && existsSync(path) ? decode(readFileSync(path)).slice(0, LONGEST_IDENTITY) : "";
+  if (!written.trim()) return [];
+  const { cleanText } = await import("../text/clean.ts");
   const lines = (await cleanText(written)).text.split(/\r\n|[\r\n]/).filter((line) => line.trim());
   const entries = lines.map((line) => {
     const start = fitTokens(line.trimEnd(), Math.min(form.budget / 3, 600));

@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from "../base/durations.ts";
 import { finishedIn, isAmong } from "../recap/finished.ts";
-import { recapOf, type Transcript, transcriptOf } from "../recap/recaps.ts";
+import { lastBranch, leftToDo, recapOf, type Transcript, transcriptOf } from "../recap/recaps.ts";
 import { latestConversations } from "../recap/sql.ts";
 import { endOf, holdsWork } from "../recap/story.ts";
 import { abridged } from "../recap/text.ts";
@@ -70,16 +70,19 @@ export async function leftOff(context: Context, project: string | undefined, con
 
   const recent = earlier.filter((one) => lastOf(one) >= lastOf(earlier[0]!) - STILL_OPEN);
   const told = recent.map((one) => {
-    const recap = recapOf(one);
-    const witnesses = recap.next.length > 0 ? [...whole, ...(own ? [own] : [])] : [];
+    const [next, branch] = [leftToDo(one.messages), lastBranch(one.messages)];
+    const witnesses = next.length > 0 ? [...whole, ...(own ? [own] : [])] : [];
     const isFinished = isAmong(witnesses.flatMap((other) => finishedIn(other, lastOf(one))));
-    const open = recap.next.filter((item) => !isFinished(item));
+    const open = next.filter((item) => !isFinished(item));
     const day = dayOf(lastOf(one), config.time_zone);
-    const elsewhere = recap.branch && recap.branch !== caller.place.branch ? ` on ${shorten(recap.branch, 10)}` : "";
-    return { ...recap, open, day, about: `${day} ${shorten(recap.agent, 10)}${elsewhere}`, ended: lastOf(one) };
+    const elsewhere = branch && branch !== caller.place.branch ? ` on ${shorten(branch, 10)}` : "";
+    const about = `${day} ${shorten(one.agent, 10)}${elsewhere}`;
+    return { ...one, next, branch, open, day, about, ended: lastOf(one) };
   });
   const standing = told.filter(({ next, open }) => next.length === 0 || open.length > 0);
-  const last = standing.find(({ branch }) => branch && branch === caller.place.branch) ?? standing[0];
+  const chosen = standing.find(({ branch }) => branch && branch === caller.place.branch) ?? standing[0];
+  // Only this one is told in full, and without its parts.
+  const last = chosen && { ...chosen, ...recapOf(chosen, { since: Infinity }) };
   const wishes: Wish[] = [];
   const wish = (place: number, tokens: number, label: string, text: string, about: string, source?: string): void => {
     if (text) wishes.push({ text: `${label}: ${text}`, about, source, tokens, place });
@@ -95,7 +98,7 @@ export async function leftOff(context: Context, project: string | undefined, con
     const names = new Set(busy.map(({ agent, branch }) => (branch ? `${agent} (${branch})` : agent)));
     wish(5, 26, "Another agent may be at work here", [...names].join(", "), busy[0].day);
   }
-  const others = standing.filter((one) => one !== last);
+  const others = standing.filter((one) => one !== chosen);
   for (const { open, about } of others)
     wish(4, 36, "Open elsewhere", open.filter((item) => !last?.open.includes(item)).join("; "), about);
   // A reply may list an item that has since been finished.
