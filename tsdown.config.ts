@@ -20,8 +20,10 @@ const BUNDLED = [
   "zod",
   "commander",
   "yaml",
-  // Before 22.12, Node 22 could not `require` it.
+  // Before 22.12, Node 22 could not `require` these three.
   "pbf",
+  "html-encoding-sniffer",
+  "@exodus/bytes",
   "lru-cache",
   "opencc-js",
   "porter2",

@@ -120,3 +120,13 @@ it("works inside a program that has bundled it", async () => {
   const { stdout, stderr } = await startNode(env, [join(dir, "app.mjs")]).finished;
   expect(stdout, stderr).toBe(`週五不部署 ${VERSION}\n`);
 });
+
+it("reads every format where Node cannot require a module, as before 22.12", async () => {
+  const env = freshEnvironment();
+  const names = ["html", "epub", "docx", "pdf"].map((ending) => `report-zh.${ending}`);
+  const paths = [...names, "orders-zh.xlsx", "slides-zh.pptx"].map((name) =>
+    join(import.meta.dirname, "../fixtures/documents", name),
+  );
+  const args = ["--no-experimental-require-module", CLI, "--json", "mine", ...paths];
+  expect(JSON.parse((await startNode(env, args).finished).stdout)).toMatchObject({ errors: [], files: { read: 6 } });
+});
