@@ -22,6 +22,8 @@ const REFERENCE =
   /^(?:\$(?:[{(]|[A-Za-z_]+\d?$|[A-Z_\d]+$|\w+(?:->|[.[:]))|[<{[(%\\]|[#@&*!:]{1,2}[{(]|[@&*!:]{1,2}[A-Za-z_.]+$|[.~]{0,2}\/|[A-Za-z]:\\|[a-z]+:\/\/)|\$\{|\{\{/;
 const EXPRESSION =
   /^[!&*]*[A-Za-z_$][\w$]*(?:[?!]?\.[A-Za-z_$#][\w$]*)*(?:[([<]|::|->|!$(?<=\..+))|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][A-Za-z_$]+\d?)+$/;
+/** A password that meets a rule of capitals, signs and digits, and so looks like a member of a class. */
+const DOTTED_WORDS = /^(?:[A-Z][a-z]+\.)+[A-Za-z][a-z]+\d$/;
 /** Terms of the trade and measures, whose digits make no word a password. */
 const TECHNICAL =
   /(?:base|sha|md|aes|rsa|utf|u?int|float|argon|pbkdf|ed|curve|oauth|crc|[hre]s|pkcs|varchar|bytes)[-_]?(?:1|2|3|4|5|8|12|16|32|58|64|128|224|255|256|384|512|1024|2048|4096|25519)(?!\d)|x\.?509|\$2[aby]\b|\b[ui](?:8|16|32|64)\b|(?<![a-z\d])v\d(?!\d)|2fa|^\d+(?:[-~–]\d+)?\+?-?(?:bits?|bytes?|char(?:acter)?s?|digits?|letters?|words?|days?|hours?|min(?:ute)?s?)\b/gi;
@@ -65,7 +67,8 @@ function isPassphrase(value: string): boolean {
 
 export function isSecret({ kind, value, place, isAssigned = false }: Candidate): boolean {
   if (value.length < 4 || isPlaceholder(value)) return false;
-  if (place !== "set" && EXPRESSION.test(value)) return false;
+  const isDottedWords = (place === "field" || place === "said") && DOTTED_WORDS.test(value) && !SECRET_WORD.test(value);
+  if (place !== "set" && EXPRESSION.test(value) && !isDottedWords) return false;
   // The name of a variable, as in `hashedPassword2`, or a word that ends an exclamation.
   if (place !== "set" && /^[a-z]\w*(?:Password|Secret|Token|Key|_(?:password|secret|token|key))\d?$/.test(value))
     return false;
