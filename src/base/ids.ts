@@ -1,4 +1,4 @@
-import { createHash, randomInt } from "node:crypto";
+import { hash, randomInt } from "node:crypto";
 
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 // 75 bits: safe among billions of ids, and half the tokens of a UUID in every search result.
@@ -6,11 +6,10 @@ const ID_LENGTH = 15;
 
 /** The same parts give the same id on every machine, which is what makes a retry or a second import add nothing. */
 export function derivedId(prefix: string, ...parts: (string | number | null | undefined)[]): string {
-  const hash = createHash("sha256");
-  for (const part of parts) hash.update(`${part ?? ""}\0`);
-  const bytes = hash.digest();
+  // As text, since making a buffer takes longer than the hash of a short key.
+  const bytes = hash("sha256", parts.map((part) => `${part ?? ""}\0`).join(""), "binary");
   let id = prefix;
-  for (let at = 0; at < ID_LENGTH; at++) id += ALPHABET[bytes[at]! & 31];
+  for (let at = 0; at < ID_LENGTH; at++) id += ALPHABET[bytes.charCodeAt(at) & 31];
   return id;
 }
 
