@@ -40,7 +40,9 @@ export async function followContexts(tx: Db, amendments: Amendment[]): Promise<v
 /** A path that is absolute or starts with a dot is taken from where the caller is. Any other stays as it was typed. */
 export function fileToFind({ directory }: Place, file: string): string {
   if (!directory || !(isAbsolute(file) || /^\.\.?(?:[\\/]|$)/.test(file)) || !existsSync(directory)) return file;
-  return inRepository(directory)(file) ?? resolve(directory, file);
+  // A name is added, since the repository's own root is no path within it.
+  const inside = inRepository(directory)(`${file}/_`);
+  return inside ? posix.dirname(inside) : resolve(directory, file);
 }
 
 function endsWith(column: Sql, path: string): Sql {
@@ -52,7 +54,10 @@ export function concernsFile(file: string): Sql {
   const path = comparable(file);
   // Where another machine's repository begins is not known, so any end of its path may be the file.
   const paths = isRooted(path) ? path.split("/").map((_, at, parts) => parts.slice(at).join("/")) : [path];
-  const touching = sql`select memory from touched where path ${oneOf(paths)}
+  const touching =
+    path === "."
+      ? sql`select memory from touched`
+      : sql`select memory from touched where path ${oneOf(paths)}
     union select memory from touched where path > ${`${path}/`} and path < ${`${path}0`}
     union select memory from touched where name = ${posix.basename(path)} and ${endsWith(sql`path`, path)}`;
   return sql`m.conversation in (select own.conversation from memories own where own.id in (${touching}) and own.state = 'active')

@@ -66,6 +66,7 @@ describe.each(LEGS)("recaps on $name", (leg) => {
       expect(await askedIn(memory, input), JSON.stringify(input)).toEqual([first.asked]);
     for (const input of [{ file: "fund.ts" }, { file: "%" }, { file: "src/read.ts" }, { branch: "refund" }])
       expect(await askedIn(memory, input)).toEqual([]);
+    for (const file of [".", "./", root]) expect(await askedIn(memory, { file })).toEqual([second.asked, first.asked]);
     expect(await askedIn(memory, { since: "2026-01-06" })).toEqual([second.asked]);
     expect(await memory.recap({ limit: 1 })).toMatchObject({ conversations: [second], next_offset: 1 });
     expect((await memory.browse({ view: "recap", file: "cache.ts" })).conversations).toEqual([second]);
