@@ -3,6 +3,7 @@ import { type Database, type Db, scalar } from "./database.ts";
 import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
 import { memories } from "./migrations/memories.ts";
+import { messages } from "./migrations/messages.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
 import { oauth } from "./migrations/oauth.ts";
 import { recaps } from "./migrations/recaps.ts";
@@ -29,6 +30,7 @@ export const MIGRATIONS: Migration[] = [
   review,
   sync,
   oauth,
+  messages,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

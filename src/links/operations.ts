@@ -2,7 +2,7 @@ import * as z from "zod";
 import { HaimaError } from "../base/errors.ts";
 import type { MemoryHead } from "../memories/memory.ts";
 import { ANY_STATE } from "../memories/memory.ts";
-import { listHeads, listMemories } from "../memories/sql.ts";
+import { holdsAny, listHeads, listMemories } from "../memories/sql.ts";
 import type { BrowseView, Item } from "../memories/view.ts";
 import { projectToRead } from "../projects/names.ts";
 import { readRecord } from "../records/read.ts";
@@ -98,7 +98,7 @@ async function existingEnd(context: Context, given: z.output<typeof End>): Promi
   const end = await endOf(context, given);
   if (end.memory || typeof given !== "string") return end;
   const filter = { project: end.project ?? undefined, topic: end.topic };
-  if ((await listHeads(context.db, context.caller, filter, { limit: 1 })).length === 0) throw unknownEnd(given);
+  if (!(await holdsAny(context, filter))) throw unknownEnd(given);
   return end;
 }
 

@@ -8,6 +8,7 @@ import type { MemoryFilter, MemoryHead } from "./memory.ts";
 import { HEAD_COLUMNS, type HeadRow, toHead } from "./sql.ts";
 
 export const LONGEST_UNCOPIED = 8_000;
+const ALWAYS_LISTED = 5_000;
 
 export interface StoredPassage extends Passage {
   num: number;
@@ -59,12 +60,25 @@ export function filterPassages(db: Db, viewer: Viewer, filter: MemoryFilter, num
   );
 }
 
-/** Every passage that passes the filter. Meant for filters that few pass. */
+function allPassing(viewer: Viewer, filter: MemoryFilter): Sql {
+  return sql`select p.num from memories m cross join passages p where p.memory = m.num and ${memoriesMatching(viewer, filter)}`;
+}
+
+/** Every passage that passes the filter. */
 export function passagesMatching(db: Db, viewer: Viewer, filter: MemoryFilter): Promise<number[]> {
-  return column(
-    db,
-    sql`select p.num from memories m cross join passages p where p.memory = m.num and ${memoriesMatching(viewer, filter)}`,
-  );
+  return column(db, allPassing(viewer, filter));
+}
+
+/** The same, unless they are so many that it is cheaper to put `candidates` passages through `filterPassages`. */
+export async function passagesIfFew(
+  db: Db,
+  viewer: Viewer,
+  filter: MemoryFilter,
+  candidates: number,
+): Promise<number[] | undefined> {
+  const most = Math.max(ALWAYS_LISTED, candidates);
+  const passing = await column<number>(db, sql`${allPassing(viewer, filter)} limit ${most + 1}`);
+  return passing.length > most ? undefined : passing;
 }
 
 /** In order, whatever their state or author. */

@@ -121,5 +121,5 @@ export async function correctionsAround(db: Db, ids: string[]): Promise<string[]
 }
 
 export async function holdsAny({ db, caller }: Context, filter: MemoryFilter): Promise<boolean> {
-  return (await listHeads(db, caller, filter, { limit: 1 })).length > 0;
+  return (await column(db, sql`select 1 from memories m where ${memoriesMatching(caller, filter)} limit 1`)).length > 0;
 }

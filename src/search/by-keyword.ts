@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { indexReaderOf, type PostingList, type Searcher } from "../keyword-index/reader.ts";
 import type { PassageTable } from "../keyword-index/table.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
-import { fetchPassages, filterPassages, passagesMatching } from "../memories/passages.ts";
+import { fetchPassages, filterPassages, passagesIfFew } from "../memories/passages.ts";
 import { type Context, defineService } from "../runtime/context.ts";
 import type { Query } from "../text/query.ts";
 import { countTokens } from "../text/tokens.ts";
@@ -20,7 +20,7 @@ import { affordable, type ScoredTerm, type Vocabulary, vocabularyOf } from "./vo
 import { type Confidence, confidenceOf } from "./weak.ts";
 import { TUNING, WEIGHTS } from "./weights.ts";
 
-/** When fewer than one candidate in this many passes the filter, listing all that pass is cheaper than trying on. */
+/** When fewer than one candidate in this many passes the filter, listing all that pass may be cheaper than trying on. */
 const RAREST_PROBED = 60;
 const LARGEST_FETCH = 2_000;
 const WIDENING = 8;
@@ -116,11 +116,14 @@ class Selection {
   async consume(candidates: Candidates, goal: Goal, pool: number): Promise<boolean> {
     const { db, caller } = this.#context;
     const { filter } = this.#request;
+    let mayList = true;
     for (let wanted = pool; !this.hasMet(goal); wanted = Math.min(LARGEST_FETCH, Math.max(pool, this.#passed))) {
       const oneIn = this.allowed ? 1 : (this.#tried.size + 1) / (this.#passed + 1);
-      if (oneIn > RAREST_PROBED) {
-        this.allowed = new Set(await passagesMatching(db, caller, filter));
-        return false;
+      if (oneIn > RAREST_PROBED && mayList) {
+        const few = await passagesIfFew(db, caller, filter, candidates.nums.length);
+        this.allowed = few && new Set(few);
+        if (few) return false;
+        mayList = false;
       }
       const count = Math.round(wanted * oneIn);
       const untried = candidates

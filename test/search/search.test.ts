@@ -159,6 +159,16 @@ describe.each(LEGS)("search on $name", (leg) => {
     expect(await texts(memory, "timeout retry", { project: "a" })).toHaveLength(10);
   });
 
+  it("finds a weak match in a large project, behind strong ones elsewhere", async () => {
+    const memory = await holding([]);
+    const said = (count, text) => Array.from({ length: count }, (_, n) => ({ role: "user", content: `${text} ${n}` }));
+    const weak = "A long note that mentions, among many other unrelated matters of the day, one timeout.";
+    for (const [project, messages] of Object.entries({ a: said(1_500, "timeout retry"), b: said(5_500, "hello") }))
+      await memory.ingest({ paths: [folder({ "a.jsonl": jsonLines(...messages) })], project });
+    await memory.remember({ text: weak, project: "b" });
+    expect(await texts(memory, "timeout retry", { project: "b" })).toEqual([weak]);
+  });
+
   it("hides a superseded memory, and labels it when history is asked for", async () => {
     const memory = await holding([]);
     const old = await memory.remember({ text: "埠號用 7001" });
