@@ -17,7 +17,7 @@ function conversation(n: number): object {
     time: NOW - Math.round(((n + 1) * WEEK) / CONVERSATIONS_A_WEEK) + at * 1000,
     work: { branch: `topic-${n % 5}`, files: at % 2 ? [] : [`src/file-${(n + at) % 300}.ts`] },
   }));
-  return { kind: "conversation", key: `bench:${n}`, project: "shop", messages };
+  return { kind: "conversation", key: `bench:${n}`, project: n === 90 ? "quiet" : "shop", messages };
 }
 
 async function storeOf(weeks: number): Promise<Haima> {
@@ -39,6 +39,7 @@ const CALLS: Record<string, (memory: Haima) => Promise<number>> = {
   week: async (memory) => (await memory.recap({ since })).conversations.length,
   "week of a project": async (memory) => (await memory.recap({ since, project: "shop" })).conversations.length,
   "week of a file": async (memory) => (await memory.recap({ since, file: "file-20.ts" })).conversations.length,
+  "quiet project": async (memory) => (await memory.recap({ project: "quiet" })).conversations.length,
   "left off": async (memory) =>
     (await memory.wakeUp({ project: "shop", preview: true })).lines.filter(({ layer }) => layer === "left_off").length,
 };

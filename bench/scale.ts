@@ -1,11 +1,13 @@
 // How import and latency grow, on generated Chinese documents: [SIZE…], default 20000 200000
-import { rmSync } from "node:fs";
+import { createReadStream, rmSync } from "node:fs";
 import { join } from "node:path";
-import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
+import { finished } from "node:stream/promises";
+import { latencyOf, mediansOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
 import { mine, startMcp } from "./product.ts";
 import { writeHaystack } from "./suites.ts";
 
 const QUESTIONS = 200;
+const TURNS = 7;
 const random = seeded(1);
 /** Zipf's law, as in real text: a few are everywhere, and most are rare. */
 const zipf = <Item>(items: Item[]): Item => items[Math.floor(3 * (items.length / 3 + 1) ** random() - 3)]!;
@@ -46,9 +48,14 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) :
   };
   const memory = { peak_mb: peak, searching_mb: server.residentMegabytes() };
   await server.close();
-  // A second server finds in the system's memory the pages that the first read from the disk.
-  const second = await startMcp(env);
-  const again = await latencyOf(questions, (query) => second.search({ query }));
-  await second.close();
-  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, again, other_p50_ms: p50_ms });
+  // A small store stays in the system's memory, and a large one may not. Here both are read through first.
+  const turns: Record<string, number>[] = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    await finished(createReadStream(join(env.HAIMA_HOME, "haima.db")).resume());
+    const next = await startMcp(env);
+    turns.push({ ...(await latencyOf(questions, (query) => next.search({ query }))) });
+    await next.close();
+  }
+  const in_memory = mediansOf(turns);
+  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, in_memory, other_p50_ms: p50_ms });
 }
