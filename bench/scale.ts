@@ -7,7 +7,7 @@ import { mine, startMcp } from "./product.ts";
 import { writeHaystack } from "./suites.ts";
 
 const QUESTIONS = 200;
-const TURNS = 7;
+const TURNS = 11;
 const random = seeded(1);
 /** Zipf's law, as in real text: a few are everywhere, and most are rare. */
 const zipf = <Item>(items: Item[]): Item => items[Math.floor(3 * (items.length / 3 + 1) ** random() - 3)]!;
@@ -18,6 +18,8 @@ const words = Array.from({ length: 80_000 }, (_, n) =>
 const phrase = (length: number, from = words): string => Array.from({ length }, () => zipf(from)).join("");
 const sentence = (): string => `${phrase(6)}，${phrase(7)}。`;
 
+const stores: { size: number; env: Record<string, string>; questions: string[]; turns: Record<string, number>[] }[] =
+  [];
 for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [20_000, 200_000]) {
   const root = scratchFolder();
   const env = { HOME: root, HAIMA_HOME: join(root, "home") };
@@ -48,14 +50,18 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) :
   };
   const memory = { peak_mb: peak, searching_mb: server.residentMegabytes() };
   await server.close();
-  // A small store stays in the system's memory, and a large one may not. Here both are read through first.
-  const turns: Record<string, number>[] = [];
-  for (let turn = 0; turn < TURNS; turn++) {
-    await finished(createReadStream(join(env.HAIMA_HOME, "haima.db")).resume());
-    const next = await startMcp(env);
-    turns.push({ ...(await latencyOf(questions, (query) => next.search({ query }))) });
-    await next.close();
-  }
-  const in_memory = mediansOf(turns);
-  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, in_memory, other_p50_ms: p50_ms });
+  stores.push({ size, env, questions, turns: [] });
+  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, other_p50_ms: p50_ms });
 }
+
+// A small store stays in the system's memory, and a large one may not, so here each is read through first.
+// The machine's speed drifts, so they take turns.
+for (let turn = 0; turn < TURNS; turn++) {
+  for (const { env, questions, turns } of stores) {
+    await finished(createReadStream(join(env.HAIMA_HOME!, "haima.db")).resume());
+    const server = await startMcp(env);
+    turns.push({ ...(await latencyOf(questions, (query) => server.search({ query }))) });
+    await server.close();
+  }
+}
+for (const { size, turns } of stores) report({ documents: size, in_memory: mediansOf(turns) });
