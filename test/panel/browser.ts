@@ -48,8 +48,14 @@ export function address({ server, token }, view = "overview") {
 /** A button that has just moved takes no press, and it may move as the pointer comes down. A person presses again. */
 export async function press(scope, name) {
   const button = scope.getByRole("button", { name, exact: true }).first();
+  // This fails only when the press has left the page, and so was taken.
+  const wasHeld = () =>
+    button
+      .page()
+      .evaluate(() => window.wasHeld)
+      .catch(() => false);
   do await button.click();
-  while (await button.page().evaluate(() => window.wasHeld));
+  while (await wasHeld());
 }
 
 export function card(page, name) {
