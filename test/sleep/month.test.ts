@@ -104,7 +104,6 @@ describe("a month of five agents", () => {
     expect(JSON.stringify([await team[0].by.sleepRun(), await team[0].by.sleepStatus()])).not.toMatch(
       /SEALEDMARK|eve 2/,
     );
-    expect((await memory.search({ query: "ada0 warm cache" })).results[0].text).toContain("job ada0");
 
     const state = async () => [
       filesIn(page("")),
@@ -115,5 +114,7 @@ describe("a month of five agents", () => {
     const before = await state();
     expect(await memory.sleep()).toMatchObject({ changed: false });
     expect(await state()).toEqual(before);
+    // Last, since a search recalls demoted entries, which the next sleep then promotes.
+    expect((await memory.search({ query: "ada0 warm cache" })).results[0].text).toContain("job ada0");
   });
 });
