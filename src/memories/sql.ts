@@ -120,6 +120,6 @@ export async function correctionsAround(db: Db, ids: string[]): Promise<string[]
   return [...found].slice(ids.length);
 }
 
-export async function holdsAny({ db, caller }: Context, filter: MemoryFilter): Promise<boolean> {
+export async function holdsAny({ db, caller }: { db: Db; caller: Viewer }, filter: MemoryFilter): Promise<boolean> {
   return (await column(db, sql`select 1 from memories m where ${memoriesMatching(caller, filter)} limit 1`)).length > 0;
 }

@@ -5,7 +5,7 @@ import { REPLICA } from "./visibility.ts";
 export const TAKEN_BACK = ["withdrawn", "forgotten", "removed"];
 
 /** An owner's export holds the isolated projects too, wherever it is run: one without them would look whole. */
-export function seenInExport({ viewer, project, share }: Scope, rule: RecordKind["seenBy"], table: string): Sql {
+function seenInExport({ viewer, project, share }: Scope, rule: RecordKind["seenBy"], table: string): Sql {
   if (viewer === REPLICA && !share) return allOf();
   const isWhole = viewer.access === "owner" && !share;
   // No agent has an empty name, so nothing private passes.

@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { DAY, HOUR } from "../base/durations.ts";
 import { derivedId } from "../base/ids.ts";
 import { ANY_STATE, type MemoryHead } from "../memories/memory.ts";
-import { listHeads } from "../memories/sql.ts";
+import { holdsAny, listHeads } from "../memories/sql.ts";
 import { EVERYTHING } from "../records/visibility.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Config } from "../runtime/settings.ts";
@@ -104,7 +104,7 @@ export async function probe(run: Run): Promise<void> {
 export function noteActivity({ db, now, caller }: Context, id: string, busy: boolean): Promise<boolean> {
   return db.write(async (tx) => {
     const [trail] = await trailsNamed(tx, [id]);
-    if (!trail || (await listHeads(tx, caller, { chat: id }, { limit: 1 })).length === 0) return false;
+    if (!trail || !(await holdsAny({ db: tx, caller }, { chat: id }))) return false;
     await saveTrails(tx, [{ ...trail, ...AT_REST, busy, state: busy ? "running" : "ended", activeAt: now() }]);
     return true;
   });
