@@ -6,12 +6,12 @@ import { handedImports, sharedShapes, tables } from "./scripts/build-plugins.ts"
 
 /** One chunk for all that each of these imports and no earlier one does: Node pays for every file that it opens. */
 const CHUNKS = {
-  hook: ["capture/hook.ts"],
-  text: ["keyword-index/analyse.ts"],
-  core: ["client/connect.ts", "runtime/config.ts", "db/sqlite/engine.ts"],
-  search: ["search/operation.ts"],
-  "wake-up": ["wake-up/operation.ts", "wake-up/layers.ts", "wake-up/left-off.ts"],
-  command: ["cli/main.ts"],
+  hook: ["interfaces/hooks/hook.ts"],
+  text: ["memory/keyword-index/analyse.ts"],
+  core: ["interfaces/client/connect.ts", "store/settings/load.ts", "store/db/sqlite/engine.ts"],
+  search: ["recall/search/operation.ts"],
+  "wake-up": ["recall/wake-up/operation.ts", "recall/wake-up/layers.ts", "recall/wake-up/left-off.ts"],
+  command: ["interfaces/cli/main.ts"],
 };
 
 // What every command loads is bundled, since opening its many files would take longer than a search.
@@ -90,7 +90,7 @@ const common: UserConfig = {
 export default defineConfig([
   {
     ...common,
-    entry: { index: "src/index.ts", "index-worker": "src/keyword-index/worker.ts" },
+    entry: { index: "src/index.ts", "index-worker": "src/memory/keyword-index/worker.ts" },
     outDir: "dist/library",
     plugins: [tables, sharedShapes],
     outputOptions: { codeSplitting: { groups } },
@@ -107,7 +107,7 @@ export default defineConfig([
   { ...common, entry: { cli: "src/cli.ts" }, format: "cjs", outExtensions: () => ({ js: ".js" }) },
   {
     ...common,
-    entry: { start: "src/cli/start.ts" },
+    entry: { start: "src/interfaces/cli/start.ts" },
     format: "cjs",
     outDir: "dist/program",
     plugins: [tables, sharedShapes, handedImports],

@@ -1,6 +1,6 @@
 // The two small models that bench/fit.ts fits: the ranker's weights, and the odds that a store answers.
-import { EVIDENCE, type Features, TRAITS } from "../src/search/features.ts";
-import { oddsOf, SIGNALS, type Signals } from "../src/search/weak.ts";
+import { EVIDENCE, type Features, TRAITS } from "../src/recall/search/features.ts";
+import { oddsOf, SIGNALS, type Signals } from "../src/recall/search/weak.ts";
 
 type Weights = Record<string, number>;
 

@@ -1,12 +1,12 @@
 // `facts` on 100,000 facts beside a keyword search of the same store. Argument: SUITE
 import { join } from "node:path";
-import { invoke } from "../src/app/invoke.ts";
-import { openStore } from "../src/app/open.ts";
-import type { FactDraft } from "../src/facts/fact.ts";
-import { factsBeside } from "../src/facts/output.ts";
-import type { Caller } from "../src/runtime/caller.ts";
-import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime, createContext } from "../src/runtime/context.ts";
+import { invoke } from "../src/interfaces/app/invoke.ts";
+import { openStore } from "../src/interfaces/app/open.ts";
+import type { FactDraft } from "../src/knowledge/facts/fact.ts";
+import { factsBeside } from "../src/knowledge/facts/output.ts";
+import type { Caller } from "../src/store/runtime/caller.ts";
+import { closeRuntime, createContext } from "../src/store/runtime/context.ts";
+import { loadConfig } from "../src/store/settings/load.ts";
 import { latencyOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
 import { mine } from "./product.ts";
 import { readSuite, writeHaystack } from "./suites.ts";

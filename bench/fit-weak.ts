@@ -1,8 +1,8 @@
 // Fits the weights of `weak`, and tests each store on weights from the others: PATH… [--stores FOLDER]
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { findPassages } from "../src/search/search.ts";
-import { oddsOf, type Signals } from "../src/search/weak.ts";
+import { findPassages } from "../src/recall/search/search.ts";
+import { oddsOf, type Signals } from "../src/recall/search/weak.ts";
 import { calibrate, fitOdds, type Verdict } from "./descent.ts";
 import { report, scratchFolder } from "./measure.ts";
 import { percentages, scorerFor } from "./scoring.ts";

@@ -1,9 +1,9 @@
 // Fits the weights of sessions, and tests each store on weights from the others: PATH… [--stores FOLDER] [--pull 0.1]
 import { join, parse } from "node:path";
 import { parseArgs } from "node:util";
-import { type Features, scoreOf } from "../src/search/features.ts";
-import { findPassages } from "../src/search/search.ts";
-import { WEIGHTS } from "../src/search/weights.ts";
+import { type Features, scoreOf } from "../src/recall/search/features.ts";
+import { findPassages } from "../src/recall/search/search.ts";
+import { WEIGHTS } from "../src/recall/search/weights.ts";
 import { fitRanker, type Ranking } from "./descent.ts";
 import { report, scratchFolder } from "./measure.ts";
 import { type Figures, percentages, scorerFor } from "./scoring.ts";

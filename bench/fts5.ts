@@ -1,6 +1,6 @@
 // The yardstick: SQLite's FTS5 over characters and pairs, ranking an OR of all the question's terms.
 import { DatabaseSync } from "@photostructure/sqlite";
-import { cutPlain } from "../src/text/passages.ts";
+import { cutPlain } from "../src/base/text/passages.ts";
 import type { Haystack } from "./suites.ts";
 
 function grams(text: string): string[] {

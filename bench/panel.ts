@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type Browser, chromium } from "playwright-core";
-import { startServer } from "../src/http/server.ts";
 import { openMemory } from "../src/index.ts";
-import { loadConfig } from "../src/runtime/config.ts";
+import { startServer } from "../src/interfaces/http/server.ts";
+import { loadConfig } from "../src/store/settings/load.ts";
 import { findChromium, settled, show } from "../test/panel/driving.ts";
 import { millisecondsOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
 

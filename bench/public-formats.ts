@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
-import { openFile } from "../src/sources/file.ts";
-import { jsonItems } from "../src/sources/json-items.ts";
-import { parseTime } from "../src/text/time.ts";
+import { parseTime } from "../src/base/text/time.ts";
+import { openFile } from "../src/outside/sources/file.ts";
+import { jsonItems } from "../src/outside/sources/json-items.ts";
 import type { Haystack } from "./suites.ts";
 
 /** A haystack with the moment at which its questions are asked. */

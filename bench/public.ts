@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { openMemory } from "../src/index.ts";
-import type { Mode } from "../src/search/search.ts";
+import type { Mode } from "../src/recall/search/search.ts";
 import { report, scratchFolder } from "./measure.ts";
 import { readConvoMem, readLongMemEval } from "./public-formats.ts";
 import { type Figures, percentages, scorerFor } from "./scoring.ts";

@@ -1,10 +1,10 @@
 // A suite's stores, opened in this process, for benchmarks that look inside a search.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { openStore } from "../src/app/open.ts";
-import type { Caller } from "../src/runtime/caller.ts";
-import { loadConfig } from "../src/runtime/config.ts";
-import { type Context, closeRuntime, createContext } from "../src/runtime/context.ts";
+import { openStore } from "../src/interfaces/app/open.ts";
+import type { Caller } from "../src/store/runtime/caller.ts";
+import { type Context, closeRuntime, createContext } from "../src/store/runtime/context.ts";
+import { loadConfig } from "../src/store/settings/load.ts";
 import { mine } from "./product.ts";
 import { type Haystack, writeHaystack } from "./suites.ts";
 

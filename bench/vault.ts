@@ -1,15 +1,15 @@
-import { openStore } from "../src/app/open.ts";
+import { openStore } from "../src/interfaces/app/open.ts";
 // A vault of 10,000 notes: what following it adds to a search, a one-note edit, lint, and wake-up on 20,000 memories.
 
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Draft } from "../src/memories/memory.ts";
-import { writeMemories } from "../src/memories/write.ts";
-import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime } from "../src/runtime/context.ts";
-import { CATEGORIES } from "../src/text/classify.ts";
-import { upkeepContext } from "../src/vault/vaults.ts";
+import { CATEGORIES } from "../src/base/text/classify.ts";
+import { upkeepContext } from "../src/knowledge/vault/vaults.ts";
+import type { Draft } from "../src/memory/memories/memory.ts";
+import { writeMemories } from "../src/memory/memories/write.ts";
+import { closeRuntime } from "../src/store/runtime/context.ts";
+import { loadConfig } from "../src/store/settings/load.ts";
 import { CLI, latencyOf, millisecondsOf, percentile, report, rounded, scratchFolder, seeded } from "./measure.ts";
 
 const NOTES = Number(process.argv[2] ?? 10_000);

@@ -1,13 +1,13 @@
 // HNSW against sqlite-vec's exact scan, and hybrid search against its parts, on the embedded store in HAIMA_HOME: SUITE…
 import { DatabaseSync } from "@photostructure/sqlite";
 import { load } from "sqlite-vec";
-import { invoke } from "../src/app/invoke.ts";
-import { openStore } from "../src/app/open.ts";
-import { providersOf } from "../src/providers/service.ts";
-import { loadConfig } from "../src/runtime/config.ts";
-import { closeRuntime } from "../src/runtime/context.ts";
-import { vectorReaderOf } from "../src/vectors/reader.ts";
-import { findSpace } from "../src/vectors/sql.ts";
+import { invoke } from "../src/interfaces/app/invoke.ts";
+import { openStore } from "../src/interfaces/app/open.ts";
+import { vectorReaderOf } from "../src/memory/vectors/reader.ts";
+import { findSpace } from "../src/memory/vectors/sql.ts";
+import { providersOf } from "../src/outside/providers/service.ts";
+import { closeRuntime } from "../src/store/runtime/context.ts";
+import { loadConfig } from "../src/store/settings/load.ts";
 import { percentile, report, rounded } from "./measure.ts";
 import { readSuite, suitePaths } from "./suites.ts";
 

@@ -6,7 +6,7 @@ import { tsImport } from "tsx/esm/api";
 export const tables: Rolldown.Plugin = {
   name: "tables",
   async load(id) {
-    if (!/src[/\\]\w+[/\\]tables[/\\][\w-]+\.ts$/.test(id)) return undefined;
+    if (!/src[/\\].+[/\\]tables[/\\][\w-]+\.ts$/.test(id)) return undefined;
     const url = pathToFileURL(id).href;
     const values = Object.entries(await tsImport(url, url));
     return values.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`).join("\n");

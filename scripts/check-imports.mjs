@@ -1,31 +1,53 @@
-// A folder imports only from those after it in this list, types included, so no two folders can form a cycle.
+// Imports point down the eight folders of src/, types included, and no two concepts inside them depend on each other.
 import { readdirSync } from "node:fs";
 import { cruise } from "dependency-cruiser";
 
-const FOLDERS = `cli.ts cli http mcp compat capture index.ts client app
-  health settings tokens sync exchange backup sleep mining wake-up drift notes library search usage recap
-  vault tasks agents facts links vectors memories keyword-index projects records
-  hosts sources providers runtime db language text base`.split(/\s+/);
+const LAYERS = ["interfaces", "workflows", "recall", "knowledge", "memory", "outside", "store", "base"];
+const ENTRIES = /\.ts$/;
 
-const pathOf = (names) => `^src/(${names.join("|").replaceAll(".", "\\.")})(/|$)`;
+const pathOf = (names) => `^src/(${names.join("|")})/`;
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 const forbidden = [
   rule("no cycles between files", {}, { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } }),
-  ...FOLDERS.slice(1).map((folder, above) =>
-    rule("imports point down", { path: pathOf([folder]) }, { path: pathOf(FOLDERS.slice(0, above + 1)) }),
+  ...LAYERS.slice(1).map((layer, above) =>
+    rule(
+      "imports point down",
+      { path: pathOf([layer]) },
+      { path: [pathOf(LAYERS.slice(0, above + 1)), "^src/[^/]+$"] },
+    ),
+  ),
+  rule("interfaces hold no SQL", { path: pathOf(["interfaces"]) }, { path: "^src/store/db/sql" }),
+  rule(
+    "readers never write",
+    { path: pathOf(["outside/sources", "outside/hosts"]) },
+    { path: pathOf(["store/db"]), pathNot: "/driver" },
   ),
   rule(
-    "interfaces hold no SQL",
-    { path: pathOf(FOLDERS.slice(0, FOLDERS.indexOf("health"))) },
-    { path: "^src/db/sql" },
-  ),
-  rule("readers never write", { path: pathOf(["sources", "hosts"]) }, { path: pathOf(["db"]), pathNot: "/driver" }),
-  rule(
-    "drivers stay in db/",
-    { pathNot: pathOf(["db"]) },
+    "drivers stay in store/db/",
+    { pathNot: pathOf(["store/db"]) },
     { path: "node_modules/(@types/)?(@photostructure/sqlite|pg)/" },
   ),
 ];
+
+const conceptOf = (path) => /^src\/([^/]+\/[^/]+)\//.exec(path)?.[1];
+
+/** The concepts that reach themselves through others, each with the way round. */
+function cyclesOfConcepts(modules) {
+  const uses = new Map();
+  for (const { source, dependencies } of modules) {
+    const from = conceptOf(source);
+    const others = dependencies.map(({ resolved }) => conceptOf(resolved)).filter((to) => to && to !== from);
+    if (from) uses.set(from, new Set([...(uses.get(from) ?? []), ...others]));
+  }
+  const cleared = new Set();
+  const visit = (concept, way) => {
+    if (way.includes(concept)) return [[...way.slice(way.indexOf(concept)), concept].join(" → ")];
+    if (cleared.has(concept)) return [];
+    cleared.add(concept);
+    return [...(uses.get(concept) ?? [])].flatMap((next) => visit(next, [...way, concept]));
+  };
+  return [...uses.keys()].flatMap((concept) => visit(concept, []));
+}
 
 const options = {
   validate: true,
@@ -33,13 +55,16 @@ const options = {
   tsPreCompilationDeps: true,
   doNotFollow: { path: "node_modules" },
 };
-const { violations, totalCruised } = (await cruise(["src"], options)).output.summary;
+const { modules, summary } = (await cruise(["src"], options)).output;
 const problems = [
-  ...readdirSync("src").flatMap((name) => (FOLDERS.includes(name) ? [] : `src/${name} is not in the list of folders`)),
-  ...violations.map(
+  ...readdirSync("src").flatMap((name) =>
+    LAYERS.includes(name) || ENTRIES.test(name) ? [] : `src/${name} is not one of the eight folders`,
+  ),
+  ...summary.violations.map(
     ({ rule, from, to, cycle }) => `${rule.name}: ${from} → ${cycle?.map(({ name }) => name).join(" → ") ?? to}`,
   ),
-  ...(totalCruised > 100 ? [] : [`only ${totalCruised} modules were read`]),
+  ...cyclesOfConcepts(modules).map((cycle) => `no cycles between concepts: ${cycle}`),
+  ...(summary.totalCruised > 100 ? [] : [`only ${summary.totalCruised} modules were read`]),
 ];
-console.log(problems.join("\n") || `Imports are in order in ${totalCruised} modules.`);
+console.log(problems.join("\n") || `Imports are in order in ${summary.totalCruised} modules.`);
 process.exitCode = problems.length > 0 ? 1 : 0;

@@ -1,13 +1,13 @@
-// Compiles CC-CEDICT into the sorted lines that src/text/dictionary.ts searches, as parsing it takes a second.
+// Compiles CC-CEDICT into the sorted lines that src/base/text/dictionary.ts searches, as parsing it takes a second.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import japaneseForms from "opencc-js/dict/JPShinjitaiCharacters";
-import { stemOf } from "../src/text/english.ts";
-import { fold } from "../src/text/fold.ts";
-import { soundOfEnglish } from "../src/text/loanwords.ts";
-import { entriesOf } from "../src/text/opencc-entries.ts";
+import { stemOf } from "../src/base/text/english.ts";
+import { fold } from "../src/base/text/fold.ts";
+import { soundOfEnglish } from "../src/base/text/loanwords.ts";
+import { entriesOf } from "../src/base/text/opencc-entries.ts";
 
 interface Entry {
   traditional: string;
@@ -16,7 +16,12 @@ interface Entry {
 }
 
 const require = createRequire(import.meta.url);
-const SOURCES = ["scripts/dictionary.ts", "src/text/english.ts", "src/text/fold.ts", "src/text/loanwords.ts"];
+const SOURCES = [
+  "scripts/dictionary.ts",
+  "src/base/text/english.ts",
+  "src/base/text/fold.ts",
+  "src/base/text/loanwords.ts",
+];
 const MOST_MEANINGS = 14;
 const NO_MEANING =
   /^(?:CL:|(?:\w+ )?variant of|see |surname |(?:also|Taiwan) pr\.|also written|used in|classifier for)/;

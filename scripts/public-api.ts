@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { allOperations } from "../src/app/operations.ts";
 import { ERROR_CODES } from "../src/base/errors.ts";
 import { unwrap } from "../src/base/input.ts";
-import { createApp } from "../src/http/app.ts";
 import * as library from "../src/index.ts";
-import { TOOL_SET_NAMES, toolsOf } from "../src/mcp/sets.ts";
-import { Settings, settingKeys } from "../src/runtime/settings.ts";
+import { allOperations } from "../src/interfaces/app/operations.ts";
+import { createApp } from "../src/interfaces/http/app.ts";
+import { TOOL_SET_NAMES, toolsOf } from "../src/interfaces/mcp/sets.ts";
+import { Settings, settingKeys } from "../src/store/settings/settings.ts";
 import { allCommands } from "./reference.ts";
 
 function fieldsOf(schema: z.ZodType, path: string, isInput: boolean): string[] {

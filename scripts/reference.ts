@@ -3,12 +3,12 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import * as z from "zod";
-import { allOperations } from "../src/app/operations.ts";
 import { ERROR_CODES } from "../src/base/errors.ts";
 import { unwrap } from "../src/base/input.ts";
-import { createProgram } from "../src/cli/program.ts";
-import { ALL_TARGETS } from "../src/cli/targets.ts";
-import { settingKeys } from "../src/runtime/settings.ts";
+import { allOperations } from "../src/interfaces/app/operations.ts";
+import { createProgram } from "../src/interfaces/cli/program.ts";
+import { ALL_TARGETS } from "../src/interfaces/cli/targets.ts";
+import { settingKeys } from "../src/store/settings/settings.ts";
 
 export const REFERENCE_PATH = fileURLToPath(new URL("../docs/reference.md", import.meta.url));
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import module from "node:module";
-import { loadProgram } from "./cli/compiled.ts";
-import { homeOf } from "./runtime/home.ts";
+import { loadProgram } from "./interfaces/cli/compiled.ts";
+import { homeOf } from "./store/settings/home.ts";
 
 // From Node 22 on, this does for the dependencies what `loadProgram` does for haima's own code.
 (module as { enableCompileCache?(): void }).enableCompileCache?.();

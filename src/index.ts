@@ -1,9 +1,9 @@
 import type * as z from "zod";
-import { allOperations, type InputOf, type OperationName, type OutputOf } from "./app/operations.ts";
 import type { ProgressListener } from "./base/progress.ts";
-import { connect } from "./client/connect.ts";
-import { loadConfig } from "./runtime/config.ts";
-import type { Environment, Settings } from "./runtime/settings.ts";
+import { allOperations, type InputOf, type OperationName, type OutputOf } from "./interfaces/app/operations.ts";
+import { connect } from "./interfaces/client/connect.ts";
+import { loadConfig } from "./store/settings/load.ts";
+import type { Environment, Settings } from "./store/settings/settings.ts";
 
 export { type ErrorCode, HaimaError } from "./base/errors.ts";
 export type { Progress } from "./base/progress.ts";

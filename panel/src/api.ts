@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import type { InputOf, OperationName, OutputOf } from "#server/app/operations";
 import type { ErrorBody } from "#server/base/errors";
+import type { InputOf, OperationName, OutputOf } from "#server/interfaces/app/operations";
 import { Cell, useCell } from "./cell.ts";
 
 export type { InputOf, OutputOf };

@@ -1,5 +1,5 @@
-import type { PANEL } from "#server/language/panel";
-import { type Catalogue, type Language, languageOf, translate } from "../../src/language/translate.ts";
+import type { PANEL } from "#server/base/locale/panel";
+import { type Catalogue, type Language, languageOf, translate } from "../../src/base/locale/translate.ts";
 import { Cell } from "./cell.ts";
 
 export type { Language };

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { factsOf } from "../sleep/support.ts";
 import { ENGINES } from "../support/legs.ts";
+import { factsOf } from "../workflows/sleep/support.ts";
 import {
   address,
   card,

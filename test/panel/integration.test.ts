@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { machine } from "../hosts/machine.ts";
-import { mockModel } from "../hosts/mock-model.ts";
 import { folder } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
+import { machine } from "../support/machine.ts";
+import { mockModel } from "../support/mock-model.ts";
 import { MODELS, SMALL_MODEL } from "../support/models.ts";
 import { haimaJson } from "../support/processes.ts";
 import { freshEnvironment, open } from "../support/store.ts";

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { post, send } from "../http/requests.ts";
+import { post, send } from "../interfaces/http/requests.ts";
 import { folder } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
 import { ENGINES } from "../support/legs.ts";

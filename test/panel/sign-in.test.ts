@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { post } from "../http/requests.ts";
+import { post } from "../interfaces/http/requests.ts";
 import { folder } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
 import { ENGINES } from "../support/legs.ts";

@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { machine } from "../hosts/machine.ts";
-import { faithful, listener, scriptedModel } from "../sleep/support.ts";
 import { startTestServer } from "../support/http.ts";
 import { ENGINES } from "../support/legs.ts";
+import { machine } from "../support/machine.ts";
+import { faithful, listener, scriptedModel } from "../workflows/sleep/support.ts";
 import { address, card, eventually, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { post } from "../http/requests.ts";
+import { post } from "../interfaces/http/requests.ts";
 import { folder } from "../support/folders.ts";
 import { address, card, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";

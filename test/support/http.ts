@@ -1,9 +1,9 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { invoke } from "../../src/app/invoke.ts";
-import { startServer } from "../../src/http/server.ts";
-import { loadConfig } from "../../src/runtime/config.ts";
+import { invoke } from "../../src/interfaces/app/invoke.ts";
+import { startServer } from "../../src/interfaces/http/server.ts";
+import { loadConfig } from "../../src/store/settings/load.ts";
 import { freshEnvironment, open } from "./store.ts";
 
 /** A server in this process on an empty store. It runs no jobs, and may read the temporary folder. */

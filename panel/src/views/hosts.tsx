@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Check } from "#server/runtime/check";
+import type { Check } from "#server/store/runtime/check";
 import type { OutputOf } from "../api.ts";
 import { say, t } from "../language.ts";
 import { Badge, When } from "../parts/basics.tsx";

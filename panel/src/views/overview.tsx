@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Check } from "#server/runtime/check";
+import type { Check } from "#server/store/runtime/check";
 import { type OutputOf, post, type Reading, useCall, useReading } from "../api.ts";
 import { number, say, t, word } from "../language.ts";
 import { Action } from "../parts/action.tsx";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { RecapOutput } from "#server/recap/output";
+import type { RecapOutput } from "#server/recall/recap/output";
 import { useCall } from "../api.ts";
 import { day, moment, t } from "../language.ts";
 import { Badge, Pager, Place } from "../parts/basics.tsx";

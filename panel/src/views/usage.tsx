@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { UsageOutput } from "#server/usage/output";
+import type { UsageOutput } from "#server/recall/usage/output";
 import { number, t } from "../language.ts";
 import { Card, When } from "../parts/basics.tsx";
 import { Chart, everyDay } from "../parts/chart.tsx";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Attribution } from "#server/memories/fields";
+import type { Attribution } from "#server/memory/memories/fields";
 import { type Call, call, type InputOf, type OutputOf } from "../../api.ts";
 import { setDraft } from "../../drafts.ts";
 import { say, t } from "../../language.ts";

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Attribution } from "#server/memories/fields";
+import type { Attribution } from "#server/memory/memories/fields";
 import { day, moment } from "../../language.ts";
 import { Badge, Place, shortName } from "../../parts/basics.tsx";
 import { hrefWith } from "../../route.ts";

@@ -1,0 +1,53 @@
+import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { followVaults, prepareOcean } from "../../knowledge/vault/follow.ts";
+import { followMerges } from "../../memory/projects/names.ts";
+import { watchingDrift } from "../../recall/drift/drift.ts";
+import { checkGeneration } from "../../store/db/read-cache.ts";
+import { allows, type Caller } from "../../store/runtime/caller.ts";
+import { createContext, type RequestOptions, type Runtime } from "../../store/runtime/context.ts";
+import { followSettings } from "../../store/runtime/follow-settings.ts";
+import type { Operation } from "../../store/runtime/operation.ts";
+import { inputFor } from "../../store/runtime/operation.ts";
+import { operationNamed } from "./lookup.ts";
+
+/** Validates the input, and refuses a caller whose access is too low for it. */
+export function admit(name: string, operation: Operation, caller: Caller, given: unknown): Record<string, unknown> {
+  const demand = (needed: Caller["access"]): void => {
+    if (allows(caller.access, needed)) return;
+    const next =
+      needed === "owner"
+        ? "A person can do it at the command line, or with an owner's token."
+        : "Use a read-write token.";
+    throw new HaimaError("FORBIDDEN", `This use of ${name} needs ${needed} access.`, next);
+  };
+  demand(operation.access);
+  const input = inputFor(operation, given);
+  demand(operation.accessFor?.(input) ?? operation.access);
+  return input;
+}
+
+/** The one door to the store for every interface. It throws only `HaimaError`. */
+export async function invoke(
+  runtime: Runtime,
+  caller: Caller,
+  name: string,
+  given: unknown,
+  options?: RequestOptions,
+): Promise<unknown> {
+  try {
+    const operation = await operationNamed(name);
+    const input = admit(name, operation, caller, given);
+    await followSettings(runtime);
+    await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
+    await checkGeneration(runtime.db);
+    const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
+    const watch = {
+      warns: operation.tool !== undefined,
+      writes: (operation.accessFor?.(input) ?? operation.access) !== "read",
+      shown: (!caller.isOnlooker && operation.shown) || (() => []),
+    };
+    return await watchingDrift(context, watch, () => operation.run(input, context) as Promise<object>);
+  } catch (error) {
+    throw asHaimaError(error);
+  }
+}

@@ -1,0 +1,35 @@
+import { agentRecord, workingStateRecord } from "../../knowledge/agents/record.ts";
+import { factRecord } from "../../knowledge/facts/record.ts";
+import { mergeRecord } from "../../knowledge/facts/table.ts";
+import { entryRecord } from "../../knowledge/library/record.ts";
+import { citationRecord } from "../../knowledge/library/tables.ts";
+import { linkRecord } from "../../knowledge/links/record.ts";
+import { taskRecord } from "../../knowledge/tasks/record.ts";
+import { pageRecord } from "../../knowledge/vault/record.ts";
+import { memoryRecord } from "../../memory/memories/record.ts";
+import { projectRecord } from "../../memory/projects/record.ts";
+import { vectorsOfMemories } from "../../memory/vectors/purge.ts";
+import { queriesOfRecords } from "../../recall/usage/queries.ts";
+import type { Catalogue, RecordKind } from "../../store/records/kind.ts";
+import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
+
+/** Every kind of record, each after those that it derives from. */
+const kinds: RecordKind[] = [
+  projectRecord,
+  memoryRecord,
+  agentRecord,
+  workingStateRecord,
+  factRecord,
+  mergeRecord,
+  linkRecord,
+  taskRecord,
+  pageRecord,
+  entryRecord,
+  citationRecord,
+];
+
+// Vectors come first, as they are found through a memory's passages.
+export const CATALOGUE: Catalogue = {
+  kinds,
+  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, ...kinds],
+};

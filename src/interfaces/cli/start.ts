@@ -1,0 +1,6 @@
+export async function start(args: string[]): Promise<void> {
+  // A host waits for each hook, which therefore skips loading the operations.
+  if (args[0] === "hook" && !args.includes("--help"))
+    await (await import("../hooks/hook.ts")).runHook(args.slice(1), process.env);
+  else await (await import("./main.ts")).main(args, process.env);
+}

@@ -1,0 +1,20 @@
+import type { ErrorBody } from "../../base/errors.ts";
+import type { Progress } from "../../base/progress.ts";
+
+/** What a client says of itself. None of it can widen what its token allows. */
+export const HEADERS = {
+  request: "Idempotency-Key",
+  connection: "Haima-Connection",
+  place: "Haima-Place",
+  access: "Haima-Access",
+} as const;
+
+/** A client that accepts this gets a slow operation's reply as lines, so that it can tell slow from dead. */
+export const EVENT_LINES = "application/x-ndjson";
+
+/** One such line. An empty object is a sign of life. */
+export interface WireEvent {
+  progress?: Progress;
+  result?: unknown;
+  error?: ErrorBody;
+}

@@ -1,0 +1,40 @@
+import { HOUR } from "../../base/durations.ts";
+import { within } from "../../base/within.ts";
+import { placeOf } from "../../store/runtime/place.ts";
+import type { Config } from "../../store/settings/settings.ts";
+import type { HookEvent } from "./event.ts";
+import { Spool } from "./spool.ts";
+
+const MOST_WAITED = 2_500;
+const MOST_CONVERSATIONS = 3;
+
+function workplaceOf(directory: string): string {
+  return placeOf(directory).project ?? directory;
+}
+
+/**
+ * A host that is killed, or out of quota, never says that its turn ended, and that is just when people turn to another.
+ * So before a wake-up, the conversations that are in mid-turn or waiting in the same project are read.
+ */
+export async function catchUp(config: Config, { entry: own, directory }: HookEvent): Promise<void> {
+  if (!directory || !config.wake_up.layers.includes("left_off")) return;
+  const spool = new Spool(config.home);
+  const here = workplaceOf(directory);
+  const near = spool
+    .unread()
+    .filter(({ entry }) => entry.conversation !== own.conversation)
+    .filter(({ entry }) => entry.folders?.some((folder) => workplaceOf(folder) === here))
+    .slice(0, MOST_CONVERSATIONS);
+  if (near.length === 0) return;
+  const reading = import("./drain.ts").then(async ({ captureNow }) => {
+    for (const item of near) {
+      await captureNow(config, item);
+      if (Date.now() - item.time > HOUR) spool.endTurn(item.entry);
+    }
+  });
+  // The background import meets the same failure, and reports it.
+  await within(
+    MOST_WAITED,
+    reading.catch(() => undefined),
+  );
+}

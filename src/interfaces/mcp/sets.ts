@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { HaimaError } from "../../base/errors.ts";
+import { onlyReads } from "../../store/runtime/operation.ts";
+import type { OperationName } from "../app/operations.ts";
+import { allOperations } from "../app/operations.ts";
+import { renderResult } from "../app/render.ts";
+import { advertisedSchema, type Tool } from "../client/tool.ts";
+import { COMPATIBLE_SETS } from "../compat/sets.ts";
+
+const AGENT_TOOLS: OperationName[] = ["register_agent", "agents", "working_state"];
+
+function ownTools(names?: OperationName[]): Tool[] {
+  return allOperations().flatMap(([name, operation]): Tool[] => {
+    if (names ? !names.includes(name) : !operation.tool) return [];
+    const {
+      description = operation.summary,
+      fields = Object.keys(operation.input.shape),
+      narrowed,
+      removes,
+    } = operation.tool ?? {};
+    const inputSchema = advertisedSchema(
+      z.object(Object.fromEntries(fields.map((field) => [field, narrowed?.[field] ?? operation.input.shape[field]]))),
+    );
+    const run: Tool["run"] = async (input, { call, config }) => {
+      const output = await call(name, input as never);
+      const text = renderResult(operation, output, input, { timeZone: config.time_zone, isShell: false });
+      return { content: [{ type: "text", text }], structuredContent: output as Record<string, unknown> };
+    };
+    const effect = onlyReads(operation) ? "reads" : removes ? "removes" : "adds";
+    return [{ name, description, inputSchema, effect, isOwn: true, run }];
+  });
+}
+
+const SETS: Record<string, () => Tool[] | Promise<Tool[]>> = {
+  default: ownTools,
+  agents: () => ownTools(AGENT_TOOLS),
+  ...COMPATIBLE_SETS,
+};
+
+export const TOOL_SET_NAMES: string[] = [...Object.keys(SETS), "read-only"];
+
+/** The tools of the named sets together. `read-only` keeps those that do not write, of the default set if it stands alone. */
+export async function toolsOf(names: string[]): Promise<Tool[]> {
+  const unknown = names.find((name) => !TOOL_SET_NAMES.includes(name));
+  if (unknown)
+    throw new HaimaError(
+      "INVALID_INPUT",
+      `There is no tool set "${unknown}".`,
+      `The sets are: ${TOOL_SET_NAMES.join(", ")}.`,
+    );
+  const sets = [...new Set(names)].filter((name) => name !== "read-only");
+  const tools = (await Promise.all((sets.length > 0 ? sets : ["default"]).map((name) => SETS[name]!()))).flat();
+  const twice = tools.find((tool) => tools.some((other) => other !== tool && other.name === tool.name));
+  if (twice)
+    throw new HaimaError("INVALID_INPUT", `Two of these sets have a tool called ${twice.name}.`, "Choose one of them.");
+  return names.includes("read-only") ? tools.filter((tool) => tool.effect === "reads") : tools;
+}

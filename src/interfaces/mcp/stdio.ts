@@ -1,0 +1,66 @@
+import { Console } from "node:console";
+import { once } from "node:events";
+import { dirname } from "node:path";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { isSparePlugin } from "../../outside/hosts/claude-code/servers.ts";
+import { findRepository } from "../../store/runtime/place.ts";
+import { expandPath, userHome } from "../../store/settings/home.ts";
+import type { Config } from "../../store/settings/settings.ts";
+import { JOBS_OF_A_SESSION } from "../app/jobs.ts";
+import { type Connection, connect } from "../client/connect.ts";
+import type { Call } from "../client/connection.ts";
+import type { Session } from "../client/tool.ts";
+import { createMcpServer } from "./server.ts";
+import { toolsOf } from "./sets.ts";
+
+const GRACE_MS = 1_500;
+
+/** Hosts often start servers in `/` or the home folder, which must not open the whole disk. */
+function rootsFor(config: Config, directory: string): string[] {
+  const here = findRepository(directory)?.root ?? directory;
+  const isTooWide =
+    dirname(here) === here ||
+    `${userHome(config.environment)}/`.replaceAll("\\", "/").startsWith(`${here.replaceAll("\\", "/")}/`);
+  return [
+    ...config.roots.map((root) => expandPath(root, config.environment, config.home)),
+    ...(isTooWide ? [] : [here]),
+  ];
+}
+
+/** Serves until stdin closes. The store is not opened before the first tool call. */
+export async function serveMcp(
+  config: Config,
+  workingDirectory: string,
+  sets: string[],
+  textOnly?: boolean,
+): Promise<void> {
+  // Stdout carries the protocol alone, whatever a dependency prints.
+  globalThis.console = new Console(process.stderr);
+  const directory = config.environment.CLAUDE_PROJECT_DIR || workingDirectory;
+  const tools = isSparePlugin(config.environment, directory) ? [] : await toolsOf(sets);
+  const pending = new Set<Promise<unknown>>();
+  let connection: Connection | undefined;
+  const sessionOn = ({ call, caller, as }: Connection): Session => {
+    const tracked: Call = (name, input, options) => {
+      const result = call(name, input, options);
+      pending.add(result);
+      return result.finally(() => pending.delete(result));
+    };
+    return { config, caller, call: tracked, as: as && ((agent) => sessionOn(as(agent))) };
+  };
+  const sessionFor = (defaultAgent: string | undefined): Session => {
+    connection ??= connect(config, {
+      directory,
+      defaultAgent,
+      access: sets.includes("read-only") ? "read" : "write",
+      roots: rootsFor(config, directory),
+      jobs: JOBS_OF_A_SESSION,
+    });
+    return sessionOn(connection);
+  };
+  serveStdio(() => createMcpServer(tools, sessionFor, { textOnly }));
+  await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
+  setTimeout(() => process.exit(0), GRACE_MS).unref();
+  await Promise.allSettled(pending);
+  await connection?.close();
+}

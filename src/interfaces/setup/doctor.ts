@@ -1,0 +1,118 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { asHaimaError } from "../../base/errors.ts";
+import { isPaused } from "../../outside/hosts/capture-rules.ts";
+import { captureHealth, hostState, type Installation } from "../../outside/hosts/capture-state.ts";
+import { ADAPTERS, HOSTS, type Host } from "../../outside/hosts/names.ts";
+import { launchCommand } from "../../outside/hosts/setup/launch.ts";
+import type { Check } from "../../store/runtime/check.ts";
+import type { Config } from "../../store/settings/settings.ts";
+import type { Connection } from "../client/connect.ts";
+import { drain } from "../hooks/drain.ts";
+import { changesFor, install, SETUP_REVISION } from "./installation.ts";
+
+interface Finding extends Check {
+  /** A fix that can lose nothing. */
+  mend?(): Promise<unknown>;
+}
+
+function failure(name: string, error: unknown): Finding {
+  const { message, next } = asHaimaError(error);
+  return { name, ok: false, detail: message, fix: next };
+}
+
+async function storeFindings({ call }: Pick<Connection, "call">): Promise<Finding[]> {
+  try {
+    const { checks } = await call("check_store", {});
+    const { memories, backlog, problems } = await call("status", {});
+    const waiting = Object.entries(backlog).flatMap(([kind, count]) =>
+      count > 0 ? `${count} waiting for ${kind}` : [],
+    );
+    return [
+      {
+        name: "store",
+        ok: true,
+        detail: `${[`Memories: ${memories}`, ...waiting].join(", ")}. ${problems.join(" ")}`.trim(),
+      },
+      ...checks.map((check) =>
+        check.name === "keyword index" ? { ...check, mend: () => call("reindex", {}) } : check,
+      ),
+    ];
+  } catch (error) {
+    return [failure("store", error)];
+  }
+}
+
+async function configurationFinding(config: Config, host: Host, recorded: Installation): Promise<Finding> {
+  const { directory } = recorded;
+  const name = `${host} configuration${directory ? ` in ${directory}` : ""}`;
+  const gone = recorded.command.find((word) => isAbsolute(word) && !existsSync(word));
+  const installation = gone
+    ? { ...recorded, command: launchCommand(config.environment, directory !== undefined) }
+    : recorded;
+  try {
+    const changes = await changesFor(config, host, installation);
+    if (changes.length === 0) return { name, ok: true, detail: `Connected as ${recorded.agent}.` };
+    const files = changes.map(({ path }) => path).join(" and ");
+    const isOlder = (recorded.revision ?? 1) < SETUP_REVISION;
+    const again = `haima setup ${host}${directory ? " --scope project" : ""}`;
+    return {
+      name,
+      ok: false,
+      detail: gone
+        ? `It starts ${gone}, which is gone.`
+        : isOlder
+          ? `An older haima set it up, and today's has more to put in ${files}.`
+          : `haima's entry is missing or changed in ${files}.`,
+      fix: `Run \`${again}\`, with --remove if you meant to disconnect it.`,
+      // An entry that is missing may have been taken out on purpose, and new permissions need the user's consent.
+      mend: gone && !isOlder ? () => install(config, host, installation, changes) : undefined,
+    };
+  } catch (error) {
+    return failure(name, error);
+  }
+}
+
+export async function hostFindings(config: Config): Promise<Finding[]> {
+  const configurations = await Promise.all(
+    HOSTS.flatMap((host) =>
+      (hostState(config.home, host).installations ?? [])
+        .filter(({ directory }) => !directory || existsSync(directory))
+        .map((installation) => configurationFinding(config, host, installation)),
+    ),
+  );
+  const paused = isPaused(config, Date.now()) ? " Capture is paused." : "";
+  const captures = captureHealth(config, Date.now()).map(
+    ({ host, last_success, last_error, last_error_time, failing, stale }) => ({
+      name: `${host} capture`,
+      ok: !failing && !stale,
+      detail: `${stale ? "Its history has grown, but nothing was captured for over a day. " : ""}Last capture: ${last_success ?? "never"}.${last_error ? ` Last error, at ${last_error_time}: ${last_error}` : ""}${paused}`,
+      fix: failing
+        ? "Mend that cause, then run `haima capture now`."
+        : `Run \`haima capture now\`, and check that ${host} runs its hooks. ${ADAPTERS[host as Host].note ?? ""}`.trim(),
+      mend: () => drain(config),
+    }),
+  );
+  const none = { name: "hosts", ok: true, detail: "None is connected. `haima setup HOST` connects one." };
+  return configurations.length + captures.length > 0 ? [...configurations, ...captures] : [none];
+}
+
+export async function doctor(
+  connection: Pick<Connection, "call" | "config">,
+  fix: boolean,
+): Promise<{ ok: boolean; checks: Check[] }> {
+  const examine = async (): Promise<Finding[]> => [
+    ...(await storeFindings(connection)),
+    ...(await hostFindings(connection.config)),
+  ];
+  let findings = await examine();
+  const mendable = fix ? findings.filter(({ ok, mend }) => !ok && mend) : [];
+  // A fix that fails shows as the same finding again.
+  for (const { mend } of mendable) await mend?.().catch(() => undefined);
+  if (mendable.length > 0) findings = await examine();
+  const checks = findings.map(({ name, ok, detail, fix }): Check => {
+    const fixed = mendable.some((finding) => finding.name === name);
+    return ok ? { name, ok, detail, ...(fixed && { fixed }) } : { name, ok, detail, fix };
+  });
+  return { ok: checks.every(({ ok }) => ok), checks };
+}

@@ -1,0 +1,168 @@
+import { derivedId } from "../../base/ids.ts";
+import { listHeads } from "../../memory/memories/sql.ts";
+import { listProjects } from "../../memory/projects/record.ts";
+import type { Db } from "../../store/db/database.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
+import type { Context } from "../../store/runtime/context.ts";
+import { addEntry, changeEntry, digestOf } from "./entries.ts";
+import { type Doubt, type Entry, EXPERIENCES_FOR_A_PRINCIPLE, IN_NOTES, type Wording } from "./entry.ts";
+import { experiencesOf, shorten, WIDEST } from "./format.ts";
+import { DATE, faultOf } from "./gate.ts";
+import { repeats } from "./reversals.ts";
+import { listEntries } from "./sql.ts";
+import { overtakerOf, rivalsOf, settle } from "./succession.ts";
+import { topicOf } from "./words.ts";
+
+export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "sources"> {
+  /** It holds outside the project where it was said. */
+  general?: boolean;
+  /** With one, it is held for review. */
+  doubt?: Doubt;
+  /** Ids of entries, as a model judged. */
+  replaces?: string[];
+  confirms?: string;
+}
+
+export interface Admission extends Verdict {
+  outcome: "added" | "held" | "confirmed" | "rejected";
+  superseded: Entry[];
+}
+
+const HELD: Record<Doubt, string> = {
+  unsure: "held for review: it may be only for the task at hand",
+  not_own_words: "held for review: not the user's words",
+};
+
+/** An index line for a sentence that is kept in its speaker's words. */
+export function verbatim(text: string): Pick<Wording, "topic" | "gist" | "text"> {
+  return { topic: topicOf(text), gist: shorten(text.replace(DATE, "…"), WIDEST.gist), text };
+}
+
+/** Cites the proposal's sources for entries that say the same. Returns those that gained one, as they now are. */
+async function confirm(
+  context: Context,
+  tx: Db,
+  same: Entry[],
+  { sources, doubt, origin }: Proposal,
+): Promise<Entry[]> {
+  const isPrinciple = same.some(({ tier, state }) => tier === "principles" && state === "indexed");
+  const confirmed: Entry[] = [];
+  for (const entry of same) {
+    const fresh = sources.filter(({ memory }) => !entry.sources.some((source) => source.memory === memory));
+    if (fresh.length === 0) continue;
+    const all = [...entry.sources, ...fresh].sort((a, b) => a.time - b.time);
+    // What might have been meant for one task is not, once it is said in another conversation.
+    const isSure = !doubt || !entry.doubt || (origin === "rule" && experiencesOf({ sources: all }) > 1);
+    const patch = {
+      time: Math.max(entry.time, ...fresh.map((source) => source.time)),
+      touched: context.now(),
+      ...(isSure && !isPrinciple && { state: "indexed" as const, doubt: null }),
+    };
+    await changeEntry(
+      context,
+      tx,
+      entry,
+      "confirm",
+      patch,
+      fresh.map(({ memory }) => memory),
+    );
+    confirmed.push({ ...entry, ...patch, sources: all });
+  }
+  return confirmed;
+}
+
+function saysTheSame(entry: Entry, { tier, text, doubt, confirms, origin }: Proposal): boolean {
+  const isOthers = entry.state === "held" && entry.doubt !== "unsure";
+  if (tier === "principles" ? entry.tier !== tier : isOthers && doubt !== "not_own_words") return false;
+  if (!IN_NOTES.includes(entry.state) && entry.state !== "archived") return false;
+  return (
+    entry.id === confirms || digestOf(entry.text) === digestOf(text) || (origin === "rule" && repeats(text, entry.text))
+  );
+}
+
+/** The one way into the library. It judges inside the transaction that writes, so that its view is never stale. */
+export async function admit(context: Context, tx: Db, proposal: Proposal): Promise<Admission> {
+  const { tier, tag, topic, gist, text, origin, sources, doubt, replaces = [] } = proposal;
+  const memory = sources.findLast(({ basis }) => basis)?.memory ?? null;
+  const reject = (reason: string): Admission => ({
+    outcome: "rejected",
+    accepted: false,
+    reason,
+    entry: null,
+    memory,
+    superseded: [],
+  });
+
+  const fault = memory ? faultOf(proposal) : "no source";
+  if (fault) return reject(fault);
+  const isMachineMade = origin === "rule" || origin === "model";
+  if (tier === "principles" && isMachineMade && experiencesOf(proposal) < EXPERIENCES_FOR_A_PRINCIPLE)
+    return reject("fewer than three experiences");
+  const basis = sources.filter((source) => source.basis).map((source) => source.memory);
+  const shareable = (await listHeads(tx, EVERYTHING, { ids: basis })).filter((head) => !head.private);
+  if (shareable.length < basis.length) return reject("source gone");
+
+  const isIsolated = (await listProjects(tx)).some(({ name, isolated }) => isolated && name === proposal.project);
+  const shared = Boolean(proposal.general) && !isIsolated && !doubt;
+  const project = shared ? null : proposal.project;
+  const digest = digestOf(text);
+  const id = derivedId("l", tier, digest, ...basis);
+  if ((await listEntries(tx, EVERYTHING, { ids: [id], unfounded: true })).length > 0) return reject("duplicate");
+
+  const time = Math.max(...sources.map((source) => source.time));
+  const twins = await listEntries(tx, EVERYTHING, { projects: [project], digest });
+  if (isMachineMade && twins.some((twin) => twin.state === "removed" && twin.touched >= time))
+    return reject("removed by a person");
+  const state = doubt ? "held" : "indexed";
+  const entry: Entry = {
+    id,
+    tier,
+    tag,
+    topic,
+    gist,
+    text,
+    project,
+    state,
+    doubt,
+    origin,
+    time,
+    touched: context.now(),
+    sources,
+  };
+  const rivals = await rivalsOf(tx, entry);
+  const overtaker = overtakerOf(entry, rivals, replaces);
+  const same = rivals.filter((rival) => saysTheSame(rival, proposal));
+  if (same.length > 0) {
+    // An agent that repeats what wake-up told it is not a second witness.
+    const confirmed = doubt === "not_own_words" ? [] : await confirm(context, tx, same, proposal);
+    if (confirmed.length === 0) return reject("duplicate");
+    const superseded = await settle(
+      context,
+      tx,
+      confirmed[0]!,
+      rivals.filter((rival) => !same.includes(rival)),
+      replaces,
+    );
+    return { outcome: "confirmed", accepted: true, reason: "said again", entry: same[0]!.id, memory, superseded };
+  }
+  if (overtaker) {
+    // It is kept as history, since it may in turn reverse something older that has yet to be read.
+    if (!doubt) await addEntry(context, tx, { ...entry, state: "superseded", supersededBy: overtaker.id }, shared);
+    return {
+      ...reject("replaced by a later entry"),
+      superseded: doubt ? [] : await settle(context, tx, { ...entry, state: "superseded" }, rivals, replaces),
+    };
+  }
+  await addEntry(context, tx, entry, shared);
+  const superseded = await settle(context, tx, entry, rivals, replaces);
+  const reason = doubt ? HELD[doubt] : `by ${origin}`;
+  return { outcome: doubt ? "held" : "added", accepted: true, reason, entry: id, memory, superseded };
+}
+
+/** One decision of the gate. It holds no text of its own, so nothing in it outlives a purge. */
+export interface Verdict {
+  accepted: boolean;
+  reason: string;
+  entry: string | null;
+  memory: string | null;
+}

@@ -1,0 +1,194 @@
+import { LRUCache } from "lru-cache";
+import { fold } from "../../base/text/fold.ts";
+import { claimsIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
+import { familyOf, RIVALS, usualName } from "./competing-choices.ts";
+import { cue, LESSON, plain } from "./cues.ts";
+import { mentions, stemsOf, wordPattern } from "./words.ts";
+
+const WORD = String.raw`[\w@](?:[\w.@+#/-]*[\w+#])?`;
+const NAME = String.raw`(?:the |using |an? )?(?!(?:it|this|that|to|for|in|on|and|use|now|sure)\b)(${WORD})`;
+const HAN_NAME = String.raw` ?(${WORD}|\p{sc=Han}{2,6}?(?=$|[,.。;!了 ]|改|换|迁|而))`;
+const patterns = (...sources: string[]): RegExp[] => sources.map((source) => new RegExp(source, "gu"));
+
+const DROPPED = patterns(
+  String.raw`\b(?:switch|mov|migrat|chang|go|went)\w* (?:\w+ ){0,4}?(?:away from|from(?= \S+(?: \S+)? (?:back )?to )|off) ${NAME}`,
+  String.raw`(?:\binstead of|\brather than|\b(?:no longer|don'?t|do not|never|not|won'?t)(?: ever| want to| going to)? us(?:e|ing)|\bstop(?:ped)? using|(?:,| and| but) not) ${NAME}`,
+  String.raw`\b(?:avoid|drop(?:ped|ping)?|ditch(?:ed|ing)?|abandon(?:ed)?|no more|get rid of|prefer .{1,30}? (?:over|to)) ${NAME}`,
+  String.raw`\b(?:replac|swap)\w* ${NAME} (?:with|by|for)\b`,
+  `[从把将]${HAN_NAME} ?(?:改|换|替换|迁|切)`,
+  `(?:不再?使?用|(?:不要|别|禁止|不能|不准)再?使?用|而?不是|而非|放弃|弃用|代替|替代|取代)${HAN_NAME}`,
+  `(${WORD}) ?(?:不再?用了|不要了|ではなく|じゃなくて|をやめ|[はを]使わな|대신|말고)`,
+);
+const CHOSEN = patterns(
+  String.raw`\b(?:us(?:e|es|ing)|(?:go|going|went|stick|sticking) with|adopt(?:ed)?|chose|prefer|settled? on|back to) ${NAME}`,
+  String.raw`\b(?:(?:switch|mov|migrat|chang)\w* (?:\S+ ){0,5}?to|(?:replac|swap)\w* \S+ (?:with|by|for)) ${NAME}`,
+  `(?:用|换[成回到为]|改[成为回]|[迁切][移换]?到|选择?) ?(${WORD})`,
+  `(${WORD}) ?(?:を使[いうっ]|に切り替え|にして|[을를] (?:사용|써))`,
+);
+const VALUE = /(?:\b(?:is|to|at|be|of|use|with|under|port|now)|[为是成到用设]) ?(\d[\d.]*)/g;
+const REASON = /(?:\bbecause|\bsince |, (?:it'?s|it is|as) | [—–-] |因为|由于).*/;
+/** A switch that is not made, with the rest of its clause, drops nothing and takes nothing up. */
+const NO_SWITCH =
+  /(?:\bnot|n'?t|\bnever|\bno need|\bagainst)(?: \w+){0,2}? (?:switch|mov|migrat|chang|replac|swap)\w* [^,;]*|(?:不[会要用想必]?|没有?|别)(?:打算|再)?[从把将][^,;。]*?(?:改|换|迁|切)[^,;。]*/g;
+const REPLYING = /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:[跟和与]我)?(?:回答|回复|回覆|对话|交流)我?/g;
+const NEGATION = cue(
+  "never|not|no longer|no more|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
+  "不[要再能可准用許必]|(?<![特分區級類個])別|禁止|嚴禁|無需|ないで|지 ?마",
+);
+const CHANGE = cue(
+  "^no|actually|instead|now|any ?more|no longer|after all|switch\\w*|chang\\w+|back to|scratch that|on second thought|going forward|again",
+  "不對|改[用成為回]|換[成回]|不再|還是|算了|現在|以後|今後|やっぱり|切り替え|이제",
+);
+/** Words that announce a choice or a change, and say nothing of what it is for. */
+const ANNOUNCING = new RegExp(
+  `${
+    cue(
+      "switch\\w*|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|replac\\w+|swap\\w*|drop\\w*|ditch\\w*|adopt\\w*|stick\\w*|settled?|back|away|go|went|let'?s|decision|update|correction|" +
+        "any ?more|after all|scratch that|on second thought|(?:my|our) minds?|plans?|again|set|should|must|can|fine|dont|(?:this|the|our) (?:project|repo|codebase)|everywhere",
+      "不可以|我們|我决定|決定|不對|算了|還是|以後|今後|從?現在(?:開始|起)?|一律|統一|改[用成為回]|換[成回到為]|替換|[遷切][移換]?到|不再|不要再?|可以|必須|禁止|放棄|棄用|而不是|使用|採用|(?:這個|本)?(?:項目|專案)|設[為置]",
+    ).source
+  }`,
+  "g",
+);
+
+/** What a statement takes up, what it gives up, and what for. */
+interface Stance {
+  words: string;
+  chosen: string[];
+  dropped: string[];
+  values: string;
+  purpose: Set<string>;
+  isNegated: boolean;
+  isChange: boolean;
+  claim: StatedFact | undefined;
+}
+
+const stances = new LRUCache<string, Stance>({ max: 2_000 });
+
+function namesIn(words: string, found: RegExp[]): string[] {
+  return found.flatMap((pattern) => [...words.matchAll(pattern)].map(([, name]) => name!));
+}
+
+function readStance(text: string): Stance {
+  const words = plain(text)
+    .replace(/[`*]/g, "")
+    .replace(REASON, "")
+    .replace(NO_SWITCH, " ")
+    .replace(REPLYING, " reply ");
+  const dropped = namesIn(words, DROPPED);
+  const isNegated = NEGATION.test(words.split(/[,;]/).find((clause) => clause.length > 3) ?? "");
+  const known = RIVALS.flatMap(({ members }) =>
+    members.filter((name) => words.includes(name) && mentions(words, name)),
+  );
+  const isOnlyNamed = (isNegated && dropped.length === 0) || LESSON.test(words);
+  const chosen = [...namesIn(words, CHOSEN), ...(isOnlyNamed ? [] : known)].filter((name) => !dropped.includes(name));
+  const names = [...chosen, ...dropped];
+  const unnamed = [...names, ...names.flatMap((name) => familyOf(name)?.purpose ?? [])]
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, name) => rest.replace(wordPattern(name), " "), words);
+  const values = [...words.matchAll(VALUE)].map(([, value]) => value!.replace(/\.$/, ""));
+  const stems = [...stemsOf(unnamed.replace(ANNOUNCING, " "))];
+  return {
+    words,
+    chosen: [...new Set(chosen.filter((name) => !/^\d/.test(name)).map(usualName))],
+    dropped: dropped.map(usualName),
+    values: values.join(),
+    purpose: new Set(values.length > 0 ? stems.filter((stem) => !/^\d/.test(stem)) : stems),
+    isNegated,
+    isChange: CHANGE.test(words),
+    claim: claimsIn(text, "we")[0],
+  };
+}
+
+function stanceOf(text: string): Stance {
+  if (!stances.has(text)) stances.set(text, readStance(text));
+  return stances.get(text)!;
+}
+
+function covers(whole: Set<string>, part: Set<string>): boolean {
+  return [...part].every((stem) => whole.has(stem));
+}
+
+/** "From Redis to Postgres for the queue" says nothing of "Redis for the cache". */
+function mayShare({ purpose: a }: Stance, { purpose: b }: Stance): boolean {
+  const shared = [...a].filter((stem) => b.has(stem)).length;
+  return covers(a, b) || covers(b, a) || shared * 2 > Math.min(a.size, b.size);
+}
+
+/** `doubts` is a clash that may be only an exception to the earlier statement. */
+export type Relation = "reverses" | "doubts" | undefined;
+
+function byNames(now: Stance, then: Stance): Relation {
+  const [isWider, isNarrower] = [covers(then.purpose, now.purpose), covers(now.purpose, then.purpose)];
+  if (now.dropped.some((name) => then.chosen.includes(name)) && mayShare(now, then))
+    return isWider || now.chosen.length > 0 || now.isChange ? "reverses" : "doubts";
+  // "On Tuesdays, not Fridays" gives up what an earlier sentence only named.
+  const isPlain = !NEGATION.test(then.words) && then.dropped.length === 0;
+  const namesIt = (name: string): boolean =>
+    mentions(then.words, name) &&
+    then.purpose.size > 1 &&
+    covers(new Set([...now.purpose, ...stemsOf(name)]), then.purpose);
+  if (isPlain && now.dropped.some(namesIt)) return "reverses";
+
+  if (!isWider && !isNarrower) return undefined;
+  const outcome = (isWider && isNarrower) || now.isChange ? "reverses" : "doubts";
+  if (now.chosen.some((name) => then.dropped.includes(name))) return outcome;
+  if (now.chosen.length * then.chosen.length === 0 || now.chosen.some((name) => then.chosen.includes(name)))
+    return undefined;
+  const [ours, theirs] = [now, then].map(({ chosen }) => chosen.flatMap((name) => familyOf(name) ?? []));
+  if (ours!.some((family) => theirs!.includes(family))) return outcome;
+  if (ours!.length * theirs!.length > 0 || now.purpose.size * then.purpose.size === 0) return undefined;
+  return (isWider && isNarrower) || now.isChange ? "reverses" : undefined;
+}
+
+function byWords(now: Stance, then: Stance): Relation {
+  if (now.chosen.join() !== then.chosen.join() || now.purpose.size === 0 || !covers(then.purpose, now.purpose))
+    return undefined;
+  const isExact = now.purpose.size === then.purpose.size;
+  if (now.values && then.values && now.values !== then.values) return isExact || now.isChange ? "reverses" : undefined;
+  if (now.isNegated === then.isNegated || now.dropped.length + then.dropped.length > 0) return undefined;
+  if (isExact) return "reverses";
+  return now.purpose.size < 2 ? undefined : now.isChange ? "reverses" : "doubts";
+}
+
+/** How a later statement stands to an earlier one. */
+export function relationOf(later: string, earlier: string): Relation {
+  const [now, then] = [stanceOf(later), stanceOf(earlier)];
+  const [a, b] = [now.claim, then.claim];
+  if (
+    a &&
+    b &&
+    fold(a.subject) === fold(b.subject) &&
+    a.predicate === b.predicate &&
+    SINGLE_VALUED.includes(a.predicate)
+  )
+    return fold(a.object) === fold(b.object) ? undefined : "reverses";
+  // How to answer and how to write the work are two matters, whatever else they share.
+  if (now.words.includes(" reply ") !== then.words.includes(" reply ")) return undefined;
+  return byNames(now, then) ?? byWords(now, then);
+}
+
+export function takesUp(text: string, name: string): boolean {
+  return stanceOf(text).chosen.includes(usualName(plain(name)));
+}
+
+export function announcesChange(text: string): boolean {
+  return stanceOf(text).isChange;
+}
+
+/** Whether a statement says again what another says, and adds nothing. */
+export function repeats(text: string, other: string): boolean {
+  const [a, b] = [stanceOf(text), stanceOf(other)];
+  const isAlike = a.chosen.toSorted().join() === b.chosen.toSorted().join() && a.values === b.values;
+  const said = a.purpose.size + a.chosen.length + a.dropped.length;
+  return (
+    isAlike &&
+    (a.chosen.length > 0 || (a.isNegated === b.isNegated && a.dropped.length === b.dropped.length && said >= 2)) &&
+    a.dropped.every((name) => b.dropped.includes(name)) &&
+    a.purpose.size === b.purpose.size &&
+    covers(b.purpose, a.purpose) &&
+    !relationOf(text, other) &&
+    // "A before B" and "B before A" have the same words.
+    (a.chosen.length > 0 || [...a.purpose].join() === [...b.purpose].join())
+  );
+}

@@ -1,0 +1,90 @@
+import { oneLine } from "../../base/text/inert.ts";
+import { plain, QUESTION, REPORTED, TENTATIVE } from "./cues.ts";
+
+const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
+/** Where a program's output starts, which may be in the middle of a typed line. */
+const OUTPUT = new RegExp(
+  [
+    String.raw`Traceback \(most|Exception in thread|\bUncaught\b|\b(?:[A-Z]\w{0,40})?(?:Error|Exception|Warning)(?: \[\w+\])?: |^\s*(?:エラー|警告|错误|錯誤|오류): `,
+    String.raw`\b(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|ERR!)[\]: ]|\b\d\d:\d\d:\d\d\b|\bnpm (?:notice|warn|error)\b`,
+    String.raw`^\s*(?:error|warning|fatal|hint|note|help|panic)(?:\[\w+\]| \w{0,4}\d{2,5})?: |^\s*at \S+.{0,200}:\d+|^\s*File ".*", line \d`,
+    String.raw`^\s*\d+:\d+\s+(?:error|warning)\b|^\s*\S+\.\w{1,6}[:(]\d+[:,]\d+|^\s*(?:[❯➜$✓✗×✖⚠⎯│┌└]|PS [A-Z]:\\|\S+@\S+.{0,60}[%$#] )`,
+    String.raw`^\s*(?:@@ .* @@|diff --git|\d+ \|)|^\s*[{[]\s*(?:["'{]|$)`,
+  ].join("|"),
+);
+/** Lines that a compiler, a linter or a program's source has, without a mark at their start. */
+const MACHINE_LINE =
+  /\b(?:ts|eslint|pylint|ruff|biome|mypy|pylance|clippy) ?\([\w@/ -]+\)|\b(?:TS|CS|[EWF])\d{3,5}\b|@[\w-]+\/[\w-]*no-[\w-]+|[{};]\s*$|^\s*(?:\/\/|\/\*|import .* from |from \S+ import |def \w+\(|\|.*\|$)/i;
+const TYPED_CJK = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}[^:：]*$/u;
+const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
+const SENTENCE_END = /(?<=[。！？])(?![」』”])|(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|cf|eg|ie)\.|\.\.)\s+|\n+|\u3000+/;
+// A request is often run on to the statement before it, and a preference to its reason.
+const RUN_ON =
+  /, (?:(?:so|and|but) )?(?=(?:can|could|would) you |how (?:can|do|should) |what(?:'s| is| are| should) |I prefer )/;
+// Beyond this a message is mostly pasted material, and only its ends are the speaker's.
+const LONGEST_TYPED = 4_000;
+const LONGEST_READ = 30_000;
+const LONGEST_LINE = 2_000;
+const LONGEST_SENTENCE = 600;
+
+/** Output that nobody fenced runs to the next blank line, or to where the speaker goes on in another script. */
+function withoutOutput(text: string): string {
+  let isOutput = false;
+  const lines = text.split(/\r?\n/).map((whole) => {
+    const line = whole.slice(0, LONGEST_LINE);
+    if (!line.trim() || TYPED_CJK.test(line)) isOutput = false;
+    const start = line.search(OUTPUT);
+    if (isOutput || (start < 0 && MACHINE_LINE.test(line.replace(QUOTED, "“”")))) return "";
+    isOutput = start >= 0;
+    return isOutput ? line.slice(0, start) : whole;
+  });
+  return lines.join("\n").replace(/\n\s*\n/g, "\n\n");
+}
+
+/** A message without the code, logs, quotations and tagged blocks that were pasted into it. */
+export function ownWords(message: string): string {
+  const ends = LONGEST_TYPED / 2;
+  const whole = withoutOutput(message.slice(0, LONGEST_READ).replace(PASTED, "\n"));
+  if (whole.length <= LONGEST_TYPED) return whole;
+  const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map((end) => end.split(SENTENCE_END));
+  return [...opening!.slice(0, -1), ...(message.length > LONGEST_READ ? [] : closing!.slice(1))].join("\n");
+}
+
+export function sentencesOf(text: string): string[] {
+  return text
+    .split(SENTENCE_END)
+    .map((sentence) => oneLine(sentence).replace(/^(?:[-*•] |・|\d+[.)](?: |$))/, ""))
+    .filter(Boolean);
+}
+
+/** Folded, and without what it only quotes. */
+export function unquoted(sentence: string): string {
+  return plain(sentence.replace(QUOTED, "“”"));
+}
+
+/** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
+export function spokenWords(message: string): string {
+  const sentences = sentencesOf(ownWords(message)).flatMap((sentence) =>
+    /^(?:if|maybe|suppose)\b/i.test(sentence) ? sentence : sentence.split(RUN_ON),
+  );
+  const reported = sentences.findIndex((sentence) => REPORTED.test(unquoted(sentence)));
+  return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");
+}
+
+/** The speaker's sentences that are no questions, and do not trail off. */
+export function declarationsOf(message: string): string[] {
+  return spokenWords(message)
+    .split("\n")
+    .filter(
+      (sentence) =>
+        sentence &&
+        sentence.length <= LONGEST_SENTENCE &&
+        !/(?:\.\.\.|…)$/.test(sentence) &&
+        !QUESTION.test(unquoted(sentence)),
+    );
+}
+
+/** The sentences that the speaker asserts as settled. */
+export function assertionsOf(message: string): string[] {
+  return declarationsOf(message).filter((sentence) => !TENTATIVE.test(unquoted(sentence)));
+}

@@ -1,0 +1,44 @@
+import { DAY } from "../../base/durations.ts";
+import { groupBy } from "../../base/group-by.ts";
+import { restoreStranded } from "../../memory/memories/duplicates.ts";
+import { usesOf } from "../../memory/memories/times-shown.ts";
+import type { Db } from "../../store/db/database.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
+import type { Context } from "../../store/runtime/context.ts";
+import { type Move, reorganise } from "./capacity.ts";
+import { changeEntry } from "./entries.ts";
+import { type Entry, IN_NOTES } from "./entry.ts";
+import { pointerOf } from "./format.ts";
+import { withdrawStaleReflections } from "./reflections.ts";
+import { listEntries, strayEntries } from "./sql.ts";
+
+/** Demotes, promotes and archives, so that every page stays inside its cap. */
+export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
+  const entries = await listEntries(tx, EVERYTHING, { states: IN_NOTES });
+  const sections = groupBy(entries, pointerOf);
+  // An entry is recalled when its section or one of its sources is read.
+  const namesOf = (entry: Entry): string[] => [
+    ...sections.get(pointerOf(entry))!.map(({ id }) => id),
+    ...entry.sources.map(({ memory }) => memory),
+  ];
+  const uses = await usesOf(tx, [...new Set(entries.flatMap(namesOf))]);
+  const ageing = {
+    now: context.now(),
+    lifetime: context.config.library.demote_after_days * DAY,
+    recalledAt: (entry: Entry): number => Math.max(...namesOf(entry).map((name) => uses.get(name)?.time ?? 0)),
+  };
+  const moves = [...groupBy(entries, ({ project }) => project).values()].flatMap((own) => reorganise(own, ageing));
+  for (const { entry, state } of moves)
+    await changeEntry(context, tx, entry, state === "indexed" ? "promote" : "demote", { state, touched: ageing.now });
+  return moves;
+}
+
+/** Brings what sleep made in line with what has since happened to its sources. */
+export async function followSources(context: Context, tx: Db): Promise<void> {
+  for (const { id, project } of await strayEntries(tx)) {
+    const [entry] = await listEntries(tx, EVERYTHING, { ids: [id], unfounded: true });
+    await changeEntry(context, tx, entry!, "move", { project });
+  }
+  await restoreStranded(context, tx);
+  await withdrawStaleReflections(context, tx);
+}

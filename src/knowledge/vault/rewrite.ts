@@ -1,0 +1,79 @@
+import { applyPatch, reversePatch, type StructuredPatchHunk, structuredPatch } from "diff";
+import { HaimaError } from "../../base/errors.ts";
+import { digestOf } from "./copies.ts";
+import { withFenceClosed } from "./markdown.ts";
+import { keepsTimeline, type TimelineEntry, withEntry, withTruth } from "./tide.ts";
+
+export type Hunks = StructuredPatchHunk[];
+
+/** What to do to a page's text. It is plain data, so that it can wait in the queue. */
+export type Rewrite =
+  | { how: "create" | "append" | "replace" | "put"; text: string }
+  | { how: "entry"; entry: TimelineEntry }
+  | { how: "truth"; text: string; agent: string; entry: TimelineEntry }
+  | { how: "patch"; hunks: Hunks; restores?: boolean /** The digest of a text that means no page. */; blank?: string }
+  | { how: "strike"; ids: string[] }
+  | { how: "delete" | "keep" };
+
+const DIFF_PATIENCE_MS = 2_000;
+const NO_FILE = { oldFileName: "", newFileName: "", oldHeader: undefined, newHeader: undefined };
+
+/** Changed lines without their context, so that a change can be undone whatever was added around it since. */
+export function hunksBetween(before: string, after: string): Hunks | undefined {
+  return structuredPatch("", "", before, after, undefined, undefined, { context: 0, timeout: DIFF_PATIENCE_MS })?.hunks;
+}
+
+export function reversed(hunks: Hunks): Hunks {
+  return reversePatch({ ...NO_FILE, hunks }).hunks;
+}
+
+function conflict(cause: string, next: string): HaimaError {
+  return new HaimaError("CONFLICT", cause, next);
+}
+
+function patched(text: string | null, { hunks, restores = false, blank }: Rewrite & { how: "patch" }): string | null {
+  const result = (text === null) === restores && applyPatch(text ?? "", { ...NO_FILE, hunks });
+  if (result === false) throw conflict("Those lines of the page have changed since.", "Read it again.");
+  return digestOf(result) === blank ? null : result;
+}
+
+/** Without the lines that cite these memories, and the details indented below them. */
+function struck(text: string, ids: string[]): string {
+  const wanted = new Set(ids);
+  const cites = (block: string): boolean =>
+    block.match(/m[a-z\d]{15}(?![a-z\d])/g)?.some((id) => wanted.has(id)) ?? false;
+  return text
+    .split(/(?<=\n)(?![ \t]|\r?\n[ \t])/)
+    .filter((block) => !cites(block))
+    .join("");
+}
+
+/** Null is no page. `start` is what a new page begins with. */
+export function rewritten(text: string | null, rewrite: Rewrite, start: string | undefined): string | null {
+  if (rewrite.how === "delete") return null;
+  if (rewrite.how === "put") return rewrite.text;
+  if (rewrite.how === "patch") return patched(text, rewrite);
+  if (rewrite.how === "strike") return text && struck(text, rewrite.ids);
+  if (rewrite.how === "create") {
+    if (text !== null && text !== rewrite.text)
+      throw conflict("That page exists.", "Append to it, or choose another name.");
+    return rewrite.text;
+  }
+  const base = text ?? start;
+  if (base === undefined) throw new HaimaError("NOT_FOUND", "The page's file is gone.", "Run `haima vault sync`.");
+  switch (rewrite.how) {
+    case "append": {
+      const closed = withFenceClosed(base);
+      return `${closed}${closed.endsWith("\n") || !closed ? "" : "\n"}\n${rewrite.text}`;
+    }
+    case "entry":
+      return withEntry(base, rewrite.entry);
+    case "truth":
+      return withEntry(withTruth(base, rewrite.text, rewrite.entry.date, rewrite.agent), rewrite.entry);
+    case "replace":
+      if (keepsTimeline(base, rewrite.text)) return rewrite.text;
+      throw conflict("A tide's timeline cannot be rewritten.", "Set its current truth, or append a correction.");
+    default:
+      return base;
+  }
+}

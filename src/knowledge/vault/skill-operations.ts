@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { oneLine, quote } from "../../base/text/inert.ts";
+import { Label } from "../../store/runtime/fields.ts";
+import { defineOperation } from "../../store/runtime/operation.ts";
+import { isoTime } from "../../store/runtime/when.ts";
+import { pageName } from "./page.ts";
+import { Edited, edited, PageText, renderEdited } from "./page-operations.ts";
+
+export const skills = defineOperation({
+  summary: "List the approved skills, or read one",
+  access: "read",
+  input: z.strictObject({
+    name: Label.optional().describe("The skill to read"),
+    proposed: z.boolean().optional().describe("Those that await approval"),
+  }),
+  output: z.object({
+    skills: z.array(
+      z.object({
+        name: z.string(),
+        description: z.string(),
+        id: z.string(),
+        page: z.string(),
+        agent: z.string(),
+        time: z.string(),
+        text: z.string().optional().describe("With `name`: all its files"),
+      }),
+    ),
+  }),
+  commands: [
+    { path: "skill list", summary: "List the approved skills", flags: ["proposed"] },
+    { path: "skill read", summary: "Read a skill", args: ["name"] },
+  ],
+  async run({ name, proposed }, context) {
+    const { listSkills, requireSkill } = await import("./skills.ts");
+    const type = proposed ? "proposal" : "skill";
+    const found = name ? [await requireSkill(context, type, name)] : await listSkills(context, type);
+    return {
+      skills: found.map(({ pages, ...skill }) => ({
+        ...skill,
+        id: pages[0].id,
+        page: pageName(pages[0]),
+        agent: pages[0].agent,
+        time: isoTime(pages[0].time),
+        ...(name && { text: pages.map(({ text }) => text).join("\n\n") }),
+      })),
+    };
+  },
+  render: ({ skills }) =>
+    skills
+      .map(({ name, description, id, text }) =>
+        text ? `${oneLine(`[${id}] ${name}`)}\n${quote(text.trimEnd())}` : oneLine(`${name}: ${description}`),
+      )
+      .join("\n") || "No skills.",
+  shown: ({ skills }) => skills.flatMap(({ id, text }) => (text ? id : [])),
+});
+
+export const proposeSkill = defineOperation({
+  summary: "Propose a skill for a person to approve",
+  access: "write",
+  input: z.strictObject({ name: Label.describe("Its name"), text: PageText.describe("Markdown") }),
+  output: Edited,
+  commands: [{ path: "skill propose", args: ["name", "text..."] }],
+  async run({ name, text }, context) {
+    const { proposeSkill } = await import("./skills.ts");
+    return edited(await proposeSkill(context, name, text), context);
+  },
+  render: renderEdited,
+});
+
+export const approveSkill = defineOperation({
+  summary: "Approve a proposed skill",
+  access: "owner",
+  input: z.strictObject({
+    name: Label.describe("The proposal"),
+    id: Label.optional().describe("Only if it is still this version"),
+    reject: z.boolean().optional().describe("Delete the proposal instead"),
+  }),
+  output: Edited,
+  commands: [
+    { path: "skill approve", args: ["name"], flags: ["id"] },
+    { path: "skill reject", summary: "Delete a proposed skill", args: ["name"], flags: [], fixed: { reject: true } },
+  ],
+  async run({ name, id, reject }, context) {
+    const { decideSkill } = await import("./skills.ts");
+    return edited(await decideSkill(context, name, !reject, id), context);
+  },
+  render: renderEdited,
+});

@@ -1,9 +1,0 @@
-import type { Context } from "../runtime/context.ts";
-import { cutLabel } from "../text/shorten.ts";
-import { holdsAny } from "./sql.ts";
-
-/** What to say when a read finds nothing because the project that it names holds nothing. */
-export async function unknownProject(context: Context, project: string | undefined): Promise<string | undefined> {
-  if (project === undefined || (await holdsAny(context, { project }))) return undefined;
-  return `Nothing is stored in a project named ${JSON.stringify(cutLabel(project))}. \`browse\` lists the projects.`;
-}

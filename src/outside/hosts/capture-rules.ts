@@ -1,0 +1,101 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { fold } from "../../base/text/fold.ts";
+import { placeOf } from "../../store/runtime/place.ts";
+import { configStamp, expandPath } from "../../store/settings/home.ts";
+import { loadConfig } from "../../store/settings/load.ts";
+import type { Config } from "../../store/settings/settings.ts";
+import type { MessageRecord, SourceRecord } from "../sources/records.ts";
+import { asciiWords } from "./files.ts";
+import { isHost } from "./names.ts";
+
+export function isPaused({ capture }: Config, time: number, until = time): boolean {
+  return capture.pauses.some((pause) => {
+    const [from = "", to] = pause.split("/");
+    return until >= Date.parse(from) && (!to || time < Date.parse(to));
+  });
+}
+
+/** Letter case is ignored everywhere: excluding a little too much is the safer mistake. */
+function comparable(path: string): string {
+  return `${fold(existsSync(path) ? realpathSync.native(path) : path)
+    .replaceAll("\\", "/")
+    .replace(/\/+$/, "")}/`;
+}
+
+export function isFolderRule(rule: string): boolean {
+  return /^(?:[~/\\]|[a-z]:)/i.test(rule);
+}
+
+/** A folder rule covers all beneath it and a repository's worktrees. Any other names a project, in full or by its end. */
+export function isExcluded({ capture, environment }: Config, directory: string): boolean {
+  if (capture.exclude.length === 0) return false;
+  const places = [directory, placeOf(directory).project ?? directory].map(comparable);
+  return capture.exclude.some((rule) => {
+    if (!isFolderRule(rule)) return places.some((place) => `/${place}`.endsWith(`/${fold(rule)}/`));
+    const folder = comparable(rule.startsWith("~") ? expandPath(rule, environment) : rule);
+    return places.some((place) => place.startsWith(folder));
+  });
+}
+
+/** Work is dropped if a pause fell within it, and a file if it lies in an excluded folder. */
+function withAllowedWork(config: Config, message: MessageRecord, directory = ""): MessageRecord {
+  const { work, time = 0 } = message;
+  if (!work) return message;
+  const starts = config.capture.pauses.map((pause) => Date.parse(pause.split("/")[0]!));
+  if (starts.some((start) => start > time && start <= (work.until ?? time))) return { ...message, work: undefined };
+  const files = work.files?.filter((file) => !isExcluded(config, resolve(directory, file)));
+  return files?.length === work.files?.length ? message : { ...message, work: { ...work, files } };
+}
+
+/** For a directory that was guessed from a name without its other characters. Any folder that it could be counts. */
+function mayBeExcluded({ capture, environment }: Config, guess: string): boolean {
+  const name = `-${asciiWords(guess)}-`;
+  return capture.exclude.some((rule) => {
+    if (!isFolderRule(rule)) return name.endsWith(`-${asciiWords(rule)}-`);
+    const folder = `-${asciiWords(rule.startsWith("~") ? expandPath(rule, environment) : rule)}-`;
+    // What lies in a folder with no ASCII in its name cannot be told from what lies beside it, unless the disk says so.
+    return name === folder || (name.startsWith(folder) && (asciiWords(basename(rule)) !== "" || !existsSync(guess)));
+  });
+}
+
+async function withCurrentRules(config: Config): Promise<Config> {
+  if (configStamp(config.home) === config.loaded.stamp) return config;
+  const { capture, loaded } = await loadConfig(config.environment, config.loaded.overrides).catch(() => config);
+  return { ...config, capture, loaded };
+}
+
+/** Holds a host's history to the user's exclusions and pauses, whether it is captured live or backfilled. */
+export async function* underCaptureRules(
+  records: AsyncIterable<SourceRecord>,
+  given: Config,
+): AsyncIterable<SourceRecord> {
+  let config = given;
+  for await (const record of records) {
+    // A pause may have begun since this run did.
+    if (record.kind === "conversation" || (record.kind === "document" && record.directory))
+      config = await withCurrentRules(config);
+    if (record.kind === "document" && record.directory) {
+      if (isExcluded(config, record.directory)) yield { kind: "skipped", reason: "excluded from capture" };
+      else
+        yield isPaused(config, record.time ?? 0)
+          ? { kind: "skipped", reason: "said while capture was paused" }
+          : record;
+    } else if (record.kind !== "conversation" || !(record.directory || isHost(record.key?.split(":")[0]))) {
+      yield record;
+    } else if (
+      record.directory &&
+      (isExcluded(config, record.directory) || (record.span && mayBeExcluded(config, record.directory)))
+    ) {
+      yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
+    } else {
+      const { span, ...conversation } = record;
+      const messages = (span && isPaused(config, ...span) ? [] : record.messages)
+        .filter(({ time }) => time === undefined || !isPaused(config, time))
+        .map((message) => withAllowedWork(config, message, record.directory));
+      const count = record.messages.length - messages.length;
+      if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
+      if (messages.length > 0) yield { ...conversation, messages };
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { userHome } from "../../../store/settings/home.ts";
+import { stringOf } from "../../sources/json.ts";
+import type { Adapter } from "../adapter.ts";
+import { filesUnder } from "../files.ts";
+
+const EVENTS: Record<string, string> = { BeforeAgent: "UserPromptSubmit", AfterAgent: "Stop" };
+
+export const gemini: Adapter = {
+  variables: ["GEMINI_CLI_HOME"],
+  root: (environment) => join(environment.GEMINI_CLI_HOME || userHome(environment), ".gemini"),
+  history: (root) => filesUnder(join(root, "tmp"), /^session-.*\.jsonl?$/, 2),
+  readers: async () => Object.values(await import("./transcript.ts")),
+  changes: async (target) => (await import("./setup.ts")).geminiChanges(target),
+  note: "Gemini CLI may now read memory without asking. It still asks before it writes.",
+  event: (input) => ({
+    ...input,
+    hook_event_name: EVENTS[String(input.hook_event_name)] ?? input.hook_event_name,
+    // Headless, the first prompt comes with the wake-up in front of it.
+    prompt: stringOf(input.prompt)?.replace(/^<hook_context>[\s\S]*?<\/hook_context>\s*/, ""),
+  }),
+};

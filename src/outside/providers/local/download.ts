@@ -1,0 +1,73 @@
+import { constants, existsSync, statSync } from "node:fs";
+import { mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { HaimaError } from "../../../base/errors.ts";
+import { type Fetch, reasonOf } from "../network.ts";
+
+export interface Download {
+  url: URL;
+  path: string;
+  fetch: Fetch;
+  signal: AbortSignal;
+  onBytes: (bytes: number, total: number | undefined) => void;
+}
+
+const TRIES = 4;
+const ABSENT = [401, 403, 404];
+
+async function continueDownload({ url, path, fetch, signal, onBytes }: Download): Promise<boolean> {
+  const partial = `${path}.part`;
+  const held = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
+  const headers = { "accept-encoding": "identity", ...(held > 0 && { range: `bytes=${held}-` }) };
+  const response = await fetch(url, { headers, signal });
+  if (!response.ok || !response.body) {
+    await response.body?.cancel();
+    if (ABSENT.includes(response.status)) return false;
+    if (response.status === 416) await rm(partial, { force: true });
+    throw new Error(`HTTP ${response.status}`);
+  }
+  // A portal, or a wrong address, answers anything with a page. Once saved, it would pass for the file ever after.
+  if (response.headers.get("content-type")?.startsWith("text/html")) {
+    await response.body.cancel();
+    throw new Error("a web page came in its place");
+  }
+  let position = response.status === 206 ? held : 0;
+  const length = Number(response.headers.get("content-length"));
+  const total = length > 0 ? position + length : undefined;
+  await mkdir(dirname(path), { recursive: true });
+  // Each write names its position, so two processes that fetch the same file at once write the same bytes.
+  const file = await open(partial, constants.O_CREAT | constants.O_WRONLY);
+  try {
+    for await (const chunk of response.body) {
+      await file.write(chunk, 0, chunk.length, position);
+      position += chunk.length;
+      onBytes(position, total);
+    }
+    await file.truncate(position);
+  } finally {
+    await file.close();
+  }
+  await rename(partial, path);
+  return true;
+}
+
+/** Fetches a file, going on from what an earlier try left. False if the server has none. */
+export async function download(job: Download): Promise<boolean> {
+  for (let tries = 1; !existsSync(job.path); tries++) {
+    try {
+      return await continueDownload(job);
+    } catch (error) {
+      job.signal.throwIfAborted();
+      if (tries === TRIES) {
+        throw new HaimaError(
+          "PROVIDER_FAILED",
+          `Could not download ${job.url.host}${job.url.pathname}: ${reasonOf(error)}.`,
+          "Try again, which resumes; or set HF_ENDPOINT to a mirror, or name a folder that holds the model.",
+        );
+      }
+      await delay(250 * tries, undefined, { signal: job.signal });
+    }
+  }
+  return true;
+}

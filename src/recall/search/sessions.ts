@@ -1,0 +1,105 @@
+import { LRUCache } from "lru-cache";
+import { CODE_BLOCK, PASSAGE_LENGTH } from "../../base/text/passages.ts";
+import { proseShare, stanceOf } from "../../base/text/prose.ts";
+import { speakerTerm } from "../../memory/keyword-index/build.ts";
+import type { PassageTable } from "../../memory/keyword-index/table.ts";
+import type { StoredPassage } from "../../memory/memories/passages.ts";
+import type { Features, Genre } from "./features.ts";
+
+export const USER = speakerTerm("user");
+export const ASSISTANT = speakerTerm("assistant");
+
+export function hasSessions({ speakers }: PassageTable): boolean {
+  return speakers.has(ASSISTANT) || speakers.has(USER);
+}
+
+export function genreOf({ group, speaker }: PassageTable, num: number): Genre {
+  if (group[num] === 0) return "document";
+  return speaker[num] === USER || speaker[num] === ASSISTANT ? "session" : "chat";
+}
+
+/** An exchange is what the person asked and all that the agent said until the person spoke again. */
+export interface Exchange {
+  length: number;
+  /** How many passages the request has, and the reply. */
+  asked: number;
+  replied: number;
+  /** The reply's last passage. */
+  last: number;
+}
+
+/** The exchanges of a store's sessions, kept up with its table of passages. */
+export class Exchanges {
+  /** Place 0 stands for none. */
+  readonly all: Exchange[] = [{ length: 0, asked: 0, replied: 0, last: 0 }];
+  /** By passage: its exchange, and its place in its turn. */
+  of: Int32Array = new Int32Array(1);
+  #place: Int32Array = new Int32Array(1);
+  totalLength = 0;
+  #end = 1;
+
+  catchUp(table: PassageTable): this {
+    const { end, speaker, previous, length } = table;
+    if (this.of.length < end) {
+      const [of, place] = [new Int32Array(length.length), new Int32Array(length.length)];
+      of.set(this.of);
+      place.set(this.#place);
+      [this.of, this.#place] = [of, place];
+    }
+    for (let num = this.#end; num < end; num++) {
+      if (genreOf(table, num) !== "session") continue;
+      const before = previous[num]!;
+      const goesOn = this.of[before] !== 0 && (speaker[num] === ASSISTANT || speaker[before] === USER);
+      this.of[num] = goesOn ? this.of[before]! : this.all.push({ length: 0, asked: 0, replied: 0, last: 0 }) - 1;
+      const exchange = this.all[this.of[num]!]!;
+      this.#place[num] = speaker[num] === USER ? exchange.asked++ : exchange.replied++;
+      if (speaker[num] === ASSISTANT) exchange.last = num;
+      exchange.length += length[num]!;
+      this.totalLength += length[num]!;
+    }
+    this.#end = end;
+    return this;
+  }
+
+  turnLength(num: number, isUser: boolean): number {
+    const { asked, replied } = this.all[this.of[num]!]!;
+    return isUser ? asked : replied;
+  }
+
+  /** 1 for the last passage of a reply, a half for the one before it, and so on. */
+  closing(num: number): number {
+    return 1 / (this.turnLength(num, false) - this.#place[num]!);
+  }
+}
+
+const known = new WeakMap<PassageTable, Exchanges>();
+
+export function exchangesOf(table: PassageTable): Exchanges {
+  if (!known.has(table)) known.set(table, new Exchanges());
+  return known.get(table)!.catchUp(table);
+}
+
+/** Reading them takes longer than scoring, and a session's searches meet the same passages again and again. */
+const styles = new LRUCache<string, Partial<Features>>({ max: 4_000 });
+
+function styleOf(text: string): Partial<Features> {
+  const style = styles.get(text) ?? { ...stanceOf(text), prose: proseShare(text) };
+  styles.set(text, style);
+  return style;
+}
+
+/** What a passage of a session is, whatever the question. */
+export function sessionTraits({ num, text, heading }: StoredPassage, table: PassageTable): Partial<Features> {
+  const exchanges = exchangesOf(table);
+  const isUser = table.speaker[num] === USER;
+  const isQuoted = heading === CODE_BLOCK;
+  return {
+    ...styleOf(text),
+    ...((isUser || isQuoted) && { plan: 0, cause: 0, outcome: 0 }),
+    quoted: Number(isQuoted),
+    user: Number(isUser),
+    closing: isUser ? 0 : exchanges.closing(num),
+    brevity: Math.max(0, 1 - text.length / (PASSAGE_LENGTH / 2)),
+    turn: Math.log(exchanges.turnLength(num, isUser)) / 4,
+  };
+}

@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { Label } from "../../store/runtime/fields.ts";
+import { defineOperation } from "../../store/runtime/operation.ts";
+import { noteUse } from "../usage/meter.ts";
+
+export const wakeUp = defineOperation({
+  summary: "What an agent should know as it starts",
+  access: "read",
+  input: z.strictObject({
+    project: Label.optional().describe("Default: the current one"),
+    budget: z.int().min(30).max(20_000).optional().describe("Most tokens"),
+    brief: z.boolean().optional().describe("At most 170 tokens"),
+    conversation: Label.optional().describe("The id of the one that is woken, for which the text then stays the same"),
+    preview: z.boolean().optional().describe("Nothing is injected, so do not count it in `status`"),
+  }),
+  output: z.object({
+    text: z.string().describe("Inside <haima> tags, ready for a prompt"),
+    project: z.string().nullable(),
+    tokens: z.int(),
+    lines: z
+      .array(z.object({ layer: z.string(), text: z.string(), source: z.string().nullable() }))
+      .describe("Each line of the text, with the id that it came from"),
+  }),
+  tool: {
+    description: "Call once at the start: identity, pinned rules, key facts and recent decisions.",
+    fields: ["project", "budget"],
+  },
+  commands: [{ path: "wake-up" }],
+  async run(input, context) {
+    const { wakeUp } = await import("./layers.ts");
+    const output = await wakeUp(context, input);
+    if (!input.preview) await noteUse(context, { kind: "wake_up", tokens: output.tokens });
+    return output;
+  },
+  isFramed: true,
+  render: ({ text }) => text,
+  shown: ({ lines }) => lines.flatMap(({ layer, source }) => (layer !== "identity" && source) || []),
+});

@@ -1,0 +1,106 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { retryWhileHeld } from "../../base/held-file.ts";
+import type { ProgressListener } from "../../base/progress.ts";
+import { copyTables, tablesOf } from "./copy.ts";
+import { column, type Database, damagedStore, scalar } from "./database.ts";
+import { MIGRATIONS, migrate, versionOf } from "./migrate.ts";
+import { sql } from "./sql.ts";
+import { releaseClosedFiles } from "./sqlite/driver.ts";
+
+/** A file that a backup holds beside the database's own tables. */
+export interface BackedUpFile {
+  path: string;
+  data: Uint8Array;
+}
+
+export function backupFolder(home: string): string {
+  return join(home, "backups");
+}
+
+export function listBackups(home: string): string[] {
+  const folder = backupFolder(home);
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .sort()
+        .map((name) => join(folder, name))
+    : [];
+}
+
+/** A time as part of a file's name. */
+export function stampOf(time: number): string {
+  return new Date(time).toISOString().replace(/[-:]|\.\d+/g, "");
+}
+
+/** It sorts by time, and two processes never choose the same. */
+export function backupName(time: number, reason?: string): string {
+  return `${["haima", stampOf(time), reason, randomBytes(2).toString("hex")].filter(Boolean).join("-")}.db`;
+}
+
+export async function openSqlite(path: string): Promise<Database> {
+  return (await import("./sqlite/engine.ts")).SqliteDatabase.open(path);
+}
+
+/** Lends `work` a name beside `path`, and removes whatever is left under it. */
+export async function withScratchFile<Result>(
+  path: string,
+  work: (scratch: string) => Promise<Result>,
+): Promise<Result> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const scratch = `${path}.${randomBytes(4).toString("hex")}.partial`;
+  try {
+    return await work(scratch);
+  } finally {
+    await releaseClosedFiles();
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(scratch + suffix, { force: true, recursive: true });
+  }
+}
+
+async function copyInto(copy: Database, database: Database, progress: ProgressListener): Promise<void> {
+  await database.snapshot(async (from) => {
+    await migrate(copy, async () => undefined, MIGRATIONS.slice(0, await versionOf(from)));
+    await copy.write(async (tx) => copyTables(from, tx, await tablesOf(tx), progress));
+  });
+}
+
+/**
+ * Writes one moment of the store as a SQLite file, whatever its engine, while writers go on. The file appears only
+ * when it is whole. Returns how many active memories it holds.
+ */
+export function writeBackup(
+  database: Database,
+  path: string,
+  files: Iterable<BackedUpFile> = [],
+  progress: ProgressListener = () => undefined,
+): Promise<number> {
+  return withScratchFile(path, async (scratch) => {
+    await database.copyPages?.(scratch, progress);
+    const copy = await openSqlite(scratch);
+    let memories: number;
+    try {
+      if (!database.copyPages) await copyInto(copy, database, progress);
+      const [finding] = await copy.checkIntegrity();
+      if (finding) throw damagedStore(database.location, finding);
+      memories = await copy.write(async (tx) => {
+        // A backup that was put in place by hand brings its own table along.
+        await tx.run(sql`drop table if exists backup_files`);
+        await tx.run(sql`create table backup_files (path text primary key, data blob not null)`);
+        for (const file of files) await tx.insert("backup_files", [{ ...file }]);
+        return (await scalar<number>(tx, sql`select count(*) from memories where state = 'active'`))!;
+      });
+    } finally {
+      await copy.close();
+    }
+    await releaseClosedFiles();
+    await retryWhileHeld(() => renameSync(scratch, path));
+    return memories;
+  });
+}
+
+export async function* filesIn(backup: Database): AsyncIterable<BackedUpFile> {
+  if (!(await backup.hasTable("backup_files"))) return;
+  for (const path of await column<string>(backup, sql`select path from backup_files order by path`)) {
+    yield { path, data: (await scalar<Uint8Array>(backup, sql`select data from backup_files where path = ${path}`))! };
+  }
+}

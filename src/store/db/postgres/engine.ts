@@ -1,0 +1,216 @@
+import pLimit from "p-limit";
+import pRetry from "p-retry";
+import pg from "pg";
+import { HaimaError } from "../../../base/errors.ts";
+import { column, type Database, type Db, type Row, scalar } from "../database.ts";
+import { groupCommit } from "../group-commit.ts";
+import { raw, type Sql, sql } from "../sql.ts";
+import { Connection } from "./connection.ts";
+import { explain, isDisconnection, isDuplicate, unavailable } from "./errors.ts";
+import { Flight } from "./pipeline.ts";
+import { PreparedNames } from "./statements.ts";
+
+const RESTART_PATIENCE_MS = 15_000;
+const CONNECTIONS = 10;
+
+// The statements are short lookups, which compiling only slows. A frozen process must not keep the write lock.
+const SESSION = `set jit = off; set random_page_cost = 1.1; set lock_timeout = '60s';
+  set idle_in_transaction_session_timeout = '120s'`;
+// Each schema has its own locks, so that stores which share a database do not wait for each other.
+/** Held by a transaction that waits for answers. It comes first, so that waiting for it holds up no note. */
+const TURN = "hashtext('haima'), hashtext(current_schema())";
+/** Held by a transaction that takes numbers, which therefore rise in commit order. */
+const ORDER = "hashtext('haima order'), hashtext(current_schema())";
+const BEGIN = "begin isolation level read committed";
+const BEGIN_AT_ONCE = `${BEGIN}; select pg_advisory_xact_lock(${ORDER})`;
+const BEGIN_ASIDE = `${BEGIN}; select pg_advisory_xact_lock(${TURN})`;
+const BEGIN_WRITE = `${BEGIN_ASIDE}; select pg_advisory_xact_lock(${ORDER})`;
+const BEGIN_SNAPSHOT = `begin isolation level repeatable read read only;
+  set local idle_in_transaction_session_timeout = 0`;
+const OWN_TABLES = sql`from pg_class c where c.relkind in ('r', 'p')
+  and c.relnamespace = (select oid from pg_namespace where nspname = current_schema())`;
+
+const TYPES = new pg.TypeOverrides();
+TYPES.setTypeParser(pg.types.builtins.INT8, Number);
+TYPES.setTypeParser(pg.types.builtins.NUMERIC, Number);
+TYPES.setTypeParser(pg.types.builtins.BOOL, (value: string) => Number(value === "t"));
+
+/** Without the password, or the parameters that may hold one. */
+function locationOf(url: string): string {
+  const parts = /^(postgres(?:ql)?:\/\/)(?:([^:@/]*)(?::.*)?@)?([^?]*)/i.exec(url);
+  if (parts) return `${parts[1]}${parts[2] ? `${parts[2]}@` : ""}${parts[3]}`;
+  const next = "Write it as postgres://user:password@host:5432/database, or leave it out to use SQLite.";
+  throw new HaimaError("INVALID_CONFIG", "The database URL is not a PostgreSQL URL.", next);
+}
+
+export class PostgresDatabase implements Database {
+  readonly engine = "postgres";
+  readonly location: string;
+  readonly #pool: pg.Pool;
+  readonly #names = new PreparedNames();
+  readonly #configured = new WeakSet<pg.PoolClient>();
+  // Writers wait here and not on the server, where each would hold a connection that searches need.
+  readonly #queue = pLimit(1);
+  readonly #commit = groupCommit(this.#queue, (work) =>
+    this.#transaction(BEGIN_WRITE, work, this.#waitingSince + RESTART_PATIENCE_MS),
+  );
+  /** When the latest writer came. A queue of them waits out one restart together, and not one each. */
+  #waitingSince = 0;
+  commits = 0;
+
+  private constructor(url: string) {
+    this.location = locationOf(url);
+    this.#pool = new pg.Pool({
+      connectionString: url,
+      fallback_application_name: "haima",
+      max: CONNECTIONS,
+      connectionTimeoutMillis: RESTART_PATIENCE_MS,
+      idleTimeoutMillis: 60_000,
+      allowExitOnIdle: true,
+      keepAlive: true,
+      pipeline: true,
+      types: TYPES,
+    });
+    // A broken connection fails its next statement and leaves the pool. Unheard, its event would end the process.
+    this.#pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
+  }
+
+  static async open(url: string): Promise<PostgresDatabase> {
+    const database = new PostgresDatabase(url);
+    try {
+      await database.#using((connection) => connection.all(sql`select 1`));
+      return database;
+    } catch (error) {
+      await database.close();
+      throw unavailable(error, database.location, "Check the URL, and that PostgreSQL runs and has that database.");
+    }
+  }
+
+  async #using<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
+    const client = await this.#pool.connect();
+    let broken = false;
+    try {
+      if (!this.#configured.has(client)) await client.query(SESSION);
+      this.#configured.add(client);
+      return await work(new Connection(client, this.#names));
+    } catch (error) {
+      broken = isDisconnection(error) || (await client.query("rollback").then(() => false, Boolean));
+      throw error;
+    } finally {
+      client.release(broken);
+    }
+  }
+
+  /** Waits out a restart, for as long as `repeatable` says that nothing has been done yet. */
+  async #patiently<Result>(
+    work: (connection: Connection) => Promise<Result>,
+    repeatable: () => boolean = () => true,
+    deadline: number = Date.now() + RESTART_PATIENCE_MS,
+  ): Promise<Result> {
+    return pRetry(() => this.#using(work), {
+      retries: Infinity,
+      minTimeout: 5,
+      maxTimeout: 250,
+      shouldRetry: ({ error }) => isDisconnection(error) && repeatable() && Date.now() <= deadline,
+    }).catch((error) => Promise.reject(explain(error, this.location)));
+  }
+
+  #transaction<Result>(begin: string, work: (tx: Db) => Promise<Result>, deadline?: number): Promise<Result> {
+    let begun = false;
+    const attempt = async (connection: Connection): Promise<Result> => {
+      await connection.run(raw(begin));
+      begun = true;
+      const result = await work(connection);
+      await connection.commit().finally(() => this.commits++);
+      return result;
+    };
+    return this.#patiently(attempt, () => !begun, deadline);
+  }
+
+  all<Result>(query: Sql): Promise<Result[]> {
+    return this.#patiently((connection) => connection.all<Result>(query));
+  }
+
+  run(query: Sql): Promise<number> {
+    return this.write((tx) => tx.run(query));
+  }
+
+  insert(table: string, rows: Row[], conflict?: Sql): Promise<void> {
+    return this.write((tx) => tx.insert(table, rows, conflict));
+  }
+
+  write<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    this.#waitingSince = Date.now();
+    return this.#commit(work).catch((error) => Promise.reject(explain(error, this.location)));
+  }
+
+  async writeAtOnce<Result>(work: (tx: Db) => Promise<Result>): Promise<Result | undefined> {
+    const flight = new Flight();
+    const result = await work(flight);
+    const send = (connection: Connection): Promise<void> =>
+      connection.commitAtOnce([raw(BEGIN_AT_ONCE), ...flight.statements]).finally(() => this.commits++);
+    return this.#patiently(send).then(
+      () => result,
+      (error) => (isDuplicate(error) ? undefined : Promise.reject(error)),
+    );
+  }
+
+  writeAside<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    const deadline = Date.now() + RESTART_PATIENCE_MS;
+    return this.#queue(() => this.#transaction(BEGIN_ASIDE, work, deadline));
+  }
+
+  async generation(): Promise<string> {
+    return (await scalar<string>(this, sql`select txid_current_snapshot()::text`))!;
+  }
+
+  tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
+    const attempt = async (tx: Db): Promise<boolean> => {
+      const isOurs = Boolean(await scalar(tx, raw(`select pg_try_advisory_xact_lock(${TURN})`)));
+      if (isOurs) await work(tx);
+      return isOurs;
+    };
+    return this.#queue(() => this.#transaction(BEGIN, attempt, 0));
+  }
+
+  snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+    return this.#transaction(BEGIN_SNAPSHOT, work);
+  }
+
+  async hasTable(name: string): Promise<boolean> {
+    return (await this.all(sql`select 1 ${OWN_TABLES} and c.relname = ${name}`)).length > 0;
+  }
+
+  async bytes(): Promise<number> {
+    return (await scalar<number | null>(this, sql`select sum(pg_total_relation_size(c.oid)) ${OWN_TABLES}`)) ?? 0;
+  }
+
+  async #maintain(command: string, condition: Sql): Promise<void> {
+    const tables = await column<string>(this, sql`select c.oid::regclass::text ${OWN_TABLES} and ${condition}`);
+    if (tables.length > 0) await this.all(raw(`${command} ${tables.join()}`));
+  }
+
+  /** Autovacuum frees space, but comes too late with statistics for the searches that follow an import. */
+  reclaim(): Promise<void> {
+    return this.#maintain("analyze (skip_locked)", sql`pg_relation_size(c.oid) / 8192 > c.relpages * 1.5 + 8`);
+  }
+
+  /** Frees the rows and resamples the statistics. Only the server's owner can reach the bytes and the log. */
+  async scrub(): Promise<boolean> {
+    await this.#maintain("vacuum (analyze, skip_locked)", sql`pg_relation_size(c.oid) > 0`);
+    return false;
+  }
+
+  async checkIntegrity(): Promise<string[]> {
+    return column(
+      this,
+      sql`select 'The index ' || indexrelid::regclass::text || ' is invalid' from pg_index
+        where not indisvalid and indrelid in (select c.oid ${OWN_TABLES})`,
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.#queue(() => undefined);
+    if (!this.#pool.ending) await this.#pool.end();
+  }
+}

@@ -1,0 +1,85 @@
+import * as z from "zod";
+import { HaimaError } from "../../base/errors.ts";
+import { plural } from "../../base/text/plural.ts";
+import { Label, Name } from "../runtime/fields.ts";
+import { defineOperation } from "../runtime/operation.ts";
+import { isoTime, parseRange } from "../runtime/when.ts";
+import type { BatchSummary } from "./batches.ts";
+import { listBatches } from "./batches.ts";
+import { undoBatch } from "./undo.ts";
+
+const MOST_BATCHES = 1_000_000;
+
+export const BatchOutput = z.object({
+  id: z.string(),
+  agent: z.string(),
+  operation: z.string(),
+  time: z.string(),
+  changes: z.int(),
+  undone: z.boolean(),
+});
+
+export function batchOutput(batch: BatchSummary): z.output<typeof BatchOutput> {
+  return { ...batch, time: isoTime(batch.time) };
+}
+
+export const undo = defineOperation({
+  summary: "Reverse a batch of writes, or all of an agent's; by default your last",
+  access: "write",
+  input: z.strictObject({
+    batch: Label.optional().describe("A batch's id, from a write or from `browse batches`"),
+    agent: Name.optional().describe("Every batch of this agent"),
+    since: Label.optional().describe("With `agent`: only from this date"),
+    dry_run: z.boolean().optional().describe("List the batches, and change nothing"),
+  }),
+  output: z.object({
+    batches: z.array(BatchOutput),
+    undone: z.int(),
+    skipped: z.int().describe("Changes that were overtaken by later ones, or cannot be reversed"),
+    batch: z.string().nullable().describe("This undo, which can itself be undone"),
+  }),
+  commands: [{ path: "undo", args: ["batch"] }],
+  async run({ batch: id, agent, since, dry_run }, context) {
+    const { caller } = context;
+    const isOwner = caller.access === "owner" && !caller.projects;
+    if (agent && agent !== caller.agent && !isOwner) {
+      throw new HaimaError("FORBIDDEN", "Only an owner may undo another agent's writes.", "Use an owner's token.");
+    }
+    // A retry must not go on to the batch before.
+    const [earlier] = id || agent ? [] : await listBatches(context.db, { id: context.batch.id }, 1);
+    if (earlier) return { batches: [], undone: earlier.changes, skipped: 0, batch: earlier.id };
+    const author = agent ?? (id && isOwner ? undefined : caller.agent);
+    const listed = await listBatches(
+      context.db,
+      { id, agent: author, scope: context.batch.scope, ...parseRange(context, since, undefined) },
+      id || agent ? MOST_BATCHES : 200,
+    );
+    // By its id a batch is tried again, since what had overtaken it may be gone.
+    const open = listed.filter((batch) => id || (!batch.undone && batch.operation !== "undo"));
+    const batches = id || agent ? open : open.slice(0, 1);
+    if (listed.length === 0)
+      throw new HaimaError("NOT_FOUND", "There is nothing to undo.", "`haima browse batches` lists what was written.");
+    if (dry_run) return { batches: batches.map(batchOutput), undone: 0, skipped: 0, batch: null };
+    let undone = 0;
+    for (const batch of batches) undone += await undoBatch(context, batch.id);
+    const total = batches.reduce((sum, batch) => sum + batch.changes, 0);
+    return {
+      batches: batches.map((batch) => batchOutput({ ...batch, undone: true })),
+      undone,
+      skipped: Math.max(0, total - undone),
+      batch: undone ? context.batch.id : null,
+    };
+  },
+  render: ({ batches, undone, skipped }, _view, input) =>
+    [
+      ...batches
+        .slice(0, 20)
+        .map(
+          (batch) => `${batch.id} ${batch.time} ${batch.agent} ${batch.operation}: ${plural(batch.changes, "change")}`,
+        ),
+      input().dry_run
+        ? `Would undo ${plural(batches.length, "batch", "batches")}.`
+        : `Undid ${plural(undone, "change")}.`,
+      ...(skipped ? [`${skipped} had been overtaken or cannot be reversed.`] : []),
+    ].join("\n"),
+});

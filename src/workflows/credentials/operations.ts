@@ -1,0 +1,107 @@
+import * as z from "zod";
+import { HaimaError } from "../../base/errors.ts";
+import { introduceAgents } from "../../knowledge/agents/sql.ts";
+import { projectToRead } from "../../memory/projects/names.ts";
+import { ACCESS_LEVELS, normaliseName } from "../../store/runtime/caller.ts";
+import { Label, Name, Tags } from "../../store/runtime/fields.ts";
+import { defineOperation } from "../../store/runtime/operation.ts";
+import { isoTime } from "../../store/runtime/when.ts";
+import { deleteExpiredTokens, findToken, listTokens, revokeToken, saveToken } from "./sql.ts";
+import { digestOf, newSecret, stateOf, TOOL_SETS, type Token } from "./token.ts";
+
+const DAY_MS = 86_400_000;
+/** How long an expired token stays listed, and is refused as expired rather than unknown. */
+const KEPT_MS = 30 * DAY_MS;
+
+const Listed = z.object({
+  id: z.string(),
+  agent: z.string(),
+  access: z.enum(ACCESS_LEVELS),
+  projects: z.array(z.string()).nullable(),
+  tools: z.array(z.string()).nullable(),
+  label: z.string().nullable(),
+  created: z.string(),
+  expires: z.string().nullable(),
+  state: z.enum(["active", "revoked", "expired"]),
+});
+type Listed = z.output<typeof Listed>;
+
+function listed(token: Token, now: number): Listed {
+  const { createdAt, expiresAt, revokedAt: _, audience: _audience, renewedAt: _renewedAt, ...plain } = token;
+  const expires = expiresAt === null ? null : isoTime(expiresAt);
+  return { ...plain, created: isoTime(createdAt), expires, state: stateOf(token, now) };
+}
+
+function line({ id, agent, access, projects, tools, label, expires, state }: Listed): string {
+  const parts = [agent, access, projects && `only ${projects.join(", ")}`, tools && `tools ${tools.join(", ")}`, label];
+  const life = state === "active" ? expires && `until ${expires}` : state;
+  return `[${id}] ${[...parts, life].filter(Boolean).join(" · ")}`;
+}
+
+export const createToken = defineOperation({
+  summary: "Make a token for the server; it is shown this once",
+  access: "owner",
+  input: z.strictObject({
+    agent: Name.describe("The author of all that it writes"),
+    access: z.enum(ACCESS_LEVELS).default("write").describe("What it may do"),
+    projects: z.array(Label).min(1).max(100).optional().describe("Limit it to this project; may be repeated"),
+    tools: Tags.pipe(z.array(z.enum(TOOL_SETS)))
+      .optional()
+      .describe(`Its MCP tool sets: ${TOOL_SETS.join(", ")}`),
+    label: Label.optional().describe("A reminder of where it is used"),
+    days: z.number().positive().max(36_500).optional().describe("Let it expire after this many days"),
+  }),
+  output: Listed.extend({ token: z.string() }),
+  commands: [{ path: "token create", args: ["agent"], rename: { projects: "project" } }],
+  async run({ agent, access, projects: names, tools, label, days }, context) {
+    const now = context.now();
+    const projects = names && (await Promise.all(names.map((name) => projectToRead(context, name))));
+    const token: Token = {
+      id: context.newId("k"),
+      agent,
+      access,
+      projects: projects ? ([...new Set(projects)].sort() as string[]) : null,
+      tools: tools?.length ? tools : null,
+      label: label ?? null,
+      createdAt: now,
+      expiresAt: days === undefined ? null : now + Math.ceil(days * DAY_MS),
+      revokedAt: null,
+    };
+    const secret = newSecret();
+    await context.db.write(async (tx) => {
+      await deleteExpiredTokens(tx, now - KEPT_MS);
+      await saveToken(tx, token, digestOf(secret));
+      await introduceAgents(tx, [agent], now);
+    });
+    return { token: secret, ...listed(token, now) };
+  },
+  render: (made) => `${made.token}\n${line(made)}\nIt is not shown again. Give it to the client as HAIMA_TOKEN.`,
+});
+
+export const tokens = defineOperation({
+  summary: "List the server's tokens",
+  access: "owner",
+  input: z.strictObject({}),
+  output: z.object({ tokens: z.array(Listed) }),
+  commands: [{ path: "token list" }],
+  run: async (_input, { db, now }) => ({ tokens: (await listTokens(db)).map((token) => listed(token, now())) }),
+  render: ({ tokens }) => tokens.map(line).join("\n") || "No tokens. `haima token create AGENT` makes one.",
+});
+
+export const revoke = defineOperation({
+  summary: "End a token at once, on every server",
+  access: "owner",
+  input: z.strictObject({ id: Label.describe("A token's id, the token itself, or an agent for all of its tokens") }),
+  output: z.object({ tokens: z.array(Listed) }),
+  commands: [{ path: "token revoke", args: ["id"] }],
+  async run({ id }, { db, now }) {
+    const bySecret = await findToken(db, digestOf(id));
+    const chosen = (await listTokens(db)).filter(
+      (token) => token.id === (bySecret?.id ?? id) || token.agent === normaliseName(id),
+    );
+    if (chosen.length === 0) throw new HaimaError("NOT_FOUND", "There is no such token.", "See `haima token list`.");
+    for (const token of chosen) await revokeToken(db, token.id, now());
+    return { tokens: chosen.map((token) => listed({ ...token, revokedAt: now() }, now())) };
+  },
+  render: ({ tokens }) => tokens.map(line).join("\n"),
+});

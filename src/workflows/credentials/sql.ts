@@ -1,0 +1,43 @@
+import type { Db } from "../../store/db/database.ts";
+import { allOf, type Sql, sql } from "../../store/db/sql.ts";
+import type { Token } from "./token.ts";
+
+type TokenRow = Omit<Token, "projects" | "tools"> & { projects: string | null; tools: string | null };
+
+async function select(db: Db, condition: Sql): Promise<Token[]> {
+  const rows = await db.all<TokenRow>(sql`select id, agent, access, projects, tools, label, created_at as "createdAt",
+    expires_at as "expiresAt", revoked_at as "revokedAt", audience, renewed_at as "renewedAt"
+    from tokens where ${condition} order by created_at, id`);
+  return rows.map((row) => ({
+    ...row,
+    projects: JSON.parse(row.projects ?? "null"),
+    tools: JSON.parse(row.tools ?? "null"),
+  }));
+}
+
+export function listTokens(db: Db): Promise<Token[]> {
+  return select(db, allOf());
+}
+
+export async function findToken(db: Db, digest: string): Promise<Token | undefined> {
+  return (await select(db, sql`digest = ${digest}`))[0];
+}
+
+/** A retried request keeps its one row, with the secret that the client was last sent. */
+export function saveToken(db: Db, token: Token, digest: string): Promise<void> {
+  const { id, agent, access, projects, tools, label, createdAt, expiresAt } = token;
+  const lists = { projects: projects && JSON.stringify(projects), tools: tools && JSON.stringify(tools) };
+  return db.insert(
+    "tokens",
+    [{ id, digest, agent, access, ...lists, label, created_at: createdAt, expires_at: expiresAt }],
+    sql`on conflict (id) do update set digest = excluded.digest`,
+  );
+}
+
+export async function revokeToken(db: Db, id: string, time: number): Promise<void> {
+  await db.run(sql`update tokens set revoked_at = ${time} where id = ${id} and revoked_at is null`);
+}
+
+export async function deleteExpiredTokens(db: Db, before: number): Promise<void> {
+  await db.run(sql`delete from tokens where expires_at < ${before}`);
+}

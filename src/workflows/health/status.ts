@@ -1,0 +1,160 @@
+import * as z from "zod";
+import { VERSION } from "../../base/package.ts";
+import { plural } from "../../base/text/plural.ts";
+import { vaultProblems } from "../../knowledge/vault/follow.ts";
+import { indexGap, rebuildIndex } from "../../memory/memories/reindex.ts";
+import { tally } from "../../memory/memories/tallies.ts";
+import { embeddingHealth } from "../../memory/vectors/backlog.ts";
+import { countBacklog, downloadProgress, embedNow } from "../../memory/vectors/embed.ts";
+import { removeGraphFiles } from "../../memory/vectors/graph.ts";
+import { countRefusals } from "../../memory/vectors/sql.ts";
+import { CaptureHealth, captureHealth } from "../../outside/hosts/capture-state.ts";
+import { providersOf } from "../../outside/providers/service.ts";
+import { UsageOutput } from "../../recall/usage/output.ts";
+import { renderUsage, usageOf } from "../../recall/usage/report.ts";
+import { settingsState } from "../../store/runtime/follow-settings.ts";
+import { defineOperation } from "../../store/runtime/operation.ts";
+import { scheduleProblems } from "../sleep/schedule.ts";
+import { describeFolder, FolderState, folderStates, syncProblems } from "../sync/folder-states.ts";
+
+export const status = defineOperation({
+  summary: "Count memories, and report health and backlog",
+  access: "read",
+  input: z.strictObject({}),
+  output: z.object({
+    memories: z.int().describe("Active, and visible to you"),
+    projects: z.int(),
+    agent: z.string(),
+    project: z.string().nullable(),
+    health: z.enum(["ok", "degraded"]),
+    problems: z.array(z.string()),
+    backlog: z.record(z.string(), z.int()).describe("Work that is waiting, by kind"),
+    embeddings: z
+      .object({ model: z.string(), loaded: z.boolean().describe("In this process's memory"), refused: z.int() })
+      .nullable(),
+    capture: z.array(CaptureHealth),
+    usage: UsageOutput,
+    sync: z.array(FolderState).optional().describe("The sync folders and their replicas, for an owner"),
+    store: z.object({ engine: z.string(), location: z.string(), bytes: z.int() }),
+    version: z.string(),
+  }),
+  tool: { description: "Counts, health and backlog.", fields: [] },
+  commands: [{ path: "status" }],
+  async run(_input, context) {
+    const { db, caller } = context;
+    const projects = await tally(db, caller, {}, "project", 100_000);
+    const unindexed = await indexGap(db);
+    const embeddings = await embeddingHealth(context);
+    // Hosts run on the store's own machine, whose state is not a token holder's to see.
+    const capture = caller.projects ? [] : captureHealth(context.config, context.now());
+    const sync = await folderStates(context);
+    const problems = [
+      ...syncProblems(sync),
+      ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
+      ...(embeddings?.problems ?? []),
+      ...vaultProblems(context),
+      ...scheduleProblems(context.config),
+      ...(db.isReadOnly
+        ? ["The disk is full or read-only, so nothing can be stored. Make room, then start haima again."]
+        : []),
+      ...(settingsState(context).fault
+        ? ["The settings were changed and cannot be read, so the earlier ones are in use. Run `haima config`."]
+        : []),
+      ...capture
+        .filter(({ failing, stale }) => failing || stale)
+        .map(
+          ({ host, failing }) =>
+            `Capture from ${host} ${failing ? "is failing" : "has stalled"}. Run \`haima doctor\`.`,
+        ),
+    ];
+    return {
+      memories: projects.reduce((sum, { count }) => sum + count, 0),
+      projects: projects.filter(({ name }) => name !== null).length,
+      agent: caller.agent,
+      project: caller.place.project ?? null,
+      health: problems.length > 0 ? ("degraded" as const) : ("ok" as const),
+      problems,
+      backlog: { keywords: unindexed, embeddings: embeddings?.backlog ?? 0 },
+      embeddings: embeddings
+        ? {
+            model: embeddings.model,
+            loaded: providersOf(context).loaded().includes(embeddings.model),
+            refused: embeddings.refused,
+          }
+        : null,
+      capture,
+      usage: await usageOf(context),
+      ...(sync.length > 0 && { sync }),
+      store: { engine: db.engine, location: db.location, bytes: await db.bytes() },
+      version: VERSION,
+    };
+  },
+  render: ({
+    memories,
+    projects,
+    agent,
+    project,
+    health,
+    problems,
+    backlog,
+    embeddings,
+    capture,
+    store,
+    usage,
+    sync = [],
+  }) =>
+    [
+      `${plural(memories, "memory", "memories")} in ${plural(projects, "project")}. Health: ${health}.`,
+      `You are ${agent}, ${project ? `in ${project}` : "outside any project"}.`,
+      `Store: ${store.location} (${store.engine}, ${(store.bytes / 2 ** 20).toFixed(1)} MB).`,
+      embeddings
+        ? `Search by meaning: ${embeddings.model}.`
+        : "Search by meaning is off; `haima embeddings enable` turns it on.",
+      ...capture.map(
+        ({ host, last_success, last_error }) =>
+          `${host}: last capture ${last_success ?? "never"}${last_error ? `; last error: ${last_error}` : "."}`,
+      ),
+      ...sync.map(describeFolder),
+      ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? `Backlog of ${kind}: ${count}.` : [])),
+      ...renderUsage(usage),
+      ...problems,
+    ].join("\n"),
+});
+
+export const init = defineOperation({
+  summary: "Create the data folder; any other command does so too",
+  access: "write",
+  input: z.strictObject({}),
+  output: z.object({ home: z.string(), store: z.string() }),
+  commands: [{ path: "init" }],
+  run: async (_input, { config, db }) => ({ home: config.home, store: db.location }),
+  render: ({ home }) =>
+    `Ready in ${home}.\nNext: \`haima mine FOLDER\` reads your notes, and \`haima setup HOST\` connects an agent.`,
+});
+
+export const reindex = defineOperation({
+  summary: "Rebuild the indexes from the stored text, and embed what has no vector from the model that is set",
+  access: "owner",
+  input: z.strictObject({ force: z.boolean().optional().describe("Embed everything again") }),
+  output: z.object({
+    passages: z.int(),
+    embeddings: z.object({ model: z.string(), refused: z.int() }).nullable(),
+  }),
+  commands: [{ path: "reindex" }],
+  async run({ force }, context) {
+    const { config, db, progress } = context;
+    const passages = await rebuildIndex(context, progress);
+    const { embedder, reranker } = providersOf(context);
+    await reranker?.prepare(downloadProgress({ progress }));
+    if (!embedder) return { passages, embeddings: null };
+    // With a backlog, this is a run that goes on from an earlier one, and keeps its index.
+    if ((await countBacklog(context, embedder)) === 0) removeGraphFiles(config.home);
+    await embedNow(context, embedder, { progress, replace: force ? "any" : "other", retryRefused: true });
+    return { passages, embeddings: { model: embedder.model, refused: await countRefusals(db) } };
+  },
+  render: ({ passages, embeddings }) =>
+    [
+      `Indexed ${plural(passages, "passage")}${embeddings ? `, with vectors from ${embeddings.model}` : ""}.`,
+      ...(embeddings?.refused ? [`The model refused ${embeddings.refused}; \`haima status\` says which.`] : []),
+    ].join("\n"),
+});

@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { ERROR_CODES } from "../../base/errors.ts";
+import { PlacedRedaction } from "../../memory/memories/redactions.ts";
+import { Work } from "../../outside/sources/work-shape.ts";
+
+const Path = z.string().max(10_000);
+const place = { project: Path.optional(), branch: Path.optional(), directory: Path.optional() };
+
+const Document = z.object({
+  kind: z.literal("document"),
+  text: z.string(),
+  part: z.string().optional(),
+  title: z.string().optional(),
+  time: z.number().optional(),
+  tags: z.array(z.string()).optional(),
+  ...place,
+});
+
+const Message = z.object({
+  key: z.string().optional(),
+  speaker: z.string(),
+  text: z.string(),
+  time: z.number().optional(),
+  work: Work.optional(),
+  repeat: z.int().optional().describe("How many identical messages without a key came before it in the file"),
+});
+
+const Conversation = z.object({
+  kind: z.literal("conversation"),
+  key: z.string().optional(),
+  title: z.string().optional(),
+  complete: z.boolean().optional(),
+  messages: z.array(Message),
+  ...place,
+});
+
+/** What was read from one file, or the next part of it. Times are epoch milliseconds. */
+export const UploadedFile = z.object({
+  path: Path.min(1),
+  modified: z.number(),
+  records: z.array(z.discriminatedUnion("kind", [Document, Conversation])),
+  cursor: z.string().nullable(),
+  fingerprint: z.string().nullable().describe("Given with the file's last part"),
+});
+export type UploadedFile = z.output<typeof UploadedFile>;
+export type UploadedRecord = UploadedFile["records"][number];
+
+/** What applies to everything that one `mine` stores. */
+export interface Filing {
+  project?: string;
+  global?: boolean;
+  topic?: string;
+  tags?: string[];
+  private?: boolean;
+  dry_run?: boolean;
+  keep_secrets?: boolean;
+}
+
+export interface Upload extends Filing {
+  files: UploadedFile[];
+  /** Paths whose documents are to be withdrawn. */
+  removed?: string[];
+  /** Nothing follows, so the index may be tidied. */
+  last?: boolean;
+}
+
+export const Receipt = z.object({
+  added: z.int(),
+  unchanged: z.int(),
+  superseded: z.int(),
+  forgotten: z.int().describe("Left out because they were forgotten or purged"),
+  pruned: z.int(),
+  secrets: z.int(),
+  redactions: z.array(PlacedRedaction).optional().describe("What was redacted and where, for the first 100"),
+  warnings: z.array(z.string()).optional(),
+  batch: z.string(),
+});
+export type Receipt = z.output<typeof Receipt>;
+
+export const MineReport = Receipt.omit({ forgotten: true }).extend({
+  skipped: z.int(),
+  reasons: z.record(z.string(), z.int()).describe("What was skipped, and how often"),
+  files: z.object({ read: z.int(), unchanged: z.int(), failed: z.int() }),
+  errors: z.array(z.object({ path: z.string(), code: z.enum(ERROR_CODES), message: z.string(), next: z.string() })),
+  warnings: z.array(z.string()),
+  batch: z.string().nullable().describe("For `undo`"),
+  dry_run: z.boolean(),
+});
+export type MineReport = z.output<typeof MineReport>;

@@ -1,0 +1,144 @@
+import { DAY, HOUR, MINUTE } from "../../base/durations.ts";
+import { type Admission, admit, type Proposal } from "../../knowledge/library/admit.ts";
+import { sourceOf } from "../../knowledge/library/format.ts";
+import { hasSignal } from "../../knowledge/library/statements.ts";
+import type { Db } from "../../store/db/database.ts";
+import { modelOf } from "./ask.ts";
+import { isUser } from "./collect.ts";
+import { type Findings, findByRules } from "./findings.ts";
+import { MOST_ATTEMPTS, nextPart, type Part } from "./parts.ts";
+import { readByModel } from "./reading.ts";
+import type { Run } from "./run.ts";
+import { queueClaims, saveProgress } from "./sql.ts";
+import type { Trail } from "./state.ts";
+
+const CALLS_WHEN_IDLE = 3;
+const FIRST_RETRY_MS = 10 * MINUTE;
+/** More conversations than this are a backlog, and share calls. Fewer get their own, so that a bad reply delays only one. */
+const LARGEST_UNPACKED = 8;
+/** After this many refusals in one run, the fault is taken to be the provider's. */
+const MOST_REFUSALS = 3;
+
+/** Puts a proposal to the gate, and logs and counts what came of it. */
+export async function propose(run: Run, tx: Db, proposal: Proposal): Promise<Admission> {
+  const admission = await admit(run.context, tx, proposal);
+  const { outcome, superseded, ...verdict } = admission;
+  await run.judge(tx, verdict);
+  if (outcome === "confirmed") run.counts.confirmed += 1;
+  run.counts.superseded += superseded.length;
+  const action =
+    outcome === "confirmed" ? "confirm" : outcome === "held" ? "hold for review" : `add to ${proposal.tier}`;
+  if (verdict.accepted) run.show(action, proposal.text, verdict.memory!);
+  for (const entry of superseded) run.show("supersede", entry.text, sourceOf(entry));
+  return admission;
+}
+
+export async function logRejected(run: Run, tx: Db, rejected: Findings["rejected"]): Promise<void> {
+  for (const { reason, memory } of rejected) await run.judge(tx, { accepted: false, reason, memory, entry: null });
+}
+
+/** Leaves the watermarks where they are, until later. */
+function postpone(
+  run: Run,
+  parts: Part[],
+  next: (trail: Trail) => Partial<Trail>,
+  rejected: Findings["rejected"] = [],
+): Promise<void> {
+  return run.commit(async (tx) => {
+    await logRejected(run, tx, rejected);
+    for (const { trail } of parts) await saveProgress(tx, { ...trail, ...next(trail) });
+  });
+}
+
+/** What a model finds in these parts. Undefined when they must wait. */
+async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> {
+  const { now } = run.context;
+  const answer = await readByModel(run, parts);
+  const retry = ({ attempts }: Trail): Partial<Trail> => ({
+    attempts: attempts + 1,
+    retryAt: now() + FIRST_RETRY_MS * 2 ** attempts,
+  });
+  if ("away" in answer) {
+    run.proceed();
+    run.modelAway = answer.away;
+    run.skip(`${answer.away} Some conversations wait for a later sleep.`);
+    await postpone(run, parts, () => ({ retryAt: now() + HOUR }));
+  } else if ("unread" in answer) {
+    // The model has not seen this text, so no number of refusals hands it to the rules.
+    if (++run.refusals >= MOST_REFUSALS) run.modelAway = "The model refuses one request after another.";
+    run.skip(`${answer.unread} That part waits, and will be tried in smaller pieces.`);
+    await postpone(run, parts, (trail) =>
+      trail.attempts + 1 < MOST_ATTEMPTS ? retry(trail) : { retryAt: now() + DAY },
+    );
+  } else if ("bad" in answer) {
+    run.skip(`The model gave a bad reply (${answer.bad}); that part will be tried again.`);
+    await postpone(run, parts, retry, [{ reason: answer.bad, memory: parts[0]!.turns[0]?.memory.id ?? null }]);
+  } else if (answer.rejected.length > 0 && answer.proposals.length + answer.claims.length === 0) {
+    run.skip("The gate refused a whole reply; that part will be tried again.");
+    await postpone(run, parts, retry, answer.rejected);
+  } else return answer;
+  return undefined;
+}
+
+/** Distils parts of one project. Returns their trails as they then are, but for those that must wait. */
+async function distilParts(run: Run, parts: Part[]): Promise<Trail[]> {
+  const { config, now } = run.context;
+  const turns = parts.flatMap((part) => part.turns);
+  const isWorthACall = turns.some(
+    ({ memory, before }) => memory.kind === "note" || hasSignal(memory.text, isUser(config, memory), before),
+  );
+  const isGivenUp = parts[0]!.trail.attempts >= MOST_ATTEMPTS;
+  const asksModel = isWorthACall && modelOf(run.context) !== undefined && !isGivenUp;
+  if (isGivenUp) run.skip(`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
+  if (asksModel && run.dryRun) run.skip("A dry run calls no model: this is what rules alone find.");
+
+  const hasText = parts.some(({ size }) => size > 0);
+  const found = asksModel && hasText && !run.dryRun ? await askModel(run, parts) : findByRules(config, turns);
+  if (!found) return [];
+  const { proposals, claims, rejected } = found;
+  const trails = parts.map(({ trail, end }) => ({ ...trail, watermark: end, attempts: 0, retryAt: 0 }));
+  await run.commit(async (tx) => {
+    await logRejected(run, tx, rejected);
+    for (const proposal of proposals) await propose(run, tx, proposal);
+    await queueClaims(tx, claims);
+    for (const trail of trails) await saveProgress(tx, trail);
+    run.counts.read += turns.length;
+    if (!isWorthACall && turns.length > 0) run.counts.filtered += parts.length;
+    if (proposals.length + claims.length > 0) run.marks.waitingSince ??= now();
+  });
+  if (run.dryRun) run.claims.push(...claims);
+  return trails;
+}
+
+/** Takes from the queue the conversations that fit into one request with this part. */
+async function pack(run: Run, first: Part, queue: Trail[]): Promise<Part[]> {
+  const isPackable = ({ kind, attempts, project }: Trail): boolean =>
+    kind === "conversation" && attempts === 0 && project === first.project;
+  const parts = [first];
+  let room = run.context.config.sleep.chunk_characters - first.size;
+  while (isPackable(first.trail) && parts.at(-1)!.end >= parts.at(-1)!.trail.newest) {
+    const at = queue.findIndex(isPackable);
+    const part = at < 0 ? undefined : await nextPart(run.context, queue[at]!, true);
+    if (!part || part.size > room || part.project !== first.project) break;
+    queue.splice(at, 1);
+    parts.push(part);
+    room -= part.size;
+  }
+  return parts;
+}
+
+/** Reads each trail from its watermark on. Between deep sleeps, no one conversation gets more than a few calls. */
+export async function distil(run: Run, trails: Trail[]): Promise<void> {
+  const forModel = modelOf(run.context) !== undefined && !run.dryRun;
+  const queue = [...trails];
+  while (queue.length > 0) {
+    const lastCall = run.record.deep ? Infinity : run.counts.calls + CALLS_WHEN_IDLE;
+    for (let trail = queue.shift(); trail && run.counts.calls < lastCall; ) {
+      run.proceed();
+      const part = await nextPart(run.context, trail, forModel);
+      const parts = forModel && trails.length > LARGEST_UNPACKED ? await pack(run, part, queue) : [part];
+      trail = (await distilParts(run, parts)).find(({ watermark, newest }) => watermark < newest);
+    }
+    run.context.progress({ unit: "conversations", done: trails.length - queue.length, total: trails.length });
+  }
+}

@@ -1,0 +1,151 @@
+import { derivedId } from "../../base/ids.ts";
+import { nameKey } from "../../base/text/names.ts";
+import { aliasesOf } from "../../knowledge/facts/aliases.ts";
+import { addFact, isSingleValued } from "../../knowledge/facts/conflicts.ts";
+import type { Fact } from "../../knowledge/facts/fact.ts";
+import { listFacts } from "../../knowledge/facts/sql.ts";
+import { factTable } from "../../knowledge/facts/table.ts";
+import { holdsAt, startOf } from "../../knowledge/facts/validity.ts";
+import { claimsIn, SINGLE_VALUED } from "../../knowledge/library/claims.ts";
+import { takesUp } from "../../knowledge/library/reversals.ts";
+import { listEntries } from "../../knowledge/library/sql.ts";
+import { mentions, shortName } from "../../knowledge/library/words.ts";
+import type { MemoryHead } from "../../memory/memories/memory.ts";
+import { listHeads, listMemories } from "../../memory/memories/sql.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
+import { amendOne } from "../../store/records/write.ts";
+import type { Context } from "../../store/runtime/context.ts";
+import type { Run } from "./run.ts";
+import { dropClaim, type QueuedClaim, queuedClaims } from "./sql.ts";
+import { updateTide } from "./tides.ts";
+
+const CONFIDENCE = { rule: 0.8, model: 0.7 };
+
+/** How a claim stands to the graph at the time when it was made. */
+interface Difference {
+  same: Fact | undefined;
+  outdated: Fact[];
+  isExclusive: boolean;
+  /** A fact without dates was recorded after the claim was made, and so is the later word. */
+  until: number | null;
+}
+
+/** When a later message, which was read first, said that something else took this claim's place. */
+async function replacedAt(context: Context, claim: QueuedClaim, later: Fact[]): Promise<number[]> {
+  const ids = later.flatMap(({ memory }) => memory ?? []);
+  return (await listMemories(context.db, EVERYTHING, { ids }))
+    .filter(({ text, project }) =>
+      claimsIn(text, project && shortName(project)).some(
+        ({ replaces }) => replaces && nameKey(replaces) === nameKey(claim.object),
+      ),
+    )
+    .map(({ time }) => time);
+}
+
+async function compare(context: Context, claim: QueuedClaim, { project, time }: MemoryHead): Promise<Difference> {
+  const aliases = await aliasesOf(context);
+  const filter = { subjects: aliases.keysOf(claim.subject), predicate: nameKey(claim.predicate), project };
+  const known = await listFacts(context.db, context.caller, filter);
+  const held = known.filter((fact) => holdsAt(fact, time));
+  const names = (fact: Fact, name: string | null): boolean =>
+    name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
+  const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
+  const rivals = held.filter((fact) => !names(fact, claim.object) && (isExclusive || names(fact, claim.replaces)));
+  const later = rivals.filter(({ validFrom, recordedAt }) => validFrom === null && recordedAt > time);
+  const ends = isExclusive
+    ? later.map(({ recordedAt }) => recordedAt)
+    : await replacedAt(
+        context,
+        claim,
+        known.filter(({ validFrom }) => validFrom !== null && validFrom > time),
+      );
+  return {
+    same: held.find((fact) => names(fact, claim.object)),
+    outdated: rivals.filter((fact) => !later.includes(fact) && startOf(fact) <= time),
+    isExclusive,
+    until: ends.length > 0 ? Math.min(...ends) : null,
+  };
+}
+
+/** Every step finds its own work done if it is repeated, so a run may die between any two. */
+async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise<void> {
+  const { project, time } = source;
+  const context = { ...run.context, caller: { ...run.context.caller, place: { project: project ?? undefined } } };
+  const { same, outdated, isExclusive, until } = await compare(context, claim, source);
+  const aliases = await aliasesOf(context);
+  const parts = {
+    subject: aliases.nameOf(claim.subject),
+    predicate: claim.predicate,
+    object: aliases.nameOf(claim.object),
+  };
+  const id = derivedId("f", claim.id);
+  const show = (action: string, { subject, predicate, object }: typeof parts): void =>
+    run.show(action, `${subject} → ${predicate} → ${object}`, source.id);
+  if (!same) show("add fact", parts);
+  for (const fact of outdated) show("close fact", fact);
+  run.counts.facts_closed += outdated.length;
+  if (run.dryRun) {
+    run.counts.facts_added += Number(!same);
+    return;
+  }
+  let fact = same;
+  if (!fact) {
+    const draft = {
+      ...parts,
+      id,
+      memory: source.id,
+      validFrom: time,
+      validTo: until,
+      confidence: CONFIDENCE[claim.origin],
+    };
+    const recorded = await addFact(context, draft, { replace: isExclusive && until === null });
+    run.counts.facts_added += Number(recorded.added);
+    fact = recorded.fact;
+  }
+  const patch = { validTo: time, supersededBy: fact.id };
+  if (outdated.length > 0) {
+    await run.commit(async (tx) => {
+      for (const old of await listFacts(tx, EVERYTHING, { ids: outdated.map((one) => one.id) }))
+        if (holdsAt(old, time)) await amendOne(context, tx, factTable, old, "supersede", patch);
+    });
+  }
+  if (fact.id === id && (await updateTide(context, fact))) run.counts.tides += 1;
+}
+
+/** Takes the extracted claims to the graph, in the order in which they were made. */
+export async function writeClaims(run: Run): Promise<void> {
+  const claims = [...(await queuedClaims(run.context.db)), ...run.claims];
+  for (const [index, claim] of claims.entries()) {
+    run.proceed();
+    const [source] = await listHeads(run.context.db, EVERYTHING, { ids: [claim.memory] });
+    if (source) await settle(run, claim, source);
+    await run.commit((tx) => dropClaim(tx, claim.id));
+    run.context.progress({ unit: "facts", done: index + 1, total: claims.length });
+  }
+}
+
+/** A fact that was read out of the same words as an entry ends where that entry was reversed. */
+export async function closeReversedFacts(run: Run): Promise<void> {
+  const { db } = run.context;
+  const entries = await listEntries(db, EVERYTHING, {});
+  const memoriesOf = (some: typeof entries): string[] =>
+    some.flatMap(({ sources }) => sources.map(({ memory }) => memory));
+  const reversed = entries.filter(({ state }) => state === "superseded");
+  if (reversed.length === 0) return;
+  const facts = await listFacts(db, EVERYTHING, { memories: memoriesOf(entries) });
+  const restingOn = (entry: (typeof entries)[number]): Fact[] =>
+    facts.filter(({ memory }) => entry.sources.some((source) => source.memory === memory));
+  for (const entry of reversed) {
+    const next = entries.find(({ id }) => id === entry.supersededBy);
+    for (const fact of next ? restingOn(entry) : []) {
+      if (fact.validTo !== null || !mentions(entry.text, fact.object) || takesUp(next!.text, fact.object)) continue;
+      const patch = {
+        validTo: next!.time,
+        supersededBy: restingOn(next!).find(({ predicate }) => predicate === fact.predicate)?.id,
+      };
+      await run.commit((tx) => amendOne(run.context, tx, factTable, fact, "supersede", patch));
+      fact.validTo = patch.validTo;
+      run.counts.facts_closed += 1;
+    }
+  }
+}
