@@ -70,8 +70,8 @@ const SCOPES = {
   "dist/package.json": '{ "type": "commonjs" }',
   "dist/types/package.json": '{ "type": "module" }',
   // For programs that import it by this path. A loader such as tsx would make a second copy of what is required.
-  "dist/index.js": `exports.openMemory = async (options) => (await import("./library/index.mjs")).openMemory(options);
-exports.HaimaError = require("./library/index.mjs").HaimaError;`,
+  "dist/index.js": `exports.openMemory = async (options) => (await import("./api/index.mjs")).openMemory(options);
+exports.HaimaError = require("./api/index.mjs").HaimaError;`,
 };
 
 const common: UserConfig = {
@@ -91,7 +91,7 @@ export default defineConfig([
   {
     ...common,
     entry: { index: "src/index.ts", "index-worker": "src/memory/keyword-index/worker.ts" },
-    outDir: "dist/library",
+    outDir: "dist/api",
     plugins: [tables, sharedShapes],
     outputOptions: { codeSplitting: { groups } },
     async onSuccess() {

@@ -45,7 +45,7 @@ const peer = spawn(values.python, [script, join(root, "job.json"), join(root, "t
 const lines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
 await lines.next();
 
-const { openMemory }: typeof Library = await import(new URL("../dist/index.js", import.meta.url).href);
+const { openMemory }: typeof Library = await import(new URL("../dist/api/index.mjs", import.meta.url).href);
 const haima = await openMemory({ environment, directory: root });
 const rounds: Record<string, number>[] = [];
 while (rounds.length < WARMING + ROUNDS) {

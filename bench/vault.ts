@@ -16,7 +16,7 @@ const NOTES = Number(process.argv[2] ?? 10_000);
 const MEMORIES = 20_000;
 const FOLDERS = 200;
 
-const built = new URL("../dist/index.js", import.meta.url).href;
+const built = new URL("../dist/api/index.mjs", import.meta.url).href;
 const { openMemory }: typeof import("../src/index.ts") = await import(built);
 const random = seeded(1);
 const pick = (count: number): number => Math.floor(random() * count);

@@ -18,7 +18,7 @@ async function administer(statement: string): Promise<void> {
 }
 
 async function measure(build: string, engine: string): Promise<{ per_s: number; p95_ms: number }> {
-  const { openMemory }: typeof Library = await import(resolve(build, "dist/index.js"));
+  const { openMemory }: typeof Library = await import(resolve(build, "dist/api/index.mjs"));
   const [root, random, schema] = [scratchFolder(), seeded(1), `bench_${randomBytes(6).toString("hex")}`];
   const word = (rank: number): string => String.fromCharCode(0x4e00 + (rank % 2_999), 0x5e00 + (rank % 1_009));
   const text = (): string => Array.from({ length: 30 }, () => word(Math.floor(30_000 ** random()))).join("，");

@@ -8,7 +8,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
-export const LIBRARY = new URL("../../dist/library/index.mjs", import.meta.url).href;
+export const LIBRARY = new URL("../../dist/api/index.mjs", import.meta.url).href;
 
 /** Starts node, and kills it when the test ends. `finished` gives its exit code and output. */
 export function startNode(env, args, { cwd = env.HOME, input = "" } = {}) {

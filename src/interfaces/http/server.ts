@@ -14,7 +14,7 @@ import { createApp } from "./app.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { lendModel } from "./share-model.ts";
+import { shareModel } from "./share-model.ts";
 
 /** Longer than the idle time of common proxies, which would otherwise reuse a connection just as it is closed. */
 const KEEP_ALIVE_MS = 65_000;
@@ -69,7 +69,7 @@ export async function startServer({ config, log, jobs, now }: ServerOptions): Pr
     await closeRuntime(runtime);
     throw error;
   });
-  const stopLending = await lendModel(runtime, log);
+  const stopSharing = await shareModel(runtime, log);
   const stopJobs = startJobs(runtime, jobs, ({ name, error }) => {
     if (error) log("error", "job failed", { job: name, reason: error });
   });
@@ -81,7 +81,7 @@ export async function startServer({ config, log, jobs, now }: ServerOptions): Pr
     const sweep = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
     await Promise.all([once(server.close(), "close"), stopJobs()]);
     clearInterval(sweep);
-    stopLending();
+    stopSharing();
     await Promise.allSettled(dispatcher.underWay);
     await closeRuntime(runtime);
     log("info", "stopped");

@@ -6,7 +6,7 @@ import type { Log } from "./log.ts";
 const RENEW_MS = 2_000;
 
 /** Keeps the local embedding model open to the other processes on this data folder, whichever it is by now. The result stops that. */
-export async function lendModel(runtime: Runtime, log: Log): Promise<() => void> {
+export async function shareModel(runtime: Runtime, log: Log): Promise<() => void> {
   const lend = async (): Promise<void> => {
     try {
       await providersOf(runtime).lend();

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { nameKey, startsOf } from "../../base/text/names.ts";
 import type { Db } from "../../store/db/database.ts";
-import { steady } from "../../store/db/read-cache.ts";
+import { cachedRead } from "../../store/db/read-cache.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { defineService } from "../../store/runtime/context.ts";
 import { keysSeenBy, listMerges, mergesVersion } from "./sql.ts";
@@ -86,7 +86,7 @@ export async function usableAliasesOf(context: Context, db: Db = context.db): Pr
   const cache = cacheOf(context);
   const path = join(context.config.home, "aliases.yaml");
   const file = statSync(path, { throwIfNoEntry: false });
-  const version = `${await steady(db, mergesVersion)} ${file?.mtimeMs} ${file?.size}`;
+  const version = `${await cachedRead(db, mergesVersion)} ${file?.mtimeMs} ${file?.size}`;
   if (version !== cache.version) {
     const merges = (await listMerges(db)).filter(({ state }) => state === "active");
     const [table] = await Promise.allSettled([file ? readTable(path) : []]);

@@ -1,6 +1,6 @@
 import { nameKey, startsOf } from "../../base/text/names.ts";
 import type { Span } from "../../base/text/periods.ts";
-import { steady } from "../../store/db/read-cache.ts";
+import { cachedRead } from "../../store/db/read-cache.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Aliases, aliasesOf, usableAliasesOf } from "./aliases.ts";
 import type { Direction, Fact } from "./fact.ts";
@@ -101,7 +101,7 @@ export async function factsNamedIn(
   project: string | undefined,
   limit: number,
 ): Promise<{ facts: Fact[]; aliases: Aliases }> {
-  if (!(await steady(context.db, hasNames))) return { facts: [], aliases: new Aliases([]) };
+  if (!(await cachedRead(context.db, hasNames))) return { facts: [], aliases: new Aliases([]) };
   const { names, aliases } = await namesIn(context, text);
   if (names.length === 0) return { facts: [], aliases };
   const keys = names.flatMap((name) => aliases.keysOf(name));

@@ -36,14 +36,14 @@ export interface Family {
   purpose: string[];
 }
 
-export const RIVALS: Family[] = FAMILIES.map(([members, purpose]) => ({
+export const COMPETING_CHOICES: Family[] = FAMILIES.map(([members, purpose]) => ({
   members: fold(members).split(" "),
   purpose: fold(purpose).split(" "),
 }));
 
 /** For a folded name. */
 export function familyOf(name: string): Family | undefined {
-  return RIVALS.find(({ members }) => members.includes(name));
+  return COMPETING_CHOICES.find(({ members }) => members.includes(name));
 }
 
 export function usualName(name: string): string {

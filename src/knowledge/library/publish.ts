@@ -10,7 +10,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { readPageFile, writePageFile } from "../vault/files.ts";
 import { prepareOcean } from "../vault/follow.ts";
-import { keepsVault } from "../vault/lease.ts";
+import { holdsVault } from "../vault/lease.ts";
 import { projectFolder } from "../vault/names.ts";
 import { oceanOf, type Vault } from "../vault/vaults.ts";
 import { admit } from "./admit.ts";
@@ -127,7 +127,7 @@ async function writePages(vault: Vault, pages: Pages, seen: Map<string, string |
 /** The vault, unless it is unmounted or another server keeps it. */
 async function writableOcean(context: Context): Promise<Vault | undefined> {
   const vault = oceanOf(context.config);
-  if (!(await keepsVault(context, vault))) return undefined;
+  if (!(await holdsVault(context, vault))) return undefined;
   await prepareOcean(context);
   return existsSync(vault.root) ? vault : undefined;
 }

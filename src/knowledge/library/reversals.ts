@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
 import { claimsIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
-import { familyOf, RIVALS, usualName } from "./competing-choices.ts";
+import { COMPETING_CHOICES, familyOf, usualName } from "./competing-choices.ts";
 import { cue, LESSON, plain } from "./cues.ts";
 import { mentions, stemsOf, wordPattern } from "./words.ts";
 
@@ -77,7 +77,7 @@ function readStance(text: string): Stance {
     .replace(REPLYING, " reply ");
   const dropped = namesIn(words, DROPPED);
   const isNegated = NEGATION.test(words.split(/[,;]/).find((clause) => clause.length > 3) ?? "");
-  const known = RIVALS.flatMap(({ members }) =>
+  const known = COMPETING_CHOICES.flatMap(({ members }) =>
     members.filter((name) => words.includes(name) && mentions(words, name)),
   );
   const isOnlyNamed = (isNegated && dropped.length === 0) || LESSON.test(words);

@@ -1,7 +1,7 @@
 import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { restoreStranded } from "../../memory/memories/duplicates.ts";
-import { usesOf } from "../../memory/memories/times-shown.ts";
+import { timesShown } from "../../memory/memories/times-shown.ts";
 import type { Db } from "../../store/db/database.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
@@ -21,7 +21,7 @@ export async function keepInCaps(context: Context, tx: Db): Promise<Move[]> {
     ...sections.get(pointerOf(entry))!.map(({ id }) => id),
     ...entry.sources.map(({ memory }) => memory),
   ];
-  const uses = await usesOf(tx, [...new Set(entries.flatMap(namesOf))]);
+  const uses = await timesShown(tx, [...new Set(entries.flatMap(namesOf))]);
   const ageing = {
     now: context.now(),
     lifetime: context.config.library.demote_after_days * DAY,

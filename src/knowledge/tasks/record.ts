@@ -22,10 +22,10 @@ function historySchema(): z.ZodType<TaskEvent[]> {
 
 /** All that either store recorded, in the order of time. */
 function joinHistories(ours: TaskEvent[], theirs: TaskEvent[]): TaskEvent[] {
-  const textOf = ({ time, agent, status, note, batch }: TaskEvent): string =>
+  const eventLine = ({ time, agent, status, note, batch }: TaskEvent): string =>
     JSON.stringify([time, agent, status, note, batch]);
-  const all = new Map([...ours, ...theirs].map((event) => [textOf(event), event]));
-  const whole = [ours, theirs].find((history) => new Set(history.map(textOf)).size === all.size);
+  const all = new Map([...ours, ...theirs].map((event) => [eventLine(event), event]));
+  const whole = [ours, theirs].find((history) => new Set(history.map(eventLine)).size === all.size);
   return (
     whole ??
     [...all].sort(([a, first], [b, second]) => first.time - second.time || (a < b ? -1 : 1)).map(([, event]) => event)

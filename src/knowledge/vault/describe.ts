@@ -6,7 +6,7 @@ import { projectToRead } from "../../memory/projects/names.ts";
 import { listProjects } from "../../memory/projects/record.ts";
 import { normaliseName, PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { isOn, listOf, property, splitFrontMatter, textOf } from "./front-matter.ts";
+import { isOn, listOf, property, propertyText, splitFrontMatter } from "./front-matter.ts";
 import { inlineTags } from "./markdown.ts";
 import { keyOf, projectFolder, titleOf } from "./names.ts";
 import { OCEAN, type PageType } from "./page.ts";
@@ -89,7 +89,7 @@ export async function describePage(
   findProject: ProjectFinder,
 ): Promise<Description> {
   const { properties, body } = splitFrontMatter(text);
-  const field = (...names: string[]): string | undefined => textOf(property(properties, ...names));
+  const field = (...names: string[]): string | undefined => propertyText(property(properties, ...names));
   const isOwn = vault.name === OCEAN;
   const filing = filingOf(vault, path);
   const type = typeOf(vault, path, text, field("type")?.toLowerCase());

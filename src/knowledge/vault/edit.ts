@@ -12,7 +12,7 @@ import type { Saved } from "./copies.ts";
 import { digestOf, Raced, saveCopies } from "./copies.ts";
 import { LARGEST_PAGE, readPageFile, requireWritable, stampOf, writePageFile } from "./files.ts";
 import { refreshIndexPage } from "./index-page.ts";
-import { keepsVault } from "./lease.ts";
+import { holdsVault } from "./lease.ts";
 import { OCEAN, type PagePlace, pageName } from "./page.ts";
 import { pageRows, stampPage } from "./page-sql.ts";
 import { type Hunks, hunksBetween, type Rewrite, rewritten } from "./rewrite.ts";
@@ -53,7 +53,7 @@ export type LoggedEdit = PagePlace & { from?: string; hunks?: Hunks; blank?: str
 type Alongside = (tx: Db) => Promise<void>;
 
 /** Edits work on plain line feeds. `restore` gives the file back its own line ends and byte order mark. */
-function textOf(path: string, bytes: Buffer | undefined): { text: string | null; restore(text: string): string } {
+function decodePage(path: string, bytes: Buffer | undefined): { text: string | null; restore(text: string): string } {
   if (bytes && !isPlainUtf8(bytes))
     throw new HaimaError("FILE_UNREADABLE", `${path} is not UTF-8, so it is left as it is.`, "Save it as UTF-8.");
   const raw = bytes?.toString();
@@ -75,7 +75,7 @@ async function attempt(
   const read = (): Buffer | undefined => readPageFile(vault, from ?? path)?.bytes;
   const bytes = read();
   const { text: before, restore } =
-    erases && edit.rewrite.how === "delete" ? textOf(path, Buffer.alloc(0)) : textOf(path, bytes);
+    erases && edit.rewrite.how === "delete" ? decodePage(path, Buffer.alloc(0)) : decodePage(path, bytes);
   const made = edit.isOnly ? await listChanges(context.db, { batch: context.batch.id, kind: "page" }, "oldest", 1) : [];
   const after = made.length > 0 ? before : rewritten(before, edit.rewrite, start);
   const contents = after === null ? null : restore(after);
@@ -170,7 +170,7 @@ export function applyEdit(
 export async function editPage(context: Context, edit: PageEdit): Promise<EditedPage> {
   const vault = requireVault(context.config, edit.vault);
   const place = { name: pageName(edit), source: fileOf(vault, edit.path), url: obsidianUrl(vault, edit.path) };
-  if (await keepsVault(context, vault)) return { ...place, ...(await applyEdit(context, vault, edit)) };
+  if (await holdsVault(context, vault)) return { ...place, ...(await applyEdit(context, vault, edit)) };
   requireWritable(vault, edit.path);
   await enqueue(context.db, vault.name, context.batch, edit);
   return { ...place, id: null, outcome: "queued" };

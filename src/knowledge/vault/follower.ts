@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { compare } from "./compare.ts";
 import { isIgnored } from "./files.ts";
-import { keepsVault } from "./lease.ts";
+import { holdsVault } from "./lease.ts";
 import { listQueue } from "./vault-sql.ts";
 import { fileOf, upkeepContext, type Vault } from "./vaults.ts";
 
@@ -80,7 +80,7 @@ export class Follower {
     this.#dirty.clear();
     if (paths[0] === "") this.#rescanAt = onFolder ? performance.now() + RESCAN_MS : 0;
     this.#hasLooked = true;
-    if (!(await keepsVault(runtime, vault))) return this.rescanWithin(UNWATCHED_RESCAN_MS);
+    if (!(await holdsVault(runtime, vault))) return this.rescanWithin(UNWATCHED_RESCAN_MS);
     for (const path of paths) this.#unwatch(path);
     const difference = await compare(runtime.db, vault, { paths, onFolder });
     if (paths[0] === "") this.warnings = [];

@@ -53,7 +53,7 @@ export function property(properties: Properties, ...names: string[]): unknown {
   return names.map((name) => entries.find(([key]) => key.toLowerCase() === name)?.[1]).find((value) => value != null);
 }
 
-export function textOf(value: unknown): string | undefined {
+export function propertyText(value: unknown): string | undefined {
   const text = typeof value === "object" || value === undefined ? "" : String(value);
   return (
     text
@@ -67,9 +67,9 @@ export function textOf(value: unknown): string | undefined {
 /** A YAML list, or one string of items. */
 export function listOf(value: unknown, separator: RegExp): string[] {
   const items = Array.isArray(value) ? value.flat(2) : typeof value === "string" ? value.split(separator) : [value];
-  return items.flatMap((item) => textOf(item) ?? []);
+  return items.flatMap((item) => propertyText(item) ?? []);
 }
 
 export function isOn(value: unknown): boolean {
-  return /^(?:true|yes|on|1|是)$/i.test(textOf(value) ?? "");
+  return /^(?:true|yes|on|1|是)$/i.test(propertyText(value) ?? "");
 }

@@ -1,6 +1,6 @@
 import type { Job } from "../../store/runtime/jobs.ts";
 import { followersOf, followVaults } from "./follow.ts";
-import { keepsVault } from "./lease.ts";
+import { holdsVault } from "./lease.ts";
 import { listQueue } from "./vault-sql.ts";
 
 /** Follows edits as they are saved, renews the vaults' leases, and makes the edits that other servers queued. */
@@ -10,7 +10,7 @@ export const vaultJob: Job = {
   async hasWork(runtime) {
     let hasWork = false;
     for (const { vault, hasChanges } of followersOf(runtime)) {
-      if (!(await keepsVault(runtime, vault))) continue;
+      if (!(await holdsVault(runtime, vault))) continue;
       hasWork ||= hasChanges || (await listQueue(runtime.db, vault.name)).some(({ error }) => !error);
     }
     return hasWork;
@@ -20,7 +20,7 @@ export const vaultJob: Job = {
     await followVaults(runtime);
     for (const { vault, error } of followersOf(runtime)) {
       if (error) throw new Error(`${vault.name}: ${error}`);
-      if (await keepsVault(runtime, vault)) await drainQueue(runtime, vault);
+      if (await holdsVault(runtime, vault)) await drainQueue(runtime, vault);
     }
   },
 };

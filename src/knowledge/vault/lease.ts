@@ -8,7 +8,7 @@ import type { Vault } from "./vaults.ts";
 
 const SAMPLE = 50;
 
-export function keeperName(vault: Vault): string {
+export function holderName(vault: Vault): string {
   return `${hostname()}:${vault.root}`;
 }
 
@@ -21,17 +21,17 @@ async function hasFiles({ db }: Runtime, vault: Vault): Promise<boolean> {
  * Whether this machine's folder is the vault, taking or renewing its lease. Processes on one machine share the lease,
  * as the store's write lock puts their writes in order. A lapsed lease passes only to a machine that has the files.
  */
-export async function keepsVault(runtime: Runtime, vault: Vault, willRestore = false): Promise<boolean> {
+export async function holdsVault(runtime: Runtime, vault: Vault, willRestore = false): Promise<boolean> {
   if (runtime.db.engine === "sqlite") return true;
   const now = runtime.now();
   const lease = await findJob(runtime.db, `vault:${vault.name}`);
-  const isMine = lease?.holder === keeperName(vault);
+  const isMine = lease?.holder === holderName(vault);
   if (isMine && isLeased(lease, now + LEASE_MS / 2)) return true;
   if (!isMine && (isLeased(lease, now) || !(willRestore || (await hasFiles(runtime, vault))))) return false;
-  return (await takeLease(runtime.db, `vault:${vault.name}`, keeperName(vault), now, () => true)) !== undefined;
+  return (await takeLease(runtime.db, `vault:${vault.name}`, holderName(vault), now, () => true)) !== undefined;
 }
 
 /** The machine and folder that last held the vault's lease. */
-export async function keeperOf(db: Db, name: string): Promise<string | null> {
+export async function holderOf(db: Db, name: string): Promise<string | null> {
   return (await findJob(db, `vault:${name}`))?.holder ?? null;
 }

@@ -13,7 +13,7 @@ import { compare } from "./compare.ts";
 import { requireWritable, stampOf, writePageFile } from "./files.ts";
 import { followersOf } from "./follow.ts";
 import { createLayout } from "./layout.ts";
-import { keeperOf, keepsVault } from "./lease.ts";
+import { holderOf, holdsVault } from "./lease.ts";
 import { partsOf } from "./names.ts";
 import { OCEAN } from "./page.ts";
 import { countPageRows, listPages, pageStamps } from "./page-sql.ts";
@@ -57,7 +57,7 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
       pages: await countPageRows(db, { vault: name }),
       writable: vault?.writable ?? [],
       projects: Object.fromEntries(vault?.projects ?? []),
-      keeper: vault && (await keepsVault(context, vault)) ? null : await keeperOf(db, name),
+      keeper: vault && (await holdsVault(context, vault)) ? null : await holderOf(db, name),
       queued: queue.length - refused.length,
       warnings: [...(follower?.warnings ?? ["It is indexed, but not in this machine's settings."]), ...refused],
     });
@@ -91,8 +91,8 @@ export async function syncVaults(context: Context, wish: SyncWish): Promise<(Syn
   const reports = [];
   for (const vault of wish.vault ? [requireVault(config, wish.vault)] : vaultsOf(config)) {
     const restores = wish.restore === true && vault.name === OCEAN;
-    if (!(await keepsVault(context, vault, restores))) {
-      const cause = `The vault ${vault.name} is kept at ${(await keeperOf(db, vault.name)) ?? "another machine"}.`;
+    if (!(await holdsVault(context, vault, restores))) {
+      const cause = `The vault ${vault.name} is kept at ${(await holderOf(db, vault.name)) ?? "another machine"}.`;
       throw new HaimaError(
         "CONFLICT",
         cause,

@@ -8,7 +8,7 @@ import type { Context } from "../../store/runtime/context.ts";
 import { PROPOSALS, SKILLS } from "./describe.ts";
 import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
-import { property, splitFrontMatter, textOf, withFrontMatter } from "./front-matter.ts";
+import { property, propertyText, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
 import { partsOf, pathOf, withoutExtension } from "./names.ts";
 import { OCEAN, type Page } from "./page.ts";
 import { listPages } from "./page-sql.ts";
@@ -26,14 +26,15 @@ export interface Skill {
 function describeSkill({ text }: Page): string {
   const { properties, body } = splitFrontMatter(text);
   const opening = body.split("\n").find((line) => /^[^#<\s]/.test(line)) ?? "";
-  return fitTokens(textOf(property(properties, "description")) ?? oneLine(opening), DESCRIPTION_TOKENS);
+  return fitTokens(propertyText(property(properties, "description")) ?? oneLine(opening), DESCRIPTION_TOKENS);
 }
 
 export async function listSkills({ db, caller }: Context, type: "skill" | "proposal"): Promise<Skill[]> {
   const skills = new Map<string, Page[]>();
   const isProposal = type === "proposal";
   for (const page of await listPages(db, isProposal ? { ...caller, agent: PERSON } : caller, { types: [type] })) {
-    if (isProposal) page.agent = textOf(property(splitFrontMatter(page.text).properties, "proposed_by")) ?? PERSON;
+    if (isProposal)
+      page.agent = propertyText(property(splitFrontMatter(page.text).properties, "proposed_by")) ?? PERSON;
     if (isProposal && caller.access !== "owner" && page.agent !== caller.agent) continue;
     const name = withoutExtension(page.path.split("/")[2]!);
     const others = skills.get(name) ?? [];

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { HaimaError } from "../../base/errors.ts";
 import { gatheringOne } from "../../base/gather.ts";
 import type { Db } from "../../store/db/database.ts";
-import { steady } from "../../store/db/read-cache.ts";
+import { cachedRead } from "../../store/db/read-cache.ts";
 import { defineService } from "../../store/runtime/context.ts";
 import { ByteReader } from "./bytes.ts";
 import { dictionarySlot, Entries, readPostings, traitsOf } from "./segment.ts";
@@ -162,7 +162,7 @@ class IndexReader {
   async read<Result>(work: (searcher: Searcher) => Promise<Result>): Promise<Result> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       try {
-        return await work(await (attempt === 0 ? steady(this.#db, this.#refreshed) : this.#refreshed(this.#db)));
+        return await work(await (attempt === 0 ? cachedRead(this.#db, this.#refreshed) : this.#refreshed(this.#db)));
       } catch (error) {
         if (!(error instanceof Moved)) throw error;
       }

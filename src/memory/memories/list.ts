@@ -10,7 +10,7 @@ import { Attribution, attributionOf, filterFields, filterOf, headline } from "./
 import { importedIds } from "./imported.ts";
 import { idsWithText, shelves } from "./inventory.ts";
 import { countMemories, listMemories } from "./sql.ts";
-import { usesOf } from "./times-shown.ts";
+import { timesShown } from "./times-shown.ts";
 
 export const listMemoriesOperation = defineOperation({
   summary: "List memories with their text and context, newest first",
@@ -46,7 +46,7 @@ export const listMemoriesOperation = defineOperation({
     if (imported_as) narrow([...(await importedIds(context, [imported_as])).values()]);
     if (text) filter.ids = await idsWithText(db, caller, filter, (await cleanText(text)).text);
     const found = await listMemories(db, caller, filter, { order: "newest", limit, offset });
-    const uses = await usesOf(
+    const uses = await timesShown(
       db,
       found.map(({ id }) => id),
     );

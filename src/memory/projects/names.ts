@@ -1,7 +1,7 @@
 import { HaimaError } from "../../base/errors.ts";
 import { fold } from "../../base/text/fold.ts";
 import type { Db } from "../../store/db/database.ts";
-import { steady } from "../../store/db/read-cache.ts";
+import { cachedRead } from "../../store/db/read-cache.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Project } from "./record.ts";
@@ -61,20 +61,20 @@ export async function followMerges(db: Db, caller: Caller): Promise<Caller> {
   if (project === undefined) return caller;
   return {
     ...caller,
-    place: { ...caller.place, project: resolve(await steady(db, listProjects), caller, project, "write") },
+    place: { ...caller.place, project: resolve(await cachedRead(db, listProjects), caller, project, "write") },
   };
 }
 
 /** The stored name of the project that a read names. */
 export async function projectToRead({ db, caller }: Context, name: string | undefined): Promise<string | undefined> {
   if (name === undefined) return undefined;
-  const project = resolve(await steady(db, listProjects), caller, name, "read");
+  const project = resolve(await cachedRead(db, listProjects), caller, name, "read");
   requireProject(caller, project);
   return project;
 }
 
 async function namedToWrite(db: Db, caller: Caller, name: string): Promise<string> {
-  const projects = await steady(db, listProjects);
+  const projects = await cachedRead(db, listProjects);
   const project = resolve(projects, caller, name, "write");
   const isNew = !projects.some((known) => known.name === project);
   // A new project of that name would be open to all, where the writer meant to keep something in.

@@ -30,7 +30,7 @@ const REFUSED = /^(?:content_filter|refusal)$/;
 /** Half of the smallest context that servers run with. A lower count is not one of a prompt that was cut. */
 const SHORTEST_CUT = 1_000;
 
-function textOf(content: string | z.output<typeof Chunks>): string {
+function replyText(content: string | z.output<typeof Chunks>): string {
   return typeof content === "string"
     ? content
     : content.map(({ type, text }) => (type === "text" ? text : "")).join("");
@@ -102,7 +102,13 @@ export function openAiLlm(model: string, endpoint: Endpoint): Llm {
       const { message, finish_reason } = choices[0]!;
       const stop = message.refusal ? "refusal" : finish_reason;
       requireWhole(request, usage?.prompt_tokens);
-      return completion(request, textOf(message.content ?? ""), stop, usage?.prompt_tokens, usage?.completion_tokens);
+      return completion(
+        request,
+        replyText(message.content ?? ""),
+        stop,
+        usage?.prompt_tokens,
+        usage?.completion_tokens,
+      );
     } catch (error) {
       // OpenAI's reasoning models want the newer name, which other servers do not know.
       if (!(error instanceof Refusal && sent === "max_tokens" && error.message.includes("max_completion_tokens")))
@@ -121,7 +127,7 @@ export function anthropicLlm(model: string, endpoint: Endpoint): Llm {
       const { system, prompt, maxTokens } = request;
       const body = { model, max_tokens: maxTokens, system, messages: [{ role: "user", content: prompt }] };
       const { content, stop_reason, usage } = await post(endpoint, body, MessagesReply, request);
-      return completion(request, textOf(content), stop_reason, usage?.input_tokens, usage?.output_tokens);
+      return completion(request, replyText(content), stop_reason, usage?.input_tokens, usage?.output_tokens);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { steady } from "../../store/db/read-cache.ts";
+import { cachedRead } from "../../store/db/read-cache.ts";
 import type { Fields } from "../../store/records/kind.ts";
 import { catalogueOf } from "../../store/records/kind.ts";
 import type { Finding, Notice, Warnings } from "../../store/records/notice.ts";
@@ -6,7 +6,7 @@ import { findRecords } from "../../store/records/rows.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
-import { ledgerOf, type Reader } from "./shown.ts";
+import { type Reader, shownLogOf } from "./shown.ts";
 import { earliestShowing, logEnd, type Touch, touchesOf } from "./sql.ts";
 
 /** More than this wait for the following result, so that a mass change cannot flood one. */
@@ -33,7 +33,7 @@ async function check(context: Context, reader: Reader, through: number): Promise
     if (!isOutranked && touch.seq > (unsaved.get(touch.target) ?? touch.shownAt!))
       touched.set(touch.target, { ...touch, first: touched.get(touch.target)?.first ?? touch.seq });
   }
-  const ledger = ledgerOf(context);
+  const shownLog = shownLogOf(context);
   const notices: Notice[] = [];
   for (const touch of touched.values()) {
     const { target, agent, time, batch, ownBatch, first } = touch;
@@ -42,8 +42,8 @@ async function check(context: Context, reader: Reader, through: number): Promise
       return notices;
     }
     const { notice, successor } = await findingOf(context, touch);
-    ledger.note(context, [target], notice || successor ? TOLD : through);
-    if (successor) ledger.note(context, [successor], through);
+    shownLog.note(context, [target], notice || successor ? TOLD : through);
+    if (successor) shownLog.note(context, [successor], through);
     if (notice && ownBatch === null && !unsaved.has(batch)) notices.push({ ...notice, by: agent, time: isoTime(time) });
   }
   reader.checked = through;
@@ -64,17 +64,17 @@ export async function watchingDrift<Output extends object>(
   run: () => Promise<Output>,
 ): Promise<Output & Warnings> {
   // Read first: a change made while the operation runs may be missing from its result.
-  const { seq, altered } = await steady(context.db, logEnd);
+  const { seq, altered } = await cachedRead(context.db, logEnd);
   const output = await run();
-  const ledger = ledgerOf(context);
-  const reader = ledger.readerOf(context.caller.connection);
+  const shownLog = shownLogOf(context);
+  const reader = shownLog.readerOf(context.caller.connection);
   if (reader.checked !== undefined && reader.checked >= altered) reader.checked = Math.max(reader.checked, seq);
   const notices = warns && reader.checked !== seq ? await reader.inTurn(check, context, reader, seq) : [];
   const ids = shown(output);
   // Its own batches are noted too, as a connection needs no warning of what it did itself.
-  ledger.note(context, writes ? [...ids, context.batch.id] : ids, seq);
+  shownLog.note(context, writes ? [...ids, context.batch.id] : ids, seq);
   // Being injected at wake-up is not being asked for.
-  if (!writes && context.batch.operation !== "wake_up") ledger.count(ids, context.batch.time);
+  if (!writes && context.batch.operation !== "wake_up") shownLog.count(ids, context.batch.time);
   if (reader.checked !== undefined && reader.checked > seq) reader.checked = seq;
   return notices.length > 0 ? { ...output, notices } : output;
 }

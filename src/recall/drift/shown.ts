@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { LimitFunction } from "p-limit";
 import pLimit from "p-limit";
 import { markSeen } from "../../knowledge/agents/sql.ts";
-import { addUses, type Use } from "../../memory/memories/times-shown.ts";
+import { addTimesShown, type TimesShown } from "../../memory/memories/times-shown.ts";
 import { type Context, defineService, type Runtime } from "../../store/runtime/context.ts";
 import { dropShowingsBefore, saveShowings } from "./sql.ts";
 
@@ -21,10 +21,10 @@ export interface Reader {
 }
 
 /** What results showed, held in memory and saved in batches, so that a read never waits for the write lock. */
-class Ledger {
+class ShownLog {
   readonly #runtime: Runtime;
   readonly #readers = new LRUCache<string, Reader>({ max: MOST_CONNECTIONS });
-  readonly #uses = new Map<string, Use>();
+  readonly #uses = new Map<string, TimesShown>();
   readonly #agents = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   readonly #queue = pLimit(1);
@@ -72,7 +72,7 @@ class Ledger {
     const saving = db.tryWrite(async (tx) => {
       await saveShowings(tx, showings);
       await dropShowingsBefore(tx, time - KEPT_MS);
-      await addUses(tx, uses);
+      await addTimesShown(tx, uses);
       await markSeen(tx, [...this.#agents], time);
       this.#agents.clear();
     });
@@ -95,12 +95,12 @@ class Ledger {
   }
 }
 
-export const ledgerOf = defineService(
-  (runtime) => new Ledger(runtime),
-  (ledger) => ledger.close(),
+export const shownLogOf = defineService(
+  (runtime) => new ShownLog(runtime),
+  (shownLog) => shownLog.close(),
 );
 
 /** Saves now what would be saved within seconds, unless another writer holds the store. */
 export function flushShown(runtime: Runtime): Promise<void> {
-  return ledgerOf(runtime).flush();
+  return shownLogOf(runtime).flush();
 }

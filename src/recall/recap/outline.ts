@@ -21,7 +21,7 @@ export interface Turn {
 }
 
 /** What some turns were about, in their own words. */
-export interface Story {
+export interface Outline {
   asked: string;
   outcome: string;
   sources: string[];
@@ -210,7 +210,7 @@ export function nextOf(turns: Turn[]): string[] {
   return (final ? sentencesOf(final.text, final.id) : []).flatMap(({ role, text }) => (role === "next" ? text : []));
 }
 
-export function storyOf(all: Turn[]): Story {
+export function outlineOf(all: Turn[]): Outline {
   const turns = beforeThanks(all);
   const answered = turns.filter(({ replies }) => replies.length > 0).slice(-TURNS_SEARCHED);
   const final = answered.pop();

@@ -4,7 +4,7 @@ import { objectOf, stringOf, tryJson } from "../../outside/sources/json.ts";
 import { type Todo, Work } from "../../outside/sources/work-shape.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
-import { endOf, messagesIn, nextOf, partsOf, type Said, storyOf, type Turn, turnsOf } from "./outline.ts";
+import { endOf, messagesIn, nextOf, outlineOf, partsOf, type Said, type Turn, turnsOf } from "./outline.ts";
 import type { RecapOutput } from "./output.ts";
 import { latestConversations, messagesOf, untaintedTitles } from "./sql.ts";
 
@@ -79,11 +79,11 @@ export function recapOf(
   { since = -Infinity, until = Infinity }: MemoryFilter = {},
 ): RecapOutput {
   const turns = turnsOf(messages);
-  const told = (some: Turn[], { asked, outcome, sources } = storyOf(some)): RecapOutput["parts"][number] => {
+  const told = (some: Turn[], { asked, outcome, sources } = outlineOf(some)): RecapOutput["parts"][number] => {
     const { started, ended } = spanOf(some);
     return { started: isoTime(started), ended: isoTime(ended), asked, outcome, sources };
   };
-  const story = storyOf(turns);
+  const outline = outlineOf(turns);
   const open = todosOf(messages).filter(isOpen);
   const parts = partsOf(turns);
   const commits = messages.flatMap(({ work }) => work?.commits ?? []);
@@ -96,9 +96,9 @@ export function recapOf(
     agent,
     project,
     branch: lastBranch(messages),
-    ...told(turns, story),
-    sources: [...new Set([...story.sources, ...messages.filter(holdsQuotedWork).map((message) => message.id)])],
-    unfinished: story.isCutOff || open.length > 0,
+    ...told(turns, outline),
+    sources: [...new Set([...outline.sources, ...messages.filter(holdsQuotedWork).map((message) => message.id)])],
+    unfinished: outline.isCutOff || open.length > 0,
     next: leftToDo(messages),
     files: [...new Set(messages.flatMap(({ work }) => work?.files ?? []))],
     commits: [...new Set(commits.map(({ hash, subject }) => (hash ? `${hash} ${subject}` : subject)))],

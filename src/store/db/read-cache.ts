@@ -16,7 +16,7 @@ interface Kept {
 
 const keptBy = new WeakMap<Db, Kept>();
 
-/** Each request begins with this one query, in place of the several that `steady` then spares it. */
+/** Each request begins with this one query, in place of the several that `cachedRead` then spares it. */
 export function checkGeneration(db: Database): Promise<unknown> {
   const kept: Kept = keptBy.get(db) ?? {
     commits: 0,
@@ -37,7 +37,7 @@ export function checkGeneration(db: Database): Promise<unknown> {
  * What `load` reads, kept until the store changes. It holds every write made before this request began, and every
  * write of this process. The value is shared, so it must not be changed. In a transaction nothing is kept.
  */
-export function steady<Value>(db: Db, load: Load<Value>): Promise<Value> {
+export function cachedRead<Value>(db: Db, load: Load<Value>): Promise<Value> {
   const kept = keptBy.get(db);
   if (!kept || performance.now() - kept.checkedAt > TRUSTED_MS) return load(db);
   const { commits } = db as Database;

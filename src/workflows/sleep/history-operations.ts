@@ -121,7 +121,7 @@ export const sleepStatus = defineOperation({
     ].join("\n"),
 });
 
-async function textOf(context: Context, id: string | null): Promise<string | null> {
+async function wordingOf(context: Context, id: string | null): Promise<string | null> {
   const found = id && (await readRecord(context, id));
   return found ? oneLine(found.text.split("\n\n")[0]!.slice(0, LONGEST_TEXT)).toWellFormed() : null;
 }
@@ -160,10 +160,10 @@ export const sleepRun = defineOperation({
     const judged = await listVerdicts(context.db, run.id, ROWS_OF_A_RUN + 1, offset);
     const changed = [];
     for (const { kind, target, action } of changes.slice(0, ROWS_OF_A_RUN))
-      changed.push({ kind, target, action, text: await textOf(context, target) });
+      changed.push({ kind, target, action, text: await wordingOf(context, target) });
     const verdicts = [];
     for (const { memory, ...verdict } of judged.slice(0, ROWS_OF_A_RUN))
-      verdicts.push({ ...verdict, source: memory, text: await textOf(context, verdict.entry ?? memory) });
+      verdicts.push({ ...verdict, source: memory, text: await wordingOf(context, verdict.entry ?? memory) });
     const hasMore = Math.max(changes.length, judged.length) > ROWS_OF_A_RUN;
     return { ...run, changed, verdicts, next_offset: hasMore ? offset + ROWS_OF_A_RUN : null };
   },

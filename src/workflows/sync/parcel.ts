@@ -31,7 +31,7 @@ export interface Parcel {
   lines: Line[];
 }
 
-export function textOf({ header, lines }: Parcel): string {
+export function serialise({ header, lines }: Parcel): string {
   return `${[header, ...lines, { type: "end" }].map((line) => JSON.stringify(line)).join("\n")}\n`;
 }
 

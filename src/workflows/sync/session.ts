@@ -10,7 +10,7 @@ import type { Listed } from "./files.ts";
 import { addFile, copiesOf, removeFile } from "./files.ts";
 import type { Keys } from "./keys.ts";
 import type { Header, Line, Parcel } from "./parcel.ts";
-import { decode, encode, textOf } from "./parcel.ts";
+import { decode, encode, serialise } from "./parcel.ts";
 import type { Folder, ParcelRow } from "./sql.ts";
 import { findMarks, saveParcels, saveReplica } from "./sql.ts";
 
@@ -100,7 +100,7 @@ export async function writeParcel(session: Session, lines: Line[], writing: Writ
   const { replica, project } = folder;
   const [name, time] = [hostname(), Math.round(now())];
   const header: Header = { type: "haima-export", version: EXPORT_VERSION, replica, name, time, project };
-  const text = textOf({ header: { ...header, ...writing.header }, lines });
+  const text = serialise({ header: { ...header, ...writing.header }, lines });
   const place = [...rows.values()].reduce((last, row) => Math.max(last, row.place), 0) + 1;
   const row = newRow(session, randomId("f"), { state: "own", place, bytes: text.length, clean: 1, ...writing.row });
   // Noted first, so that after a crash the file is not taken for that of a copy of this store.

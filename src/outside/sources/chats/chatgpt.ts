@@ -23,7 +23,7 @@ function shownBy(marker: string): string {
   }
 }
 
-function textOf(message: JsonObject, skips: Skips): string | undefined {
+function spokenParts(message: JsonObject, skips: Skips): string | undefined {
   const content = objectOf(message.content);
   if (objectOf(message.metadata).is_visually_hidden_from_conversation) return skips.add("hidden message");
   if (/thoughts|reasoning/.test(stringOf(content.content_type) ?? "")) return skips.add("reasoning");
@@ -78,7 +78,7 @@ function* parse(conversation: JsonObject, skips: Skips): Iterable<SourceRecord> 
       skips.add(speaker === "tool" ? "tool call or output" : "hidden message");
       continue;
     }
-    const text = textOf(message, skips);
+    const text = spokenParts(message, skips);
     time = timeOf(message.create_time) ?? time;
     if (text?.trim())
       messages.push({ key: messageKey("chatgpt", stringOf(message.id) ?? node, key, text), speaker, text, time });

@@ -18,7 +18,7 @@ const NOTICE =
   /^(?:Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\.|Started a call that lasted [\d,.]+ minutes\.|(?:Added|Removed) .{1,40} (?:to|from) the group\.|Changed the channel (?:name(?:: .*|\.)|icon\.))$/;
 const withoutTag = (name: string): string => name.replace(/(?:#\d{4})?(?: \(pinned\))?$/, "");
 
-function textOf(message: JsonObject): string {
+function discordBody(message: JsonObject): string {
   const own = stringOf(message.content) ?? "";
   // A link's preview is the site's words, where a bot's card is the message.
   const cards = objectsOf(message.embeds)
@@ -49,7 +49,7 @@ export const discordJson: Source = {
         yield* chat.add({
           id: stringOf(message.id),
           speaker,
-          text: textOf(message),
+          text: discordBody(message),
           time: chat.timeOf(message.timestamp, options),
         });
     }

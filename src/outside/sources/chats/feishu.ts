@@ -24,7 +24,7 @@ function richText(content: JsonObject): string {
   return [stringOf(post.title), ...lines].filter(Boolean).join("\n");
 }
 
-function textOf(item: JsonObject): string {
+function feishuBody(item: JsonObject): string {
   const raw = objectOf(item.body).content ?? item.content;
   const content = typeof raw === "string" ? (tryJson(raw) ?? { text: raw }) : raw;
   const isRich = item.msg_type === "post" || item.msg_type === "interactive";
@@ -64,7 +64,7 @@ export const feishu: Source = {
           yield* chat.add({
             id: stringOf(item.message_id),
             speaker,
-            text: textOf(item),
+            text: feishuBody(item),
             time: chat.timeOf(item.create_time, options),
           });
       }

@@ -79,7 +79,7 @@ function speakerOf(fields: JsonObject): string | undefined {
   return (role === "user" && stringOf(fields.name ?? fields.speaker)) || role || name;
 }
 
-function textOf(content: unknown, skips: Skips): string {
+function flattenContent(content: unknown, skips: Skips): string {
   const text = spokenText(objectOf(content).parts ?? content, skips);
   return text || (isObject(content) && !content.type ? JSON.stringify(content) : "");
 }
@@ -108,7 +108,7 @@ class Reader {
 
   #message(value: unknown, fallbackTime?: number): MessageRecord | undefined {
     const fields = plainKeys(value);
-    const text = textOf(fields[keyAmong(fields, TEXT)], this.#skips);
+    const text = flattenContent(fields[keyAmong(fields, TEXT)], this.#skips);
     if (!isObject(value)) this.#damaged++;
     if (!text.trim()) return isObject(value) ? this.#skips.add("no text") : undefined;
     if (hasOtherProse(fields)) this.#skips.add("other field of a message");

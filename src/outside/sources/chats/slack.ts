@@ -41,7 +41,7 @@ function textsIn(block: unknown): string[] {
   return [...(inner ? [inner] : []), ...arrayOf(elements), ...arrayOf(fields)].flatMap(textsIn);
 }
 
-function textOf(message: JsonObject, users: Map<unknown, JsonObject>, channels: Map<unknown, JsonObject>): string {
+function slackBody(message: JsonObject, users: Map<unknown, JsonObject>, channels: Map<unknown, JsonObject>): string {
   const own = stringOf(message.text) ?? arrayOf(message.blocks).flatMap(textsIn).join(" ");
   // A link's preview is the site's words, where a shared message or a bot's card is the point of the message.
   const attached = objectsOf(message.attachments)
@@ -82,7 +82,7 @@ export const slack: Source = {
     let notices = 0;
     for await (const { json } of jsonItems(file, options, (path) => path === "")) {
       const message = objectOf(tryJson(json));
-      const text = textOf(message, users, channels);
+      const text = slackBody(message, users, channels);
       const ts = stringOf(message.ts);
       const isNotice = NOTICE.test(stringOf(message.subtype) ?? "");
       if (isNotice || !ts || !text.trim()) {

@@ -12,7 +12,7 @@ const hasClass = (node: Node, name: string): boolean => attribute(node, "class")
 const child = (node: Node | undefined, name: string): Node | undefined =>
   childrenOf(node).find((one) => hasClass(one, name));
 
-function textOf(node: Node | undefined, depth: number = 0): string {
+function innerText(node: Node | undefined, depth: number = 0): string {
   if (!node || depth > 100) return "";
   if (node.type === "text") return node.data;
   if ("name" in node && node.name === "br") return "\n";
@@ -21,21 +21,21 @@ function textOf(node: Node | undefined, depth: number = 0): string {
     hasClass(node, "details") && hasClass(node, "date")
       ? ""
       : childrenOf(node)
-          .map((one) => textOf(one, depth + 1))
+          .map((one) => innerText(one, depth + 1))
           .join("");
   const address = attribute(node, "href");
   return /^https?:/.test(address) && !address.includes(text.replace(/^@/, "")) ? `${text} (${address})` : text;
 }
 
 const nameIn = (body: Node | undefined): string =>
-  textOf(child(body, "from_name"))
+  innerText(child(body, "from_name"))
     .trim()
     .replace(/\s+via @\w+$/, "");
 
 function wordsIn(body: Node | undefined): string {
   const poll = childrenOf(child(child(body, "media_wrap"), "media_poll")).filter((one) => !hasClass(one, "details"));
   return [child(body, "text"), ...poll]
-    .map((one) => textOf(one).trim())
+    .map((one) => innerText(one).trim())
     .filter(Boolean)
     .join("\n");
 }
@@ -52,7 +52,7 @@ export const telegramHtml: Source = {
     const page = parseDocument((await file.text()).replace(/\r\n?/g, "\n"));
     const all = (name: string): Node[] => DomUtils.findAll((node) => hasClass(node, name), page.children);
     const chat = new Chat("Telegram", {
-      title: textOf(child(child(all("page_header")[0], "content"), "text")).trim() || undefined,
+      title: innerText(child(child(all("page_header")[0], "content"), "text")).trim() || undefined,
     });
     let speaker = "unknown";
     for (const message of all("message")) {

@@ -10,7 +10,7 @@ const CHAT_TYPE =
   /"type"\s*:\s*"(?:(?:personal|bot)_chat|saved_messages|(?:private|public)_(?:group|supergroup|channel))"/;
 const ACCOUNT = /^\s*\{\s*"about"\s*:\s*"[^"]*(?:Telegram|data you requested)|"chats"\s*:\s*\{\s*"about"/;
 
-function textOf(message: JsonObject): string {
+function telegramBody(message: JsonObject): string {
   const pieces = (Array.isArray(message.text) ? message.text : [message.text]).map((piece) => {
     if (!isObject(piece)) return stringOf(piece);
     return stringOf(piece.href) ? `${stringOf(piece.text) ?? ""} (${stringOf(piece.href)})` : stringOf(piece.text);
@@ -47,7 +47,7 @@ export const telegram: Source = {
         gathered = new Gatherer({ key: `telegram:${stringOf(chat.id) ?? title ?? file.path}`, title });
       }
       const message = objectOf(tryJson(json));
-      const text = textOf(message);
+      const text = telegramBody(message);
       if (message.type !== "message" || !text.trim()) {
         skips.add(message.type === "message" ? "no text" : "notice");
         continue;

@@ -9,7 +9,7 @@ function isRaised(run: XmlElement | undefined): boolean {
   return Number.parseFloat(find(run, "rPr")?.attributes.baseline ?? "") > 0;
 }
 
-export function textOf(element: XmlElement | undefined): string {
+export function paragraphsIn(element: XmlElement | undefined): string {
   const lines = findAll(element, "p").map((paragraph) => {
     const runs = findAll(paragraph, "r", "fld", "br").map((run, at, all) => {
       const text = run.name === "br" ? "\n" : (find(run, "t")?.text ?? "");
@@ -29,8 +29,8 @@ export function shapesOf(element: XmlElement): XmlElement[] {
 }
 
 export function shapeText(shape: XmlElement): string {
-  if (shape.name !== "tbl") return plain(textOf(shape));
-  return table(findAll(shape, "tr").map((row) => findAll(row, "tc").map(textOf)));
+  if (shape.name !== "tbl") return plain(paragraphsIn(shape));
+  return table(findAll(shape, "tr").map((row) => findAll(row, "tc").map(paragraphsIn)));
 }
 
 /** The diagrams and then the charts that a part refers to, each with the id of its relationship. */
@@ -39,6 +39,6 @@ export function figuresOf(archive: Package, part: string): { id: string; text: s
     archive.relationships(part).filter((link) => link.type === type && archive.has(link.part));
   return [...links("diagramData"), ...links("chart")].map(({ id, type, part }) => {
     const figure = archive.xml(part);
-    return { id, text: blocks([plain(textOf(figure)), type === "chart" ? chartTables(figure) : ""]) };
+    return { id, text: blocks([plain(paragraphsIn(figure)), type === "chart" ? chartTables(figure) : ""]) };
   });
 }

@@ -9,14 +9,14 @@ const MAX_HEADING_LENGTH = 160;
 const PARAGRAPH_GAP = 2.1;
 const LIST_ITEM = /^(?:[•◦▪●■\uf0b7-]|\(?\d{1,3}[.)、])(?!\d)/;
 
-function textOf(line: Line): string {
+function joinSpans(line: Line): string {
   return line.spans.map((span) => span.text).join(" ");
 }
 
 /** The sizes that are clearly larger than the body's, largest first. */
 function headingSizes(lines: Line[]): number[] {
   const lengths = new Map<number, number>();
-  for (const line of lines) lengths.set(line.size, (lengths.get(line.size) ?? 0) + textOf(line).length);
+  for (const line of lines) lengths.set(line.size, (lengths.get(line.size) ?? 0) + joinSpans(line).length);
   const [body = 0] = [...lengths].sort((a, b) => b[1] - a[1])[0] ?? [];
   return [...lengths.keys()].filter((size) => size >= body * HEADING_RATIO).sort((a, b) => b - a);
 }
@@ -47,11 +47,11 @@ function tableAt(lines: Line[], first: number): Row[] {
 function wraps(line: Line, next: Line, margin: number): boolean {
   const drop = (line.baseline - next.baseline) / line.size;
   // A broken word goes on in the next line, even where that is the top of another column.
-  if (BROKEN_END.test(textOf(line).slice(-2)) && /^\p{Ll}/u.test(textOf(next))) return true;
+  if (BROKEN_END.test(joinSpans(line).slice(-2)) && /^\p{Ll}/u.test(joinGlyphs(next))) return true;
   if (drop <= 0 || drop > PARAGRAPH_GAP || Math.abs(line.size - next.size) > line.size * 0.4) return false;
-  const firstWord = /^[\p{sc=Latin}\p{sc=Hangul}\d]*/u.exec(textOf(next))![0];
+  const firstWord = /^[\p{sc=Latin}\p{sc=Hangul}\d]*/u.exec(joinSpans(next))![0];
   const room = (margin - line.spans.at(-1)!.end) / line.size;
-  return room < 2.5 + firstWord.length * 0.6 && !LIST_ITEM.test(textOf(next));
+  return room < 2.5 + firstWord.length * 0.6 && !LIST_ITEM.test(joinSpans(next));
 }
 
 function pageText(lines: Line[], sizes: number[], unwrap: ReturnType<typeof unwrapper>): string {
@@ -65,12 +65,12 @@ function pageText(lines: Line[], sizes: number[], unwrap: ReturnType<typeof unwr
       continue;
     }
     const level = levelOf(lines[at]!);
-    let text = textOf(lines[at]!);
+    let text = joinSpans(lines[at]!);
     for (at++; at < lines.length && levelOf(lines[at]!) === level && tableAt(lines, at).length === 0; at++) {
       // The nearby lines show where this column ends.
       const margin = Math.max(...lines.slice(Math.max(0, at - 3), at + 2).map((line) => line.spans.at(-1)!.end));
       if (!wraps(lines[at - 1]!, lines[at]!, margin)) break;
-      text = unwrap(text, textOf(lines[at]!));
+      text = unwrap(text, joinSpans(lines[at]!));
     }
     parts.push(level > 0 && text.length <= MAX_HEADING_LENGTH ? heading(level, text) : plain(text));
   }
@@ -80,7 +80,7 @@ function pageText(lines: Line[], sizes: number[], unwrap: ReturnType<typeof unwr
 /** `notes` holds the paragraphs that follow each page's text. */
 export function layOut(pages: Line[][], notes: string[][]): string {
   const sizes = headingSizes(pages.flat());
-  const unwrap = unwrapper(pages.flat().map(textOf));
+  const unwrap = unwrapper(pages.flat().map(joinSpans));
   return blocks(
     pages.flatMap((lines, index) => [
       `<!-- page ${index + 1} -->`,

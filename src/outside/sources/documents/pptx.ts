@@ -1,6 +1,6 @@
 import type { SourceFile } from "../source.ts";
 import { type Converted, noText } from "./document.ts";
-import { figuresOf, shapesOf, shapeText, textOf } from "./drawing.ts";
+import { figuresOf, paragraphsIn, shapesOf, shapeText } from "./drawing.ts";
 import { blocks, heading, plain } from "./markdown.ts";
 import { Package } from "./package.ts";
 import { find, findAll, type XmlElement } from "./xml.ts";
@@ -22,7 +22,7 @@ function commentsOn(archive: Package, part: string, authors: Map<string | undefi
   const line = (kind: string, comment: XmlElement): string => {
     const own = comment.children.find(({ name }) => name === "txBody" || name === "text");
     const author = authors.get(comment.attributes.authorId);
-    const text = own?.text.trim() || textOf(own);
+    const text = own?.text.trim() || paragraphsIn(own);
     return text && plain(`${kind}${author ? ` by ${author}` : ""}: ${text}`);
   };
   return archive
@@ -48,7 +48,7 @@ function readSlide(
     notes && `Notes: ${notes}`,
     ...commentsOn(archive, part, authors),
   ]);
-  return { title: title ? textOf(title) : "", body };
+  return { title: title ? paragraphsIn(title) : "", body };
 }
 
 export async function convert(file: SourceFile): Promise<Converted> {

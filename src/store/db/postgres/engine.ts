@@ -7,7 +7,7 @@ import { groupCommit } from "../group-commit.ts";
 import { raw, type Sql, sql } from "../sql.ts";
 import { Connection } from "./connection.ts";
 import { explain, isDisconnection, isDuplicate, unavailable } from "./errors.ts";
-import { Flight } from "./pipeline.ts";
+import { Pipeline } from "./pipeline.ts";
 import { PreparedNames } from "./statements.ts";
 
 const RESTART_PATIENCE_MS = 15_000;
@@ -145,10 +145,10 @@ export class PostgresDatabase implements Database {
   }
 
   async writeAtOnce<Result>(work: (tx: Db) => Promise<Result>): Promise<Result | undefined> {
-    const flight = new Flight();
-    const result = await work(flight);
+    const pipeline = new Pipeline();
+    const result = await work(pipeline);
     const send = (connection: Connection): Promise<void> =>
-      connection.commitAtOnce([raw(BEGIN_AT_ONCE), ...flight.statements]).finally(() => this.commits++);
+      connection.commitAtOnce([raw(BEGIN_AT_ONCE), ...pipeline.statements]).finally(() => this.commits++);
     return this.#patiently(send).then(
       () => result,
       (error) => (isDuplicate(error) ? undefined : Promise.reject(error)),

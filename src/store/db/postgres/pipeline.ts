@@ -3,7 +3,7 @@ import type { Sql } from "../sql.ts";
 import { insertions } from "./statements.ts";
 
 /** Collects the statements of a transaction, which then travel to the server together. See `Database.writeAtOnce`. */
-export class Flight implements Db {
+export class Pipeline implements Db {
   readonly engine = "postgres";
   readonly statements: Sql[] = [];
 
