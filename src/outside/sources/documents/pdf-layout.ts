@@ -47,7 +47,7 @@ function tableAt(lines: Line[], first: number): Row[] {
 function wraps(line: Line, next: Line, margin: number): boolean {
   const drop = (line.baseline - next.baseline) / line.size;
   // A broken word goes on in the next line, even where that is the top of another column.
-  if (BROKEN_END.test(joinSpans(line).slice(-2)) && /^\p{Ll}/u.test(joinGlyphs(next))) return true;
+  if (BROKEN_END.test(joinSpans(line).slice(-2)) && /^\p{Ll}/u.test(joinSpans(next))) return true;
   if (drop <= 0 || drop > PARAGRAPH_GAP || Math.abs(line.size - next.size) > line.size * 0.4) return false;
   const firstWord = /^[\p{sc=Latin}\p{sc=Hangul}\d]*/u.exec(joinSpans(next))![0];
   const room = (margin - line.spans.at(-1)!.end) / line.size;
