@@ -1,4 +1,4 @@
-import { fold } from "./fold.ts";
+import { foldInPlace } from "./fold.ts";
 import { ENGLISH_FILLERS, UNSPACED_FILLERS } from "./tables/fillers.ts";
 
 const FILLER_WORDS = new Set(ENGLISH_FILLERS);
@@ -11,9 +11,7 @@ export function isFillerWord(term: number): boolean {
 /** Marks each UTF-16 unit of normalised text that belongs to a Chinese, Japanese or Korean filler. */
 export function fillerMask(normalised: string): Uint8Array {
   const mask = new Uint8Array(normalised.length);
-  const whole = fold(normalised);
-  const keepingLength = (char: string): string => (fold(char).length === char.length ? fold(char) : char);
-  const folded = whole.length === normalised.length ? whole : normalised.replace(/\p{sc=Han}/gu, keepingLength);
-  for (const { 0: filler, index } of folded.matchAll(FILLER_RUNS)) mask.fill(1, index, index + filler.length);
+  for (const { 0: filler, index } of foldInPlace(normalised).matchAll(FILLER_RUNS))
+    mask.fill(1, index, index + filler.length);
   return mask;
 }

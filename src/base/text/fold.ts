@@ -32,3 +32,10 @@ export function fold(text: string): string {
   }
   return folded + lower.slice(copied);
 }
+
+/** Normalised text with its Han characters folded, and the same offsets. */
+export function foldInPlace(normalised: string): string {
+  const whole = fold(normalised);
+  const keepingLength = (char: string): string => (fold(char).length === char.length ? fold(char) : char);
+  return whole.length === normalised.length ? whole : normalised.replace(/\p{sc=Han}/gu, keepingLength);
+}

@@ -1,6 +1,7 @@
 import { type Day, dayAt, partsOf } from "./periods/calendar.ts";
 import { CJK } from "./periods/cjk.ts";
 import { ENGLISH } from "./periods/english.ts";
+import { isHabitual, meansOneDay } from "./periods/habit.ts";
 import { dayOf, zonedTime } from "./time.ts";
 
 /** Epoch milliseconds, `to` exclusive. */
@@ -37,6 +38,7 @@ export function findPeriod(query: string, now: number, timeZone: string): Period
     const groups = Object.entries(match.groups ?? {}).map(([name, value]) => [name, value?.toLowerCase()]);
     const days = read(Object.fromEntries(groups), dayIn(now, timeZone));
     if (!days) return undefined;
+    if (days.weekly ? !meansOneDay(text, match[0]) : days.yearly && isHabitual(text)) continue;
     const [from, to] = [days.from, days.to].map((day) => zonedTime(partsOf(day), timeZone)) as [number, number];
     return { text: match[0].replace(/[ 的の]+$/, ""), from, to, yearly: days.yearly ?? false };
   }

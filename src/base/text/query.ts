@@ -82,7 +82,8 @@ export function parseQuery(text: string): Query {
   }
   const talk = talkIn(text);
   if (talk) countAgain(talk.latest, found);
-  for (const other of regionalTerms(wanted)) weighTerms(other, TERM_WEIGHTS.regional, found);
+  for (const other of new Set(regionalTerms(normalise(wanted)).flatMap(({ others }) => others)))
+    weighTerms(other, TERM_WEIGHTS.regional, found);
   return {
     text,
     terms: [...found.values()],

@@ -1,5 +1,6 @@
 import { normalise, scanTerms, type TermKind, termsOf } from "../../base/text/analyser.ts";
 import type { Query, QueryTerm } from "../../base/text/query.ts";
+import { regionalTerms } from "../../base/text/regional.ts";
 import type { Translation } from "../../base/text/translation.ts";
 import type { PostingList, Searcher } from "../../memory/keyword-index/reader.ts";
 import { TUNING } from "./weights.ts";
@@ -33,6 +34,8 @@ export interface Unit {
   /** A character alone, which shows less. */
   character: number | undefined;
   concepts: number[];
+  /** The terms of each name that another region has for its word. */
+  regional?: number[][];
 }
 
 /** All that a search looks for. Concepts and units name terms and concepts by their place here. */
@@ -152,6 +155,14 @@ function unitsOf(query: Query, occurrences: Occurrence[], terms: ScoredTerm[]): 
   return spelt.length > 0 ? units.sort((a, b) => a.start - b.start) : units;
 }
 
+/** 软件 covers 軟體 as well as the word itself does. */
+function addRegional(query: Query, units: Unit[], places: Map<number, number>): void {
+  for (const { start, end, others } of regionalTerms(normalise(query.text.slice(0, TUNING.coveredCharacters)))) {
+    const names = others.map((other) => termsOfMeaning(other).telling.map((term) => places.get(term) ?? -1));
+    for (const unit of units) if (unit.start >= start && unit.end <= end) unit.regional = names;
+  }
+}
+
 /** The terms that stand for a meaning: English words, or the pairs of a Chinese word, or its only character. */
 function termsOfMeaning(text: string): { all: { term: number; kind: TermKind }[]; telling: number[] } {
   const all: { term: number; kind: TermKind }[] = [];
@@ -195,6 +206,7 @@ export async function vocabularyOf(searcher: Searcher, wordings: Query[], isEage
   const units = wordings.map((wording, index) => {
     const occurrences = occurrencesIn(wording, places);
     const own = unitsOf(wording, occurrences, terms);
+    addRegional(wording, own, places);
     for (const { start, end, weight, meanings } of translations[index] ?? []) {
       const present = meanings
         .map(({ telling, likelihood }) => ({ terms: telling.map((term) => places.get(term)!), likelihood }))
@@ -238,7 +250,8 @@ export interface Held {
   concepts: ArrayLike<number>;
 }
 
-export function coverOf({ terms, needsAll, character, concepts }: Unit, held: Held): number {
+export function coverOf({ terms, needsAll, character, concepts, regional }: Unit, held: Held): number {
+  if (regional?.some((name) => name.every((term) => held.counts[term]! > 0))) return 1;
   if (terms[needsAll ? "every" : "some"]((term) => held.counts[term]! > 0)) return 1;
   let cover = character !== undefined && held.counts[character]! > 0 ? LONE_CHARACTER : 0;
   for (const concept of concepts) cover = Math.max(cover, held.concepts[concept]!);

@@ -95,6 +95,32 @@ describe("findPeriod", () => {
     "13月",
   ])("finds none in %s", (text) => expect(findPeriod(text, NOW, ZONE)).toBeUndefined());
 
+  it.each([
+    "Why don't we deploy on Friday?",
+    "Why did we decide not to deploy on Friday?",
+    "Is the office closed on Monday?",
+    "deploy on Friday",
+    "Why do we freeze releases in December?",
+    "What did we always do in March?",
+    "為什麼週五不部署？",
+    "周五要开会吗",
+    "每年三月報稅",
+    "なぜ金曜日にデプロイしないの",
+    "毎週金曜日の会議",
+    "왜 금요일에는 배포하지 않나요",
+    "매주 금요일에 배포했나요",
+  ])("takes the habit in %s for no date", (text) => expect(findPeriod(text, NOW, ZONE)).toBeUndefined());
+
+  it.each([
+    "Why didn't we deploy on Friday?",
+    "what broke on Friday",
+    "on Friday",
+    "Why do we keep what failed last Friday?",
+    "週五部署了什麼",
+    "金曜日に何をデプロイしましたか",
+    "금요일에 뭘 배포했나요",
+  ])("takes %s for one day", (text) => expect(days(findPeriod(text, NOW, ZONE))).toBe("2026-06-12"));
+
   it("returns the words that it read", () => {
     expect(findPeriod("我們上週的決定", NOW, ZONE).text).toBe("上週");
   });

@@ -140,6 +140,18 @@ describe("a weak match", () => {
     expect(await memory.search({ query: "快取的加密演算法" })).toMatchObject({ weak: true, unmatched: ["加密演算法"] });
   });
 
+  it.each([
+    ["軟體許可證", "软件许可证"],
+    ["網路連線斷開", "网络连接总是断开"],
+    ["服务器的内存", "伺服器的記憶體不夠"],
+    ["打印机驱动程序", "印表機的驅動程式要更新"],
+    ["配送をなぜ延期しましたか", "雪のため配送を延期した"],
+    ["배포를 왜 미뤘나요", "오류가 있어서 배포를 화요일로 미뤘습니다"],
+  ])("is not %s, where %s is stored", async (query, text) => {
+    const memory = await holding([text, ...OTHERS]);
+    expect(await memory.search({ query, limit: 1 })).toMatchObject({ weak: false, results: [{ text }] });
+  });
+
   it("takes a word in katakana whole, however many of its sounds are stored", async () => {
     const memory = await holding(["プロジェクトとキシリトールの設定", ...OTHERS]);
     expect(await memory.search({ query: "プロキシを設定する手順" })).toMatchObject({ unmatched: ["プロキシ", "手順"] });

@@ -8,6 +8,8 @@ export interface Days {
   from: Day;
   to: Day;
   yearly?: true;
+  /** A weekday that names no week. */
+  weekly?: true;
 }
 
 const DAY_MS = 86_400_000;

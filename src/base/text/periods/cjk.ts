@@ -184,7 +184,7 @@ export const CJK: CuedRules[] = [
     /[週周期拜]|[月火水木金土日]曜|요일/,
     [
       new RegExp(`(?<![每下毎])(?:(?<![一這这])[週周]|星期|禮拜|礼拜|(?=.曜|.요일))${WEEKDAY}`),
-      ({ weekday }, today) => latestWeekday(today, weekdayOf(weekday!)),
+      ({ weekday }, today) => ({ ...latestWeekday(today, weekdayOf(weekday!)), weekly: true }),
     ],
   ],
 ];

@@ -57,6 +57,10 @@ function date(groups: Groups, today: Day): Days | undefined {
   return named(today, yearOf(groups, today), monthOf(groups.month!), groups.date ? Number(groups.date) : undefined);
 }
 
+function lastWeekday({ weekday }: Groups, today: Day): Days {
+  return latestWeekday(today - 1, WEEKDAYS.indexOf(weekday!));
+}
+
 function threeMonths(year: number, first: number): Days {
   return { from: dayAt(year, first, 1), to: dayAt(year, first + 3, 1) };
 }
@@ -110,7 +114,7 @@ export const ENGLISH: CuedRules[] = [
       pattern(`${WEEKDAY},? (?:of )?${LAST} week`),
       ({ weekday, which }, today) => weekdayIn(unitAt(today, "week", offsetOf(which)), WEEKDAYS.indexOf(weekday!)),
     ],
-    [pattern(`(?:last|on) ${WEEKDAY}`), ({ weekday }, today) => latestWeekday(today - 1, WEEKDAYS.indexOf(weekday!))],
+    [pattern(`last ${WEEKDAY}`), lastWeekday],
     [
       pattern(`this ${WEEKDAY}`),
       ({ weekday }, today) => weekdayIn(unitAt(today, "week", 0), WEEKDAYS.indexOf(weekday!)),
@@ -127,5 +131,6 @@ export const ENGLISH: CuedRules[] = [
       pattern(`${LAST} (?<unit>week|month|quarter|year)(?! of)`),
       ({ which, unit }, today) => unitAt(today, unit as Unit, offsetOf(which)),
     ],
+    [pattern(`on ${WEEKDAY}`), (groups, today) => ({ ...lastWeekday(groups, today), weekly: true })],
   ],
 ];

@@ -11,7 +11,7 @@ your`;
 const UNSPACED = `為什麼 為何 什麼時候 什麼 甚麼 怎麼樣 怎麼 怎樣 如何 哪一個 哪一種 哪一 哪裡 哪兒 哪些 哪個 哪種 哪 多少 是否
 是不是 有沒有 何時 何種 何處 請問 我們 你們 他們 這個 那個 一下 誰 嗎 呢 吧 啊 的 了 是 我 你
 でしょうか でしたか ですか ましたか ますか について どのような どのように どんな どちら どこ どれ どの だれ なぜ いつ 何
-무엇인가요 무엇인가 무엇 입니까 인가요 습니까 어떻게 어디 언제 누구 어떤 무슨 얼마나`;
+무엇인가요 무엇인가 무엇 입니까 인가요 습니까 어떻게 어디 언제 누구 어떤 무슨 얼마나 왜 나요 까요`;
 
 export const ENGLISH_FILLERS: number[] = termsOf(ENGLISH);
 export const UNSPACED_FILLERS: string[] = fold(UNSPACED).split(/\s+/);
