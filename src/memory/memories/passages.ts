@@ -15,7 +15,7 @@ export interface StoredPassage extends Passage {
   text: string;
   memory: MemoryHead;
   /** How often results have shown its memory. */
-  uses: number;
+  timesShown: number;
 }
 
 type PassageColumns = Pick<Passage, "start" | "heading" | "page"> & {
@@ -42,7 +42,7 @@ async function select(db: Db, condition: Sql): Promise<StoredPassage[]> {
     heading: row.heading,
     page: row.page,
     text: row.body,
-    uses: row.uses ?? 0,
+    timesShown: row.uses ?? 0,
     memory: toHead(row),
   }));
 }

@@ -2,18 +2,18 @@ import { type Db, first, scalar } from "../../store/db/database.ts";
 import { oneOf, type Sql, sql } from "../../store/db/sql.ts";
 
 /** That a connection knows a record as it stood at this point of the change log. */
-export type Showing = { connection: string; target: string; seq: number; time: number };
+export type Known = { connection: string; target: string; seq: number; time: number };
 
-export function saveShowings(tx: Db, showings: Showing[]): Promise<void> {
+export function saveKnown(tx: Db, known: Known[]): Promise<void> {
   const conflict = sql`on conflict (connection, target) do update set seq = excluded.seq, time = excluded.time`;
-  return tx.insert("shown", showings, conflict);
+  return tx.insert("shown", known, conflict);
 }
 
-export async function dropShowingsBefore(tx: Db, time: number): Promise<void> {
+export async function dropKnownBefore(tx: Db, time: number): Promise<void> {
   await tx.run(sql`delete from shown where time < ${time}`);
 }
 
-export async function earliestShowing(db: Db, connection: string): Promise<number | undefined> {
+export async function earliestKnown(db: Db, connection: string): Promise<number | undefined> {
   return (
     (await scalar<number | null>(db, sql`select min(seq) from shown where connection = ${connection}`)) ?? undefined
   );
@@ -44,7 +44,7 @@ export interface Touch {
   agent: string;
   time: number;
   batch: string;
-  /** From the saved showings. */
+  /** From what was saved. */
   shownAt: number | null;
   ownBatch: number | null;
 }

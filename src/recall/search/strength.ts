@@ -10,8 +10,8 @@ const HABIT = 20;
 export function strengthen(hits: Hit[]): Hit[] {
   if (hits.length < 2) return hits;
   for (const hit of hits) {
-    const { uses, memory } = hit.passage;
-    const use = Math.min(1, Math.log10(Math.max(1, uses / HABIT)));
+    const { timesShown, memory } = hit.passage;
+    const use = Math.min(1, Math.log10(Math.max(1, timesShown / HABIT)));
     hit.parts.strength_boost = 1 + IMPORTANCE * (memory.importance - DEFAULT_IMPORTANCE) + USE * use;
     hit.score *= hit.parts.strength_boost;
   }

@@ -6,7 +6,7 @@ import type { Context } from "../../store/runtime/context.ts";
 import type { RecapOutput } from "../recap/output.ts";
 import { askedForRecap } from "../recap/question.ts";
 import { renderRecap } from "../recap/text.ts";
-import { noteUse } from "../usage/meter.ts";
+import { countUsage } from "../usage/count.ts";
 import type { Output, Result } from "./output.ts";
 
 const WITHOUT_A_PERIOD = 3;
@@ -69,7 +69,7 @@ export function knowingWork<Input extends Asked>(
     const isMissed = output.weak ?? output.results.length + recaps.length === 0;
     if (!input.unasked) {
       const project = input.project && (await projectToRead(context, input.project));
-      await noteUse(context, { kind: "search", missed: isMissed ? input.query : undefined, project });
+      await countUsage(context, { kind: "search", missed: isMissed ? input.query : undefined, project });
     }
     return output;
   };

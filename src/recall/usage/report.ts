@@ -5,7 +5,7 @@ import { plural } from "../../base/text/plural.ts";
 import { dayOf } from "../../base/text/time.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
-import { meterOf } from "./meter.ts";
+import { writeBehindOf } from "../../store/runtime/write-behind.ts";
 import type { UsageOutput } from "./output.ts";
 import { dropUsageBefore, hasUsageBefore, missedQueries, usageTallies } from "./sql.ts";
 
@@ -29,7 +29,7 @@ function countsOf(tallies: Tallies): Pick<UsageOutput, "searches" | "weak" | "in
 export async function usageOf(context: Context): Promise<UsageOutput> {
   const { db, caller, config } = context;
   const { enabled, days } = config.usage;
-  await meterOf(context).flush();
+  await writeBehindOf(context).flush();
   // Switched off, all that was kept has expired.
   const since = enabled ? context.now() - days * DAY : Number.MAX_SAFE_INTEGER;
   if (!db.isReadOnly && (await hasUsageBefore(db, since)))

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
-import { noteUse } from "../usage/meter.ts";
+import { countUsage } from "../usage/count.ts";
 
 export const wakeUp = defineOperation({
   summary: "What an agent should know as it starts",
@@ -29,7 +29,7 @@ export const wakeUp = defineOperation({
   async run(input, context) {
     const { wakeUp } = await import("./layers.ts");
     const output = await wakeUp(context, input);
-    if (!input.preview) await noteUse(context, { kind: "wake_up", tokens: output.tokens });
+    if (!input.preview) await countUsage(context, { kind: "wake_up", tokens: output.tokens });
     return output;
   },
   isFramed: true,

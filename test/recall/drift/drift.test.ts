@@ -4,8 +4,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { invoke } from "../../../src/interfaces/app/invoke.ts";
 import { openStore } from "../../../src/interfaces/app/open.ts";
 import { usesOf } from "../../../src/memory/memories/times-shown.ts";
-import { flushShown } from "../../../src/recall/drift/shown.ts";
 import { closeRuntime } from "../../../src/store/runtime/context.ts";
+import { writeBehindOf } from "../../../src/store/runtime/write-behind.ts";
 import { loadConfig } from "../../../src/store/settings/load.ts";
 import { add } from "../../knowledge/facts/support.ts";
 import { ENGINES, LEGS, sqliteLeg } from "../../support/legs.ts";
@@ -121,11 +121,11 @@ test.each(ENGINES)("a connection that moves between servers on $name is told onc
   const [one, two] = [await runtimeOn(store), await runtimeOn(store)];
   await one.call("get", { id });
   await one.call("search", { query: "deploy" });
-  await flushShown(one.runtime);
+  await writeBehindOf(one.runtime).flush();
   expect((await usesOf(two.runtime.db, [id])).get(id).count).toBe(2);
   await b.forget({ id: [id] });
   expect((await two.call("browse", {})).notices).toMatchObject([{ id }]);
-  await flushShown(two.runtime);
+  await writeBehindOf(two.runtime).flush();
   expect((await one.call("browse", {})).notices).toBeUndefined();
 });
 
@@ -138,8 +138,8 @@ test("while another process holds the write lock, a search answers and closes, a
   expect((await a.search({ query: "deploy" })).results).toHaveLength(1);
   await a.close();
   await call("search", { query: "deploy" });
-  await flushShown(runtime);
+  await writeBehindOf(runtime).flush();
   holder.close();
-  await flushShown(runtime);
+  await writeBehindOf(runtime).flush();
   expect((await usesOf(runtime.db, [id])).get(id).count).toBe(1);
 });
