@@ -1,4 +1,3 @@
-import { type Numbered, plus } from "../../store/db/counters.ts";
 import { column, type Db } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
 
@@ -32,23 +31,16 @@ export function listSegments(db: Db): Promise<StoredSegment[]> {
     (select value from counters where name = 'restores') as restores from segments where ready = 1 order by base`);
 }
 
-export function insertSegment(
-  tx: Db,
-  id: Numbered,
-  base: Numbered,
-  shape: SegmentShape,
-  ready: boolean,
-): Promise<void> {
+export function insertSegment(tx: Db, id: number, base: number, shape: SegmentShape, ready: boolean): Promise<void> {
   const { analyser, span, passages, terms, postings, bits } = shape;
   const state = { ready: Number(ready), written_at: Date.now() };
   return tx.insert("segments", [{ id, ...state, analyser, base, span, passages, terms, postings, bits }]);
 }
 
-export function insertBlocks(db: Db, segment: Numbered, firstSlot: number, blocks: Uint8Array[]): Promise<void> {
-  const firstKey = typeof segment === "number" ? blockKey(segment, 0) : sql`${segment} * ${SLOTS}`;
+export function insertBlocks(db: Db, segment: number, firstSlot: number, blocks: Uint8Array[]): Promise<void> {
   return db.insert(
     "blocks",
-    blocks.map((data, index) => ({ key: plus(firstKey, firstSlot + index), data })),
+    blocks.map((data, index) => ({ key: blockKey(segment, firstSlot + index), data })),
   );
 }
 

@@ -1,5 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { allocate, type Numbered, reserve } from "../../store/db/counters.ts";
+import { allocate } from "../../store/db/counters.ts";
 import type { Db } from "../../store/db/database.ts";
 import { defineService, type Runtime } from "../../store/runtime/context.ts";
 import { packed } from "./bytes.ts";
@@ -26,8 +26,8 @@ const BLOCKS_A_TRIP = 2_000;
 const ABANDONED_AFTER_MS = 3_600_000;
 
 /** For the transaction that stores the passages. */
-export async function addSegment(tx: Db, base: Numbered, segment: Segment): Promise<void> {
-  const id = await reserve(tx, "segments", 1);
+export async function addSegment(tx: Db, base: number, segment: Segment): Promise<void> {
+  const id = await allocate(tx, "segments", 1);
   await insertSegment(tx, id, base, segment, true);
   await insertBlocks(tx, id, 0, segment.blocks);
 }
@@ -42,24 +42,22 @@ export async function replaceSegments(
   const { blocks, span } = segment;
   const replaced = old.map((part) => part.id);
   const cutoff = Date.now() - ABANDONED_AFTER_MS;
-  const begin = async (tx: Db, counting: Db): Promise<number> => {
-    const id = await allocate(counting, "segments", 1);
+  const begin = async (tx: Db): Promise<number> => {
+    const id = await allocate(tx, "segments", 1);
     await insertSegment(tx, id, base, segment, false);
     return id;
   };
   // A small one takes a single commit, since each waits for the disk.
   if (blocks.length <= BLOCKS_A_TRIP) {
-    const whole = async (tx: Db, counting: Db): Promise<boolean> => {
-      const id = await begin(tx, counting);
+    return db.write(async (tx) => {
+      const id = await begin(tx);
       await insertBlocks(tx, id, 0, blocks);
       const swapped = await swapSegments(tx, id, base, span, replaced);
       await Promise.all((await deadSegments(tx, cutoff, id)).map((dead) => deleteSegment(tx, dead)));
       return swapped;
-    };
-    // Aside, the id is taken outside the transaction, which would keep the counter from every note until its end.
-    return db.writeAside?.((tx) => whole(tx, db)) ?? db.write((tx) => whole(tx, tx));
+    });
   }
-  const id = await db.write((tx) => begin(tx, tx));
+  const id = await db.write(begin);
   for (let slot = 0; slot < blocks.length; slot += BLOCKS_A_TRIP) {
     if (slot > 0) await yieldToOthers();
     await insertBlocks(db, id, slot, blocks.slice(slot, slot + BLOCKS_A_TRIP));

@@ -1,6 +1,5 @@
 import { derivedId } from "../../base/ids.ts";
 import { fold } from "../../base/text/fold.ts";
-import type { Numbered } from "../../store/db/counters.ts";
 import type { Db } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
 import type { Conversation } from "./memory.ts";
@@ -30,14 +29,6 @@ export async function lastPositions(db: Db, ids: string[]): Promise<Map<string, 
       from conversations where id ${oneOf(ids)}`,
   );
   return new Map(rows.map(({ id, position }) => [id, position ?? -1]));
-}
-
-/** The same in a transaction that may be sent at once. They hold until it inserts a message. */
-export async function positionsToFollow(tx: Db, ids: string[]): Promise<Map<string, Numbered>> {
-  if (!tx.defer) return lastPositions(tx, ids);
-  return new Map(
-    ids.map((id) => [id, sql`(select coalesce(max(position), -1) from memories where conversation = ${id})`]),
-  );
 }
 
 /** What a purged title leaves, so that reading the conversation again does not bring it back. */

@@ -9,7 +9,7 @@ import type { View } from "../../store/runtime/operation.ts";
 import { isoTime, parseRange } from "../../store/runtime/when.ts";
 import { projectToRead } from "../projects/names.ts";
 import { withContext } from "./contexts.ts";
-import { KINDS, type MemoryFilter, STATES, type Unnumbered } from "./memory.ts";
+import { KINDS, type MemoryFilter, type MemoryHead, STATES } from "./memory.ts";
 import { fileToFind } from "./touched.ts";
 
 export const filterFields = {
@@ -86,7 +86,7 @@ export const Attribution = z.object({
 });
 export type Attribution = z.output<typeof Attribution>;
 
-export function attributionOf(memory: Unnumbered, rivals?: Map<string, string>): Attribution {
+export function attributionOf(memory: MemoryHead, rivals?: Map<string, string>): Attribution {
   const { id, kind, source, agent, project, topic, category, importance, tags, state } = memory;
   const attribution: Attribution = {
     id,

@@ -45,9 +45,6 @@ export interface MemoryHead {
   context: Record<string, unknown> | null;
 }
 
-/** What a writer knows of a memory that the database server numbered. */
-export type Unnumbered = Omit<MemoryHead, "num" | "position">;
-
 export interface Memory extends MemoryHead {
   text: string;
   /** Only in an export. */

@@ -1,5 +1,4 @@
 import type { Passage } from "../../base/text/passages.ts";
-import { type Numbered, plus } from "../../store/db/counters.ts";
 import { column, type Db, scalar } from "../../store/db/database.ts";
 import { oneOf, type Sql, sql } from "../../store/db/sql.ts";
 import type { Viewer } from "../../store/records/visibility.ts";
@@ -105,15 +104,15 @@ export async function lastPassage(db: Db): Promise<number> {
 /** Numbers them from `base`, in the order given. */
 export async function insertPassages(
   tx: Db,
-  base: Numbered,
-  memories: { num: Numbered; text: string; passages: Passage[] }[],
+  base: number,
+  memories: { num: number; text: string; passages: Passage[] }[],
 ): Promise<void> {
   let next = 0;
   const rows = memories.flatMap(({ num, text, passages }) => {
     // SQL's substr reads the whole text, and counts characters where our offsets count UTF-16 units.
     const needsCopy = text.length > LONGEST_UNCOPIED || (passages.length > 1 && /[\ud800-\udbff]/.test(text));
     return passages.map(({ start, end, heading, page }) => ({
-      num: plus(base, next++),
+      num: base + next++,
       memory: num,
       start,
       stop: end,

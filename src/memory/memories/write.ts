@@ -1,8 +1,8 @@
 import { gathering } from "../../base/gather.ts";
 import type { Redaction } from "../../base/text/secrets.ts";
-import { plus, reserve } from "../../store/db/counters.ts";
+import { allocate } from "../../store/db/counters.ts";
 import type { Db } from "../../store/db/database.ts";
-import { purgedAmong, refusePurged } from "../../store/records/tombstones.ts";
+import { purgedAmong } from "../../store/records/tombstones.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
 import { addRecords, amend } from "../../store/records/write.ts";
@@ -11,10 +11,10 @@ import { defineService } from "../../store/runtime/context.ts";
 import type { Analysis } from "../keyword-index/analyse.ts";
 import { indexerOf } from "../keyword-index/indexer.ts";
 import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
-import { positionsToFollow, saveConversations } from "./conversations.ts";
+import { lastPositions, saveConversations } from "./conversations.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
-import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead, type Unnumbered } from "./memory.ts";
+import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
 import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
 import { listHeads, originsWithVersions, versionsOf } from "./sql.ts";
 import { correctedBy, memoryTable } from "./table.ts";
@@ -24,7 +24,7 @@ export interface Written {
   /** `added` includes an earlier version that became current again. */
   outcome: "added" | "unchanged" | "forgotten" | "purged";
   /** As this write inserted it, if it did. */
-  stored?: Unnumbered;
+  stored?: MemoryHead;
   /** How many secrets were redacted from it. */
   secrets: number;
   redactions?: Redaction[];
@@ -79,12 +79,12 @@ async function insert(
   tx: Db,
   fresh: Clean[],
   { memories: analysed, segment }: Analysis,
-): Promise<Unnumbered[]> {
+): Promise<MemoryHead[]> {
   // Sent together, since every trip to a database server is made under the lock.
   const [positions, firstNum, base] = await Promise.all([
-    positionsToFollow(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
-    reserve(tx, "memories", fresh.length),
-    reserve(tx, "passages", segment.span),
+    lastPositions(tx, [...new Set(fresh.flatMap((memory) => memory.conversation ?? []))]),
+    allocate(tx, "memories", fresh.length),
+    allocate(tx, "passages", segment.span),
   ]);
   const ids = fresh.flatMap(({ conversation, context }) => (conversation ? correctedBy(context) : []));
   const corrected = ids.length > 0 ? await listHeads(tx, EVERYTHING, { ids, states: ANY_STATE }) : [];
@@ -94,13 +94,12 @@ async function insert(
     const old = corrected.find(
       (head) => head.conversation === conversation && correctedBy(memory.context).includes(head.id),
     );
-    const position = old?.position ?? (conversation ? plus(positions.get(conversation) ?? -1, 1) : null);
+    const position = old?.position ?? (conversation ? (positions.get(conversation) ?? -1) + 1 : null);
     if (conversation && !old) positions.set(conversation, position!);
     return {
       ...memory,
-      // These may be expressions, which go into the rows as they are and are never read.
-      num: plus(firstNum, index) as number,
-      position: position as number | null,
+      num: firstNum + index,
+      position,
       topic: memory.topic || topic,
       category: memory.category ?? category,
       passages,
@@ -221,29 +220,9 @@ async function store(requests: Request[]): Promise<Written[][]> {
   }
 }
 
-/**
- * `store` for one note a request, in one trip. It takes each to be new, as nearly all are.
- * Undefined when one is stored already or was purged, or the engine has no use for this.
- */
-async function storeAtOnce(requests: Request[]): Promise<Written[][] | undefined> {
-  const { context } = requests[0]!;
-  const notes = requests.flatMap((request) => request.memories);
-  const stored = await context.db.writeAtOnce?.(async (tx) => {
-    refusePurged(tx, memoryTable, notes);
-    await saveConversations(tx, conversationsOf(requests, notes));
-    return insert(context, tx, notes, await analyse(context, notes));
-  });
-  // A merge takes several trips, which no note need wait for.
-  if (stored) void mergeSmallSegments(context);
-  return stored?.map((head, at) => {
-    const { id, secrets, redactions } = notes[at]!;
-    return [{ id, outcome: "added", stored: head, secrets, redactions, superseded: 0 }];
-  });
-}
-
 const notesOf = defineService(() =>
   gathering<Request, Written[]>(async (requests) => {
-    const storing = storeAtOnce(requests).then((written) => written ?? store(requests));
+    const storing = store(requests);
     const together = await (requests.length > 1 ? storing.catch(() => undefined) : storing);
     // One that fails must not fail the others, so each is then tried alone.
     return Promise.allSettled(together ?? requests.map(async (request) => (await store([request]))[0]!));

@@ -3,7 +3,7 @@ import type { ProgressListener } from "../../base/progress.ts";
 import type { Sql, Value } from "./sql.ts";
 
 export type Engine = "sqlite" | "postgres";
-export type Row = Record<string, Value | Sql>;
+export type Row = Record<string, Value>;
 
 /** A database or a transaction in it. Store functions take either. */
 export interface Db {
@@ -13,8 +13,6 @@ export interface Db {
   run(query: Sql): Promise<number>;
   /** Many rows at once, each with the same columns. `conflict` is an `on conflict …` clause. */
   insert(table: string, rows: Row[], conflict?: Sql): Promise<void>;
-  /** Only in `writeAtOnce`: adds a statement, whose answer nobody gets. Only there may a row hold an expression. */
-  defer?(query: Sql): void;
   /**
    * One writer at a time across all processes, so a read inside it is never stale and numbers are handed out in
    * commit order. Keep it short, and use only `tx` inside it. On a transaction, it joins that transaction.
@@ -28,15 +26,7 @@ export interface Database extends Db {
   readonly location: string;
   /** It was opened on a disk that takes no writes. */
   readonly isReadOnly?: boolean;
-  /**
-   * Where a trip to the database is dear. What `work` inserts and defers goes there in one piece with the commit, so
-   * no writer ever waits for this process. It cannot read, and may be sent twice: a unique key must refuse whatever
-   * would make it wrong. The result is then undefined, and nothing is kept.
-   */
-  writeAtOnce?<Result>(work: (tx: Db) => Promise<Result>): Promise<Result | undefined>;
-  /** Like `write`, but notes are added meanwhile by `writeAtOnce`. So `tx` must take no numbers and add no memory. */
-  writeAside?<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
-  /** For bookkeeping, with the limits of `writeAside`. False at once when it would have to wait for another process. */
+  /** `write` for bookkeeping. False at once when it would have to wait for another process. */
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean>;
   /** Reads that all see one moment, however long they take. Writers do not wait for it. */
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;

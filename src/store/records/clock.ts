@@ -1,7 +1,6 @@
 import { randomInt } from "node:crypto";
-import { keep, kept, type Numbered, plus } from "../db/counters.ts";
 import type { Db } from "../db/database.ts";
-import { type Sql, sql } from "../db/sql.ts";
+import { sql } from "../db/sql.ts";
 
 /** Readings in one millisecond. A store that needs more runs a little ahead of the wall clock. */
 const TICKS_A_MILLISECOND = 1_024;
@@ -35,25 +34,8 @@ export function clockAt(time: number): string {
 }
 
 interface Ticks {
-  seq: Numbered;
-  clockOf(index: number): string | Sql;
-}
-
-/** The end of `tick` and `clockText`, as the server works them out for a transaction that is sent at once. */
-function tickOnServer(tx: Db, advancing: Sql, count: number): Ticks {
-  const taker = sql`(${kept("replica")}::int8 * ${TWINS} + ${randomInt(TWINS)})`;
-  const digit = sql`substr('0123456789abcdefghijklmnopqrstuvwxyz', (${taker} / (36 ^ place)::int8 % 36)::int + 1, 1)`;
-  keep(tx, advancing);
-  keep(
-    tx,
-    sql`select 'taker' as name, ltrim(string_agg(${digit}, '' order by place desc), '0') as value
-      from generate_series(0, 9) place`,
-  );
-  return {
-    seq: plus(sql`${kept("changes")}::int8`, 1 - count),
-    clockOf: (index) =>
-      sql`lpad(to_hex(${kept("clock")}::int8 + ${1 - count + index}), 14, '0') || '-' || ${kept("taker")}`,
-  };
+  seq: number;
+  clockOf(index: number): string;
 }
 
 /**
@@ -69,7 +51,6 @@ export async function tick(tx: Db, count: number, time: number, seen: string[]):
       on conflict (name) do update set value = case when counters.name = 'replica' then counters.value
         when counters.name = 'clock' and excluded.value > counters.value + ${count} then excluded.value
         else counters.value + ${count} end returning name, value`;
-  if (tx.defer) return tickOnServer(tx, advancing, count);
   const rows = await tx.all<{ name: string; value: number }>(advancing);
   const { changes, clock, replica } = Object.fromEntries(rows.map(({ name, value }) => [name, value]));
   const taker = replica! * TWINS + randomInt(TWINS);

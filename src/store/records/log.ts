@@ -1,5 +1,4 @@
 import { derivedId } from "../../base/ids.ts";
-import { plus } from "../db/counters.ts";
 import type { Row } from "../db/database.ts";
 import { type Db, scalar } from "../db/database.ts";
 import { allOf, oneOf, sql } from "../db/sql.ts";
@@ -55,7 +54,7 @@ export async function logChanges(tx: Db, batch: Batch, changes: Change[], textFi
     if (!batches.has(madeBy.id))
       batches.set(madeBy.id, {
         id: madeBy.id,
-        seq: plus(seq, index),
+        seq: seq + index,
         agent: madeBy.agent,
         operation: madeBy.operation,
         time: madeBy.time,
@@ -65,7 +64,7 @@ export async function logChanges(tx: Db, batch: Batch, changes: Change[], textFi
   await tx.insert(
     "changes",
     changes.map(({ kind, target, action, before, after, merged, madeBy = batch }, index) => ({
-      seq: plus(seq, index),
+      seq: seq + index,
       clock: clockOf(index),
       batch: madeBy.id,
       kind,

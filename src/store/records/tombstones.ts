@@ -38,12 +38,6 @@ function digestsAndSources(kind: RecordKind, record: object): string[] {
   return [...digestsOf(kind, record), ...sourcesOf(kind, record as Fields).map(idDigest)];
 }
 
-/** `purgedAmong` for a transaction that is sent at once. A tombstone that is found collides with itself. */
-export function refusePurged(tx: Db, kind: RecordKind, records: object[]): void {
-  const digests = records.flatMap((record) => digestsAndSources(kind, record));
-  tx.defer!(sql`insert into tombstones select * from tombstones where digest ${oneOf(digests)}`);
-}
-
 /** Those that were purged, or that derive from something that was. */
 export async function purgedAmong<Stored extends object>(
   db: Db,

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { listSegments } from "../../../src/memory/keyword-index/sql.ts";
 import { column } from "../../../src/store/db/database.ts";
 import { openDatabase } from "../../../src/store/db/open.ts";
 import { sql } from "../../../src/store/db/sql.ts";
@@ -66,55 +65,17 @@ async function queued(db, ...calls) {
 describe.skipIf(!POSTGRES_URL)("writers side by side on PostgreSQL", () => {
   const [leg] = postgresLegs;
 
-  it("a note does not wait for a writer that froze after asking for its lock", async () => {
+  it("a note whose answer was lost is stored once when it is sent again", async () => {
     const store = await leg.create();
     const [other, { memory, stallAt }] = [await store.open(), await throughRelay(store)];
-    const stall = stallAt("pg_advisory_xact_lock");
-    const frozen = memory.remember({ text: "frozen walrus" });
-    const { resume } = await stall;
-    await other.remember({ text: "lively walrus" }).finally(resume);
-    await frozen;
-    expect((await texts(other, "walrus")).sort()).toEqual(["frozen walrus", "lively walrus"]);
-  });
-
-  it("a note does not wait for a merge that froze halfway, and the merge loses nothing", async () => {
-    const store = await leg.create();
-    const [other, { memory, stallAt }] = [await store.open(), await throughRelay(store)];
-    const stall = stallAt("update segments set ready = 1");
-    for (let n = 0; n < 6; n++) await memory.remember({ text: `walrus early${n}x` });
-    const { resume } = await stall;
-    await other.remember({ text: "walrus late" });
-    expect(await texts(other, "late")).toEqual(["walrus late"]);
-    resume();
-    await memory.close();
-    expect((await listSegments(await databaseOf(store))).length).toBeLessThan(7);
-    expect(await other.status()).toMatchObject({ memories: 7, health: "ok" });
-    for (let n = 0; n < 6; n++) expect(await texts(other, `early${n}x`)).toContain(`walrus early${n}x`);
-  });
-
-  it("a note does not wait for bookkeeping, and other writes do", async () => {
-    const store = await leg.create();
-    const [memory, db] = [await store.open(), await databaseOf(store)];
-    let forgetting = null;
-    const kept = await db.tryWrite(async () => {
-      const { id } = await memory.remember({ text: "first" });
-      forgetting = memory.forget({ id });
-      await untilWaiting(db, 1);
-      await memory.remember({ text: "second" });
-    });
-    await forgetting;
-    expect([kept, await texts(memory, "first second")]).toEqual([true, ["second"]]);
-  });
-
-  it("a note whose answer was lost is stored once, and acknowledged", async () => {
-    const store = await leg.create();
-    const [other, { memory, stallAt }] = [await store.open(), await throughRelay(store)];
-    const stall = stallAt("pg_advisory_xact_lock");
-    const writing = memory.remember({ text: "only walrus" });
+    const send = () => memory.remember({ text: "only walrus" }, { requestId: "once" });
+    const stall = stallAt("commit\0");
+    const writing = Promise.allSettled([send()]);
     const { cut } = await stall;
     await expect.poll(() => texts(other, "walrus")).toHaveLength(1);
     cut();
-    const { id } = await writing;
+    expect(await writing).toMatchObject([{ reason: { code: "STORE_UNAVAILABLE" } }]);
+    const { id } = await send();
     expect((await other.search({ query: "walrus" })).results).toMatchObject([{ id }]);
     expect(await other.status()).toMatchObject({ memories: 1, health: "ok" });
   });
@@ -172,20 +133,6 @@ describe.skipIf(!POSTGRES_URL)("writers side by side on PostgreSQL", () => {
     );
     expect(results).toMatchObject([{ status: "fulfilled" }, { value: { id } }, { reason: { code: "CONFLICT" } }]);
     expect(await texts(two, "port")).toEqual(["port is 81"]);
-  });
-
-  it("the server numbers a note as the process would have", async () => {
-    const store = await leg.create();
-    const [memory, db] = [await store.open(), await databaseOf(store)];
-    const { id } = await memory.remember({ text: "numbered by the server", tags: ["a"] });
-    expect((await memory.search({ query: "numbered", tags: ["a"] })).results).toMatchObject([{ id }]);
-    await memory.forget({ id });
-    await memory.remember({ text: "and again" });
-    const [replica] = await column(db, sql`select value from counters where name = 'replica'`);
-    const clocks = (await listChanges(db, {}, "oldest", 10)).map(({ clock }) => clock);
-    const shape = new RegExp(`^[0-9a-f]{14}-${replica.toString(36)}[0-9a-z]{2}$`);
-    expect(clocks).toEqual(Array(3).fill(expect.stringMatching(shape)));
-    expect(clocks.toSorted()).toEqual(clocks);
   });
 
   it("a reader that follows the log while three processes write misses nothing, and finds each note", async () => {

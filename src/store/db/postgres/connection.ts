@@ -49,18 +49,6 @@ export class Connection implements Db {
     return work(this);
   }
 
-  /** One write to the socket, so that the server has the commit before it takes any lock. */
-  async commitAtOnce(statements: Sql[]): Promise<void> {
-    const { stream } = this.#client.connection;
-    stream.cork();
-    try {
-      for (const statement of statements) this.#send(statement).catch(() => undefined);
-      return this.commit();
-    } finally {
-      stream.uncork();
-    }
-  }
-
   async commit(): Promise<void> {
     // After a failed statement PostgreSQL answers a commit by rolling back, without an error.
     if ((await this.#send(sql`commit`)).command !== "COMMIT") throw this.#firstFailure;

@@ -1,30 +1,25 @@
 import pLimit from "p-limit";
-import pRetry from "p-retry";
 import pg from "pg";
 import { HaimaError } from "../../../base/errors.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
 import { groupCommit } from "../group-commit.ts";
+import { retryUntil } from "../retry.ts";
 import { raw, type Sql, sql } from "../sql.ts";
 import { Connection } from "./connection.ts";
-import { explain, isDisconnection, isDuplicate, unavailable } from "./errors.ts";
-import { Pipeline } from "./pipeline.ts";
+import { explain, isDisconnection, unavailable } from "./errors.ts";
 import { PreparedNames } from "./statements.ts";
 
 const RESTART_PATIENCE_MS = 15_000;
+const RESTART_PAUSE_MS = 250;
 const CONNECTIONS = 10;
 
 // The statements are short lookups, which compiling only slows. A frozen process must not keep the write lock.
 const SESSION = `set jit = off; set random_page_cost = 1.1; set lock_timeout = '60s';
   set idle_in_transaction_session_timeout = '120s'`;
-// Each schema has its own locks, so that stores which share a database do not wait for each other.
-/** Held by a transaction that waits for answers. It comes first, so that waiting for it holds up no note. */
-const TURN = "hashtext('haima'), hashtext(current_schema())";
-/** Held by a transaction that takes numbers, which therefore rise in commit order. */
-const ORDER = "hashtext('haima order'), hashtext(current_schema())";
+/** Each schema has its own, so that stores which share a database do not wait for each other. */
+const LOCK = "hashtext('haima'), hashtext(current_schema())";
 const BEGIN = "begin isolation level read committed";
-const BEGIN_AT_ONCE = `${BEGIN}; select pg_advisory_xact_lock(${ORDER})`;
-const BEGIN_ASIDE = `${BEGIN}; select pg_advisory_xact_lock(${TURN})`;
-const BEGIN_WRITE = `${BEGIN_ASIDE}; select pg_advisory_xact_lock(${ORDER})`;
+const BEGIN_WRITE = `${BEGIN}; select pg_advisory_xact_lock(${LOCK})`;
 const BEGIN_SNAPSHOT = `begin isolation level repeatable read read only;
   set local idle_in_transaction_session_timeout = 0`;
 const OWN_TABLES = sql`from pg_class c where c.relkind in ('r', 'p')
@@ -107,12 +102,10 @@ export class PostgresDatabase implements Database {
     repeatable: () => boolean = () => true,
     deadline: number = Date.now() + RESTART_PATIENCE_MS,
   ): Promise<Result> {
-    return pRetry(() => this.#using(work), {
-      retries: Infinity,
-      minTimeout: 5,
-      maxTimeout: 250,
-      shouldRetry: ({ error }) => isDisconnection(error) && repeatable() && Date.now() <= deadline,
-    }).catch((error) => Promise.reject(explain(error, this.location)));
+    const isPassing = (error: Error): boolean => isDisconnection(error) && repeatable();
+    return retryUntil(deadline, () => this.#using(work), isPassing, RESTART_PAUSE_MS).catch((error) =>
+      Promise.reject(explain(error, this.location)),
+    );
   }
 
   #transaction<Result>(begin: string, work: (tx: Db) => Promise<Result>, deadline?: number): Promise<Result> {
@@ -144,29 +137,13 @@ export class PostgresDatabase implements Database {
     return this.#commit(work).catch((error) => Promise.reject(explain(error, this.location)));
   }
 
-  async writeAtOnce<Result>(work: (tx: Db) => Promise<Result>): Promise<Result | undefined> {
-    const pipeline = new Pipeline();
-    const result = await work(pipeline);
-    const send = (connection: Connection): Promise<void> =>
-      connection.commitAtOnce([raw(BEGIN_AT_ONCE), ...pipeline.statements]).finally(() => this.commits++);
-    return this.#patiently(send).then(
-      () => result,
-      (error) => (isDuplicate(error) ? undefined : Promise.reject(error)),
-    );
-  }
-
-  writeAside<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
-    const deadline = Date.now() + RESTART_PATIENCE_MS;
-    return this.#queue(() => this.#transaction(BEGIN_ASIDE, work, deadline));
-  }
-
   async generation(): Promise<string> {
     return (await scalar<string>(this, sql`select txid_current_snapshot()::text`))!;
   }
 
   tryWrite(work: (tx: Db) => Promise<void>): Promise<boolean> {
     const attempt = async (tx: Db): Promise<boolean> => {
-      const isOurs = Boolean(await scalar(tx, raw(`select pg_try_advisory_xact_lock(${TURN})`)));
+      const isOurs = Boolean(await scalar(tx, raw(`select pg_try_advisory_xact_lock(${LOCK})`)));
       if (isOurs) await work(tx);
       return isOurs;
     };

@@ -14,10 +14,6 @@ export function isDisconnection(error: unknown): boolean {
   );
 }
 
-export function isDuplicate(error: unknown): boolean {
-  return codeOf(error) === "23505";
-}
-
 export function unavailable(error: unknown, location: string, next: string): HaimaError {
   const cause = `Cannot use ${location}: ${messageOf(error) || codeOf(error)}.`;
   return new HaimaError("STORE_UNAVAILABLE", cause, next, { cause: error });

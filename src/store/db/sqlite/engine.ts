@@ -1,14 +1,13 @@
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import pRetry from "p-retry";
 import { HaimaError, messageOf } from "../../../base/errors.ts";
 import type { ProgressListener } from "../../../base/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
 import { damagedStore, scalar } from "../database.ts";
 import { groupCommit } from "../group-commit.ts";
+import { retryUntil } from "../retry.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
 import {
   firstColumn,
@@ -56,15 +55,7 @@ async function whenFree<Result>(attempt: () => Result): Promise<Result> {
     return attempt();
   } catch (error) {
     if (sqliteFailure(error) !== "busy") throw error;
-    const shouldRetry = ({ error: again }: { error: Error }): boolean => sqliteFailure(again) === "busy";
-    return pRetry(attempt, {
-      retries: Infinity,
-      minTimeout: 5,
-      factor: 1,
-      randomize: true,
-      maxRetryTime: LOCK_PATIENCE_MS,
-      shouldRetry,
-    });
+    return retryUntil(Date.now() + LOCK_PATIENCE_MS, attempt, (again) => sqliteFailure(again) === "busy");
   }
 }
 
@@ -284,12 +275,14 @@ export class SqliteDatabase implements Database {
   }
 
   scrub(): Promise<boolean> {
+    const isRead = new Error("Another process is reading the log.");
     return this.#inTurn(async (handle) => {
-      for (const deadline = Date.now() + SCRUB_PATIENCE_MS; Date.now() < deadline; await sleep(20)) {
-        if ((await whenFree(() => firstColumn(handle.prepare("pragma wal_checkpoint(truncate)"))[0])) === 0)
-          return true;
-      }
-      return false;
+      const emptyLog = async (): Promise<boolean> =>
+        (await whenFree(() => firstColumn(handle.prepare("pragma wal_checkpoint(truncate)"))[0])) === 0 ||
+        Promise.reject(isRead);
+      return retryUntil(Date.now() + SCRUB_PATIENCE_MS, emptyLog, (error) => error === isRead).catch((error) =>
+        error === isRead ? false : Promise.reject(error),
+      );
     });
   }
 
