@@ -8,7 +8,11 @@ import { createContext, type RequestOptions, type Runtime } from "../../store/ru
 import { followSettings } from "../../store/runtime/follow-settings.ts";
 import type { Operation } from "../../store/runtime/operation.ts";
 import { inputFor } from "../../store/runtime/operation.ts";
+import { upkeepOf } from "../../store/runtime/upkeep.ts";
 import { operationNamed } from "./lookup.ts";
+
+/** These do a job's work on request, so they too run beside the other requests. */
+const UPKEEP = ["sleep", "sync", "reindex", "embed", "enable_embeddings"];
 
 /** Validates the input, and refuses a caller whose access is too low for it. */
 export function admit(name: string, operation: Operation, caller: Caller, given: unknown): Record<string, unknown> {
@@ -38,6 +42,10 @@ export async function invoke(
     const operation = await operationNamed(name);
     const input = admit(name, operation, caller, given);
     await followSettings(runtime);
+    if (UPKEEP.includes(name) && upkeepOf(runtime).isOn) {
+      const errand = { operation: name, caller, input: given, requestId: options?.requestId };
+      return await upkeepOf(runtime).run(errand, options?.onProgress);
+    }
     await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
     await checkGeneration(runtime.db);
     const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);

@@ -21,5 +21,8 @@ function unlessServed(job: Job): Job {
   return job.prefersServer ? { ...job, hasWork } : job;
 }
 
-export const JOBS_OF_A_SERVER: Job[] = [presence, ...JOBS];
-export const JOBS_OF_A_SESSION: Job[] = JOBS.map(unlessServed);
+// The vault's job acts on what this process's own watchers saw.
+const BESIDE_REQUESTS = JOBS.map((job) => ({ ...job, isHandedOver: job !== vaultJob }));
+
+export const JOBS_OF_A_SERVER: Job[] = [presence, ...BESIDE_REQUESTS];
+export const JOBS_OF_A_SESSION: Job[] = BESIDE_REQUESTS.map(unlessServed);

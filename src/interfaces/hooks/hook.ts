@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { constants, getPriority, setPriority } from "node:os";
 import { messageOf } from "../../base/errors.ts";
+import { lowerPriority } from "../../base/processes.ts";
 import type { Answer } from "../../outside/hosts/adapter.ts";
 import { ADAPTERS } from "../../outside/hosts/names.ts";
 import { homeOf } from "../../store/settings/home.ts";
@@ -63,7 +63,7 @@ async function run(args: string[], variables: Environment): Promise<void> {
   const environment = flags.home ? { ...variables, HAIMA_HOME: flags.home } : variables;
   const home = homeOf(environment);
   if (flags.drain) {
-    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+    lowerPriority();
     return (await import("./drain.ts")).drainWhileLocked(environment);
   }
   const event = await readEvent(flags, environment);

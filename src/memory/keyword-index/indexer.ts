@@ -29,7 +29,7 @@ class Indexer {
     const [idle] = this.#idle.keys();
     const worker =
       idle ??
-      new Worker(packagePath("dist", "library", "index-worker.mjs"), {
+      new Worker(packagePath("dist", "api", "index-worker.mjs"), {
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 16 },
       });

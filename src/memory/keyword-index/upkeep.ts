@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { allocate } from "../../store/db/counters.ts";
 import type { Db } from "../../store/db/database.ts";
 import { defineService, type Runtime } from "../../store/runtime/context.ts";
+import { upkeepOf } from "../../store/runtime/upkeep.ts";
 import { packed } from "./bytes.ts";
 import { indexerOf } from "./indexer.ts";
 import type { PlacedSegment } from "./merge.ts";
@@ -123,9 +124,15 @@ export async function mergeSmallSegments(runtime: Runtime): Promise<void> {
   const state = mergeStateOf(runtime);
   // Writers side by side would all merge the same run, and one that merged until none was left might never return.
   if (state.merging) return;
-  state.merging = mergeRuns(runtime, FAN_IN, MOST_POSTINGS_AFTER_A_WRITE, 2).catch(() => undefined);
-  await state.merging;
-  state.merging = undefined;
+  const isServing = upkeepOf(runtime).isOn;
+  // A server sends its reply first. A command would have to wait before it ends in any case.
+  state.merging = Promise.resolve(isServing && yieldToOthers())
+    .then(() => mergeRuns(runtime, FAN_IN, MOST_POSTINGS_AFTER_A_WRITE, 2))
+    .catch(() => undefined)
+    .then(() => {
+      state.merging = undefined;
+    });
+  if (!isServing) await state.merging;
 }
 
 /** After an import, and in the background: leaves few segments, since a search looks up each term in each. */

@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { setTimeout as pause } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import { processName } from "../../base/processes.ts";
 import type { Db } from "../db/database.ts";
 import type { Config } from "../settings/settings.ts";
 import type { Runtime } from "./context.ts";
@@ -16,12 +17,14 @@ import {
   saveWatermark,
   takeLease,
 } from "./leases.ts";
+import { upkeepOf } from "./upkeep.ts";
 
 const RENEW_MS = 10_000;
 const TICK_MS = 2_000;
 const FIRST_RETRY_MS = 10_000;
 const LAST_RETRY_MS = 900_000;
 const WAIT_STEP_MS = 100;
+const LONGEST_TURN_MS = 50;
 
 export interface Lease {
   /** What was last saved under this name, by any process. */
@@ -39,7 +42,9 @@ export interface Job {
   every(config: Config): number | undefined;
   /** Left to `serve` while one is alive, so that one process holds the model and not ten. */
   prefersServer?: boolean;
-  /** A cheap read. While it is false, nothing is written or loaded. */
+  /** Run by the process for upkeep, which finds it by its name. */
+  isHandedOver?: boolean;
+  /** A cheap read, made beside requests. While it is false, nothing is written, loaded or started. */
   hasWork?(runtime: Runtime, watermark: string | null): Promise<boolean>;
   run(runtime: Runtime, lease: Lease): Promise<unknown>;
 }
@@ -58,7 +63,7 @@ async function tryLease<Result>(
   isWanted: (state: JobState) => boolean,
   stop?: AbortSignal,
 ): Promise<{ result: Result } | undefined> {
-  const holder = randomId("h");
+  const holder = `${randomId("h")} ${processName()}`;
   const state = await takeLease(db, name, holder, now(), isWanted);
   if (!state) return undefined;
   const ended = new AbortController();
@@ -70,12 +75,15 @@ async function tryLease<Result>(
     // A database that is briefly away has not given the lease to anyone.
     if (!(await renewLease(db, name, holder, now() + LEASE_MS).catch(() => true))) ended.abort(lost);
   }, RENEW_MS).unref();
+  let turnBegan = performance.now();
   const lease = {
     watermark: state.watermark,
     signal: ended.signal,
     async save(watermark: string | null, tx: Db = db): Promise<void> {
       if (!(await saveWatermark(tx, name, holder, watermark))) throw lost;
       lease.watermark = watermark;
+      // SQLite never makes work wait, so without this neither the renewal nor a stop would get a turn.
+      if (performance.now() - turnBegan > LONGEST_TURN_MS) turnBegan = await nextTurn().then(() => performance.now());
     },
   };
   let error: string | null = null;
@@ -129,7 +137,15 @@ export async function runIfDue(runtime: Runtime, job: Job, stop?: AbortSignal): 
     const state = await findJob(runtime.db, job.name);
     if (state && (isLeased(state, runtime.now()) || !isDue(state, every, runtime.now()))) return undefined;
     if (job.hasWork && !(await job.hasWork(runtime, state?.watermark ?? null))) return undefined;
-    const work = (lease: Lease): Promise<unknown> => job.run(runtime, lease);
+    let work = (lease: Lease): Promise<unknown> => job.run(runtime, lease);
+    if (job.isHandedOver && upkeepOf(runtime).isOn && !stop?.aborted) {
+      try {
+        return (await upkeepOf(runtime).run({ job: job.name })) as JobOutcome | undefined;
+      } catch (error) {
+        // Recorded as a failed run, or a job that kills its process would be started again at every tick.
+        work = () => Promise.reject(error);
+      }
+    }
     const done = await tryLease(runtime, job.name, work, (current) => isDue(current, every, runtime.now()), stop);
     return done && { name: job.name };
   } catch (error) {
@@ -140,6 +156,9 @@ export async function runIfDue(runtime: Runtime, job: Job, stop?: AbortSignal): 
 /** Runs jobs as they fall due, without keeping the process alive. The result stops them, and waits until they have. */
 export function startJobs(runtime: Runtime, jobs: Job[], report?: (outcome: JobOutcome) => void): () => Promise<void> {
   const stop = new AbortController();
+  const upkeep = upkeepOf(runtime);
+  // Another process cannot follow a program's own clock.
+  upkeep.isOn = runtime.now === Date.now && jobs.some(({ isHandedOver }) => isHandedOver);
   const loop = async (job: Job): Promise<void> => {
     let wait = TICK_MS;
     while (await pause(wait, true, { ref: false, signal: stop.signal }).catch(() => false)) {
@@ -152,6 +171,6 @@ export function startJobs(runtime: Runtime, jobs: Job[], report?: (outcome: JobO
   const loops = jobs.map(loop);
   return async () => {
     stop.abort();
-    await Promise.all(loops);
+    await Promise.all([upkeep.stopJobs(), ...loops]);
   };
 }

@@ -1,7 +1,8 @@
+import { hasEnded } from "../../base/processes.ts";
 import { type Db, first } from "../db/database.ts";
 import { sql } from "../db/sql.ts";
 
-/** How long a job or a vault waits for a process that died while holding it. */
+/** How long a job or a vault waits for a holder that has hung, or has died on another machine. */
 export const LEASE_MS = 45_000;
 
 export interface JobState {
@@ -20,7 +21,8 @@ const COLUMNS = sql`name, holder, held_until as "heldUntil", watermark, last_run
 
 /** A lease that would run far longer than any is given for was taken under a wrong clock, and does not count. */
 export function isLeased(state: JobState | undefined, now: number): boolean {
-  return state !== undefined && state.heldUntil > now && state.heldUntil <= now + 2 * LEASE_MS;
+  if (state === undefined || state.heldUntil <= now || state.heldUntil > now + 2 * LEASE_MS) return false;
+  return !hasEnded(state.holder ?? "");
 }
 
 export function listJobs(db: Db): Promise<JobState[]> {

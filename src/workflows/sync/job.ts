@@ -18,13 +18,11 @@ export const syncJob: Job = {
   every: () => EVERY_MS,
   hasWork: async (runtime) => (await foldersHere(runtime)).length > 0,
   async run(runtime, lease) {
-    const { claimed, passphraseOf, syncFolder } = await import("./sync.ts");
-    await claimed(lease, async () => {
-      // Each folder keeps its own error for `status`, and one that is unmounted must not slow the others.
-      for (const folder of await foldersHere(runtime)) {
-        const passphrase = folder.error?.includes("HAIMA_SYNC_KEY") ? passphraseOf(runtime) : undefined;
-        await syncFolder(createContext(runtime, REPLICA, "sync"), folder, lease, passphrase).catch(() => undefined);
-      }
-    });
+    const { passphraseOf, syncFolder } = await import("./sync.ts");
+    // Each folder keeps its own error for `status`, and one that is unmounted must not slow the others.
+    for (const folder of await foldersHere(runtime)) {
+      const passphrase = folder.error?.includes("HAIMA_SYNC_KEY") ? passphraseOf(runtime) : undefined;
+      await syncFolder(createContext(runtime, REPLICA, "sync"), folder, lease, passphrase).catch(() => undefined);
+    }
   },
 };

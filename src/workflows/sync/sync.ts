@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from "node:fs";
-import { hostname } from "node:os";
 import { DAY, HOUR } from "../../base/durations.ts";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { followVaults } from "../../knowledge/vault/follow.ts";
@@ -9,7 +8,6 @@ import type { Context, Runtime } from "../../store/runtime/context.ts";
 import { createContext } from "../../store/runtime/context.ts";
 import type { Lease } from "../../store/runtime/jobs.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
-import { findJob, releaseLease } from "../../store/runtime/leases.ts";
 import { isMarker, listFiles, scratchOf } from "./files.ts";
 import { folderStates } from "./folder-states.ts";
 import { folderPath, join, mark, outletOf, placeOf, requireAccepted, revisit, unlock } from "./join.ts";
@@ -132,29 +130,8 @@ export async function syncFolder(asker: Context, folder: Folder, lease: Lease, p
   }
 }
 
-function isDead(watermark: string | null): boolean {
-  const [, pid, machine] = /^(\d+) (.*)$/.exec(watermark ?? "") ?? [];
-  try {
-    return machine === hostname() && !process.kill(Number(pid), 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ESRCH";
-  }
-}
-
-async function alone<Result>(context: Context, work: (lease: Lease) => Promise<Result>): Promise<Result> {
-  const state = await findJob(context.db, "sync");
-  if (state?.holder && isDead(state.watermark)) await releaseLease(context.db, "sync", state.holder);
-  return withLease(context, "sync", (lease) => claimed(lease, work));
-}
-
-/** Meanwhile the lease's watermark names this process, so that nobody waits for it if it is killed. */
-export async function claimed<Result>(lease: Lease, work: (lease: Lease) => Promise<Result>): Promise<Result> {
-  await lease.save(`${process.pid} ${hostname()}`);
-  try {
-    return await work(lease);
-  } finally {
-    await lease.save(null).catch(() => {});
-  }
+function alone<Result>(context: Context, work: (lease: Lease) => Promise<Result>): Promise<Result> {
+  return withLease(context, "sync", work);
 }
 
 async function preview(context: Context, wish: SyncWish): Promise<Synced> {
