@@ -40,8 +40,13 @@ export async function mcpClient(env, args = [], { cwd = env.HOME, name = "test-c
 
 /** The built `haima serve`, on a free port. */
 export async function serve(env) {
-  const child = spawn(process.execPath, [CLI, "serve", "--port", "0"], { env, cwd: env.HOME });
-  onTestFinished(() => void child.kill("SIGKILL"));
+  const child = spawn(process.execPath, [CLI, "serve", "--port", "0"], { env, cwd: env.HOME, detached: true });
+  // Its group holds its process for upkeep, which would go on writing to a folder that is being removed.
+  onTestFinished(() => {
+    try {
+      process.kill(-child.pid, "SIGKILL");
+    } catch {}
+  });
   const lines = on(createInterface({ input: child.stderr }), "line");
   const logged = async (event) => {
     for (;;) {
