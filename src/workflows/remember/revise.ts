@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { CATEGORIES } from "../../base/text/classify.ts";
+import { Attribution, attributionOf, headline } from "../../memory/memories/fields.ts";
+import { requireMemories, versionsOf } from "../../memory/memories/sql.ts";
+import { memoryTable } from "../../memory/memories/table.ts";
+import { projectToWrite } from "../../memory/projects/names.ts";
 import { amendAll } from "../../store/records/write.ts";
 import { Label, Name } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
-import { projectToWrite } from "../projects/names.ts";
-import { Attribution, attributionOf, headline } from "./fields.ts";
-import { requireMemories, versionsOf } from "./sql.ts";
-import { memoryTable } from "./table.ts";
 
 export const revise = defineOperation({
   summary: "Pin, refile or recover a memory; its text never changes",

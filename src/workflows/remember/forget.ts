@@ -4,6 +4,11 @@ import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { docPath } from "../../base/package.ts";
 import { plural } from "../../base/text/plural.ts";
+import { conversationTitles } from "../../memory/memories/conversations.ts";
+import { filterFields, filterOf } from "../../memory/memories/fields.ts";
+import { ANY_STATE, type MemoryHead } from "../../memory/memories/memory.ts";
+import { correctionsAround, holdsAny, listHeads, requireMemories } from "../../memory/memories/sql.ts";
+import { memoryTable } from "../../memory/memories/table.ts";
 import { listBackups } from "../../store/db/backup-file.ts";
 import type { Fields } from "../../store/records/kind.ts";
 import { catalogueOf, idOf } from "../../store/records/kind.ts";
@@ -14,11 +19,6 @@ import { amendAll } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
-import { conversationTitles } from "./conversations.ts";
-import { filterFields, filterOf } from "./fields.ts";
-import { ANY_STATE, type MemoryHead } from "./memory.ts";
-import { correctionsAround, holdsAny, listHeads, requireMemories } from "./sql.ts";
-import { memoryTable } from "./table.ts";
 
 const MOST_FILES_NAMED = 20;
 
