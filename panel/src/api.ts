@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { ErrorBody } from "#server/base/errors";
 import type { InputOf, OperationName, OutputOf } from "#server/interfaces/app/operations";
 import { Cell, useCell } from "./cell.ts";
+import { language } from "./language.ts";
 
 export type { InputOf, OutputOf };
 export type Failure = ErrorBody;
@@ -45,6 +46,7 @@ async function exchange<Data>(path: string, input: unknown, options: Options): P
   const headers = {
     Authorization: `Bearer ${encodeURIComponent(sent ?? "")}`,
     "Content-Type": "application/json",
+    "Haima-Language": language.value,
     [SEEN]: [seen, ...on].join(" "),
   };
   const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal }).catch(
@@ -86,7 +88,7 @@ const GONE: Failure["code"][] = ["NOT_FOUND", "FILE_NOT_FOUND", "FORBIDDEN"];
 /** Reads again when the input or the store changes. Without an input it reads nothing. */
 export function useReading<Data>(path: string, input: unknown): Reading<Data> {
   const asked = JSON.stringify([path, input]);
-  const key = asked + useCell(revision);
+  const key = asked + useCell(revision) + useCell(language);
   const [answer, setAnswer] = useState<Omit<Reading<Data>, "isLoading"> & { key?: string; asked?: string }>({});
   useEffect(() => {
     if (!input) return;

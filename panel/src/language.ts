@@ -1,5 +1,5 @@
 import type { PANEL } from "#server/base/locale/panel";
-import { type Catalogue, type Language, languageOf, translate } from "../../src/base/locale/translate.ts";
+import { type Catalogue, type Language, languageOf, lookUp } from "../../src/base/locale/language.ts";
 import { Cell } from "./cell.ts";
 
 export type { Language };
@@ -77,9 +77,9 @@ export function word(name: string): string {
   );
 }
 
-/** Sentences from the server, such as an error or a finding. */
+/** A sentence from the server, which has already translated those that hold a value. */
 export function say(text: string): string {
-  return translate(catalogue, text);
+  return lookUp(catalogue, text) ?? text;
 }
 
 export function number(value: number): string {

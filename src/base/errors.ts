@@ -1,3 +1,5 @@
+import { say } from "./locale/say.ts";
+
 export const ERROR_CODES = [
   "INVALID_INPUT",
   "INVALID_CONFIG",
@@ -35,16 +37,16 @@ export interface ErrorBody {
   next: string;
 }
 
-/** A failure with a code for programs, and its cause and next step for people. */
+/** A failure with a code for programs, and its cause and next step for people, in their language. */
 export class HaimaError extends Error {
   override readonly name = "HaimaError";
   readonly code: ErrorCode;
   readonly next: string;
 
   constructor(code: ErrorCode, message: string, next: string, options?: ErrorOptions) {
-    super(message, options);
+    super(say(message), options);
     this.code = code;
-    this.next = next;
+    this.next = say(next);
   }
 
   toJSON(): ErrorBody {

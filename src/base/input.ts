@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type ErrorCode, HaimaError } from "./errors.ts";
+import { counted, say } from "./locale/say.ts";
 
 /** The schema inside any `optional`, `default` and transform. */
 export function unwrap(schema: z.ZodType): z.ZodType {
@@ -41,13 +42,41 @@ function coerce(schema: z.ZodType, value: unknown): unknown {
   return Array.isArray(list) ? list : [value];
 }
 
+const KINDS: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  record: "an object",
+};
+
+/** Zod's own messages read like code. One that a schema sets comes before this. */
+function faultOf(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "invalid_type":
+      return issue.input === undefined ? say("required") : say`must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case "invalid_value":
+      return say`must be one of ${issue.values.join(", ")}`;
+    case "too_small":
+      if (issue.origin === "string") return say`needs at least ${counted(Number(issue.minimum), "character")}`;
+      if (issue.origin === "array") return say`needs at least ${counted(Number(issue.minimum), "item")}`;
+      return issue.inclusive ? say`must be at least ${issue.minimum}` : say`must be over ${issue.minimum}`;
+    case "too_big":
+      if (issue.origin === "string") return say`may have at most ${counted(Number(issue.maximum), "character")}`;
+      if (issue.origin === "array") return say`may have at most ${counted(Number(issue.maximum), "item")}`;
+      return issue.inclusive ? say`must be at most ${issue.maximum}` : say`must be under ${issue.maximum}`;
+    default:
+      return undefined;
+  }
+}
+
 function describe(issue: z.core.$ZodIssue): string {
   const path = issue.path.join(".");
-  if (issue.code === "unrecognized_keys") {
-    return `${issue.keys.map((key) => (path ? `${path}.${key}` : key)).join(", ")}: not known`;
-  }
-  const message = /received undefined$/.test(issue.message) ? "required" : issue.message;
-  return path ? `${path}: ${message}` : message;
+  if (issue.code === "unrecognized_keys")
+    return say`${issue.keys.map((key) => (path ? `${path}.${key}` : key)).join(", ")}: not known`;
+  return path ? say`${path}: ${say(issue.message)}` : say(issue.message);
 }
 
 /** Parses leniently, and names each field at fault. */
@@ -59,9 +88,9 @@ export function parseInput<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const coerced = coerce(schema, value ?? {});
   requireShallow(coerced);
-  const result = schema.safeParse(coerced, { jitless: true });
+  const result = schema.safeParse(coerced, { jitless: true, error: faultOf });
   if (result.success) return result.data;
-  throw new HaimaError(code, `${result.error.issues.slice(0, 5).map(describe).join("; ")}.`, next);
+  throw new HaimaError(code, say`${result.error.issues.slice(0, 5).map(describe).join("; ")}.`, next);
 }
 
 const DEEPEST = 100;
@@ -70,6 +99,6 @@ const DEEPEST = 100;
 export function requireShallow(value: unknown, depth = 0): void {
   if (typeof value !== "object" || value === null) return;
   if (depth > DEEPEST)
-    throw new HaimaError("TOO_LARGE", `The input nests over ${DEEPEST} deep.`, "Send it flatter, or as text.");
+    throw new HaimaError("TOO_LARGE", say`The input nests over ${DEEPEST} deep.`, "Send it flatter, or as text.");
   for (const inner of Array.isArray(value) ? value : Object.values(value)) requireShallow(inner, depth + 1);
 }

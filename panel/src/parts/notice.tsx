@@ -36,7 +36,7 @@ export async function act<Result extends object>(
     return undefined;
   } catch (thrown) {
     const failure = thrown as Failure;
-    notice.set({ text: say(`${failure.message} ${failure.next}`), tone: "bad" });
+    notice.set({ text: `${say(failure.message)} ${say(failure.next)}`, tone: "bad" });
     return failure;
   } finally {
     await refresh();

@@ -16,7 +16,7 @@ export interface HostState extends Host {
 /** From doctor's own checks of that host, so that the two cannot disagree. */
 export function stateOf(host: Host, checks: Check[], isPaused: boolean): HostState {
   const failed = checks.filter(({ name, ok }) => !ok && name.startsWith(`${host.host} `));
-  const advice = failed.map(({ detail, fix = "" }) => say(`${detail} ${fix}`));
+  const advice = failed.map(({ detail, fix = "" }) => `${say(detail)} ${say(fix)}`);
   const { capture } = host;
   if (failed.length > 0)
     return { ...host, advice, state: capture?.failing ? "failing" : capture?.stale ? "stale" : "disconnected" };

@@ -75,7 +75,7 @@ function Doctor(): JSX.Element {
                     <strong>{say(name)}</strong>
                     <Badge name={ok ? "ok" : "failed"} />
                   </p>
-                  <p class="muted small">{withCode(say(`${detail} ${fix ?? ""}`))}</p>
+                  <p class="muted small">{withCode(`${say(detail)} ${say(fix ?? "")}`)}</p>
                 </li>
               ))}
             </ul>

@@ -1,4 +1,5 @@
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { followVaults, prepareOcean } from "../../knowledge/vault/follow.ts";
 import { followMerges } from "../../memory/projects/names.ts";
 import { watchingDrift } from "../../recall/drift/drift.ts";
@@ -20,9 +21,9 @@ export function admit(name: string, operation: Operation, caller: Caller, given:
     if (allows(caller.access, needed)) return;
     const next =
       needed === "owner"
-        ? "A person can do it at the command line, or with an owner's token."
-        : "Use a read-write token.";
-    throw new HaimaError("FORBIDDEN", `This use of ${name} needs ${needed} access.`, next);
+        ? say("A person can do it at the command line, or with an owner's token.")
+        : say("Use a read-write token.");
+    throw new HaimaError("FORBIDDEN", say`This use of ${name} needs ${needed} access.`, next);
   };
   demand(operation.access);
   const input = inputFor(operation, given);

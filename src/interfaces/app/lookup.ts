@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { docPath } from "../../base/package.ts";
 import type { Operation } from "../../store/runtime/operation.ts";
 
@@ -17,8 +18,8 @@ async function load(name: string): Promise<unknown> {
   if (Object.hasOwn(OPERATIONS, name)) return OPERATIONS[name as keyof typeof OPERATIONS];
   throw new HaimaError(
     "NOT_FOUND",
-    `There is no operation "${name.slice(0, 100)}".`,
-    `${docPath("reference")} lists them.`,
+    say`There is no operation "${name.slice(0, 100)}".`,
+    say`${docPath("reference")} lists them.`,
   );
 }
 

@@ -1,17 +1,21 @@
 import { CommanderError } from "commander";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { type Language, languageOf } from "../../base/locale/language.ts";
+import { say } from "../../base/locale/say.ts";
+import { speaking } from "../../base/locale/speaking.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { inputFor } from "../../store/runtime/operation.ts";
 import { loadConfig } from "../../store/settings/load.ts";
-import type { Environment } from "../../store/settings/settings.ts";
+import type { Config, Environment } from "../../store/settings/settings.ts";
 import { operationNamed, URGENT_OPERATIONS } from "../app/lookup.ts";
 import type { OperationName } from "../app/operations.ts";
 import { renderError, renderResult } from "../app/render.ts";
 import { connect } from "../client/connect.ts";
 import { translateCommandLine } from "../compat/command-line.ts";
-import { reportsFindings, sayLines, speaker } from "./language.ts";
 import { createProgram, type Target } from "./program.ts";
 import { emphasisFor, paint, progressLine } from "./terminal.ts";
+
+const SERVERS = ["mcp", "serve", "panel"];
 
 /** JSON leaves the C1 controls raw, and some terminals obey them. */
 function printJson(value: unknown): void {
@@ -19,15 +23,8 @@ function printJson(value: unknown): void {
   process.stdout.write(`${json}\n`);
 }
 
-async function execute(
-  target: Target,
-  input: Record<string, unknown>,
-  environment: Environment,
-  asJson: boolean,
-  isFindings: boolean,
-): Promise<void> {
+async function execute(target: Target, input: Record<string, unknown>, config: Config, asJson: boolean): Promise<void> {
   if (input.text === "-") input.text = await (await import("node:stream/consumers")).text(process.stdin);
-  const config = await loadConfig(environment);
   const connection = connect(config, { directory: process.cwd() });
   const progress = progressLine();
   try {
@@ -36,14 +33,9 @@ async function execute(
       : await target.described.run(inputFor(target.described, input), { connection, progress: progress.show, asJson });
     progress.clear();
     if (output === undefined) return;
-    const view = { timeZone: config.time_zone, isShell: true, emphasise: emphasisFor(environment) };
-    if (asJson) {
-      printJson(output);
-    } else {
-      const text = renderResult(target.described, output, input, view);
-      const said = isFindings ? sayLines(await speaker(environment, config.language), text) : text;
-      process.stdout.write(`${paint(said, view)}\n`);
-    }
+    const view = { timeZone: config.time_zone, isShell: true, emphasise: emphasisFor(config.environment) };
+    if (asJson) printJson(output);
+    else process.stdout.write(`${paint(renderResult(target.described, output, input, view), view)}\n`);
     if (!target.name && target.described.hasFailed?.(output)) process.exitCode = 1;
     // The reply came first. No background process may be running to make the vector.
     if (target.name === "remember" && config.embeddings.model && !config.url) {
@@ -63,32 +55,51 @@ async function targetsFor(command: string | undefined): Promise<Target[]> {
     : (await import("./targets.ts")).ALL_TARGETS;
 }
 
+/** By the setting, else by the locale as POSIX ranks its variables. */
+function languageFor({ HAIMA_LANGUAGE, LC_ALL, LC_MESSAGES, LANG }: Environment, config?: Config): Language {
+  const tags = [config?.language, HAIMA_LANGUAGE, LC_ALL, LC_MESSAGES, LANG];
+  return languageOf(tags.find((tag) => tag && tag !== "auto") ?? "en");
+}
+
+function usageError({ code, message }: CommanderError): HaimaError {
+  const [, named, hint = ""] = /'(.*)'(?:\n(.*))?/s.exec(message) ?? [];
+  const causes: Record<string, string> = {
+    "commander.unknownCommand": say`unknown command '${named}'${hint && ` ${hint}`}.`,
+    "commander.unknownOption": say`unknown option '${named}'${hint && ` ${hint}`}.`,
+    "commander.missingArgument": say`missing required argument '${named}'.`,
+  };
+  return new HaimaError(
+    "INVALID_INPUT",
+    causes[code] ?? `${message.replace(/^error: /, "").replace(/\.$/, "")}.`,
+    code === "commander.unknownOption"
+      ? "Put -- before text that starts with a dash. Add --help to see the usage."
+      : "Add --help to see the usage.",
+  );
+}
+
 export async function main(givenArgs: string[], givenEnvironment: Environment): Promise<void> {
   // A reader that has seen enough, such as `head`, is no failure.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
   const asJson = givenArgs.slice(0, [...givenArgs, "--"].indexOf("--")).includes("--json");
+  // What programs and agents read stays in English.
+  const spoken = <Result>(config: Config | undefined, work: () => Result | Promise<Result>): Promise<Result> =>
+    speaking(asJson || SERVERS.includes(givenArgs[0]!) ? "en" : languageFor(givenEnvironment, config), work);
   try {
     const { args, environment } = translateCommandLine(givenArgs, givenEnvironment);
-    await createProgram(await targetsFor(args[0]), (target, input) =>
-      execute(target, input, environment, asJson, reportsFindings(args[0])),
-    ).parseAsync(args, {
-      from: "user",
+    const program = createProgram(await targetsFor(args[0]), async (target, input) => {
+      const config = await spoken(undefined, () => loadConfig(environment));
+      await spoken(config, () => execute(target, input, config, asJson));
     });
+    await program.parseAsync(args, { from: "user" });
   } catch (thrown) {
     process.exitCode = thrown instanceof CommanderError ? thrown.exitCode : 1;
     if (thrown instanceof CommanderError && /help|version/i.test(thrown.code)) return;
-    const error =
-      thrown instanceof CommanderError
-        ? new HaimaError(
-            "INVALID_INPUT",
-            `${thrown.message.replace(/^error: /, "").replace("\n", " ")}.`,
-            `${thrown.code === "commander.unknownOption" ? "Put -- before text that starts with a dash. " : ""}Add --help to see the usage.`,
-          )
-        : asHaimaError(thrown);
-    if (asJson) printJson({ error: error.toJSON() });
     // The settings may be what is at fault.
     const config = await loadConfig(givenEnvironment).catch(() => undefined);
-    const say = await speaker(asJson ? {} : givenEnvironment, asJson ? "en" : config?.language);
-    process.stderr.write(`haima: ${renderError(new HaimaError(error.code, say(error.message), say(error.next)))}\n`);
+    const error = await spoken(config, () =>
+      thrown instanceof CommanderError ? usageError(thrown) : asHaimaError(thrown),
+    );
+    if (asJson) printJson({ error: error.toJSON() });
+    process.stderr.write(`haima: ${renderError(error)}\n`);
   }
 }

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import pRetry from "p-retry";
 import { type ErrorBody, type ErrorCode, HaimaError } from "../../base/errors.ts";
 import { derivedId, randomId } from "../../base/ids.ts";
+import { say, scope } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { type Fetch, proxiedFetch, reasonOf } from "../../outside/providers/network.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -19,7 +20,7 @@ const PASSING: ErrorCode[] = ["SERVER_UNREACHABLE", "STORE_BUSY", "STORE_UNAVAIL
 function unreachable(url: URL, reason: string, cause?: unknown): HaimaError {
   return new HaimaError(
     "SERVER_UNREACHABLE",
-    `No haima server answers at ${url.origin}: ${reason}.`,
+    say`No haima server answers at ${url.origin}: ${reason}.`,
     "Check that `haima serve` runs there, and that HAIMA_URL or the `url` setting is right.",
     { cause },
   );
@@ -79,6 +80,7 @@ export function remoteTransport(config: Config): Transport {
         [HEADERS.connection]: derivedId("s", caller.connection),
         [HEADERS.place]: encodeURIComponent(JSON.stringify(caller.place)),
         [HEADERS.access]: caller.access,
+        [HEADERS.language]: scope.current()?.language ?? "en",
       };
       const init = { headers, body: JSON.stringify(input ?? {}) };
       const url = new URL(`v1/${name}`, server.root);

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { configPath } from "../../store/settings/home.ts";
 import { readConfigText } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -28,7 +29,7 @@ export function serverToken({ token: given, home }: Config): string {
   const path = configPath(home);
   const isOpen = process.platform !== "win32" && (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077;
   if (isOpen && readConfigText(home).includes(token)) {
-    throw new HaimaError("INVALID_CONFIG", `${path} holds the token, and others can read it.`, "Give it mode 600.");
+    throw new HaimaError("INVALID_CONFIG", say`${path} holds the token, and others can read it.`, "Give it mode 600.");
   }
   return token;
 }

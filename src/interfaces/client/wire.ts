@@ -7,6 +7,7 @@ export const HEADERS = {
   connection: "Haima-Connection",
   place: "Haima-Place",
   access: "Haima-Access",
+  language: "Haima-Language",
 } as const;
 
 /** A client that accepts this gets a slow operation's reply as lines, so that it can tell slow from dead. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { asHaimaError, HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { isExcluded, isPaused } from "../../outside/hosts/capture-rules.ts";
 import { hostState, lastWritten, updateHostState } from "../../outside/hosts/capture-state.ts";
 import { ADAPTERS, HOSTS, type Host, isHost } from "../../outside/hosts/names.ts";
@@ -92,7 +93,7 @@ async function drainHost(config: Config, host: Host, taken: Taken[], drained: Dr
     // A transcript that is missing may still be on its way.
     const isLost = paths.length === 0 && started - item.time > DAY;
     const outcome = paths.length > 0 && (await attempt(entry.agent, paths, [entry.conversation ?? ""]));
-    if (outcome === "refused") failed += ` Its entry was set aside as ${item.setAside()}.`;
+    if (outcome === "refused") failed += say` Its entry was set aside as ${item.setAside()}.`;
     else if (isLost || outcome === "done") item.done();
   }
 
@@ -138,7 +139,7 @@ async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
     else
       drained.errors.push({
         host: "spool",
-        message: `An entry cannot be read, and was set aside as ${item.setAside()}.`,
+        message: say`An entry cannot be read, and was set aside as ${item.setAside()}.`,
       });
   }
   for (const host of paused ? [] : HOSTS) {

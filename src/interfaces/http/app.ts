@@ -3,10 +3,14 @@ import { cors } from "hono/cors";
 import { routePath } from "hono/route";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { languageOf } from "../../base/locale/language.ts";
+import { say } from "../../base/locale/say.ts";
+import { speaking } from "../../base/locale/speaking.ts";
 import { VERSION } from "../../base/package.ts";
 import { lastChange } from "../../store/records/log.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { followSettings } from "../../store/runtime/follow-settings.ts";
+import { HEADERS } from "../client/wire.ts";
 import { callerOf, tokenOf } from "./callers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Env } from "./env.ts";
@@ -73,6 +77,7 @@ export function createApp(parts: Parts): Hono<Env> {
   const { config } = runtime;
   const app = new Hono<Env>({ strict: false });
   app.onError(fail);
+  app.use((c, next) => speaking(languageOf(c.req.header(HEADERS.language) ?? "en"), next));
   app.use(observe(parts), (_c, next) => followSettings(runtime).then(next), checkSite(config));
   const crossSite = cors({ origin: (origin) => origin, exposeHeaders: ["Mcp-Session-Id"] });
   app.use((c, next) => (allowedOrigins(config).includes(c.req.header("origin") ?? "") ? crossSite(c, next) : next()));
@@ -115,8 +120,11 @@ export function createApp(parts: Parts): Hono<Env> {
   app.all("/mcp", serveMcp);
   app.route("/", palaceRoutes);
   app.notFound((c) => {
-    const next = "Operations are at POST /v1/<operation>, and /openapi.json lists them.";
-    return fail(new HaimaError("NOT_FOUND", `There is no route ${c.req.method} ${c.req.path.slice(0, 200)}.`, next), c);
+    const next = say("Operations are at POST /v1/<operation>, and /openapi.json lists them.");
+    return fail(
+      new HaimaError("NOT_FOUND", say`There is no route ${c.req.method} ${c.req.path.slice(0, 200)}.`, next),
+      c,
+    );
   });
   return app;
 }

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import { parseInput } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import { ACCESS_LEVELS, allows, type Caller } from "../../store/runtime/caller.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
@@ -46,7 +47,7 @@ export async function tokenOf({ db, now }: Runtime, request: HonoRequest): Promi
   if (token && state === "active") return token;
   throw new HaimaError(
     "UNAUTHENTICATED",
-    secret ? `This token is ${state ?? "not known here"}.` : "The request has no token.",
+    secret ? say`This token is ${state ?? "not known here"}.` : "The request has no token.",
     "An owner makes one with `haima token create AGENT`. Send it as `Authorization: Bearer` or `X-API-Key`.",
   );
 }
@@ -63,7 +64,7 @@ export function callerOf({ config }: Runtime, token: Token, request: HonoRequest
     place: encodedHeader(request, HEADERS.place),
     project: request.query("project"),
   };
-  const { access, place, project } = parseInput(Claims, given, "INVALID_INPUT", "Correct the Haima- headers.");
+  const { access, place, project } = parseInput(Claims, given, "INVALID_INPUT", say("Correct the Haima- headers."));
   const onlyProject = token.projects?.length === 1 ? token.projects[0] : undefined;
   return {
     agent: token.agent,

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import { requireShallow } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
 import type { RequestOptions, Runtime } from "../../store/runtime/context.ts";
 import { batchIdOf } from "../../store/runtime/context.ts";
@@ -78,7 +79,7 @@ export class Dispatcher {
     if (first && first !== given) {
       throw new HaimaError(
         "CONFLICT",
-        `This Idempotency-Key was already used for ${name} with another input.`,
+        say`This Idempotency-Key was already used for ${name} with another input.`,
         "Send a new key with each new write.",
       );
     }

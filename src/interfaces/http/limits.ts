@@ -2,6 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LRUCache } from "lru-cache";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import type { Env } from "./env.ts";
 
@@ -22,8 +23,8 @@ export function limitRate({ config, now }: Runtime): MiddlewareHandler<Env> {
     c.header("Retry-After", String(seconds));
     throw new HaimaError(
       "RATE_LIMITED",
-      `This token is over its ${rate} requests a minute.`,
-      `Wait ${seconds} s, or raise \`server.requests_per_minute\`.`,
+      say`This token is over its ${rate} requests a minute.`,
+      say`Wait ${seconds} s, or raise \`server.requests_per_minute\`.`,
     );
   };
 }
@@ -32,8 +33,8 @@ export function limitBody({ config }: Runtime): MiddlewareHandler {
   return (c, next) => {
     const { max_body_mb } = config.server;
     const onError = (): never => {
-      const advice = "Send less at a time, or raise `server.max_body_mb`.";
-      throw new HaimaError("TOO_LARGE", `The request is over the server's limit of ${max_body_mb} MB.`, advice);
+      const advice = say("Send less at a time, or raise `server.max_body_mb`.");
+      throw new HaimaError("TOO_LARGE", say`The request is over the server's limit of ${max_body_mb} MB.`, advice);
     };
     return bodyLimit({ maxSize: max_body_mb * 2 ** 20, onError })(c, next);
   };

@@ -7,6 +7,7 @@ import {
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
 import { randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Tool } from "../client/tool.ts";
 import { HEADERS } from "../client/wire.ts";
 import { withHandle } from "../mcp/conversations.ts";
@@ -31,10 +32,11 @@ function refusal(c: Context, status: 400 | 405, code: number, message: string): 
 export async function serveMcp(c: Context<Env>): Promise<Response> {
   if (c.req.method !== "POST") {
     c.header("Allow", "POST");
-    return refusal(c, 405, ProtocolErrorCode.InvalidRequest, "Send JSON-RPC by POST.");
+    return refusal(c, 405, ProtocolErrorCode.InvalidRequest, say("Send JSON-RPC by POST."));
   }
   const parsedBody = (await jsonBody(c.req).catch(() => undefined)) as Message | null | undefined;
-  if (parsedBody === undefined) return refusal(c, 400, ProtocolErrorCode.ParseError, "The body is not JSON in UTF-8.");
+  if (parsedBody === undefined)
+    return refusal(c, 400, ProtocolErrorCode.ParseError, say("The body is not JSON in UTF-8."));
 
   const { token, session } = c.var;
   // palace-daemon's clients call their tools without listing any first.

@@ -1,6 +1,7 @@
 import type { Context, HonoRequest } from "hono";
 import { stream } from "hono/streaming";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Progress } from "../../base/progress.ts";
 import { within } from "../../base/within.ts";
 import type { OperationName } from "../app/operations.ts";
@@ -15,7 +16,7 @@ function utf8(bytes: ArrayBuffer): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    const next = "Send it as UTF-8. On Windows, save the JSON in a UTF-8 file and use `curl --data-binary @FILE`.";
+    const next = say("Send it as UTF-8. On Windows, save the JSON in a UTF-8 file and use `curl --data-binary @FILE`.");
     throw new HaimaError("INVALID_INPUT", "The body is not UTF-8.", next);
   }
 }

@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { followVaults } from "../../knowledge/vault/follow.ts";
 import { lastChange } from "../../store/records/log.ts";
 import { requireUnchanged } from "../../store/records/seen.ts";
@@ -29,7 +30,11 @@ export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env>
     const given = c.req.header(SEEN);
     if (given === undefined) return next();
     if (!/^\d{1,15}(?: \w{1,100}){0,100}$/.test(given))
-      throw new HaimaError("INVALID_INPUT", `${SEEN} is not a number followed by ids.`, "Correct the Haima- headers.");
+      throw new HaimaError(
+        "INVALID_INPUT",
+        say`${SEEN} is not a number followed by ids.`,
+        "Correct the Haima- headers.",
+      );
     const [seen, ...ids] = given.split(" ");
     await followVaults(runtime);
     if (ids.length > 0) await requireUnchanged(createContext(runtime, c.var.session.caller, "get"), ids, Number(seen));

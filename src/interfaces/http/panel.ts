@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { Context } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { HaimaError } from "../../base/errors.ts";
-import type { Catalogue, Language } from "../../base/locale/translate.ts";
 import { packagePath } from "../../base/package.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -12,8 +11,6 @@ import type { Env } from "./env.ts";
 import { allowedOrigins } from "./sites.ts";
 
 const FOLDER = packagePath("dist", "panel");
-
-const catalogues: Partial<Record<Language, Promise<Catalogue>>> = {};
 
 function policy(config: Config): string {
   return [
@@ -36,11 +33,7 @@ export async function servePanel(c: Context, config: Config): Promise<Response> 
     throw new HaimaError("NOT_FOUND", "The panel has no such file.", "Reload it; in a checkout, run `npm run build`.");
   };
   const language = /^(zh-Han[st])\.json$/.exec(asset ?? "")?.[1] as "zh-Hans" | "zh-Hant" | undefined;
-  if (language) {
-    const { catalogueIn } = await import("../../base/locale/catalogue.ts");
-    catalogues[language] ??= catalogueIn(language);
-    return c.json(await catalogues[language]);
-  }
+  if (language) return c.json((await import("../../base/locale/tables/catalogues.ts")).CATALOGUES[language]);
   if (asset !== undefined && !/^\w[\w.-]*$/.test(asset)) missing();
   return c.body(await readFile(join(FOLDER, name), "utf8").catch(missing), 200, {
     "Content-Type": getMimeType(name) ?? "text/plain",

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { VERSION } from "../../base/package.ts";
 import { closeRuntime, type Runtime } from "../../store/runtime/context.ts";
 import { settingsState } from "../../store/runtime/follow-settings.ts";
@@ -49,7 +50,7 @@ async function listen(server: Server, { host, port }: Config["server"]): Promise
     const isTaken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
     throw new HaimaError(
       isTaken ? "CONFLICT" : "INVALID_CONFIG",
-      isTaken ? `Port ${port} is in use on ${host}.` : `Cannot listen on ${host}:${port}: ${messageOf(error)}.`,
+      isTaken ? say`Port ${port} is in use on ${host}.` : say`Cannot listen on ${host}:${port}: ${messageOf(error)}.`,
       "Choose another with --port or --host.",
     );
   }

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Config } from "../../store/settings/settings.ts";
 
 /** An address is always let in: rebinding a page's DNS onto this server takes a name. */
@@ -19,15 +20,15 @@ export function checkSite(config: Config): MiddlewareHandler {
   return (c, next) => {
     const host = URL.parse(`http://${c.req.header("host") ?? ""}`);
     if (!host || !isOurName(host.hostname, config)) {
-      const next = "If that is this server's name, add it to `server.names` in its settings.";
-      throw new HaimaError("FORBIDDEN", `This server does not answer to the Host "${host?.hostname ?? ""}".`, next);
+      const next = say("If that is this server's name, add it to `server.names` in its settings.");
+      throw new HaimaError("FORBIDDEN", say`This server does not answer to the Host "${host?.hostname ?? ""}".`, next);
     }
     const origin = c.req.header("origin");
     if (origin !== undefined && URL.parse(origin)?.host !== host.host && !allowedOrigins(config).includes(origin)) {
-      const next = "If that site is yours, add it to `server.origins` in the server's settings.";
+      const next = say("If that site is yours, add it to `server.origins` in the server's settings.");
       throw new HaimaError(
         "FORBIDDEN",
-        `Pages from the Origin "${origin.slice(0, 200)}" may not call this server.`,
+        say`Pages from the Origin "${origin.slice(0, 200)}" may not call this server.`,
         next,
       );
     }

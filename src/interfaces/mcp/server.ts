@@ -7,6 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { VERSION } from "../../base/package.ts";
 import { renderError } from "../app/render.ts";
 import { annotationsOf, type Session, type Tool } from "../client/tool.ts";
@@ -58,7 +59,7 @@ export function createMcpServer(
       !structuredContent || options.textOnly || AGENT_HOSTS.test(client ?? "") ? text : { ...text, structuredContent };
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool)
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}" in this set.`);
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, say`There is no tool "${params.name}" in this set.`);
     // Gemini adds this argument to every call.
     const { wait_for_previous: _, ...args } = params.arguments ?? {};
     const progressToken = params._meta?.progressToken;

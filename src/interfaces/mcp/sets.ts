@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { onlyReads } from "../../store/runtime/operation.ts";
 import type { OperationName } from "../app/operations.ts";
 import { allOperations } from "../app/operations.ts";
@@ -45,13 +46,17 @@ export async function toolsOf(names: string[]): Promise<Tool[]> {
   if (unknown)
     throw new HaimaError(
       "INVALID_INPUT",
-      `There is no tool set "${unknown}".`,
-      `The sets are: ${TOOL_SET_NAMES.join(", ")}.`,
+      say`There is no tool set "${unknown}".`,
+      say`The sets are: ${TOOL_SET_NAMES.join(", ")}.`,
     );
   const sets = [...new Set(names)].filter((name) => name !== "read-only");
   const tools = (await Promise.all((sets.length > 0 ? sets : ["default"]).map((name) => SETS[name]!()))).flat();
   const twice = tools.find((tool) => tools.some((other) => other !== tool && other.name === tool.name));
   if (twice)
-    throw new HaimaError("INVALID_INPUT", `Two of these sets have a tool called ${twice.name}.`, "Choose one of them.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      say`Two of these sets have a tool called ${twice.name}.`,
+      "Choose one of them.",
+    );
   return names.includes("read-only") ? tools.filter((tool) => tool.effect === "reads") : tools;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { isPaused } from "../../outside/hosts/capture-rules.ts";
 import { captureHealth, hostState, type Installation } from "../../outside/hosts/capture-state.ts";
 import { ADAPTERS, HOSTS, type Host } from "../../outside/hosts/names.ts";
@@ -32,7 +33,7 @@ async function storeFindings({ call }: Pick<Connection, "call">): Promise<Findin
       {
         name: "store",
         ok: true,
-        detail: `${[`Memories: ${memories}`, ...waiting].join(", ")}. ${problems.join(" ")}`.trim(),
+        detail: [say`Memories: ${[memories, ...waiting].join(", ")}.`, ...problems].join(" "),
       },
       ...checks.map((check) =>
         check.name === "keyword index" ? { ...check, mend: () => call("reindex", {}) } : check,
@@ -45,14 +46,14 @@ async function storeFindings({ call }: Pick<Connection, "call">): Promise<Findin
 
 async function configurationFinding(config: Config, host: Host, recorded: Installation): Promise<Finding> {
   const { directory } = recorded;
-  const name = `${host} configuration${directory ? ` in ${directory}` : ""}`;
+  const name = directory ? say`${host} configuration in ${directory}` : say`${host} configuration`;
   const gone = recorded.command.find((word) => isAbsolute(word) && !existsSync(word));
   const installation = gone
     ? { ...recorded, command: launchCommand(config.environment, directory !== undefined) }
     : recorded;
   try {
     const changes = await changesFor(config, host, installation);
-    if (changes.length === 0) return { name, ok: true, detail: `Connected as ${recorded.agent}.` };
+    if (changes.length === 0) return { name, ok: true, detail: say`Connected as ${recorded.agent}.` };
     const files = changes.map(({ path }) => path).join(" and ");
     const isOlder = (recorded.revision ?? 1) < SETUP_REVISION;
     const again = `haima setup ${host}${directory ? " --scope project" : ""}`;
@@ -60,11 +61,11 @@ async function configurationFinding(config: Config, host: Host, recorded: Instal
       name,
       ok: false,
       detail: gone
-        ? `It starts ${gone}, which is gone.`
+        ? say`It starts ${gone}, which is gone.`
         : isOlder
-          ? `An older haima set it up, and today's has more to put in ${files}.`
-          : `haima's entry is missing or changed in ${files}.`,
-      fix: `Run \`${again}\`, with --remove if you meant to disconnect it.`,
+          ? say`An older haima set it up, and today's has more to put in ${files}.`
+          : say`haima's entry is missing or changed in ${files}.`,
+      fix: say`Run \`${again}\`, with --remove if you meant to disconnect it.`,
       // An entry that is missing may have been taken out on purpose, and new permissions need the user's consent.
       mend: gone && !isOlder ? () => install(config, host, installation, changes) : undefined,
     };
@@ -81,19 +82,19 @@ export async function hostFindings(config: Config): Promise<Finding[]> {
         .map((installation) => configurationFinding(config, host, installation)),
     ),
   );
-  const paused = isPaused(config, Date.now()) ? " Capture is paused." : "";
+  const paused = isPaused(config, Date.now()) ? say(" Capture is paused.") : "";
   const captures = captureHealth(config, Date.now()).map(
     ({ host, last_success, last_error, last_error_time, failing, stale }) => ({
-      name: `${host} capture`,
+      name: say`${host} capture`,
       ok: !failing && !stale,
-      detail: `${stale ? "Its history has grown, but nothing was captured for over a day. " : ""}Last capture: ${last_success ?? "never"}.${last_error ? ` Last error, at ${last_error_time}: ${last_error}` : ""}${paused}`,
+      detail: `${stale ? `${say("Its history has grown, but nothing was captured for over a day.")} ` : ""}${say`Last capture: ${last_success ?? "never"}.`}${last_error ? say` Last error, at ${last_error_time}: ${last_error}` : ""}${paused}`,
       fix: failing
-        ? "Mend that cause, then run `haima capture now`."
-        : `Run \`haima capture now\`, and check that ${host} runs its hooks. ${ADAPTERS[host as Host].note ?? ""}`.trim(),
+        ? say("Mend that cause, then run `haima capture now`.")
+        : say`Run \`haima capture now\`, and check that ${host} runs its hooks. ${ADAPTERS[host as Host].note ?? ""}`.trim(),
       mend: () => drain(config),
     }),
   );
-  const none = { name: "hosts", ok: true, detail: "None is connected. `haima setup HOST` connects one." };
+  const none = { name: "hosts", ok: true, detail: say("None is connected. `haima setup HOST` connects one.") };
   return configurations.length + captures.length > 0 ? [...configurations, ...captures] : [none];
 }
 

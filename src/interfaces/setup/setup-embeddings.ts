@@ -1,4 +1,5 @@
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { connect } from "../client/connect.ts";
@@ -24,7 +25,7 @@ export async function offerEmbeddings(
   const connection = connect(config, { directory });
   try {
     await connection.call("enable_embeddings", {}, { onProgress: progress });
-    return noting("Search by meaning is on.");
+    return noting(say("Search by meaning is on."));
   } catch (error) {
     return noting(
       `Search by meaning is not ready. ${asHaimaError(error).message} Try again with: haima embeddings enable`,

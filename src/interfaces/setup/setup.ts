@@ -1,4 +1,5 @@
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { hostState } from "../../outside/hosts/capture-state.ts";
 import { ADAPTERS, HOSTS, type Host, hostVariables } from "../../outside/hosts/names.ts";
@@ -81,7 +82,7 @@ async function settingsToSave(
   if (request.palace_env || (request.yes ? !request.host : !request.dry_run && (await ask?.(question))))
     return palace.settings;
   notes.push(
-    `${palace.path} names a server. Once that runs \`haima serve\`, take it over with \`haima setup --palace-env\`.`,
+    say`${palace.path} names a server. Once that runs \`haima serve\`, take it over with \`haima setup --palace-env\`.`,
   );
   return unsavedConnection(config);
 }
@@ -115,7 +116,7 @@ async function setUpOne(config: Config, request: SetupRequest, user: Console): P
       const paths = changes.map(({ path }) => path).join(" and ");
       throw new HaimaError(
         "CONFIRMATION_NEEDED",
-        `Setup would change ${paths}.`,
+        say`Setup would change ${paths}.`,
         "Add --dry-run to see how, or --yes to go ahead.",
       );
     }
@@ -124,7 +125,7 @@ async function setUpOne(config: Config, request: SetupRequest, user: Console): P
   if (names.length > 0) await saveSettings(config.home, settings);
   if (host) await install(config, host, installation, edits, remove);
   result.applied = true;
-  if (edits.length > 0) notes.push(`Restart ${host} for this to take effect.`);
+  if (edits.length > 0) notes.push(say`Restart ${host} for this to take effect.`);
   if (remove || !host) return result;
 
   const { note } = ADAPTERS[host];
@@ -146,7 +147,7 @@ export async function setup(config: Config, request: SetupRequest, user: Console
   const hosts = request.remove ? HOSTS.filter(isConnected) : installedHosts(config.environment);
   const results = [await setUpOne(config, request, user)];
   if (hosts.length + results[0]!.changes.length + results[0]!.notes.length === 0) {
-    throw new HaimaError("INVALID_INPUT", "No host was found on this machine.", `Name one of ${HOSTS.join(", ")}.`);
+    throw new HaimaError("INVALID_INPUT", "No host was found on this machine.", say`Name one of ${HOSTS.join(", ")}.`);
   }
   for (const host of hosts) {
     try {
@@ -155,7 +156,7 @@ export async function setup(config: Config, request: SetupRequest, user: Console
       // One host's broken file must not keep the others out.
       const { code, message, next } = asHaimaError(thrown);
       if (code === "CONFIRMATION_NEEDED")
-        throw new HaimaError(code, `Setup would change the settings of ${hosts.join(", ")}.`, next);
+        throw new HaimaError(code, say`Setup would change the settings of ${hosts.join(", ")}.`, next);
       results.push({
         host,
         changes: [],

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Host } from "../../outside/hosts/names.ts";
 import { PLAIN_MODES } from "../../outside/providers/host-llm.ts";
 import { MODEL_HOSTS, type ModelHost } from "../../store/settings/sections/sleep.ts";
@@ -45,8 +46,8 @@ export async function sleepModelSettings(
     return host && sleep.host === host ? { "sleep.host": undefined, "sleep.host_program": undefined } : {};
   if (wish.sleep_model && (!host || config.url)) {
     const [message, next] = host
-      ? ["sleep runs on the server, where this host is not signed in", "Set `llm` there."]
-      : ["it needs a host that can be run as a model", `Name one of ${MODEL_HOSTS.join(", ")}.`];
+      ? ["sleep runs on the server, where this host is not signed in", say("Set `llm` there.")]
+      : ["it needs a host that can be run as a model", say`Name one of ${MODEL_HOSTS.join(", ")}.`];
     throw new HaimaError("INVALID_INPUT", `sleep_model: ${message}.`, next);
   }
   if (!host) return {};
@@ -54,8 +55,8 @@ export async function sleepModelSettings(
   const hasLlm = Boolean(llm.command ?? llm.model);
   if (wish.sleep_model) {
     notes.push(costOf(config, host).replace("would send", "sends"), "To stop it: haima config sleep.model false");
-    if (hasLlm) notes.push("`llm` is set, and sleep uses that for as long as it is.");
-    if (!program) notes.push(`${PLAIN_MODES[host].program} is not on PATH: name it in sleep.host_program.`);
+    if (hasLlm) notes.push(say("`llm` is set, and sleep uses that for as long as it is."));
+    if (!program) notes.push(say`${PLAIN_MODES[host].program} is not on PATH: name it in sleep.host_program.`);
   } else {
     if (hasLlm || sleep.host || !sleep.model || config.url || !program) return {};
     const question = `${costOf(config, host)} A model keeps far more of your decisions than rules do.\nLet sleep use it?`;

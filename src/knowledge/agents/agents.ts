@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanValue } from "../../base/text/clean.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
@@ -49,7 +50,7 @@ export async function requireAssignee({ db, config, caller }: Context, name: str
   ].slice(0, 20);
   throw new HaimaError(
     "NOT_FOUND",
-    `assignee: no agent is called "${name}".${known.length > 0 ? ` Registered: ${known.join(", ")}.` : ""}`,
+    say`assignee: no agent is called "${name}".${known.length > 0 ? ` Registered: ${known.join(", ")}.` : ""}`,
     "Check the spelling, or add it with `haima agent register NAME`.",
   );
 }
@@ -67,7 +68,7 @@ export async function setWorkingState(context: Context, key: string, text: strin
   await context.db.write(async (tx) => {
     const others = (await listWorkingStates(tx, caller)).filter((held) => held.key !== key);
     if (others.length >= MOST_STATES)
-      throw new HaimaError("TOO_LARGE", `Working state holds at most ${MOST_STATES} keys.`, "Clear some.");
+      throw new HaimaError("TOO_LARGE", say`Working state holds at most ${MOST_STATES} keys.`, "Clear some.");
     await saveWorkingState(tx, state);
   });
 }

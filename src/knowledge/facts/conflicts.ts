@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { nameKey } from "../../base/text/names.ts";
 import type { Db } from "../../store/db/database.ts";
 import { sql } from "../../store/db/sql.ts";
@@ -131,7 +132,7 @@ export async function requireFacts(context: Context, db: Db, which: string | Cla
   const name = typeof which === "string" ? which : `${which.subject} → ${which.predicate} → ${which.object}`;
   throw new HaimaError(
     "NOT_FOUND",
-    `There is no fact "${name}".`,
+    say`There is no fact "${name}".`,
     "Look at the subject's facts first, and name the project if it is another's.",
   );
 }

@@ -1,5 +1,6 @@
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { nameKey } from "../../base/text/names.ts";
 import { requireProject } from "../../memory/projects/names.ts";
@@ -35,8 +36,8 @@ export function unmergeEntity(context: Context, name: string): Promise<Merge[]> 
       (merge) => merge.state === "active" && nameKey(merge.name) === nameKey(name),
     );
     if (merges.length === 0) {
-      const next = "Name the one that was merged away. An alias from aliases.yaml is removed in that file.";
-      throw new HaimaError("NOT_FOUND", `"${name}" was not merged into another entity.`, next);
+      const next = say("Name the one that was merged away. An alias from aliases.yaml is removed in that file.");
+      throw new HaimaError("NOT_FOUND", say`"${name}" was not merged into another entity.`, next);
     }
     await amendEach(context, tx, mergeRecord, merges, "unmerge", { state: "withdrawn" });
     return merges;

@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { nameKey } from "../../base/text/names.ts";
 import { restsOnMemory, STANDS } from "../../memory/memories/filter.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
@@ -94,9 +95,9 @@ export const factRecord: RecordKind<Fact> = {
     const [found] = await listFacts(db, caller, { ids: [id], withdrawn: true });
     if (!found) return undefined;
     const notes = [
-      `Recorded by ${found.agent}${found.source ? `, from ${found.source}` : ""}.`,
-      found.supersededBy && found.validTo !== null && `Superseded by ${found.supersededBy}.`,
-      found.state === "withdrawn" && "Retracted.",
+      say`Recorded by ${found.agent}${found.source ? `, from ${found.source}` : ""}.`,
+      found.supersededBy && found.validTo !== null && say`Superseded by ${found.supersededBy}.`,
+      found.state === "withdrawn" && say("Retracted."),
     ];
     return { id, kind: "fact", text: `${statementOf(found, config.time_zone)}\n${notes.filter(Boolean).join(" ")}` };
   },

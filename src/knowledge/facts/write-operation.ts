@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
@@ -88,11 +89,11 @@ async function add(context: Context, input: Input): Promise<Recorded> {
   const end = last === undefined ? undefined : parseWhen(context, "to", last);
   const validTo = end && (end.to - end.from > 1 ? end.to : end.from);
   if (validFrom !== null && validTo !== undefined && validTo < validFrom + (validTo === end?.to ? 1 : 0))
-    throw new HaimaError("INVALID_INPUT", `to: "${last}" is before "${input.from}".`, "Swap them.");
+    throw new HaimaError("INVALID_INPUT", say`to: "${last}" is before "${input.from}".`, "Swap them.");
   const ids = [input.memory ?? input.source ?? []].flat();
   const [memory] = await listHeads(context.db, context.caller, { ids, states: ANY_STATE });
   if (memory?.state === "forgotten" || memory?.state === "withdrawn")
-    throw new HaimaError("CONFLICT", `source: ${memory.id} is ${memory.state}.`, "Recover it, or cite another.");
+    throw new HaimaError("CONFLICT", say`source: ${memory.id} is ${memory.state}.`, "Recover it, or cite another.");
   const project = await projectToWrite(context, input.global ? null : (input.project ?? memory?.project));
   const { confidence, importance, replace } = input;
   const source = input.source ?? input.memory;

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { REDACTED } from "../../base/text/secrets.ts";
@@ -53,7 +54,7 @@ export async function prepareFacts(context: Context, drafts: FactDraft[]): Promi
       recordedAt: Math.round(draft.recordedAt ?? context.batch.time),
     };
     if (Buffer.byteLength((fact.subject + fact.predicate + fact.object).normalize("NFKC")) > LONGEST_CLAIM_BYTES) {
-      const cause = `A fact is limited to ${LONGEST_CLAIM_BYTES} bytes, and "${fact.subject.slice(0, 40)}" has more.`;
+      const cause = say`A fact is limited to ${LONGEST_CLAIM_BYTES} bytes, and "${fact.subject.slice(0, 40)}" has more.`;
       throw new HaimaError("TOO_LARGE", cause, "Store the text with remember, and keep the fact short.");
     }
     requireProject(context.caller, fact.project);

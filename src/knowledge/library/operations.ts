@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { quote } from "../../base/text/inert.ts";
 import { plural } from "../../base/text/plural.ts";
 import { projectToRead, requireProject } from "../../memory/projects/names.ts";
@@ -91,7 +92,7 @@ export const libraryExport = defineOperation({
     const pages = found.pages.filter((page) => page.project !== null && page.entries > 0);
     const files = pages.map(({ path }) => join(root, path));
     const foreign = files.find((file) => existsSync(file) && !readFileSync(file, "utf8").startsWith(EXPORTED));
-    if (foreign) throw new HaimaError("CONFLICT", `${foreign} was not written by haima.`, "Choose another folder.");
+    if (foreign) throw new HaimaError("CONFLICT", say`${foreign} was not written by haima.`, "Choose another folder.");
     for (const [index, file] of files.entries()) {
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, `${EXPORTED}\n\n${pages[index]!.text}`);

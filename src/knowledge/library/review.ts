@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { listHeads, listMemories } from "../../memory/memories/sql.ts";
@@ -95,7 +96,7 @@ async function reword(context: Context, entry: Entry, text: string): Promise<str
       const sources = (await listHeads(tx, context.caller, { ids: [written!.id] })).map(citationOf);
       const verdict = await admit(context, tx, { tier, tag, ...verbatim(text), project, origin: "person", sources });
       if (!verdict.entry)
-        throw new HaimaError("INVALID_INPUT", `text: refused (${verdict.reason}).`, "Say it in one plain sentence.");
+        throw new HaimaError("INVALID_INPUT", say`text: refused (${verdict.reason}).`, "Say it in one plain sentence.");
       successor = verdict.entry;
       await retireRivals(context, tx, entry, successor);
     },

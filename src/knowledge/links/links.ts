@@ -1,5 +1,6 @@
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanValue } from "../../base/text/clean.ts";
 import { requireProject } from "../../memory/projects/names.ts";
 import { findRecords } from "../../store/records/rows.ts";
@@ -55,7 +56,7 @@ export function writeLink(context: Context, link: Link): Promise<Link> {
 export function removeLink(context: Context, id: string): Promise<Link> {
   return context.db.write(async (tx) => {
     const [link] = await listLinks(tx, context.caller, { ids: [id] });
-    if (!link) throw new HaimaError("NOT_FOUND", `There is no link "${id}".`, "`haima link list` lists them.");
+    if (!link) throw new HaimaError("NOT_FOUND", say`There is no link "${id}".`, "`haima link list` lists them.");
     return amendOne(context, tx, linkRecord, link, "remove", { state: "withdrawn" });
   });
 }

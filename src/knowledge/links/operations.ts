@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { CATEGORIES } from "../../base/text/classify.ts";
 import { oneLine, quote } from "../../base/text/inert.ts";
 import { fitTokens } from "../../base/text/tokens.ts";
@@ -90,8 +91,8 @@ function someOf(projects: string[], count: number): string {
 }
 
 function unknownEnd(name: string): HaimaError {
-  const next = "Name a memory's id, a page, or PROJECT/TOPIC as browse lists them.";
-  return new HaimaError("NOT_FOUND", `Nothing is stored under "${name}".`, next);
+  const next = say("Name a memory's id, a page, or PROJECT/TOPIC as browse lists them.");
+  return new HaimaError("NOT_FOUND", say`Nothing is stored under "${name}".`, next);
 }
 
 async function existingEnd(context: Context, given: z.output<typeof End>): Promise<LinkEnd> {

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanValue } from "../../base/text/clean.ts";
 import { requireProject } from "../../memory/projects/names.ts";
 import type { Db } from "../../store/db/database.ts";
@@ -57,12 +58,12 @@ export function storeTask(context: Context, task: Task): Promise<Task> {
 
 export async function requireTask({ caller }: Context, db: Db, id: string): Promise<Task> {
   const [task] = await listTasks(db, caller, { ids: [id] });
-  if (!task) throw new HaimaError("NOT_FOUND", `There is no task "${id}".`, "List the tasks to see their ids.");
+  if (!task) throw new HaimaError("NOT_FOUND", say`There is no task "${id}".`, "List the tasks to see their ids.");
   return task;
 }
 
 function held(task: Task): HaimaError {
-  const cause = `${task.claimedBy} holds ${task.id} until ${isoTime(task.leaseUntil!)}.`;
+  const cause = say`${task.claimedBy} holds ${task.id} until ${isoTime(task.leaseUntil!)}.`;
   return new HaimaError("CONFLICT", cause, "Take another task. The holder extends its claim with an update.");
 }
 
@@ -73,7 +74,7 @@ function leaseEnd({ config, batch }: Context, minutes: number | undefined): numb
 function claimOf(context: Context, task: Task, minutes: number | undefined): Partial<Task> {
   const { agent, connection } = context.caller;
   if (task.assignee && task.assignee !== agent)
-    throw new HaimaError("CONFLICT", `${task.id} is assigned to ${task.assignee}.`, "Reassign it first.");
+    throw new HaimaError("CONFLICT", say`${task.id} is assigned to ${task.assignee}.`, "Reassign it first.");
   return { status: "in_progress", claimedBy: agent, connection, leaseUntil: leaseEnd(context, minutes) };
 }
 
@@ -96,7 +97,7 @@ export function claimTask(context: Context, { id, project, minutes }: ClaimReque
       : await listTasks(tx, caller, { project, openTo: { agent: caller.agent, now: batch.time } }, 1);
     if (!task) return undefined;
     if (task.status === "review" || task.status === "done")
-      throw new HaimaError("CONFLICT", `The status of ${task.id} is ${task.status}.`, "Set it to pending first.");
+      throw new HaimaError("CONFLICT", say`The status of ${task.id} is ${task.status}.`, "Set it to pending first.");
     if (isHeld(task, batch.time) && (task.connection !== caller.connection || task.claimedBy !== caller.agent))
       throw held(task);
     const lapsed = task.claimedBy && !isHeld(task, batch.time) ? `; the lease of ${task.claimedBy} had run out` : "";

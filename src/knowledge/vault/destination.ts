@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { projectToWrite, requireProject } from "../../memory/projects/names.ts";
@@ -59,7 +60,7 @@ async function existingPage(
   if (near.length <= 1) return near[0];
   throw new HaimaError(
     "INVALID_INPUT",
-    `"${wish.page}" may be ${near.slice(0, 5).map(pageName).join(" or ")}.`,
+    say`"${wish.page}" may be ${near.slice(0, 5).map(pageName).join(" or ")}.`,
     "Name one in full.",
   );
 }
@@ -71,7 +72,7 @@ export async function requireOpen(context: Context, { vault, path }: PagePlace):
     throw skillsAreClosed();
   const ids = (await pageRows(db, { vault, paths: [path] })).flatMap(({ stamp, memory }) => (stamp ? memory : []));
   if (ids.length > (await listHeads(db, caller, { ids, states: ANY_STATE })).length)
-    throw new HaimaError("FORBIDDEN", `The name ${pageName({ vault, path })} is taken.`, "Choose another name.");
+    throw new HaimaError("FORBIDDEN", say`The name ${pageName({ vault, path })} is taken.`, "Choose another name.");
 }
 
 /** The page that a write names, or where it is to be made. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import pLimit from "p-limit";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanValue } from "../../base/text/clean.ts";
 import { isPlainUtf8 } from "../../outside/sources/decode.ts";
 import type { Db } from "../../store/db/database.ts";
@@ -55,7 +56,7 @@ type Alongside = (tx: Db) => Promise<void>;
 /** Edits work on plain line feeds. `restore` gives the file back its own line ends and byte order mark. */
 function decodePage(path: string, bytes: Buffer | undefined): { text: string | null; restore(text: string): string } {
   if (bytes && !isPlainUtf8(bytes))
-    throw new HaimaError("FILE_UNREADABLE", `${path} is not UTF-8, so it is left as it is.`, "Save it as UTF-8.");
+    throw new HaimaError("FILE_UNREADABLE", say`${path} is not UTF-8, so it is left as it is.`, "Save it as UTF-8.");
   const raw = bytes?.toString();
   const mark = raw?.startsWith("\uFEFF") ? "\uFEFF" : "";
   const lineEnd = raw?.includes("\r\n") && !/(?<!\r)\n/.test(raw) ? "\r\n" : "\n";
@@ -80,7 +81,7 @@ async function attempt(
   const after = made.length > 0 ? before : rewritten(before, edit.rewrite, start);
   const contents = after === null ? null : restore(after);
   if (contents && Buffer.byteLength(contents) > LARGEST_PAGE)
-    throw new HaimaError("TOO_LARGE", `A page may hold ${LARGEST_PAGE / 2 ** 20} MiB.`, "Start another page.");
+    throw new HaimaError("TOO_LARGE", say`A page may hold ${LARGEST_PAGE / 2 ** 20} MiB.`, "Start another page.");
   const outcome = from
     ? "moved"
     : before === after
@@ -111,7 +112,7 @@ async function attempt(
     if (now && bytes ? !now.equals(bytes) : now !== bytes) throw new Raced();
     if (wasPurged)
       throw new HaimaError("CONFLICT", "This very page was purged, so it is not written again.", "Leave it out.");
-    if (from && stampOf(vault, path)) throw new HaimaError("CONFLICT", `${path} exists.`, "Choose another name.");
+    if (from && stampOf(vault, path)) throw new HaimaError("CONFLICT", say`${path} exists.`, "Choose another name.");
     if (row && !erases && outcome !== "unchanged") {
       const blank = before === null ? digestOf(start ?? "") : undefined;
       const logs: LoggedEdit = { vault: vault.name, path, from, hunks, blank, copies: logged };
@@ -147,8 +148,8 @@ export function applyEdit(
       !existsSync(vault.root) &&
       (vault.name !== OCEAN || (await pageRows(context.db, { vault: OCEAN })).some((row) => row.stamp));
     if (isUnmounted) {
-      const next = "Mount it, or write its pages out again with `haima vault sync --restore`.";
-      throw new HaimaError("STORE_UNAVAILABLE", `The vault's folder ${vault.root} is missing.`, next);
+      const next = say("Mount it, or write its pages out again with `haima vault sync --restore`.");
+      throw new HaimaError("STORE_UNAVAILABLE", say`The vault's folder ${vault.root} is missing.`, next);
     }
     for (;;) {
       try {

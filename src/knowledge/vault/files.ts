@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } f
 import { dirname, sep } from "node:path";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { retryWhileHeld } from "../../base/held-file.ts";
+import { say } from "../../base/locale/say.ts";
 import { OCEAN } from "./page.ts";
 import { fileOf, isUnder, type Vault } from "./vaults.ts";
 
@@ -73,7 +74,11 @@ export function readPageFile(vault: Vault, path: string): PageFile | undefined {
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
   if (stats.size > LARGEST_PAGE) {
-    throw new HaimaError("FILE_TOO_LARGE", `${path} is over ${LARGEST_PAGE / 2 ** 20} MiB.`, "Split it, or mine it.");
+    throw new HaimaError(
+      "FILE_TOO_LARGE",
+      say`${path} is over ${LARGEST_PAGE / 2 ** 20} MiB.`,
+      "Split it, or mine it.",
+    );
   }
   return { stamp: stampFrom(stats), time: stats.mtimeMs, bytes: readFileSync(file) };
 }
@@ -84,12 +89,12 @@ export function requireWritable(vault: Vault, path: string): void {
   if (isIgnored(vault, path) || !vault.writable.some((folder) => isUnder(path, folder))) {
     const next =
       vault.name === OCEAN
-        ? "Choose another name."
-        : "A person can open a folder with `haima vault attach PATH --writable FOLDER`.";
-    throw new HaimaError("FORBIDDEN", `${path} in the vault ${vault.name} is read-only.`, next);
+        ? say("Choose another name.")
+        : say("A person can open a folder with `haima vault attach PATH --writable FOLDER`.");
+    throw new HaimaError("FORBIDDEN", say`${path} in the vault ${vault.name} is read-only.`, next);
   }
   if (parts.some((_, at) => statOf(fileOf(vault, parts.slice(0, at + 1).join("/")))?.isSymbolicLink())) {
-    throw new HaimaError("FORBIDDEN", `${path} lies behind a symbolic link.`, "Choose another name.");
+    throw new HaimaError("FORBIDDEN", say`${path} lies behind a symbolic link.`, "Choose another name.");
   }
 }
 
@@ -102,7 +107,7 @@ export async function writePageFile(vault: Vault, path: string, text: string | n
     mkdirSync(dirname(file), { recursive: true });
     writeFile.sync(file, text);
   }).catch((error) => {
-    const next = "Check the free space and the permissions of its folder.";
-    throw new HaimaError("STORE_UNAVAILABLE", `Cannot write ${file}: ${messageOf(error)}.`, next);
+    const next = say("Check the free space and the permissions of its folder.");
+    throw new HaimaError("STORE_UNAVAILABLE", say`Cannot write ${file}: ${messageOf(error)}.`, next);
   });
 }

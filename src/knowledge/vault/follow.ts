@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { say } from "../../base/locale/say.ts";
 import { defineService, type Runtime } from "../../store/runtime/context.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { Follower } from "./follower.ts";
@@ -58,5 +59,5 @@ export async function followVaults(runtime: Runtime): Promise<void> {
 export function vaultProblems(runtime: Runtime): string[] {
   return followersOf(runtime)
     .filter(({ warnings }) => warnings.length > 0)
-    .map(({ vault }) => `The vault ${vault.name} is not fully followed. Run \`haima vault list\`.`);
+    .map(({ vault }) => say`The vault ${vault.name} is not fully followed. Run \`haima vault list\`.`);
 }

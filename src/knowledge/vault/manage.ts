@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
 import { allowedPath } from "../../outside/sources/walk.ts";
@@ -49,7 +50,7 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
     await follower?.follow();
     const queue = await listQueue<{ path: string }>(db, name);
     const refused = queue.flatMap(({ error, edit }) =>
-      error ? `A queued edit of ${edit.path} was refused: ${error}` : [],
+      error ? say`A queued edit of ${edit.path} was refused: ${error}` : [],
     );
     states.push({
       name,
@@ -59,7 +60,7 @@ export async function listVaults(context: Context): Promise<VaultState[]> {
       projects: Object.fromEntries(vault?.projects ?? []),
       keeper: vault && (await holdsVault(context, vault)) ? null : await holderOf(db, name),
       queued: queue.length - refused.length,
-      warnings: [...(follower?.warnings ?? ["It is indexed, but not in this machine's settings."]), ...refused],
+      warnings: [...(follower?.warnings ?? [say("It is indexed, but not in this machine's settings.")]), ...refused],
     });
   }
   return states;
@@ -92,7 +93,7 @@ export async function syncVaults(context: Context, wish: SyncWish): Promise<(Syn
   for (const vault of wish.vault ? [requireVault(config, wish.vault)] : vaultsOf(config)) {
     const restores = wish.restore === true && vault.name === OCEAN;
     if (!(await holdsVault(context, vault, restores))) {
-      const cause = `The vault ${vault.name} is kept at ${(await holderOf(db, vault.name)) ?? "another machine"}.`;
+      const cause = say`The vault ${vault.name} is kept at ${(await holderOf(db, vault.name)) ?? "another machine"}.`;
       throw new HaimaError(
         "CONFLICT",
         cause,
@@ -121,7 +122,7 @@ function requireFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
   throw new HaimaError(
     "FILE_NOT_FOUND",
-    `${path} is not a folder.`,
+    say`${path} is not a folder.`,
     "Give the folder that Obsidian opens as the vault.",
   );
 }
@@ -131,7 +132,7 @@ function allowedFolder(path: string, roots: string[] | undefined): string {
     return allowedPath(path, roots);
   } catch (error) {
     const { code, message } = error as HaimaError;
-    const next = "On the server's machine, run `haima vault attach FOLDER`, or add the folder to `roots`.";
+    const next = say("On the server's machine, run `haima vault attach FOLDER`, or add the folder to `roots`.");
     throw code === "FORBIDDEN" ? new HaimaError(code, message, next) : error;
   }
 }
@@ -156,9 +157,9 @@ export async function attachVault(context: Context, wish: Attachment): Promise<S
     (other) => other.name !== name && (holds(other.root, path) || (other.name !== OCEAN && holds(path, other.root))),
   );
   if (overlap)
-    throw new HaimaError("CONFLICT", `${path} overlaps the vault ${overlap.name}.`, "Attach only one of them.");
+    throw new HaimaError("CONFLICT", say`${path} overlaps the vault ${overlap.name}.`, "Attach only one of them.");
   if (isUnder(name, OCEAN) || (!same && !wish.name && vaults.some((other) => other.name === name)))
-    throw new HaimaError("CONFLICT", `A vault is already named ${name}.`, "Choose another with --name.");
+    throw new HaimaError("CONFLICT", say`A vault is already named ${name}.`, "Choose another with --name.");
   const folder = (given: string): string => (tidyFolder(given) ? partsOf(tidyFolder(given)).join("/") : ".");
   const projects: Record<string, string> = {};
   for (const pair of wish.map ?? []) {
@@ -166,7 +167,7 @@ export async function attachVault(context: Context, wish: Attachment): Promise<S
     if (!from)
       throw new HaimaError(
         "INVALID_INPUT",
-        `map: "${pair}" is not FOLDER=PROJECT.`,
+        say`map: "${pair}" is not FOLDER=PROJECT.`,
         "For example: --map Work/API=api.",
       );
     projects[folder(from)] = (await projectToRead(context, project))!;

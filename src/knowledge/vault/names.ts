@@ -1,5 +1,6 @@
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { fold } from "../../base/text/fold.ts";
 import { OCEAN, type PagePlace } from "./page.ts";
 
@@ -41,7 +42,7 @@ export function partsOf(name: string): string[] {
   if (/^(?:~|[a-z]:)[/\\]/i.test(name) || parts.length > MOST_FOLDERS || parts.some((part) => /^(?:\.|$)/.test(part))) {
     throw new HaimaError(
       "INVALID_INPUT",
-      `"${name.slice(0, 200)}" is not a page's name.`,
+      say`"${name.slice(0, 200)}" is not a page's name.`,
       "Use a title, or a path inside the vault such as Pearl/caching. No part may be empty or begin with a dot.",
     );
   }

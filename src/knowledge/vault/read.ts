@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import type { Context } from "../../store/runtime/context.ts";
@@ -40,7 +41,7 @@ export async function findPage(context: Context, reference: string): Promise<{ p
 export async function requirePage(context: Context, reference: string): Promise<Page> {
   const found = await findPage(context, reference);
   if (found) return found.page;
-  throw new HaimaError("NOT_FOUND", `No page is named "${reference.slice(0, 200)}".`, "`browse pages` lists them.");
+  throw new HaimaError("NOT_FOUND", say`No page is named "${reference.slice(0, 200)}".`, "`browse pages` lists them.");
 }
 
 export type ResolvedLink = Wikilink & { page: Page | undefined };

@@ -1,5 +1,6 @@
 import { applyPatch, reversePatch, type StructuredPatchHunk, structuredPatch } from "diff";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { digestOf } from "./copies.ts";
 import { withFenceClosed } from "./markdown.ts";
 import { keepsTimeline, type TimelineEntry, withEntry, withTruth } from "./tide.ts";
@@ -33,7 +34,7 @@ function conflict(cause: string, next: string): HaimaError {
 
 function patched(text: string | null, { hunks, restores = false, blank }: Rewrite & { how: "patch" }): string | null {
   const result = (text === null) === restores && applyPatch(text ?? "", { ...NO_FILE, hunks });
-  if (result === false) throw conflict("Those lines of the page have changed since.", "Read it again.");
+  if (result === false) throw conflict(say("Those lines of the page have changed since."), say("Read it again."));
   return digestOf(result) === blank ? null : result;
 }
 
@@ -56,7 +57,7 @@ export function rewritten(text: string | null, rewrite: Rewrite, start: string |
   if (rewrite.how === "strike") return text && struck(text, rewrite.ids);
   if (rewrite.how === "create") {
     if (text !== null && text !== rewrite.text)
-      throw conflict("That page exists.", "Append to it, or choose another name.");
+      throw conflict(say("That page exists."), say("Append to it, or choose another name."));
     return rewrite.text;
   }
   const base = text ?? start;
@@ -72,7 +73,10 @@ export function rewritten(text: string | null, rewrite: Rewrite, start: string |
       return withEntry(withTruth(base, rewrite.text, rewrite.entry.date, rewrite.agent), rewrite.entry);
     case "replace":
       if (keepsTimeline(base, rewrite.text)) return rewrite.text;
-      throw conflict("A tide's timeline cannot be rewritten.", "Set its current truth, or append a correction.");
+      throw conflict(
+        say("A tide's timeline cannot be rewritten."),
+        say("Set its current truth, or append a correction."),
+      );
     default:
       return base;
   }

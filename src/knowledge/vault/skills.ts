@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { fold } from "../../base/text/fold.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { fitTokens } from "../../base/text/tokens.ts";
@@ -54,7 +55,7 @@ export async function requireSkill(context: Context, type: "skill" | "proposal",
     skills.find((one) => [one.name, one.pages[0].title ?? ""].some((own) => fold(own) === fold(name)));
   if (skill) return skill;
   const what = type === "skill" ? "approved" : "proposed";
-  throw new HaimaError("NOT_FOUND", `No ${what} skill is named "${name}".`, `\`browse ${type}s\` lists them.`);
+  throw new HaimaError("NOT_FOUND", say`No ${what} skill is named "${name}".`, say`\`browse ${type}s\` lists them.`);
 }
 
 /** An agent may revise its own proposal until a person has decided on it. */
@@ -89,7 +90,7 @@ export async function decideSkill(
   await followVaults(context);
   const proposal = await requireSkill(context, "proposal", name);
   if (version && version !== proposal.pages[0].id)
-    throw new HaimaError("CONFLICT", `The proposal "${name}" has changed since.`, "Read it again.");
+    throw new HaimaError("CONFLICT", say`The proposal "${name}" has changed since.`, "Read it again.");
   const replaced = approves
     ? (await listSkills(context, "skill")).find((skill) => skill.name === proposal.name)
     : undefined;

@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { decode, undamaged } from "../../outside/sources/decode.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Difference } from "./compare.ts";
@@ -99,7 +100,7 @@ export async function syncVault(
   isConfirmed = false,
 ): Promise<SyncReport> {
   const { db } = context;
-  const problems = unreadable.map((path) => ({ path, message: "The folder is missing or cannot be read." }));
+  const problems = unreadable.map((path) => ({ path, message: say("The folder is missing or cannot be read.") }));
   const report: SyncReport = { vault: vault.name, read: 0, moved: 0, removed: 0, held: 0, problems };
   const pages = missing.length > 0 ? await countPageRows(db, { vault: vault.name }) : 0;
   const rows = await pageRows(db, { vault: vault.name, paths: [...changed, ...missing] });

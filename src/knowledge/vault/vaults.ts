@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type Context, createContext, type Runtime } from "../../store/runtime/context.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -63,7 +64,7 @@ export function vaultNamed(config: Config, name: string): Vault | undefined {
 
 export function requireVault(config: Config, name: string): Vault {
   const vault = vaultNamed(config, name);
-  if (!vault) throw new HaimaError("NOT_FOUND", `No vault is named "${name}".`, "`haima vault list` lists them.");
+  if (!vault) throw new HaimaError("NOT_FOUND", say`No vault is named "${name}".`, "`haima vault list` lists them.");
   return vault;
 }
 

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { dayOf } from "../../base/text/time.ts";
@@ -107,11 +108,11 @@ function rewriteOf(
 
 function requireSuitable({ mode, private: isPrivate }: PageWrite, { page }: Destination): void {
   if (page && mode === "truth" && page.type !== "tide") {
-    const next = "Append to it, give it `type: tide` in its front matter, or choose another name.";
-    throw new HaimaError("CONFLICT", `${pageName(page)} is not a tide, and its text would be lost.`, next);
+    const next = say("Append to it, give it `type: tide` in its front matter, or choose another name.");
+    throw new HaimaError("CONFLICT", say`${pageName(page)} is not a tide, and its text would be lost.`, next);
   }
   if (page && isPrivate && !page.private)
-    throw new HaimaError("CONFLICT", `${pageName(page)} is shared.`, "Choose another name for a private page.");
+    throw new HaimaError("CONFLICT", say`${pageName(page)} is shared.`, "Choose another name for a private page.");
 }
 
 /** Pearl/, Chart/ and Research/ serve every project, so a new page's path may hold another's. */
@@ -121,12 +122,12 @@ async function requireVacant({ db }: Context, write: PageWrite, { vault, path, p
   // The same page, made a moment ago by another writer, is no obstacle.
   if (!held || (held.state === "active" && held.project === project && (held.private || !write.private))) return;
   if (held.state === "forgotten") {
-    const next = `Choose another name, or have a person run \`haima revise ${held.id} --recover\`.`;
-    throw new HaimaError("CONFLICT", `${pageName({ vault, path })} was forgotten.`, next);
+    const next = say`Choose another name, or have a person run \`haima revise ${held.id} --recover\`.`;
+    throw new HaimaError("CONFLICT", say`${pageName({ vault, path })} was forgotten.`, next);
   }
   throw new HaimaError(
     "CONFLICT",
-    `The name ${pageName({ vault, path })} is taken.`,
+    say`The name ${pageName({ vault, path })} is taken.`,
     "Choose another name, or name that page in full.",
   );
 }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { plural } from "../../base/text/plural.ts";
 import type { Client } from "../../store/runtime/operation.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
@@ -55,7 +56,11 @@ async function exportLines(client: Client, folder: string, filter: object): Prom
     await mkdir(folder, { recursive: true });
     for (const { path, lines } of files) await writeFile(path, `${lines.join("\n")}\n`, { mode: 0o600 });
   } catch (error) {
-    throw new HaimaError("FILE_UNREADABLE", `Cannot write to ${folder}: ${messageOf(error)}.`, "Name another folder.");
+    throw new HaimaError(
+      "FILE_UNREADABLE",
+      say`Cannot write to ${folder}: ${messageOf(error)}.`,
+      "Name another folder.",
+    );
   }
   return { lines: [], next: null, files: files.map(({ path, lines }) => ({ path, lines: lines.length })) };
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { fold } from "../../base/text/fold.ts";
 import type { Db } from "../../store/db/database.ts";
 import { cachedRead } from "../../store/db/read-cache.ts";
@@ -44,14 +45,14 @@ function resolve(
       : [];
   const matches = open.map((project) => project.name).filter((project) => isShortFor(name, project));
   if (matches.length > 1) {
-    throw new HaimaError("INVALID_INPUT", `"${name}" may be ${matches.join(" or ")}.`, "Name the project in full.");
+    throw new HaimaError("INVALID_INPUT", say`"${name}" may be ${matches.join(" or ")}.`, "Name the project in full.");
   }
   return matches[0] ?? name;
 }
 
 export function requireProject({ projects }: Caller, project: string | null): void {
   if (!projects || (project !== null && projects.includes(project))) return;
-  const cause = `This token is limited to ${projects.join(", ")}, and cannot use ${project ?? "global memories"}.`;
+  const cause = say`This token is limited to ${projects.join(", ")}, and cannot use ${project ?? "global memories"}.`;
   throw new HaimaError("FORBIDDEN", cause, "Name one of its projects, or use another token.");
 }
 
@@ -79,7 +80,11 @@ async function namedToWrite(db: Db, caller: Caller, name: string): Promise<strin
   const isNew = !projects.some((known) => known.name === project);
   // A new project of that name would be open to all, where the writer meant to keep something in.
   if (isNew && !caller.projects && projects.some((known) => known.isolated && isShortFor(project, known.name)))
-    throw new HaimaError("INVALID_INPUT", `"${name}" is short for an isolated project.`, "Name the project in full.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      say`"${name}" is short for an isolated project.`,
+      "Name the project in full.",
+    );
   return project;
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { plural } from "../../base/text/plural.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
@@ -47,7 +48,8 @@ export const mergeProject = defineOperation({
     const from = await projectToRead(context, input.from);
     const into = await projectToWrite(context, input.into);
     const old = projects.find(({ name }) => name === from);
-    if (!old) throw new HaimaError("NOT_FOUND", `There is no project "${input.from}".`, "`haima browse` lists them.");
+    if (!old)
+      throw new HaimaError("NOT_FOUND", say`There is no project "${input.from}".`, "`haima browse` lists them.");
     if (!into || into === from)
       throw new HaimaError("INVALID_INPUT", "into: name another project.", "`haima browse` lists them.");
     const isolated = old.isolated || projects.some((project) => project.name === into && project.isolated);

@@ -1,4 +1,5 @@
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { providersOf } from "../../outside/providers/service.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { findJob } from "../../store/runtime/leases.ts";
@@ -19,7 +20,7 @@ export interface EmbeddingHealth {
 export async function embeddingOutage({ config, db }: Context): Promise<string | undefined> {
   const lastError = config.embeddings.model && (await findJob(db, EMBED_JOB))?.lastError;
   return lastError
-    ? `Search is degraded: embedding is failing, so only keywords find new memories. ${lastError}`
+    ? say`Search is degraded: embedding is failing, so only keywords find new memories. ${lastError}`
     : undefined;
 }
 
@@ -32,7 +33,7 @@ export async function embeddingHealth(context: Context): Promise<EmbeddingHealth
   const backlog = await countBacklog(context, embedder);
   const outage = backlog > 0 && (await embeddingOutage(context));
   const problems = (await listRefusals(db, caller, REFUSALS_LISTED)).map(
-    ({ id, reason }) => `Part of ${id} has no vector, so only keywords find it. ${reason}`,
+    ({ id, reason }) => say`Part of ${id} has no vector, so only keywords find it. ${reason}`,
   );
   if (hasVectors(space) && space.model !== embedder.id) {
     const { message, next } = otherModel(space);
@@ -48,7 +49,7 @@ export async function finishVectors(context: Context, options: EmbedOptions = {}
   try {
     const backlog = await countBacklog(context, embedder);
     if (options.hurried && backlog > SMALL_BACKLOG)
-      return [`${backlog} passages wait for a vector. Run \`haima reindex\`.`];
+      return [say`${backlog} passages wait for a vector. Run \`haima reindex\`.`];
     if (backlog > 0) await embedNow(context, embedder, { progress: context.progress, ...options });
     return (await embeddingHealth(context))!.problems;
   } catch (error) {

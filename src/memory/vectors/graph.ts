@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Index, IndexConfig } from "usearch";
 import { randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import type { StoredVector } from "./sql.ts";
 
 /** A careful build pays: questions lie apart from passages, and a quick one needs a search twice as wide. */
@@ -90,7 +91,7 @@ export class Graph {
     if (!graph) return undefined;
     try {
       // The library trusts its files, and a damaged one would crash the process.
-      if ((await checksumOf(file.path)) !== file.checksum) throw new Error("The index is damaged.");
+      if ((await checksumOf(file.path)) !== file.checksum) throw new Error(say("The index is damaged."));
       graph.#index[how](file.path);
       graph.last = file.last;
       return graph;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { plural } from "../../base/text/plural.ts";
 import { createProviders, DEFAULT_EMBEDDING_MODEL } from "../../outside/providers/index.ts";
 import { Label } from "../../store/runtime/fields.ts";
@@ -27,7 +28,7 @@ export const enableEmbeddings = defineOperation({
     const { config, caller, db, progress } = context;
     const { url: former, api_key } = config.embeddings;
     if (url && former && api_key && new URL(url).origin !== new URL(former).origin) {
-      const cause = `embeddings.api_key was set for ${new URL(former).host}, and is not sent to another server.`;
+      const cause = say`embeddings.api_key was set for ${new URL(former).host}, and is not sent to another server.`;
       throw new HaimaError(
         "INVALID_CONFIG",
         cause,
@@ -46,7 +47,7 @@ export const enableEmbeddings = defineOperation({
       await saveSettings(config.home, { "embeddings.model": model, "embeddings.url": url });
       const { embeddings } = await loadConfig(config.environment);
       if (embeddings.model !== model || embeddings.url !== url) {
-        const cause = "Saved, but a variable such as HAIMA_EMBEDDINGS_MODEL overrides it.";
+        const cause = say("Saved, but a variable such as HAIMA_EMBEDDINGS_MODEL overrides it.");
         throw new HaimaError("INVALID_CONFIG", cause, "Unset it, then run `haima reindex`.");
       }
       await embedNow(context, embedder, { progress, replace: "other" });

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type CallOptions, type Embedder, Refusal } from "../../outside/providers/types.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { removeGraphFiles } from "./graph.ts";
@@ -31,7 +32,7 @@ async function embedAll(embedder: Embedder, texts: string[], options: CallOption
 }
 
 export function otherModel({ model }: Space): HaimaError {
-  const cause = `The stored vectors come from another model (${model}).`;
+  const cause = say`The stored vectors come from another model (${model}).`;
   return new HaimaError("INVALID_CONFIG", cause, "Run `haima reindex` to embed everything with this one.");
 }
 

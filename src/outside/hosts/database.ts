@@ -1,4 +1,5 @@
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { openSqliteFile, type SqliteHandle, sqliteFailure } from "../../store/db/sqlite/driver.ts";
 import type { SourceRecord } from "../sources/records.ts";
 import type { SourceFile } from "../sources/source.ts";
@@ -17,8 +18,8 @@ export async function* readDatabaseOf(
     if (error instanceof HaimaError) throw error;
     throw new HaimaError(
       sqliteFailure(error) === "busy" || sqliteFailure(error) === "unusable" ? "FILE_UNREADABLE" : "FILE_CORRUPT",
-      `Could not read ${host}'s database: ${messageOf(error)}.`,
-      `Check that ${host} opens it, then try again.`,
+      say`Could not read ${host}'s database: ${messageOf(error)}.`,
+      say`Check that ${host} opens it, then try again.`,
     );
   } finally {
     database?.close();

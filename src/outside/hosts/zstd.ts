@@ -1,4 +1,5 @@
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Source, SourceFile } from "../sources/source.ts";
 import { archiveLimit, expansionLimit, MAX_EXPANSION } from "../sources/zip.ts";
 import { formatOf, type LogFormat, readLog } from "./log.ts";
@@ -12,7 +13,7 @@ async function* decompress(file: SourceFile): AsyncIterable<Buffer> {
   let allowed = expansionLimit(file.size);
   const decoder = new Decompress((data) => {
     allowed -= data.length;
-    if (allowed < 0) throw archiveLimit(`The log expands more than ${MAX_EXPANSION} times.`);
+    if (allowed < 0) throw archiveLimit(say`The log expands more than ${MAX_EXPANSION} times.`);
     ready.push(Buffer.from(data));
   });
   for await (const chunk of file.stream()) {
@@ -23,7 +24,7 @@ async function* decompress(file: SourceFile): AsyncIterable<Buffer> {
       if (error instanceof HaimaError) throw error;
       throw new HaimaError(
         "FILE_CORRUPT",
-        `The compressed log is damaged: ${messageOf(error)}.`,
+        say`The compressed log is damaged: ${messageOf(error)}.`,
         "Restore it from a backup.",
       );
     }

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type Fetch, reasonOf } from "./network.ts";
 import { Refusal } from "./types.ts";
 
@@ -51,7 +52,7 @@ export class Failure extends HaimaError {
   readonly status: number | undefined;
 
   constructor(endpoint: Endpoint, what: string, status?: number) {
-    const next = `Check that it is running, and ${endpoint.section}.url, .model and .api_key in \`haima config\`.`;
+    const next = say`Check that it is running, and ${endpoint.section}.url, .model and .api_key in \`haima config\`.`;
     super("PROVIDER_FAILED", `${nameOf(endpoint)} ${what}.`, next);
     this.status = status;
   }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ModelHost } from "../../store/settings/sections/sleep.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { completion } from "./llm.ts";
@@ -122,8 +123,8 @@ export function hostLlm({ sleep: { host, host_program }, llm, environment }: Con
         if (failure === undefined && !failed?.is_error)
           return completion(request, events.flatMap((event) => replyIn(event) || []).join("\n"));
         const reason = failed?.error?.data?.message ?? failed?.error?.message ?? failed?.result ?? failure;
-        const next = `Check that ${program} runs and is signed in, or unset sleep.host.`;
-        throw new HaimaError("PROVIDER_FAILED", `${host} failed: ${reason?.slice(0, 300)}.`, next);
+        const next = say`Check that ${program} runs and is signed in, or unset sleep.host.`;
+        throw new HaimaError("PROVIDER_FAILED", say`${host} failed: ${reason?.slice(0, 300)}.`, next);
       } finally {
         await rm(directory, { recursive: true, force: true });
       }

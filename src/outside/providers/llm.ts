@@ -1,6 +1,7 @@
 import { tmpdir } from "node:os";
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { countTokens } from "../../base/text/tokens.ts";
 import { type Endpoint, post } from "./endpoint.ts";
 import { runProgram } from "./program.ts";
@@ -39,8 +40,8 @@ function replyText(content: string | z.output<typeof Chunks>): string {
 /** Why a model gave no text, and what to do about it. */
 export function silenceOf(wasCutOff: boolean): string {
   return wasCutOff
-    ? "The model spent all of llm.reply_tokens before it answered: raise that, or turn its thinking off."
-    : "The model gave an empty reply.";
+    ? say("The model spent all of llm.reply_tokens before it answered: raise that, or turn its thinking off.")
+    : say("The model gave an empty reply.");
 }
 
 /** Ollama cuts a prompt that overruns its context to half of that, and says so only by the count. */
@@ -48,7 +49,7 @@ function requireWhole({ system = "", prompt }: Prompt, read: number | undefined)
   const sent = countTokens(system + prompt);
   if (read !== undefined && read >= SHORTEST_CUT && read < sent / 2) {
     const next = "enlarge its context, or lower sleep.chunk_characters";
-    throw new Refusal(`The model read only ${read} of about ${sent} tokens: ${next}.`, true);
+    throw new Refusal(say`The model read only ${read} of about ${sent} tokens: ${next}.`, true);
   }
 }
 
@@ -147,8 +148,8 @@ export function commandLlm(command: string | string[], timeoutSeconds: number, c
       const options = { directory: tmpdir(), environment: process.env, timeoutSeconds, signal };
       const { stdout, failure } = await runProgram([program!, ...args], [request.system, request.prompt], options);
       if (failure === undefined) return completion(request, stdout);
-      const next = "Run llm.command by hand with a prompt on its stdin.";
-      throw new HaimaError("PROVIDER_FAILED", `The LLM command ${program} failed: ${failure}.`, next);
+      const next = say("Run llm.command by hand with a prompt on its stdin.");
+      throw new HaimaError("PROVIDER_FAILED", say`The LLM command ${program} failed: ${failure}.`, next);
     },
   };
 }

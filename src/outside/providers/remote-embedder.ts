@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { say } from "../../base/locale/say.ts";
 import type { ProviderSettings } from "../../store/settings/sections/providers.ts";
 import { normalise, type Prefixes, prefixesOf } from "./embedding.ts";
 import { type Endpoint, Failure, type PostOptions, post } from "./endpoint.ts";
@@ -33,9 +34,10 @@ export function remoteEmbedder(model: string, endpoint: Endpoint, settings: Prov
     const byIndex = new Map(data.map(({ index, embedding }, position) => [index ?? position, embedding]));
     return texts.map((_, index) => {
       const values = data.length === texts.length ? byIndex.get(index) : undefined;
-      if (!values) throw new Refusal(`The embeddings endpoint gave ${data.length} vectors for ${texts.length} texts.`);
+      if (!values)
+        throw new Refusal(say`The embeddings endpoint gave ${data.length} vectors for ${texts.length} texts.`);
       const vector = normalise(Float32Array.from(values, (value) => (typeof value === "number" ? value : Number.NaN)));
-      if (!vector) throw new Refusal("The embeddings endpoint gave a vector that is empty or not all numbers.");
+      if (!vector) throw new Refusal(say("The embeddings endpoint gave a vector that is empty or not all numbers."));
       return vector;
     });
   }

@@ -1,11 +1,12 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 
 /** The model objects to this input, as opposed to being down: asking again is useless, asking with less may work. */
 export class Refusal extends HaimaError {
   readonly tooLong: boolean;
 
   constructor(message: string, tooLong = false) {
-    super("PROVIDER_FAILED", message, "Check the model's name and limits in `haima config`.");
+    super("PROVIDER_FAILED", message, say("Check the model's name and limits in `haima config`."));
     this.tooLong = tooLong;
   }
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { noMessages, Skips } from "./conversation.ts";
 import { bufferFile, HEAD_BYTES, sourceFile } from "./file.ts";
 import { reasonToSkip } from "./names.ts";
@@ -57,13 +58,13 @@ async function* readArchive(
   allowance: Allowance,
   depth: number,
 ): AsyncIterable<SourceRecord> {
-  if (depth > MAX_NESTING) throw archiveLimit(`Archives are nested more than ${MAX_NESTING} deep.`);
+  if (depth > MAX_NESTING) throw archiveLimit(say`Archives are nested more than ${MAX_NESTING} deep.`);
   if (isArchived(file) && file.size > MAX_INNER_ARCHIVE_BYTES)
-    throw archiveLimit("An archive inside this one is over 256 MB.");
+    throw archiveLimit(say("An archive inside this one is over 256 MB."));
   const zip = await openZip(isArchived(file) ? await file.bytes() : file.path);
   try {
     allowance.bytes -= zip.entries.reduce((sum, entry) => sum + entry.size, 0);
-    if (allowance.bytes < 0) throw archiveLimit(`The nested archives expand more than ${MAX_EXPANSION} times.`);
+    if (allowance.bytes < 0) throw archiveLimit(say`The nested archives expand more than ${MAX_EXPANSION} times.`);
     const entries = new Map(zip.entries.map((entry) => [entry.name, entry]));
     const resume = new Resume(file, options);
     const skips = new Skips();

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { isObject, stringOf } from "./json.ts";
 import type { ConversationRecord, MessageRecord, SourceRecord } from "./records.ts";
 import { joinWork, type Work } from "./work.ts";
@@ -71,7 +72,7 @@ export function addWork(message: MessageRecord | undefined, work: Work | undefin
 export function noMessages(what: string): HaimaError {
   return new HaimaError(
     "NO_MESSAGES",
-    `This looks like ${what}, but it holds no messages.`,
+    say`This looks like ${what}, but it holds no messages.`,
     "If it should, export it again, or report that the format has changed.",
   );
 }

@@ -1,6 +1,7 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 
 // Loaded on first use, since nearly every file is UTF-8; by `require`, since sources recognise files synchronously.
 const require = createRequire(import.meta.url);
@@ -76,7 +77,11 @@ export function decoderFor(encoding: string): Decoder {
     const decoder = new TextDecoder(encoding);
     return { write: (bytes) => decoder.decode(bytes, { stream: true }), end: () => decoder.decode() };
   } catch {
-    throw new HaimaError("INVALID_INPUT", `Unknown encoding "${encoding}".`, "Use a name such as big5, gbk or utf-16.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      say`Unknown encoding "${encoding}".`,
+      "Use a name such as big5, gbk or utf-16.",
+    );
   }
 }
 
@@ -96,7 +101,7 @@ export function undamaged(text: string, bytes: Buffer): string {
 export function damaged(place: string): HaimaError {
   return new HaimaError(
     "FILE_CORRUPT",
-    `${place} holds bytes that are not text in the file's encoding.`,
+    say`${place} holds bytes that are not text in the file's encoding.`,
     "Save the file as UTF-8, or name its encoding with `--encoding`.",
   );
 }

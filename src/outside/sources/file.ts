@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { Readable } from "node:stream";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { decode, detectEncoding, encodingOf, isPlainUtf8, undamaged } from "./decode.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
 
@@ -55,7 +56,7 @@ export function sourceFile(path: string, contents: Contents, options: ReadOption
       if (size > options.maxBytes) {
         throw new HaimaError(
           "FILE_TOO_LARGE",
-          `The file is ${Math.ceil(size / 2 ** 20)} MB, over the limit of ${options.maxBytes / 2 ** 20} MB.`,
+          say`The file is ${Math.ceil(size / 2 ** 20)} MB, over the limit of ${options.maxBytes / 2 ** 20} MB.`,
           "Split it, or raise `mine.max_mb`.",
         );
       }

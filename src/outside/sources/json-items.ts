@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type JsonObject, stringOf, tryJson } from "./json.ts";
 import { textPieces } from "./lines.ts";
 import type { ReadOptions, SourceFile } from "./source.ts";
@@ -83,7 +84,7 @@ class Splitter {
 
   #open(isArray: boolean): void {
     if (this.#stack.length >= MAX_DEPTH) {
-      throw new HaimaError("FILE_CORRUPT", `The JSON nests over ${MAX_DEPTH} levels deep.`, "Export it again.");
+      throw new HaimaError("FILE_CORRUPT", say`The JSON nests over ${MAX_DEPTH} levels deep.`, "Export it again.");
     }
     const top = this.#stack.at(-1);
     const path = [top?.path, top?.key].filter(Boolean).join(".");

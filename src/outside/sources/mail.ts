@@ -1,5 +1,6 @@
 import type { Address, Attachment, Email } from "postal-mime";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { digest, Skips } from "./conversation.ts";
 import { decode, decoderFor, encodingOf } from "./decode.ts";
 import { documentSources } from "./documents/index.ts";
@@ -73,7 +74,7 @@ async function* readMail(
 ): AsyncIterable<SourceRecord> {
   const { default: PostalMime } = await import("postal-mime");
   const mail = await PostalMime.parse(declared(raw, options)).catch((error: unknown) => {
-    throw new HaimaError("FILE_CORRUPT", `Not a valid mail: ${messageOf(error)}.`, "Save it again.");
+    throw new HaimaError("FILE_CORRUPT", say`Not a valid mail: ${messageOf(error)}.`, "Save it again.");
   });
   const fields = {
     From: namesOf([mail.from]),

@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { takeTurns } from "./chats/phone-chat.ts";
 import { noText } from "./documents/document.ts";
 import { blocks, plain } from "./documents/markdown.ts";
@@ -91,7 +92,7 @@ export const subtitles: Source = {
   async *read(file: SourceFile): AsyncIterable<SourceRecord> {
     const { decodeHTMLStrict } = await import("entities");
     const passages = passagesOf(cuesOf(await file.text(), isVtt(file)), decodeHTMLStrict);
-    if (passages.length === 0) throw noText("No subtitle holds text.", "Save or download it again.");
+    if (passages.length === 0) throw noText(say("No subtitle holds text."), say("Save or download it again."));
     if (!passages.some(({ speaker }) => speaker))
       return yield { kind: "document", text: blocks(passages.map(({ text }) => plain(text))) };
     const title = /([^\\/]+)\.\w+$/.exec(file.path)?.[1];

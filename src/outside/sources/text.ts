@@ -1,9 +1,10 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Source } from "./source.ts";
 
 export class EmptyFile extends HaimaError {
   constructor() {
-    super("NO_TEXT", "The file is empty.", "Mine it again once it holds text.");
+    super("NO_TEXT", say("The file is empty."), "Mine it again once it holds text.");
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSyn
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { findRepository } from "../../store/runtime/place.ts";
 import { reasonToSkip } from "./names.ts";
 
@@ -21,12 +22,12 @@ export function isInside(path: string, folder: string): boolean {
 export function unreadable(path: string, error: unknown): HaimaError {
   const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
   if (isMissing && path.includes("\uFFFD")) {
-    const next = "Rename it. If it came out of a zip, mine the zip itself.";
-    return new HaimaError("FILE_UNREADABLE", `The name of ${path} is not UTF-8.`, next);
+    const next = say("Rename it. If it came out of a zip, mine the zip itself.");
+    return new HaimaError("FILE_UNREADABLE", say`The name of ${path} is not UTF-8.`, next);
   }
   return isMissing
-    ? new HaimaError("FILE_NOT_FOUND", `${path} does not exist.`, "Check the path.")
-    : new HaimaError("FILE_UNREADABLE", `${path} cannot be read: ${messageOf(error)}.`, "Check its permissions.");
+    ? new HaimaError("FILE_NOT_FOUND", say`${path} does not exist.`, "Check the path.")
+    : new HaimaError("FILE_UNREADABLE", say`${path} cannot be read: ${messageOf(error)}.`, "Check its permissions.");
 }
 
 /** With links resolved, as far as the path exists. */
@@ -42,7 +43,7 @@ export function allowedPath(path: string, roots: string[] | undefined): string {
   if (roots && !roots.some((root) => isInside(real, realPath(root)))) {
     throw new HaimaError(
       "FORBIDDEN",
-      `${path} is outside the folders that agents may read.`,
+      say`${path} is outside the folders that agents may read.`,
       "A person can add it to `roots` in the settings, or run `haima mine`.",
     );
   }

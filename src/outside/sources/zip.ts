@@ -2,6 +2,7 @@ import { close, createReadStream, openSync, read, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import type { Entry, RandomAccessReader, ZipFile } from "yauzl";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { decode } from "./decode.ts";
 
 export const MAX_ENTRIES = 200_000;
@@ -37,7 +38,7 @@ export function archiveLimit(cause: string): HaimaError {
 function corrupt(error: unknown): HaimaError {
   return new HaimaError(
     "FILE_CORRUPT",
-    `The zip archive is damaged: ${messageOf(error)}`,
+    say`The zip archive is damaged: ${messageOf(error)}`,
     "Download or save it again.",
   );
 }
@@ -53,7 +54,7 @@ async function* inflate(zip: ZipFile, entry: Entry): AsyncIterable<Buffer> {
 
 async function entriesOf(zip: ZipFile): Promise<ZipEntry[]> {
   if (zip.entryCount > MAX_ENTRIES) {
-    throw archiveLimit(`The archive has ${zip.entryCount} entries, over the limit of ${MAX_ENTRIES}.`);
+    throw archiveLimit(say`The archive has ${zip.entryCount} entries, over the limit of ${MAX_ENTRIES}.`);
   }
   const entries: Entry[] = [];
   for await (const entry of zip.eachEntry()) entries.push(entry);
@@ -63,7 +64,7 @@ async function entriesOf(zip: ZipFile): Promise<ZipEntry[]> {
   const size = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   if (size > expansionLimit(zip.fileSize)) {
     throw archiveLimit(
-      `The archive expands ${Math.round(size / zip.fileSize)} times, over the limit of ${MAX_EXPANSION}.`,
+      say`The archive expands ${Math.round(size / zip.fileSize)} times, over the limit of ${MAX_EXPANSION}.`,
     );
   }
   // Names are often UTF-8 without saying so, or in the system's code page. Together they give detection enough text.
@@ -122,7 +123,7 @@ export async function unzipAll(
 ): Promise<Map<string, Buffer>> {
   const entries = (await openZip(bytes)).entries.filter((entry) => wanted(entry.name));
   if (entries.reduce((sum, entry) => sum + entry.size, 0) > MAX_UNZIPPED_IN_MEMORY) {
-    throw archiveLimit(`The file expands to more than ${MAX_UNZIPPED_IN_MEMORY / 2 ** 20} MB.`);
+    throw archiveLimit(say`The file expands to more than ${MAX_UNZIPPED_IN_MEMORY / 2 ** 20} MB.`);
   }
   const files = new Map<string, Buffer>();
   for (const entry of entries) files.set(entry.name, await entry.bytes());

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { jsonIn } from "../../outside/providers/reply.ts";
@@ -18,7 +19,7 @@ const CALLS_AT_ONCE = 3;
 /** Rewords them in place. One that the model fails on keeps its own words, and the result says why. */
 export async function reword(context: Context, recaps: RecapOutput[]): Promise<string | undefined> {
   const { llm } = providersOf(context);
-  if (!llm) return "Not reworded: no `llm` is set.";
+  if (!llm) return say("Not reworded: no `llm` is set.");
   let failure: string | undefined;
   const one = async (recap: RecapOutput): Promise<void> => {
     if (failure) return;
@@ -34,11 +35,11 @@ export async function reword(context: Context, recaps: RecapOutput[]): Promise<s
           outcome: shorten(reply.outcome, 200),
           reworded: true,
         });
-      else failure = "The model's reply was not the JSON that was asked for.";
+      else failure = say("The model's reply was not the JSON that was asked for.");
     } catch (error) {
       failure = asHaimaError(error).message;
     }
   };
   await pLimit(CALLS_AT_ONCE).map(recaps, one);
-  return failure && `Not all were reworded. ${failure}`;
+  return failure && say`Not all were reworded. ${failure}`;
 }

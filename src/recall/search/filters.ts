@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { cutLabel } from "../../base/text/shorten.ts";
 import { type FilterInput, filterFields, filterOf, workFields } from "../../memory/memories/fields.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
@@ -40,7 +41,7 @@ export async function blameFilters(
   for (const name of Object.keys(filters) as (keyof FilterInput)[]) {
     const alone = await filterOf(context, { project: input.project, [name]: input[name] });
     if (!(await holdsAny(context, alone)))
-      return `Nothing stored passes the filter ${describeFilters({ [name]: filters[name]! })}.`;
+      return say`Nothing stored passes the filter ${describeFilters({ [name]: filters[name]! })}.`;
   }
-  return "Nothing stored passes all of the filters together.";
+  return say("Nothing stored passes all of the filters together.");
 }

@@ -1,4 +1,5 @@
 import { asHaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { Refusal } from "../../outside/providers/types.ts";
 import type { Context } from "../../store/runtime/context.ts";
 
@@ -22,10 +23,10 @@ export class OptionalStages {
     loss: string,
     work: (model: Model) => Promise<Result>,
   ): Promise<Result | undefined> {
-    if (!model) return this.#tell(loss, `No model is set in ${setting}.`);
+    if (!model) return this.#tell(loss, say`No model is set in ${setting}.`);
     // Without the cause, which may quote another agent's query.
     if (this.#now() - (failedAt.get(model) ?? Number.NEGATIVE_INFINITY) < REST_MS)
-      return this.#tell(loss, `The model in ${setting} failed a moment ago. \`haima benchmark\` tries it.`);
+      return this.#tell(loss, say`The model in ${setting} failed a moment ago. \`haima benchmark\` tries it.`);
     try {
       return await work(model);
     } catch (thrown) {

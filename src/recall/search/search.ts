@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { type Period, spansOf } from "../../base/text/periods.ts";
 import type { Query } from "../../base/text/query.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
@@ -69,7 +70,7 @@ async function firstStage(
       const { searchMeaning } = await import("./by-meaning.ts");
       return searchMeaning(context, model, { ...request, withKeywords: mode !== "vector", imagined });
     });
-    if (found?.waiting) stages.notes.push(`Passages not embedded yet, which only keywords find: ${found.waiting}.`);
+    if (found?.waiting) stages.notes.push(say`Passages not embedded yet, which only keywords find: ${found.waiting}.`);
     if (found) return { ...found, mode: mode === "vector" ? "vector" : "hybrid" };
   }
   return { ...(await searchKeywords(context, request)), mode: "keyword" };

@@ -1,7 +1,7 @@
 import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
+import { counted, say } from "../../base/locale/say.ts";
 import { quote } from "../../base/text/inert.ts";
-import { plural } from "../../base/text/plural.ts";
 import { dayOf } from "../../base/text/time.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
@@ -56,7 +56,7 @@ export function renderUsage({ enabled, days, searches, weak, injected_tokens, no
     .slice(0, MISSED_IN_TEXT)
     .map(({ query, count }) => quote(count > 1 ? `${query} (×${count})` : query));
   return [
-    `In the last ${plural(days, "day")}: ${plural(searches, "search", "searches")}, ${weak} weak; ${plural(injected_tokens, "token")} injected.`,
-    ...(missed.length > 0 ? ["Asked and not found:", ...missed] : []),
+    say`In the last ${counted(days, "day")}: ${counted(searches, "search", "searches")}, ${weak} weak; ${counted(injected_tokens, "token")} injected.`,
+    ...(missed.length > 0 ? [say("Asked and not found:"), ...missed] : []),
   ];
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import type { Sql, Value } from "./sql.ts";
 
@@ -61,6 +62,6 @@ export async function scalar<Result>(db: Db, query: Sql): Promise<Result | undef
 }
 
 export function damagedStore(location: string, how: string, cause?: unknown): HaimaError {
-  const next = "Restore a backup with `haima restore`.";
-  return new HaimaError("STORE_UNAVAILABLE", `${location} is damaged: ${how}.`, next, { cause });
+  const next = say("Restore a backup with `haima restore`.");
+  return new HaimaError("STORE_UNAVAILABLE", say`${location} is damaged: ${how}.`, next, { cause });
 }

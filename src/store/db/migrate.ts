@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type Database, type Db, scalar } from "./database.ts";
 import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
@@ -47,7 +48,7 @@ export async function migrate(
   if (version > migrations.length) {
     throw new HaimaError(
       "STORE_TOO_NEW",
-      `The store has format ${version}, and this haima knows formats up to ${migrations.length}.`,
+      say`The store has format ${version}, and this haima knows formats up to ${migrations.length}.`,
       "Upgrade haima. The store was not touched.",
     );
   }

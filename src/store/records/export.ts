@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { parseInput } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import { column } from "../db/database.ts";
 import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
 import type { Context } from "../runtime/context.ts";
@@ -98,7 +99,7 @@ export function parseExported(kind: RecordKind, given: Fields): Incoming {
     });
   schemas.set(kind, schema);
   const parsed =
-    schema.safeParse(given).data ?? parseInput(schema, given, "INVALID_INPUT", "Correct or remove the record.");
+    schema.safeParse(given).data ?? parseInput(schema, given, "INVALID_INPUT", say("Correct or remove the record."));
   const record = Object.fromEntries(columns.map(({ name, column }) => [name, (parsed as Fields)[column]]));
   const clocks = Object.entries(parsed.clocks ?? assumedClocks(kind, record)).flatMap(([key, clock]) => {
     const name = key === "*" ? key : columns.find(({ column }) => column === key)?.name;

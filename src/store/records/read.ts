@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Context } from "../runtime/context.ts";
 import type { Fields, Readable, RecordKind } from "./kind.ts";
 import { catalogueOf } from "./kind.ts";
@@ -7,7 +8,7 @@ import { findRecords } from "./rows.ts";
 export function notFound(id: string): HaimaError {
   return new HaimaError(
     "NOT_FOUND",
-    `Nothing has the id "${id.slice(0, 200)}".`,
+    say`Nothing has the id "${id.slice(0, 200)}".`,
     "Use an id that search or browse returned.",
   );
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import type { Context } from "../runtime/context.ts";
 import { listChanges } from "./log.ts";
@@ -15,7 +16,7 @@ export async function requireUnchanged(context: Context, ids: string[], seen: nu
   const news = now && !now.memory ? ` ${oneLine(now.text.split("\n").at(-1)!).slice(0, LONGEST_NEWS)}` : "";
   throw new HaimaError(
     "CONFLICT",
-    now ? `${change.agent} changed it after you read it.${news.toWellFormed()}` : "It changed after you read it.",
+    now ? say`${change.agent} changed it after you read it.${news.toWellFormed()}` : "It changed after you read it.",
     "Nothing was done. Read it again.",
   );
 }

@@ -3,6 +3,7 @@ import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promi
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
 import { processName } from "../../base/processes.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Db } from "../db/database.ts";
 import type { Config } from "../settings/settings.ts";
 import type { Runtime } from "./context.ts";
@@ -67,7 +68,11 @@ async function tryLease<Result>(
   const state = await takeLease(db, name, holder, now(), isWanted);
   if (!state) return undefined;
   const ended = new AbortController();
-  const lost = new HaimaError("CONFLICT", `Another process took over the job "${name}".`, "It carries on from here.");
+  const lost = new HaimaError(
+    "CONFLICT",
+    say`Another process took over the job "${name}".`,
+    "It carries on from here.",
+  );
   const onStop = (): void => ended.abort();
   stop?.addEventListener("abort", onStop);
   if (stop?.aborted) onStop();
@@ -112,7 +117,7 @@ export async function withLease<Result>(
     const done = isHeld ? undefined : await tryLease(runtime, name, work, () => true);
     if (done) return done.result;
     if (performance.now() - start >= waitMs) {
-      throw new HaimaError("STORE_BUSY", `Another process is running "${name}".`, "Try again when it has finished.");
+      throw new HaimaError("STORE_BUSY", say`Another process is running "${name}".`, "Try again when it has finished.");
     }
   }
 }

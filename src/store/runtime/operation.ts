@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { parseInput } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import type { Config } from "../settings/settings.ts";
 import type { Access, Caller } from "./caller.ts";
@@ -19,6 +20,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject> {
   /** Flags that are not named after their field. */
   rename?: Partial<Record<Field<Input>, string>>;
   fixed?: Partial<z.input<Input>>;
+  /** What follows the command in an example of its use, shown in its help. */
+  example?: string;
 }
 
 export interface View {
@@ -55,6 +58,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   extends Described<Input, z.output<Output>> {
   output: Output;
   access: Access;
+  /** Only haima's own hooks, panel or client call it, so it is left out of the public types and the reference. */
+  internal?: true;
   /** For inputs that need more than `access`. */
   accessFor?(input: z.output<Input>): Access;
   /** Lists it in the default MCP set. Every field is accepted; only these are advertised, since each costs tokens. */
@@ -78,5 +83,10 @@ export function onlyReads({ access, accessFor }: Operation): boolean {
 }
 
 export function inputFor({ input }: Pick<Described, "input">, given: unknown): Record<string, unknown> {
-  return parseInput(input, given, "INVALID_INPUT", `The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`);
+  return parseInput(
+    input,
+    given,
+    "INVALID_INPUT",
+    say`The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { findPeriod, type Span } from "../../base/text/periods.ts";
 import { parseTime } from "../../base/text/time.ts";
 import type { Runtime } from "./context.ts";
@@ -14,7 +15,7 @@ export function parseWhen({ config, now }: Clock, field: string, text: string): 
   if (time !== undefined) return { from: time, to: time + 1 };
   throw new HaimaError(
     "INVALID_INPUT",
-    `${field}: "${text}" is not a date.`,
+    say`${field}: "${text}" is not a date.`,
     'Write it as 2026-03-01, 2026-03-01T09:30, or "last week".',
   );
 }
@@ -28,7 +29,7 @@ export function parseRange(
   const from = since === undefined ? undefined : parseWhen(clock, "since", since).from;
   const to = until === undefined ? undefined : parseWhen(clock, "until", until).to;
   if (from !== undefined && to !== undefined && to <= from) {
-    throw new HaimaError("INVALID_INPUT", `until: "${until}" is before "${since}".`, "Swap them.");
+    throw new HaimaError("INVALID_INPUT", say`until: "${until}" is before "${since}".`, "Swap them.");
   }
   return { since: from, until: to };
 }

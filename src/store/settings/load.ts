@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { parseInput } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import { configPath, configStamp, homeOf } from "./home.ts";
 import { PARTS } from "./sections/parts.ts";
 import type { Config, Environment, Settings } from "./settings.ts";
@@ -22,8 +23,8 @@ export function createHome(home: string): void {
       writeFileSync(join(home, "identity.txt"), "", { flag: "a", mode: 0o600 });
     if (!existsSync(configPath(home))) writeFileSync(configPath(home), TEMPLATE, { flag: "a", mode: 0o600 });
   } catch (error) {
-    const next = "Check its permissions, or point HAIMA_HOME at another folder.";
-    throw new HaimaError("STORE_UNAVAILABLE", `Cannot create ${home}: ${messageOf(error)}.`, next);
+    const next = say("Check its permissions, or point HAIMA_HOME at another folder.");
+    throw new HaimaError("STORE_UNAVAILABLE", say`Cannot create ${home}: ${messageOf(error)}.`, next);
   }
 }
 
@@ -37,7 +38,7 @@ async function parseYaml(text: string, next: string): Promise<Tree> {
     return parse(text) ?? {};
   } catch (error) {
     // The parser's own message quotes the line, which may hold a key.
-    throw new HaimaError("INVALID_CONFIG", `Not valid YAML: ${messageOf(error).split(":\n")[0]}.`, next);
+    throw new HaimaError("INVALID_CONFIG", say`Not valid YAML: ${messageOf(error).split(":\n")[0]}.`, next);
   }
 }
 
@@ -73,7 +74,7 @@ export async function parseSettings(
 /** Only the data folder is read: a repository can never configure haima. */
 export async function loadConfig(environment: Environment, overrides?: z.input<typeof Settings>): Promise<Config> {
   const home = homeOf(environment);
-  const next = `Correct ${configPath(home)}, or the variable that overrides it.`;
+  const next = say`Correct ${configPath(home)}, or the variable that overrides it.`;
   const loaded = { stamp: configStamp(home), overrides };
   return { ...(await parseSettings(readConfigText(home), environment, next, overrides)), home, environment, loaded };
 }

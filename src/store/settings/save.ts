@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { configPath } from "./home.ts";
 import { createHome, parseSettings, readConfigText, valueAt } from "./load.ts";
 import type { Settings } from "./settings.ts";
@@ -9,7 +10,8 @@ const NEXT = "Nothing was changed. `haima config` lists the keys.";
 
 export function requireSetting(name: string): SettingKey {
   const key = settingKeys().find(({ path }) => path.join(".") === name);
-  if (!key) throw new HaimaError("INVALID_INPUT", `There is no setting "${name}".`, "`haima config` lists the keys.");
+  if (!key)
+    throw new HaimaError("INVALID_INPUT", say`There is no setting "${name}".`, "`haima config` lists the keys.");
   return key;
 }
 

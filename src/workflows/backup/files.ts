@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSyn
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { retryWhileHeld } from "../../base/held-file.ts";
+import { say } from "../../base/locale/say.ts";
 import { oceanOf } from "../../knowledge/vault/vaults.ts";
 import { isInside, realPath } from "../../outside/sources/walk.ts";
 import type { BackedUpFile } from "../../store/db/backup-file.ts";
@@ -35,7 +36,7 @@ export function* filesToBackUp(config: Config, report: FileReport): Iterable<Bac
   for (const { path, file } of all) {
     const size = statSync(file, { throwIfNoEntry: false })?.size;
     if (size === undefined) continue;
-    if (size > LARGEST_FILE) report.warnings.push(`${file} is over 100 MB, and was left out.`);
+    if (size > LARGEST_FILE) report.warnings.push(say`${file} is over 100 MB, and was left out.`);
     else {
       report.files++;
       yield { path, data: readFileSync(file) };
@@ -59,7 +60,7 @@ export async function restoreFiles(config: Config, files: AsyncIterable<BackedUp
   for await (const { path, data } of files) {
     const file = destinationOf(config, path);
     if (!file) {
-      report.warnings.push(`${path} would lie outside the vault, and was left out.`);
+      report.warnings.push(say`${path} would lie outside the vault, and was left out.`);
       continue;
     }
     report.files++;

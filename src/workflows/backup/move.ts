@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { countMemories } from "../../memory/memories/sql.ts";
 import { countRows, tablesOf } from "../../store/db/copy.ts";
@@ -29,7 +30,7 @@ async function copyStore(
 ): Promise<MoveReport> {
   const isUsed = (await lastChange(target)) > 0 || (await countRows(target, "tokens")) > 0;
   if (isUsed && !confirmed) {
-    const cause = `${target.location} already holds a store, with ${await countMemories(target, EVERYTHING, {})} memories.`;
+    const cause = say`${target.location} already holds a store, with ${await countMemories(target, EVERYTHING, {})} memories.`;
     throw new HaimaError("CONFIRMATION_NEEDED", cause, "Add --yes to replace it; a backup is taken first.");
   }
   const previous = isUsed ? await safetyBackup({ config, db: target, now: Date.now, progress }, "before-move") : null;
@@ -37,7 +38,7 @@ async function copyStore(
   const rows = await source.snapshot((from) => target.write((tx) => replaceStore(from, tx, tables, progress)));
   await target.reclaim();
   if ((await lastChange(source)) !== (await lastChange(target))) {
-    const next = "Stop haima's servers and agents, then run this again with --yes. The old store is still in use.";
+    const next = say("Stop haima's servers and agents, then run this again with --yes. The old store is still in use.");
     throw new HaimaError("STORE_BUSY", "The store was written to while it was being copied.", next);
   }
   const memories = await countMemories(target, EVERYTHING, {});
@@ -55,8 +56,10 @@ export async function moveStore(
     throw new HaimaError("FORBIDDEN", "A server's store cannot be moved from a client.", "Run this on the server.");
   }
   if (Boolean(url) === Boolean(config.database_url)) {
-    const next = url ? "Between two PostgreSQL databases, use `backup` and `restore`." : "Give a PostgreSQL URL.";
-    throw new HaimaError("INVALID_INPUT", `The store is already on ${url ? "PostgreSQL" : "SQLite"}.`, next);
+    const next = url
+      ? say("Between two PostgreSQL databases, use `backup` and `restore`.")
+      : say("Give a PostgreSQL URL.");
+    throw new HaimaError("INVALID_INPUT", say`The store is already on ${url ? "PostgreSQL" : "SQLite"}.`, next);
   }
   createHome(config.home);
   const opened: Database[] = [];
@@ -65,7 +68,7 @@ export async function moveStore(
     const report = await copyStore(config, [opened[0]!, opened[1]!], confirmed, progress);
     await saveSettings(config.home, { database_url: url });
     if (config.environment.HAIMA_DATABASE_URL)
-      report.warnings.push("Unset HAIMA_DATABASE_URL: it names the old store.");
+      report.warnings.push(say("Unset HAIMA_DATABASE_URL: it names the old store."));
     return report;
   } finally {
     for (const database of opened) await database.close();

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { allowedPath } from "../../outside/sources/walk.ts";
 import { backupFolder } from "../../store/db/backup-file.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
@@ -46,7 +47,7 @@ export function pathToRead({ config, caller }: Asker, given: string): string {
 
 export function requireFree(path: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) {
-    throw new HaimaError("CONFLICT", `${path} already exists.`, "Choose another name, or remove it first.");
+    throw new HaimaError("CONFLICT", say`${path} already exists.`, "Choose another name, or remove it first.");
   }
 }
 
@@ -54,7 +55,7 @@ export function requireFree(path: string): void {
 export function unwritable(path: string): (error: unknown) => never {
   return (error) => {
     if (!(error as NodeJS.ErrnoException).syscall) throw error;
-    const next = "Check the free space and the permissions of its folder.";
-    throw new HaimaError("STORE_UNAVAILABLE", `Cannot write ${path}: ${messageOf(error)}.`, next);
+    const next = say("Check the free space and the permissions of its folder.");
+    throw new HaimaError("STORE_UNAVAILABLE", say`Cannot write ${path}: ${messageOf(error)}.`, next);
   };
 }

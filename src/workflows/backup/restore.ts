@@ -2,6 +2,7 @@ import { existsSync, renameSync, statSync } from "node:fs";
 import { chmod, copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { countMemories } from "../../memory/memories/sql.ts";
 import { backupFolder, backupName, filesIn, openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
 import { countRows, tablesOf } from "../../store/db/copy.ts";
@@ -50,7 +51,7 @@ function withBackup<Result>(
   const notOurs = (code: "UNKNOWN_FORMAT" | "FILE_CORRUPT", why: string): HaimaError =>
     new HaimaError(
       code,
-      `${path} is not a whole backup: ${why}.`,
+      say`${path} is not a whole backup: ${why}.`,
       "Nothing was changed. For an export, use `haima import`.",
     );
   if (!statSync(path).isFile()) throw notOurs("UNKNOWN_FORMAT", "it is not a file");
@@ -74,7 +75,11 @@ function withBackup<Result>(
 }
 
 function confirm(what: string): HaimaError {
-  return new HaimaError("CONFIRMATION_NEEDED", `This would replace ${what}.`, "Add --yes to go ahead; a copy is kept.");
+  return new HaimaError(
+    "CONFIRMATION_NEEDED",
+    say`This would replace ${what}.`,
+    "Add --yes to go ahead; a copy is kept.",
+  );
 }
 
 /** Replaces the store in one transaction, so that other processes see the old one or the new one. */

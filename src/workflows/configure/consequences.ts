@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { HaimaError, messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { oceanOf } from "../../knowledge/vault/vaults.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
 import type { SettingsCheck } from "../../store/settings/save.ts";
@@ -19,7 +20,7 @@ export function beforeSaving(config: Config, caller?: Caller): SettingsCheck {
     await cp(from, to, { recursive: true, force: false, preserveTimestamps: true }).catch((error) => {
       throw new HaimaError(
         "INVALID_CONFIG",
-        `vault.path: the pages cannot be copied: ${messageOf(error)}.`,
+        say`vault.path: the pages cannot be copied: ${messageOf(error)}.`,
         "Choose another folder.",
       );
     });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { valueAt } from "../../store/settings/load.ts";
 import type { Config, Settings } from "../../store/settings/settings.ts";
@@ -27,7 +28,7 @@ export async function requireWithinReach(
   const read = (settings: Settings, key: string): string => JSON.stringify(valueAt(settings, key.split(".")));
   const changed = SET_ON_THE_MACHINE.find((key) => read(before, key) !== read(after, key));
   if (changed) {
-    throw new HaimaError("FORBIDDEN", `${changed} cannot be changed remotely.`, "Set it on the server's machine.");
+    throw new HaimaError("FORBIDDEN", say`${changed} cannot be changed remotely.`, "Set it on the server's machine.");
   }
   const { allowedPath } = await import("../../outside/sources/walk.ts");
   const known = foldersOf(before, config);

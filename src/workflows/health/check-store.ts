@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import { counted, say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
-import { plural } from "../../base/text/plural.ts";
 import { indexGap } from "../../memory/memories/reindex.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
@@ -25,14 +25,14 @@ async function check(name: string, test: () => Promise<string>): Promise<Check> 
       name,
       ok: false,
       detail: message,
-      fix: code === "INTERNAL" ? "Restore the newest backup, or report this." : next,
+      fix: code === "INTERNAL" ? say("Restore the newest backup, or report this.") : next,
     };
   }
 }
 
 async function integrity({ db }: Context): Promise<string> {
   const findings = await db.checkIntegrity();
-  if (findings.length === 0) return `${db.location} is sound.`;
+  if (findings.length === 0) return say`${db.location} is sound.`;
   throw new HaimaError(
     "STORE_UNAVAILABLE",
     findings.slice(0, 3).join("; "),
@@ -42,10 +42,10 @@ async function integrity({ db }: Context): Promise<string> {
 
 async function keywordIndex({ db }: Context): Promise<string> {
   const gap = await indexGap(db);
-  if (gap === 0) return "It covers every memory.";
+  if (gap === 0) return say("It covers every memory.");
   throw new HaimaError(
     "STORE_UNAVAILABLE",
-    `It is off by ${plural(gap, "passage")}.`,
+    say`It is off by ${counted(gap, "passage")}.`,
     "Run `haima doctor --fix` or `haima reindex`.",
   );
 }
@@ -71,7 +71,7 @@ async function roundTrip(context: Context): Promise<string> {
   } finally {
     for (const service of services.values()) await service.close();
   }
-  return "A memory was written and found.";
+  return say("A memory was written and found.");
 }
 
 async function models({ config }: Context): Promise<Check[]> {
@@ -82,7 +82,7 @@ async function models({ config }: Context): Promise<Check[]> {
   ]);
   const { embedder, reranker, llm = hostLlm(config) } = providers;
   const answers = (name: string, model: string | undefined, ask: () => Promise<unknown> | undefined): Promise<Check> =>
-    check(name, async () => ((await ask()) ? `${model} answers.` : "None is configured, and none is needed."));
+    check(name, async () => ((await ask()) ? say`${model} answers.` : say("None is configured, and none is needed.")));
   const checks = [
     await answers("embeddings", embedder?.model, () => embedder?.query("hello")),
     await answers("rerank", reranker?.model, () => reranker?.score("hello", ["hello", "goodbye"])),
@@ -107,7 +107,7 @@ export const checkStore = defineOperation({
         name: "sleep",
         ok: false,
         detail,
-        fix: "Set it with `haima config`.",
+        fix: say("Set it with `haima config`."),
       })),
       await check("round trip", () => roundTrip(context)),
       ...(await syncChecks(context)),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { counted, say } from "../../base/locale/say.ts";
 import { VERSION } from "../../base/package.ts";
 import { plural } from "../../base/text/plural.ts";
 import { vaultProblems } from "../../knowledge/vault/follow.ts";
@@ -50,21 +51,23 @@ export const status = defineOperation({
     const sync = await folderStates(context);
     const problems = [
       ...syncProblems(sync),
-      ...(unindexed > 0 ? [`The keyword index is off by ${plural(unindexed, "passage")}. Run \`haima reindex\`.`] : []),
+      ...(unindexed > 0
+        ? [say`The keyword index is off by ${counted(unindexed, "passage")}. Run \`haima reindex\`.`]
+        : []),
       ...(embeddings?.problems ?? []),
       ...vaultProblems(context),
       ...scheduleProblems(context.config),
       ...(db.isReadOnly
-        ? ["The disk is full or read-only, so nothing can be stored. Make room, then start haima again."]
+        ? [say("The disk is full or read-only, so nothing can be stored. Make room, then start haima again.")]
         : []),
       ...(settingsState(context).fault
-        ? ["The settings were changed and cannot be read, so the earlier ones are in use. Run `haima config`."]
+        ? [say("The settings were changed and cannot be read, so the earlier ones are in use. Run `haima config`.")]
         : []),
       ...capture
         .filter(({ failing, stale }) => failing || stale)
         .map(
           ({ host, failing }) =>
-            `Capture from ${host} ${failing ? "is failing" : "has stalled"}. Run \`haima doctor\`.`,
+            say`Capture from ${host} ${failing ? "is failing" : "has stalled"}. Run \`haima doctor\`.`,
         ),
     ];
     return {
@@ -104,18 +107,19 @@ export const status = defineOperation({
     sync = [],
   }) =>
     [
-      `${plural(memories, "memory", "memories")} in ${plural(projects, "project")}. Health: ${health}.`,
-      `You are ${agent}, ${project ? `in ${project}` : "outside any project"}.`,
-      `Store: ${store.location} (${store.engine}, ${(store.bytes / 2 ** 20).toFixed(1)} MB).`,
+      say`${counted(memories, "memory", "memories")} in ${counted(projects, "project")}. Health: ${health}.`,
+      project ? say`You are ${agent}, in ${project}.` : say`You are ${agent}, outside any project.`,
+      say`Store: ${store.location} (${store.engine}, ${(store.bytes / 2 ** 20).toFixed(1)} MB).`,
       embeddings
-        ? `Search by meaning: ${embeddings.model}.`
-        : "Search by meaning is off; `haima embeddings enable` turns it on.",
-      ...capture.map(
-        ({ host, last_success, last_error }) =>
-          `${host}: last capture ${last_success ?? "never"}${last_error ? `; last error: ${last_error}` : "."}`,
+        ? say`Search by meaning: ${embeddings.model}.`
+        : say("Search by meaning is off; `haima embeddings enable` turns it on."),
+      ...capture.map(({ host, last_success, last_error }) =>
+        last_error
+          ? say`${host}: last capture ${last_success ?? "never"}; last error: ${last_error}`
+          : say`${host}: last capture ${last_success ?? "never"}.`,
       ),
       ...sync.map(describeFolder),
-      ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? `Backlog of ${kind}: ${count}.` : [])),
+      ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? say`Backlog of ${kind}: ${count}.` : [])),
       ...renderUsage(usage),
       ...problems,
     ].join("\n"),
@@ -129,7 +133,7 @@ export const init = defineOperation({
   commands: [{ path: "init" }],
   run: async (_input, { config, db }) => ({ home: config.home, store: db.location }),
   render: ({ home }) =>
-    `Ready in ${home}.\nNext: \`haima mine FOLDER\` reads your notes, and \`haima setup HOST\` connects an agent.`,
+    say`Ready in ${home}.\nNext: \`haima mine FOLDER\` reads your notes, and \`haima setup HOST\` connects an agent.`,
 });
 
 export const reindex = defineOperation({

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { ForeignReport } from "../../outside/sources/stores/foreign.ts";
 import type { RecordKind } from "../../store/records/kind.ts";
@@ -66,7 +67,7 @@ async function importFor(
   }
   throw new HaimaError(
     "UNKNOWN_FORMAT",
-    `${path} is neither an export nor the store of a system that haima knows.`,
+    say`${path} is neither an export nor the store of a system that haima knows.`,
     "For notes, documents and chats use `haima mine`; for a backup, `haima restore`.",
   );
 }

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { BYTES_A_PAGE } from "../../store/records/export.ts";
 import type { RecordKind } from "../../store/records/kind.ts";
@@ -60,7 +61,7 @@ async function check(entries: AsyncIterable<Placed>, kinds: RecordKind[]): Promi
       if (!isFrame(record)) parseRecord(kinds, record);
     } catch (error) {
       if (!(error instanceof HaimaError)) throw error;
-      throw new HaimaError("FILE_CORRUPT", `${where}: ${error.message}`, `${error.next} Nothing was imported.`);
+      throw new HaimaError("FILE_CORRUPT", `${where}: ${error.message}`, say`${error.next} Nothing was imported.`);
     }
   }
   return { total, isCut };
@@ -88,5 +89,5 @@ export async function importExport(
       progress({ unit: "records", done, total });
     },
   );
-  return { ...merged, warnings: isCut ? ["The export has no last line, so it may have been cut short."] : [] };
+  return { ...merged, warnings: isCut ? [say("The export has no last line, so it may have been cut short.")] : [] };
 }

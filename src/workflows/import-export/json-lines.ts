@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { openFile } from "../../outside/sources/file.ts";
 import { lineBatches } from "../../outside/sources/lines.ts";
 import type { SourceFile } from "../../outside/sources/source.ts";
@@ -35,8 +36,8 @@ export function placed(json: string, where: string): Placed {
   try {
     return { record: ExportRecord.parse(JSON.parse(json)), where };
   } catch {
-    const next = "If the file was cut short, copy or export it again. Nothing was imported.";
-    throw new HaimaError("FILE_CORRUPT", `${where} is not a record.`, next);
+    const next = say("If the file was cut short, copy or export it again. Nothing was imported.");
+    throw new HaimaError("FILE_CORRUPT", say`${where} is not a record.`, next);
   }
 }
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { parseInput } from "../../base/input.ts";
+import { say } from "../../base/locale/say.ts";
 import { projectsHere, projectToRead } from "../../memory/projects/names.ts";
 import { listProjects, moveRecords } from "../../memory/projects/record.ts";
 import { exportedPage, parseExported } from "../../store/records/export.ts";
@@ -42,13 +43,13 @@ export function typesOf(kinds: RecordKind[]): string[] {
 }
 
 function unknownType(type: string): HaimaError {
-  return new HaimaError("INVALID_INPUT", `"${type.slice(0, 100)}" is not a type of record.`, "Upgrade haima.");
+  return new HaimaError("INVALID_INPUT", say`"${type.slice(0, 100)}" is not a type of record.`, "Upgrade haima.");
 }
 
 /** Its fields, or an error that names the one at fault. */
 export function parseRecord(kinds: RecordKind[], record: ExportRecord): Incoming | Tombstone {
   if (record.type === TOMBSTONE)
-    return parseInput(ExportedTombstone, record, "INVALID_INPUT", "Correct or remove the record.");
+    return parseInput(ExportedTombstone, record, "INVALID_INPUT", say("Correct or remove the record."));
   const kind = kinds.find(({ type }) => type === record.type);
   if (!kind) throw unknownType(record.type);
   return parseExported(kind, record);

@@ -3,6 +3,7 @@ import { dirname, sep } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { underCaptureRules } from "../../outside/hosts/capture-rules.ts";
 import { openFile } from "../../outside/sources/file.ts";
@@ -176,7 +177,7 @@ async function missingFiles(
   if (!confirmed && missing.length > 1 && missing.length > known.length * MOST_PRUNED_UNASKED) {
     throw new HaimaError(
       "CONFIRMATION_NEEDED",
-      `${missing.length} of ${known.length} mined files are missing.`,
+      say`${missing.length} of ${known.length} mined files are missing.`,
       "If the folder is mounted and they are really gone, add --yes.",
     );
   }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { plural } from "../../base/text/plural.ts";
 import { KeepSecrets } from "../../memory/memories/redactions.ts";
 import { finishVectors } from "../../memory/vectors/backlog.ts";
@@ -58,8 +59,9 @@ export function clientDestination({ send }: Pick<Client, "send">): Destination {
 
 async function embedOnServer({ send }: Client): Promise<string[]> {
   const reply = send("embed", {}) as Promise<{ warnings: string[] }>;
-  return (await reply.catch(() => ({ warnings: ["The server is still embedding; `haima status` shows how far."] })))
-    .warnings;
+  return (
+    await reply.catch(() => ({ warnings: [say("The server is still embedding; `haima status` shows how far.")] }))
+  ).warnings;
 }
 
 async function mineFor(
@@ -73,13 +75,13 @@ async function mineFor(
     throw new HaimaError(
       "FORBIDDEN",
       "Only a person may mine a host's history.",
-      `Run \`haima mine --source ${source}\`.`,
+      say`Run \`haima mine --source ${source}\`.`,
     );
   }
   const paths = source && given.length === 0 ? historyPaths(source, config.environment) : given;
   if (paths.length === 0) {
     throw source
-      ? new HaimaError("FILE_NOT_FOUND", `No ${source} history was found.`, "Give its path.")
+      ? new HaimaError("FILE_NOT_FOUND", say`No ${source} history was found.`, "Give its path.")
       : new HaimaError("INVALID_INPUT", "paths: required.", "Name a file or folder, or a host with --source.");
   }
   const { mine } = await import("./mine.ts");

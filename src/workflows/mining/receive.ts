@@ -1,5 +1,6 @@
 import { basename, extname } from "node:path";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { lastPositions } from "../../memory/memories/conversations.ts";
 import { saveFileMarks } from "../../memory/memories/file-marks.ts";
@@ -186,7 +187,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
 
   const warnings = written.flatMap(({ id, correction }, at) =>
     correction
-      ? `${drafts[at]!.source} changed after ${correction} corrected it, so ${id} is current too. Supersede or forget the wrong one.`
+      ? say`${drafts[at]!.source} changed after ${correction} corrected it, so ${id} is current too. Supersede or forget the wrong one.`
       : [],
   );
   const redactions = written

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { type Entry, IN_NOTES } from "../../knowledge/library/entry.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
 import type { Draft } from "../../memory/memories/memory.ts";
@@ -34,8 +35,8 @@ export async function retireEntries(context: Context, tx: Db, ids: string[], not
   if (wider) {
     throw new HaimaError(
       "INVALID_INPUT",
-      `${wider.id} holds for more readers than this memory would have.`,
-      `Leave out \`private\`, and set ${wider.project ? `\`project\` to ${wider.project}` : "`global`"}.`,
+      say`${wider.id} holds for more readers than this memory would have.`,
+      say`Leave out \`private\`, and set ${wider.project ? `\`project\` to ${wider.project}` : "`global`"}.`,
     );
   }
   const { supersede } = await import("../../knowledge/library/succession.ts");

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { counted, say } from "../../base/locale/say.ts";
 import { docPath } from "../../base/package.ts";
 import { plural } from "../../base/text/plural.ts";
 import { conversationTitles } from "../../memory/memories/conversations.ts";
@@ -60,8 +61,8 @@ async function chosen(
   if (chat && (await holdsAny(context, { chat, states: ANY_STATE })))
     throw new HaimaError(
       "NOT_FOUND",
-      `${chat} is a conversation, and no memory.`,
-      `Use \`haima forget --chat ${chat}\`.`,
+      say`${chat} is a conversation, and no memory.`,
+      say`Use \`haima forget --chat ${chat}\`.`,
     );
   if (id?.length)
     return purge ? requirePurgeable(context, id) : requireMemories(context, context.db, id).then(() => id);
@@ -74,7 +75,7 @@ async function chosen(
   if (yes) return heads.map((head) => head.id);
   throw new HaimaError(
     "CONFIRMATION_NEEDED",
-    `This would ${purge ? "purge" : "forget"} ${plural(heads.length, "memory", "memories")}.`,
+    say`This would ${purge ? "purge" : "forget"} ${counted(heads.length, "memory", "memories")}.`,
     "Add --yes to go ahead.",
   );
 }
@@ -124,8 +125,8 @@ export const forget = defineOperation({
       .slice(0, MOST_FILES_NAMED);
     const warning =
       context.db.engine === "postgres"
-        ? `PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; ${docPath("postgres")} says how to clear them.`
-        : "Another process is reading the store, so the bytes stay on disk until it has finished.";
+        ? say`PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; ${docPath("postgres")} says how to clear them.`
+        : say("Another process is reading the store, so the bytes stay on disk until it has finished.");
     return {
       forgotten: purged,
       purged: true,

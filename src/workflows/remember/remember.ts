@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { CATEGORIES } from "../../base/text/classify.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine, quote } from "../../base/text/inert.ts";
@@ -94,16 +95,20 @@ function requireCurrent(old: MemoryHead, draft: Draft): void {
   if (old.state === "superseded" && old.supersededBy && old.supersededBy !== draft.id) {
     throw new HaimaError(
       "CONFLICT",
-      `${old.id} was already superseded by ${old.supersededBy}.`,
-      `Read ${old.supersededBy}, and supersede that.`,
+      say`${old.id} was already superseded by ${old.supersededBy}.`,
+      say`Read ${old.supersededBy}, and supersede that.`,
     );
   }
   if (old.kind === "page")
-    throw new HaimaError("INVALID_INPUT", `${old.id} is a page, which its file decides.`, "Change it with write_page.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      say`${old.id} is a page, which its file decides.`,
+      "Change it with write_page.",
+    );
   if (draft.private && !old.private) {
     throw new HaimaError(
       "INVALID_INPUT",
-      `A private memory cannot supersede ${old.id}, which is shared.`,
+      say`A private memory cannot supersede ${old.id}, which is shared.`,
       "Leave out `private` or `supersedes`.",
     );
   }

@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { cleanValue } from "../../base/text/clean.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { countTokens } from "../../base/text/tokens.ts";
@@ -42,7 +43,7 @@ export async function ask(
     await addToDay(tx, day, { calls: 1, tokens: sent + room });
     return room;
   });
-  if (maxTokens === 0) return { away: `The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
+  if (maxTokens === 0) return { away: say`The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
   let spent = 0;
   try {
     const { text, usage, incomplete, refused } = await modelOf(runtime)!.complete({
@@ -60,7 +61,7 @@ export async function ask(
     return reply.success ? { reply: reply.data } : { bad: "reply not in the contract's form" };
   } catch (error) {
     if (error instanceof Refusal) return { unread: error.message };
-    return { away: `The model is out of reach: ${messageOf(error)}` };
+    return { away: say`The model is out of reach: ${messageOf(error)}` };
   } finally {
     if (counts) Object.assign(counts, { calls: counts.calls + 1, tokens: counts.tokens + spent });
     await addToDay(db, day, { tokens: spent - sent - maxTokens });

@@ -1,4 +1,5 @@
 import { DAY, HOUR, MINUTE } from "../../base/durations.ts";
+import { say } from "../../base/locale/say.ts";
 import { type Admission, admit, type Proposal } from "../../knowledge/library/admit.ts";
 import { sourceOf } from "../../knowledge/library/format.ts";
 import { hasSignal } from "../../knowledge/library/statements.ts";
@@ -65,16 +66,16 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
     await postpone(run, parts, () => ({ retryAt: now() + HOUR }));
   } else if ("unread" in answer) {
     // The model has not seen this text, so no number of refusals hands it to the rules.
-    if (++run.refusals >= MOST_REFUSALS) run.modelAway = "The model refuses one request after another.";
+    if (++run.refusals >= MOST_REFUSALS) run.modelAway = say("The model refuses one request after another.");
     run.skip(`${answer.unread} That part waits, and will be tried in smaller pieces.`);
     await postpone(run, parts, (trail) =>
       trail.attempts + 1 < MOST_ATTEMPTS ? retry(trail) : { retryAt: now() + DAY },
     );
   } else if ("bad" in answer) {
-    run.skip(`The model gave a bad reply (${answer.bad}); that part will be tried again.`);
+    run.skip(say`The model gave a bad reply (${answer.bad}); that part will be tried again.`);
     await postpone(run, parts, retry, [{ reason: answer.bad, memory: parts[0]!.turns[0]?.memory.id ?? null }]);
   } else if (answer.rejected.length > 0 && answer.proposals.length + answer.claims.length === 0) {
-    run.skip("The gate refused a whole reply; that part will be tried again.");
+    run.skip(say("The gate refused a whole reply; that part will be tried again."));
     await postpone(run, parts, retry, answer.rejected);
   } else return answer;
   return undefined;
@@ -89,8 +90,8 @@ async function distilParts(run: Run, parts: Part[]): Promise<Trail[]> {
   );
   const isGivenUp = parts[0]!.trail.attempts >= MOST_ATTEMPTS;
   const asksModel = isWorthACall && modelOf(run.context) !== undefined && !isGivenUp;
-  if (isGivenUp) run.skip(`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
-  if (asksModel && run.dryRun) run.skip("A dry run calls no model: this is what rules alone find.");
+  if (isGivenUp) run.skip(say`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
+  if (asksModel && run.dryRun) run.skip(say("A dry run calls no model: this is what rules alone find."));
 
   const hasText = parts.some(({ size }) => size > 0);
   const found = asksModel && hasText && !run.dryRun ? await askModel(run, parts) : findByRules(config, turns);

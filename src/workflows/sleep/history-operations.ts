@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DAY, MINUTE } from "../../base/durations.ts";
 import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { conversationTitles } from "../../memory/memories/conversations.ts";
@@ -109,9 +110,9 @@ export const sleepStatus = defineOperation({
   },
   render: ({ enabled, running, last_error, model, tokens, next_night, conversations, runs }) =>
     [
-      `Sleep is ${running ? "running" : enabled ? "on" : "off"}.${enabled && next_night ? ` Next night: ${next_night}.` : ""}`,
-      model ? `Model: ${model}. Tokens today: ${tokens.today} of ${tokens.cap}.` : "No model: rules alone.",
-      ...(last_error ? [`Last error: ${last_error}`] : []),
+      `${say(running ? "Sleep is running." : enabled ? "Sleep is on." : "Sleep is off.")}${enabled && next_night ? say` Next night: ${next_night}.` : ""}`,
+      model ? `Model: ${model}. Tokens today: ${tokens.today} of ${tokens.cap}.` : say("No model: rules alone."),
+      ...(last_error ? [say`Last error: ${last_error}`] : []),
       ...conversations.map(({ id, title, state, active, distil_at }) =>
         oneLine(
           `[${id}] ${state}, last active ${active}, ${distil_at ? `due ${distil_at}` : "distilled"} ${title ?? ""}`,
@@ -177,7 +178,8 @@ export const sleepRun = defineOperation({
       ...run.verdicts
         .filter(({ accepted }) => !accepted)
         .map(
-          ({ reason, source, text }) => `refused, ${reason}${source ? ` [${source}]` : ""}${text ? ` > ${text}` : ""}`,
+          ({ reason, source, text }) =>
+            say`refused, ${say(reason)}${source ? ` [${source}]` : ""}${text ? ` > ${text}` : ""}`,
         ),
       ...(run.next_offset ? [`More at offset ${run.next_offset}.`] : []),
     ].join("\n"),

@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { proxiedFetch } from "../../outside/providers/network.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { RunRecord } from "./state.ts";
@@ -27,7 +28,11 @@ export async function notify({ sleep, proxy }: Config, record: RunRecord): Promi
     }).catch(() => undefined);
     await response?.body?.cancel();
     if (!response?.ok)
-      failures.push(`${name} ${response ? `answered ${response.status}` : "was out of reach"}: no notice was sent.`);
+      failures.push(
+        response
+          ? say`${name} answered ${response.status}: no notice was sent.`
+          : say`${name} was out of reach: no notice was sent.`,
+      );
   }
   return failures;
 }

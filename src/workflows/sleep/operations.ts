@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
@@ -95,13 +96,13 @@ export const sleep = defineOperation({
     }
   },
   render({ run, changed, dry_run, changes, report }) {
-    if (!run) return "Nothing is due.";
+    if (!run) return say("Nothing is due.");
     return [
       `${dry_run ? "Dry run" : "Slept"}: ${summaryOf(run.counts)}`,
       ...changes.map(({ action, text, source }) => `${action} [${source}] > ${oneLine(text)}`),
       ...run.skipped,
-      ...(report ? [`Report: ${report}`] : []),
-      ...(changed && changes.length > 0 ? [`To undo: haima undo ${run.id}`] : []),
+      ...(report ? [say`Report: ${report}`] : []),
+      ...(changed && changes.length > 0 ? [say`To undo: haima undo ${run.id}`] : []),
     ].join("\n");
   },
 });

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/group-by.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { termsOf } from "../../base/text/analyser.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { fold } from "../../base/text/fold.ts";
@@ -70,7 +71,7 @@ async function synthesise(context: Context, topic: string, evidence: Evidence[])
   const answer = await ask(context, REFLECT, { topic, memories: dated });
   if (!("reply" in answer))
     return "bad" in answer
-      ? `The model's reply was refused: ${answer.bad}.`
+      ? say`The model's reply was refused: ${answer.bad}.`
       : "away" in answer
         ? answer.away
         : answer.unread;
@@ -82,7 +83,7 @@ async function synthesise(context: Context, topic: string, evidence: Evidence[])
       ? []
       : [{ text, sources: sources.map((n) => evidence[n - 1]!.memory) }];
   });
-  return points.length > 0 ? points : "No point of the model's reply followed from its sources.";
+  return points.length > 0 ? points : say("No point of the model's reply followed from its sources.");
 }
 
 /**

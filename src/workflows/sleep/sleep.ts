@@ -1,3 +1,4 @@
+import { say } from "../../base/locale/say.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { sourceOf } from "../../knowledge/library/format.ts";
 import { appendReport, publishLibrary } from "../../knowledge/library/publish.ts";
@@ -32,7 +33,8 @@ export interface SleepOptions {
 /** False when the vault is not here. */
 async function publish(run: Run): Promise<boolean> {
   const written = run.dryRun ? 0 : await publishLibrary(run.context);
-  if (written === undefined) run.skip("The vault is not on this machine, so the library's files were not written.");
+  if (written === undefined)
+    run.skip(say("The vault is not on this machine, so the library's files were not written."));
   run.counts.pages += written ?? 0;
   return written !== undefined;
 }
@@ -78,7 +80,7 @@ async function work(run: Run, everything: boolean): Promise<void> {
   await step("distil", async () => distil(run, await (trigger ? waitingTrails(context.db) : idleTrails(context))));
   if (!trigger) return run.counts.superseded > 0 ? closeReversedFacts(run) : undefined;
   if (!modelOf(context))
-    run.skip("No model is set, so rules alone read what was said, and only repeated guidance became principles.");
+    run.skip(say("No model is set, so rules alone read what was said, and only repeated guidance became principles."));
   if (marks.waitingSince !== null) await step("principles", drawPrinciples);
   await step("facts", async () => {
     await followVaults(context);
@@ -121,7 +123,9 @@ export async function sleep(
     await work(run, everything);
   } catch (error) {
     if (error instanceof OutOfTime) {
-      run.skip(`It stopped at the limit of ${request.config.sleep.limit_minutes} minutes; the next sleep carries on.`);
+      run.skip(
+        say`It stopped at the limit of ${request.config.sleep.limit_minutes} minutes; the next sleep carries on.`,
+      );
       return { run, report: await finish(run, "timed_out") };
     }
     Object.assign(run.record, { state: lease.signal.aborted ? "interrupted" : "failed", endedAt: request.now() });

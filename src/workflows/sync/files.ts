@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync 
 import { join } from "node:path";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { retryWhileHeld } from "../../base/held-file.ts";
+import { say } from "../../base/locale/say.ts";
 
 /** Sync programs add to a name for a conflict copy, a download or a placeholder, and this part of it survives them all. */
 const NAME = /haima-([0-9a-z]{8})-(key|about|\d{8})-(f[0-9a-z]{15})/;
@@ -17,8 +18,8 @@ export interface Listed {
 }
 
 export function unusable(path: string, error: unknown): HaimaError {
-  const next = "Check that it is mounted and writable, or stop with `haima unsync FOLDER`.";
-  return new HaimaError("STORE_UNAVAILABLE", `Cannot use the sync folder ${path}: ${messageOf(error)}.`, next);
+  const next = say("Check that it is mounted and writable, or stop with `haima unsync FOLDER`.");
+  return new HaimaError("STORE_UNAVAILABLE", say`Cannot use the sync folder ${path}: ${messageOf(error)}.`, next);
 }
 
 /** Each replica's files, in the order in which it wrote them. Other files in the folder are left alone. */

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { DAY, HOUR } from "../../base/durations.ts";
+import { counted, say } from "../../base/locale/say.ts";
 import { oneLine } from "../../base/text/inert.ts";
-import { plural } from "../../base/text/plural.ts";
 import type { Check } from "../../store/runtime/check.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
@@ -56,14 +56,14 @@ export function describeFolder({ folder, project, encrypted, last_sync, waiting,
     .filter(({ self }) => !self)
     .map(({ name, id, last_heard }) => `${oneLine(name)} (${id}), last heard from ${last_heard}`);
   return [
-    `Sync of ${project ?? "everything"} through ${folder} (${encrypted ? "encrypted" : "plain"}): last run ${last_sync ?? "never"}.`,
-    others.length > 0 ? `Replicas: ${others.join("; ")}.` : "No other replica has been heard from.",
-    ...(waiting > 0 ? [`${plural(waiting, "file")} still arriving.`] : []),
+    say`Sync of ${project ?? "everything"} through ${folder} (${encrypted ? "encrypted" : "plain"}): last run ${last_sync ?? "never"}.`,
+    others.length > 0 ? say`Replicas: ${others.join("; ")}.` : "No other replica has been heard from.",
+    ...(waiting > 0 ? [say`${counted(waiting, "file")} still arriving.`] : []),
   ].join(" ");
 }
 
 export function syncProblems(states: FolderState[]): string[] {
-  return states.flatMap(({ folder, error }) => (error ? `Sync through ${folder} is failing: ${error}` : []));
+  return states.flatMap(({ folder, error }) => (error ? say`Sync through ${folder} is failing: ${error}` : []));
 }
 
 /** The folder above `path` that a sync program carries, if it shows. */
@@ -77,11 +77,11 @@ function syncedAncestor(path: string, known: string[]): string | undefined {
 
 function folderCheck(state: FolderState, now: number): Check {
   const name = `sync ${state.folder}`;
-  if (state.error) return { name, ok: false, detail: state.error, fix: "Mend that cause, then run `haima sync`." };
+  if (state.error) return { name, ok: false, detail: state.error, fix: say("Mend that cause, then run `haima sync`.") };
   const notes = state.replicas.flatMap(({ name, self, last_heard }) => {
     const age = now - Date.parse(last_heard);
-    if (!self && age < -HOUR) return `The clock of ${oneLine(name)} is ahead of this machine's; set the wrong one.`;
-    return !self && age > LONG_AWAY ? `${oneLine(name)} has been away for over a month.` : [];
+    if (!self && age < -HOUR) return say`The clock of ${oneLine(name)} is ahead of this machine's; set the wrong one.`;
+    return !self && age > LONG_AWAY ? say`${oneLine(name)} has been away for over a month.` : [];
   });
   return { name, ok: true, detail: [describeFolder(state), ...notes].join(" ") };
 }
@@ -93,7 +93,7 @@ export async function syncChecks(context: Context): Promise<Check[]> {
   const folders = states.map(({ folder }) => folder);
   const carried = caller.access === "owner" && db.engine === "sqlite" && syncedAncestor(config.home, folders);
   if (!carried) return checks;
-  const detail = `It lies in ${carried}, a synced folder. Copying a database that is in use damages it.`;
-  const fix = "Move the data folder out, point HAIMA_HOME at it, and use `haima sync FOLDER`.";
+  const detail = say`It lies in ${carried}, a synced folder. Copying a database that is in use damages it.`;
+  const fix = say("Move the data folder out, point HAIMA_HOME at it, and use `haima sync FOLDER`.");
   return [...checks, { name: "data folder", ok: false, detail, fix }];
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId, randomId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import { fold } from "../../base/text/fold.ts";
 import { oceanOf } from "../../knowledge/vault/vaults.ts";
 import { projectsHere, projectToRead } from "../../memory/projects/names.ts";
@@ -39,21 +40,21 @@ export async function outletOf(context: Context, folder: Outlet["folder"]): Prom
 }
 
 function wrongPassphrase(path: string): HaimaError {
-  const next = "Use the one that the folder was begun with. Nothing was changed.";
-  return new HaimaError("UNAUTHENTICATED", `The passphrase is wrong for ${path}.`, next);
+  const next = say("Use the one that the folder was begun with. Nothing was changed.");
+  return new HaimaError("UNAUTHENTICATED", say`The passphrase is wrong for ${path}.`, next);
 }
 
 function stillArriving(path: string): HaimaError {
-  const next = "Wait until the folder has synced, or have its files downloaded, and try again.";
-  return new HaimaError("STORE_BUSY", `The file that says what ${path} holds has not arrived whole.`, next);
+  const next = say("Wait until the folder has synced, or have its files downloaded, and try again.");
+  return new HaimaError("STORE_BUSY", say`The file that says what ${path} holds has not arrived whole.`, next);
 }
 
 function otherUse(path: string, project: string | null): HaimaError {
   const cause = project === null ? "holds one person's whole memory" : `is a team's folder for the project ${project}`;
   const next =
     project === null
-      ? "Choose another folder for the team."
-      : `Join it with --project ${project}, or choose another folder.`;
+      ? say("Choose another folder for the team.")
+      : say`Join it with --project ${project}, or choose another folder.`;
   return new HaimaError("CONFLICT", `${path} ${cause}.`, next);
 }
 
@@ -98,7 +99,7 @@ export async function unlock(context: Context, folder: Folder, files: Listed[], 
   const hasAll = known && files.every(({ id, part }) => part !== "key" || id in known.identities);
   if (hasAll && (passphrase === undefined || known.check === checkOf(known.identities, passphrase))) return known;
   if (passphrase === undefined)
-    throw needsPassphrase(`${folder.path} has a key that this machine has not opened, and needs its passphrase.`);
+    throw needsPassphrase(say`${folder.path} has a key that this machine has not opened, and needs its passphrase.`);
   const { keys } = await openKeys(folder.path, files, passphrase, known);
   await saveKeys(home, folder.id, keys);
   return keys;
@@ -134,8 +135,8 @@ export async function requireAccepted({ context, project }: Outlet, folder: Fold
   if (await isAccepted(context, folder, project)) return;
   throw new HaimaError(
     "CONFIRMATION_NEEDED",
-    `${folder.project} was merged into ${project}, so the team would now get all of that.`,
-    `Look with \`haima sync ${folder.path} --preview\`, and accept with --yes.`,
+    say`${folder.project} was merged into ${project}, so the team would now get all of that.`,
+    say`Look with \`haima sync ${folder.path} --preview\`, and accept with --yes.`,
   );
 }
 
@@ -165,7 +166,7 @@ export async function revisit(context: Context, folder: Folder, wish: SyncWish):
 }
 
 function isEncrypted(path: string): HaimaError {
-  return new HaimaError("CONFLICT", `${path} is encrypted.`, "Leave out --plain, or choose another folder.");
+  return new HaimaError("CONFLICT", say`${path} is encrypted.`, "Leave out --plain, or choose another folder.");
 }
 
 async function requireSuitable({ config, caller }: Context, path: string): Promise<void> {
@@ -173,7 +174,7 @@ async function requireSuitable({ config, caller }: Context, path: string): Promi
     if (!(path + sep).startsWith(realpathSync(own) + sep)) continue;
     throw new HaimaError(
       "INVALID_INPUT",
-      `${path} lies in haima's own folder.`,
+      say`${path} lies in haima's own folder.`,
       "Choose one that another program syncs.",
     );
   }
@@ -194,7 +195,7 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   if (!plain && markers.length > 0 && markers.every(({ part }) => part === "about"))
     throw new HaimaError(
       "CONFLICT",
-      `${path} is not encrypted.`,
+      say`${path} is not encrypted.`,
       "Add --plain to join it so, or choose another folder.",
     );
   const named = await projectToRead(context, wish.project);
@@ -202,7 +203,9 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   if (markers.length === 0) await requireConsent(context, chosen, wish);
   if (!plain && passphrase === undefined)
     throw needsPassphrase(
-      `${path} needs a passphrase${markers.length > 0 ? "" : ", or --plain to leave it unencrypted"}.`,
+      markers.length > 0
+        ? say`${path} needs a passphrase.`
+        : say`${path} needs a passphrase, or --plain to leave it unencrypted.`,
     );
   let keys: Keys | undefined;
   if (markers.length > 0) {

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { DAY, HOUR } from "../../base/durations.ts";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { followVaults } from "../../knowledge/vault/follow.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
 import { REPLICA } from "../../store/records/visibility.ts";
@@ -190,7 +191,7 @@ export async function syncNow(context: Context, given: SyncWish): Promise<Synced
 export async function leave(context: Context, given: string): Promise<{ folder: string }> {
   const path = folderPath(context, given);
   const folder = (await listFolders(context.db)).find((one) => one.path === path);
-  if (!folder) throw new HaimaError("NOT_FOUND", `${path} is not synced.`, "`haima replicas` lists the folders.");
+  if (!folder) throw new HaimaError("NOT_FOUND", say`${path} is not synced.`, "`haima replicas` lists the folders.");
   await alone(context, () => removeFolder(context.db, folder));
   removeKeys(context.config.home, folder.id);
   return { folder: path };

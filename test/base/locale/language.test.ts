@@ -1,51 +1,49 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { catalogueIn } from "../../../src/base/locale/catalogue.ts";
-import { SENTENCES } from "../../../src/base/locale/sentences.ts";
-import { translate } from "../../../src/base/locale/translate.ts";
+import { counted, say } from "../../../src/base/locale/say.ts";
+import { speaking } from "../../../src/base/locale/speaking.ts";
+import { CATALOGUES } from "../../../src/base/locale/tables/catalogues.ts";
+import { LEGS } from "../../support/legs.ts";
 import { haima } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
 
-const [traditional, simplified] = [await catalogueIn("zh-Hant"), await catalogueIn("zh-Hans")];
-
 describe("the catalogue", () => {
   test.each([
-    ['There is no task "t1". List the tasks to see their ids.', "沒有「t1」這個任務。請列出任務以查看 ID。"],
-    ["Port 80 is in use on localhost.", "localhost 的連接埠 80 已被占用。"],
-    ["This token is revoked.", "這個權杖已撤銷。"],
-    ["It is off by 3 passages.", "相差 3 個段落。"],
-    ['There is no project "too long".', "沒有「too long」這個專案。"],
-    ["Unheard of. Give its path. Nor this.", "Unheard of. 請提供它的路徑。Nor this."],
-    ["constructor", "constructor"],
-  ])("translates %j", (english, chinese) => {
-    expect(translate(traditional, english)).toBe(chinese);
+    [() => say`There is no task "${"t1"}".`, "沒有「t1」這個任務。"],
+    [() => say`Port ${80} is in use on ${"localhost"}.`, "localhost 的連接埠 80 已被占用。"],
+    [() => say`This token is ${"revoked"}.`, "這個權杖已撤銷。"],
+    [() => say`It is off by ${counted(1, "passage")}.`, "相差 1 個段落。"],
+    [() => say`There is no project "${"revoked"}".`, "沒有「revoked」這個專案。"],
+    [() => say`There is no project "${"a. {2} $& b"}".`, "沒有「a. {2} $& b」這個專案。"],
+    [() => say`Unheard of ${1}.`, "Unheard of 1."],
+    [() => say("constructor"), "constructor"],
+  ])("says %s", async (sentence, chinese) => {
+    expect(await speaking("zh-Hant", sentence)).toBe(chinese);
   });
 
-  test("Simplified has the mainland's terms", () => {
-    expect(translate(simplified, "A server is configured, but no token. The file is empty.")).toBe(
-      "已设置服务器，但没有令牌。文件是空的。",
+  test("Simplified has the mainland's terms", async () => {
+    expect(await speaking("zh-Hans", () => say("A server is configured, but no token."))).toBe(
+      "已设置服务器，但没有令牌。",
     );
   });
 
-  test("each translation keeps its sentence's commands and named values", () => {
-    const kept = (text) => (text.match(/`[^`]+`|\{[a-z_]+\}/g) ?? []).sort();
-    for (const catalogue of [traditional, simplified])
-      expect(Object.entries(catalogue).filter(([key, text]) => String(kept(key)) !== String(kept(text)))).toEqual([]);
+  test("each translation keeps its sentence's commands and values", () => {
+    const kept = (text) =>
+      [(text.match(/`[^`]+`|\{[a-z_]+\}/g) ?? []).sort(), text.match(/\{\d?\}/g)?.length]
+        .join()
+        .replace(/\{\d\}/g, "{}");
+    for (const catalogue of Object.values(CATALOGUES))
+      expect(Object.entries(catalogue).filter(([key, text]) => kept(key) !== kept(text))).toEqual([]);
   });
 
-  test("each sentence is found again whatever name it holds, and keeps that name", () => {
-    const names = fc.stringMatching(/^X[\w$&{}/海-]{1,12}$/u);
-    fc.assert(
-      fc.property(names, (name) => {
-        for (const key of Object.keys(SENTENCES)) {
-          const english = key.replaceAll("{}", () => name);
-          const chinese = translate(traditional, english);
-          expect(chinese).not.toBe(english);
-          expect(chinese.includes(name), key).toBe(key.includes("{}"));
-        }
-      }),
-      { seed: 21, numRuns: 5 },
-    );
+  test.each(LEGS)("callers who ask together are each answered in their own language on $name", async (leg) => {
+    const memory = await (await leg.create()).open();
+    const refusal = (language) =>
+      speaking(language, () => memory.search({ query: "x", limit: 0 }).catch(({ message }) => message));
+    expect(await Promise.all(["zh-Hant", "en", "zh-Hans"].map(refusal))).toEqual([
+      "limit：不可小於 1。",
+      "limit: must be at least 1.",
+      "limit：不可小于 1。",
+    ]);
   });
 });
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { say } from "../../../base/locale/say.ts";
 import { inert } from "../../../base/text/inert.ts";
 import { HOSTS } from "../../../outside/hosts/names.ts";
 import { Name } from "../../../store/runtime/fields.ts";
@@ -114,7 +115,7 @@ const doctor = defineCommand({
     checks
       .map(
         ({ name, ok, detail, fix, fixed }) =>
-          `${(fixed ? "fixed" : ok ? "ok" : "FAIL").padEnd(6)}${name}: ${detail}${fix ? `\n      ${fix}` : ""}`,
+          `${(fixed ? "fixed" : ok ? "ok" : "FAIL").padEnd(6)}${say(name)}: ${say(detail)}${fix ? `\n      ${say(fix)}` : ""}`,
       )
       .join("\n"),
 });

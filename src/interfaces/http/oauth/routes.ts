@@ -4,6 +4,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as z from "zod";
 import { HaimaError } from "../../../base/errors.ts";
 import { parseInput } from "../../../base/input.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { Runtime } from "../../../store/runtime/context.ts";
 import type { Env } from "../env.ts";
 import { jsonBody } from "../operations.ts";
@@ -48,8 +49,12 @@ function askedIn(c: Context, query: string): z.output<typeof Asked> & { redirect
   if (!isRegistered(redirect_uri, client.redirect_uris))
     throw new HaimaError("INVALID_INPUT", "The redirect_uri is not one that this application registered.", AGAIN);
   if (resource && !isResource(resource, resourceOf(c.req))) {
-    const next = "Behind a proxy, have it pass on Host and X-Forwarded-Proto.";
-    throw new HaimaError("INVALID_INPUT", `The resource asked for is not this server's, ${resourceOf(c.req)}.`, next);
+    const next = say("Behind a proxy, have it pass on Host and X-Forwarded-Proto.");
+    throw new HaimaError(
+      "INVALID_INPUT",
+      say`The resource asked for is not this server's, ${resourceOf(c.req)}.`,
+      next,
+    );
   }
   return { ...asked, redirect_uri, name: client.client_name };
 }

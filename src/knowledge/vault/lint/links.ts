@@ -1,3 +1,4 @@
+import { say } from "../../../base/locale/say.ts";
 import { fold } from "../../../base/text/fold.ts";
 import { cutFrontMatter, sectionOf, withoutCode } from "../markdown.ts";
 import { aliasesOf, keyOf, titleOf, withoutExtension } from "../names.ts";
@@ -35,15 +36,15 @@ export function brokenLinkFinder(
       const finding = { rule: "broken-link", page, at } as const;
       if (to) {
         const isMissing = anchor && sectionOf(to.text, anchor) === undefined;
-        return isMissing ? [{ ...finding, message: `${pageName(to)} has no #${anchor}.` }] : [];
+        return isMissing ? [{ ...finding, message: say`${pageName(to)} has no #${anchor}.` }] : [];
       }
       if (page.vault === OCEAN && NOT_PAGES.some((other) => isUnder(target, withoutExtension(other)))) return [];
       const [meant, rival] = similar.get(looseKey(target))?.filter((other) => mayLink(page, other)) ?? [];
-      if (!meant || rival) return [{ ...finding, message: `No page is named "${target}".` }];
+      if (!meant || rival) return [{ ...finding, message: say`No page is named "${target}".` }];
       const bar = page.text[page.text.lastIndexOf("\n", at) + 1] === "|" ? "\\|" : "|";
       const text = `${isEmbed ? "!" : ""}[[${withoutExtension(meant.path)}${anchor ? `#${anchor}` : ""}${bar}${label ?? titleOf(target)}]]`;
       return [
-        { ...finding, message: `No page is named "${target}"; ${pageName(meant)} seems meant.`, fix: { end, text } },
+        { ...finding, message: say`No page is named "${target}"; ${pageName(meant)} seems meant.`, fix: { end, text } },
       ];
     });
 }
@@ -96,7 +97,7 @@ export function mentionFinder(pages: Page[]): (page: Page, links: ResolvedLink[]
           rule: "cross-reference",
           page,
           at,
-          message: `Mentions ${pageName(to)} without linking to it.`,
+          message: say`Mentions ${pageName(to)} without linking to it.`,
           fix,
         });
       }

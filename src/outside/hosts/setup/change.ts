@@ -4,6 +4,7 @@ import { createPatch } from "diff";
 import writeFile from "write-file-atomic";
 import { HaimaError, messageOf } from "../../../base/errors.ts";
 import { retryWhileHeld } from "../../../base/held-file.ts";
+import { say } from "../../../base/locale/say.ts";
 
 /** A file's text, or a link's target, before and after. Undefined is absent. */
 export interface Change {
@@ -24,7 +25,7 @@ export function editFile(path: string, empty: string, edit: (text: string) => st
     const cause = messageOf(error).split("\n")[0];
     throw new HaimaError(
       "INVALID_CONFIG",
-      `Cannot edit ${path}: ${cause}. Nothing was changed.`,
+      say`Cannot edit ${path}: ${cause}. Nothing was changed.`,
       "Correct the file, then run setup again.",
     );
   }
@@ -33,7 +34,11 @@ export function editFile(path: string, empty: string, edit: (text: string) => st
 export function editLink(path: string, target: string | undefined): Change {
   const found = lstatSync(path, { throwIfNoEntry: false });
   if (found && !found.isSymbolicLink()) {
-    throw new HaimaError("CONFLICT", `${path} exists and is not haima's link.`, "Move it away, then run setup again.");
+    throw new HaimaError(
+      "CONFLICT",
+      say`${path} exists and is not haima's link.`,
+      "Move it away, then run setup again.",
+    );
   }
   return { path, before: found && readlinkSync(path).replace(/[\\/]$/, ""), after: target, link: true };
 }
@@ -48,7 +53,7 @@ export function describeChange({ path, before = "", after = "", link }: Change):
 
 export async function applyChange({ path, before, after, link }: Change): Promise<void> {
   if (!link && (existsSync(path) ? readFileSync(path, "utf8") : undefined) !== before) {
-    throw new HaimaError("CONFLICT", `${path} changed while setup was waiting.`, "Run setup again.");
+    throw new HaimaError("CONFLICT", say`${path} changed while setup was waiting.`, "Run setup again.");
   }
   await retryWhileHeld(async () => {
     if (after === undefined || link) rmSync(path, { force: true });
@@ -58,7 +63,7 @@ export async function applyChange({ path, before, after, link }: Change): Promis
     if (link) symlinkSync(after, path, "junction");
     else await writeFile(path, after, before === undefined ? { mode: 0o600 } : {});
   }).catch((error) => {
-    const next = "Check its permissions, then run setup again.";
-    throw new HaimaError("FILE_UNREADABLE", `Cannot write ${path}: ${messageOf(error)}.`, next);
+    const next = say("Check its permissions, then run setup again.");
+    throw new HaimaError("FILE_UNREADABLE", say`Cannot write ${path}: ${messageOf(error)}.`, next);
   });
 }

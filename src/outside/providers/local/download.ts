@@ -3,6 +3,7 @@ import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { type Fetch, reasonOf } from "../network.ts";
 
 export interface Download {
@@ -62,7 +63,7 @@ export async function download(job: Download): Promise<boolean> {
       if (tries === TRIES) {
         throw new HaimaError(
           "PROVIDER_FAILED",
-          `Could not download ${job.url.host}${job.url.pathname}: ${reasonOf(error)}.`,
+          say`Could not download ${job.url.host}${job.url.pathname}: ${reasonOf(error)}.`,
           "Try again, which resumes; or set HF_ENDPOINT to a mirror, or name a folder that holds the model.",
         );
       }

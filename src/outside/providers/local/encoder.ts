@@ -1,5 +1,6 @@
 import ort from "onnxruntime-node";
 import { HaimaError, messageOf } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { type Pooling, type Prefixes, poolingByName } from "../embedding.ts";
 import { type ModelFiles, readJson } from "./files.ts";
 import { encoderOf, type TokenizerFile } from "./tokenizer.ts";
@@ -58,8 +59,8 @@ async function openSession(onnx: string, threads: number): Promise<ort.Inference
       logSeverityLevel: 3,
     });
   } catch (error) {
-    const next = "Use an export of ONNX opset 20 or lower, or serve the model from an endpoint.";
-    throw new HaimaError("PROVIDER_FAILED", `Could not load ${onnx}: ${messageOf(error)}`, next);
+    const next = say("Use an export of ONNX opset 20 or lower, or serve the model from an endpoint.");
+    throw new HaimaError("PROVIDER_FAILED", say`Could not load ${onnx}: ${messageOf(error)}`, next);
   }
 }
 

@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { Fetch } from "../network.ts";
 import type { OnDownload } from "../types.ts";
 import { type BertConfig, bertToOnnx, isBert } from "./bert.ts";
@@ -42,9 +43,10 @@ export function readJson<Content>(folder: string, name: string): Partial<Content
 }
 
 function unusable(model: string, why: string): HaimaError {
-  const next =
-    "Name a Hugging Face model (owner/name) or a folder that has tokenizer.json and an ONNX file or BERT weights.";
-  return new HaimaError("PROVIDER_MISSING", `The model ${model} ${why}.`, next);
+  const next = say(
+    "Name a Hugging Face model (owner/name) or a folder that has tokenizer.json and an ONNX file or BERT weights.",
+  );
+  return new HaimaError("PROVIDER_MISSING", say`The model ${model} ${why}.`, next);
 }
 
 async function convert(folder: string, onnx: string): Promise<void> {

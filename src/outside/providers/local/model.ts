@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { asHaimaError, HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { within } from "../../../base/within.ts";
 import type { ProviderSettings } from "../../../store/settings/sections/providers.ts";
 import { normalise, type Prefixes, poolingByName, prefixesOf } from "../embedding.ts";
@@ -57,8 +58,8 @@ export class LocalModel {
   /** For a search. A download goes on behind it, and a later process resumes it. */
   async requireSoon(): Promise<void> {
     if (await within(this.#patienceMs, this.files())) return;
-    const next = "`haima reindex` finishes that, and shows its progress.";
-    throw new HaimaError("PROVIDER_FAILED", `${this.name} is not downloaded yet.`, next);
+    const next = say("`haima reindex` finishes that, and shows its progress.");
+    throw new HaimaError("PROVIDER_FAILED", say`${this.name} is not downloaded yet.`, next);
   }
 
   async use<Result>(work: (encoder: Encoder) => Promise<Result>): Promise<Result> {
@@ -96,7 +97,7 @@ export class LocalModel {
 function requireKind(encoder: Encoder, model: LocalModel, crossEncoder: boolean): void {
   if (encoder.isCrossEncoder === crossEncoder) return;
   const [is, key] = crossEncoder ? ["an embedding model", "embeddings"] : ["a cross-encoder", "rerank"];
-  throw new HaimaError("INVALID_CONFIG", `${model.name} is ${is}.`, `Name it in ${key}.model instead.`);
+  throw new HaimaError("INVALID_CONFIG", say`${model.name} is ${is}.`, say`Name it in ${key}.model instead.`);
 }
 
 export function localEmbedder(model: LocalModel, settings: ProviderSettings["embeddings"]): Embedder {
@@ -106,7 +107,7 @@ export function localEmbedder(model: LocalModel, settings: ProviderSettings["emb
       const prefix = prefixesOf(model.name, settings, encoder.prefixes)[kind];
       return (
         normalise(await encoder.run(prefix + text)) ??
-        new Refusal(`${model.name} gave a vector that is not all numbers.`)
+        new Refusal(say`${model.name} gave a vector that is not all numbers.`)
       );
     });
   return {

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 
 export interface Weight {
   data: Float32Array;
@@ -50,7 +51,7 @@ export class Weights {
     if (!entry || data?.length !== entry.shape.reduce((size, side) => size * side, 1)) {
       throw new HaimaError(
         "FILE_CORRUPT",
-        `model.safetensors holds no whole floating-point tensor ${name}.`,
+        say`model.safetensors holds no whole floating-point tensor ${name}.`,
         "Download the model again, or use one that has an ONNX file.",
       );
     }

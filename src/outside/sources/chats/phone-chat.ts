@@ -1,4 +1,5 @@
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { isRealDay, type WallTime, zonedTime } from "../../../base/text/time.ts";
 import { noMessages, type Skips } from "../conversation.ts";
 import type { SourceRecord } from "../records.ts";
@@ -103,7 +104,7 @@ function orderOf(dates: string[], usualOrder: DateOrder | undefined, options: Re
   const cause = orders.length > 1 ? "could be day first or month first" : "fit no one order of day, month and year";
   throw new HaimaError(
     "FILE_AMBIGUOUS",
-    `Dates such as ${dates[0]} ${cause}.`,
+    say`Dates such as ${dates[0]} ${cause}.`,
     "Mine it again with `--date-order dmy` or `--date-order mdy`.",
   );
 }
@@ -111,7 +112,7 @@ function orderOf(dates: string[], usualOrder: DateOrder | undefined, options: Re
 /** What is odd about the dates as they were read, if anything. */
 function doubtAbout(dates: string[], days: Map<string, WallTime>, order: DateOrder): string | undefined {
   const unreal = dates.find((date) => !isRealDay(days.get(date)!));
-  if (unreal) return `${unreal} is not a date in the order ${order}; its messages have no time.`;
+  if (unreal) return say`${unreal} is not a date in the order ${order}; its messages have no time.`;
   const timeOn = (date: string): number => zonedTime(days.get(date)!, "UTC");
   const isYearly =
     dates.length > 1 && dates.every((date, at) => at === 0 || timeOn(date) - timeOn(dates[at - 1]!) >= YEAR);

@@ -1,4 +1,5 @@
 import { HaimaError, messageOf } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
 export interface Converted {
@@ -14,7 +15,7 @@ interface Converter {
   convert(file: SourceFile, options: ReadOptions): Promise<Converted>;
 }
 
-export function noText(cause: string, next: string = "If its words are in pictures, run OCR first."): HaimaError {
+export function noText(cause: string, next: string = say("If its words are in pictures, run OCR first.")): HaimaError {
   return new HaimaError("NO_TEXT", cause, next);
 }
 
@@ -34,19 +35,19 @@ export function documentSource(name: string, recognises: Source["recognises"], l
     name: name.toLowerCase(),
     recognises,
     async *read(file, options) {
-      if (file.size === 0) throw noText("The file is empty.", "Save or download it again.");
+      if (file.size === 0) throw noText(say("The file is empty."), say("Save or download it again."));
       const { convert } = await load();
       const { warnings = [], ...document } = await convert(file, options).catch((error: unknown) => {
         // Failures of the disk are not the file's fault.
         if (error instanceof HaimaError || (error instanceof Error && "syscall" in error)) throw error;
         throw new HaimaError(
           "FILE_CORRUPT",
-          `Not a valid ${name} file: ${messageOf(error).replace(/\.$/, "")}.`,
+          say`Not a valid ${name} file: ${messageOf(error).replace(/\.$/, "")}.`,
           "Save or download it again. If it is another format, correct its extension.",
           { cause: error },
         );
       });
-      if (!document.text.trim()) throw noText(`The ${name} file holds no text.`);
+      if (!document.text.trim()) throw noText(say`The ${name} file holds no text.`);
       yield { kind: "document", ...document };
       for (const message of warnings) yield { kind: "warning", message };
     },

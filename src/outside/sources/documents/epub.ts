@@ -1,3 +1,4 @@
+import { say } from "../../../base/locale/say.ts";
 import type { SourceFile } from "../source.ts";
 import { type Converted, encrypted } from "./document.ts";
 import { htmlToMarkdown } from "./html-markdown.ts";
@@ -33,7 +34,7 @@ export async function convert(file: SourceFile): Promise<Converted> {
   // Books without DRM list their obfuscated fonts there too.
   const locked = archive.has(ENCRYPTION) ? findAll(archive.xml(ENCRYPTION), "CipherReference") : [];
   if (locked.some(({ attributes }) => chapters.has(resolve("", attributes.URI)))) {
-    throw encrypted("The book is protected by DRM.");
+    throw encrypted(say("The book is protected by DRM."));
   }
   const listing = pages.find(({ attributes }) => attributes.properties === "nav" || attributes.href?.endsWith(".ncx"));
   const titles = contents(archive, parts.get(listing?.attributes.id));

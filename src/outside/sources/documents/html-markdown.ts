@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Parser } from "htmlparser2";
 import Turndown from "turndown";
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { Converted } from "./document.ts";
 import { blocks, checkCells, fenced, heading, oneLine, plain, type Row, raised, sheet, table } from "./markdown.ts";
 
@@ -191,7 +192,11 @@ function checkDepth(html: string): void {
     onopentagname(name) {
       if (TABLE_OR_CELL.test(name)) open.push(name);
       if (++depth <= MAX_DEPTH) return;
-      throw new HaimaError("FILE_TOO_LARGE", `Elements nest over ${MAX_DEPTH} deep.`, "Save the page as text or PDF.");
+      throw new HaimaError(
+        "FILE_TOO_LARGE",
+        say`Elements nest over ${MAX_DEPTH} deep.`,
+        "Save the page as text or PDF.",
+      );
     },
     onclosetag(name) {
       if (TABLE_OR_CELL.test(name)) open.pop();

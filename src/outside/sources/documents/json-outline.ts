@@ -1,5 +1,6 @@
 import { createScanner } from "jsonc-parser";
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { heading, oneLine } from "./markdown.ts";
 
 const MAX_DEPTH = 200;
@@ -86,7 +87,7 @@ export function outline(text: string, sectioned: boolean): string {
     } else if (token === "{" || token === "[") {
       if (needsKey) throw new JsonFault("a value without a key", offset);
       if (open.length >= MAX_DEPTH) {
-        throw new HaimaError("FILE_TOO_LARGE", `The JSON nests over ${MAX_DEPTH} levels deep.`, "Flatten it.");
+        throw new HaimaError("FILE_TOO_LARGE", say`The JSON nests over ${MAX_DEPTH} levels deep.`, "Flatten it.");
       }
       const key = parent?.key;
       if (key === undefined) gap();

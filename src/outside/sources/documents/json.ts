@@ -1,4 +1,5 @@
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { lineAt } from "../decode.ts";
 import type { SourceFile } from "../source.ts";
 import { type Converted, requireText } from "./document.ts";
@@ -21,7 +22,7 @@ function byLine(text: string): Converted | undefined {
     }
   });
   if (whole === 0) return undefined;
-  const warning = `Lines that are not JSON were kept as text: ${damaged.length}, the first being line ${damaged[0]}.`;
+  const warning = say`Lines that are not JSON were kept as text: ${damaged.length}, the first being line ${damaged[0]}.`;
   return { text: blocks(parts), warnings: [warning] };
 }
 
@@ -36,7 +37,7 @@ export async function convert(file: SourceFile): Promise<Converted> {
     if (lines) return lines;
     throw new HaimaError(
       "FILE_CORRUPT",
-      `Not valid JSON: ${error.message} on line ${lineAt(text, error.offset)}.`,
+      say`Not valid JSON: ${error.message} on line ${lineAt(text, error.offset)}.`,
       "Correct that line, or rename the file to .txt to keep it as text.",
     );
   }

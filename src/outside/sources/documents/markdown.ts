@@ -1,4 +1,5 @@
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 
 /** A row's cells by column. Empty ones may be holes. */
 export type Row = string[];
@@ -39,7 +40,7 @@ export function checkCells(count: number): void {
   if (count <= MAX_CELLS) return;
   throw new HaimaError(
     "FILE_TOO_LARGE",
-    `A table spans more than ${MAX_CELLS.toLocaleString("en")} cells.`,
+    say`A table spans more than ${MAX_CELLS.toLocaleString("en")} cells.`,
     "Split it, or clear stray cells far from the data.",
   );
 }

@@ -1,3 +1,4 @@
+import { say } from "../../../base/locale/say.ts";
 import type { SourceFile } from "../source.ts";
 import { type Converted, noText } from "./document.ts";
 import { figuresOf, paragraphsIn, shapesOf, shapeText } from "./drawing.ts";
@@ -61,7 +62,7 @@ export async function convert(file: SourceFile): Promise<Converted> {
   // The list gives the order: moving a slide does not rename its part.
   const listed = xml.children.find((child) => child.name === "sldIdLst");
   const slides = [...new Set(findAll(listed, "sldId").map(partOf))].map((part) => readSlide(archive, part, authors));
-  if (!slides.some(({ title, body }) => title || body)) throw noText("No slide holds text.");
+  if (!slides.some(({ title, body }) => title || body)) throw noText(say("No slide holds text."));
   const pages = slides.map(({ title, body }, index) =>
     blocks([`<!-- page ${index + 1} -->`, heading(1, title || `Slide ${index + 1}`), body]),
   );

@@ -1,4 +1,5 @@
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { SourceRecord } from "../records.ts";
 import type { Source, SourceFile } from "../source.ts";
 import { encrypted } from "./document.ts";
@@ -25,7 +26,7 @@ export function isZip(file: SourceFile): boolean {
 }
 
 function refusal(cause: string, saveAs: string): HaimaError {
-  return new HaimaError("UNKNOWN_FORMAT", cause, `Save it as ${saveAs} or PDF, and mine that.`);
+  return new HaimaError("UNKNOWN_FORMAT", cause, say`Save it as ${saveAs} or PDF, and mine that.`);
 }
 
 /** Office 97-2003 files and password-protected newer ones share one container. */
@@ -35,9 +36,9 @@ export const compoundFile: Source = {
   // biome-ignore lint/correctness/useYield: it only explains a refusal
   async *read(file): AsyncIterable<SourceRecord> {
     if ((await file.bytes()).includes("EncryptedPackage", 0, "utf16le")) {
-      throw encrypted("The file is protected by a password.");
+      throw encrypted(say("The file is protected by a password."));
     }
-    throw refusal("The file is in the Office 97-2003 format.", SAVE_AS[file.extension.slice(0, 4)]!);
+    throw refusal(say("The file is in the Office 97-2003 format."), SAVE_AS[file.extension.slice(0, 4)]!);
   },
 };
 
@@ -47,6 +48,6 @@ export const unsupported: Source = {
     file.extension in SAVE_AS &&
     (!OLD_OFFICE.includes(file.extension) || file.head.toString("latin1", 0, 5) === "{\\rtf"),
   read(file) {
-    throw refusal(`haima does not read this kind of ${file.extension} file.`, SAVE_AS[file.extension]!);
+    throw refusal(say`haima does not read this kind of ${file.extension} file.`, SAVE_AS[file.extension]!);
   },
 };

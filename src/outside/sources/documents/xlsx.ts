@@ -1,3 +1,4 @@
+import { say } from "../../../base/locale/say.ts";
 import type { SourceFile } from "../source.ts";
 import type { Converted } from "./document.ts";
 import { figuresOf, shapesOf, shapeText } from "./drawing.ts";
@@ -125,7 +126,7 @@ export async function convert(file: SourceFile): Promise<Converted> {
     const body = blocks([sheet(readRows(archive.text(sheetPart), book)), ...drawnOn(archive, sheetPart), ...comments]);
     return body && blocks([heading(1, name), body]);
   });
-  const warning = `Formulas with no saved result were kept as written: ${book.uncalculated}.`;
+  const warning = say`Formulas with no saved result were kept as written: ${book.uncalculated}.`;
   return {
     text: blocks(sheets),
     time: archive.saved(),

@@ -1,4 +1,5 @@
 import { HaimaError, messageOf } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { sqliteFailure } from "../../../store/db/sqlite/driver.ts";
 import { ForeignDatabase } from "./database.ts";
 import { mem } from "./mem.ts";
@@ -15,7 +16,7 @@ function failure(path: string, error: unknown): HaimaError {
   const isDamaged = sqliteFailure(error) === "damaged" || sqliteFailure(error) === "error";
   return new HaimaError(
     isDamaged ? "FILE_CORRUPT" : "FILE_UNREADABLE",
-    `Could not read ${path}: ${messageOf(error)}.`,
+    say`Could not read ${path}: ${messageOf(error)}.`,
     "Close the program that owns it, or use a backup. What was imported so far is kept, and will not be added twice.",
   );
 }

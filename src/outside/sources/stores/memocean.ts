@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { say } from "../../../base/locale/say.ts";
 import { type JsonObject, timeOf } from "../json.ts";
 import type { ForeignDatabase } from "./database.ts";
 import { GRAPH_TABLES, holdsGraph, readGraph } from "./graph.ts";
@@ -64,7 +65,8 @@ function* readRadar(database: ForeignDatabase): Iterable<Entry> {
       },
     };
   }
-  if (digests > 0) yield { warning: `Notes whose file is gone, so that only their sonar line was kept: ${digests}.` };
+  if (digests > 0)
+    yield { warning: say`Notes whose file is gone, so that only their sonar line was kept: ${digests}.` };
 }
 
 function* readDatabase(database: ForeignDatabase): Iterable<Entry> {

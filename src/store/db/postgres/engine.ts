@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import pg from "pg";
 import { HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
 import { groupCommit } from "../group-commit.ts";
 import { retryUntil } from "../retry.ts";
@@ -34,7 +35,7 @@ TYPES.setTypeParser(pg.types.builtins.BOOL, (value: string) => Number(value === 
 function locationOf(url: string): string {
   const parts = /^(postgres(?:ql)?:\/\/)(?:([^:@/]*)(?::.*)?@)?([^?]*)/i.exec(url);
   if (parts) return `${parts[1]}${parts[2] ? `${parts[2]}@` : ""}${parts[3]}`;
-  const next = "Write it as postgres://user:password@host:5432/database, or leave it out to use SQLite.";
+  const next = say("Write it as postgres://user:password@host:5432/database, or leave it out to use SQLite.");
   throw new HaimaError("INVALID_CONFIG", "The database URL is not a PostgreSQL URL.", next);
 }
 
@@ -77,7 +78,11 @@ export class PostgresDatabase implements Database {
       return database;
     } catch (error) {
       await database.close();
-      throw unavailable(error, database.location, "Check the URL, and that PostgreSQL runs and has that database.");
+      throw unavailable(
+        error,
+        database.location,
+        say("Check the URL, and that PostgreSQL runs and has that database."),
+      );
     }
   }
 

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { HaimaError, messageOf } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import type { ProgressListener } from "../../../base/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
 import { damagedStore, scalar } from "../database.ts";
@@ -39,12 +40,12 @@ export function isDamage(error: unknown): boolean {
 function explain(error: unknown, path: string): unknown {
   const failure = sqliteFailure(error);
   if (failure === "busy") {
-    return new HaimaError("STORE_BUSY", `Another program holds ${path} locked.`, "Close it, then try again.");
+    return new HaimaError("STORE_BUSY", say`Another program holds ${path} locked.`, "Close it, then try again.");
   }
   if (isDamage(error)) return damagedStore(path, messageOf(error), error);
   if (failure === "unusable" || /^E(ACCES|ROFS|NOSPC|ISDIR|PERM)$/.test((error as NodeJS.ErrnoException)?.code ?? "")) {
-    const next = "Check the free space and the permissions of its folder.";
-    return new HaimaError("STORE_UNAVAILABLE", `Cannot use ${path}: ${messageOf(error)}.`, next, { cause: error });
+    const next = say("Check the free space and the permissions of its folder.");
+    return new HaimaError("STORE_UNAVAILABLE", say`Cannot use ${path}: ${messageOf(error)}.`, next, { cause: error });
   }
   return error;
 }

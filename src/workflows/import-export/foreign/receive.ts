@@ -1,4 +1,5 @@
 import { asHaimaError, HaimaError } from "../../../base/errors.ts";
+import { say } from "../../../base/locale/say.ts";
 import { importLibrary } from "../../../knowledge/library/import.ts";
 import { SKILLS } from "../../../knowledge/vault/describe.ts";
 import { destinationOf } from "../../../knowledge/vault/destination.ts";
@@ -90,12 +91,12 @@ export async function receiveForeign(context: Context, upload: ForeignUpload): P
   }
 
   for (const record of records) {
-    if (record.type === "skill" && dryRun) warnings.add("A dry run counts every skill as new.");
+    if (record.type === "skill" && dryRun) warnings.add(say("A dry run counts every skill as new."));
     if (record.type === "skill")
       outcomes.set(record, dryRun ? "added" : await storeSkill(context, record).catch(refused));
     if (record.type !== "library") continue;
     const { added, rejected } = await importLibrary(context, record.files, { dryRun });
-    for (const { line, reason } of rejected) warnings.add(`Not taken into the library (${reason}): ${line}`);
+    for (const { line, reason } of rejected) warnings.add(say`Not taken into the library (${reason}): ${line}`);
     outcomes.set(record, outcomeOf(added > 0));
   }
   if (upload.last && !dryRun) await settleIndex(context);

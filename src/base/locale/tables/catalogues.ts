@@ -1,7 +1,8 @@
-import { PANEL } from "./panel.ts";
-import { SENTENCES, VALUES } from "./sentences.ts";
-import type { Catalogue, Language } from "./translate.ts";
-import { WORDS } from "./words.ts";
+import { Converter } from "opencc-js/t2cn";
+import type { Catalogue, Language } from "../language.ts";
+import { PANEL } from "../panel.ts";
+import { SENTENCES, VALUES } from "../sentences.ts";
+import { WORDS } from "../words.ts";
 
 /** In Traditional Chinese as Taiwan writes it. A pair adds the Simplified, where converting does not give it. */
 type Entries = Record<string, string | string[]>;
@@ -30,8 +31,7 @@ const MAINLAND: [string, string][] = [
   ["」", "”"],
 ];
 
-async function simplifier(): Promise<(text: string) => string> {
-  const { Converter } = await import("opencc-js/t2cn");
+function simplifier(): (text: string) => string {
   const convert = Converter({ from: "twp", to: "cn" });
   const terms = new Map(MAINLAND);
   const anyTerm = new RegExp(`(${[...terms.keys()].join("|")})`);
@@ -46,9 +46,7 @@ function prefixed(prefix: string, entries: Entries): [string, Entries[string]][]
   return Object.entries(entries).map(([key, entry]) => [prefix + key, entry]);
 }
 
-/** All that the panel and the command line say in Chinese. Import this file only when that is the language. */
-export async function catalogueIn(language: Exclude<Language, "en">): Promise<Catalogue> {
-  const simplify = language === "zh-Hans" ? await simplifier() : undefined;
+function catalogue(simplify?: (text: string) => string): Catalogue {
   const entries = [...prefixed("", { ...SENTENCES, ...PANEL }), ...prefixed("#", WORDS), ...prefixed("=", VALUES)];
   return Object.fromEntries(
     entries.map(([key, entry]) => {
@@ -57,3 +55,9 @@ export async function catalogueIn(language: Exclude<Language, "en">): Promise<Ca
     }),
   );
 }
+
+/** All that the panel and the command line say in Chinese. Import this file only when that is the language. */
+export const CATALOGUES: Record<Exclude<Language, "en">, Catalogue> = {
+  "zh-Hant": catalogue(),
+  "zh-Hans": catalogue(simplifier()),
+};
