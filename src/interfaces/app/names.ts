@@ -7,6 +7,7 @@ import { pageName } from "../../knowledge/vault/page.ts";
 import { pageTitles } from "../../knowledge/vault/page-sql.ts";
 import { tally } from "../../memory/memories/tallies.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
+import { listProjects } from "../../memory/projects/record.ts";
 import { valuesInUse } from "../../store/records/values.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
@@ -15,7 +16,7 @@ import { defineOperation } from "../../store/runtime/operation.ts";
 const MOST = 10_000;
 
 /** `label` is another thing that it is called: a page's title, or an entity's alias. */
-const Named = z.object({ name: z.string(), label: z.string().optional() });
+const Named = z.object({ name: z.string(), label: z.string().optional(), isolated: z.literal(true).optional() });
 type Named = z.output<typeof Named>;
 
 const SOURCES = {
@@ -33,7 +34,16 @@ const SOURCES = {
     if (ids) pages.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
     return pages.map((page) => ({ name: pageName(page), label: page.title ?? undefined }));
   },
-  project: async (context) => (await valuesInUse(context, "project")).map((name) => ({ name })),
+  async project(context) {
+    const isolated = (await listProjects(context.db)).flatMap((one) =>
+      one.isolated && !one.mergedInto ? one.name : [],
+    );
+    const names = new Set([
+      ...(await valuesInUse(context, "project")),
+      ...(context.caller.access === "owner" && !context.caller.projects ? isolated : []),
+    ]);
+    return [...names].sort().map((name) => ({ name, ...(isolated.includes(name) && { isolated: true as const }) }));
+  },
   agent: async (context) => (await valuesInUse(context, "agent")).map((name) => ({ name })),
   topic: async ({ db, caller }, { project }) =>
     (await tally(db, caller, { project }, "topic", MOST)).map(({ name }) => ({ name: name! })),

@@ -4,19 +4,35 @@ import { listChanges } from "../../store/records/log.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
+import { standingCorrection } from "./corrections.ts";
 import { Attribution, attributionOf } from "./fields.ts";
-import type { Memory } from "./memory.ts";
-import { requireMemories } from "./sql.ts";
+import { ANY_STATE, type Memory } from "./memory.ts";
+import { listMemories, predecessorsOf, requireMemories } from "./sql.ts";
+import { correctedBy } from "./table.ts";
 import { messagesBeside } from "./timeline.ts";
 
 const MOST_CHANGES = 100;
 const PREVIEW_TOKENS = 200;
+const VERSION_TOKENS = 4_000;
 
 const Message = Attribution.extend({ text: z.string() });
 
+const Change = z.object({
+  action: z.string(),
+  fields: z.array(z.string()),
+  agent: z.string(),
+  time: z.string(),
+  old_text: z.string().optional().describe("For a correction: the text that it replaced"),
+  new_text: z.string().optional().describe("For a correction: the text that took its place"),
+});
+
+function shortened(text: string, tokens: number): string {
+  const start = fitTokens(text, tokens);
+  return start === text ? start : `${start}…`;
+}
+
 function message(memory: Memory): z.output<typeof Message> {
-  const start = fitTokens(memory.text, PREVIEW_TOKENS);
-  return { ...attributionOf(memory), text: start === memory.text ? start : `${start}…` };
+  return { ...attributionOf(memory), text: shortened(memory.text, PREVIEW_TOKENS) };
 }
 
 export const memoryHistory = defineOperation({
@@ -29,9 +45,8 @@ export const memoryHistory = defineOperation({
   output: z.object({
     before: z.array(Message),
     after: z.array(Message),
-    changes: z
-      .array(z.object({ action: z.string(), fields: z.array(z.string()), agent: z.string(), time: z.string() }))
-      .describe("Newest first"),
+    changes: z.array(Change).describe("Newest first"),
+    current: z.string().nullable().describe("The version that stands now: this, a correction of it, or none"),
   }),
   async run({ id, around }, context) {
     const { db, caller } = context;
@@ -39,14 +54,25 @@ export const memoryHistory = defineOperation({
     const beside = async (side: "before" | "after"): Promise<z.output<typeof Message>[]> =>
       head.conversation ? (await messagesBeside(db, caller, head, side, around)).map(message) : [];
     const changes = await listChanges(db, { targets: [head.id], kind: "memory" }, "newest", MOST_CHANGES);
+    const replaced = [...correctedBy(head.context), ...(await predecessorsOf(db, caller, id)).map((old) => old.id)];
+    const pairs = changes.map(({ action, after }) =>
+      action === "add" ? [replaced[0], id] : action === "supersede" ? [id, after?.supersededBy as string] : [],
+    );
+    const ids = pairs.flat().filter((one) => one !== undefined);
+    const versions = await listMemories(db, caller, { ids, states: ANY_STATE });
+    const texts = new Map(versions.map((one) => [one.id, shortened(one.text, VERSION_TOKENS)]));
+    const correction = ([from = "", to = ""]: (string | undefined)[]): object | false =>
+      texts.has(from) && texts.has(to) && { old_text: texts.get(from), new_text: texts.get(to) };
     return {
+      current: head.state === "active" ? id : ((await standingCorrection(db, caller, id)) ?? null),
       before: (await beside("before")).reverse(),
       after: await beside("after"),
-      changes: changes.map(({ action, after, agent, time }) => ({
+      changes: changes.map(({ action, after, agent, time }, at) => ({
         action,
         fields: action === "update" ? Object.keys(after ?? {}) : [],
         agent,
         time: isoTime(time),
+        ...correction(pairs[at]!),
       })),
     };
   },

@@ -10,6 +10,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
 import { amend, amendEach } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { settleRevived } from "./corrections.ts";
 import { findingOfMemory } from "./drift.ts";
 import { copiesOf, keepersOf, restoreStranded } from "./duplicates.ts";
 import { clearFileMarks } from "./file-marks.ts";
@@ -107,6 +108,12 @@ async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: 
   if (withdrawn.length > 0)
     await clearFileMarks(tx, [...new Set(withdrawn.flatMap(({ record }) => (record.source as string) ?? []))]);
   if (withdrawn.some(({ action }) => action === "undo")) await restoreStranded(context, tx);
+  const brought = amendments.filter(({ action, patch }) => action !== "import" && patch.state === "active");
+  await settleRevived(
+    context,
+    tx,
+    brought.map(({ record }) => record.id as string),
+  );
   // Each store may have made another version of one file current. The later one stays so.
   const revived = amendments.filter(({ action, patch }) => action === "import" && patch.state === "active");
   const versions = await versionsOf(

@@ -95,29 +95,19 @@ export async function requireMemories({ caller }: Context, db: Db, ids: string[]
   return heads;
 }
 
-/** For each of these that has one, another correction of the same memory that is current too. Two stores made them. */
-export async function rivalCorrections(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<Map<string, string>> {
+/** The other corrections of what these corrected that are current too. Two stores made them. */
+export async function rivalsOf(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<{ id: string; rival: string }[]> {
   const ids = heads.flatMap(({ id, state, context }) => (state === "active" && context?.corrects ? id : []));
-  if (ids.length === 0) return new Map();
-  const rows = await db.all<{ id: string; rival: string }>(sql`select own.memory as id, m.id as rival
+  if (ids.length === 0) return [];
+  return db.all(sql`select own.memory as id, m.id as rival
     from corrections own cross join corrections other cross join memories m
     where own.memory ${oneOf(ids)} and other.corrected = own.corrected and other.memory <> own.memory
       and m.id = other.memory and ${memoriesMatching(viewer, {})} order by m.id`);
-  return new Map(rows.map(({ id, rival }) => [id, rival]));
 }
 
-/** What these corrected and what corrected them, at any remove. */
-export async function correctionsAround(db: Db, ids: string[]): Promise<string[]> {
-  const found = new Set(ids);
-  for (let last = ids; last.length > 0; ) {
-    const next = await column<string>(
-      db,
-      sql`select id from memories where superseded_by ${oneOf(last)}
-      union select superseded_by from memories where id ${oneOf(last)} and superseded_by is not null`,
-    );
-    last = next.filter((id) => !found.has(id) && found.add(id));
-  }
-  return [...found].slice(ids.length);
+/** One rival for each of these that has any. */
+export async function rivalCorrections(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<Map<string, string>> {
+  return new Map((await rivalsOf(db, viewer, heads)).map(({ id, rival }) => [id, rival]));
 }
 
 export async function holdsAny({ db, caller }: { db: Db; caller: Viewer }, filter: MemoryFilter): Promise<boolean> {

@@ -5,7 +5,7 @@ import { Label, Name } from "../runtime/fields.ts";
 import { defineOperation } from "../runtime/operation.ts";
 import { isoTime, parseRange } from "../runtime/when.ts";
 import type { BatchSummary } from "./batches.ts";
-import { listBatches } from "./batches.ts";
+import { listBatches, markPassed, passedAmong } from "./batches.ts";
 import { undoBatch } from "./undo.ts";
 
 const MOST_BATCHES = 1_000_000;
@@ -17,6 +17,7 @@ export const BatchOutput = z.object({
   time: z.string(),
   changes: z.int(),
   undone: z.boolean(),
+  reversible: z.boolean().describe("False for a purge, and for a batch whose records were all purged"),
 });
 
 export function batchOutput(batch: BatchSummary): z.output<typeof BatchOutput> {
@@ -56,15 +57,21 @@ export const undo = defineOperation({
     );
     // By its id a batch is tried again, since what had overtaken it may be gone.
     const open = listed.filter((batch) => id || (!batch.undone && batch.operation !== "undo"));
-    const batches = id || agent ? open : open.slice(0, 1);
+    const passed = await passedAmong(context.db, id || agent ? [] : open.map((batch) => batch.id));
+    const batches = id || agent ? open : open.filter((batch) => !passed.has(batch.id)).slice(0, 1);
     if (listed.length === 0)
       throw new HaimaError("NOT_FOUND", "There is nothing to undo.", "`haima browse batches` lists what was written.");
     if (dry_run) return { batches: batches.map(batchOutput), undone: 0, skipped: 0, batch: null };
     let undone = 0;
-    for (const batch of batches) undone += await undoBatch(context, batch.id);
+    for (const batch of batches) {
+      const reversed = batch.reversible ? await undoBatch(context, batch.id) : 0;
+      if (reversed > 0) batch.undone = true;
+      else await context.db.write((tx) => markPassed(tx, context.batch, batch.id));
+      undone += reversed;
+    }
     const total = batches.reduce((sum, batch) => sum + batch.changes, 0);
     return {
-      batches: batches.map((batch) => batchOutput({ ...batch, undone: true })),
+      batches: batches.map(batchOutput),
       undone,
       skipped: Math.max(0, total - undone),
       batch: undone ? context.batch.id : null,

@@ -47,10 +47,10 @@ export function undoRows(context: Context, kind: RecordKind, changes: LoggedChan
   });
 }
 
+/** Returns how many changes it reversed. With none, the batch is not marked as undone. */
 export async function undoBatch(context: Context, batch: string): Promise<number> {
   const { kinds } = await catalogueOf(context);
-  const mark = (id: string, undone: boolean): Promise<void> =>
-    context.db.write((tx) => markUndone(tx, context.batch, id, undone));
+  const marks: LoggedChange[] = [];
   let undone = 0;
   for (let before: number | undefined; ; ) {
     const changes: LoggedChange[] = await listChanges(context.db, { batch, before }, "newest", RECORDS_A_TRANSACTION);
@@ -59,10 +59,14 @@ export async function undoBatch(context: Context, batch: string): Promise<number
     const alike = end < 0 ? changes : changes.slice(0, end);
     const kind = kinds.find(({ name }) => name === alike[0]!.kind);
     if (kind) undone += await (kind.undo ? kind.undo(context, alike) : undoRows(context, kind, alike));
-    for (const change of alike) if (change.kind === BATCH) await mark(change.target, !change.after?.undone);
+    marks.push(...alike.filter(({ kind, action }) => kind === BATCH && action === "undo"));
     before = alike.at(-1)!.seq;
     context.progress({ unit: "changes", done: undone });
   }
-  await mark(batch, true);
+  if (undone === 0) return 0;
+  await context.db.write(async (tx) => {
+    for (const { target, after } of marks) await markUndone(tx, context.batch, target, !after?.undone);
+    await markUndone(tx, context.batch, batch, true);
+  });
   return undone;
 }

@@ -6,9 +6,10 @@ import { counted, say } from "../../base/locale/say.ts";
 import { docPath } from "../../base/package.ts";
 import { plural } from "../../base/text/plural.ts";
 import { conversationTitles } from "../../memory/memories/conversations.ts";
+import { otherVersions } from "../../memory/memories/corrections.ts";
 import { filterFields, filterOf } from "../../memory/memories/fields.ts";
 import { ANY_STATE, type MemoryHead } from "../../memory/memories/memory.ts";
-import { correctionsAround, holdsAny, listHeads, requireMemories } from "../../memory/memories/sql.ts";
+import { holdsAny, listHeads, requireMemories } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { listBackups } from "../../store/db/backup-file.ts";
 import type { Fields } from "../../store/records/kind.ts";
@@ -113,7 +114,7 @@ export const forget = defineOperation({
     }
     const visible = (some: string[]): Promise<MemoryHead[]> =>
       listHeads(context.db, context.caller, { ids: some, states: ANY_STATE });
-    const around = (await visible(await correctionsAround(context.db, ids))).map(({ id }) => id);
+    const around = (await visible(await otherVersions(context.db, ids))).map(({ id }) => id);
     const sources = (await visible(ids)).flatMap(({ kind, source }) =>
       kind !== "note" && source && isAbsolute(source) ? source : [],
     );

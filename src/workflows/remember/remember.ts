@@ -19,14 +19,14 @@ import {
   mayKeepSecrets,
   Redaction,
 } from "../../memory/memories/redactions.ts";
-import { listHeads, requireMemories } from "../../memory/memories/sql.ts";
+import { listHeads, listMemories, requireMemories, rivalsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
 import { embeddingOutage } from "../../memory/vectors/backlog.ts";
 import type { Db } from "../../store/db/database.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
-import { amendEach } from "../../store/records/write.ts";
+import { amendEach, isSame } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Extras, Label, Name, Tags } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
@@ -37,7 +37,7 @@ import { justRemembered, probablyReplaced } from "./similar.ts";
 const LONGEST_NOTE = 2_000_000;
 
 const Input = z.strictObject({
-  text: z.string().max(LONGEST_NOTE).regex(/\S/, "is blank").describe("Kept verbatim"),
+  text: z.string().max(LONGEST_NOTE).describe("Kept verbatim"),
   project: Label.optional().describe("Default: the current one"),
   global: z.boolean().optional().describe("For every project"),
   topic: Name.optional().describe("Detected if left out"),
@@ -68,7 +68,8 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     text,
     project,
     category,
-    source: source ? (await cleanText(source)).text : old?.kind === "document" ? undefined : old?.source,
+    source: source ? (await cleanText(source)).text : old?.source,
+    title: old?.kind === "message" ? undefined : old?.title,
     speaker: speaker ?? said?.speaker ?? (chat && context.caller.agent),
     conversation: chat ? derivedId("c", project, isPrivate ? context.caller.agent : "", chat) : said?.conversation,
     time: input.time === undefined ? said?.time : parseWhen(context, "time", input.time).from,
@@ -89,6 +90,21 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
       corrects: input.supersedes?.length ? input.supersedes : undefined,
     },
   };
+}
+
+/** Whether a correction would differ from the current memory in nothing but its id. An editor may change line endings. */
+async function saysTheSame(
+  context: Context,
+  draft: Draft,
+  old: MemoryHead,
+  input: z.output<typeof Input>,
+): Promise<boolean> {
+  const fields = ["project", "topic", "category", "tags", "importance", "pinned", "private", "source", "time"] as const;
+  const isRefiled = fields.some((name) => draft[name] !== undefined && !isSame(draft[name], old[name]));
+  if (isRefiled || input.context || input.speaker || input.chat || old.kind === "page") return false;
+  const [current] = await listMemories(context.db, context.caller, { ids: [old.id] });
+  const plain = (text: string): string => text.replaceAll("\r", "").trimEnd();
+  return current !== undefined && plain(current.text) === plain((await cleanText(draft.text, draft.keepsSecrets)).text);
 }
 
 function requireCurrent(old: MemoryHead, draft: Draft): void {
@@ -128,6 +144,7 @@ export const remember = defineOperation({
     secrets: z.int().describe("How many were redacted"),
     redactions: z.array(Redaction).optional(),
     batch: z.string(),
+    unchanged: z.literal(true).optional().describe("The correction said the same, so no new version was made"),
     similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
     contradicts: z
       .array(z.object({ id: z.string(), text: z.string(), time: z.string() }))
@@ -146,13 +163,22 @@ export const remember = defineOperation({
   },
   commands: [{ path: "remember", args: ["text..."] }],
   async run(input, context) {
+    if (!/\S/.test(input.text)) {
+      const next = input.supersedes?.length ? "Write the new text, or forget the old one." : "Write what to remember.";
+      throw new HaimaError("INVALID_INPUT", "The text is blank.", next);
+    }
     const entries = (input.supersedes ?? []).filter((id) => ENTRY_ID.test(id));
-    const supersedes = (input.supersedes ?? []).filter((id) => !entries.includes(id));
-    const olds = supersedes.length > 0 ? await requireMemories(context, context.db, supersedes) : [];
-    const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === supersedes[0]);
+    const named = (input.supersedes ?? []).filter((id) => !entries.includes(id));
+    const olds = named.length > 0 ? await requireMemories(context, context.db, named) : [];
+    const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === named[0]);
+    // Correcting one side of a conflict settles it.
+    const rivals = (await rivalsOf(context.db, context.caller, olds)).map(({ rival }) => rival);
+    let supersedes = [...new Set([...named, ...rivals])];
     const draft = await draftOf(context, { ...input, supersedes }, old);
     const corrects = old !== undefined || entries.length > 0;
-    if (corrects) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
+    const isUnchanged = olds.length === 1 && (await saysTheSame(context, draft, old!, input));
+    if (isUnchanged) [draft.id, supersedes] = [old!.id, supersedes.filter((id) => id !== old!.id)];
+    else if (corrects) draft.id = (await justRemembered(context, draft, supersedes)) ?? draft.id;
     const resting = old ? await listFacts(context.db, context.caller, { memories: supersedes }) : [];
     const alongside = async (tx: Db): Promise<void> => {
       const replaced = old ? await requireMemories(context, tx, supersedes) : [];
@@ -189,6 +215,7 @@ export const remember = defineOperation({
       secrets: written!.secrets,
       ...(written!.redactions && { redactions: written!.redactions.slice(0, MOST_REDACTIONS_LISTED) }),
       batch: context.batch.id,
+      ...(isUnchanged && { unchanged: true as const }),
       similar,
       ...(contradicts.length > 0 && { contradicts }),
       ...(fallen.length > 0 && { fallen_facts: fallen.map((fact) => statementOf(fact, context.config.time_zone)) }),
@@ -196,11 +223,13 @@ export const remember = defineOperation({
     };
   },
   render: (
-    { id, project, topic, category, secrets, redactions, similar, contradicts = [], fallen_facts, degraded },
+    { id, project, topic, category, secrets, redactions, similar, contradicts = [], fallen_facts, degraded, unchanged },
     view,
   ) =>
     [
-      `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${describeRedactions(secrets, redactions)}.` : ""}`,
+      unchanged
+        ? `${id} says that already, and stays.`
+        : `Remembered ${id} (${project ?? "global"}, ${topic}, ${category}).${secrets ? ` Redacted ${describeRedactions(secrets, redactions)}.` : ""}`,
       ...(degraded ? [degraded] : []),
       ...(fallen_facts
         ? [

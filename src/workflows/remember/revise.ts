@@ -1,12 +1,38 @@
 import * as z from "zod";
+import { HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { CATEGORIES } from "../../base/text/classify.ts";
+import { otherVersions, replaceCurrent, standingCorrection } from "../../memory/memories/corrections.ts";
 import { Attribution, attributionOf, headline } from "../../memory/memories/fields.ts";
 import { requireMemories, versionsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
-import { amendAll } from "../../store/records/write.ts";
+import type { Db } from "../../store/db/database.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
+import { amendAll, amendEach } from "../../store/records/write.ts";
+import type { Context } from "../../store/runtime/context.ts";
 import { Label, Name } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
+
+/** One version is current afterwards: this one, unless a later one stands. */
+async function restore(context: Context, tx: Db, id: string): Promise<void> {
+  const head = (await requireMemories(context, tx, [id]))[0]!;
+  const { origin, state, kind } = head;
+  if (state === "active") return;
+  const versions = await versionsOf(tx, origin ? [origin] : []);
+  const successor =
+    (await standingCorrection(tx, EVERYTHING, id)) ?? versions.find((other) => other.state === "active")?.id ?? null;
+  if (state === "superseded" && (successor || kind === "page")) {
+    throw new HaimaError(
+      "CONFLICT",
+      say`A later version stands in the place of ${id}.`,
+      "Correct or forget that version.",
+    );
+  }
+  const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;
+  await amendEach(context, tx, memoryTable, [head], "restore", patch);
+  if (!successor) await replaceCurrent(context, tx, context.caller, id, await otherVersions(tx, [id]));
+}
 
 export const revise = defineOperation({
   summary: "Pin, refile or recover a memory; its text never changes",
@@ -19,7 +45,10 @@ export const revise = defineOperation({
     global: z.boolean().optional().describe("Move it out of any project"),
     topic: Name.optional().describe("Its new topic"),
     category: z.enum(CATEGORIES).optional().describe("Its new category"),
-    recover: z.boolean().optional().describe("Bring it back after `forget`"),
+    recover: z
+      .boolean()
+      .optional()
+      .describe("Bring it back after `forget` or `undo`, or once its correction is forgotten"),
   }),
   output: Attribution.extend({ batch: z.string() }),
   commands: [
@@ -28,16 +57,10 @@ export const revise = defineOperation({
     { path: "unpin", summary: "Let a pinned memory go", args: ["id"], flags: [], fixed: { pinned: false } },
   ],
   async run({ id, recover, global, project, ...fields }, context) {
-    const heads = await requireMemories(context, context.db, [id]);
+    await requireMemories(context, context.db, [id]);
     const moved = global || project ? { project: await projectToWrite(context, global ? null : project) } : {};
     await amendAll(context, memoryTable, [id], "update", { ...fields, ...moved });
-    const { origin, state, supersededBy } = heads[0]!;
-    if (recover && !(state === "superseded" && supersededBy)) {
-      const versions = await versionsOf(context.db, origin ? [origin] : []);
-      const successor = supersededBy ?? versions.find((head) => head.state === "active" && head.id !== id)?.id ?? null;
-      const patch = { state: successor ? "superseded" : "active", supersededBy: successor } as const;
-      await amendAll(context, memoryTable, [id], "restore", patch);
-    }
+    if (recover) await context.db.write((tx) => restore(context, tx, id));
     return { ...attributionOf((await requireMemories(context, context.db, [id]))[0]!), batch: context.batch.id };
   },
   render: (memory, view) => headline(memory, view, memory.topic, memory.category, memory.pinned && "pinned"),
