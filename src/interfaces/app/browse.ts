@@ -8,6 +8,7 @@ import { vaultViews } from "../../knowledge/vault/views.ts";
 import { summariseContexts } from "../../memory/memories/contexts.ts";
 import { conversationTitles } from "../../memory/memories/conversations.ts";
 import { attributionOf, filterFields, filterOf, headline, workFields } from "../../memory/memories/fields.ts";
+import { stepsIfAsked } from "../../memory/memories/filter.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import { listMemories, type Paging } from "../../memory/memories/sql.ts";
 import { type Grouping, tally } from "../../memory/memories/tallies.ts";
@@ -32,7 +33,14 @@ function counted(by: Grouping): BrowseView {
 
 function listed(extra: MemoryFilter, order: Paging["order"] = "newest"): BrowseView {
   return async ({ db, caller }, { filter, limit, offset }) =>
-    (await listMemories(db, caller, { ...filter, ...extra }, { order, limit, offset })).map((memory) => {
+    (
+      await listMemories(
+        db,
+        caller,
+        { ...(extra.states || extra.pinned ? filter : stepsIfAsked(filter)), ...extra },
+        { order, limit, offset },
+      )
+    ).map((memory) => {
       const preview = fitTokens(memory.text, PREVIEW_TOKENS);
       return {
         name: memory.id,

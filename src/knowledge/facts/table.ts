@@ -44,7 +44,7 @@ export const factTable: RecordKind<Fact> = defineRecord<Fact>({
     restsOnMemory(
       sql`t.memory`,
       sql`(${scope.share ? sql`1 = 0` : sql`m.kind <> 'page' and ${inScope(memoryTable, scope, "m")}`} or ${STANDS})
-        and ${allOf(scope.share?.isTeam && !scope.share.conversations && sql`m.kind <> 'message'`)}`,
+        and ${allOf(scope.share?.isTeam && !scope.share.conversations && sql`m.kind not in ('message', 'step')`)}`,
     ),
   async insert(tx, rows, facts) {
     const first = await allocate(tx, "facts", facts.length);

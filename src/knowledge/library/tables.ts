@@ -25,7 +25,10 @@ function restsOnExported(scope: Scope, entry: string): Sql {
 
 function citable(scope: Scope): Sql {
   const { viewer, share } = scope;
-  return allOf(inScope(memoryTable, { viewer, share }, "m"), share && !share.conversations && sql`m.kind <> 'message'`);
+  return allOf(
+    inScope(memoryTable, { viewer, share }, "m"),
+    share && !share.conversations && sql`m.kind not in ('message', 'step')`,
+  );
 }
 
 /** What an entry is. `record.ts` adds how it follows its sources and reaches the library's files. */

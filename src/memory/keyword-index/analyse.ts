@@ -6,7 +6,6 @@ import { mergeSegments, type PlacedSegment } from "./merge.ts";
 import type { Segment } from "./segment.ts";
 
 export interface Unanalysed extends Indexed {
-  kind: string;
   source: string | null;
   text: string;
 }

@@ -3,6 +3,7 @@ import { type Segment, SegmentWriter, TRAIT_COUNT } from "./segment.ts";
 
 /** What the index keeps of a passage's memory. */
 export interface Indexed {
+  kind: string;
   title: string | null;
   tags: string[];
   speaker: string | null;
@@ -96,11 +97,12 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
   };
   for (const passage of passages) {
     if (passage) {
-      const { conversation, speaker, time, project } = passage.memory;
+      const { kind, conversation, speaker, time, project } = passage.memory;
       scanTerms(normalise(`${passage.text}\n${labelsOf(passage)}`), add);
       const row = [
         passage.text.length,
-        conversation ? hashOf(conversation) || 1 : 0,
+        // A step does not come between a question and its answer.
+        conversation && kind !== "step" ? hashOf(conversation) || 1 : 0,
         speakerTerm(speaker),
         time / 60_000,
         hashOf(project ?? ""),

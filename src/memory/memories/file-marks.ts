@@ -13,7 +13,7 @@ export interface FileMark {
 
 /** `owner` is empty for shared mining, so that a private copy and a shared one are tracked apart. */
 export function fileMarks(db: Db, owner: string, paths: string[]): Promise<(FileMark & { memories: number })[]> {
-  return db.all(sql`select path, fingerprint, cursor, (select count(*) from memories where source = files.path) as memories
+  return db.all(sql`select path, fingerprint, cursor, (select count(*) from memories where source = files.path and kind <> 'step') as memories
     from files where owner = ${owner} and path ${oneOf(paths)}`);
 }
 

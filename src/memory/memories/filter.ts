@@ -11,6 +11,11 @@ function inProject({ project, global }: MemoryFilter): Sql | undefined {
   return global ? sql`m.project = ${project} or m.project is null` : sql`m.project = ${project}`;
 }
 
+/** Steps outnumber all else, so a list or a count leaves them out unless it names their kind or their ids. */
+export function stepsIfAsked(filter: MemoryFilter): MemoryFilter {
+  return filter.kinds || filter.ids ? filter : { ...filter, withoutSteps: true };
+}
+
 /** The condition on `memories m` for what a viewer may see and asked for. */
 export function memoriesMatching(viewer: Viewer, filter: MemoryFilter): Sql {
   const { ids, topic, category, kinds, agent, speaker, chat, source, tags = [], since, until, states } = filter;
@@ -21,6 +26,7 @@ export function memoriesMatching(viewer: Viewer, filter: MemoryFilter): Sql {
     inProject(filter),
     ids && sql`m.id ${oneOf(ids)}`,
     kinds && sql`m.kind ${oneOf(kinds)}`,
+    filter.withoutSteps && sql`m.kind <> 'step'`,
     topic !== undefined && sql`m.topic = ${topic}`,
     category !== undefined && sql`m.category = ${category}`,
     agent !== undefined && sql`m.agent = ${agent}`,

@@ -25,7 +25,7 @@ async function readConversation(context: Context, id: string): Promise<Readable 
   const { db, caller, config } = context;
   const [kept, key] = [lastRead(context), JSON.stringify([id, caller, config.time_zone, await lastChange(db)])];
   if (kept.key === key) return kept.conversation;
-  const messages = await listMemories(db, caller, { chat: id }, { order: "spoken" });
+  const messages = await listMemories(db, caller, { chat: id, withoutSteps: true }, { order: "spoken" });
   const text = messages
     .map(({ time, speaker, text }) => `${dayOf(time, config.time_zone)} ${speaker}: ${text}`)
     .join("\n\n");

@@ -16,7 +16,7 @@ export interface Shelf {
 /** How many memories each topic of each project holds in each category, the largest first. */
 export function shelves(db: Db, viewer: Viewer): Promise<Shelf[]> {
   return db.all(sql`select m.project, m.topic, m.category, count(*) as count, max(m.time) as latest
-    from memories m where ${memoriesMatching(viewer, {})}
+    from memories m where ${memoriesMatching(viewer, { withoutSteps: true })}
     group by m.project, m.topic, m.category order by 4 desc, 1 nulls first, 2, 3`);
 }
 

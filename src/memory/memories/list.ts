@@ -7,6 +7,7 @@ import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { Attribution, attributionOf, filterFields, filterOf, headline } from "./fields.ts";
+import { stepsIfAsked } from "./filter.ts";
 import { importedIds } from "./imported.ts";
 import { idsWithText, shelves } from "./inventory.ts";
 import { countMemories, listMemories } from "./sql.ts";
@@ -38,11 +39,10 @@ export const listMemoriesOperation = defineOperation({
   }),
   async run({ global, ids, text, imported_as, budget, limit, offset, ...fields }, context) {
     const { db, caller } = context;
-    const filter = { ...(await filterOf(context, fields)), global };
+    const filter = stepsIfAsked({ ...(await filterOf(context, fields)), global, ids });
     const narrow = (wanted: string[]): void => {
       filter.ids = filter.ids?.filter((id) => wanted.includes(id)) ?? wanted;
     };
-    if (ids) narrow(ids);
     if (imported_as) narrow([...(await importedIds(context, [imported_as])).values()]);
     if (text) filter.ids = await idsWithText(db, caller, filter, (await cleanText(text)).text);
     const found = await listMemories(db, caller, filter, { order: "newest", limit, offset });

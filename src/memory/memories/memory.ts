@@ -1,8 +1,11 @@
 import type { Category } from "../../base/text/classify.ts";
 import type { Clocks } from "../../store/records/clock.ts";
 
-/** `page` is the indexed copy of a vault file; `reflection` is generated, and so is never new evidence. */
-export const KINDS = ["note", "document", "message", "diary", "page", "reflection"] as const;
+/**
+ * `page` is the indexed copy of a vault file; `reflection` is generated, and so is never new evidence; `step` is a
+ * command that an agent ran, or an item of its to-do list.
+ */
+export const KINDS = ["note", "document", "message", "diary", "page", "reflection", "step"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** A forgotten memory stays so when its source is mined again; a withdrawn one (undone or pruned) comes back. */
@@ -75,6 +78,7 @@ export interface MemoryFilter {
   topic?: string;
   category?: Category;
   kinds?: Kind[];
+  withoutSteps?: boolean;
   agent?: string;
   speaker?: string;
   /** A conversation's id or title. */

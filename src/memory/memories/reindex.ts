@@ -19,8 +19,8 @@ export async function rebuild(runtime: Runtime, base: number, span: number, old:
     const to = Math.min(base + span, from + PASSAGES_A_BUILD);
     const row = new Array<IndexedPassage | undefined>(to - from).fill(undefined);
     for (const { num, text, heading, memory } of await passagesBetween(runtime.db, from, to)) {
-      const { title, tags, speaker, conversation, project, time } = memory;
-      row[num - from] = { text, heading, memory: { title, tags, speaker, conversation, project, time } };
+      const { kind, title, tags, speaker, conversation, project, time } = memory;
+      row[num - from] = { text, heading, memory: { kind, title, tags, speaker, conversation, project, time } };
     }
     parts.push({ ...(await indexerOf(runtime).run("build", row, row.length * 300)), base: from });
   }

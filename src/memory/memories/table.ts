@@ -14,7 +14,7 @@ import { indexTouched } from "./touched.ts";
 
 /** A reflection quotes its sources, so it is shared only where they are. */
 export function quotesOnlyShared(share: Scope["share"], id: Sql): Sql | undefined {
-  const withheld = oneOf(share?.conversations ? ["diary"] : ["diary", "message"]);
+  const withheld = oneOf(share?.conversations ? ["diary"] : ["diary", "message", "step"]);
   return (
     share &&
     sql`not exists (select 1 from citations q cross join memories s
@@ -65,7 +65,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
   // A page's indexed copy is left out, since its file owns it.
   exported: ({ share }) =>
     allOf(
-      sql`t.kind not in (${raw(!share ? "'page'" : share.conversations ? "'page', 'diary'" : "'page', 'diary', 'message'")})`,
+      sql`t.kind not in (${raw(!share ? "'page'" : share.conversations ? "'page', 'diary'" : "'page', 'diary', 'message', 'step'")})`,
       quotesOnlyShared(share, sql`t.id`),
     ),
   staysHere: sql`t.kind = 'page'`,

@@ -1,7 +1,7 @@
 import type { Db } from "../../store/db/database.ts";
 import { raw, sql } from "../../store/db/sql.ts";
 import type { Viewer } from "../../store/records/visibility.ts";
-import { memoriesMatching } from "./filter.ts";
+import { memoriesMatching, stepsIfAsked } from "./filter.ts";
 import type { MemoryFilter } from "./memory.ts";
 
 const GROUPINGS = {
@@ -37,6 +37,6 @@ export function tally(
   const name = raw(GROUPINGS[by]);
   return db.all(sql`select ${name} as name, count(*) as count, max(m.time) as latest
     from memories m ${by === "tag" ? sql`join tags t on t.memory = m.num` : sql``}
-    where ${memoriesMatching(viewer, filter)} ${by === "project" ? sql`` : sql`and ${name} is not null`}
+    where ${memoriesMatching(viewer, stepsIfAsked(filter))} ${by === "project" ? sql`` : sql`and ${name} is not null`}
     group by ${name} order by ${raw(by === "conversation" ? "3" : "2")} desc, 1 nulls first limit ${limit} offset ${offset}`);
 }

@@ -11,7 +11,7 @@ const QUARTER_MS = 900_000;
 /** How many active memories were stored in each quarter of an hour since then. */
 export function countArrivals(db: Db, caller: Caller, since: number): Promise<{ time: number; count: number }[]> {
   return db.all(sql`select m.stored_at - m.stored_at % ${raw(String(QUARTER_MS))} as time, count(*) as count
-    from memories m where m.stored_at >= ${since} and ${memoriesMatching(caller, {})} group by 1`);
+    from memories m where m.stored_at >= ${since} and ${memoriesMatching(caller, { withoutSteps: true })} group by 1`);
 }
 
 /** The messages on one side of a message, the nearest first. */
@@ -24,7 +24,7 @@ export async function messagesBeside(
 ): Promise<Memory[]> {
   const [compare, order] = side === "before" ? [raw("<"), raw("desc")] : [raw(">"), raw("asc")];
   const rows = await db.all<HeadRow<{ text: string }>>(sql`select ${HEAD_COLUMNS}, m.text from memories m
-    where ${memoriesMatching(caller, { chat: conversation! })} and (m.time, m.num) ${compare} (${time}, ${num})
+    where ${memoriesMatching(caller, { chat: conversation!, withoutSteps: true })} and (m.time, m.num) ${compare} (${time}, ${num})
     order by m.time ${order}, m.num ${order} limit ${limit}`);
   return rows.map(toHead);
 }

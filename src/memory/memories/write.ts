@@ -90,7 +90,8 @@ async function insert(
   const corrected = ids.length > 0 ? await listHeads(tx, EVERYTHING, { ids, states: ANY_STATE }) : [];
   const memories = fresh.map((memory, index) => {
     const { passages, topic, category } = analysed[index]!;
-    const { conversation } = memory;
+    const conversation = memory.kind === "step" ? null : memory.conversation;
+    // A step has no position, so that what walks a conversation meets only what was said.
     const old = corrected.find(
       (head) => head.conversation === conversation && correctedBy(memory.context).includes(head.id),
     );

@@ -5,9 +5,9 @@ import type { StoredPassage } from "../memories/passages.ts";
 const LEAST_PROSE = 0.3;
 const SHORT = 120;
 
-/** The files and logs that a conversation quotes are most of its bulk, and are asked for by their exact words. */
+/** Commands, and the files and logs that a conversation quotes, are most of its bulk, and are asked for by their exact words. */
 export function isWorthEmbedding({ text, heading, memory }: StoredPassage): boolean {
-  if (memory.kind !== "message") return true;
+  if (memory.kind !== "message") return memory.kind !== "step";
   return heading !== CODE_BLOCK && (text.length < SHORT || proseShare(text) >= LEAST_PROSE);
 }
 

@@ -40,7 +40,12 @@ export function isExcluded({ capture, environment }: Config, directory: string):
 
 /** Work is dropped if a pause fell within it, and a file if it lies in an excluded folder. */
 function withAllowedWork(config: Config, message: MessageRecord, directory = ""): MessageRecord {
-  const { work, time = 0 } = message;
+  const { work, step, time = 0 } = message;
+  if (step?.edited) {
+    const allowed = isPaused(config, step.since ?? time, time) ? [] : step.edited;
+    const edited = allowed.filter((file) => !isExcluded(config, resolve(directory, file)));
+    return { ...message, step: { ...step, edited: edited.length > 0 ? edited : undefined } };
+  }
   if (!work) return message;
   const starts = config.capture.pauses.map((pause) => Date.parse(pause.split("/")[0]!));
   if (starts.some((start) => start > time && start <= (work.until ?? time))) return { ...message, work: undefined };

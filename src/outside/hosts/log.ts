@@ -1,24 +1,21 @@
 import { crc32 } from "node:zlib";
 import { HaimaError } from "../../base/errors.ts";
 import { isOwnPrompt } from "../providers/own-prompt.ts";
-import { Gatherer, noMessages, Skips, withoutInjected } from "../sources/conversation.ts";
+import { Gatherer, noMessages, Skips } from "../sources/conversation.ts";
+import { withoutInjected } from "../sources/injected.ts";
 import { isObject, type JsonObject, objectOf, tryJson } from "../sources/json.ts";
 import type { MessageRecord, SourceRecord } from "../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../sources/source.ts";
-import { Steps } from "./steps.ts";
+import { type CallState, Calls } from "./calls.ts";
 
 const MAX_LINE_BYTES = 256 * 2 ** 20;
 
 /** What a format must remember between lines. It is flat, and is saved in the cursor. */
-export interface LogState {
-  id?: string;
+export interface LogState extends CallState {
   title?: string;
   directory?: string;
-  branch?: string;
   /** Why the whole log is left out, as for a sub-agent's. */
   ignored?: string;
-  /** How many messages came before this line. */
-  count: number;
   /** For the format's own use. */
   memo?: string;
   /** The id of the call that put a question to the user. */
@@ -49,13 +46,27 @@ export class Log {
   readonly skips = new Skips();
   /** Messages that count only if the log turns out to have no others. */
   readonly spare: MessageRecord[] = [];
-  readonly steps = new Steps();
-  state: LogState = { count: 0 };
+  readonly state: LogState;
+  readonly calls: Calls;
   gathered = new Gatherer();
   /** The newest message of this read, which later lines may extend. */
   last: MessageRecord | undefined;
   /** For a log whose messages have no exact times: when it was begun and last written. */
   span: [from: number, to: number] | undefined;
+  readonly #scratch = new Map<unknown, unknown>();
+
+  constructor(state: LogState) {
+    this.state = state;
+    this.calls = new Calls(state, (step) => {
+      if (!state.ignored) this.gathered.add(step);
+    });
+  }
+
+  /** What a format keeps for the length of one read. It is made at the first asking. */
+  scratch<Kept>(make: () => Kept): Kept {
+    if (!this.#scratch.has(make)) this.#scratch.set(make, make());
+    return this.#scratch.get(make) as Kept;
+  }
 
   add(message: MessageRecord): void {
     const text = withoutInjected(message.text);
@@ -64,7 +75,7 @@ export class Log {
     else if (text.trim()) {
       this.last = { ...message, text };
       this.gathered.add(this.last);
-      if (this.state.branch) this.steps.add(this.last, { branch: this.state.branch });
+      if (this.state.branch) this.calls.add(this.last, { branch: this.state.branch });
       this.state.count++;
     }
   }
@@ -114,10 +125,9 @@ export async function* readLog(
   options: ReadOptions,
   open: () => AsyncIterable<Buffer>,
 ): AsyncIterable<SourceRecord> {
-  const log = new Log();
   const saved = await savedPlace(open, options.cursor);
-  let place = saved ?? { offset: 0, checksum: 0, state: { ...log.state } };
-  log.state = { ...place.state };
+  let place = saved ?? { offset: 0, checksum: 0, state: { count: 0 } };
+  const log = new Log({ ...place.state });
   format.start?.(file, log);
   function* flush(): Iterable<SourceRecord> {
     const { id, title, directory } = log.state;
@@ -126,7 +136,7 @@ export async function* readLog(
       { key: id && `${format.name}:${id}`, title, directory },
       log.span && { span: log.span },
     );
-    log.steps.settle();
+    log.calls.settle();
     yield* log.gathered.flush();
     yield { kind: "cursor", cursor: JSON.stringify(place) };
   }
@@ -134,11 +144,11 @@ export async function* readLog(
   for await (const lines of rawLines(open())) {
     for (const bytes of lines) {
       if (offset >= (saved?.offset ?? 0)) {
-        const state = { ...log.state };
+        const [state, { isWaiting }] = [{ ...log.state }, log.calls];
         const line = tryJson(bytes.toString());
         if (isObject(line)) format.take(line, log);
         else if (bytes.length > 2 && bytes.at(-1) === 10) log.skips.add("damaged line");
-        if (log.state.count !== state.count) place = { offset, checksum, state };
+        if (log.state.count !== state.count && !isWaiting) place = { offset, checksum, state };
         checksum = crc32(bytes, checksum);
       }
       offset += bytes.length;

@@ -1,4 +1,5 @@
-import { type Skips, withoutBlocks } from "../sources/conversation.ts";
+import type { Skips } from "../sources/conversation.ts";
+import { withoutBlocks } from "../sources/injected.ts";
 import { isObject, stringOf } from "../sources/json.ts";
 
 const ADDED_BY_HOST = /<(hook_context|session_context|state_snapshot|system-reminder|qwen:[a-z-]+)[\s>]/g;

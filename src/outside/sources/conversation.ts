@@ -97,28 +97,6 @@ export function messageKey(format: string, id: string | undefined, scope: unknow
   return id.length >= 20 ? `${format}:${id}` : `${format}:${stringOf(scope) ?? ""}:${id}:${digest(text)}`;
 }
 
-/** Removes whole `<tag>…</tag>` blocks, but not a tag that is only mentioned, unclosed or in backticks. */
-export function withoutBlocks(text: string, openingTags: RegExp): string {
-  let kept = "";
-  let from = 0;
-  const unclosed = new Set<string>();
-  for (const { 1: tag = "", index } of text.includes("</") ? text.matchAll(openingTags) : []) {
-    if (index < from || unclosed.has(tag) || text[index - 1] === "`") continue;
-    const end = text.indexOf(`</${tag}>`, index);
-    if (end < 0) unclosed.add(tag);
-    else [kept, from] = [kept + text.slice(from, index), end + tag.length + 3];
-  }
-  return from === 0 ? text : (kept + text.slice(from)).trim();
-}
-
-/** What haima injected into a conversation must not come back as something said. */
-export function withoutInjected(text: string): string {
-  // Gemini CLI and Qwen Code escape it.
-  const plain = text.includes("&lt;/haima&gt;") ? text.replace(/(?<!`)&lt;(\/?haima)&gt;/g, "<$1>") : text;
-  const kept = withoutBlocks(plain, /<(haima)[\s>]/g);
-  return kept === plain ? text : kept;
-}
-
 /** The text blocks of a message's content, which may also be a plain string. */
 export function spokenText(content: unknown, skips: Skips): string {
   const texts = (Array.isArray(content) ? content : [content]).map((block) => {

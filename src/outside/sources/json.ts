@@ -27,6 +27,10 @@ export function stringOf(value: unknown): string | undefined {
   return typeof value === "string" ? value || undefined : typeof value === "number" ? String(value) : undefined;
 }
 
+export function numberOf(value: unknown): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
+
 export function timeOf(value: unknown, timeZone = "UTC", order?: ReadOptions["dateOrder"]): number | undefined {
   return value && (typeof value === "string" || typeof value === "number")
     ? parseTime(value, timeZone, order)

@@ -1,4 +1,7 @@
-import type { Work } from "./work.ts";
+import type { StepFacts, Work } from "./work-shape.ts";
+
+/** The speaker of a step on its way to the store, where it has none. */
+export const TOOL = "tool";
 
 /** What a source yields. Times are epoch milliseconds. */
 export type SourceRecord = DocumentRecord | ConversationRecord | SkippedRecord | WarningRecord | CursorRecord;
@@ -29,6 +32,8 @@ export interface MessageRecord {
   time?: number;
   /** What was done from this message until the next. `addWork` in conversation.ts fills it. */
   work?: Work;
+  /** Makes it a step, which travels among the messages so that all that holds for them holds for it. */
+  step?: StepFacts;
 }
 
 /** A long conversation may come as several records with one key, in order. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { OUTCOMES } from "./command-outcome.ts";
 
 const Todo = z.object({
   id: z.string().optional().describe("For hosts that change one item at a time"),
@@ -24,3 +25,11 @@ export const Work = z.object({
   until: z.number().optional().describe("When the last tool was called"),
 });
 export type Work = z.output<typeof Work>;
+
+/** What is known of a step besides its text. An item of a to-do list has none of it. */
+export const StepFacts = z.object({
+  outcome: z.enum(OUTCOMES).optional(),
+  edited: z.array(z.string()).optional().describe("The files changed since the previous command"),
+  since: z.number().optional().describe("When the first of them was"),
+});
+export type StepFacts = z.output<typeof StepFacts>;

@@ -10,7 +10,11 @@ export interface ToolCall {
   input: unknown;
   output?: string;
   failed?: boolean;
+  /** A command's exit code, where the host gives it apart from the output. */
+  exit?: number;
   time?: number;
+  /** Tells it from other calls with its id, where a fork does not keep its time. */
+  scope?: string | number;
 }
 
 // Hosts name their tools alike, so names are compared without case, separators or a namespace.
@@ -53,12 +57,35 @@ function commitsOf(command: string, { output, failed }: ToolCall): Commit[] {
   return subject ? [{ subject }] : [];
 }
 
+function nameOf({ name }: ToolCall): string {
+  return name.replace(/^.*\.|[_-]/g, "").toLowerCase();
+}
+
+function inputOf({ input }: ToolCall): JsonObject {
+  return objectOf(typeof input === "string" ? tryJson(input) : input);
+}
+
+/** A list of arguments as it would be typed. One that only starts a shell is that shell's script. */
+function commandLine(words: string[]): string {
+  if (words.length <= 4 && /^-(?:l?c|Command)$/i.test(words.at(-2) ?? "") && /sh(?:ell)?(?:\.exe)?$/.test(words[0]!))
+    return words.at(-1)!;
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+/** What a call of a shell runs. Some hosts edit files through it, with a patch that is no command. */
+export function commandOf(call: ToolCall): { command: string; description?: string; isPatch: boolean } | undefined {
+  if (!SHELLS.test(nameOf(call))) return undefined;
+  const input = inputOf(call);
+  const given = input.command ?? input.cmd;
+  const command = stringOf(given) ?? commandLine(arrayOf(given).flatMap((word) => stringOf(word) ?? []));
+  const description = stringOf(input.description ?? input.explanation ?? input.justification);
+  return command.trim() ? { command, description, isPatch: /^\s*apply_?patch\b/.test(command) } : undefined;
+}
+
 function deedsOf(call: ToolCall): Work {
-  const name = call.name.replace(/^.*\.|[_-]/g, "").toLowerCase();
-  const input = objectOf(typeof call.input === "string" ? tryJson(call.input) : call.input);
-  if (SHELLS.test(name)) {
-    const given = input.command ?? input.cmd;
-    const command = stringOf(given) ?? arrayOf(given).join("\n");
+  const [name, input] = [nameOf(call), inputOf(call)];
+  const command = commandOf(call)?.command;
+  if (command) {
     const files = !call.failed && command.includes("apply_patch") ? patchedFiles(command) : [];
     const branch = /\b(?:checkout|switch)\b/.test(command) ? SWITCHED.exec(call.output ?? "")?.[1] : undefined;
     return { branch, files, commits: commitsOf(command, call) };

@@ -38,13 +38,17 @@ function digestsAndSources(kind: RecordKind, record: object): string[] {
   return [...digestsOf(kind, record), ...sourcesOf(kind, record as Fields).map(idDigest)];
 }
 
+export async function wasAnyPurged(db: Db): Promise<boolean> {
+  return (await scalar(db, sql`select 1 from tombstones limit 1`)) !== undefined;
+}
+
 /** Those that were purged, or that derive from something that was. */
 export async function purgedAmong<Stored extends object>(
   db: Db,
   kind: RecordKind,
   records: Stored[],
 ): Promise<Set<Stored>> {
-  if ((await scalar(db, sql`select 1 from tombstones limit 1`)) === undefined) return new Set();
+  if (!(await wasAnyPurged(db))) return new Set();
   const digests = records.map((record) => digestsAndSources(kind, record));
   const found = await purgeTimes(db, digests.flat());
   return new Set(records.filter((_, at) => digests[at]!.some((digest) => found.has(digest))));

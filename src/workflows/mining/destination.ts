@@ -65,7 +65,8 @@ export class Outbox {
   async flush(extra: Pick<Upload, "removed" | "last"> = {}): Promise<void> {
     this.#latest = this.#destination
       .send({ ...this.#filing, ...extra, files: this.#files }, this.#latest)
-      .then(({ batch, warnings = [], redactions, ...counts }) => {
+      .then(({ batch, warnings = [], redactions, steps, ...counts }) => {
+        if (steps) this.total.steps = (this.total.steps ?? 0) + steps;
         if (redactions)
           this.total.redactions = [...(this.total.redactions ?? []), ...redactions].slice(0, MOST_REDACTIONS_LISTED);
         if (warnings.length > 0) this.total.warnings = [...(this.total.warnings ?? []), ...warnings];

@@ -61,6 +61,7 @@ class Miner {
       request.filing.project,
       String(request.filing.global ?? false),
       JSON.stringify({ ...request.reading, keepsSecrets: request.filing.keep_secrets || undefined }),
+      String(config.capture.steps),
     ).slice(0, 6);
   }
 
@@ -99,7 +100,7 @@ class Miner {
 
   *#pieces(record: ConversationRecord, path: string, repeats: Map<string, number>): Iterable<UploadedRecord> {
     const messages = inItsRepository(record)
-      .messages.filter(({ text }) => text.trim())
+      .messages.filter(({ text, step }) => text.trim() && (!step || this.#config.capture.steps))
       .map((message) => {
         if (message.key) return message;
         const sameness = derivedId("", record.key, message.speaker, message.time, message.text);

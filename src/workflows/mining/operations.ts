@@ -101,6 +101,7 @@ async function mineFor(
 function render(report: MineReport): string {
   const { added, unchanged, skipped, superseded, pruned, secrets, redactions = [], files, dry_run } = report;
   const extras = [
+    report.steps && `${plural(report.steps, "step")} added`,
     superseded && `${superseded} superseded`,
     pruned && `${pruned} pruned`,
     secrets && `${plural(secrets, "secret")} redacted`,

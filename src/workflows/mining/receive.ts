@@ -17,6 +17,7 @@ import { type Caller, PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { laterWork } from "./added-work.ts";
 import { joinKnownChats } from "./known-chats.ts";
+import { followingMessages } from "./stored-messages.ts";
 import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 /** Part of every mined memory's identity, so that a private or project-limited miner never touches another's copy. */
@@ -55,13 +56,18 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
   }
   const conversation = conversationOf(owner, record.key ?? file.path);
   let time = record.messages.find((message) => message.time !== undefined)?.time ?? file.modified;
+  const first = record.messages.findIndex(({ step }) => !step);
   return record.messages.map((message, index) => {
-    const { key, speaker, text, repeat } = message;
+    const { key, speaker, text, repeat, step } = message;
     const { branch = record.branch, ...work } = message.work ?? {};
     time = message.time ?? time;
     const identity = key
       ? { origin: derivedId("", owner, key) }
       : { key: `${conversation} ${speaker} ${message.time} ${repeat ?? 0}` };
+    if (step) {
+      const facts = step.outcome && { step: { outcome: step.outcome, edited: step.edited } };
+      return { ...common, ...identity, kind: "step", text, time, conversation, context: { branch, ...facts } };
+    }
     return {
       ...common,
       ...identity,
@@ -71,7 +77,7 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
       speaker,
       time,
       conversation,
-      title: index === 0 ? record.title : undefined,
+      title: index === first ? record.title : undefined,
     };
   });
 }
@@ -149,7 +155,8 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
         context: branch || directory ? { directory, branch } : null,
       };
       const from = drafts.length;
-      for (const draft of draftsOf(record, file, owner, common)) drafts.push(draft);
+      const own = draftsOf(record, file, owner, common);
+      for (const draft of await followingMessages(context, own, named === undefined)) drafts.push(draft);
       const conversation = drafts[from]?.conversation ?? undefined;
       if (conversation) conversations.push({ id: conversation, title: record.title ?? null });
       spans.push({ record, conversation, from, to: drafts.length });
@@ -194,8 +201,10 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     .flatMap(({ id, redactions = [] }, at) => redactions.map((one) => ({ ...one, id, path: drafts[at]!.source! })))
     .slice(0, MOST_REDACTIONS_LISTED);
   const count = (...outcomes: Written["outcome"][]): number =>
-    written.filter(({ outcome }) => outcomes.includes(outcome)).length;
+    written.filter(({ outcome }, at) => outcomes.includes(outcome) && drafts[at]!.kind !== "step").length;
+  const steps = written.filter(({ outcome }) => outcome === "added").length - count("added");
   return {
+    ...(steps > 0 && { steps }),
     added: count("added"),
     unchanged: count("unchanged"),
     superseded: written.reduce((sum, one) => sum + one.superseded, superseded),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../../base/errors.ts";
 import { PlacedRedaction } from "../../memory/memories/redactions.ts";
-import { Work } from "../../outside/sources/work-shape.ts";
+import { StepFacts, Work } from "../../outside/sources/work-shape.ts";
 
 const Path = z.string().max(10_000);
 const place = { project: Path.optional(), branch: Path.optional(), directory: Path.optional() };
@@ -22,6 +22,7 @@ const Message = z.object({
   text: z.string(),
   time: z.number().optional(),
   work: Work.optional(),
+  step: StepFacts.optional(),
   repeat: z.int().optional().describe("How many identical messages without a key came before it in the file"),
 });
 
@@ -66,6 +67,7 @@ export interface Upload extends Filing {
 
 export const Receipt = z.object({
   added: z.int(),
+  steps: z.int().optional().describe("Commands and to-dos that were added, besides"),
   unchanged: z.int(),
   superseded: z.int(),
   forgotten: z.int().describe("Left out because they were forgotten or purged"),

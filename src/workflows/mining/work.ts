@@ -15,7 +15,8 @@ export function inItsRepository(record: ConversationRecord): ConversationRecord 
   const isLocal = directory && isHost(key?.split(":")[0]) && existsSync(directory);
   const branchAt = isLocal ? branchHistory(directory) : undefined;
   const messages = record.messages.map((message) => {
-    const { work, time } = message;
+    const { work, time, step } = message;
+    if (step?.edited) step.edited = step.edited.map((path) => relate(path) ?? path);
     const branch = work?.branch ?? (time === undefined ? undefined : branchAt?.(work?.until ?? time));
     if (!work && !branch) return message;
     const files = work?.files?.flatMap((path) => relate(path) ?? []);

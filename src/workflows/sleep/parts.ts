@@ -66,7 +66,7 @@ function excerptOf({ config }: Runtime, memory: Memory, before: string | undefin
 export async function nextPart(runtime: Runtime, trail: Trail, forModel: boolean): Promise<Part> {
   const { db, config } = runtime;
   const notes: MemoryFilter = { kinds: ["note"], project: trail.project ?? undefined, global: trail.project === null };
-  const filter = trail.kind === "notes" ? notes : { chat: trail.id };
+  const filter: MemoryFilter = trail.kind === "notes" ? notes : { chat: trail.id, kinds: ["message"] };
   const listed = await listMemories(db, EVERYTHING, filter, { after: trail.watermark, limit: MEMORIES_A_PART });
   const others = await madeElsewhere(
     db,

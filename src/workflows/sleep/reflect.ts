@@ -97,7 +97,7 @@ export async function reflect(
   limit: number,
 ): Promise<Reflection> {
   const { db, caller, config } = context;
-  const filter = { project, kinds: KINDS.filter((kind) => kind !== "reflection") };
+  const filter = { project, withoutSteps: true, kinds: KINDS.filter((kind) => kind !== "reflection") };
   const { hits } = await findPassages(context, { query: topic, filter, mode: "auto", limit });
   const evidence = hits.map(({ passage: { memory, text } }) => ({ memory, text }));
   if (evidence.length === 0) return { id: null, text: "", method: "extractive", sources: [] };

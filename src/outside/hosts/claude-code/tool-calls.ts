@@ -1,7 +1,9 @@
+import { DECLINED } from "../../sources/command-outcome.ts";
 import { Skips, spokenText } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import type { MessageRecord } from "../../sources/records.ts";
 import { answersText, OTHER_AGENT } from "../asides.ts";
+import type { Result } from "../calls.ts";
 import type { Log } from "../log.ts";
 
 /** Anchored, since a command's output may quote it. */
@@ -48,22 +50,28 @@ export function asidesOf(line: JsonObject): Aside[] {
   return "isAgent" in details ? plan(details.plan) : [];
 }
 
+function resultOf(line: JsonObject, block: JsonObject): Result {
+  const output = spokenText(block.content, new Skips());
+  // What the user typed in refusing may stand alone, and is no error of the command.
+  if (line.holdsPersonsWords === true || line.toolDenialKind === "user-rejected")
+    return { output: DECLINED, failed: true };
+  if (objectOf(line.toolUseResult).interrupted === true) return { output: "[Request interrupted", failed: true };
+  // A command that worked may print anything, an exit code included.
+  return block.is_error === true ? { output, failed: true } : { output, exit: 0 };
+}
+
 /** The calls that a line makes or answers, and whether it says that the turn was broken off. */
-export function takeWork(line: JsonObject, { steps, last }: Log): void {
+export function takeWork(line: JsonObject, { calls, last }: Log): void {
   const { content } = objectOf(line.message);
   if (
     line.isApiErrorMessage ||
     (line.type === "user" && spokenText(content, new Skips()).startsWith("[Request interrupted"))
   )
-    steps.add(last, { interrupted: true });
+    calls.add(last, { interrupted: true });
   for (const block of objectsOf(content)) {
     const { type, id, name, input } = block;
     if (type === "tool_use")
-      steps.call(last, stringOf(id), { name: stringOf(name) ?? "", input, time: timeOf(line.timestamp) });
-    if (type === "tool_result")
-      steps.answer(stringOf(block.tool_use_id), {
-        output: spokenText(block.content, new Skips()),
-        failed: block.is_error === true,
-      });
+      calls.call(last, stringOf(id), { name: stringOf(name) ?? "", input, time: timeOf(line.timestamp) });
+    if (type === "tool_result") calls.answer(stringOf(block.tool_use_id), resultOf(line, block));
   }
 }

@@ -1,5 +1,6 @@
 import { decodeXML } from "entities";
-import { digest, messageKey, Skips, spokenText, withoutBlocks, withoutInjected } from "../../sources/conversation.ts";
+import { digest, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
+import { withoutBlocks, withoutInjected } from "../../sources/injected.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import { insideTag, OTHER_AGENT } from "../asides.ts";
 import type { Log, LogFormat } from "../log.ts";

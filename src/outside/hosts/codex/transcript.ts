@@ -1,4 +1,5 @@
-import { digest, messageKey, Skips, spokenText, withoutBlocks } from "../../sources/conversation.ts";
+import { digest, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
+import { withoutBlocks } from "../../sources/injected.ts";
 import {
   arrayOf,
   isObject,

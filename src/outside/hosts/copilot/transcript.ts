@@ -1,8 +1,22 @@
-import { messageKey, withoutBlocks } from "../../sources/conversation.ts";
-import { isObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import { DECLINED } from "../../sources/command-outcome.ts";
+import { messageKey } from "../../sources/conversation.ts";
+import { withoutBlocks } from "../../sources/injected.ts";
+import { isObject, type JsonObject, numberOf, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import type { Result } from "../calls.ts";
 import type { LogFormat } from "../log.ts";
 
 const NOISE_TAGS = /<(system_notification|system_reminder|reminder|current_datetime|skill-context)[\s>]/g;
+
+function resultOf({ result, error, success, shellExecution }: JsonObject): Result {
+  const { message, code } = objectOf(error);
+  return {
+    output: /^(?:denied|rejected)$/.test(String(code))
+      ? DECLINED
+      : (stringOf(objectOf(result).content ?? message) ?? ""),
+    exit: numberOf(objectOf(shellExecution).exitCode),
+    failed: !success,
+  };
+}
 
 export const copilot: LogFormat = {
   name: "copilot",
@@ -19,12 +33,8 @@ export const copilot: LogFormat = {
       Object.assign(state, { id: stringOf(data.sessionId), directory: stringOf(cwd), branch: stringOf(branch) });
     } else if (line.type === "session.context_changed") state.branch = stringOf(data.branch);
     else if (line.type === "session.title_changed") state.title = stringOf(data.title);
-    else if (line.type === "abort") log.steps.add(log.last, { interrupted: true });
-    else if (line.type === "tool.execution_complete")
-      log.steps.answer(stringOf(data.toolCallId), {
-        output: stringOf(objectOf(data.result).content) ?? "",
-        failed: !data.success,
-      });
+    else if (line.type === "abort") log.calls.add(log.last, { interrupted: true });
+    else if (line.type === "tool.execution_complete") log.calls.answer(stringOf(data.toolCallId), resultOf(data));
     else if (line.type === "user.message" || line.type === "assistant.message") {
       const speaker = line.type === "user.message" ? "user" : "assistant";
       // Skills, schedules and other agents write in the user's place, and name themselves.
@@ -34,7 +44,7 @@ export const copilot: LogFormat = {
       const text = withoutBlocks(stringOf(data.content) ?? "", NOISE_TAGS);
       log.add({ key: messageKey("copilot", stringOf(line.id), state.id, text), speaker, text, time });
       for (const request of objectsOf(data.toolRequests))
-        log.steps.call(log.last, stringOf(request.toolCallId), {
+        log.calls.call(log.last, stringOf(request.toolCallId), {
           name: String(request.name),
           input: request.arguments,
           time,

@@ -44,7 +44,7 @@ export const cursor: LogFormat = {
   take(line, log) {
     const { state, skips } = log;
     const { content } = objectOf(line.message);
-    if (line.type === "turn_ended" && line.status !== "success") log.steps.add(log.last, { interrupted: true });
+    if (line.type === "turn_ended" && line.status !== "success") log.calls.add(log.last, { interrupted: true });
     if (line.role !== "user" && line.role !== "assistant") return skips.add("bookkeeping");
     const whole = spokenText(content, skips);
     const text = line.role === "user" ? insideTag(whole, "user_query") : whole.replace(/\s*\[REDACTED\]\s*$/, "");
@@ -52,7 +52,10 @@ export const cursor: LogFormat = {
     if (line.role === "user") state.memo = stringOf(timeIn(whole));
     const time = Number(state.memo) || undefined;
     log.add({ key: `cursor:${state.id}:${state.count}:${digest(text)}`, speaker: line.role, text, time });
-    for (const { type, name, input } of objectsOf(content))
-      if (type === "tool_use") log.steps.call(log.last, undefined, { name: String(name), input });
+    // Calls have no ids and no results, so each is known by its place.
+    for (const [at, { type, name, input }] of objectsOf(content).entries()) {
+      const call = { name: String(name), input, time, scope: state.id };
+      if (type === "tool_use") log.calls.complete(log.last, `${state.count}:${at}`, call);
+    }
   },
 };

@@ -15,20 +15,20 @@ function hasNewerGeneration(file: SourceFile): boolean {
   return newer.some((log) => neighbour(file, log) ?? neighbour(file, `${log}.zstd`));
 }
 
-function takeWork({ type, time }: JsonObject, data: JsonObject, { steps, last }: Log): void {
+function takeWork({ type, time }: JsonObject, data: JsonObject, { calls, last }: Log): void {
   if (type === "tool/call")
-    steps.call(last, stringOf(data.callId), {
+    calls.call(last, stringOf(data.callId), {
       name: stringOf(data.name) ?? "",
       input: data.arguments,
       time: timeOf(time),
     });
-  if (type === "todo/write") steps.call(last, undefined, { name: "todo_write", input: data, time: timeOf(time) });
+  if (type === "todo/write") calls.call(last, undefined, { name: "todo_write", input: data, time: timeOf(time) });
   if (type === "turn/end" && /abort|interrupt|error/.test(stringOf(objectOf(data.reason).kind) ?? ""))
-    steps.add(last, { interrupted: true });
+    calls.add(last, { interrupted: true });
   if (type !== "tool/result") return;
   const message = objectOf(data.message);
   const result = objectsOf(message.content).find((block) => block.type === "tool-result") ?? message;
-  steps.answer(stringOf(data.callId ?? result.toolCallId ?? objectOf(message.source).callId), {
+  calls.answer(stringOf(data.callId ?? result.toolCallId ?? objectOf(message.source).callId), {
     output: spokenText(result.content, new Skips()),
     failed: Boolean(data.error ?? result.isError),
   });
@@ -57,10 +57,10 @@ export const dsh: LogFormat = {
       log.gathered = new Gatherer();
       state.count++;
     }
-    takeWork(line, data, log);
+    const isInherited = typeof line.seq === "number" && line.seq < Number(state.memo);
+    if (!isInherited) takeWork(line, data, log);
     if (line.type !== "user/message" && line.type !== "assistant/message") return skips.add("bookkeeping");
-    if (typeof line.seq === "number" && line.seq < Number(state.memo))
-      return skips.add("inherited from another conversation");
+    if (isInherited) return skips.add("inherited from another conversation");
     if (isObject(line.surfaceOp)) return skips.add("compaction summary");
     const speaker = line.type === "user/message" ? "user" : "assistant";
     const message = objectOf(data.message ?? data);

@@ -1,30 +1,33 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DECLINED } from "../../sources/command-outcome.ts";
 import { messageKey } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import type { Source } from "../../sources/source.ts";
-import { workOfCall } from "../../sources/work.ts";
 import { type Log, type LogFormat, readLines } from "../log.ts";
 import { saidInParts } from "../parts.ts";
 
 /** A message is written again as its calls advance, and each call must count once. */
-const counted = new WeakMap<Log, Set<unknown>>();
+const newCounted = (): Set<unknown> => new Set();
 
 function takeCalls(message: JsonObject, log: Log): void {
-  const seen = counted.get(log) ?? new Set();
-  counted.set(log, seen);
+  const seen = log.scratch(newCounted);
   for (const { id, name, args, result, status, timestamp } of objectsOf(message.toolCalls)) {
     if (seen.has(id) || !/^(?:success|error|cancelled)$/.test(String(status))) continue;
     seen.add(id);
-    const output = objectsOf(result).map((part) => stringOf(objectOf(objectOf(part.functionResponse).response).output));
-    const call = {
+    // Calls that were made together may each be given all of the results.
+    const responses = objectsOf(result).map((part) => objectOf(part.functionResponse));
+    const own = responses.find((response) => response.id === id) ?? responses[0];
+    const { output, error } = objectOf(own?.response);
+    log.calls.complete(log.last, String(id), {
       name: String(name),
       input: args,
-      output: output.join("\n"),
+      output: status === "cancelled" ? DECLINED : (stringOf(output) ?? stringOf(error) ?? ""),
       failed: status !== "success",
-      time: timeOf(timestamp),
-    };
-    log.steps.add(log.last, { ...workOfCall(call), interrupted: status === "cancelled" });
+      time: timeOf(timestamp ?? message.timestamp),
+      scope: log.state.id,
+    });
+    log.calls.add(log.last, { interrupted: status === "cancelled" });
   }
 }
 

@@ -1,5 +1,6 @@
-import { messageKey, Skips, spokenText, withoutInjected } from "../../sources/conversation.ts";
-import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import { messageKey, Skips, spokenText } from "../../sources/conversation.ts";
+import { withoutInjected } from "../../sources/injected.ts";
+import { type JsonObject, numberOf, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import { OTHER_AGENT } from "../asides.ts";
 import type { LogFormat } from "../log.ts";
 
@@ -29,7 +30,8 @@ export const openclaw: LogFormat = {
     if (line.type === "session") Object.assign(state, { id: stringOf(line.id), directory: stringOf(line.cwd) });
     if (message.role === "toolResult") {
       const output = spokenText(message.content, new Skips());
-      log.steps.answer(stringOf(message.toolCallId), { output, failed: message.isError === true });
+      const exit = numberOf(objectOf(message.details).exitCode);
+      log.calls.answer(stringOf(message.toolCallId), { output, exit, failed: message.isError === true });
       return skips.add("tool call or output");
     }
     if (message.role !== "user" && message.role !== "assistant") return skips.add("bookkeeping");
@@ -43,6 +45,6 @@ export const openclaw: LogFormat = {
     log.add({ key: messageKey("openclaw", stringOf(line.id), time, text), speaker, text, time });
     for (const block of objectsOf(message.content))
       if (block.type === "toolCall")
-        log.steps.call(log.last, stringOf(block.id), { name: String(block.name), input: block.arguments, time });
+        log.calls.call(log.last, stringOf(block.id), { name: String(block.name), input: block.arguments, time });
   },
 };

@@ -1,21 +1,22 @@
 import { firstColumn, type SqliteHandle } from "../../../store/db/sqlite/driver.ts";
 import { isOwnPrompt } from "../../providers/own-prompt.ts";
+import { digest, Gatherer, noMessages, Skips, spokenText } from "../../sources/conversation.ts";
+import { withoutBlocks, withoutInjected } from "../../sources/injected.ts";
 import {
-  addWork,
-  digest,
-  Gatherer,
-  noMessages,
-  Skips,
-  spokenText,
-  withoutBlocks,
-  withoutInjected,
-} from "../../sources/conversation.ts";
-import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
+  arrayOf,
+  type JsonObject,
+  numberOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+  timeOf,
+  tryJson,
+} from "../../sources/json.ts";
 import { isArchived } from "../../sources/neighbours.ts";
 import type { MessageRecord, SourceRecord } from "../../sources/records.ts";
 import type { Source } from "../../sources/source.ts";
-import { type Work, workOfCall } from "../../sources/work.ts";
 import { answersText, insideTag, OTHER_AGENT } from "../asides.ts";
+import { Calls } from "../calls.ts";
 import { readDatabaseOf } from "../database.ts";
 
 /** A message's parts are written after its row, so the newest rows are looked at again. */
@@ -77,21 +78,29 @@ function asideOf(part: JsonObject): [speaker: string, text: string] | undefined 
   return ["user", answersText(questions.map(({ question }, at) => [stringOf(question), answers[at]]))];
 }
 
-function workOf(part: JsonObject, time: number | undefined): Work | undefined {
-  if (part.type !== "tool") return undefined;
-  const { input, output, content, status } = objectOf(part.state);
-  return workOfCall({
+function takeCall(part: JsonObject, calls: Calls, last: MessageRecord | undefined, time: number | undefined): void {
+  const { input, output, content, error, status, metadata, time: times } = objectOf(part.state);
+  const call = {
     name: stringOf(part.tool ?? part.name) ?? "",
     input,
-    output: spokenText(output ?? content, new Skips()),
-    failed: status !== undefined && status !== "completed",
-    time: timeOf(objectOf(objectOf(part.state).time).start) ?? time,
-  });
+    time: timeOf(objectOf(times).start) ?? time,
+  };
+  const id = stringOf(part.callID ?? part.id) ?? "call";
+  if (status === "pending" || status === "running") calls.call(last, id, { ...call, failed: true });
+  else
+    calls.complete(last, id, {
+      ...call,
+      output: stringOf(error) ?? stringOf(objectOf(error).message) ?? spokenText(output ?? content, new Skips()),
+      exit: numberOf(objectOf(metadata).exit),
+      failed: status !== undefined && status !== "completed",
+    });
 }
 
-function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageRecord[] {
+function messagesOf(turns: Turn[], session: string, seen: Set<string>, skips: Skips): MessageRecord[] {
   let last: MessageRecord | undefined;
-  return turns.flatMap(({ row, role, data, content }, index) => {
+  const steps: MessageRecord[] = [];
+  const calls = new Calls({ id: session, count: 0 }, (step) => steps.push(step));
+  const all = turns.flatMap(({ row, role, data, content }, index) => {
     if (role !== "user" && role !== "assistant")
       return skips.add(role === "compaction" ? "compaction summary" : "host noise") ?? [];
     const streaming = role === "assistant" && !objectOf(data.time).completed && !data.error && !data.finish;
@@ -110,10 +119,12 @@ function messagesOf(turns: Turn[], seen: Set<string>, skips: Skips): MessageReco
       return { key, speaker, text, time };
     });
     last = messages.find(({ speaker }) => speaker === role) ?? last;
-    for (const part of objectsOf(parts)) addWork(last, workOf(part, time));
-    if (data.error) addWork(last, { interrupted: true });
-    return messages;
+    for (const part of objectsOf(parts)) if (part.type === "tool") takeCall(part, calls, last, time);
+    if (data.error) calls.add(last, { interrupted: true });
+    return [...messages, ...steps.splice(0)];
   });
+  calls.settle();
+  return all;
 }
 
 function* readDatabase(database: SqliteHandle, cursor: string | undefined): Iterable<SourceRecord> {
@@ -152,7 +163,7 @@ function* readDatabase(database: SqliteHandle, cursor: string | undefined): Iter
       directory: stringOf(session.directory),
     });
     const seen = new Set<string>();
-    const messages = versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], seen, skips));
+    const messages = versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], id, seen, skips));
     found ||= messages.length > 0;
     if (isOwnPrompt(messages[0]?.text ?? "")) {
       skips.add("haima's own chat", messages.length);

@@ -1,3 +1,4 @@
+import { DECLINED } from "../../sources/command-outcome.ts";
 import { messageKey } from "../../sources/conversation.ts";
 import { objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import type { LogFormat } from "../log.ts";
@@ -19,9 +20,13 @@ export const qwen: LogFormat = {
     state.branch = stringOf(line.gitBranch) ?? state.branch;
     state.title = stringOf(payload.customTitle) ?? state.title;
     if (line.type === "tool_result") {
+      const isCancelled = objectOf(line.toolCallResult).status === "cancelled";
       for (const { id, response } of parts.map((part) => objectOf(part.functionResponse))) {
         const { output, error } = objectOf(response);
-        log.steps.answer(stringOf(id), { output: stringOf(output ?? error) ?? "", failed: error !== undefined });
+        log.calls.answer(stringOf(id), {
+          output: isCancelled ? DECLINED : (stringOf(output ?? error) ?? ""),
+          failed: error !== undefined,
+        });
       }
       return skips.add("tool call or output");
     }
@@ -33,6 +38,6 @@ export const qwen: LogFormat = {
     const text = saidInParts((line.type === "user" && stringOf(payload.displayText)) || parts, skips);
     log.add({ key: messageKey("qwen", stringOf(line.uuid), state.id, text), speaker: line.type, text, time });
     for (const { id, name, args } of parts.map((part) => objectOf(part.functionCall)))
-      if (name) log.steps.call(log.last, stringOf(id), { name: String(name), input: args, time });
+      if (name) log.calls.call(log.last, stringOf(id), { name: String(name), input: args, time });
   },
 };

@@ -1,5 +1,6 @@
 import { parseTime } from "../../../base/text/time.ts";
-import { digest, noMessages, Skips, withoutBlocks } from "../conversation.ts";
+import { digest, noMessages, Skips } from "../conversation.ts";
+import { withoutBlocks } from "../injected.ts";
 import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 

@@ -19,6 +19,10 @@ export const hostSettings = {
         .min(1)
         .default(15)
         .describe("Messages after which a conversation is captured without waiting for idle."),
+      steps: z
+        .boolean()
+        .default(true)
+        .describe("Keep the commands that agents ran, the errors of those that failed, and their to-dos."),
       exclude: z
         .array(z.string().min(1))
         .default([])
