@@ -1,8 +1,9 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ErrorBody } from "#server/base/errors";
 import type { InputOf, OperationName, OutputOf } from "#server/interfaces/app/operations";
 import { Cell, useCell } from "./cell.ts";
 import { language } from "./language.ts";
+import { beginWork } from "./working.ts";
 
 export type { InputOf, OutputOf };
 export type Failure = ErrorBody;
@@ -49,10 +50,12 @@ async function exchange<Data>(path: string, input: unknown, options: Options): P
     "Haima-Language": language.value,
     [SEEN]: [seen, ...on].join(" "),
   };
+  const answered = beginWork();
   const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal }).catch(
     () => null,
   );
   const body = await response?.json().catch(() => undefined);
+  answered();
   if (response?.ok && body) return { data: body, seen: Number(response.headers.get(SEEN)) };
   if (body?.error?.code === "UNAUTHENTICATED" && sent === token.value) setToken(null);
   throw body?.error ?? UNREACHABLE;
@@ -90,7 +93,7 @@ export function useReading<Data>(path: string, input: unknown): Reading<Data> {
   const asked = JSON.stringify([path, input]);
   const key = asked + useCell(revision) + useCell(language);
   const [answer, setAnswer] = useState<Omit<Reading<Data>, "isLoading"> & { key?: string; asked?: string }>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!input) return;
     const overtaken = new AbortController();
     exchange<Data>(path, input, { signal: overtaken.signal })

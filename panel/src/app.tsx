@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { token, useCall } from "./api.ts";
 import { useCell } from "./cell.ts";
 import { language, type Message, setTimeZone, t, word } from "./language.ts";
@@ -51,7 +51,7 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
   const [title, about, View] = VIEWS[current];
   const main = useRef<HTMLElement>(null);
   document.title = `${t(title)} · haima`;
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);

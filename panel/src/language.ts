@@ -1,6 +1,7 @@
 import type { PANEL } from "#server/base/locale/panel";
 import { type Catalogue, type Language, languageOf, lookUp } from "../../src/base/locale/language.ts";
 import { Cell } from "./cell.ts";
+import { beginWork } from "./working.ts";
 
 export type { Language };
 export const LANGUAGES: Record<Language, string> = { en: "English", "zh-Hant": "繁體中文", "zh-Hans": "简体中文" };
@@ -54,12 +55,14 @@ export function wantedLanguage(): Language {
 
 /** A language whose catalogue cannot be fetched leaves the page as it is. */
 export async function chooseLanguage(chosen: Language): Promise<void> {
+  const fetched = beginWork();
   try {
     catalogue = chosen === "en" ? {} : await (await fetch(`assets/${chosen}.json`)).json();
     language.set(chosen);
   } catch {
     language.set(language.value);
   }
+  fetched();
 }
 
 export function t(message: Message, values: Record<string, string | number> = {}): string {

@@ -24,10 +24,8 @@ export function useBrowser() {
       ...options,
     });
     context.setDefaultTimeout(PATIENCE_MS);
-    await context.addInitScript(() => {
-      const note = ({ target }) => Object.assign(window, { wasHeld: target.ariaDisabled === "true" });
-      addEventListener("click", note, { capture: true });
-    });
+    // A hidden tab does not follow the store, so nothing moves by the panel's own timers until a test calls `follow`.
+    await context.addInitScript(() => Object.defineProperty(document, "hidden", { get: () => !window.isWatched }));
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -45,17 +43,12 @@ export function address({ server, token }, view = "overview") {
   return `${server.url}/#/${view}${view.includes("?") ? "&" : "?"}token=${token}`;
 }
 
-/** A button that has just moved takes no press, and it may move as the pointer comes down. A person presses again. */
+/** Presses a button of the page at rest, once it takes presses, and waits for all that follows from that. */
 export async function press(scope, name) {
   const button = scope.getByRole("button", { name, exact: true }).first();
-  // This fails only when the press has left the page, and so was taken.
-  const wasHeld = () =>
-    button
-      .page()
-      .evaluate(() => window.wasHeld)
-      .catch(() => false);
-  do await button.click();
-  while (await wasHeld());
+  await settled(button.page());
+  await button.click();
+  await settled(button.page());
 }
 
 export function card(page, name) {
@@ -66,10 +59,13 @@ export function notice(page) {
   return page.locator(".notice > span").textContent();
 }
 
-/** As in the moment between a change and the page's hearing of it. */
-export async function stopFollowing(page) {
-  await new Promise((resolve) => page.route("**/panel/pulse", resolve));
-  await settled(page);
+/** Lets the panel follow the store until `target` shows, and leaves it at rest again. */
+export async function follow(target) {
+  const watch = (isWatched) => target.page().evaluate((value) => Object.assign(window, value).isWatched, { isWatched });
+  await watch(true);
+  await target.waitFor();
+  await watch(false);
+  await settled(target.page());
 }
 
 export function eventually(read) {

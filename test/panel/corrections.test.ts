@@ -2,17 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ENGINES } from "../support/legs.ts";
 import { factsOf } from "../workflows/sleep/support.ts";
-import {
-  address,
-  card,
-  eventually,
-  notice,
-  press,
-  settled,
-  stopFollowing,
-  useBrowser,
-  WANTS_BROWSER,
-} from "./browser.ts";
+import { address, card, eventually, follow, notice, press, settled, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { agentOf, emptyStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
@@ -26,13 +16,13 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       const page = await visit(address(store, "skills"));
       await page.getByText("Do the second thing.").waitFor();
       const button = page.getByRole("button", { name: "Approve" }).first();
+      await settled(page);
       await button.click({ trial: true });
-      // Both 400 ms after the first click and as soon as the next card has slid into its place.
+      // As soon as the next card has slid into its place, and 400 ms on. Timers keep their order on a busy machine.
       const landedOn = await button.evaluate(async (first) => {
         const { x, y } = first.getBoundingClientRect();
         const under = () => document.elementFromPoint(x + 5, y + 5);
         first.click();
-        const again = new Promise((resolve) => setTimeout(() => resolve(under().click()), 400));
         await new Promise((resolve) =>
           new MutationObserver(() => !first.isConnected && under().matches("button") && resolve()).observe(
             document.body,
@@ -44,7 +34,7 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
         );
         const next = under();
         next.click();
-        await again;
+        await new Promise((resolve) => setTimeout(() => resolve(next.click()), 400));
         return next.textContent;
       });
       expect(landedOn).toBe("Approve");
@@ -79,7 +69,6 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       const { id } = await codex.task({ title: "Ship it" });
       await codex.task({ id, status: "review" });
       const page = await visit(address(store, `tasks?id=${id}`));
-      await stopFollowing(page);
       await page.getByRole("button", { name: "Send back" }).waitFor();
       await codex.task({ id, status: "in_progress", note: "A test fails." });
       await press(page, "Mark as done");
@@ -94,7 +83,6 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       await press(page, "Mark as done");
       await press(page, "Reopen");
       await eventually(() => notice(page)).toBe("“Ship it” is now pending.");
-      await settled(page);
       await press(page, "Edit");
       await page.getByLabel("Title").fill("Ship it today");
       await press(page, "Save");
@@ -168,7 +156,7 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       expect(typed).not.toContain(secret);
       await field.fill(typed);
       writeFileSync(source, `Port 81.\n\ntoken: ${secret}\n`);
-      await page.locator(".prose").getByText("Port 81.").waitFor();
+      await follow(page.locator(".prose").getByText("Port 81."));
       await press(page, "Save");
       await page.getByText("Saving again puts yours in its place.").waitFor();
       expect(readFileSync(source, "utf8")).toContain("Port 81.");
@@ -180,7 +168,6 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       await press(page, "Save");
       await eventually(() => page.url()).toContain("Roadmap");
       await page.getByLabel("Its new name").waitFor({ state: "detached" });
-      await settled(page);
       await press(page, "Delete");
       await undo(page);
       await eventually(() => notice(page)).toBe("Undone.");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
@@ -28,7 +28,6 @@ describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
     await page.context().setOffline(true);
     await press(scope, "Save");
     await page.getByRole("alert").getByText("The server does not answer.").last().waitFor();
-    await settled(page);
     expect(await scope.getByRole("textbox").inputValue()).toBe(typed);
     await page.context().setOffline(false);
     await press(scope, "Save");

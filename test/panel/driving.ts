@@ -24,19 +24,18 @@ export function findChromium() {
   return found;
 }
 
-/** Waits until a view is there and has read all that it shows. */
-export async function settled(page) {
-  await page.locator("main h1").waitFor();
-  await page.evaluate(async () => {
-    for (let calm = 0; calm < 4; ) {
-      await new Promise(requestAnimationFrame);
-      calm = document.querySelector('[aria-busy="true"]') ? 0 : calm + 1;
-    }
-  });
+/** Waits until the page has no request, write or typed search under way. */
+export function settled(page) {
+  return page.locator("html:not([data-working])").waitFor({ state: "attached" });
 }
 
 export async function show(page, view) {
-  await page.evaluate((hash) => location.assign(hash), `#/${view}`);
-  await page.locator(`nav [aria-current][href="#/${view.split("?")[0]}"]`).waitFor({ state: "attached" });
+  await settled(page);
+  await page.evaluate(async (hash) => {
+    const arrived = new Promise((resolve) => addEventListener("hashchange", resolve));
+    if (new URL(hash, location.href).href === location.href) return;
+    location.assign(hash);
+    await arrived;
+  }, `#/${view}`);
   await settled(page);
 }

@@ -8,7 +8,7 @@ import { mockModel } from "../support/mock-model.ts";
 import { MODELS, SMALL_MODEL } from "../support/models.ts";
 import { haimaJson } from "../support/processes.ts";
 import { freshEnvironment, open } from "../support/store.ts";
-import { address, card, eventually, notice, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, card, eventually, follow, notice, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 
 const CLAUDE = process.env.HAIMA_TEST_CLAUDE;
@@ -46,9 +46,7 @@ describe.runIf(WANTS_BROWSER)("the panel with the rest of haima", () => {
     });
     onTestFinished(() => void host.kill());
     await once(host, "close");
-    await eventually(() => card(page, "Hosts and plugins").textContent()).toMatch(
-      /claude-codeOK.*Last capture (?!never)/,
-    );
+    await follow(card(page, "Hosts and plugins").filter({ hasText: /claude-codeOK.*Last capture (?!never)/ }));
     await show(page, "recap");
     await page.getByRole("link", { name: /Move the otter service/ }).click();
     await eventually(() => page.locator(".chosen").textContent()).toContain("port 7431");

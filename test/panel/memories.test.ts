@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ENGINES } from "../support/legs.ts";
-import { address, eventually, press, settled, show, stopFollowing, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
@@ -10,16 +10,14 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
   test("search follows typing, waits for an input method, and ranks as the API does", async () => {
     const store = await sampleStore();
     const page = await visit(address(store));
-    // Following the store would ask the same question again.
-    await stopFollowing(page);
+    await settled(page);
     const queries = [];
     page.on("request", (request) => request.url().endsWith("/v1/search") && queries.push(request.postDataJSON().query));
     await page.keyboard.press("/");
     await page.locator("[type=search]:focus").waitFor();
     const input = await page.context().newCDPSession(page);
     await input.send("Input.imeSetComposition", { text: "ㄅㄨˋㄕㄨˇ", selectionStart: 6, selectionEnd: 6 });
-    // Well past the pause after which typed text is sent.
-    await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 600)));
+    await settled(page);
     await input.send("Input.insertText", { text: "部署" });
     const { results } = await store.memory.search({ query: "部署", limit: 20, budget: 4_000 });
     await eventually(async () => (await listed(page)).sort()).toEqual(results.map(({ text }) => text).sort());
@@ -65,24 +63,19 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     await press(drawer, "Pin");
     await eventually(async () => (await stored()).pinned).toBe(true);
     await drawer.getByRole("button", { name: "Unpin" }).waitFor();
-    await settled(page);
     await press(drawer, "Forget");
     await drawer.getByRole("button", { name: "Restore" }).waitFor();
     await press(drawer, "Undo");
-    await settled(page);
     await press(drawer, "Forget");
     await eventually(async () => (await stored()).state).toBe("forgotten");
-    await settled(page);
     await press(drawer, "Restore");
     await eventually(() => drawer.locator(".changelog li").first().textContent()).toContain("restore");
     expect((await stored()).state).toBe("active");
 
     page.once("dialog", (question) => question.dismiss());
-    await settled(page);
     await press(drawer, "Purge");
     expect((await stored()).state).toBe("active");
     page.once("dialog", (question) => question.accept());
-    await settled(page);
     await press(drawer, "Purge");
     await page.getByText("Purged.").waitFor();
     await expect(stored()).rejects.toMatchObject({ code: "NOT_FOUND" });

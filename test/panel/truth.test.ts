@@ -5,7 +5,18 @@ import { startTestServer } from "../support/http.ts";
 import { ENGINES } from "../support/legs.ts";
 import { machine } from "../support/machine.ts";
 import { faithful, listener, scriptedModel } from "../workflows/sleep/support.ts";
-import { address, card, eventually, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import {
+  address,
+  card,
+  eventually,
+  follow,
+  notice,
+  press,
+  settled,
+  show,
+  useBrowser,
+  WANTS_BROWSER,
+} from "./browser.ts";
 import { emptyStore } from "./sample.ts";
 
 const PREFERENCE = { text: "I prefer tables over prose.", speaker: "user", chat: "talk" };
@@ -20,14 +31,16 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
     const page = await visit(address({ server, token: await server.token("user", { access: "owner" }) }));
     const hosts = () => card(page, "Hosts and plugins").textContent();
     const health = () => page.locator(".figure", { hasText: "Health" }).textContent();
-    await eventually(hosts).toMatch(/not used yet.*Start claude-code/);
+    await settled(page);
+    expect(await hosts()).toMatch(/not used yet.*Start claude-code/);
     expect(await health()).toBe("HealthAwaiting a host");
     await user.json("capture", "pause");
-    await eventually(hosts).toMatch(/paused.*haima capture resume/);
+    await follow(card(page, "Hosts and plugins").filter({ hasText: /paused.*haima capture resume/ }));
     expect(await health()).toBe("HealthCapture paused");
     rmSync(user.path(".claude/settings.json"));
     await page.reload();
-    await eventually(hosts).toMatch(/disconnected.*missing or changed.*haima setup claude-code/);
+    await settled(page);
+    expect(await hosts()).toMatch(/disconnected.*missing or changed.*haima setup claude-code/);
     expect(await health()).toBe("HealthDegraded");
   });
 
@@ -73,12 +86,12 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
       await page.keyboard.type("typed");
       await page.evaluate(() => scrollTo(0, 900));
       writeFileSync(source, `${filler}After.`);
-      await page.getByText("After.").waitFor();
+      await follow(page.getByText("After."));
       expect(await page.locator(":focus").inputValue()).toContain("typed");
       expect(await page.evaluate(() => scrollY)).toBe(900);
       await show(page, "tasks");
       await store.memory.task({ title: "Arrived later" });
-      await card(page, "pending").getByText("Arrived later").waitFor();
+      await follow(card(page, "pending").getByText("Arrived later"));
     });
   });
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Call, call } from "../api.ts";
 import { Seen } from "./states.tsx";
 
@@ -34,7 +34,7 @@ export function Action({ run, on, question, kind, children }: ActionProps): JSX.
     const { offsetTop, offsetLeft, textContent } = button.current!;
     setStanding(JSON.stringify([offsetTop, offsetLeft, textContent, on, isBusy]));
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     setSteady(undefined);
     const timer = setTimeout(() => setSteady(standing), HOLD_MS);
     return () => clearTimeout(timer);

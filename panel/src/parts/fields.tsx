@@ -1,8 +1,9 @@
 import type { InputHTMLAttributes, JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useCall } from "../api.ts";
 import { t, word } from "../language.ts";
 import { setParams, useParams } from "../route.ts";
+import { beginWork } from "../working.ts";
 import { shortName } from "./basics.tsx";
 
 const PAUSE_MS = 150;
@@ -18,25 +19,31 @@ export function LiveInput({ name, label, takesFocus, ...rest }: LiveProps): JSX.
   const value = useParams()[name] ?? "";
   const field = useRef<HTMLInputElement>(null);
   const sent = useRef<string | undefined>(undefined);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (value !== sent.current) field.current!.value = value;
     sent.current = value;
   }, [value]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const input = field.current!;
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    let cancel: (() => void) | undefined;
     const onTyped = (event: Event): void => {
-      clearTimeout(timer);
+      cancel?.();
       if ((event as InputEvent).isComposing) return;
-      timer = setTimeout(() => {
+      const paused = beginWork();
+      const timer = setTimeout(() => {
         sent.current = input.value;
         setParams({ [name]: input.value, offset: undefined, limit: undefined });
+        paused();
       }, PAUSE_MS);
+      cancel = () => {
+        clearTimeout(timer);
+        paused();
+      };
     };
     input.addEventListener("input", onTyped);
     input.addEventListener("compositionend", onTyped);
     if (takesFocus) input.focus();
-    return () => clearTimeout(timer);
+    return () => cancel?.();
   }, [name, takesFocus]);
   return <input ref={field} type="search" aria-label={label} placeholder={label} autocomplete="off" {...rest} />;
 }

@@ -1,6 +1,6 @@
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h, type JSX } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { moment, t } from "../language.ts";
 import { parser } from "./markdown-parser.ts";
 
@@ -134,7 +134,7 @@ interface MarkdownProps {
 export function Markdown({ text, resolve = () => undefined, anchor }: MarkdownProps): JSX.Element {
   const tokens = useMemo(() => withoutSkippedLevels(parser.lexer(text)), [text]);
   const root = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const places = [...root.current!.querySelectorAll<HTMLElement>("[data-anchor]")];
     const found = places.find((place) => anchor && anchorKey(place.dataset.anchor!) === anchorKey(anchor));
     found?.classList.add("landed");

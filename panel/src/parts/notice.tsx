@@ -4,6 +4,7 @@ import { call, type Failure, type InputOf, type OutputOf } from "../api.ts";
 import { Cell, useCell } from "../cell.ts";
 import { refresh } from "../following.ts";
 import { say, t } from "../language.ts";
+import { beginWork } from "../working.ts";
 import { Action } from "./action.tsx";
 import { withCode } from "./states.tsx";
 
@@ -23,6 +24,7 @@ export async function act<Result extends object>(
   work: Promise<Result>,
   done: string | ((result: Result) => Outcome),
 ): Promise<Failure | undefined> {
+  const shown = beginWork();
   notice.set(undefined);
   try {
     const result = await work;
@@ -40,6 +42,7 @@ export async function act<Result extends object>(
     return failure;
   } finally {
     await refresh();
+    shown();
   }
 }
 

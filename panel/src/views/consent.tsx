@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type Failure, post, useCall } from "../api.ts";
 import { t, word } from "../language.ts";
 import { Brand, Preferences } from "../parts/preferences.tsx";
@@ -59,7 +59,7 @@ export function Consent(): JSX.Element {
   const { request = "" } = useParams();
   const [applicant, setApplicant] = useState<Applicant>();
   const [failure, setFailure] = useState<Failure>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     setApplicant(undefined);
     post<Applicant>("oauth/consent", { request }).then(setApplicant, setFailure);
   }, [request]);

@@ -58,8 +58,7 @@ function Reader({ page }: { page: Page }): JSX.Element {
   const { limit, more } = useLimit(CHARACTERS_AT_ONCE, "shown");
   // An anchor may lie anywhere.
   const shown = anchor ? body.length : limit;
-  // Runs before `Markdown` goes to an anchor.
-  useLayoutEffect(() => void scrollTo(0, 0), []);
+  useLayoutEffect(() => void (anchor || scrollTo(0, 0)), []);
   const resolve: Resolve = (target, heading) => {
     if (attachments.some((file) => file.target === target && file.exists)) return true;
     const to = target ? links.find((link) => link.target === target)?.page : name;

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { type OutputOf, useCall } from "../../api.ts";
 import { day, number, t, word } from "../../language.ts";
 import { Badge, Card, Meter, shortName } from "../../parts/basics.tsx";
@@ -79,7 +79,7 @@ function Note({ entry }: { entry: Entry }): JSX.Element {
 function Section({ pointer, entries }: { pointer: string; entries: Entry[] }): JSX.Element {
   const isWanted = useParams().section === pointer;
   const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!isWanted) return;
     heading.current!.scrollIntoView({ block: "center" });
     heading.current!.focus();
@@ -140,7 +140,7 @@ function Drawn({ memories }: { memories: string[] }): JSX.Element {
       {t("Close")}
     </button>
   );
-  useEffect(() => void scrollTo(0, 0), []);
+  useLayoutEffect(() => void scrollTo(0, 0), []);
   return (
     <Card title={t("Facts drawn from the dropped entry's words")} aside={close}>
       <p class="muted small">{t("They still reach agents. Retract those that are wrong too.")}</p>
