@@ -3,7 +3,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { invoke } from "../../../src/interfaces/app/invoke.ts";
 import { openStore } from "../../../src/interfaces/app/open.ts";
-import { usesOf } from "../../../src/memory/memories/times-shown.ts";
+import { timesShown } from "../../../src/memory/memories/times-shown.ts";
 import { closeRuntime } from "../../../src/store/runtime/context.ts";
 import { writeBehindOf } from "../../../src/store/runtime/write-behind.ts";
 import { loadConfig } from "../../../src/store/settings/load.ts";
@@ -122,7 +122,7 @@ test.each(ENGINES)("a connection that moves between servers on $name is told onc
   await one.call("get", { id });
   await one.call("search", { query: "deploy" });
   await writeBehindOf(one.runtime).flush();
-  expect((await usesOf(two.runtime.db, [id])).get(id).count).toBe(2);
+  expect((await timesShown(two.runtime.db, [id])).get(id).count).toBe(2);
   await b.forget({ id: [id] });
   expect((await two.call("browse", {})).notices).toMatchObject([{ id }]);
   await writeBehindOf(two.runtime).flush();
@@ -141,5 +141,5 @@ test("while another process holds the write lock, a search answers and closes, a
   await writeBehindOf(runtime).flush();
   holder.close();
   await writeBehindOf(runtime).flush();
-  expect((await usesOf(runtime.db, [id])).get(id).count).toBe(1);
+  expect((await timesShown(runtime.db, [id])).get(id).count).toBe(1);
 });
