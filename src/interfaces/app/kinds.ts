@@ -9,6 +9,8 @@ import { pageRecord } from "../../knowledge/vault/record.ts";
 import { memoryRecord } from "../../memory/memories/record.ts";
 import { projectRecord } from "../../memory/projects/record.ts";
 import { vectorsOfMemories } from "../../memory/vectors/purge.ts";
+import { dismissalRecord } from "../../recall/unasked/dismissal.ts";
+import { linesToldOfRecords } from "../../recall/unasked/purge.ts";
 import { queriesOfRecords } from "../../recall/usage/queries.ts";
 import type { Catalogue, RecordKind } from "../../store/records/kind.ts";
 import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
@@ -26,10 +28,11 @@ const kinds: RecordKind[] = [
   pageRecord,
   entryRecord,
   citationRecord,
+  dismissalRecord,
 ];
 
 // Vectors come first, as they are found through a memory's passages.
 export const CATALOGUE: Catalogue = {
   kinds,
-  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, ...kinds],
+  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, linesToldOfRecords, ...kinds],
 };

@@ -6,6 +6,7 @@ import type { Operation } from "../../store/runtime/operation.ts";
 /** People and hosts wait on these at a cold start, so they run without building every other operation's schemas. */
 export const URGENT_OPERATIONS: Record<string, () => Promise<unknown>> = {
   search: async () => (await import("../../recall/search/operation.ts")).search,
+  recall: async () => (await import("../../recall/unasked/operations.ts")).recall,
   wake_up: async () => (await import("../../recall/wake-up/operation.ts")).wakeUp,
 };
 

@@ -20,7 +20,8 @@ import { embed, enableEmbeddings } from "../../memory/vectors/operations.ts";
 import { recap } from "../../recall/recap/operation.ts";
 import { benchmark } from "../../recall/search/benchmark-operation.ts";
 import { search } from "../../recall/search/operation.ts";
-import { countRecall } from "../../recall/usage/operation.ts";
+import { recall } from "../../recall/unasked/operations.ts";
+import { dismiss, told } from "../../recall/unasked/review-operations.ts";
 import { wakeUp } from "../../recall/wake-up/operation.ts";
 import type { Warnings } from "../../store/records/notice.ts";
 import { batchPreviews } from "../../store/records/previews.ts";
@@ -54,7 +55,9 @@ export const OPERATIONS = {
   get,
   browse,
   recap,
-  count_recall: countRecall,
+  recall,
+  dismiss,
+  told,
   remember,
   forget,
   revise,

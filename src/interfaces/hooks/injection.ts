@@ -14,7 +14,7 @@ const DEADLINE = 5000;
 async function textFor(connection: Connection, { isStart, prompt = "", entry }: HookEvent): Promise<string> {
   const conversation = derivedId("c", "", `${entry.host}:${entry.conversation}`);
   if (isStart) return (await connection.call("wake_up", { conversation })).text;
-  return (await import("./recall.ts")).recall(connection, prompt, conversation);
+  return (await connection.call("recall", { prompt, conversation })).text;
 }
 
 /** The tag is how the history readers know to drop this text, so that memory never feeds on itself. */

@@ -11,12 +11,16 @@ function grown(array: Int32Array, size: number): Int32Array {
 export class PassageTable {
   length: Int32Array = new Int32Array(1);
   group: Int32Array = new Int32Array(1);
+  /** The hash of its id. */
+  conversation: Int32Array = new Int32Array(1);
   speaker: Int32Array = new Int32Array(1);
   minute: Int32Array = new Int32Array(1);
   project: Int32Array = new Int32Array(1);
   previous: Int32Array = new Int32Array(1);
   next: Int32Array = new Int32Array(1);
   readonly groupLength: number[] = [0];
+  /** Each group's first passage. */
+  readonly groupStart: number[] = [0];
   readonly speakers = new Set<number>();
   /** One past the highest number held. */
   end = 1;
@@ -30,7 +34,16 @@ export class PassageTable {
   /** Takes a segment's traits, of which those below `end` are held already. */
   append(base: number, traits: Int32Array): void {
     const end = base + traits.length / TRAIT_COUNT;
-    for (const name of ["length", "group", "speaker", "minute", "project", "previous", "next"] as const) {
+    for (const name of [
+      "length",
+      "group",
+      "conversation",
+      "speaker",
+      "minute",
+      "project",
+      "previous",
+      "next",
+    ] as const) {
       this[name] = grown(this[name], end);
     }
     for (let num = Math.max(base, this.end); num < end; num++) {
@@ -39,6 +52,7 @@ export class PassageTable {
       if (length === 0) continue;
       const conversation = traits[at + TRAITS.conversation]!;
       this.length[num] = length;
+      this.conversation[num] = conversation;
       this.speaker[num] = traits[at + TRAITS.speaker]!;
       this.minute[num] = traits[at + TRAITS.minute]!;
       this.project[num] = traits[at + TRAITS.project]!;
@@ -53,7 +67,8 @@ export class PassageTable {
   #link(num: number, conversation: number): void {
     const previous = this.#lastOfConversation.get(conversation) ?? 0;
     const group = previous === 0 ? this.groupLength.push(0) - 1 : this.group[previous]!;
-    if (previous !== 0) this.next[previous] = num;
+    if (previous === 0) this.groupStart.push(num);
+    else this.next[previous] = num;
     this.previous[num] = previous;
     this.group[num] = group;
     this.groupLength[group]! += this.length[num]!;

@@ -39,7 +39,6 @@ const Input = z.strictObject({
   history: z.boolean().optional().describe("Also superseded memories"),
   copies: z.boolean().optional().describe("Each near-copy as a result of its own"),
   explain: z.boolean().optional().describe("Show each score's parts"),
-  unasked: z.boolean().optional().describe("Made by a hook, so neither counted nor kept for `status`"),
   highlight: z.boolean().optional().describe("Give the ranges that match"),
 });
 

@@ -170,9 +170,17 @@ function termsOfMeaning(text: string): { all: { term: number; kind: TermKind }[]
   return { all, telling: all.flatMap(({ term, kind }) => (kind !== "character" || all.length === 1 ? term : [])) };
 }
 
-/** With `isEager`, it translates into any language of which the store holds a trace. */
-export async function vocabularyOf(searcher: Searcher, wordings: Query[], isEager: boolean): Promise<Vocabulary> {
-  const { passages } = searcher.table;
+/**
+ * With `isEager`, it translates into any language of which the store holds a trace. A store with fewer passages than
+ * `smallest` is taken to have that many, since in a few notes every word that occurs at all seems common.
+ */
+export async function vocabularyOf(
+  searcher: Searcher,
+  wordings: Query[],
+  isEager: boolean,
+  smallest = 0,
+): Promise<Vocabulary> {
+  const passages = Math.max(searcher.table.passages, smallest);
   const translations = (await translate(searcher, wordings, isEager)).map((words) =>
     words.map((word) => ({
       ...word,

@@ -11,7 +11,7 @@ import type { Output, Result } from "./output.ts";
 
 const WITHOUT_A_PERIOD = 3;
 
-type Asked = FilterInput & { query: string; limit: number; budget: number; unasked?: boolean };
+type Asked = FilterInput & { query: string; limit: number; budget: number };
 
 /** A question about what was done shares no words with its answer, so it gets recaps: as many as the budget holds. */
 async function recapsBeside(
@@ -67,10 +67,8 @@ export function knowingWork<Input extends Asked>(
     }
     await markOtherBranches(context, output.results);
     const isMissed = output.weak ?? output.results.length + recaps.length === 0;
-    if (!input.unasked) {
-      const project = input.project && (await projectToRead(context, input.project));
-      await countUsage(context, { kind: "search", missed: isMissed ? input.query : undefined, project });
-    }
+    const project = input.project && (await projectToRead(context, input.project));
+    await countUsage(context, { kind: "search", missed: isMissed ? input.query : undefined, project });
     return output;
   };
 }

@@ -21,19 +21,21 @@ function stringsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
+export function sharesWordWith(records: object[]): (text: string) => boolean {
+  const held = new Set<number>();
+  for (const text of stringsIn(records)) for (const term of termsOf(text)) held.add(term);
+  return (text) =>
+    parseQuery(text).terms.some(({ term, kind, isContent }) => isContent && kind !== "character" && held.has(term));
+}
+
 /** A query that shares a word with a purged record may be about it. Its count stays. */
 export const queriesOfRecords: Dependent = {
   async onPurge({ now }, tx, _kind, records) {
     await notePurge(tx, now());
     const kept = await keptQueries(tx);
     if (kept.length === 0) return undefined;
-    const purged = new Set<number>();
-    for (const text of stringsIn(records)) for (const term of termsOf(text)) purged.add(term);
-    const related = kept.filter(({ query }) =>
-      parseQuery(query).terms.some(
-        ({ term, kind, isContent }) => isContent && kind !== "character" && purged.has(term),
-      ),
-    );
+    const sharesWord = sharesWordWith(records);
+    const related = kept.filter(({ query }) => sharesWord(query));
     await eraseQueries(
       tx,
       related.map(({ id }) => id),

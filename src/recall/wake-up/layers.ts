@@ -16,6 +16,7 @@ import { decode } from "../../outside/sources/decode.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { WAKE_UP_LAYERS } from "../../store/settings/sections/vault.ts";
 import { latestConversations } from "../recap/sql.ts";
+import { dismissalsIn } from "../unasked/dismissal.ts";
 import { type Choice, recollect } from "./sql.ts";
 import { compose, type Entry, type Form, type Line, type Section } from "./text.ts";
 
@@ -141,6 +142,8 @@ export async function wakeUp(
   for (const layer of new Set(config.wake_up.layers))
     sections.push(...(await LAYERS[layer]({ context, project, form, conversation: wish.conversation })));
   if (warning) sections.push({ layer: "warning", entries: [{ text: warning }], isQuoted: false, share: 1 });
+  const reasonAgainst = await dismissalsIn(context.db);
+  for (const section of sections) section.entries = section.entries.filter((entry) => !reasonAgainst(entry));
   const lines = compose(sections, form);
   const text = lines.map((line) => line.text).join("\n");
   return { text, project: project ?? null, tokens: countTokens(text), lines };

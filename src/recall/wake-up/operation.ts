@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { countUsage } from "../usage/count.ts";
+import { recordWakeUp } from "./record.ts";
 
 export const wakeUp = defineOperation({
   summary: "What an agent should know as it starts",
@@ -11,6 +12,7 @@ export const wakeUp = defineOperation({
     budget: z.int().min(30).max(20_000).optional().describe("Most tokens"),
     brief: z.boolean().optional().describe("At most 170 tokens"),
     conversation: Label.optional().describe("The id of the one that is woken, for which the text then stays the same"),
+    compacted: z.boolean().optional().describe("That conversation has just lost its earlier turns"),
     preview: z.boolean().optional().describe("Nothing is injected, so do not count it in `status`"),
   }),
   output: z.object({
@@ -29,7 +31,9 @@ export const wakeUp = defineOperation({
   async run(input, context) {
     const { wakeUp } = await import("./layers.ts");
     const output = await wakeUp(context, input);
-    if (!input.preview) await countUsage(context, { kind: "wake_up", tokens: output.tokens });
+    if (input.preview) return output;
+    recordWakeUp(context, input, output.lines);
+    await countUsage(context, { kind: "wake_up", tokens: output.tokens });
     return output;
   },
   isFramed: true,

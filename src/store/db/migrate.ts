@@ -13,6 +13,7 @@ import { review } from "./migrations/review.ts";
 import { server } from "./migrations/server.ts";
 import { sleep } from "./migrations/sleep.ts";
 import { sync } from "./migrations/sync.ts";
+import { told } from "./migrations/told.ts";
 import { vault } from "./migrations/vault.ts";
 import { vectors } from "./migrations/vectors.ts";
 import { raw, sql } from "./sql.ts";
@@ -32,6 +33,7 @@ export const MIGRATIONS: Migration[] = [
   sync,
   oauth,
   messages,
+  told,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

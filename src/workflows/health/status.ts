@@ -11,6 +11,8 @@ import { removeGraphFiles } from "../../memory/vectors/graph.ts";
 import { countRefusals } from "../../memory/vectors/sql.ts";
 import { CaptureHealth, captureHealth } from "../../outside/hosts/capture-state.ts";
 import { providersOf } from "../../outside/providers/service.ts";
+import { recallCounts, renderRecallCounts } from "../../recall/unasked/history.ts";
+import { RecallCounts } from "../../recall/unasked/output.ts";
 import { UsageOutput } from "../../recall/usage/output.ts";
 import { renderUsage, usageOf } from "../../recall/usage/report.ts";
 import { settingsState } from "../../store/runtime/follow-settings.ts";
@@ -34,7 +36,7 @@ export const status = defineOperation({
       .object({ model: z.string(), loaded: z.boolean().describe("In this process's memory"), refused: z.int() })
       .nullable(),
     capture: z.array(CaptureHealth),
-    usage: UsageOutput,
+    usage: UsageOutput.extend({ recall: RecallCounts.describe("What was handed over unasked") }),
     sync: z.array(FolderState).optional().describe("The sync folders and their replicas, for an owner"),
     store: z.object({ engine: z.string(), location: z.string(), bytes: z.int() }),
     version: z.string(),
@@ -86,7 +88,7 @@ export const status = defineOperation({
           }
         : null,
       capture,
-      usage: await usageOf(context),
+      usage: { ...(await usageOf(context)), recall: await recallCounts(context) },
       ...(sync.length > 0 && { sync }),
       store: { engine: db.engine, location: db.location, bytes: await db.bytes() },
       version: VERSION,
@@ -121,6 +123,7 @@ export const status = defineOperation({
       ...sync.map(describeFolder),
       ...Object.entries(backlog).flatMap(([kind, count]) => (count > 0 ? say`Backlog of ${kind}: ${count}.` : [])),
       ...renderUsage(usage),
+      ...renderRecallCounts(usage.recall),
       ...problems,
     ].join("\n"),
 });

@@ -202,8 +202,9 @@ describe("what is injected", () => {
     await json("remember", "正式環境的資料庫埠號是 7002");
     await json("remember", "The staging database listens on port 7001");
     const prompted = (prompt) => hook("UserPromptSubmit", { session_id: prompt, prompt });
+    await json("config", "recall.enabled", "false");
     expect(await prompted("資料庫的埠號是多少？")).toBe("");
-    await json("config", "recall.enabled", "true");
+    await json("config", "recall.enabled", "--unset");
     expect(contextOf(await prompted("資料庫的埠號是多少？"))).toContain("> 正式環境的資料庫埠號是 7002");
     expect(contextOf(await prompted("Which port does staging use?"))).toContain("7001");
     for (const prompt of ["continue", "幫我寫一首關於環境的詩", "Write a poem about a port city at dawn"])

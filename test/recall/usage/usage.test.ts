@@ -11,11 +11,11 @@ describe.each(ENGINES)("usage on $name", (leg) => {
     const memory = await (await leg.create({ now: () => now })).open();
     await memory.remember({ text: "The cache is Redis" });
     for (const query of ["cache Redis", "zebra quota", "zebra quota"]) await memory.search({ query });
-    await memory.search({ query: "a whole prompt", unasked: true });
+    await memory.recall({ prompt: "Is the cache Redis?", preview: true });
     await memory.wakeUp({ preview: true });
     const { tokens } = await memory.wakeUp();
-    await memory.countRecall({ tokens: 40 });
-    const counts = { searches: 3, weak: 2, injected_tokens: tokens + 40 };
+    const recalled = await memory.recall({ prompt: "Is the cache Redis?" });
+    const counts = { searches: 3, weak: 2, injected_tokens: tokens + recalled.tokens };
     expect(await usageOf(memory)).toMatchObject({
       ...counts,
       wake_ups: 1,

@@ -66,6 +66,7 @@ async function fill({ call, write }, secretIn) {
   await call("link", { from: id, to: { project: "blog", topic: "ops" }, label: text("link", "see") });
   await call("task", { title: text("task", "rotate"), description: text("task", "the keys"), project: "shop" });
   await call("write_page", { page: "Runbook", text: "Drain first." });
+  await call("dismiss", { id });
   const mark = { id: "k1", state: "active", agent: "user", project: "shop", private: false, stars: 0.5, memory: id };
   await write((context, tx) => addRecords(context, tx, bookmark, [{ ...mark, label: text("bookmark", "read") }]));
 }

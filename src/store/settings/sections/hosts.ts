@@ -35,7 +35,10 @@ export const hostSettings = {
     .prefault({}),
   recall: z
     .strictObject({
-      enabled: z.boolean().default(false).describe("Adds relevant memories to each prompt in a host."),
+      enabled: z
+        .boolean()
+        .default(true)
+        .describe("Hands an agent what bears on a prompt or a failed command, unasked."),
       budget: z.int().min(50).max(2000).default(400).describe("The most tokens that it adds."),
     })
     .prefault({}),

@@ -1,0 +1,45 @@
+import { LRUCache } from "lru-cache";
+import { fold } from "../../base/text/fold.ts";
+import { memoriesMatching } from "../../memory/memories/filter.ts";
+import { type Context, defineService } from "../../store/runtime/context.ts";
+import { choose } from "./choice.ts";
+import { evidenceFor, rank, type Situation } from "./evidence.ts";
+import type { Handover } from "./handover.ts";
+import { endsOf, readPrompt } from "./prompt.ts";
+import type { Moment } from "./select.ts";
+import { conversationsCalled, lastPrompts } from "./sql.ts";
+
+const TURNS_READ = 3;
+const CHARACTERS_A_TURN = 400;
+
+/** By conversation, latest first. A host's transcript is stored only some turns later. */
+const promptsSeen = defineService(() => new LRUCache<string, string[]>({ max: 1_000 }));
+
+async function situationOf(context: Context, moment: Moment, typed: string): Promise<Situation> {
+  const { db, caller } = context;
+  const { conversation, project, heard, files = [] } = moment;
+  const own = conversation === undefined ? [] : await conversationsCalled(db, conversation, fold(conversation));
+  const key = `${caller.agent} ${conversation}`;
+  const stored = (): Promise<string[]> => lastPrompts(db, memoriesMatching(caller, {}), own, TURNS_READ + 1);
+  const known = moment.earlier?.toReversed() ?? promptsSeen(context).get(key) ?? (own.length > 0 ? await stored() : []);
+  // A program may store the turn before it asks.
+  const turns = known.slice(known[0]?.trim() === typed.trim() ? 1 : 0).slice(0, TURNS_READ);
+  if (conversation !== undefined && !moment.preview) promptsSeen(context).set(key, [endsOf(typed), ...turns]);
+  const branch = /^(?:main|master|trunk|develop|HEAD)$/.test(caller.place.branch ?? "main") ? [] : caller.place.branch!;
+  const inHand = files.slice(-5).map((file) => file.split(/[/\\]/).at(-1)!);
+  return {
+    project,
+    own,
+    compactedAt: heard.compactedAt,
+    prompt: readPrompt(typed),
+    earlier: [...inHand, ...turns.map((turn) => turn.slice(0, CHARACTERS_A_TURN))].concat(branch),
+    turn: Math.max(heard.prompts, turns.length),
+  };
+}
+
+export async function atPrompt(context: Context, moment: Moment, typed: string, handover: Handover): Promise<void> {
+  const situation = await situationOf(context, moment, typed);
+  if (situation.prompt.subject.size === 0) return;
+  const { ranked, signals } = rank(await evidenceFor(context, situation));
+  choose(ranked, signals, handover);
+}
