@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { ADAPTERS, type Host, hostVariables, isHost } from "../../outside/hosts/names.ts";
 import { arrayOf, type JsonObject, objectOf, stringOf, tryJson } from "../../outside/sources/json.ts";
 import type { Environment } from "../../store/settings/settings.ts";
-import type { SpoolEntry } from "./spool.ts";
+import type { SpoolEntry } from "../../workflows/capture/spool.ts";
 
 const INPUT_TIMEOUT = 3000;
 
@@ -15,8 +15,6 @@ export interface HookFlags {
   wait?: boolean;
   /** Imports what the spool holds. Hooks start this in the background. */
   drain?: boolean;
-  /** Codex's older `notify` setting passes its event as an argument. */
-  event?: string;
   /** For a host whose events do not name themselves. */
   name?: string;
 }
@@ -50,7 +48,6 @@ export function parseFlags(args: string[]): HookFlags {
     name: stringOf(values.event),
     wait: values.wait === true,
     drain: values.drain === true,
-    event: positionals.find((word) => word.startsWith("{")),
   };
 }
 
@@ -75,13 +72,13 @@ function readInput(wait: boolean): Promise<string> {
 function hostOf(input: JsonObject, named: string | undefined): Host {
   if (isHost(named)) return named;
   const isRollout = basename(stringOf(input.transcript_path) ?? "").startsWith("rollout-");
-  return input.type === "agent-turn-complete" || input.transcript_path === null || isRollout ? "codex" : "claude-code";
+  return input.transcript_path === null || isRollout ? "codex" : "claude-code";
 }
 
 export async function readEvent(flags: HookFlags, environment: Environment): Promise<HookEvent | undefined> {
   const given = {
     hook_event_name: flags.name,
-    ...objectOf(tryJson(flags.event ?? (await readInput(flags.wait === true)))),
+    ...objectOf(tryJson(await readInput(flags.wait === true))),
   };
   const host = hostOf(given, flags.host);
   const input: JsonObject = ADAPTERS[host].event?.(given) ?? given;

@@ -5,9 +5,9 @@ import type { Answer } from "../../outside/hosts/adapter.ts";
 import { ADAPTERS } from "../../outside/hosts/names.ts";
 import { homeOf } from "../../store/settings/home.ts";
 import type { Environment } from "../../store/settings/settings.ts";
+import { Spool } from "../../workflows/capture/spool.ts";
 import { type HookEvent, parseFlags, readEvent } from "./event.ts";
 import { hookSettings } from "./hook-settings.ts";
-import { Spool } from "./spool.ts";
 
 // A host waits for this module on every turn, so it imports nothing heavy unless the event needs an answer.
 
@@ -64,7 +64,8 @@ async function run(args: string[], variables: Environment): Promise<void> {
   const home = homeOf(environment);
   if (flags.drain) {
     lowerPriority();
-    return (await import("./drain.ts")).drainWhileLocked(environment);
+    const { connect } = await import("../client/connect.ts");
+    return (await import("../../workflows/capture/drain.ts")).drainWhileLocked(connect, environment);
   }
   const event = await readEvent(flags, environment);
   if (!event) return;

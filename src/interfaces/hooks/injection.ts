@@ -3,8 +3,8 @@ import { derivedId } from "../../base/ids.ts";
 import { inert } from "../../base/text/inert.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import type { Environment } from "../../store/settings/settings.ts";
+import { catchUp } from "../../workflows/capture/catch-up.ts";
 import { type Connection, connect } from "../client/connect.ts";
-import { catchUp } from "./catch-up.ts";
 import type { HookEvent } from "./event.ts";
 
 /** Claude Code and Codex move anything longer to a file. */
@@ -28,7 +28,7 @@ function framed(text: string): string {
 export async function injection(event: HookEvent, environment: Environment): Promise<string> {
   // Someone is waiting, so a server that is away gets no second try.
   const config = { ...(await loadConfig(environment)), agent: event.entry.agent, url_retry_seconds: 0 };
-  if (event.isStart && event.name !== "SubagentStart") await catchUp(config, event);
+  if (event.isStart && event.name !== "SubagentStart") await catchUp(connect, config, event.entry);
   const connection = connect(config, { directory: event.directory ?? process.cwd() });
   const work = textFor(connection, event).finally(connection.close);
   const late = new Promise<never>((_, reject) => {

@@ -8,8 +8,8 @@ import { ADAPTERS, HOSTS, type Host } from "../../outside/hosts/names.ts";
 import { launchCommand } from "../../outside/hosts/setup/launch.ts";
 import type { Check } from "../../store/runtime/check.ts";
 import type { Config } from "../../store/settings/settings.ts";
-import type { Connection } from "../client/connect.ts";
-import { drain } from "../hooks/drain.ts";
+import { drain } from "../../workflows/capture/drain.ts";
+import { type Connection, connect } from "../client/connect.ts";
 import { changesFor, install, SETUP_REVISION } from "./installation.ts";
 
 interface Finding extends Check {
@@ -91,7 +91,7 @@ export async function hostFindings(config: Config): Promise<Finding[]> {
       fix: failing
         ? say("Mend that cause, then run `haima capture now`.")
         : say`Run \`haima capture now\`, and check that ${host} runs its hooks. ${ADAPTERS[host as Host].note ?? ""}`.trim(),
-      mend: () => drain(config),
+      mend: () => drain(connect, config),
     }),
   );
   const none = { name: "hosts", ok: true, detail: say("None is connected. `haima setup HOST` connects one.") };

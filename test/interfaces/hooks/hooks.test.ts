@@ -37,18 +37,15 @@ describe("capture", () => {
     expect(await count()).toBe(2);
   });
 
-  it("finds a Codex rollout that the event does not name, from a hook or from notify", async () => {
+  it("finds a Codex rollout that the event does not name", async () => {
     const rollout = (id) => jsonLines(...codexLegacy).replaceAll("th1", id);
-    const { hook, run, settled, count } = machine({
+    const { hook, settled, count } = machine({
       ".codex/sessions/2026/09/01/rollout-x-th1.jsonl": rollout("th1"),
       ".codex/sessions/2026/09/01/rollout-x-th2.jsonl": rollout("th2"),
     });
     await hook("Stop", { session_id: "th1", transcript_path: null });
     await settled();
     expect(await count()).toBe(2);
-    await run("hook", JSON.stringify({ type: "agent-turn-complete", "thread-id": "th2" }));
-    await settled();
-    expect(await count()).toBe(4);
   });
 
   it("takes only the live conversation from OpenCode's database, and leaves the rest to a backfill", async () => {

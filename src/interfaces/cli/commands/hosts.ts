@@ -3,6 +3,7 @@ import { say } from "../../../base/locale/say.ts";
 import { inert } from "../../../base/text/inert.ts";
 import { HOSTS } from "../../../outside/hosts/names.ts";
 import { Name } from "../../../store/runtime/fields.ts";
+import { connect } from "../../client/connect.ts";
 import { defineCommand, type LocalCommand } from "../local-command.ts";
 
 async function ask(question: string): Promise<boolean> {
@@ -91,7 +92,12 @@ const capture = defineCommand({
     },
   ],
   run: async (input, { connection }) =>
-    (await import("../../hooks/control.ts")).controlCapture(connection.config, input, process.cwd()),
+    (await import("../../../workflows/capture/control.ts")).controlCapture(
+      connect,
+      connection.config,
+      input,
+      process.cwd(),
+    ),
   hasFailed: ({ errors = [] }) => errors.length > 0,
   render: ({ paused, exclude, waiting, hosts, added }) =>
     [

@@ -13,9 +13,4 @@ export const codex: Adapter = {
   readers: async () => [(await import("./transcript.ts")).codex],
   changes: async (target) => (await import("./setup.ts")).codexChanges(target),
   note: "Codex runs a hook only once you trust it: open /hooks there.",
-  // The older setting `notify` has an event of its own.
-  event: (input) =>
-    input.type === "agent-turn-complete"
-      ? { ...input, hook_event_name: "Stop", session_id: input["thread-id"] }
-      : input,
 };

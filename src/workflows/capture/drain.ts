@@ -7,13 +7,13 @@ import { hostState, lastWritten, updateHostState } from "../../outside/hosts/cap
 import { ADAPTERS, HOSTS, type Host, isHost } from "../../outside/hosts/names.ts";
 import { historyPaths } from "../../outside/hosts/paths.ts";
 import { isHistoryOf } from "../../outside/hosts/readers.ts";
+import type { Client } from "../../store/runtime/operation.ts";
 import { homeOf } from "../../store/settings/home.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import type { Config, Environment } from "../../store/settings/settings.ts";
-import type { Destination } from "../../workflows/mining/destination.ts";
-import { mine } from "../../workflows/mining/mine.ts";
-import { clientDestination } from "../../workflows/mining/operations.ts";
-import { connect } from "../client/connect.ts";
+import type { Destination } from "../mining/destination.ts";
+import { mine } from "../mining/mine.ts";
+import { clientDestination } from "../mining/operations.ts";
 import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
 
 const DAY = 86_400_000;
@@ -21,6 +21,9 @@ const DAY = 86_400_000;
 const SETTLE = 500;
 /** Files' clocks run a little behind, and on some disks tick every two seconds. */
 const CLOCK_SLACK = 2000;
+
+/** Reaches the store that these settings name, here or on a server. */
+export type Connect = (config: Config, from: { directory: string }) => { client(): Client; close(): Promise<void> };
 
 export interface Drained {
   added: number;
@@ -47,7 +50,13 @@ function partOnly(destination: Destination, cursor: string): Destination {
   };
 }
 
-async function capture(config: Config, agent: string, paths: string[], cursor?: string): Promise<number> {
+async function capture(
+  connect: Connect,
+  config: Config,
+  agent: string,
+  paths: string[],
+  cursor?: string,
+): Promise<number> {
   const connection = connect({ ...config, agent, project: undefined }, { directory: config.home });
   try {
     const whole = clientDestination(connection.client());
@@ -61,7 +70,13 @@ async function capture(config: Config, agent: string, paths: string[], cursor?: 
 }
 
 /** Imports one host's spooled conversations, then whatever else changed since the last scan. */
-async function drainHost(config: Config, host: Host, taken: Taken[], drained: Drained): Promise<void> {
+async function drainHost(
+  connect: Connect,
+  config: Config,
+  host: Host,
+  taken: Taken[],
+  drained: Drained,
+): Promise<void> {
   const started = Date.now();
   const state = hostState(config.home, host);
   let [succeeded, failed, isDown] = [false, "", false];
@@ -73,7 +88,7 @@ async function drainHost(config: Config, host: Host, taken: Taken[], drained: Dr
   ): Promise<"done" | "refused" | "later"> => {
     if (isDown) return "later";
     try {
-      drained.added += await capture(config, agent, paths, await ADAPTERS[host].part?.(conversations, since));
+      drained.added += await capture(connect, config, agent, paths, await ADAPTERS[host].part?.(conversations, since));
     } catch (thrown) {
       const { code, message, next } = asHaimaError(thrown);
       // A conversation that has only just begun has no messages either.
@@ -122,14 +137,18 @@ async function isWanted(config: Config, { entry, time }: Pick<Taken, "entry" | "
 }
 
 /** Reads one conversation at once, and leaves the spool as it is. */
-export async function captureNow(config: Config, item: { entry: SpoolEntry; time: number }): Promise<void> {
+export async function captureNow(
+  connect: Connect,
+  config: Config,
+  item: { entry: SpoolEntry; time: number },
+): Promise<void> {
   if (isPaused(config, Date.now()) || !(await isWanted(config, item))) return;
   const { host, agent, conversation = "" } = item.entry;
   const paths = pathsOf(item.entry);
-  if (paths.length > 0) await capture(config, agent, paths, await ADAPTERS[host].part?.([conversation]));
+  if (paths.length > 0) await capture(connect, config, agent, paths, await ADAPTERS[host].part?.([conversation]));
 }
 
-async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
+async function drainTaken(connect: Connect, config: Config, taken: Taken[]): Promise<Drained> {
   const drained: Drained = { added: 0, errors: [] };
   const paused = isPaused(config, Date.now());
   const wanted: Taken[] = [];
@@ -143,40 +162,31 @@ async function drainTaken(config: Config, taken: Taken[]): Promise<Drained> {
       });
   }
   for (const host of paused ? [] : HOSTS) {
-    await drainHost(
-      config,
-      host,
-      wanted.filter(({ entry }) => entry!.host === host),
-      drained,
-    );
+    const own = wanted.filter(({ entry }) => entry!.host === host);
+    await drainHost(connect, config, host, own, drained);
   }
   return drained;
 }
 
 /** Imports what the spool holds and what the hooks missed, through the readers that a backfill uses. */
-export function drain(config: Config): Promise<Drained> {
-  return drainTaken(config, new Spool(config.home).take());
+export function drain(connect: Connect, config: Config): Promise<Drained> {
+  return drainTaken(connect, config, new Spool(config.home).take());
 }
 
-/** With no server and no live MCP process, nothing else would start it. Sleep records its own failures. */
-async function sleepIfDue(environment: Environment): Promise<void> {
-  const config = await loadConfig(environment);
-  const connection = connect({ ...config, url_retry_seconds: 0 }, { directory: config.home });
-  await connection.call("sleep", { if_due: true }).catch(() => undefined);
-  await connection.close();
-}
-
-/** A server syncs its own store. Sync records its own failures too. */
-async function syncIfWanted(environment: Environment): Promise<void> {
-  const config = await loadConfig(environment);
-  if (config.url) return;
-  const connection = connect(config, { directory: config.home });
-  await connection.call("sync", {}).catch(() => undefined);
-  await connection.close();
+/** With no server and no live MCP process, nothing else would start them. Each records its own failures. */
+async function syncAndSleep(connect: Connect, config: Config): Promise<void> {
+  const { client, close } = connect({ ...config, url_retry_seconds: 0 }, { directory: config.home });
+  // Sync comes before sleep, which then leaves to another machine what both captured, and after it, to send what it
+  // learnt. A server syncs its own store.
+  for (const name of config.url ? ["sleep"] : ["sync", "sleep", "sync"])
+    await client()
+      .send(name, name === "sleep" ? { if_due: true } : {})
+      .catch(() => undefined);
+  await close();
 }
 
 /** The one background process. A hook took the spool's lock for it, and it ends when the spool is quiet. */
-export async function drainWhileLocked(environment: Environment): Promise<void> {
+export async function drainWhileLocked(connect: Connect, environment: Environment): Promise<void> {
   const home = homeOf(environment);
   const spool = new Spool(home);
   setInterval(() => spool.keepLock(), 5000).unref();
@@ -185,10 +195,10 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
     const taken = spool.take();
     try {
       const config = await loadConfig(environment);
-      const { errors } = await drainTaken(config, taken);
+      const { errors } = await drainTaken(connect, config, taken);
       if (taken.length > 0 && errors.length === 0) {
         await setTimeout(SETTLE);
-        await drainTaken(config, taken);
+        await drainTaken(connect, config, taken);
       }
     } catch (error) {
       for (const host of new Set(taken.map(({ entry }) => entry?.host).filter(isHost))) {
@@ -198,6 +208,5 @@ export async function drainWhileLocked(environment: Environment): Promise<void> 
     // Released before the last look, so that a hook either starts a process itself or is seen here.
     spool.unlock();
   } while (spool.hasNew && spool.lock());
-  // Before sleep, so that it leaves to another machine what both captured, and after it, to send what it learnt.
-  for (const step of [syncIfWanted, sleepIfDue, syncIfWanted]) await step(environment);
+  await syncAndSleep(connect, await loadConfig(environment));
 }

@@ -2,8 +2,8 @@ import { HOUR } from "../../base/durations.ts";
 import { within } from "../../base/within.ts";
 import { placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
-import type { HookEvent } from "./event.ts";
-import { Spool } from "./spool.ts";
+import type { Connect } from "./drain.ts";
+import { Spool, type SpoolEntry } from "./spool.ts";
 
 const MOST_WAITED = 2_500;
 const MOST_CONVERSATIONS = 3;
@@ -16,7 +16,8 @@ function workplaceOf(directory: string): string {
  * A host that is killed, or out of quota, never says that its turn ended, and that is just when people turn to another.
  * So before a wake-up, the conversations that are in mid-turn or waiting in the same project are read.
  */
-export async function catchUp(config: Config, { entry: own, directory }: HookEvent): Promise<void> {
+export async function catchUp(connect: Connect, config: Config, own: SpoolEntry): Promise<void> {
+  const directory = own.folders?.[0];
   if (!directory || !config.wake_up.layers.includes("left_off")) return;
   const spool = new Spool(config.home);
   const here = workplaceOf(directory);
@@ -28,7 +29,7 @@ export async function catchUp(config: Config, { entry: own, directory }: HookEve
   if (near.length === 0) return;
   const reading = import("./drain.ts").then(async ({ captureNow }) => {
     for (const item of near) {
-      await captureNow(config, item);
+      await captureNow(connect, config, item);
       if (Date.now() - item.time > HOUR) spool.endTurn(item.entry);
     }
   });

@@ -5,7 +5,7 @@ import { expandPath } from "../../store/settings/home.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import { saveSettings } from "../../store/settings/save.ts";
 import type { Config } from "../../store/settings/settings.ts";
-import { type Drained, drain } from "./drain.ts";
+import { type Connect, type Drained, drain } from "./drain.ts";
 import { Spool } from "./spool.ts";
 
 export interface CaptureRequest {
@@ -37,6 +37,7 @@ function ruleFor(target: string, { environment }: Config, directory: string): st
 }
 
 export async function controlCapture(
+  connect: Connect,
   config: Config,
   { action, target = ".", minutes }: CaptureRequest,
   directory: string,
@@ -51,7 +52,7 @@ export async function controlCapture(
     const others = config.capture.exclude.filter((other) => other !== rule && other !== target);
     await saveSettings(config.home, { "capture.exclude": action === "exclude" ? [...others, rule] : others });
   }
-  const drained = action === "now" ? await drain(config) : {};
+  const drained = action === "now" ? await drain(connect, config) : {};
   const current = await loadConfig(config.environment);
   return {
     paused: isPaused(current, Date.now()),
