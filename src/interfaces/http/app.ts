@@ -44,7 +44,7 @@ function observe({ runtime, metrics, log }: Parts): MiddlewareHandler<Env> {
     c.header("Cache-Control", "no-store");
     await next();
     const { status } = c.res;
-    metrics.countRequest(routePath(c, -1), status);
+    metrics.requests.inc({ route: routePath(c, -1), status });
     if (status < 400 && (runtime.config.server.log !== "requests" || c.req.path === "/panel/pulse")) return;
     log(status >= 500 ? "error" : status >= 400 ? "warn" : "info", "request", {
       method: c.req.method,
@@ -110,7 +110,7 @@ export function createApp(parts: Parts): Hono<Env> {
     return c.json(openApi);
   });
   app.get("/metrics", async (c) => {
-    const text = await metrics.render(runtime, dispatcher.underWay.size);
+    const text = await metrics.render(runtime);
     return c.body(text, 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" });
   });
   app.route("/", panelRoutes(runtime, dispatcher));

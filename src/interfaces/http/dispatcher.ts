@@ -93,10 +93,10 @@ export class Dispatcher {
   }
 
   async #run(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {
-    const started = performance.now();
+    const stopTimer = this.#metrics.durations.startTimer({ operation: name });
     const running = invoke(this.#runtime, callerFor(name, caller), name, input, options);
     let outcome = "ok";
-    this.underWay.add(running);
+    this.#metrics.underWay.set(this.underWay.add(running).size);
     try {
       return await running;
     } catch (thrown) {
@@ -106,7 +106,9 @@ export class Dispatcher {
       throw thrown;
     } finally {
       this.underWay.delete(running);
-      this.#metrics.countOperation(name, outcome, (performance.now() - started) / 1_000);
+      this.#metrics.underWay.set(this.underWay.size);
+      this.#metrics.operations.inc({ operation: name, outcome });
+      stopTimer();
     }
   }
 }

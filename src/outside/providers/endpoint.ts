@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import pRetry from "p-retry";
 import type * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
@@ -50,11 +51,14 @@ function nameOf({ section, url }: Endpoint): string {
 /** A `status` means that the endpoint answered. Its words, in the message, may quote what was sent. */
 export class Failure extends HaimaError {
   readonly status: number | undefined;
+  /** Of a failure that may pass: the wait that the server asked for, if any. */
+  readonly waitMs: number | undefined;
 
-  constructor(endpoint: Endpoint, what: string, status?: number) {
+  constructor(endpoint: Endpoint, what: string, status?: number, waitMs?: number) {
     const next = say`Check that it is running, and ${endpoint.section}.url, .model and .api_key in \`haima config\`.`;
     super("PROVIDER_FAILED", `${nameOf(endpoint)} ${what}.`, next);
     this.status = status;
+    this.waitMs = waitMs;
   }
 }
 
@@ -68,51 +72,37 @@ function askedWait(headers: Headers): number | undefined {
   return waits.find(Number.isFinite);
 }
 
-/** A failure that may pass, with the wait that the server asked for. */
-interface Setback {
-  error: HaimaError;
-  waitMs?: number | undefined;
-}
-
-function judge(endpoint: Endpoint, { status, headers }: Response, body: string): Setback {
+function judge(endpoint: Endpoint, { status, headers }: Response, body: string): HaimaError {
   // Some providers quote the key back in their error.
   const safe = endpoint.key ? body.replaceAll(endpoint.key, "…") : body;
   const what = `answered ${status}: ${safe.replace(/[\s\p{Cc}]+/gu, " ").slice(0, 300)}`;
-  if (NO_CREDIT.test(body)) throw new Failure(endpoint, what, status);
+  if (NO_CREDIT.test(body)) return new Failure(endpoint, what, status);
   // llama.cpp reports an input above its batch size as a server error.
   if ([400, 413, 422].includes(status) || (status === 500 && TOO_LONG.test(body))) {
-    throw new Refusal(`${nameOf(endpoint)} ${what}.`, TOO_LONG.test(body));
+    return new Refusal(`${nameOf(endpoint)} ${what}.`, TOO_LONG.test(body));
   }
   const passing = [408, 409, 429].includes(status) || (status >= 500 && status !== 501);
   // DashScope calls its limit of tokens a minute a quota too.
   const isThrottled = body.includes("#token-limit");
-  if (!passing || (body.includes("insufficient_quota") && !isThrottled)) throw new Failure(endpoint, what, status);
-  const waitMs = askedWait(headers) ?? (isThrottled ? LONGEST_WAIT_MS : undefined);
-  return { error: new Failure(endpoint, what, status), waitMs };
+  if (!passing || (body.includes("insufficient_quota") && !isThrottled)) return new Failure(endpoint, what, status);
+  return new Failure(endpoint, what, status, askedWait(headers) ?? (isThrottled ? LONGEST_WAIT_MS : 0));
 }
 
-async function attempt(
-  endpoint: Endpoint,
-  body: string,
-  stop: AbortSignal,
-  seconds: number,
-): Promise<string | Setback> {
+async function attempt(endpoint: Endpoint, body: string, stop: AbortSignal, seconds: number): Promise<string> {
   const request = new AbortController();
   const timer = setTimeout(() => request.abort(new DOMException("", "TimeoutError")), seconds * 1000);
   const abort = (): void => request.abort();
   stop.addEventListener("abort", abort);
   try {
-    stop.throwIfAborted();
     const headers = { "content-type": "application/json", ...endpoint.headers };
     const response = await endpoint.fetch(endpoint.url, { method: "POST", headers, body, signal: request.signal });
     const text = await response.text();
-    return response.ok ? text : judge(endpoint, response, text);
+    if (response.ok) return text;
+    throw judge(endpoint, response, text);
   } catch (error) {
     if (error instanceof HaimaError || stop.aborted) throw error;
-    const problem = new Failure(endpoint, `failed: ${reasonOf(error)}`);
     // A server that hangs has had its time.
-    if (request.signal.aborted) throw problem;
-    return { error: problem };
+    throw new Failure(endpoint, `failed: ${reasonOf(error)}`, undefined, request.signal.aborted ? undefined : 0);
   } finally {
     clearTimeout(timer);
     stop.removeEventListener("abort", abort);
@@ -137,11 +127,15 @@ export async function post<Reply>(
 ): Promise<Reply> {
   const stop = signal ? AbortSignal.any([signal, endpoint.closed]) : endpoint.closed;
   const body = JSON.stringify(request);
-  for (let tries = 0; ; tries++) {
-    const outcome = await attempt(endpoint, body, stop, timeoutSeconds);
-    if (typeof outcome === "string") return parse(endpoint, outcome, shape);
-    const waitMs = outcome.waitMs ?? FIRST_WAIT_MS * 2 ** tries * (1 - Math.random() / 4);
-    if (tries >= retries || waitMs > LONGEST_WAIT_MS) throw outcome.error;
-    await delay(Math.max(0, waitMs), undefined, { signal: stop });
-  }
+  const text = await pRetry(() => attempt(endpoint, body, stop, timeoutSeconds), {
+    retries,
+    minTimeout: FIRST_WAIT_MS / 2,
+    randomize: true,
+    signal: stop,
+    shouldRetry({ error }) {
+      const { waitMs = Infinity } = error as Failure;
+      return waitMs <= LONGEST_WAIT_MS && delay(Math.max(0, waitMs), true, { signal: stop });
+    },
+  });
+  return parse(endpoint, text, shape);
 }

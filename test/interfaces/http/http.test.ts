@@ -196,10 +196,10 @@ test("metrics and logs count requests, and hold none of their text", async () =>
   await send(server, "/made-up?q=kumquat", { token });
   const { raw } = await send(server, "/metrics", { token });
   expect(raw).toContain('haima_operations_total{operation="search",outcome="ok"} 1\n');
-  expect(raw).toContain('haima_operation_duration_seconds_bucket{operation="search",le="+Inf"} 2\n');
+  expect(raw).toContain('haima_operation_duration_seconds_bucket{le="+Inf",operation="search"} 2\n');
   expect(raw).toContain('haima_http_requests_total{route="/v1/:name",status="400"} 1\n');
   expect(raw).not.toContain("made-up");
-  for (const line of raw.trimEnd().split("\n")) expect(line).toMatch(/^(# (HELP|TYPE) .+|\w+(\{.+\})? [\d.e-]+)$/);
+  for (const line of raw.trimEnd().split(/\n+/)) expect(line).toMatch(/^(# (HELP|TYPE) .+|\w+(\{.+\})? [\d.e-]+)$/);
   expect(server.logged).toContainEqual(
     expect.objectContaining({ path: "/v1/search", agent: "a", code: "INVALID_INPUT" }),
   );

@@ -1,7 +1,7 @@
 import { constants, existsSync, statSync } from "node:fs";
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import pRetry from "p-retry";
 import { HaimaError } from "../../../base/errors.ts";
 import { say } from "../../../base/locale/say.ts";
 import { type Fetch, reasonOf } from "../network.ts";
@@ -14,7 +14,7 @@ export interface Download {
   onBytes: (bytes: number, total: number | undefined) => void;
 }
 
-const TRIES = 4;
+const RETRIES = 3;
 const ABSENT = [401, 403, 404];
 
 async function continueDownload({ url, path, fetch, signal, onBytes }: Download): Promise<boolean> {
@@ -55,20 +55,13 @@ async function continueDownload({ url, path, fetch, signal, onBytes }: Download)
 
 /** Fetches a file, going on from what an earlier try left. False if the server has none. */
 export async function download(job: Download): Promise<boolean> {
-  for (let tries = 1; !existsSync(job.path); tries++) {
-    try {
-      return await continueDownload(job);
-    } catch (error) {
-      job.signal.throwIfAborted();
-      if (tries === TRIES) {
-        throw new HaimaError(
-          "PROVIDER_FAILED",
-          say`Could not download ${job.url.host}${job.url.pathname}: ${reasonOf(error)}.`,
-          "Try again, which resumes; or set HF_ENDPOINT to a mirror, or name a folder that holds the model.",
-        );
-      }
-      await delay(250 * tries, undefined, { signal: job.signal });
-    }
-  }
-  return true;
+  const attempt = (): boolean | Promise<boolean> => existsSync(job.path) || continueDownload(job);
+  return pRetry(attempt, { retries: RETRIES, minTimeout: 250, signal: job.signal }).catch((error) => {
+    job.signal.throwIfAborted();
+    throw new HaimaError(
+      "PROVIDER_FAILED",
+      say`Could not download ${job.url.host}${job.url.pathname}: ${reasonOf(error)}.`,
+      "Try again, which resumes; or set HF_ENDPOINT to a mirror, or name a folder that holds the model.",
+    );
+  });
 }

@@ -1,16 +1,14 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { mkdir, readFile, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { join, resolve } from "node:path";
 import { HaimaError } from "../../../base/errors.ts";
 import { say } from "../../../base/locale/say.ts";
+import type { BertConfig } from "../converter/bert.ts";
 import type { Fetch } from "../network.ts";
 import type { OnDownload } from "../types.ts";
-import { type BertConfig, bertToOnnx, isBert } from "./bert.ts";
 import { download } from "./download.ts";
-import { Weights } from "./weights.ts";
 
 export interface Hub {
   directory: string;
@@ -49,11 +47,13 @@ function unusable(model: string, why: string): HaimaError {
   return new HaimaError("PROVIDER_MISSING", say`The model ${model} ${why}.`, next);
 }
 
+function isBert({ model_type, hidden_act = "gelu", position_embedding_type = "absolute" }: BertConfig): boolean {
+  return /^(bert|(xlm-)?roberta)$/.test(model_type) && hidden_act === "gelu" && position_embedding_type === "absolute";
+}
+
 async function convert(folder: string, onnx: string): Promise<void> {
-  const weights = new Weights(await readFile(join(folder, CHECKPOINT)));
-  const graph = bertToOnnx(readJson(folder, "config.json") as BertConfig, weights);
-  await mkdir(dirname(onnx), { recursive: true });
-  await writeFileAtomic(onnx, Buffer.from(graph.buffer, graph.byteOffset, graph.length));
+  const converter = await import("../converter/convert.ts");
+  await converter.convert(readJson(folder, "config.json") as BertConfig, join(folder, CHECKPOINT), onnx);
 }
 
 /** The file with the model's weights, for which `has` is asked about each name in order of preference. */

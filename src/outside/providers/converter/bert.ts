@@ -16,11 +16,6 @@ export interface BertConfig {
 const MATRIX_LIMIT = 63;
 const TABLE_LIMIT = 127;
 
-export function isBert(config: BertConfig): boolean {
-  const { model_type, hidden_act = "gelu", position_embedding_type = "absolute" } = config;
-  return /^(bert|(xlm-)?roberta)$/.test(model_type) && hidden_act === "gelu" && position_embedding_type === "absolute";
-}
-
 function stack(parts: Weight[]): Weight {
   const { data: first, shape } = parts[0]!;
   const data = new Float32Array(first.length * parts.length);
