@@ -28,8 +28,9 @@ const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 60_000;
 const TOO_LONG =
   /too (?:large|long)|context (?:length|size|window)|maximum.{0,30}(?:tokens|length)|less than \d+ tokens/i;
-/** Anthropic and DashScope report an empty account with the status of a bad request. */
-const NO_CREDIT = /credit balance is too low|Arrearage/;
+/** Many services report a wrong key, an empty account or a spending limit with the status of a bad request. */
+const ACCOUNT =
+  /(?:invalid|incorrect|expired|missing)[ _-]api[ _-]?key|api[ _-]?key[ _](?:is )?(?:not valid|invalid|expired)|credit balance|insufficient[ _](?:balance|credit|funds)|(?:usage|spend(?:ing)?) limit|billing[ _](?:hard|not|is|details)|budget (?:has been )?exceeded|(?:organi[sz]ation|account) (?:has been|is) (?:disabled|suspended|deactivated)|location is not supported|Arrearage|[余餘][额額]不足|欠[费費]/i;
 
 /** Accepts a server's root, a base such as /v1, or the whole route. */
 export function routeOf(address: string, route: string): URL {
@@ -72,11 +73,13 @@ function askedWait(headers: Headers): number | undefined {
   return waits.find(Number.isFinite);
 }
 
-function judge(endpoint: Endpoint, { status, headers }: Response, body: string): HaimaError {
+function judge(endpoint: Endpoint, sent: string, { status, headers }: Response, body: string): HaimaError {
   // Some providers quote the key back in their error.
   const safe = endpoint.key ? body.replaceAll(endpoint.key, "…") : body;
   const what = `answered ${status}: ${safe.replace(/[\s\p{Cc}]+/gu, " ").slice(0, 300)}`;
-  if (NO_CREDIT.test(body)) return new Failure(endpoint, what, status);
+  // An error may quote what was sent, and a 429 that names a limit may pass.
+  const words = status === 429 ? undefined : ACCOUNT.exec(body)?.[0];
+  if (words && !sent.includes(words)) return new Failure(endpoint, what, status);
   // llama.cpp reports an input above its batch size as a server error.
   if ([400, 413, 422].includes(status) || (status === 500 && TOO_LONG.test(body))) {
     return new Refusal(`${nameOf(endpoint)} ${what}.`, TOO_LONG.test(body));
@@ -98,7 +101,7 @@ async function attempt(endpoint: Endpoint, body: string, stop: AbortSignal, seco
     const response = await endpoint.fetch(endpoint.url, { method: "POST", headers, body, signal: request.signal });
     const text = await response.text();
     if (response.ok) return text;
-    throw judge(endpoint, response, text);
+    throw judge(endpoint, body, response, text);
   } catch (error) {
     if (error instanceof HaimaError || stop.aborted) throw error;
     // A server that hangs has had its time.

@@ -35,7 +35,8 @@ export function createProviders(settings: ProviderSettings, home: string): Provi
   const closing = new AbortController();
   const closed = closing.signal;
   setMaxListeners(0, closed);
-  const fetch = proxiedFetch(settings.proxy);
+  const timeouts = [embeddings.query_timeout_seconds, ...[embeddings, rerank, chat].map((one) => one.timeout_seconds)];
+  const fetch = proxiedFetch(settings.proxy, Math.max(...timeouts));
   const locals: LocalModel[] = [];
 
   function local(name: string, patienceSeconds: number): LocalModel {

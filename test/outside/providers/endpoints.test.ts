@@ -1,6 +1,8 @@
 import { connect } from "node:net";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
+import undiciTimers from "undici/lib/util/timers.js";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { dot } from "../../../src/memory/vectors/similarity.ts";
 import { jsonIn } from "../../../src/outside/providers/index.ts";
 import { Refusal } from "../../../src/outside/providers/types.ts";
@@ -97,6 +99,40 @@ describe("an embeddings endpoint", () => {
   it("is given up on when it hangs", async () => {
     const { embedder } = await embedderFor(hanging, { query_timeout_seconds: 0.05 });
     await expect(embedder.query("tea")).rejects.toThrow("no reply in time");
+  });
+
+  it("may take longer than the five minutes that fetch allows, if its timeout says so", async () => {
+    // Node's own copy of undici has a clock that no test can turn, so this one stands in for it.
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent());
+    onTestFinished(() => setGlobalDispatcher(usual));
+    const afterTenMinutes = (request) => {
+      for (const milliseconds of [0, 300_000, 300_000]) undiciTimers.tick(milliseconds);
+      return toyReply(request);
+    };
+    const { embedder, requests } = await embedderFor(afterTenMinutes, { timeout_seconds: 900 });
+    expect((await embedder.passages(["tea"]))[0]).toBeInstanceOf(Float32Array);
+    expect(requests).toHaveLength(1);
+  });
+
+  it.each([
+    '{"error":{"message":"API key not valid.","details":[{"reason":"API_KEY_INVALID"}]}}',
+    "API key expired. Please renew the API key.",
+    "Incorrect API key provided",
+    "You have reached your specified workspace API usage limits.",
+    '{"code":"billing_hard_limit_reached"}',
+    "This organization has been disabled.",
+    "User location is not supported for the API use.",
+    "账户余额不足",
+  ])("has its account blamed, and not the text, for a 400 that says %s", async (body) => {
+    const { embedder, requests } = await embedderFor(() => failing(400, body));
+    const error = await embedder.query("tea").catch((thrown) => thrown);
+    expect([error.code, error instanceof Refusal, requests.length]).toEqual(["PROVIDER_FAILED", false, 1]);
+  });
+
+  it("has the text blamed when a 400 only quotes what that says of an account", async () => {
+    const { embedder } = await embedderFor(({ body }) => failing(400, `Cannot read "${body.input}"`));
+    await expect(embedder.query("Our API key expired today")).rejects.toBeInstanceOf(Refusal);
   });
 
   it("is reached through a proxy, unless it is on loopback", async () => {
