@@ -6,6 +6,7 @@ import { citationRecord } from "../../knowledge/library/tables.ts";
 import { linkRecord } from "../../knowledge/links/record.ts";
 import { taskRecord } from "../../knowledge/tasks/record.ts";
 import { pageRecord } from "../../knowledge/vault/record.ts";
+import { pathRuleRecord } from "../../memory/memories/path-rules.ts";
 import { memoryRecord } from "../../memory/memories/record.ts";
 import { projectRecord } from "../../memory/projects/record.ts";
 import { vectorsOfMemories } from "../../memory/vectors/purge.ts";
@@ -13,11 +14,13 @@ import { dismissalRecord } from "../../recall/unasked/dismissal.ts";
 import { linesToldOfRecords } from "../../recall/unasked/purge.ts";
 import { queriesOfRecords } from "../../recall/usage/queries.ts";
 import type { Catalogue, RecordKind } from "../../store/records/kind.ts";
+import { holdersOfFiles } from "../../workflows/mining/holders.ts";
 import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
 
 /** Every kind of record, each after those that it derives from. */
 const kinds: RecordKind[] = [
   projectRecord,
+  pathRuleRecord,
   memoryRecord,
   agentRecord,
   workingStateRecord,
@@ -34,5 +37,5 @@ const kinds: RecordKind[] = [
 // Vectors come first, as they are found through a memory's passages.
 export const CATALOGUE: Catalogue = {
   kinds,
-  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, linesToldOfRecords, ...kinds],
+  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, linesToldOfRecords, ...kinds, holdersOfFiles],
 };

@@ -3,6 +3,7 @@ import { cleanText } from "../../base/text/clean.ts";
 import { hasGrown } from "../../memory/memories/grow.ts";
 import type { Memory } from "../../memory/memories/memory.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../../memory/memories/memory.ts";
+import { privacyOf } from "../../memory/memories/path-rules.ts";
 import { listHeads, versionsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
@@ -14,7 +15,7 @@ import type { Context } from "../../store/runtime/context.ts";
 import { describePage, projectFinder } from "./describe.ts";
 import { OCEAN } from "./page.ts";
 import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "./page-sql.ts";
-import type { Vault } from "./vaults.ts";
+import { fileOf, type Vault } from "./vaults.ts";
 
 /** A file or its row changed between being read and being committed. The work is begun again. */
 export class Raced extends Error {}
@@ -69,6 +70,13 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
       .map(({ id }) => id),
   );
   const findProject = projectFinder(context);
+  const privacy =
+    vault.name === OCEAN
+      ? undefined
+      : await privacyOf(
+          db,
+          versions.map(({ path }) => fileOf(vault, path).normalize("NFC")),
+        );
   const { entries, drafts }: Plan = { entries: [], drafts: [] };
   const vacated: PageEntry[] = [];
   for (const version of versions) {
@@ -80,6 +88,9 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
     }
     const { text } = await cleanText(version.text);
     const { draft, type, ...entry } = await describePage(context, vault, path, text, findProject);
+    // A path that was mined as private stays so in a vault that is attached above it.
+    const word = privacy?.get(fileOf(vault, path).normalize("NFC"));
+    if (word && !word.shared) Object.assign(draft, { private: true, agent: word.agent });
     const id = version.id ?? old?.id ?? (taken.has(firstId(path)) ? context.newId("p") : firstId(path));
     taken.add(id);
     const digest = digestOf(version.text);
@@ -132,6 +143,8 @@ async function settle(context: Context, tx: Db, before: PageRow[], { drafts }: P
     if (!draft) return withdrawn;
     const place = memory.id === draft.id && {
       source: draft.source,
+      private: draft.private,
+      agent: draft.agent,
       context: { ...draft.context, ...(hasGrown(memory) && { grown: true }) },
     };
     return [...withdrawn, { record: memory, action: "update", patch: { project: draft.project, ...place } }];

@@ -1,8 +1,5 @@
 import type { Db } from "../../store/db/database.ts";
-import { column } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
-import type { Viewer } from "../../store/records/visibility.ts";
-import { memoriesMatching } from "./filter.ts";
 
 /** How far a file has been mined. The fingerprint is set once all of it is in. */
 export interface FileMark {
@@ -11,7 +8,7 @@ export interface FileMark {
   cursor: string | null;
 }
 
-/** `owner` is empty for shared mining, so that a private copy and a shared one are tracked apart. */
+/** `owner` tells miners apart: by their machine, their projects, and whose private file it is. */
 export function fileMarks(db: Db, owner: string, paths: string[]): Promise<(FileMark & { memories: number })[]> {
   return db.all(sql`select path, fingerprint, cursor, (select count(*) from memories where source = files.path and kind <> 'step') as memories
     from files where owner = ${owner} and path ${oneOf(paths)}`);
@@ -28,13 +25,4 @@ export function saveFileMarks(tx: Db, owner: string, marks: FileMark[]): Promise
 /** The next `mine` reads these again from the start. */
 export async function clearFileMarks(tx: Db, paths: string[]): Promise<void> {
   await tx.run(sql`delete from files where path ${oneOf(paths)}`);
-}
-
-/** The sources of active mined documents that begin with `prefix`. */
-export function documentSourcesUnder(db: Db, viewer: Viewer, prefix: string): Promise<string[]> {
-  return column(
-    db,
-    sql`select distinct m.source from memories m where m.source >= ${prefix} and m.source < ${`${prefix}\u{10ffff}`}
-      and m.origin is not null and ${memoriesMatching(viewer, { kinds: ["document"] })}`,
-  );
 }

@@ -49,9 +49,13 @@ async function undo(context: Context, changes: LoggedChange[]): Promise<number> 
   return undoRows(context, memoryTable, standing);
 }
 
-/** Sorts versions of one file by when each became current. The clocks decide, as a machine's time may be wrong. */
+/** Sorts versions by when each became current. The clocks decide, as a machine's time may be wrong. */
 function rankOf({ id, storedAt, time }: MemoryHead, clocks: Clocks): string {
   return `${(clocks.state ?? clocks["*"]!).slice(1)} ${clockAt(storedAt ?? time)} ${id}`;
+}
+
+function isSoleCurrent({ kind, state }: MemoryHead): boolean {
+  return state === "active" && kind !== "document";
 }
 
 async function ranksOf(db: Db, heads: MemoryHead[]): Promise<Map<string, string>> {
@@ -59,7 +63,10 @@ async function ranksOf(db: Db, heads: MemoryHead[]): Promise<Map<string, string>
   return new Map(heads.map((head, at) => [head.id, rankOf(head, clocks[at]!)]));
 }
 
-/** A version that is older than the current one here joins its history, and does not replace it. */
+/**
+ * A version that is older than the current one here joins its history, and does not replace it. Documents are left as
+ * they come: one path may name another file on each machine, and a machine that replaced a version has said so.
+ */
 async function store(
   context: Context,
   fresh: Incoming<Memory>[],
@@ -70,7 +77,7 @@ async function store(
     context.db,
     fresh.flatMap(({ record }) => record.origin ?? []),
   );
-  const current = new Map(versions.filter(({ state }) => state === "active").map((head) => [head.origin, head]));
+  const current = new Map(versions.filter(isSoleCurrent).map((head) => [head.origin, head]));
   const ranks = await ranksOf(context.db, [...current.values()]);
   const outdated: Amendment<Memory>[] = [];
   const drafts = fresh.map(({ record, clocks }): Draft => {
@@ -97,7 +104,7 @@ async function store(
   );
   const written = await (dryRun
     ? previewMemories(context, drafts)
-    : writeMemories(context, drafts, { conversations, alongside, after }));
+    : writeMemories(context, drafts, { conversations, alongside, after, spares: ({ kind }) => kind === "document" }));
   return written.map(({ outcome }) => (outcome === "forgotten" ? "unchanged" : outcome));
 }
 
@@ -114,16 +121,13 @@ async function onChange(context: Context, tx: Db, kind: RecordKind, amendments: 
     tx,
     brought.map(({ record }) => record.id as string),
   );
-  // Each store may have made another version of one file current. The later one stays so.
+  // Each store may have made another version of one message current. The later one stays so.
   const revived = amendments.filter(({ action, patch }) => action === "import" && patch.state === "active");
   const versions = await versionsOf(
     tx,
     revived.flatMap(({ record }) => (record.origin as string) ?? []),
   );
-  for (const rivals of groupBy(
-    versions.filter(({ state }) => state === "active"),
-    ({ origin }) => origin,
-  ).values()) {
+  for (const rivals of groupBy(versions.filter(isSoleCurrent), ({ origin }) => origin).values()) {
     const ranks = await ranksOf(tx, rivals);
     const [latest, ...older] = rivals.sort((a, b) => (ranks.get(a.id)! < ranks.get(b.id)! ? 1 : -1));
     await amendEach(context, tx, memoryTable, older, "supersede", { state: "superseded", supersededBy: latest!.id });

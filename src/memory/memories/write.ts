@@ -37,6 +37,8 @@ export interface WriteOptions {
   conversations?: Conversation[];
   /** Commit only after this, so that batches analysed side by side are stored in order. */
   after?: Promise<unknown>;
+  /** The versions that another machine's file holds. These drafts neither replace them nor count as older than them. */
+  spares?: (version: MemoryHead) => boolean;
   /** More to commit in the same transaction. It gets one entry for each draft. */
   alongside?: (tx: Db, written: Written[]) => Promise<void>;
 }
@@ -124,6 +126,7 @@ async function outcomesOf(
   db: Db,
   memories: Clean[],
   { fresh, stored, purged }: Plan,
+  spares: WriteOptions["spares"],
   areAllInserted = false,
 ): Promise<{ written: Written[]; amendments: Amendment<Memory>[] }> {
   const versions = new Map<string, MemoryHead[]>();
@@ -138,14 +141,17 @@ async function outcomesOf(
   const amendments: Amendment<Memory>[] = [];
   const written = memories.map(({ id, origin, state, secrets, redactions }): Written => {
     const known = stored.get(id);
-    const siblings = versions.get(origin ?? "") ?? [];
+    const all = versions.get(origin ?? "") ?? [];
+    const siblings = all.filter((head) => head.id === id || !spares?.(head));
     const isCurrent = state === "active" && (origin === null || latest.get(origin) === id);
     const wasEditedAway =
       known?.state === "superseded" && (!known.supersededBy || siblings.some((head) => head.id === known.supersededBy));
     const returns = isCurrent && known && (known.state === "withdrawn" || wasEditedAway);
     if (returns) amendments.push({ record: known, action: "restore", patch: { state: "active", supersededBy: null } });
     const isAdded = uncounted.delete(id) || returns;
-    const others = isAdded && isCurrent ? siblings.filter((head) => head.id !== id) : [];
+    // A file that now holds what another machine stored has moved on from its own last version too.
+    const hasMoved = spares && known && known.kind === "document" && known.state !== "forgotten";
+    const others = (isAdded || hasMoved) && isCurrent ? siblings.filter((head) => head.id !== id) : [];
     const replaced = others.filter((head) => head.state === "active");
     for (const memory of replaced)
       amendments.push({ record: memory, action: "supersede", patch: { state: "superseded", supersededBy: id } });
@@ -160,7 +166,7 @@ async function outcomesOf(
           ? "forgotten"
           : "unchanged";
     const last = others.at(-1)?.supersededBy;
-    const correction = last && !siblings.some((head) => head.id === last) ? last : undefined;
+    const correction = isAdded && last && !all.some((head) => head.id === last) ? last : undefined;
     return {
       id,
       outcome,
@@ -206,6 +212,7 @@ async function store(requests: Request[]): Promise<Written[][]> {
           tx,
           request.memories,
           now,
+          request.spares,
           fresh.length === memories.length,
         );
         for (const outcome of outcomes) outcome.stored = byId.get(outcome.id);
@@ -251,8 +258,12 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
 }
 
 /** What `writeMemories` would do, without doing it. */
-export async function previewMemories(context: Context, drafts: Draft[]): Promise<Written[]> {
+export async function previewMemories(
+  context: Context,
+  drafts: Draft[],
+  spares?: WriteOptions["spares"],
+): Promise<Written[]> {
   const memories: Clean[] = [];
   for (const draft of drafts) memories.push(await clean(context, draft));
-  return (await outcomesOf(context.db, memories, await plan(context.db, memories))).written;
+  return (await outcomesOf(context.db, memories, await plan(context.db, memories), spares)).written;
 }

@@ -6,6 +6,7 @@ import { knowledge } from "./migrations/knowledge.ts";
 import { memories } from "./migrations/memories.ts";
 import { messages } from "./migrations/messages.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
+import { minedFiles } from "./migrations/mined-files.ts";
 import { oauth } from "./migrations/oauth.ts";
 import { recaps } from "./migrations/recaps.ts";
 import { records } from "./migrations/records.ts";
@@ -34,6 +35,7 @@ export const MIGRATIONS: Migration[] = [
   oauth,
   messages,
   told,
+  minedFiles,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

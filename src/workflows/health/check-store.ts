@@ -12,6 +12,7 @@ import { catalogueOf, useCatalogue } from "../../store/records/kind.ts";
 import { Check } from "../../store/runtime/check.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
+import { privacyCheck } from "../mining/privacy.ts";
 import { scheduleProblems } from "../sleep/schedule.ts";
 import { syncChecks } from "../sync/folder-states.ts";
 
@@ -111,6 +112,7 @@ export const checkStore = defineOperation({
       })),
       await check("round trip", () => roundTrip(context)),
       ...(await syncChecks(context)),
+      ...(isOwner ? await privacyCheck(context) : []),
       ...(isOwner ? await models(context) : []),
     ];
     return { checks };

@@ -1,26 +1,28 @@
 import { THREADS } from "../../memory/keyword-index/indexer.ts";
-import type { FileMark } from "../../memory/memories/file-marks.ts";
-import { documentSourcesUnder, fileMarks } from "../../memory/memories/file-marks.ts";
 import { MOST_REDACTIONS_LISTED } from "../../memory/memories/redactions.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { ownerOf, receive } from "./receive.ts";
-import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
+import { sourcesUnder } from "./holders.ts";
+import { machineIn } from "./machine.ts";
+import { marksOf, receive } from "./receive.ts";
+import type { Filing, Mark, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 const CHARACTERS_A_BATCH = 1_000_000;
 const MEMORIES_A_BATCH = 3_000;
 
 /** Where a miner's records go: this process's store, or a server. */
 export interface Destination {
-  marks(paths: string[], filing: Filing): Promise<(FileMark & { memories: number })[]>;
-  sourcesUnder(folder: string): Promise<string[]>;
+  marks(paths: string[], filing: Filing): Promise<Mark[]>;
+  /** The files under a folder whose documents this machine mined. */
+  sourcesUnder(folder: string, filing: Filing): Promise<string[]>;
   /** Commits only after `after` has. */
   send(upload: Upload, after: Promise<unknown>): Promise<Receipt>;
 }
 
 export function storeDestination(context: Context): Destination {
   return {
-    marks: (paths, filing) => fileMarks(context.db, ownerOf(context.caller, filing), paths),
-    sourcesUnder: (folder) => documentSourcesUnder(context.db, context.caller, folder),
+    marks: (paths, filing) => marksOf(context, filing, paths),
+    sourcesUnder: (folder, { machine }) =>
+      sourcesUnder(context.db, context.caller, machineIn(context, machine), folder),
     send: (upload, after) => receive(context, upload, after),
   };
 }
@@ -28,6 +30,7 @@ export function storeDestination(context: Context): Destination {
 /** Gathers records into batches, with enough under way while the next is read that all cores work. */
 export class Outbox {
   readonly total: Receipt = { added: 0, unchanged: 0, superseded: 0, forgotten: 0, pruned: 0, secrets: 0, batch: "" };
+  withheld = 0;
   readonly #destination: Destination;
   readonly #filing: Filing;
   #files: UploadedFile[] = [];
@@ -62,11 +65,12 @@ export class Outbox {
     return this.#characters >= most || Math.max(this.#memories, this.#files.length) >= MEMORIES_A_BATCH;
   }
 
-  async flush(extra: Pick<Upload, "removed" | "last"> = {}): Promise<void> {
+  async flush(extra: Pick<Upload, "roots" | "removed" | "last"> = {}): Promise<void> {
     this.#latest = this.#destination
       .send({ ...this.#filing, ...extra, files: this.#files }, this.#latest)
-      .then(({ batch, warnings = [], redactions, steps, ...counts }) => {
+      .then(({ batch, warnings = [], redactions, steps, withheld = 0, ...counts }) => {
         if (steps) this.total.steps = (this.total.steps ?? 0) + steps;
+        this.withheld += withheld;
         if (redactions)
           this.total.redactions = [...(this.total.redactions ?? []), ...redactions].slice(0, MOST_REDACTIONS_LISTED);
         if (warnings.length > 0) this.total.warnings = [...(this.total.warnings ?? []), ...warnings];
@@ -79,8 +83,14 @@ export class Outbox {
     if (this.#underWay.push(this.#latest) > THREADS + 1) await this.#underWay.shift();
   }
 
-  async finish(removed: string[]): Promise<void> {
-    if (this.#hasSent || this.#files.length + removed.length > 0) await this.flush({ removed, last: true });
+  /** Before any file is looked up, since it decides whose each is. */
+  async declare(roots: string[]): Promise<void> {
+    await this.flush({ roots });
+    await this.#latest;
+  }
+
+  async finish(removed: string[], roots?: string[]): Promise<void> {
+    if (this.#hasSent || this.#files.length + removed.length > 0) await this.flush({ roots, removed, last: true });
     await this.#latest;
   }
 }

@@ -41,13 +41,13 @@ function twinsAmong(known: Known[], said: Map<Draft, string>): Map<Draft, Known>
 
 /**
  * Turns the drafts of a chat that is known under another name into that chat's, so that only new messages are added.
- * `idOf` gives the conversation that a key stands for, for this miner.
+ * `idsOf` gives the conversations that a key may stand for, for this miner.
  */
 export async function joinKnownChats(
   db: Db,
   drafts: Draft[],
   spans: { record: UploadedRecord; from: number; to: number }[],
-  idOf: (key: string) => string,
+  idsOf: (key: string) => string[],
   after?: Promise<unknown>,
 ): Promise<void> {
   const earlier = new Map<number, Known[]>();
@@ -58,8 +58,8 @@ export async function joinKnownChats(
     const own = drafts.slice(from, to);
     const times = [...new Set(own.map(({ time }) => Math.round(time!)))];
     const known = [...(await messagesAt(db, times)), ...times.flatMap((time) => earlier.get(time) ?? [])];
-    const chats = [...groupBy(known, ({ conversation }) => conversation).values()].filter(
-      ([first]) => first!.conversation === idOf(`${app}:${first!.chat}`),
+    const chats = [...groupBy(known, ({ conversation }) => conversation).values()].filter(([first]) =>
+      idsOf(`${app}:${first!.chat}`).includes(first!.conversation!),
     );
     if (chats.length === 0 && to === exported.at(-1)!.to) return;
     const said = new Map<Draft, string>();

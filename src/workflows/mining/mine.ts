@@ -22,6 +22,7 @@ const FILES_A_LOOKUP = 5_000;
 const MESSAGES_A_RECORD = 5_000;
 const TURN_MS = 50;
 const MOST_LISTED = 100;
+const WITHHELD = "private to another agent";
 /** A folder that lost more than this share of its files is more likely unmounted than tidied. */
 const MOST_PRUNED_UNASKED = 0.2;
 
@@ -163,10 +164,12 @@ async function missingFiles(
   destination: Destination,
   roots: string[],
   found: string[],
-  confirmed: boolean | undefined,
+  { confirmed, filing }: MineRequest,
 ): Promise<string[]> {
   const present = new Set(found.map((path) => path.normalize("NFC")));
-  const known = (await Promise.all(roots.map((root) => destination.sourcesUnder(root.normalize("NFC") + sep)))).flat();
+  const known = (
+    await Promise.all(roots.map((root) => destination.sourcesUnder(root.normalize("NFC") + sep, filing)))
+  ).flat();
   const isGone = (path: string): boolean => {
     try {
       return !statSync(path, { throwIfNoEntry: false });
@@ -175,7 +178,7 @@ async function missingFiles(
     }
   };
   const missing = known.filter((path) => !present.has(path) && isGone(path));
-  if (!confirmed && missing.length > 1 && missing.length > known.length * MOST_PRUNED_UNASKED) {
+  if (!confirmed && !filing.dry_run && missing.length > 1 && missing.length > known.length * MOST_PRUNED_UNASKED) {
     throw new HaimaError(
       "CONFIRMATION_NEEDED",
       say`${missing.length} of ${known.length} mined files are missing.`,
@@ -205,12 +208,14 @@ export async function mine(
     });
   }
   const paths = [...found];
-  const removed = request.prune
-    ? await missingFiles(destination, roots, paths, request.confirmed || request.filing.dry_run)
-    : [];
+  const removed = request.prune ? await missingFiles(destination, roots, paths, request) : [];
+  const declared =
+    request.filing.private || request.filing.shared ? roots.map((root) => root.normalize("NFC")) : undefined;
+  if (declared) await outbox.declare(declared);
 
   let done = 0;
   let kept = 0;
+  let privateFiles = 0;
   let toldAt = performance.now();
   // Reading never waits for the disk, so without a pause a server would answer nobody meanwhile.
   const tell = async (): Promise<void> => {
@@ -229,7 +234,9 @@ export async function mine(
     for (const path of some) {
       const mark = byPath.get(path.normalize("NFC"));
       const stats = statSync(path, { throwIfNoEntry: false });
+      if (mark?.privacy === "private" && !request.filing.private) privateFiles += 1;
       if (!stats) miner.fail(path, unreadable(path, { code: "ENOENT" }));
+      else if (mark?.privacy === "withheld") miner.skip(WITHHELD);
       else if (mark?.fingerprint === miner.fingerprint(path, stats)) {
         report.files.unchanged += 1;
         kept += mark.memories;
@@ -243,7 +250,7 @@ export async function mine(
       await tell();
     }
   }
-  await outbox.finish(removed);
+  await outbox.finish(removed, declared);
 
   const [error] = report.errors;
   if (error && report.files.failed === 1 && report.files.read + report.files.unchanged === 0) {
@@ -255,12 +262,14 @@ export async function mine(
   }
   const { forgotten, unchanged, batch, warnings = [], ...counts } = outbox.total;
   miner.skip("forgotten earlier", forgotten);
+  miner.skip(WITHHELD, outbox.withheld);
   const skipped = Object.values(report.reasons).reduce((sum, count) => sum + count, 0);
   const dry_run = request.filing.dry_run ?? false;
   return {
     ...counts,
     unchanged: unchanged + kept,
     skipped,
+    ...(privateFiles > 0 && { private_files: privateFiles }),
     ...report,
     warnings: [...warnings, ...report.warnings].slice(0, MOST_LISTED),
     batch: dry_run ? null : batch || null,

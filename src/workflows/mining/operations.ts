@@ -11,15 +11,18 @@ import { Label, Name, Tags } from "../../store/runtime/fields.ts";
 import { type Client, defineOperation } from "../../store/runtime/operation.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { type Destination, storeDestination } from "./destination.ts";
+import { machineOf } from "./machine.ts";
 import { receive } from "./receive.ts";
-import { MineReport, Receipt, UploadedFile } from "./upload.ts";
+import { type Filing, Mark, MineReport, Receipt, UploadedFile } from "./upload.ts";
 
 const filingFields = {
   project: Label.optional().describe("Default: each file's repository"),
   global: z.boolean().optional().describe("File it under no project"),
   topic: Name.optional().describe("Detected if left out"),
   tags: Tags.optional().describe("Put on everything added"),
-  private: z.boolean().optional().describe("Only you see it"),
+  private: z.boolean().optional().describe("Only you see these paths, in later runs too"),
+  shared: z.boolean().optional().describe("Share paths that you had made private"),
+  machine: Label.optional().describe("A name for this machine, where each run starts from an empty data folder"),
   dry_run: z.boolean().optional().describe("Count, and store nothing"),
   keep_secrets: KeepSecrets,
 };
@@ -46,14 +49,20 @@ const Input = z.strictObject({
 });
 
 /** All uploads of one run share a request id, and so a batch. Sending one twice is harmless, as ids follow from content. */
-export function clientDestination({ send }: Pick<Client, "send">): Destination {
+export function clientDestination({
+  send,
+  isRemote,
+  config,
+}: Pick<Client, "send" | "isRemote" | "config">): Destination {
   const requestId = randomId("r");
+  const place = ({ machine }: Filing): Filing => ({ machine: machine ?? (isRemote ? machineOf(config) : undefined) });
   const look = (input: object): Promise<z.output<typeof minedFiles.output>> =>
     send("mined_files", input) as ReturnType<typeof look>;
   return {
-    marks: async (paths, filing) => (await look({ paths, private: filing.private })).marks,
-    sourcesUnder: async (under) => (await look({ under })).sources,
-    send: (upload, after) => after.then(() => send("upload", upload, { requestId }) as Promise<Receipt>),
+    marks: async (paths, filing) => (await look({ paths, private: filing.private, ...place(filing) })).marks,
+    sourcesUnder: async (under, filing) => (await look({ under, ...place(filing) })).sources,
+    send: (upload, after) =>
+      after.then(() => send("upload", { ...upload, ...place(upload) }, { requestId }) as Promise<Receipt>),
   };
 }
 
@@ -71,6 +80,8 @@ async function mineFor(
   finish: () => Promise<string[]>,
 ): Promise<MineReport> {
   const { paths: given, source, gitignore, prune, yes, encoding, date_order, embed, ...filing } = input;
+  if (filing.private && filing.shared)
+    throw new HaimaError("INVALID_INPUT", "private and shared exclude each other.", "Give one of them.");
   if (source && caller.roots) {
     throw new HaimaError(
       "FORBIDDEN",
@@ -110,6 +121,9 @@ function render(report: MineReport): string {
     `${dry_run ? "Dry run: " : ""}${[`${added} added`, `${unchanged} unchanged`, `${skipped} skipped`, ...extras].filter(Boolean).join(", ")}.`,
     `Files: ${files.read} read, ${files.unchanged} unchanged, ${files.failed} failed.`,
     ...Object.entries(report.reasons).map(([reason, count]) => `Skipped ${count}: ${reason}`),
+    ...(report.private_files
+      ? [`${plural(report.private_files, "file")} stayed private. Their owner can share them with --shared.`]
+      : []),
     ...report.errors.map(({ path, code, message, next }) => `Failed ${path}: ${message} ${next} (${code})`),
     ...redactions.map(({ kind, path, id, line }) => `Redacted a ${kind} in ${path}, on line ${line} of ${id}.`),
     ...report.warnings,
@@ -134,6 +148,10 @@ export const upload = defineOperation({
   access: "write",
   input: z.strictObject({
     files: z.array(UploadedFile).describe("What was read"),
+    roots: z
+      .array(z.string().min(1).max(10_000))
+      .optional()
+      .describe("The paths that `private` or `shared` is said of"),
     removed: z.array(z.string()).optional().describe("Paths whose documents are to be withdrawn"),
     last: z.boolean().optional().describe("Nothing follows"),
     ...filingFields,
@@ -150,23 +168,17 @@ export const minedFiles = defineOperation({
     paths: z.array(z.string()).max(10_000).default([]).describe("Files to look up"),
     under: z.string().optional().describe("Also list the mined documents under this folder"),
     private: filingFields.private,
+    machine: filingFields.machine,
   }),
   output: z.object({
-    marks: z.array(
-      z.object({
-        path: z.string(),
-        fingerprint: z.string().nullable(),
-        cursor: z.string().nullable(),
-        memories: z.int(),
-      }),
-    ),
+    marks: z.array(Mark),
     sources: z.array(z.string()),
   }),
   async run(input, context) {
     const store = storeDestination(context);
     return {
       marks: await store.marks(input.paths, input),
-      sources: input.under ? await store.sourcesUnder(input.under) : [],
+      sources: input.under ? await store.sourcesUnder(input.under, input) : [],
     };
   },
   render: ({ marks }) => `${plural(marks.length, "file")} known.`,

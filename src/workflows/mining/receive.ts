@@ -1,10 +1,12 @@
 import { basename, extname } from "node:path";
+import { groupBy } from "../../base/group-by.ts";
 import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { lastPositions } from "../../memory/memories/conversations.ts";
-import { saveFileMarks } from "../../memory/memories/file-marks.ts";
+import { fileMarks, saveFileMarks } from "../../memory/memories/file-marks.ts";
 import type { Conversation, Draft, MemoryHead } from "../../memory/memories/memory.ts";
+import type { Privacy } from "../../memory/memories/path-rules.ts";
 import { MOST_REDACTIONS_LISTED, mayKeepSecrets } from "../../memory/memories/redactions.ts";
 import { listHeads, versionsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
@@ -13,26 +15,16 @@ import { projectToWrite } from "../../memory/projects/names.ts";
 import { isHost } from "../../outside/hosts/names.ts";
 import type { Db } from "../../store/db/database.ts";
 import { amendEach } from "../../store/records/write.ts";
-import { type Caller, PERSON } from "../../store/runtime/caller.ts";
+import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { laterWork } from "./added-work.ts";
+import { hold, othersVersions, release } from "./holders.ts";
+import { conversationOf, markOwnerOf, type Owners, originOf, ownersOf } from "./identity.ts";
 import { joinKnownChats } from "./known-chats.ts";
+import { machineIn } from "./machine.ts";
+import { declare, privacyIn, shareCopies, takeCopiesOf } from "./privacy.ts";
 import { followingMessages } from "./stored-messages.ts";
-import type { Filing, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
-
-/** Part of every mined memory's identity, so that a private or project-limited miner never touches another's copy. */
-export function ownerOf({ agent, projects }: Caller, { private: isPrivate }: Filing): string {
-  return [isPrivate ? agent : "", ...(projects ?? [])].join("\n");
-}
-
-function originOf(owner: string, path: string, part?: string): string {
-  return derivedId("", owner, path, part);
-}
-
-/** A conversation without a key of its own goes by its file's path. */
-function conversationOf(owner: string, key: string): string {
-  return derivedId("c", owner, key);
-}
+import type { Filing, Mark, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
 /** A host's history that the person reads in is filed under that host, as live capture files it. */
 function hostOf(record: UploadedRecord): string | undefined {
@@ -102,17 +94,32 @@ async function editedAway(
 }
 
 /** An edit can turn a note into a chat, or a chat into a note. What the file was before is then an old version. */
-async function formerShapes(context: Context, tx: Db, files: UploadedFile[], owner: string): Promise<MemoryHead[]> {
+async function formerShapes(
+  context: Context,
+  tx: Db,
+  files: UploadedFile[],
+  owners: string[],
+  machine: string,
+): Promise<MemoryHead[]> {
   const pathsOf = (test: (record: UploadedRecord) => boolean): string[] =>
     files.filter(({ records }) => records.some(test)).map(({ path }) => path);
-  const origins = pathsOf((record) => record.kind === "conversation").map((path) => originOf(owner, path));
-  const chats = pathsOf((record) => record.kind === "document" && record.part === undefined).map((path) =>
-    conversationOf(owner, path),
+  const origins = pathsOf((record) => record.kind === "conversation").flatMap((path) =>
+    owners.map((owner) => originOf(owner, path)),
+  );
+  const keys = pathsOf((record) => record.kind === "document" && record.part === undefined).flatMap((path) =>
+    owners.map((owner) => conversationOf(owner, path)),
   );
   const former = await versionsOf(tx, origins);
-  for (const chat of (await lastPositions(tx, chats)).keys())
-    for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
-  return former.filter(({ state }) => state === "active");
+  const chats = [...(await lastPositions(tx, keys)).keys()];
+  for (const chat of chats) for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
+  if (former.length === 0) return [];
+  const others = new Set([
+    ...(await othersVersions(tx, machine, "origin", origins)),
+    ...(await othersVersions(tx, machine, "conversation", chats)),
+  ]);
+  const isOwn = (head: MemoryHead): boolean =>
+    !others.has(head.id) && (!head.private || head.agent === context.caller.agent);
+  return former.filter((head) => head.state === "active" && isOwn(head));
 }
 
 /** Outside git a file has no project of its own, so its new version stays where the last one was filed. */
@@ -128,10 +135,15 @@ async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
   for (const draft of loose) draft.project = filed.get(draft.origin!) ?? null;
 }
 
-/** Stores what a miner read, here or on another machine. A file's mark commits with its last records. */
-export async function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
-  const { caller } = context;
-  const owner = ownerOf(caller, upload);
+/** Stores files that have the same privacy, as the agent that they belong to. A file's mark commits with its last records. */
+async function store(
+  context: Context,
+  upload: Upload,
+  owners: Owners,
+  machine: string,
+  after?: Promise<unknown>,
+): Promise<Receipt> {
+  const { caller, db } = context;
   const isBackfill = caller.agent === PERSON && caller.access === "owner" && !upload.private;
   const named = upload.global ? null : upload.project;
   const projects = new Map<string | null, string | null>();
@@ -155,7 +167,7 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
         context: branch || directory ? { directory, branch } : null,
       };
       const from = drafts.length;
-      const own = draftsOf(record, file, owner, common);
+      const own = draftsOf(record, file, owners.of(record, file.path), common);
       for (const draft of await followingMessages(context, own, named === undefined)) drafts.push(draft);
       const conversation = drafts[from]?.conversation ?? undefined;
       if (conversation) conversations.push({ id: conversation, title: record.title ?? null });
@@ -164,7 +176,27 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
   }
 
   if (named === undefined) await keepFiling(context.db, drafts);
-  await joinKnownChats(context.db, drafts, spans, (key) => conversationOf(owner, key), after);
+  await joinKnownChats(
+    context.db,
+    drafts,
+    spans,
+    (key) => owners.all.map((owner) => conversationOf(owner, key)),
+    after,
+  );
+
+  // A conversation with a key of its own is the same on every machine. All else goes by its file's path.
+  const byPath = spans.filter(({ record }) => record.kind === "document" || record.key === undefined);
+  const origins = drafts.flatMap(({ kind, origin }) => (kind === "document" ? origin! : []));
+  const others = new Set([
+    ...(await othersVersions(db, machine, "origin", origins)),
+    ...(await othersVersions(
+      db,
+      machine,
+      "conversation",
+      byPath.flatMap(({ conversation }) => conversation ?? []),
+    )),
+  ]);
+  const spares = ({ id }: MemoryHead): boolean => others.has(id);
 
   const addLaterWork = await laterWork(context, drafts);
   let [superseded, pruned] = [0, 0];
@@ -172,8 +204,16 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     const supersede = (heads: MemoryHead[]): Promise<number> =>
       amendEach(context, tx, memoryTable, heads, "supersede", { state: "superseded" });
     for (const span of spans.filter(({ conversation }) => conversation))
-      superseded += await supersede(await editedAway(context, tx, span, written));
-    superseded += await supersede(await formerShapes(context, tx, upload.files, owner));
+      superseded += await supersede((await editedAway(context, tx, span, written)).filter((head) => !spares(head)));
+    superseded += await supersede(await formerShapes(context, tx, upload.files, owners.all, machine));
+    const held = byPath
+      .flatMap(({ from, to }) => written.slice(from, to))
+      .filter(({ outcome }) => outcome !== "purged");
+    await hold(
+      tx,
+      machine,
+      held.map(({ id }) => id),
+    );
     await addLaterWork(tx, written);
     const kept = written.filter(({ outcome }) => outcome === "unchanged").map(({ id }) => id);
     if (named !== undefined && kept.length > 0) {
@@ -181,16 +221,12 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
       const heads = await listHeads(tx, caller, { ids: kept });
       await amendEach(context, tx, memoryTable, heads, "update", patch);
     }
-    for (const source of upload.removed ?? []) {
-      const heads = await listHeads(tx, caller, { source, kinds: ["document"] });
-      pruned += await amendEach(context, tx, memoryTable, heads, "withdraw", { state: "withdrawn" });
-    }
-    await saveFileMarks(tx, owner, upload.files);
+    pruned = await release(context, tx, machine, upload.removed ?? []);
+    await saveFileMarks(tx, markOwnerOf(caller, upload, machine), upload.files);
   };
   const written = upload.dry_run
-    ? await previewMemories(context, drafts)
-    : await writeMemories(context, drafts, { conversations, after, alongside });
-  if (upload.last && !upload.dry_run) await settleIndex(context);
+    ? await previewMemories(context, drafts, spares)
+    : await writeMemories(context, drafts, { conversations, after, alongside, spares });
 
   const warnings = written.flatMap(({ id, correction }, at) =>
     correction
@@ -215,4 +251,80 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     ...(warnings.length > 0 && { warnings }),
     batch: context.batch.id,
   };
+}
+
+/** The request as the agent that a private file belongs to would make it. It stays in the asker's batch. */
+function actingFor(context: Context, privacy: Privacy | undefined): Context {
+  return privacy && !privacy.shared ? { ...context, caller: { ...context.caller, agent: privacy.agent } } : context;
+}
+
+function sumOf({ redactions = [], warnings = [], ...sum }: Receipt, next: Receipt): Receipt {
+  for (const name of ["added", "unchanged", "superseded", "forgotten", "pruned", "secrets"] as const)
+    sum[name] += next[name];
+  if (next.steps) sum.steps = (sum.steps ?? 0) + next.steps;
+  const listed = [...redactions, ...(next.redactions ?? [])].slice(0, MOST_REDACTIONS_LISTED);
+  const warned = [...warnings, ...(next.warnings ?? [])];
+  return { ...sum, ...(listed.length > 0 && { redactions: listed }), ...(warned.length > 0 && { warnings: warned }) };
+}
+
+/** Stores what a miner read, here or on another machine. Each file keeps the privacy that its path was given. */
+export async function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
+  const { roots = [], removed = [], dry_run, last } = upload;
+  const machine = machineIn(context, upload.machine);
+  if ((upload.private || upload.shared) && !dry_run) await declare(context, roots, !upload.private, machine);
+  const privacy = await privacyIn(context, upload, machine, [...upload.files.map(({ path }) => path), ...removed]);
+  const keyOf = (path: string): string | undefined => JSON.stringify(privacy.get(path));
+  const [filesOf, removedOf] = [groupBy(upload.files, ({ path }) => keyOf(path)), groupBy(removed, keyOf)];
+  const withheld = filesOf.get("null")?.length ?? 0;
+  let receipt: Receipt = {
+    added: 0,
+    unchanged: 0,
+    superseded: 0,
+    forgotten: 0,
+    pruned: 0,
+    secrets: 0,
+    batch: context.batch.id,
+  };
+  for (const key of new Set([...filesOf.keys(), ...removedOf.keys()])) {
+    const [files, gone] = [filesOf.get(key) ?? [], removedOf.get(key)];
+    const word = privacy.get(files[0]?.path ?? gone![0]!);
+    if (word === null) continue;
+    const isPrivate = word?.shared === false;
+    if (isPrivate && !dry_run)
+      await takeCopiesOf(
+        context,
+        word.agent,
+        machine,
+        files.map(({ path }) => path),
+      );
+    const part = { ...upload, files, removed: gone, private: isPrivate };
+    const acting = actingFor(context, word);
+    receipt = sumOf(receipt, await store(acting, part, await ownersOf(acting, word, files), machine, after));
+  }
+  await after;
+  if (last && !dry_run) {
+    if (upload.shared) await shareCopies(context, roots, machine);
+    await settleIndex(context);
+  }
+  return { ...receipt, ...(withheld > 0 && { withheld }) };
+}
+
+/** How far each of these files has been mined, for whoever it belongs to. */
+export async function marksOf(context: Context, filing: Filing, paths: string[]): Promise<Mark[]> {
+  const machine = machineIn(context, filing.machine);
+  const privacy = await privacyIn(context, filing, machine, paths);
+  const marks: Mark[] = [];
+  for (const alike of groupBy(paths, (path) => JSON.stringify(privacy.get(path))).values()) {
+    const word = privacy.get(alike[0]!);
+    const isPrivate = word?.shared === false;
+    const owner = markOwnerOf(actingFor(context, word ?? undefined).caller, { private: isPrivate }, machine);
+    const known = new Map(
+      (word === null ? [] : await fileMarks(context.db, owner, alike)).map((one) => [one.path, one]),
+    );
+    for (const path of word === null || isPrivate ? alike : known.keys()) {
+      const mark = known.get(path) ?? { path, fingerprint: null, cursor: null, memories: 0 };
+      marks.push(word === null ? { ...mark, privacy: "withheld" } : isPrivate ? { ...mark, privacy: "private" } : mark);
+    }
+  }
+  return marks;
 }

@@ -53,17 +53,31 @@ export interface Filing {
   topic?: string;
   tags?: string[];
   private?: boolean;
+  shared?: boolean;
+  /** Which machine's files these are. Default: the one that the store's process runs on. */
+  machine?: string;
   dry_run?: boolean;
   keep_secrets?: boolean;
 }
 
 export interface Upload extends Filing {
   files: UploadedFile[];
+  /** The files and folders that were named, which `private` and `shared` go on holding for. */
+  roots?: string[];
   /** Paths whose documents are to be withdrawn. */
   removed?: string[];
   /** Nothing follows, so the index may be tidied. */
   last?: boolean;
 }
+
+export const Mark = z.object({
+  path: z.string(),
+  fingerprint: z.string().nullable(),
+  cursor: z.string().nullable(),
+  memories: z.int(),
+  privacy: z.enum(["private", "withheld"]).optional().describe("`withheld`: it is another agent's, and is not stored"),
+});
+export type Mark = z.output<typeof Mark>;
 
 export const Receipt = z.object({
   added: z.int(),
@@ -72,6 +86,7 @@ export const Receipt = z.object({
   superseded: z.int(),
   forgotten: z.int().describe("Left out because they were forgotten or purged"),
   pruned: z.int(),
+  withheld: z.int().optional().describe("Files left out because they are another agent's private ones"),
   secrets: z.int(),
   redactions: z.array(PlacedRedaction).optional().describe("What was redacted and where, for the first 100"),
   warnings: z.array(z.string()).optional(),
@@ -79,8 +94,9 @@ export const Receipt = z.object({
 });
 export type Receipt = z.output<typeof Receipt>;
 
-export const MineReport = Receipt.omit({ forgotten: true }).extend({
+export const MineReport = Receipt.omit({ forgotten: true, withheld: true }).extend({
   skipped: z.int(),
+  private_files: z.int().optional().describe("Files that stayed private, though this run did not ask for it"),
   reasons: z.record(z.string(), z.int()).describe("What was skipped, and how often"),
   files: z.object({ read: z.int(), unchanged: z.int(), failed: z.int() }),
   errors: z.array(z.object({ path: z.string(), code: z.enum(ERROR_CODES), message: z.string(), next: z.string() })),

@@ -12,7 +12,7 @@ import { withLease } from "../../store/runtime/jobs.ts";
 import { findJob, isLeased } from "../../store/runtime/leases.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
-import { ownerOf } from "../mining/receive.ts";
+import { ownerOf } from "../mining/identity.ts";
 import { sleepJob } from "./job.ts";
 import { Counts, RUN_STATES, type RunRecord, TRIGGERS } from "./state.ts";
 import { summaryOf } from "./summary.ts";

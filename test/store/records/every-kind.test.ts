@@ -20,7 +20,7 @@ const KINDS = [...CATALOGUE.kinds, bookmark];
 const OWNER = { agent: "user", access: "owner", connection: "test", place: {} };
 const SECRET = "zorblax";
 /** These point at other records, or are kept by the store, so a value chosen by chance means nothing. */
-const DERIVED = /^(?:supersededBy|mergedInto|context|source|touched|holder|heldUntil|claimedUntil|leaseUntil)$/;
+const DERIVED = /^(?:supersededBy|mergedInto|agent|context|source|touched|holder|heldUntil|claimedUntil|leaseUntil)$/;
 const steps = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat(50)), { minLength: 2, maxLength: 6 });
 
 async function storeOn(leg) {
@@ -59,6 +59,7 @@ async function fill({ call, write }, secretIn) {
   await call("remember", { text: "Always answer in short sentences, remember that.", speaker: "user", chat: "c1" });
   await call("sleep");
   await call("isolate_project", { project: "attic" });
+  await call("upload", { files: [], roots: ["/journal"], private: true });
   await call("register_agent", { name: "builder", personality: text("agent", "careful") });
   await call("working_state", { text: "halfway" });
   await call("record_fact", { subject: "Kiln", predicate: "colour", object: text("fact", "red"), project: "shop" });

@@ -89,13 +89,11 @@ describe.each(ENGINES)("merging on $name", (leg) => {
     const root = folder({ "a.md": "ship on Monday" });
     await there.ingest({ paths: [root] });
     const old = await exported(there);
-    await there.forget({ id: (await there.search({ query: "ship" })).results[0].id, purge: true });
     await there.ingest({ paths: [writeFiles(root, { "a.md": "ship on Thursday" })] });
     const recent = await exported(there);
-    const unpurged = fileOf(jsonLines(...recordsAt(recent).filter(({ type }) => type !== "tombstone")));
     for (const paths of [
       [old, recent],
-      [unpurged, old],
+      [recent, old],
     ]) {
       const here = await empty(leg);
       for (const path of paths) await here.import({ path });

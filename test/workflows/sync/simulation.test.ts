@@ -213,7 +213,8 @@ async function simulate(seed) {
   if (last) expect(records.find(({ id }) => id === last.id).importance).toBe(0.125);
   const versions = records.filter(({ kind }) => kind === "document");
   const current = versions.filter(({ state }) => state === "active");
-  expect(current, told).toHaveLength(Math.min(1, versions.length));
+  expect(current.length > 0, told).toBe(versions.length > 0);
+  expect(current.length, told).toBeLessThanOrEqual(replicas.length);
 }
 
 /** In this run two texts of one page each come to know the other as its past. */

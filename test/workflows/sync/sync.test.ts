@@ -242,6 +242,7 @@ describe("accidents", () => {
     await a.memory.writePage({ page: "Pearl/secret", text: "canary zq9" });
     await settle(a, b);
     await b.memory.revise({ id, importance: 0.2 });
+    await b.memory.ingest({ paths: [notes] });
     writeFileSync(join(notes, "plan.md"), "Fire on Friday");
     await b.memory.ingest({ paths: [notes] });
     await b.memory.forget({ id: (await b.memory.readPage({ page: "Pearl/secret" })).memory.id, purge: true });

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { HaimaError } from "../../../base/errors.ts";
 import { allowedPath, isInside, walk } from "../../../outside/sources/walk.ts";
 import { expandPath } from "../../../store/settings/home.ts";
+import { machineOf } from "../../../workflows/mining/machine.ts";
 import { allSources, placeOf } from "../memories.ts";
 import { translate } from "../translation.ts";
 
@@ -38,11 +39,16 @@ export const sync = translate({
       }
     }
     const { total: scanned } = await call("list_memories", { project, limit: 1, budget: 1 });
+    const machine = machineOf(config);
+    const { sources: mined } = await call("mined_files", { under: folder, machine });
     let removed = 0;
     for (const source of apply ? stale.keys() : []) {
+      // A document that another machine mined is not missing here.
+      const isDocument = (await call("list_memories", { source, kind: "document", limit: 1, budget: 1 })).total > 0;
+      if (isDocument && !mined.includes(source)) continue;
       // Withdrawn, it comes back with its file, as after a change of branch. Only forgetting can keep to one wing.
-      const { pruned } = project ? { pruned: 0 } : await call("upload", { files: [], removed: [source] });
-      removed += pruned || (await call("forget", { source, project, yes: true })).forgotten;
+      if (isDocument && !project) removed += (await call("upload", { files: [], removed: [source], machine })).pruned;
+      else removed += (await call("forget", { source, project, yes: true })).forgotten;
     }
     return {
       success: true,
