@@ -35,6 +35,7 @@ describe("a host's commands", () => {
     const path = join(folder(), "opencode.db");
     const host = opencodeDatabase(path, 1);
     const tools = RUNS.map(({ command, output, exit = 0, edit }, n) => ({
+      type: "tool",
       callID: `c${n}`,
       tool: edit ? "edit" : "bash",
       state: { status: "completed", input: { command, filePath: edit }, output, metadata: { exit } },
