@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import * as z from "zod";
 import { ERROR_CODES } from "../src/base/errors.ts";
 import { unwrap } from "../src/base/input.ts";
-import { allOperations } from "../src/interfaces/app/operations.ts";
+import { publicOperations } from "../src/interfaces/app/operations.ts";
 import { createProgram } from "../src/interfaces/cli/program.ts";
 import { ALL_TARGETS } from "../src/interfaces/cli/targets.ts";
 import { settingKeys } from "../src/store/settings/settings.ts";
@@ -34,7 +34,7 @@ function defaultOf(schema: z.ZodType): string {
 }
 
 /** Every command that does something, with its full name. */
-export function allCommands(
+function allCommands(
   parent: Command = createProgram(ALL_TARGETS, async () => undefined),
   prefix = "",
 ): [string, Command][] {
@@ -61,7 +61,7 @@ function commands(): string {
 }
 
 function operations(): string[] {
-  return allOperations().map(([name, { summary, access, accessFor, tool, input, output, commands = [] }]) => {
+  return publicOperations().map(([name, { summary, access, accessFor, tool, input, output, commands = [] }]) => {
     const fields = Object.entries<z.ZodType>(input.shape).map(([field, schema]) => [
       code(field),
       typeOf(schema),

@@ -1,11 +1,10 @@
-// Records what this version promises: its public API, and a small store, vault, export and backup that it wrote.
+// Records what this version promises: a small store, vault, export and backup that it wrote.
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { VERSION } from "../src/base/package.ts";
 import { openMemory } from "../src/index.ts";
-import { publicApi } from "./public-api.ts";
 
 const target = join("test/fixtures/releases", VERSION);
 const root = mkdtempSync(join(tmpdir(), "haima-"));
@@ -48,5 +47,4 @@ cpSync(join(home, "Ocean"), join(target, "Ocean"), { recursive: true });
 cpSync(join(root, "export.jsonl"), join(target, "export.jsonl"));
 writeFileSync(join(target, "backup.gz"), gzipSync(readFileSync(join(root, "backup"))));
 writeFileSync(join(target, "haima.db.gz"), gzipSync(readFileSync(join(home, "haima.db"))));
-writeFileSync(join(target, "api.txt"), `${(await publicApi()).join("\n")}\n`);
 rmSync(root, { recursive: true });

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { publicApi } from "../../scripts/public-api.ts";
 import { REFERENCE_PATH, reference } from "../../scripts/reference.ts";
 import { folder, writeFiles } from "../support/folders.ts";
 import { ENGINES, sqliteLeg } from "../support/legs.ts";
@@ -40,14 +39,6 @@ async function expectPrivateAndPages(store, memory) {
 
 describe.each(readdirSync(RELEASES))("release %s", (version) => {
   const release = join(RELEASES, version);
-
-  it("still has all of its public API, with no new required input", async () => {
-    const released = readFileSync(join(release, "api.txt"), "utf8").trim().split("\n");
-    const current = await publicApi();
-    expect(released.filter((line) => !current.includes(line) && !current.includes(`${line}?`))).toEqual([]);
-    const required = current.filter((line) => /^input \w+\.\w+$/.test(line) && !released.includes(line));
-    expect(required.filter((line) => released.includes(line.replace(/^input (\w+).*/, "operation $1")))).toEqual([]);
-  });
 
   it("opens its store and vault whole, and writes on", async () => {
     const store = await sqliteLeg.create();

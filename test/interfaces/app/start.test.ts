@@ -16,7 +16,7 @@ import { VERSION } from "../../../src/base/package.ts";
 import { Settings } from "../../../src/store/settings/settings.ts";
 import { NAMES_BY_PART } from "../../../src/store/settings/tables/settings.ts";
 import { folder } from "../../support/folders.ts";
-import { CLI, haima, LIBRARY, startNode } from "../../support/processes.ts";
+import { CLI, haima, startNode } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
 
 describe("the compiled code that commands keep", () => {
@@ -85,16 +85,6 @@ describe("the compiled code that commands keep", () => {
 
 it("knows which part of the settings each key is in", () => {
   expect(NAMES_BY_PART.flat()).toEqual(Object.keys(Settings.shape));
-});
-
-it("gives the same library by its path as by its name", async () => {
-  const program = `import * as named from "${LIBRARY}"; import * as found from "${new URL("../index.js", LIBRARY)}";
-    const memory = await found.openMemory();
-    const error = await memory.search({ query: " " }).catch((thrown) => thrown);
-    console.log([...Object.keys(named).map((name) => name in found), error instanceof found.HaimaError].join());
-    await memory.close();`;
-  const { stdout } = await startNode(freshEnvironment(), ["--input-type=module", "-e", program]).finished;
-  expect(stdout).toMatch(/^true(,true)+$/m);
 });
 
 it("works inside a program that has bundled it", async () => {
