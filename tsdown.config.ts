@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
 import { tsImport } from "tsx/esm/api";
 import { handedImports, sharedShapes, tables } from "./scripts/build-plugins.ts";
@@ -66,13 +66,7 @@ const groups = Object.keys(CHUNKS).map((name, index) => ({
 }));
 
 /** Hosts' settings name `dist/cli.js`. As CommonJS it starts without Node's loader of modules, a twentieth of a search. */
-const SCOPES = {
-  "dist/package.json": '{ "type": "commonjs" }',
-  "dist/types/package.json": '{ "type": "module" }',
-  // For programs that import it by this path. A loader such as tsx would make a second copy of what is required.
-  "dist/index.js": `exports.openMemory = async (options) => (await import("./api/index.mjs")).openMemory(options);
-exports.HaimaError = require("./api/index.mjs").HaimaError;`,
-};
+const SCOPE = '{ "type": "commonjs" }\n';
 
 const common: UserConfig = {
   platform: "node",
@@ -97,12 +91,18 @@ export default defineConfig([
     async onSuccess() {
       (await tsImport("./scripts/dictionary.ts", import.meta.url)).writeDictionary("dist");
       writeFileSync("dist/bundled-licences.txt", BUNDLED.flatMap(licencesOf).join("\n"));
-      for (const [path, text] of Object.entries(SCOPES)) {
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, `${text}\n`);
-      }
+      writeFileSync("dist/package.json", SCOPE);
     },
     copy: [{ from: "node_modules/pdfjs-dist/cmaps", to: "dist" }],
+  },
+  // Built apart, so that a bundler for a browser or an edge worker meets nothing of Node's.
+  {
+    ...common,
+    entry: { client: "src/client.ts", "ai-sdk": "src/ai-sdk.ts" },
+    platform: "neutral",
+    outDir: "dist/portable",
+    outExtensions: () => ({ js: ".mjs" }),
+    plugins: [tables],
   },
   { ...common, entry: { cli: "src/cli.ts" }, format: "cjs", outExtensions: () => ({ js: ".js" }) },
   {

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { type Memory, openMemory } from "../src/index.ts";
+import { type Haima, openMemory } from "../src/index.ts";
 import { CLI, scratchFolder } from "./measure.ts";
 
 const POSTGRES = fileURLToPath(new URL("../scripts/postgres.sh", import.meta.url));
@@ -70,8 +70,9 @@ export class Cluster {
     this.#ownerToken = JSON.parse(stdout).token;
   }
 
-  #open(url: string, token: string): Promise<Memory> {
+  #open(url: string, token: string): Promise<Haima> {
     return openMemory({
+      upkeep: false,
       environment: this.#environment("client", {}),
       directory: this.root,
       url,
@@ -81,7 +82,7 @@ export class Cluster {
   }
 
   /** A new agent's handle on each server. They do not retry by themselves. */
-  async connect(agent: string): Promise<Memory[]> {
+  async connect(agent: string): Promise<Haima[]> {
     const { token } = await (await this.#open(this.#servers[0]!.url, this.#ownerToken)).createToken({ agent });
     return Promise.all(this.#servers.map(({ url }) => this.#open(url, token)));
   }

@@ -66,12 +66,22 @@ const CASES: Record<string, [size: number, Case]> = {
 
 async function cost(prepare: Case, size: number): Promise<{ ms: number; reply: number; store: number }> {
   const root = scratchFolder();
-  const haima = await openMemory({ home: join(root, "home"), directory: root, environment: { HOME: root } });
+  const haima = await openMemory({
+    upkeep: false,
+    home: join(root, "home"),
+    directory: root,
+    environment: { HOME: root },
+  });
   const work = await prepare(haima, size);
   let reply = 0;
   const ms = await millisecondsOf(async () => (reply = JSON.stringify((await work()) ?? "").length));
   await haima.close();
-  const reopened = await openMemory({ home: join(root, "home"), directory: root, environment: { HOME: root } });
+  const reopened = await openMemory({
+    upkeep: false,
+    home: join(root, "home"),
+    directory: root,
+    environment: { HOME: root },
+  });
   const { bytes } = (await reopened.status({})).store;
   await reopened.close();
   return { ms, reply, store: bytes };

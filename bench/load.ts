@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import type { HaimaError, Memory } from "../src/index.ts";
+import type { Haima, HaimaError } from "../src/index.ts";
 import { Cluster } from "./cluster.ts";
 import { percentile, report, rounded, seeded } from "./measure.ts";
 
@@ -60,7 +60,7 @@ interface Round {
 }
 
 /** Each client has a handle for each server, and takes a call that failed to the next. */
-async function runClient(handles: Memory[], name: string, round: Round): Promise<void> {
+async function runClient(handles: Haima[], name: string, round: Round): Promise<void> {
   for (let turn = 0; turn < Number(options.calls); turn++) {
     const requestId = `${name}x${turn}`;
     const text = random() < WRITE_SHARE ? `${requestId} ${prose(30)}` : undefined;
@@ -81,7 +81,7 @@ async function runClient(handles: Memory[], name: string, round: Round): Promise
   }
 }
 
-async function audit(cluster: Cluster, memory: Memory, name: string, { acknowledged }: Round): Promise<object> {
+async function audit(cluster: Cluster, memory: Haima, name: string, { acknowledged }: Round): Promise<object> {
   const { path } = await memory.export({ path: join(cluster.root, `${name}.jsonl`) });
   const records = readFileSync(path, "utf8")
     .trim()
@@ -100,7 +100,7 @@ async function audit(cluster: Cluster, memory: Memory, name: string, { acknowled
   return { acknowledged: acknowledged.size, lost, doubled, unsearchable };
 }
 
-async function measure(cluster: Cluster, clients: Memory[][], name: "steady" | "faults"): Promise<object> {
+async function measure(cluster: Cluster, clients: Haima[][], name: "steady" | "faults"): Promise<object> {
   const round: Round = { searches: [], writes: [], retries: 0, acknowledged: new Map() };
   const total = CLIENTS * Number(options.calls);
   const started = performance.now();
@@ -131,7 +131,7 @@ async function measure(cluster: Cluster, clients: Memory[][], name: "steady" | "
 }
 
 /** One client searches the same server that another process imports through. */
-async function measureImport(cluster: Cluster, memory: Memory): Promise<object> {
+async function measureImport(cluster: Cluster, memory: Haima): Promise<object> {
   const searchWhile = async (goesOn: (count: number) => boolean): Promise<number[]> => {
     const times: number[] = [];
     for (; goesOn(times.length); await sleep(20)) {
@@ -169,7 +169,7 @@ for (const binaries of options.postgres ? [undefined, options.postgres] : [undef
   try {
     await cluster.start();
     await cluster.importThroughServer(writeExport(join(cluster.root, "seed.jsonl"), "seed", SEEDED_NOTES, 60));
-    const clients: Memory[][] = [];
+    const clients: Haima[][] = [];
     for (let n = 0; n < CLIENTS; n++) clients.push(await cluster.connect(`agent${n}`));
     // Connections and caches are made before the clock starts.
     await Promise.all(clients.flat().map((memory) => memory.search({ query: prose(4) })));

@@ -23,7 +23,7 @@ interface Visit {
 async function fill(home: string, share: number): Promise<string> {
   const random = seeded(1);
   const word = (): string => WORDS[Math.floor(random() * WORDS.length)]!;
-  const memory = await openMemory({ environment: { HOME: home }, directory: home });
+  const memory = await openMemory({ upkeep: false, environment: { HOME: home }, directory: home });
   const lines = Array.from({ length: memories * share }, (_, at) =>
     JSON.stringify({
       role: at % 2 ? "assistant" : "user",

@@ -46,7 +46,7 @@ const lines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
 await lines.next();
 
 const { openMemory }: typeof Library = await import(new URL("../dist/api/index.mjs", import.meta.url).href);
-const haima = await openMemory({ environment, directory: root });
+const haima = await openMemory({ upkeep: false, environment, directory: root });
 const rounds: Record<string, number>[] = [];
 while (rounds.length < WARMING + ROUNDS) {
   const ours = await latencyOf(questions, (query) => haima.search({ query }));

@@ -30,7 +30,7 @@ function cutInTheMiddle(text: string, most: number): string {
 }
 
 const HOME = scratchFolder();
-const memory = await openMemory({ environment: { HOME }, directory: HOME });
+const memory = await openMemory({ upkeep: false, environment: { HOME }, directory: HOME });
 const pages: string[] = [];
 for (const [at, conversation] of drawn.entries()) {
   const { id, messages } = conversation;

@@ -66,7 +66,11 @@ function openingOf(text: string, tokens: number): string {
 
 async function searched(documents: Document[], haystack: Haystack): Promise<object> {
   const home = scratchFolder();
-  const memory = await openMemory({ environment: { HOME: home, HAIMA_HOME: join(home, "store") }, directory: home });
+  const memory = await openMemory({
+    upkeep: false,
+    environment: { HOME: home, HAIMA_HOME: join(home, "store") },
+    directory: home,
+  });
   try {
     writeHaystack({ documents }, join(home, "files"));
     await memory.ingest({ paths: [join(home, "files")] });

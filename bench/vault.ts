@@ -39,8 +39,8 @@ for (const at of range(NOTES)) {
 }
 
 const [followed, mined] = [{ HOME: scratchFolder() }, { HOME: scratchFolder() }];
-const memory = await openMemory({ environment: followed, directory: followed.HOME });
-const plain = await openMemory({ environment: mined, directory: mined.HOME });
+const memory = await openMemory({ upkeep: false, environment: followed, directory: followed.HOME });
+const plain = await openMemory({ upkeep: false, environment: mined, directory: mined.HOME });
 const attach = await millisecondsOf(() => memory.attachVault({ path: notes, name: "Notes" }));
 const mine = await millisecondsOf(() => plain.ingest({ paths: [notes] }));
 report({ step: "attach", notes: NOTES, ms: rounded(attach), against_mining: rounded(attach / mine) });

@@ -25,6 +25,7 @@ async function measure(build: string, engine: string): Promise<{ per_s: number; 
   const url = engine === "postgres" ? `${options.postgres}?options=-csearch_path=${schema},public` : undefined;
   if (url) await administer(`create schema ${schema}`);
   const haima = await openMemory({
+    upkeep: false,
     home: join(root, "home"),
     directory: root,
     environment: { HOME: root, HAIMA_DATABASE_URL: url },

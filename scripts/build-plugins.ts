@@ -2,13 +2,17 @@ import { pathToFileURL } from "node:url";
 import type { Rolldown } from "tsdown";
 import { tsImport } from "tsx/esm/api";
 
+const worked = new Map<string, Promise<object>>();
+
 /** The modules of a `tables` folder export plain data that is slow to work out. The build puts in the result. */
 export const tables: Rolldown.Plugin = {
   name: "tables",
   async load(id) {
     if (!/src[/\\].+[/\\]tables[/\\][\w-]+\.ts$/.test(id)) return undefined;
     const url = pathToFileURL(id).href;
-    const values = Object.entries(await tsImport(url, url));
+    // Several builds ask for one table, which is worked out once.
+    if (!worked.has(url)) worked.set(url, tsImport(url, url));
+    const values = Object.entries(await worked.get(url)!);
     return values.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};`).join("\n");
   },
 };

@@ -1,55 +1,46 @@
-import type * as z from "zod";
-import type { ProgressListener } from "./base/progress.ts";
-import { allOperations, type InputOf, type OperationName, type OutputOf } from "./interfaces/app/operations.ts";
+import * as z from "zod";
+import { unwrap } from "./base/input.ts";
+import { type Haima, haimaOver, type Link, refuseOptions } from "./interfaces/api/haima.ts";
+import type { SettingsInput } from "./interfaces/api/operation-types.ts";
+import { JOBS_OF_A_SESSION } from "./interfaces/app/jobs.ts";
 import { connect } from "./interfaces/client/connect.ts";
 import { loadConfig } from "./store/settings/load.ts";
-import type { Environment, Settings } from "./store/settings/settings.ts";
+import { Settings } from "./store/settings/settings.ts";
 
-export { type ErrorCode, HaimaError } from "./base/errors.ts";
-export type { Progress } from "./base/progress.ts";
-export type { InputOf, OperationName, OutputOf };
+export * from "./interfaces/api/exports.ts";
 
 /** Any key of `config.yaml`, which it overrides, and these. */
-export type MemoryOptions = z.input<typeof Settings> & {
+export interface MemoryOptions extends SettingsInput {
   /** The data folder. Default: `HAIMA_HOME`, else `~/.haima`. */
   home?: string;
   /** Where the project is inferred from, and relative paths start. Default: the working directory. */
   directory?: string;
-  /** Default: `process.env`. */
-  environment?: Environment;
+  /** The variables that haima reads. Default: `process.env`. */
+  environment?: Record<string, string | undefined>;
   /** The clock of a local store, in epoch milliseconds. */
   now?: () => number;
-};
-
-export interface CallOptions {
-  /** A write repeated with the same id is stored once. */
-  requestId?: string;
-  onProgress?: ProgressListener;
+  /** Whether sleep, embedding and sync run beside this program when they fall due. Default: true, unless `now` is given. */
+  upkeep?: boolean;
 }
 
-type CamelCase<Name extends string> = Name extends `${infer Head}_${infer Rest}`
-  ? `${Head}${Capitalize<CamelCase<Rest>>}`
-  : Name;
+function unknownKeys(schema: z.ZodType, value: unknown, path: string[] = []): string[] {
+  const inner = unwrap(schema);
+  if (!(inner instanceof z.ZodObject) || typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, field]) =>
+    Object.hasOwn(inner.shape, key) ? unknownKeys(inner.shape[key], field, [...path, key]) : [...path, key].join("."),
+  );
+}
 
-type Method<Name extends OperationName> =
-  object extends InputOf<Name>
-    ? (input?: InputOf<Name>, options?: CallOptions) => Promise<OutputOf<Name>>
-    : (input: InputOf<Name>, options?: CallOptions) => Promise<OutputOf<Name>>;
-
-/** One method for each operation: `wake_up` is `wakeUp`. Each rejects with a `HaimaError`. */
-export type Haima = { [Name in OperationName as CamelCase<Name>]: Method<Name> } & { close(): Promise<void> };
-
-/** The name that `Haima` had in release 0.1.0. */
-export type { Haima as Memory };
-
-/** Opens the local store or, with `url` set, a server. The methods are the same either way. */
+/**
+ * Opens the local store or, with `url` set, a server. The methods are the same either way.
+ *
+ * @example
+ * await using memory = await openMemory();
+ * const { results } = await memory.search({ query: "deploy" });
+ */
 export async function openMemory(options: MemoryOptions = {}): Promise<Haima> {
-  const { home, directory = process.cwd(), environment = process.env, now, ...settings } = options;
+  const { home, directory = process.cwd(), environment = process.env, now, upkeep = !now, ...settings } = options;
+  refuseOptions(unknownKeys(Settings, settings));
   const config = await loadConfig({ ...environment, ...(home && { HAIMA_HOME: home }) }, settings);
-  const { call, close } = connect(config, { directory }, now);
-  const methods = allOperations().map(([name]) => [
-    name.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase()),
-    (input: never, callOptions?: CallOptions) => call(name, input, callOptions),
-  ]);
-  return { ...Object.fromEntries(methods), close };
+  return haimaOver(connect(config, { directory, jobs: upkeep ? JOBS_OF_A_SESSION : [] }, now) as Link);
 }

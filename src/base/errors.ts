@@ -40,7 +40,9 @@ export interface ErrorBody {
 /** A failure with a code for programs, and its cause and next step for people, in their language. */
 export class HaimaError extends Error {
   override readonly name = "HaimaError";
+  /** What went wrong, for a program to act on. */
   readonly code: ErrorCode;
+  /** What a person can do about it. */
   readonly next: string;
 
   constructor(code: ErrorCode, message: string, next: string, options?: ErrorOptions) {
@@ -63,4 +65,10 @@ export function asHaimaError(error: unknown): HaimaError {
   return new HaimaError("INTERNAL", messageOf(error), "Run `haima doctor`; if it finds nothing, report this.", {
     cause: error,
   });
+}
+
+/** `fetch` says only "fetch failed" and keeps the reason in its cause. */
+export function reasonOf(error: unknown): string {
+  const { name, message, cause } = error as Error & { cause?: { code?: string; message?: string } };
+  return name === "TimeoutError" ? "no reply in time" : cause?.message || cause?.code || message;
 }

@@ -11,7 +11,13 @@ export function freshEnvironment(variables = {}) {
 
 /** A library handle, outside any repository unless `directory` is given, and closed when the test ends. */
 export async function open(environment, options = {}) {
-  const memory = await openMemory({ environment, directory: environment.HOME, time_zone: "UTC", ...options });
+  const memory = await openMemory({
+    environment,
+    directory: environment.HOME,
+    time_zone: "UTC",
+    upkeep: false,
+    ...options,
+  });
   onTestFinished(() => memory.close());
   return memory;
 }

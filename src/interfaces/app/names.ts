@@ -62,6 +62,7 @@ function distanceOf({ name, label = name }: Named, text: string): number {
 
 export const names = defineOperation({
   summary: "Complete the name of an entity, page, project, agent or topic",
+  internal: true,
   access: "read",
   input: z.strictObject({
     of: z.enum(Object.keys(SOURCES) as (keyof typeof SOURCES)[]).describe("What is named"),

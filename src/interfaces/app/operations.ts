@@ -38,6 +38,7 @@ import { exportRecords, exportStore } from "../../workflows/import-export/export
 import { uploadForeign } from "../../workflows/import-export/foreign/operation.ts";
 import { importRecords, importStore } from "../../workflows/import-export/import-operations.ts";
 import { ingest, minedFiles, upload } from "../../workflows/mining/operations.ts";
+import { addMessages } from "../../workflows/remember/add-messages.ts";
 import { forget } from "../../workflows/remember/forget.ts";
 import { remember } from "../../workflows/remember/remember.ts";
 import { revise } from "../../workflows/remember/revise.ts";
@@ -59,6 +60,7 @@ export const OPERATIONS = {
   dismiss,
   told,
   remember,
+  add_messages: addMessages,
   forget,
   revise,
   undo,
@@ -140,4 +142,9 @@ export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[
 
 export function allOperations(): [name: OperationName, operation: Operation][] {
   return Object.entries(OPERATIONS) as unknown as [OperationName, Operation][];
+}
+
+/** Those that programs are promised. */
+export function publicOperations(): [name: OperationName, operation: Operation][] {
+  return allOperations().filter(([, { internal }]) => !internal);
 }

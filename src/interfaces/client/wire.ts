@@ -19,3 +19,8 @@ export interface WireEvent {
   result?: unknown;
   error?: ErrorBody;
 }
+
+/** Not `randomUUID`, which a browser has only on HTTPS. */
+export function newNonce(): string {
+  return [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+}

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ERROR_CODES } from "../../base/errors.ts";
 import { VERSION } from "../../base/package.ts";
 import type { Operation } from "../../store/runtime/operation.ts";
-import { allOperations } from "../app/operations.ts";
+import { publicOperations } from "../app/operations.ts";
 import { HEADERS } from "../client/wire.ts";
 
 const Failure = z.object({ error: z.object({ code: z.enum(ERROR_CODES), message: z.string(), next: z.string() }) });
@@ -33,7 +33,7 @@ export function openApiDocument(): object {
     info: { title: "haima", version: VERSION },
     security: [{ bearer: [] }, { apiKey: [] }],
     paths: Object.fromEntries(
-      allOperations().map(([name, operation]) => [`/v1/${name}`, { post: describe(name, operation) }]),
+      publicOperations().map(([name, operation]) => [`/v1/${name}`, { post: describe(name, operation) }]),
     ),
     components: {
       securitySchemes: {

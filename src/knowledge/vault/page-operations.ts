@@ -110,6 +110,7 @@ export const writePage = defineOperation({
 export const correctPage = defineOperation({
   summary:
     "Change only the lines of a page that differ from what `read_page` gives, so its file keeps what was redacted",
+  internal: true,
   access: "owner",
   input: z.strictObject({
     page: Label.describe("Its name"),

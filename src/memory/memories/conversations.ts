@@ -4,6 +4,11 @@ import type { Db } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
 import type { Conversation } from "./memory.ts";
 
+/** The conversation that a program names by `chat`. A private one has its agent as `owner`. */
+export function chatId(project: string | null | undefined, owner: string, chat: string): string {
+  return derivedId("c", project, owner, chat);
+}
+
 /** A later title replaces an earlier one; no title never does. */
 export async function saveConversations(tx: Db, conversations: Conversation[]): Promise<void> {
   const latest = new Map<string, string | null>();

@@ -37,6 +37,7 @@ function message(memory: Memory): z.output<typeof Message> {
 
 export const memoryHistory = defineOperation({
   summary: "What was done to a memory, and what was said around it",
+  internal: true,
   access: "read",
   input: z.strictObject({
     id: Label.describe("The memory"),

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pRetry from "p-retry";
 import type * as z from "zod";
-import { HaimaError } from "../../base/errors.ts";
+import { HaimaError, reasonOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
-import { type Fetch, reasonOf } from "./network.ts";
+import type { Fetch } from "./network.ts";
 import { Refusal } from "./types.ts";
 
 export interface Endpoint {

@@ -29,9 +29,3 @@ export function proxiedFetch(proxy: ProviderSettings["proxy"], patienceSeconds =
     return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher: dispatchers[way] } as unknown as RequestInit);
   };
 }
-
-/** `fetch` says only "fetch failed" and keeps the reason in its cause. */
-export function reasonOf(error: unknown): string {
-  const { name, message, cause } = error as Error & { cause?: { code?: string; message?: string } };
-  return name === "TimeoutError" ? "no reply in time" : cause?.message || cause?.code || message;
-}

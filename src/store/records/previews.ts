@@ -25,6 +25,7 @@ async function previewOf(context: Context, batch: string): Promise<z.output<type
 
 export const batchPreviews = defineOperation({
   summary: "The start of something that each batch changed, if the caller may see it",
+  internal: true,
   access: "read",
   input: z.strictObject({ batches: z.array(Label).max(100).describe("Their ids") }),
   output: z.object({ previews: z.array(Preview) }),

@@ -38,6 +38,7 @@ async function save(context: Context, text: string, version: string | undefined)
 
 export const settingsFile = defineOperation({
   summary: "Read or replace config.yaml, with its secrets hidden",
+  internal: true,
   access: "owner",
   input: z.strictObject({
     text: z.string().max(LONGEST_FILE).optional().describe("The new file. A placeholder keeps its secret"),

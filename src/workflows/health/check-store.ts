@@ -95,6 +95,7 @@ async function models({ config }: Context): Promise<Check[]> {
 
 export const checkStore = defineOperation({
   summary: "Test the store, its index and its models; `doctor` calls this",
+  internal: true,
   access: "write",
   input: z.strictObject({}),
   output: z.object({ checks: z.array(Check) }),

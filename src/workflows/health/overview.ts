@@ -59,6 +59,7 @@ function connectedHosts(config: Config, now: number): z.output<typeof Host>[] {
 
 export const overview = defineOperation({
   summary: "The store's growth and, for an owner, its hosts, jobs and isolated projects",
+  internal: true,
   access: "read",
   input: z.strictObject({ days: z.int().min(1).max(366).default(30).describe("Days of growth") }),
   output: z.object({

@@ -145,6 +145,7 @@ export const ingest = defineOperation({
 
 export const upload = defineOperation({
   summary: "Store records that a client has read from its own files",
+  internal: true,
   access: "write",
   input: z.strictObject({
     files: z.array(UploadedFile).describe("What was read"),
@@ -163,6 +164,7 @@ export const upload = defineOperation({
 
 export const minedFiles = defineOperation({
   summary: "Tell a client which of its files are already mined",
+  internal: true,
   access: "write",
   input: z.strictObject({
     paths: z.array(z.string()).max(10_000).default([]).describe("Files to look up"),

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
-import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { CATEGORIES } from "../../base/text/classify.ts";
 import { cleanText } from "../../base/text/clean.ts";
@@ -10,6 +9,7 @@ import { dayOf } from "../../base/text/time.ts";
 import { listFacts } from "../../knowledge/facts/sql.ts";
 import { statementOf } from "../../knowledge/facts/validity.ts";
 import { ENTRY_ID } from "../../knowledge/library/entry.ts";
+import { chatId } from "../../memory/memories/conversations.ts";
 import { Attribution, attributionOf, headline } from "../../memory/memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../../memory/memories/memory.ts";
 import {
@@ -71,7 +71,7 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     source: source ? (await cleanText(source)).text : old?.source,
     title: old?.kind === "message" ? undefined : old?.title,
     speaker: speaker ?? said?.speaker ?? (chat && context.caller.agent),
-    conversation: chat ? derivedId("c", project, isPrivate ? context.caller.agent : "", chat) : said?.conversation,
+    conversation: chat ? chatId(project, isPrivate ? context.caller.agent : "", chat) : said?.conversation,
     time: input.time === undefined ? said?.time : parseWhen(context, "time", input.time).from,
     // A correction stands where the original stood, unless told otherwise.
     topic: input.topic ?? old?.topic,

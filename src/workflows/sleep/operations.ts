@@ -109,6 +109,7 @@ export const sleep = defineOperation({
 
 export const sleepActivity = defineOperation({
   summary: "Tell sleep that a host's turn began or ended",
+  internal: true,
   access: "write",
   input: z.strictObject({
     conversation: Label.describe("The host's key for it, such as codex:th1"),

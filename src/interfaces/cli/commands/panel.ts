@@ -3,7 +3,8 @@ import * as z from "zod";
 import type { HaimaError } from "../../../base/errors.ts";
 import type { Config, Environment } from "../../../store/settings/settings.ts";
 import type { Connection } from "../../client/connect.ts";
-import { serverToken, serverUrl } from "../../client/server-address.ts";
+import { serverUrl } from "../../client/post.ts";
+import { serverToken } from "../../client/remote.ts";
 import { LINK_LABEL, markLocal } from "../../http/sign-in.ts";
 import { defineCommand } from "../local-command.ts";
 

@@ -2,9 +2,9 @@ import { constants, existsSync, statSync } from "node:fs";
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import pRetry from "p-retry";
-import { HaimaError } from "../../../base/errors.ts";
+import { HaimaError, reasonOf } from "../../../base/errors.ts";
 import { say } from "../../../base/locale/say.ts";
-import { type Fetch, reasonOf } from "../network.ts";
+import type { Fetch } from "../network.ts";
 
 export interface Download {
   url: URL;

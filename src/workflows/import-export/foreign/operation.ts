@@ -8,6 +8,7 @@ import { defineOperation } from "../../../store/runtime/operation.ts";
 export const uploadForeign = defineOperation({
   summary: "Store records that a client has read from another memory system",
   // They name their own authors.
+  internal: true,
   access: "owner",
   input: z.strictObject({
     records: z.array(ForeignRecord).max(10_000).describe("What was read"),

@@ -1,0 +1,27 @@
+import { simulateReadableStream } from "ai";
+import * as mocks from "ai/test";
+
+const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+
+/** The AI SDK's own mock, of its newest kind. It gives each reply in turn, and the last again: a text, or `{ tool, input }`. */
+export function mockModel(...replies) {
+  const calls = [];
+  const next = (call) => replies[Math.min(calls.push(call), replies.length) - 1];
+  const Mock = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
+  const model = new Mock({
+    async doGenerate(call) {
+      const reply = next(call);
+      const part = reply.tool
+        ? { type: "tool-call", toolCallId: `${calls.length}`, toolName: reply.tool, input: JSON.stringify(reply.input) }
+        : { type: "text", text: reply };
+      return { content: [part], finishReason: { unified: reply.tool ? "tool-calls" : "stop" }, usage, warnings: [] };
+    },
+    async doStream(call) {
+      const deltas = [...next(call)].map((delta) => ({ type: "text-delta", id: "t", delta }));
+      const finish = { type: "finish", finishReason: { unified: "stop" }, usage };
+      const chunks = [{ type: "text-start", id: "t" }, ...deltas, { type: "text-end", id: "t" }, finish];
+      return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
+    },
+  });
+  return Object.assign(model, { calls });
+}
