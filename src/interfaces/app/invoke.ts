@@ -4,6 +4,7 @@ import { followVaults, prepareOcean } from "../../knowledge/vault/follow.ts";
 import { followMerges } from "../../memory/projects/names.ts";
 import { watchingDrift } from "../../recall/drift/drift.ts";
 import { checkGeneration } from "../../store/db/read-cache.ts";
+import { runAfterwards } from "../../store/runtime/afterwards.ts";
 import { allows, type Caller } from "../../store/runtime/caller.ts";
 import { createContext, type RequestOptions, type Runtime } from "../../store/runtime/context.ts";
 import { followSettings } from "../../store/runtime/follow-settings.ts";
@@ -55,7 +56,9 @@ export async function invoke(
       writes: (operation.accessFor?.(input) ?? operation.access) !== "read",
       shown: (!caller.isOnlooker && operation.shown) || (() => []),
     };
-    return await watchingDrift(context, watch, () => operation.run(input, context) as Promise<object>);
+    const output = await watchingDrift(context, watch, () => operation.run(input, context) as Promise<object>);
+    await runAfterwards(context);
+    return output;
   } catch (error) {
     throw asHaimaError(error);
   }

@@ -13,7 +13,7 @@ export function lineOf({ predicate, object, memory }: Fact): string {
 }
 
 /** A tide's truth without the lines whose memory was forgotten or undone, or whose fact no longer holds. */
-export async function stillTrue({ db, now }: Context, truth: string): Promise<string> {
+export async function stillTrue({ db, caller, now }: Context, truth: string): Promise<string> {
   const lines = truth.split("\n");
   const ids = lines.flatMap((line) => CITING_LINE.exec(line)?.[1] ?? []);
   if (ids.length === 0) return truth;
@@ -21,9 +21,10 @@ export async function stillTrue({ db, now }: Context, truth: string): Promise<st
     (await listHeads(db, EVERYTHING, { ids, states: ["forgotten", "withdrawn"] })).map(({ id }) => id),
   );
   const facts = await listFacts(db, EVERYTHING, { memories: ids, withdrawn: true });
+  const told = new Set((await listFacts(db, caller, { ids: facts.map(({ id }) => id) })).map(({ id }) => id));
   const holds = (line: string): boolean => {
     const stated = facts.filter((fact) => line === `- ${lineOf(fact)}`);
-    return stated.length === 0 || stated.some((fact) => fact.state === "active" && holdsAt(fact, now()));
+    return stated.length === 0 || stated.some((fact) => told.has(fact.id) && holdsAt(fact, now()));
   };
   return lines
     .filter((line) => !gone.has(CITING_LINE.exec(line)?.[1] ?? "") && holds(line))

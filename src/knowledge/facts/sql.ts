@@ -3,6 +3,7 @@ import { column, type Db, scalar } from "../../store/db/database.ts";
 import { allOf, oneOf, raw, type Sql, sql } from "../../store/db/sql.ts";
 import { selectRecords } from "../../store/records/rows.ts";
 import { EVERYTHING, type Viewer, visibleTo } from "../../store/records/visibility.ts";
+import { FOLLOWS_ITS_WORDS } from "./drawn.ts";
 import type { Fact, Merge } from "./fact.ts";
 import { factTable, mergeRecord } from "./table.ts";
 
@@ -35,6 +36,7 @@ function matching(viewer: Viewer, filter: FactFilter): Sql {
     !filter.withdrawn && sql`t.state = 'active'`,
     visibleTo(viewer, "t", byName),
     viewer !== EVERYTHING && restsOnMemory(sql`t.memory`, sql`${STANDS} and ${visibleTo(viewer, "m", byName)}`),
+    viewer !== EVERYTHING && FOLLOWS_ITS_WORDS,
     ids && sql`t.id ${oneOf(ids)}`,
     subjects && sql`t.subject_key ${among(subjects)}`,
     predicate !== undefined && sql`t.predicate_key = ${predicate}`,

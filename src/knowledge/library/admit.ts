@@ -2,15 +2,17 @@ import { derivedId } from "../../base/ids.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { listProjects } from "../../memory/projects/record.ts";
 import type { Db } from "../../store/db/database.ts";
+import { writtenUnderLimit } from "../../store/records/log.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { addEntry, changeEntry, digestOf } from "./entries.ts";
-import { type Doubt, type Entry, EXPERIENCES_FOR_A_PRINCIPLE, IN_NOTES, type Wording } from "./entry.ts";
+import { type Doubt, type Entry, EXPERIENCES_FOR_A_PRINCIPLE, STANDING, type Wording } from "./entry.ts";
 import { experiencesOf, shorten, WIDEST } from "./format.ts";
 import { DATE, faultOf } from "./gate.ts";
 import { repeats } from "./reversals.ts";
-import { listEntries } from "./sql.ts";
-import { overtakerOf, rivalsOf, settle } from "./succession.ts";
+import { fileEntry, rivalsOf } from "./rivals.ts";
+import { listEntries, saidOf } from "./sql.ts";
+import { overtakerOf, settle } from "./succession.ts";
 import { topicOf } from "./words.ts";
 
 export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "sources"> {
@@ -27,6 +29,9 @@ export interface Admission extends Verdict {
   outcome: "added" | "held" | "confirmed" | "rejected";
   superseded: Entry[];
 }
+
+/** Past this many, saying it again only renews its date. */
+const MOST_SOURCES = 30;
 
 const HELD: Record<Doubt, string> = {
   unsure: "held for review: it may be only for the task at hand",
@@ -54,7 +59,7 @@ async function confirm(
     // What might have been meant for one task is not, once it is said in another conversation.
     const isSure = !doubt || !entry.doubt || (origin === "rule" && experiencesOf({ sources: all }) > 1);
     const patch = {
-      time: Math.max(entry.time, ...fresh.map((source) => source.time)),
+      time: saidOf(all, entry).time,
       touched: context.now(),
       ...(isSure && !isPrinciple && { state: "indexed" as const, doubt: null }),
     };
@@ -64,17 +69,19 @@ async function confirm(
       entry,
       "confirm",
       patch,
-      fresh.map(({ memory }) => memory),
+      fresh.slice(0, Math.max(0, MOST_SOURCES - entry.sources.length)).map(({ memory }) => memory),
     );
-    confirmed.push({ ...entry, ...patch, sources: all });
+    confirmed.push({ ...entry, ...saidOf(all, entry), ...patch, sources: all });
+    await fileEntry(tx, confirmed.at(-1)!);
   }
   return confirmed;
 }
 
-function saysTheSame(entry: Entry, { tier, text, doubt, confirms, origin }: Proposal): boolean {
+function saysTheSame(entry: Entry, { tier, text, doubt, confirms, origin, replaces }: Proposal): boolean {
+  if (origin === "person" && replaces?.includes(entry.id)) return false;
   const isOthers = entry.state === "held" && entry.doubt !== "unsure";
   if (tier === "principles" ? entry.tier !== tier : isOthers && doubt !== "not_own_words") return false;
-  if (!IN_NOTES.includes(entry.state) && entry.state !== "archived") return false;
+  if (!STANDING.includes(entry.state)) return false;
   return (
     entry.id === confirms || digestOf(entry.text) === digestOf(text) || (origin === "rule" && repeats(text, entry.text))
   );
@@ -103,15 +110,15 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
   if (shareable.length < basis.length) return reject("source gone");
 
   const isIsolated = (await listProjects(tx)).some(({ name, isolated }) => isolated && name === proposal.project);
-  const shared = Boolean(proposal.general) && !isIsolated && !doubt;
+  const shared = Boolean(proposal.general) && !isIsolated && !doubt && (await writtenUnderLimit(tx, basis)).size === 0;
   const project = shared ? null : proposal.project;
   const digest = digestOf(text);
   const id = derivedId("l", tier, digest, ...basis);
   if ((await listEntries(tx, EVERYTHING, { ids: [id], unfounded: true })).length > 0) return reject("duplicate");
 
-  const time = Math.max(...sources.map((source) => source.time));
+  const said = saidOf(sources);
   const twins = await listEntries(tx, EVERYTHING, { projects: [project], digest });
-  if (isMachineMade && twins.some((twin) => twin.state === "removed" && twin.touched >= time))
+  if (isMachineMade && twins.some((twin) => twin.state === "removed" && twin.touched >= said.time))
     return reject("removed by a person");
   const state = doubt ? "held" : "indexed";
   const entry: Entry = {
@@ -125,13 +132,14 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
     state,
     doubt,
     origin,
-    time,
+    ...said,
     touched: context.now(),
     sources,
   };
-  const rivals = await rivalsOf(tx, entry);
+  const rivals = await rivalsOf(context, tx, entry, [...replaces, ...(proposal.confirms ? [proposal.confirms] : [])]);
   const overtaker = overtakerOf(entry, rivals, replaces);
-  const same = rivals.filter((rival) => saysTheSame(rival, proposal));
+  // What is said for all projects is more than what one project has, and another project's entry is not told here.
+  const same = rivals.filter((rival) => [project, null].includes(rival.project) && saysTheSame(rival, proposal));
   if (same.length > 0) {
     // An agent that repeats what wake-up told it is not a second witness.
     const confirmed = doubt === "not_own_words" ? [] : await confirm(context, tx, same, proposal);
@@ -145,15 +153,19 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
     );
     return { outcome: "confirmed", accepted: true, reason: "said again", entry: same[0]!.id, memory, superseded };
   }
+  const add = async (added: Entry): Promise<void> => {
+    await addEntry(context, tx, added, shared);
+    await fileEntry(tx, added);
+  };
   if (overtaker) {
     // It is kept as history, since it may in turn reverse something older that has yet to be read.
-    if (!doubt) await addEntry(context, tx, { ...entry, state: "superseded", supersededBy: overtaker.id }, shared);
+    if (!doubt) await add({ ...entry, state: "superseded", supersededBy: overtaker.id });
     return {
       ...reject("replaced by a later entry"),
       superseded: doubt ? [] : await settle(context, tx, { ...entry, state: "superseded" }, rivals, replaces),
     };
   }
-  await addEntry(context, tx, entry, shared);
+  await add(entry);
   const superseded = await settle(context, tx, entry, rivals, replaces);
   const reason = doubt ? HELD[doubt] : `by ${origin}`;
   return { outcome: doubt ? "held" : "added", accepted: true, reason, entry: id, memory, superseded };

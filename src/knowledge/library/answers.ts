@@ -1,6 +1,7 @@
+import { sentencesOf } from "../../base/text/sentences.ts";
 import { cue, plain, QUESTION } from "./cues.ts";
 import { widthOf } from "./format.ts";
-import { ownWords, sentencesOf } from "./speech.ts";
+import { ownWords } from "./speech.ts";
 
 const LONGEST_ANSWER = 25;
 const TURN_READ = 3_000;

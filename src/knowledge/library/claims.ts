@@ -79,7 +79,9 @@ function predicateOf(attribute: string): string {
   return Object.keys(ATTRIBUTES).find((name) => ATTRIBUTES[name]!.split("|").includes(attribute))!;
 }
 
-function claimIn(sentence: string, project: string | null): StatedFact | undefined {
+/** The fact that a sentence states in one of a few plain forms. `project` is who "we" are. */
+export function claimIn(sentence: string, project: string | null): StatedFact | undefined {
+  if (DENIAL.test(plain(sentence))) return undefined;
   for (const { predicate, pattern } of COMPILED) {
     const found = pattern.exec(sentence)?.groups;
     if (!found) continue;
@@ -95,9 +97,7 @@ function claimIn(sentence: string, project: string | null): StatedFact | undefin
 
 /** The facts that a text states in a few plain forms. `project` is who "we" are. */
 export function claimsIn(text: string, project: string | null): StatedFact[] {
-  return assertionsOf(text).flatMap((sentence) =>
-    DENIAL.test(plain(sentence)) ? [] : (claimIn(sentence, project) ?? []),
-  );
+  return assertionsOf(text).flatMap((sentence) => claimIn(sentence, project) ?? []);
 }
 
 /** A fact that was read out of a memory, on its way to the graph. */

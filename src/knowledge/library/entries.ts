@@ -4,7 +4,7 @@ import type { MemoryHead } from "../../memory/memories/memory.ts";
 import type { Db } from "../../store/db/database.ts";
 import { addRecords, amend } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import type { Citation, Entry, StoredEntry } from "./entry.ts";
+import { type Citation, datingOf, type Entry, type StoredEntry } from "./entry.ts";
 import { type EntryPatch, insertCitations } from "./sql.ts";
 import { entryTable } from "./tables.ts";
 
@@ -18,8 +18,9 @@ export function digestOf(text: string): string {
   );
 }
 
-export function citationOf({ id, conversation, project, time }: MemoryHead): Citation {
-  return { memory: id, basis: true, occasion: conversation ?? id, project, time };
+export function citationOf(memory: MemoryHead): Citation {
+  const { id, conversation, project, agent } = memory;
+  return { memory: id, basis: true, occasion: conversation ?? id, project, agent, ...datingOf(memory) };
 }
 
 export async function addEntry(context: Context, tx: Db, { sources, ...entry }: Entry, shared: boolean): Promise<void> {

@@ -1,6 +1,12 @@
+import { DAY } from "../../base/durations.ts";
+import type { Caller } from "../../store/runtime/caller.ts";
 import type { TIERS } from "../../store/settings/sections/tiers.ts";
+import { DRAWN_BY } from "../facts/drawn.ts";
 
 export type Tier = (typeof TIERS)[number];
+
+/** The author of all that sleep writes, so that `undo --agent sleep` reverses it. */
+export const SLEEPER: Caller = { agent: DRAWN_BY, access: "owner", connection: "sleep", place: {} };
 
 export const ENTRY_ID = /^l[a-z\d]{15}$/;
 
@@ -25,6 +31,8 @@ export const EXPERIENCES_FOR_A_PRINCIPLE = 3;
 export const ENTRY_STATES = ["indexed", "demoted", "held", "archived", "superseded", "removed", "withdrawn"] as const;
 export type EntryState = (typeof ENTRY_STATES)[number];
 export const IN_NOTES: EntryState[] = ["indexed", "demoted", "held"];
+/** Neither reversed nor dropped. */
+export const STANDING: EntryState[] = [...IN_NOTES, "archived"];
 
 /** Why an entry is held. */
 export const DOUBTS = ["unsure", "not_own_words"] as const;
@@ -43,7 +51,18 @@ export interface Wording {
   text: string;
 }
 
-export interface Citation {
+export interface Dating {
+  time: number;
+  /** Its own date lay further ahead than a time zone explains, so `time` is only when it was stored. */
+  isUndated: boolean;
+}
+
+/** Nothing was said after it was stored. */
+export function datingOf({ time, storedAt }: { time: number; storedAt: number }): Dating {
+  return { time: Math.min(time, storedAt), isUndated: time > storedAt + DAY };
+}
+
+export interface Citation extends Dating {
   memory: string;
   /** The entry rests on this memory and goes with it. Otherwise the memory only said the same again. */
   basis: boolean;
@@ -51,17 +70,18 @@ export interface Citation {
   occasion: string;
   /** Where it was said. */
   project: string | null;
-  time: number;
+  /** Who stored it. */
+  agent: string;
 }
 
-export interface Entry extends Wording {
+export interface Entry extends Wording, Dating {
   id: string;
   /** Null means global. */
   project: string | null;
   state: EntryState;
   origin: EntryOrigin;
-  /** When it was last said, by its sources' clock. */
-  time: number;
+  /** The agent that stored what it rests on. */
+  saidBy: string;
   /** When it last entered the index or was confirmed, by the store's clock. */
   touched: number;
   /** The entry, or the agent's note, that took its place. */
@@ -72,7 +92,7 @@ export interface Entry extends Wording {
   sources: Citation[];
 }
 
-export interface StoredEntry extends Omit<Entry, "sources"> {
+export interface StoredEntry extends Omit<Entry, "sources" | "saidBy" | "isUndated"> {
   agent: string;
   private: boolean;
   /** A global entry that may rest on what was said inside a project. */

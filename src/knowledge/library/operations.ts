@@ -10,10 +10,9 @@ import { projectToRead, requireProject } from "../../memory/projects/names.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { expandPath } from "../../store/settings/home.ts";
-import { IN_NOTES } from "./entry.ts";
 import { pagesOf, sizeOf } from "./format.ts";
 import { EntryOutput, entryOutput } from "./output.ts";
-import { listEntries } from "./sql.ts";
+import { entriesInView } from "./told.ts";
 
 const LibraryOutput = z.object({
   project: z.string().nullable(),
@@ -39,10 +38,10 @@ export const library = defineOperation({
   output: LibraryOutput,
   commands: [{ path: "library" }],
   async run(input, context) {
-    const { db, caller, config } = context;
+    const { caller, config } = context;
     const named = (await projectToRead(context, input.project)) ?? caller.place.project ?? null;
     const projects = named ? [null, named] : [null];
-    const entries = await listEntries(db, caller, { projects, states: IN_NOTES });
+    const entries = await entriesInView(context, projects);
     const pages = projects.flatMap((scope) =>
       pagesOf(
         entries.filter((entry) => entry.project === scope),

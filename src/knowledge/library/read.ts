@@ -3,9 +3,10 @@ import { fold } from "../../base/text/fold.ts";
 import { dayOf } from "../../base/text/time.ts";
 import type { Readable } from "../../store/records/kind.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { ENTRY_ID, IN_NOTES } from "./entry.ts";
+import { ENTRY_ID } from "./entry.ts";
 import { notesPageOf, pagesOf } from "./format.ts";
 import { listEntries } from "./sql.ts";
+import { entriesInView } from "./told.ts";
 
 const POINTER = /^(?:library\/)?(principles|memory|user|agent|notes\/[a-z]+)(?:\.md)?(?:\s*[#§]\s*(.+))?$/i;
 
@@ -13,7 +14,8 @@ const POINTER = /^(?:library\/)?(principles|memory|user|agent|notes\/[a-z]+)(?:\
  * A library page, a section as an index line points to it, or one entry. Inside a project it is that project's and
  * the global one; outside, all that the caller may see.
  */
-export async function readLibrary({ db, caller, config }: Context, id: string): Promise<Readable | undefined> {
+export async function readLibrary(context: Context, id: string): Promise<Readable | undefined> {
+  const { db, caller, config } = context;
   if (ENTRY_ID.test(id)) {
     const [entry] = await listEntries(db, caller, { ids: [id] });
     const sources = entry?.sources.map(({ memory, time }) => `${memory} ${dayOf(time, config.time_zone)}`);
@@ -24,7 +26,7 @@ export async function readLibrary({ db, caller, config }: Context, id: string): 
   const [, name, section] = POINTER.exec(id) ?? [];
   if (!name) return undefined;
   const { project } = caller.place;
-  const entries = await listEntries(db, caller, { projects: project ? [project, null] : undefined, states: IN_NOTES });
+  const entries = await entriesInView(context, project ? [project, null] : undefined);
   const wanted = entries.filter(({ topic }) => section === undefined || fold(topic) === fold(section));
   const scopes = groupBy(wanted, (entry) => entry.project);
   if (!scopes.has(null)) scopes.set(null, []);

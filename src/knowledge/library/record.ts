@@ -7,16 +7,22 @@ import type { RecordKind } from "../../store/records/kind.ts";
 import { findRecords, selectRecords, updateRecords } from "../../store/records/rows.ts";
 import { undoRows } from "../../store/records/undo.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
+import type { Amendment } from "../../store/records/write.ts";
+import { afterwards } from "../../store/runtime/afterwards.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { StoredEntry } from "./entry.ts";
 import { IN_NOTES } from "./entry.ts";
-import { deleteCitations, listEntries } from "./sql.ts";
+import { deleteCitations, forgetPurged, listEntries, unfileEntries } from "./sql.ts";
 import { entryTable } from "./tables.ts";
 
 const LONGEST_CHAIN = 1_000;
 
 async function publish(context: Context, purged: string[] = []): Promise<unknown> {
   return (await import("./publish.ts")).publishLibrary(context, purged);
+}
+
+async function follow(context: Context, ids: string[]): Promise<void> {
+  await (await import("./follow.ts")).followChanged(context, ids);
 }
 
 /** Whether this entry or note, or an entry that took its place in turn, still rests on its sources. */
@@ -52,7 +58,18 @@ export const entryRecord: RecordKind<StoredEntry> = {
     await publish(context);
     return undone;
   },
-  async onChange(_context, tx, kind, amendments) {
+  async onChange(context, tx, kind, amendments) {
+    const idsOf = (some: Amendment[]): string[] => some.map(({ record }) => record.id as string);
+    // Another store's change brings along what followed from it there, and a sleep follows its own.
+    const own = context.batch.operation === "sleep" ? [] : amendments.filter(({ action }) => action !== "import");
+    const turned = own.filter(({ patch }) => ["state", "private", "validTo"].some((name) => name in patch));
+    if (turned.length > 0 && ["memory", "library", "fact"].includes(kind.name))
+      afterwards(context, follow, idsOf(turned));
+    if (kind.name === "library")
+      await unfileEntries(
+        tx,
+        idsOf(amendments.filter(({ action, patch }) => action === "import" || "project" in patch)),
+      );
     const memories = changedStates(kind, amendments);
     if (memories.length === 0) return;
     await followSuccessors(tx, sql`in (select derived from citations where basis = 1 and memory ${oneOf(memories)})`);
@@ -60,6 +77,10 @@ export const entryRecord: RecordKind<StoredEntry> = {
   },
   async onPurge(_context, tx, kind, records) {
     if (kind.name !== "library" && kind.name !== "memory") return undefined;
+    await forgetPurged(
+      tx,
+      records.map(({ id }) => id as string),
+    );
     const next = new Map(records.map(({ id, supersededBy }) => [id as string, supersededBy as string | null]));
     const replaced = sql`t.superseded_by ${oneOf([...next.keys()])} and t.state = 'superseded'`;
     for (const { id, supersededBy: purged, doubt } of await selectRecords(tx, entryTable, replaced)) {

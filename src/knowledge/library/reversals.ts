@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
-import { claimsIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
+import { claimIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
 import { COMPETING_CHOICES, familyOf, usualName } from "./competing-choices.ts";
 import { cue, LESSON, plain } from "./cues.ts";
 import { mentions, stemsOf, wordPattern } from "./words.ts";
@@ -24,6 +24,13 @@ const CHOSEN = patterns(
   String.raw`\b(?:(?:switch|mov|migrat|chang)\w* (?:\S+ ){0,5}?to|(?:replac|swap)\w* \S+ (?:with|by|for)) ${NAME}`,
   `(?:用|换[成回到为]|改[成为回]|[迁切][移换]?到|选择?) ?(${WORD})`,
   `(${WORD}) ?(?:を使[いうっ]|に切り替え|にして|[을를] (?:사용|써))`,
+);
+/** A clause that ends something gives up every name in it, whatever its verb. */
+const ENDED = cue("no longer|not .+ any ?more|n'?t .+ any ?more|stop(?:ped)? \\w+ing", "不再|停止|停用|やめ|더 이상");
+/** As written: a capitalised word inside a sentence, a span of code, or a Latin word amid another script. */
+const WRITTEN_NAME = new RegExp(
+  String.raw`(?<=[a-z,] )(?!I\b)[A-Z](?:[\w.+#-]*[\w+#])?|(?<=\x60)${WORD}(?=\x60)|(?<=\P{ASCII} ?)${WORD}|^${WORD}(?= ?\P{ASCII})`,
+  "gu",
 );
 const VALUE = /(?:\b(?:is|to|at|be|of|use|with|under|port|now)|[为是成到用设]) ?(\d[\d.]*)/g;
 const REASON = /(?:\bbecause|\bsince |, (?:it'?s|it is|as) | [—–-] |因为|由于).*/;
@@ -63,7 +70,9 @@ interface Stance {
   claim: StatedFact | undefined;
 }
 
-const stances = new LRUCache<string, Stance>({ max: 2_000 });
+const MOST_STEMS = 24;
+
+const stances = new LRUCache<string, Stance>({ max: 20_000 });
 
 function namesIn(words: string, found: RegExp[]): string[] {
   return found.flatMap((pattern) => [...words.matchAll(pattern)].map(([, name]) => name!));
@@ -76,6 +85,11 @@ function readStance(text: string): Stance {
     .replace(NO_SWITCH, " ")
     .replace(REPLYING, " reply ");
   const dropped = namesIn(words, DROPPED);
+  // The name that follows the ending is what ends; one before it is where.
+  for (const clause of dropped.length > 0 ? [] : text.split(/[,;，；。]| but /)) {
+    const names = ENDED.test(plain(clause)) ? (clause.match(WRITTEN_NAME) ?? []).map(plain) : [];
+    dropped.push(...names.filter((name) => words.includes(name) && !/^\d/.test(name)).slice(-1));
+  }
   const isNegated = NEGATION.test(words.split(/[,;]/).find((clause) => clause.length > 3) ?? "");
   const known = COMPETING_CHOICES.flatMap(({ members }) =>
     members.filter((name) => words.includes(name) && mentions(words, name)),
@@ -96,7 +110,12 @@ function readStance(text: string): Stance {
     purpose: new Set(values.length > 0 ? stems.filter((stem) => !/^\d/.test(stem)) : stems),
     isNegated,
     isChange: CHANGE.test(words),
-    claim: claimsIn(text, "we")[0],
+    claim: claimIn(
+      text
+        .replace(/^(?:I|我)(?= ?(?:now )?(?:live|work|住|搬|在))/, "We")
+        .replace(/^We (now )?(live|work) /, "We $1$2s "),
+      "we",
+    ),
   };
 }
 
@@ -129,6 +148,11 @@ function byNames(now: Stance, then: Stance): Relation {
     then.purpose.size > 1 &&
     covers(new Set([...now.purpose, ...stemsOf(name)]), then.purpose);
   if (isPlain && now.dropped.some(namesIt)) return "reverses";
+  const isSwitch = now.isChange && !LESSON.test(then.words) && isPlain;
+  for (const name of isSwitch ? now.dropped.filter((one) => mentions(then.words, one)) : []) {
+    const purpose = new Set([...then.purpose].filter((stem) => !stemsOf(name).has(stem)));
+    if (mayShare(now, { ...then, purpose })) return "reverses";
+  }
 
   if (!isWider && !isNarrower) return undefined;
   const outcome = (isWider && isNarrower) || now.isChange ? "reverses" : "doubts";
@@ -168,8 +192,28 @@ export function relationOf(later: string, earlier: string): Relation {
   return byNames(now, then) ?? byWords(now, then);
 }
 
-export function takesUp(text: string, name: string): boolean {
-  return stanceOf(text).chosen.includes(usualName(plain(name)));
+/** What a statement is filed under, and where those that it may repeat or reverse are filed. */
+export interface Matters {
+  own: string[];
+  sought: string[];
+  /** It gives up or replaces these whatever they were for, so every statement about them is concerned. */
+  swept: string[];
+}
+
+export function mattersOf(text: string): Matters {
+  const { chosen, dropped, purpose, claim } = stanceOf(text);
+  const names = [...chosen, ...dropped];
+  const choices = [...new Set([...names, ...names.flatMap((name) => familyOf(name)?.members[0] ?? [])])];
+  const named = [...choices, ...names.flatMap((name) => [...stemsOf(name)])];
+  const plainly = choices.map((name) => `${name} for all`);
+  const stems = [...purpose].slice(0, MOST_STEMS);
+  const whole = [stems.toSorted().join(" "), ...(claim ? [`${fold(claim.subject)} ${claim.predicate}`] : [])];
+  const matters = [...new Set([...named, ...stems, ...whole.filter(Boolean)])];
+  return {
+    own: [...matters, ...(stems.length === 0 ? plainly : [])],
+    sought: [...matters, ...plainly],
+    swept: stems.length === 0 ? named : [],
+  };
 }
 
 export function announcesChange(text: string): boolean {

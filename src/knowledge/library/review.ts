@@ -7,17 +7,19 @@ import { listHeads, listMemories } from "../../memory/memories/sql.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
 import type { Db } from "../../store/db/database.ts";
 import { notFound } from "../../store/records/read.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { admit, verbatim } from "./admit.ts";
-import { changeEntry, citationOf, digestOf } from "./entries.ts";
+import { changeEntry, citationOf } from "./entries.ts";
 import { type Entry, IN_NOTES } from "./entry.ts";
 import { sourceOf } from "./format.ts";
 import { type EntryOutput, entryOutput } from "./output.ts";
 import { publishLibrary } from "./publish.ts";
 import type { ReviewItem, SourcedEntry } from "./review-operations.ts";
 import { listEntries, turnBefore } from "./sql.ts";
-import { supersede } from "./succession.ts";
+import { removeTwins, supersede } from "./succession.ts";
+import { entriesInView } from "./told.ts";
 
 const SOURCE_SHOWN = 600;
 const TURN_SHOWN = 300;
@@ -49,7 +51,7 @@ export async function toReview(
   limit: number,
 ): Promise<{ total: number; items: ReviewItem[] }> {
   const projects = project ? [project, null] : undefined;
-  const entries = await listEntries(context.db, context.caller, { projects, states: IN_NOTES });
+  const entries = await entriesInView(context, projects);
   const open = entries
     .map((entry) => ({ entry, rivals: entries.filter(({ disputedBy }) => disputedBy === entry.id) }))
     .filter(({ entry, rivals }) => entry.state === "held" || rivals.length > 0)
@@ -71,10 +73,22 @@ async function requireEntry({ caller }: Context, db: Db, id: string): Promise<En
   return entry;
 }
 
+async function lastSuccessorOf(
+  tx: Db,
+  { state, supersededBy }: Entry,
+  seen: string[] = [],
+): Promise<string | undefined> {
+  if (state !== "superseded" || !supersededBy || seen.includes(supersededBy)) return undefined;
+  const [next] = await listEntries(tx, EVERYTHING, { ids: [supersededBy] });
+  return (next && (await lastSuccessorOf(tx, next, [...seen, supersededBy]))) ?? supersededBy;
+}
+
 /** The other side of an entry's conflicts gives way to `winner`. */
 async function retireRivals(context: Context, tx: Db, entry: Entry, winner: string): Promise<void> {
   const shelf = await listEntries(tx, context.caller, { states: IN_NOTES });
-  const isRival = ({ id, disputedBy }: Entry): boolean => disputedBy === entry.id || id === entry.disputedBy;
+  const successor = await lastSuccessorOf(tx, entry);
+  const isRival = ({ id, disputedBy }: Entry): boolean =>
+    disputedBy === entry.id || id === entry.disputedBy || id === successor;
   const losers = shelf.filter((other) => other.id !== winner && (isRival(other) || other.id === entry.id));
   await supersede(context, tx, losers, winner);
 }
@@ -94,7 +108,14 @@ async function reword(context: Context, entry: Entry, text: string): Promise<str
   await writeMemories(context, [note], {
     async alongside(tx, [written]) {
       const sources = (await listHeads(tx, context.caller, { ids: [written!.id] })).map(citationOf);
-      const verdict = await admit(context, tx, { tier, tag, ...verbatim(text), project, origin: "person", sources });
+      const wording = { tier, tag, ...verbatim(text) };
+      const verdict = await admit(context, tx, {
+        ...wording,
+        project,
+        origin: "person",
+        sources,
+        replaces: [entry.id],
+      });
       if (!verdict.entry)
         throw new HaimaError("INVALID_INPUT", say`text: refused (${verdict.reason}).`, "Say it in one plain sentence.");
       successor = verdict.entry;
@@ -107,12 +128,17 @@ async function reword(context: Context, entry: Entry, text: string): Promise<str
 function mark(context: Context, id: string, action: "approve" | "remove"): Promise<string> {
   return context.db.write(async (tx) => {
     const entry = await requireEntry(context, tx, id);
+    const touched = context.now();
+    // Choosing it is saying it again, so that on no machine does its rival count as the later word.
+    const isContested = entry.state === "superseded" || Boolean(entry.disputedBy);
     const patch =
       action === "approve"
-        ? { state: "indexed" as const, supersededBy: null, doubt: null }
+        ? { state: "indexed" as const, supersededBy: null, doubt: null, ...(isContested && { time: touched }) }
         : { state: "removed" as const };
-    await changeEntry(context, tx, entry, action, { ...patch, touched: context.now() });
-    if (action === "approve") await retireRivals(context, tx, entry, id);
+    await changeEntry(context, tx, entry, action, { ...patch, touched });
+    await (action === "approve"
+      ? retireRivals(context, tx, entry, id)
+      : removeTwins(context, tx, { ...entry, touched }));
     return id;
   });
 }
@@ -127,7 +153,7 @@ export async function decide(
   const entry = await requireEntry(context, context.db, id);
   const text = oneLine((await cleanText(given)).text);
   if (action === "edit" && !text) throw new HaimaError("INVALID_INPUT", "text: required.", "Give the new wording.");
-  const isReworded = action === "edit" && digestOf(text) !== digestOf(entry.text);
+  const isReworded = action === "edit" && text !== entry.text;
   const result = await (isReworded
     ? reword(context, entry, text)
     : mark(context, id, action === "remove" ? action : "approve"));

@@ -1,4 +1,4 @@
-import { oneLine } from "../../base/text/inert.ts";
+import { sentencesOf } from "../../base/text/sentences.ts";
 import { plain, QUESTION, REPORTED, TENTATIVE } from "./cues.ts";
 
 const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
@@ -17,7 +17,6 @@ const MACHINE_LINE =
   /\b(?:ts|eslint|pylint|ruff|biome|mypy|pylance|clippy) ?\([\w@/ -]+\)|\b(?:TS|CS|[EWF])\d{3,5}\b|@[\w-]+\/[\w-]*no-[\w-]+|[{};]\s*$|^\s*(?:\/\/|\/\*|import .* from |from \S+ import |def \w+\(|\|.*\|$)/i;
 const TYPED_CJK = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}[^:：]*$/u;
 const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
-const SENTENCE_END = /(?<=[。！？])(?![」』”])|(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|cf|eg|ie)\.|\.\.)\s+|\n+|\u3000+/;
 // A request is often run on to the statement before it, and a preference to its reason.
 const RUN_ON =
   /, (?:(?:so|and|but) )?(?=(?:can|could|would) you |how (?:can|do|should) |what(?:'s| is| are| should) |I prefer )/;
@@ -46,15 +45,8 @@ export function ownWords(message: string): string {
   const ends = LONGEST_TYPED / 2;
   const whole = withoutOutput(message.slice(0, LONGEST_READ).replace(PASTED, "\n"));
   if (whole.length <= LONGEST_TYPED) return whole;
-  const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map((end) => end.split(SENTENCE_END));
+  const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map(sentencesOf);
   return [...opening!.slice(0, -1), ...(message.length > LONGEST_READ ? [] : closing!.slice(1))].join("\n");
-}
-
-export function sentencesOf(text: string): string[] {
-  return text
-    .split(SENTENCE_END)
-    .map((sentence) => oneLine(sentence).replace(/^(?:[-*•] |・|\d+[.)](?: |$))/, ""))
-    .filter(Boolean);
 }
 
 /** Folded, and without what it only quotes. */

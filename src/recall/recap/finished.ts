@@ -1,6 +1,6 @@
 import { parseQuery } from "../../base/text/query.ts";
-import { isOpen, type Transcript, todosOf } from "./recaps.ts";
 import { sentencesOf } from "./sentences.ts";
+import { isOpen, type Transcript, todosOf } from "./transcript.ts";
 
 /** Of an item's words. Its numbers must all be there, since "migration 3" is not "migration 4". */
 const LEAST_SHARED = 0.75;

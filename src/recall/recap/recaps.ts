@@ -1,81 +1,21 @@
-import { shorten } from "../../base/text/shorten.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
-import { objectOf, stringOf, tryJson } from "../../outside/sources/json.ts";
-import { type Todo, Work } from "../../outside/sources/work-shape.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
-import { endOf, messagesIn, nextOf, outlineOf, partsOf, type Said, type Turn, turnsOf } from "./outline.ts";
+import { leftToDo, stillOpen, WITNESSES } from "./open.ts";
+import { endOf, messagesIn, outlineOf, partsOf, type Said, type Turn, turnsOf } from "./outline.ts";
 import type { RecapOutput } from "./output.ts";
-import { latestConversations, messagesOf, untaintedTitles } from "./sql.ts";
-
-const MOST_NEXT = 20;
-const ITEM_TOKENS = 60;
-
-/** A conversation as one viewer may see it. Nothing of a recap is stored, so it cannot outlive what it quotes. */
-export interface Transcript {
-  id: string;
-  agent: string;
-  project: string | null;
-  directory: string | undefined;
-  messages: Said[];
-}
-
-export async function transcriptOf(
-  { db, caller }: Context,
-  id: string,
-  ends?: number,
-): Promise<Transcript | undefined> {
-  const rows = (await messagesOf(db, caller, id, ends)).sort((a, b) => a.time - b.time);
-  const contexts = rows.map(({ context }) => objectOf(tryJson(context ?? "{}")));
-  const messages = rows.map(({ id, speaker, text, time }, at): Said => {
-    const { branch, work } = contexts[at]!;
-    // An import may bring any context.
-    return { id, speaker, text, time, branch: stringOf(branch), work: work ? Work.safeParse(work).data : undefined };
-  });
-  const [first] = rows;
-  return (
-    first && { id, agent: first.agent, project: first.project, directory: stringOf(contexts[0]!.directory), messages }
-  );
-}
-
-/** The to-do list as these messages leave it. */
-export function todosOf(messages: Said[]): Todo[] {
-  let todos: Todo[] = [];
-  for (const { work } of messages) {
-    todos = [...(work?.todos ?? todos)];
-    for (const change of work?.todoChanges ?? []) {
-      const at = todos.findIndex(({ id }) => id !== undefined && id === change.id);
-      const { text = todos[at]?.text, state = todos[at]?.state } = change;
-      todos[at < 0 ? todos.length : at] = { id: change.id, text, state };
-    }
-  }
-  return todos.filter(({ text }) => text);
-}
-
-export function isOpen({ state }: Todo): boolean {
-  return state !== "done" && state !== "dropped";
-}
-
-/** The open to-dos, then what the last reply names as left to do. */
-export function leftToDo(messages: Said[]): string[] {
-  const todos = todosOf(messages).flatMap((todo) => (isOpen(todo) ? todo.text! : []));
-  return [...new Set([...todos, ...nextOf(turnsOf(messages))])]
-    .slice(0, MOST_NEXT)
-    .map((item) => shorten(item, ITEM_TOKENS));
-}
-
-export function lastBranch(messages: Said[]): string | null {
-  return messages.findLast(({ branch }) => branch)?.branch ?? null;
-}
+import { conversationsAfter, latestConversations, namesHolding, type RecapFilter, untaintedTitles } from "./sql.ts";
+import { isOpen, lastBranch, lastOf, MESSAGES_AN_END, type Transcript, todosOf, transcriptOf } from "./transcript.ts";
 
 function spanOf(turns: Turn[]): { started: number; ended: number } {
   const messages = messagesIn(turns);
   return { started: messages[0]!.time, ended: endOf(messages.at(-1)!) };
 }
 
-/** With a period, the parts are those that fall in it. */
+/** With a period, the parts are those that fall in it. `next` is what is still open. */
 export function recapOf(
   { id, agent, project, messages }: Transcript,
+  next: string[],
   { since = -Infinity, until = Infinity }: MemoryFilter = {},
 ): RecapOutput {
   const turns = turnsOf(messages);
@@ -85,6 +25,7 @@ export function recapOf(
   };
   const outline = outlineOf(turns);
   const open = todosOf(messages).filter(isOpen);
+  const isLeftOpen = open.length > 0 && next.length > 0;
   const parts = partsOf(turns);
   const commits = messages.flatMap(({ work }) => work?.commits ?? []);
   const holdsQuotedWork = ({ work }: Said): boolean =>
@@ -98,8 +39,8 @@ export function recapOf(
     branch: lastBranch(messages),
     ...told(turns, outline),
     sources: [...new Set([...outline.sources, ...messages.filter(holdsQuotedWork).map((message) => message.id)])],
-    unfinished: outline.isCutOff || open.length > 0,
-    next: leftToDo(messages),
+    unfinished: outline.isCutOff || isLeftOpen,
+    next,
     files: [...new Set(messages.flatMap(({ work }) => work?.files ?? []))],
     commits: [...new Set(commits.map(({ hash, subject }) => (hash ? `${hash} ${subject}` : subject)))],
     messages: messages.length,
@@ -117,19 +58,47 @@ export async function nearby({ db, caller }: Context, filter: MemoryFilter): Pro
   return isKnown ? { ...filter, project: here } : filter;
 }
 
-/** Newest first. */
+/** A long conversation is told from its turns on the branch, and from its parts that changed the file. */
+function narrowed(
+  transcript: Transcript,
+  { branch, branches = branch ? [branch] : [], file, files }: RecapFilter,
+): Transcript {
+  const names = (files ?? (file ? [file] : [])).map((name) => name.replaceAll("\\", "/").toLowerCase());
+  const isWanted = (path: string): boolean => names.some((name) => path.toLowerCase().includes(name));
+  const some = (groups: Turn[][], test: (message: Said) => unknown): Turn[] => {
+    const kept = groups.filter((group) => messagesIn(group).some(test));
+    return (kept.length > 0 ? kept : groups).flat();
+  };
+  const onBranch = some(
+    turnsOf(transcript.messages).map((turn) => [turn]),
+    (message) => branches.includes(message.branch ?? ""),
+  );
+  return { ...transcript, messages: messagesIn(some(partsOf(onBranch), ({ work }) => work?.files?.some(isWanted))) };
+}
+
+/** Newest first. Where no file or branch has the whole name that was given, those that hold it count. */
 export async function listRecaps(
   context: Context,
-  filter: MemoryFilter,
+  given: MemoryFilter,
   limit: number,
   offset = 0,
 ): Promise<RecapOutput[]> {
-  const ids = (await latestConversations(context.db, context.caller, filter, offset + limit)).slice(offset);
-  const titles = await untaintedTitles(context.db, ids);
+  const { db, caller } = context;
+  const filter = await namesHolding(db, caller, given);
+  const ids = (await latestConversations(db, caller, filter, offset + limit)).slice(offset);
+  const titles = await untaintedTitles(db, ids);
+  const witnesses = new Map<string, Transcript | undefined>();
   const recaps: RecapOutput[] = [];
   for (const id of ids) {
-    const transcript = await transcriptOf(context, id);
-    if (transcript) recaps.push({ ...recapOf(transcript, filter), title: titles.get(id) ?? null });
+    const whole = await transcriptOf(context, id);
+    if (!whole) continue;
+    const transcript = narrowed(whole, filter);
+    const items = leftToDo(transcript);
+    const later = items.length > 0 ? await conversationsAfter(db, caller, whole, lastOf(transcript), WITNESSES) : [];
+    for (const other of later.filter((one) => !witnesses.has(one)))
+      witnesses.set(other, await transcriptOf(context, other, MESSAGES_AN_END));
+    const next = stillOpen(items, transcript, [whole, ...later.flatMap((other) => witnesses.get(other) ?? [])]);
+    recaps.push({ ...recapOf(transcript, next, filter), title: titles.get(id) ?? null });
   }
   return recaps;
 }

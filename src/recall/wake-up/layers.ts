@@ -5,7 +5,8 @@ import { dayOf } from "../../base/text/time.ts";
 import { countTokens, fitTokens } from "../../base/text/tokens.ts";
 import { stillTrue } from "../../knowledge/facts/citing.ts";
 import { criticalFacts } from "../../knowledge/facts/critical.ts";
-import { libraryTiers } from "../../knowledge/library/tiers.ts";
+import { takenBack, withoutTakenBack } from "../../knowledge/library/taken-back.ts";
+import { libraryTiers } from "../../knowledge/library/told.ts";
 import { cutFrontMatter } from "../../knowledge/vault/markdown.ts";
 import { OCEAN, pageName } from "../../knowledge/vault/page.ts";
 import { listPages } from "../../knowledge/vault/page-sql.ts";
@@ -44,11 +45,18 @@ function quoted(layer: Section["layer"], title: string, share: number, entries: 
 /** A pinned page says what it has to say below its front matter. */
 async function recalled({ context, project }: Occasion, choice: Choice, limit: number): Promise<Entry[]> {
   const { db, caller, config } = context;
-  return (await recollect(db, caller, project, choice, limit)).map(({ id, text, time, agent }) => ({
-    text: (cutFrontMatter(text).body.trim() || text).replace(/<!-- appended by .{1,300}? -->/g, ""),
-    source: id,
-    about: `${dayOf(time, config.time_zone)} ${agent}`,
-  }));
+  const found = await recollect(db, caller, project, choice, limit);
+  const taken = await takenBack(
+    db,
+    found.map(({ id }) => id),
+  );
+  return found.flatMap(({ id, text: whole, time, agent }) => {
+    const body = (cutFrontMatter(whole).body.trim() || whole).replace(/<!-- appended by .{1,300}? -->/g, "");
+    // A pin is someone's wish to have it told, so it is marked and not left out.
+    const marked = choice === "pinned" && taken.has(id) && `Since reversed, so no longer current: ${body}`;
+    const text = marked || withoutTakenBack(body, taken.get(id));
+    return text ? { text, source: id, about: `${dayOf(time, config.time_zone)} ${agent}` } : [];
+  });
 }
 
 /** The file is global, so a token that is limited to projects does not see it. */

@@ -3,21 +3,20 @@ import { inert } from "../../base/text/inert.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { countTokens } from "../../base/text/tokens.ts";
+import { takenBack, withoutTakenBack } from "../../knowledge/library/taken-back.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { finishedIn, isAmong } from "../recap/finished.ts";
-import { endOf, holdsWork } from "../recap/outline.ts";
-import { lastBranch, leftToDo, recapOf, type Transcript, transcriptOf } from "../recap/recaps.ts";
+import { leftToDo, stillOpen, WITNESSES } from "../recap/open.ts";
+import { holdsWork } from "../recap/outline.ts";
+import { recapOf } from "../recap/recaps.ts";
 import { latestConversations } from "../recap/sql.ts";
 import { abridged } from "../recap/text.ts";
+import { lastBranch, lastOf, MESSAGES_AN_END, type Transcript, transcriptOf } from "../recap/transcript.ts";
 import type { Entry } from "./text.ts";
 
 /** With the title and each line's marks, the layer stays within 200. */
 const MOST_TOKENS = 192;
 const LINE_MARKS = 5;
 const LEAST_WORTH_SAYING = 10;
-const CONVERSATIONS = 6;
-/** A host waits for this, so of a very long conversation only the two ends are read. */
-const MESSAGES_AN_END = 200;
 /** How long before the last conversation an earlier one's open items still count. */
 const STILL_OPEN = 14 * DAY;
 const STILL_AT_WORK = 10 * MINUTE;
@@ -42,8 +41,19 @@ function fitted(wishes: Wish[]): Entry[] {
   return kept.sort((a, b) => a.place - b.place).map(({ text, source, about }) => ({ text, source, about }));
 }
 
-function lastOf({ messages }: Transcript): number {
-  return endOf(messages.at(-1)!);
+/** Without what has since been taken back, and without the replies to that, which repeat it. */
+async function stillMeant({ db }: Context, transcript: Transcript): Promise<Transcript> {
+  const taken = await takenBack(
+    db,
+    transcript.messages.flatMap(({ id, speaker }) => (speaker === "user" ? id : [])),
+  );
+  let isEcho = false;
+  const messages = transcript.messages.map((message) => {
+    if (message.speaker !== "user") return isEcho ? { ...message, text: "" } : message;
+    isEcho = taken.has(message.id);
+    return { ...message, text: withoutTakenBack(message.text, taken.get(message.id)) };
+  });
+  return { ...transcript, messages };
 }
 
 /**
@@ -56,11 +66,11 @@ export async function leftOff(context: Context, project: string | undefined, con
   const until = own?.messages[0]?.time;
   const scope = project === undefined ? { global: true } : { project };
   const whole: Transcript[] = [];
-  for (const id of await latestConversations(db, caller, { ...scope, until }, CONVERSATIONS)) {
+  for (const id of await latestConversations(db, caller, { ...scope, until, isDated: true }, WITNESSES)) {
     const transcript = await transcriptOf(context, id, MESSAGES_AN_END);
     // Outside git, only the folder tells one piece of work from another.
     if (transcript && (project !== undefined || (transcript.directory ?? "") === caller.place.directory))
-      whole.push(transcript);
+      whole.push(await stillMeant(context, transcript));
   }
   const earlier = whole.flatMap((one) => {
     const messages = one.messages.filter(({ time }) => until === undefined || time < until);
@@ -70,10 +80,8 @@ export async function leftOff(context: Context, project: string | undefined, con
 
   const recent = earlier.filter((one) => lastOf(one) >= lastOf(earlier[0]!) - STILL_OPEN);
   const told = recent.map((one) => {
-    const [next, branch] = [leftToDo(one.messages), lastBranch(one.messages)];
-    const witnesses = next.length > 0 ? [...whole, ...(own ? [own] : [])] : [];
-    const isFinished = isAmong(witnesses.flatMap((other) => finishedIn(other, lastOf(one))));
-    const open = next.filter((item) => !isFinished(item));
+    const [next, branch] = [leftToDo(one), lastBranch(one.messages)];
+    const open = stillOpen(next, one, [...whole, ...(own ? [own] : [])]);
     const day = dayOf(lastOf(one), config.time_zone);
     const elsewhere = branch && branch !== caller.place.branch ? ` on ${shorten(branch, 10)}` : "";
     const about = `${day} ${shorten(one.agent, 10)}${elsewhere}`;
@@ -82,7 +90,7 @@ export async function leftOff(context: Context, project: string | undefined, con
   const standing = told.filter(({ next, open }) => next.length === 0 || open.length > 0);
   const chosen = standing.find(({ branch }) => branch && branch === caller.place.branch) ?? standing[0];
   // Only this one is told in full, and without its parts.
-  const last = chosen && { ...chosen, ...recapOf(chosen, { since: Infinity }) };
+  const last = chosen && { ...chosen, ...recapOf(chosen, chosen.next, { since: Infinity }) };
   const wishes: Wish[] = [];
   const wish = (place: number, tokens: number, label: string, text: string, about: string, source?: string): void => {
     if (text) wishes.push({ text: `${label}: ${text}`, about, source, tokens, place });

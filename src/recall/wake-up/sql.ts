@@ -1,7 +1,8 @@
 import type { Category } from "../../base/text/classify.ts";
+import { NO_ENTRYS_WORDING } from "../../knowledge/library/sql.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
 import type { Db } from "../../store/db/database.ts";
-import { joinSql, raw, type Sql, sql } from "../../store/db/sql.ts";
+import { allOf, joinSql, raw, type Sql, sql } from "../../store/db/sql.ts";
 import type { Caller } from "../../store/runtime/caller.ts";
 
 export interface Recollection {
@@ -38,7 +39,7 @@ export function recollect(
   const tail = sql`order by ${raw(order)}, m.num desc limit ${limit}`;
   const best = scopes.map(
     (scope) => sql`select num from (select m.num from memories m
-      where ${condition} and ${memoriesMatching(viewer, scope)} ${tail}) as best`,
+      where ${allOf(condition, memoriesMatching(viewer, scope), choice !== "pinned" && NO_ENTRYS_WORDING)} ${tail}) as best`,
   );
   return db.all(sql`select m.id, substr(m.text, 1, ${raw(String(CHARACTERS))}) as text, m.time, m.agent from memories m
     where m.num in (${joinSql(best, " union all ")}) ${tail}`);

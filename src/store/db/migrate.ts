@@ -13,6 +13,7 @@ import { records } from "./migrations/records.ts";
 import { review } from "./migrations/review.ts";
 import { server } from "./migrations/server.ts";
 import { sleep } from "./migrations/sleep.ts";
+import { succession } from "./migrations/succession.ts";
 import { sync } from "./migrations/sync.ts";
 import { told } from "./migrations/told.ts";
 import { vault } from "./migrations/vault.ts";
@@ -36,6 +37,7 @@ export const MIGRATIONS: Migration[] = [
   messages,
   told,
   minedFiles,
+  succession,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

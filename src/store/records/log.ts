@@ -164,6 +164,13 @@ export async function madeElsewhere(db: Db, ids: string[]): Promise<Set<string>>
   return new Set(rows.map(({ target }) => target));
 }
 
+/** Those of these records that a token limited to some projects stored. */
+export async function writtenUnderLimit(db: Db, ids: string[]): Promise<Set<string>> {
+  const rows = await db.all<{ target: string }>(sql`select c.target from changes c cross join batches b
+    where c.target ${oneOf(ids)} and c.action = 'add' and b.id = c.batch and b.scope is not null`);
+  return new Set(rows.map(({ target }) => target));
+}
+
 /** Numbers rise in commit order, so this serves as a watermark. */
 export async function lastChange(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(seq) from changes`)) ?? 0;

@@ -1,5 +1,7 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
+import { sentencesOf } from "../../base/text/sentences.ts";
+
 import { type Entry, IN_NOTES } from "../../knowledge/library/entry.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
 import type { Draft } from "../../memory/memories/memory.ts";
@@ -18,10 +20,7 @@ export async function contradictedEntries({ db, caller }: Context, added: Draft)
     states: ["indexed", "demoted"],
   });
   if (entries.length === 0) return [];
-  const [{ relationOf }, { sentencesOf }] = await Promise.all([
-    import("../../knowledge/library/reversals.ts"),
-    import("../../knowledge/library/speech.ts"),
-  ]);
+  const { relationOf } = await import("../../knowledge/library/reversals.ts");
   const sentences = sentencesOf(added.text.slice(0, COMPARED_LENGTH).toWellFormed());
   return entries.filter((entry) => sentences.some((sentence) => relationOf(sentence, entry.text))).slice(-MOST);
 }

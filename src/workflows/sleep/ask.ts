@@ -20,7 +20,7 @@ const LEAST_REPLY_TOKENS = 1_500;
  * `bad` is a poor reply to text that the model read, and counts as a try. `unread` is a request that it did not read,
  * though it may read a smaller one. `away` says nothing about the input.
  */
-export type Answer = { reply: Reply } | { bad: string } | { unread: string } | { away: string };
+export type Answer = { reply: Reply } | { bad: string } | { unread: string } | { away: string; isCapped?: true };
 
 export function modelOf(runtime: Runtime): Llm | undefined {
   return runtime.config.sleep.model ? (providersOf(runtime).llm ?? hostLlm(runtime.config)) : undefined;
@@ -43,7 +43,8 @@ export async function ask(
     await addToDay(tx, day, { calls: 1, tokens: sent + room });
     return room;
   });
-  if (maxTokens === 0) return { away: say`The daily cap of ${config.sleep.daily_tokens} tokens is reached.` };
+  if (maxTokens === 0)
+    return { away: say`The daily cap of ${config.sleep.daily_tokens} tokens is reached.`, isCapped: true };
   let spent = 0;
   try {
     const { text, usage, incomplete, refused } = await modelOf(runtime)!.complete({

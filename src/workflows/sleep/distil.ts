@@ -1,7 +1,6 @@
 import { DAY, HOUR, MINUTE } from "../../base/durations.ts";
 import { say } from "../../base/locale/say.ts";
 import { type Admission, admit, type Proposal } from "../../knowledge/library/admit.ts";
-import { sourceOf } from "../../knowledge/library/format.ts";
 import { hasSignal } from "../../knowledge/library/statements.ts";
 import type { Db } from "../../store/db/database.ts";
 import { modelOf } from "./ask.ts";
@@ -9,6 +8,7 @@ import { isUser } from "./collect.ts";
 import { type Findings, findByRules } from "./findings.ts";
 import { MOST_ATTEMPTS, nextPart, type Part } from "./parts.ts";
 import { readByModel } from "./reading.ts";
+import { showSuperseded } from "./reconcile.ts";
 import type { Run } from "./run.ts";
 import { queueClaims, saveProgress } from "./sql.ts";
 import type { Trail } from "./state.ts";
@@ -24,18 +24,17 @@ const MOST_REFUSALS = 3;
 export async function propose(run: Run, tx: Db, proposal: Proposal): Promise<Admission> {
   const admission = await admit(run.context, tx, proposal);
   const { outcome, superseded, ...verdict } = admission;
-  await run.judge(tx, verdict);
-  if (outcome === "confirmed") run.counts.confirmed += 1;
-  run.counts.superseded += superseded.length;
+  await run.judge(tx, verdict, outcome === "added" ? "accepted" : outcome);
   const action =
     outcome === "confirmed" ? "confirm" : outcome === "held" ? "hold for review" : `add to ${proposal.tier}`;
   if (verdict.accepted) run.show(action, proposal.text, verdict.memory!);
-  for (const entry of superseded) run.show("supersede", entry.text, sourceOf(entry));
+  showSuperseded(run, superseded);
   return admission;
 }
 
 export async function logRejected(run: Run, tx: Db, rejected: Findings["rejected"]): Promise<void> {
-  for (const { reason, memory } of rejected) await run.judge(tx, { accepted: false, reason, memory, entry: null });
+  for (const { reason, memory } of rejected)
+    await run.judge(tx, { accepted: false, reason, memory, entry: null }, "rejected");
 }
 
 /** Leaves the watermarks where they are, until later. */
@@ -61,13 +60,13 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
   });
   if ("away" in answer) {
     run.proceed();
-    run.modelAway = answer.away;
+    run.modelAway = answer;
     run.skip(`${answer.away} Some conversations wait for a later sleep.`);
     await postpone(run, parts, () => ({ retryAt: now() + HOUR }));
   } else if ("unread" in answer) {
     // The model has not seen this text, so no number of refusals hands it to the rules.
-    if (++run.refusals >= MOST_REFUSALS) run.modelAway = say("The model refuses one request after another.");
-    run.skip(`${answer.unread} That part waits, and will be tried in smaller pieces.`);
+    if (++run.refusals >= MOST_REFUSALS) run.modelAway = { away: say("The model refuses one request after another.") };
+    run.skip(`$answer.unreadThat part waits, and will be tried in smaller pieces.`);
     await postpone(run, parts, (trail) =>
       trail.attempts + 1 < MOST_ATTEMPTS ? retry(trail) : { retryAt: now() + DAY },
     );
@@ -78,6 +77,7 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
     run.skip(say("The gate refused a whole reply; that part will be tried again."));
     await postpone(run, parts, retry, answer.rejected);
   } else return answer;
+  run.hasFailed ||= !("isCapped" in answer);
   return undefined;
 }
 
@@ -90,7 +90,7 @@ async function distilParts(run: Run, parts: Part[]): Promise<Trail[]> {
   );
   const isGivenUp = parts[0]!.trail.attempts >= MOST_ATTEMPTS;
   const asksModel = isWorthACall && modelOf(run.context) !== undefined && !isGivenUp;
-  if (isGivenUp) run.skip(say`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
+  if (isGivenUp) run.skip(say`After $MOST_ATTEMPTSbad replies, rules read a part in the model's place.`);
   if (asksModel && run.dryRun) run.skip(say("A dry run calls no model: this is what rules alone find."));
 
   const hasText = parts.some(({ size }) => size > 0);

@@ -1,6 +1,6 @@
+import { SLEEPER } from "../../knowledge/library/entry.ts";
 import { createContext } from "../../store/runtime/context.ts";
 import type { Job } from "../../store/runtime/jobs.ts";
-import { SLEEPER } from "./state.ts";
 
 const EVERY_MS = 60_000;
 

@@ -7,18 +7,20 @@ import { listFacts } from "../../knowledge/facts/sql.ts";
 import { factTable } from "../../knowledge/facts/table.ts";
 import { holdsAt, startOf } from "../../knowledge/facts/validity.ts";
 import { claimsIn, SINGLE_VALUED } from "../../knowledge/library/claims.ts";
-import { takesUp } from "../../knowledge/library/reversals.ts";
-import { listEntries } from "../../knowledge/library/sql.ts";
-import { mentions, shortName } from "../../knowledge/library/words.ts";
+import { factsWithEntries, followWords } from "../../knowledge/library/drawn-facts.ts";
+import { datingOf } from "../../knowledge/library/entry.ts";
+import { followTides } from "../../knowledge/library/tides.ts";
+import { shortName } from "../../knowledge/library/words.ts";
 import type { MemoryHead } from "../../memory/memories/memory.ts";
 import { listHeads, listMemories } from "../../memory/memories/sql.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { amendOne } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Run } from "./run.ts";
-import { dropClaim, type QueuedClaim, queuedClaims } from "./sql.ts";
-import { updateTide } from "./tides.ts";
+import { dropClaims, type QueuedClaim, queuedClaims } from "./sql.ts";
 
+const CLAIMS_A_CHECKPOINT = 100;
+const LATER_FACTS = 20;
 const CONFIDENCE = { rule: 0.8, model: 0.7 };
 
 /** How a claim stands to the graph at the time when it was made. */
@@ -44,20 +46,36 @@ async function replacedAt(context: Context, claim: QueuedClaim, later: Fact[]): 
 
 async function compare(context: Context, claim: QueuedClaim, { project, time }: MemoryHead): Promise<Difference> {
   const aliases = await aliasesOf(context);
+  const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
   const filter = { subjects: aliases.keysOf(claim.subject), predicate: nameKey(claim.predicate), project };
-  const known = await listFacts(context.db, context.caller, filter);
+  const objects = isExclusive
+    ? undefined
+    : [claim.object, claim.replaces ?? []].flat().flatMap((name) => aliases.keysOf(name));
+  const known = await listFacts(context.db, context.caller, {
+    ...filter,
+    objects,
+    during: { from: time, to: time + 1 },
+  });
   const held = known.filter((fact) => holdsAt(fact, time));
   const names = (fact: Fact, name: string | null): boolean =>
     name !== null && aliases.idOf(fact.object) === aliases.idOf(name);
-  const isExclusive = SINGLE_VALUED.includes(claim.predicate) || isSingleValued(context, claim.predicate);
-  const rivals = held.filter((fact) => !names(fact, claim.object) && (isExclusive || names(fact, claim.replaces)));
+  const others = held.filter((fact) => !names(fact, claim.object));
+  const entered = isExclusive
+    ? []
+    : await factsWithEntries(
+        context.db,
+        others.map(({ id }) => id),
+      );
+  const rivals = others.filter(({ id }) => !entered.includes(id));
   const later = rivals.filter(({ validFrom, recordedAt }) => validFrom === null && recordedAt > time);
   const ends = isExclusive
     ? later.map(({ recordedAt }) => recordedAt)
     : await replacedAt(
         context,
         claim,
-        known.filter(({ validFrom }) => validFrom !== null && validFrom > time),
+        (await listFacts(context.db, context.caller, filter, { order: "newest", limit: LATER_FACTS })).filter(
+          ({ validFrom }) => validFrom !== null && validFrom > time,
+        ),
       );
   return {
     same: held.find((fact) => names(fact, claim.object)),
@@ -109,7 +127,14 @@ async function settle(run: Run, claim: QueuedClaim, source: MemoryHead): Promise
         if (holdsAt(old, time)) await amendOne(context, tx, factTable, old, "supersede", patch);
     });
   }
-  if (fact.id === id && (await updateTide(context, fact))) run.counts.tides += 1;
+}
+
+/** Ends the facts whose words were reversed, `among` some memories or all, and shows that and the `news` in tides. */
+export async function followFacts(run: Run, news: string[], among?: string[]): Promise<void> {
+  if (run.dryRun) return;
+  const { closed, memories } = await followWords(run.context, among);
+  run.counts.facts_closed += closed;
+  run.counts.tides += await followTides(run.context, [...news, ...memories]);
 }
 
 /** Takes the extracted claims to the graph, in the order in which they were made. */
@@ -118,34 +143,18 @@ export async function writeClaims(run: Run): Promise<void> {
   for (const [index, claim] of claims.entries()) {
     run.proceed();
     const [source] = await listHeads(run.context.db, EVERYTHING, { ids: [claim.memory] });
-    if (source) await settle(run, claim, source);
-    await run.commit((tx) => dropClaim(tx, claim.id));
+    // A fact is nothing without its date.
+    if (source && !datingOf(source).isUndated) await settle(run, claim, { ...source, ...datingOf(source) });
     run.context.progress({ unit: "facts", done: index + 1, total: claims.length });
-  }
-}
-
-/** A fact that was read out of the same words as an entry ends where that entry was reversed. */
-export async function closeReversedFacts(run: Run): Promise<void> {
-  const { db } = run.context;
-  const entries = await listEntries(db, EVERYTHING, {});
-  const memoriesOf = (some: typeof entries): string[] =>
-    some.flatMap(({ sources }) => sources.map(({ memory }) => memory));
-  const reversed = entries.filter(({ state }) => state === "superseded");
-  if (reversed.length === 0) return;
-  const facts = await listFacts(db, EVERYTHING, { memories: memoriesOf(entries) });
-  const restingOn = (entry: (typeof entries)[number]): Fact[] =>
-    facts.filter(({ memory }) => entry.sources.some((source) => source.memory === memory));
-  for (const entry of reversed) {
-    const next = entries.find(({ id }) => id === entry.supersededBy);
-    for (const fact of next ? restingOn(entry) : []) {
-      if (fact.validTo !== null || !mentions(entry.text, fact.object) || takesUp(next!.text, fact.object)) continue;
-      const patch = {
-        validTo: next!.time,
-        supersededBy: restingOn(next!).find(({ predicate }) => predicate === fact.predicate)?.id,
-      };
-      await run.commit((tx) => amendOne(run.context, tx, factTable, fact, "supersede", patch));
-      fact.validTo = patch.validTo;
-      run.counts.facts_closed += 1;
-    }
+    if ((index + 1) % CLAIMS_A_CHECKPOINT > 0 && index + 1 < claims.length) continue;
+    const done = claims.slice(index - (index % CLAIMS_A_CHECKPOINT), index + 1);
+    const memories = done.map(({ memory }) => memory);
+    await followFacts(run, memories, memories);
+    await run.commit((tx) =>
+      dropClaims(
+        tx,
+        done.map(({ id }) => id),
+      ),
+    );
   }
 }

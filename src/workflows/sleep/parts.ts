@@ -1,6 +1,7 @@
+import { sentencesOf } from "../../base/text/sentences.ts";
 import { isAnswer } from "../../knowledge/library/answers.ts";
 import { LESSON, plain } from "../../knowledge/library/cues.ts";
-import { ownWords, sentencesOf } from "../../knowledge/library/speech.ts";
+import { ownWords } from "../../knowledge/library/speech.ts";
 import { turnBefore } from "../../knowledge/library/sql.ts";
 import type { Memory, MemoryFilter } from "../../memory/memories/memory.ts";
 import { listMemories } from "../../memory/memories/sql.ts";

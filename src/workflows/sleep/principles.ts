@@ -5,6 +5,7 @@ import { changeEntry, digestOf } from "../../knowledge/library/entries.ts";
 import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../../knowledge/library/entry.ts";
 import { experiencesOf } from "../../knowledge/library/format.ts";
 import { faultOf, groundFaultOf } from "../../knowledge/library/gate.ts";
+import { peopleOf } from "../../knowledge/library/people.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { ask, modelOf } from "./ask.ts";
@@ -81,9 +82,10 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
       experiences: [...new Set(sources.map(({ occasion }) => occasions.indexOf(occasion) + 1))],
     })),
   };
-  const answer = run.modelAway ? { away: run.modelAway } : await ask(run.context, GENERALISE, input, run);
+  const answer = run.modelAway ?? (await ask(run.context, GENERALISE, input, run));
+  run.hasFailed ||= !("reply" in answer || "isCapped" in answer);
   if ("away" in answer) {
-    run.modelAway = answer.away;
+    run.modelAway = answer;
     return run.skip(`${answer.away} Principles wait for the next deep sleep.`);
   }
   if ("unread" in answer) return run.skip(`${answer.unread} Principles wait for the next deep sleep.`);
@@ -103,17 +105,18 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
   });
 }
 
-/** Deep sleep's own work. Each project is asked about apart, so that no reply can mix two. */
+/** Deep sleep's own work. Each project and each person is asked about apart, so that no reply can mix two. */
 export async function drawPrinciples(run: Run): Promise<void> {
   const entries = await listEntries(run.context.db, EVERYTHING, { states: ["indexed", "demoted"] });
-  for (const [project, own] of groupBy(entries, (entry) => entry.project)) {
+  const personOf = await peopleOf(run.context.db, run.context.config);
+  for (const [scope, own] of groupBy(entries, ({ project, saidBy }) => derivedId("", project, personOf(saidBy)))) {
     run.proceed();
     const traces = own.filter(({ tier }) => tier !== "principles");
     await promoteRepeated(run, traces);
     if (!modelOf(run.context) || run.dryRun) continue;
     await generalise(
       run,
-      derivedId("", project),
+      scope,
       traces,
       own.filter(({ tier }) => tier === "principles"),
     );

@@ -26,7 +26,7 @@ async function relatedEntries(run: Run, project: string | null, text: string): P
 
 /** One call for parts of one project, which are given in the order in which they were said. */
 export async function readByModel(run: Run, parts: Part[]): Promise<Findings | Exclude<Answer, { reply: Reply }>> {
-  if (run.modelAway) return { away: run.modelAway };
+  if (run.modelAway) return run.modelAway;
   const { config } = run.context;
   const { project, trail } = parts[0]!;
   const dateOf = ({ time }: { time: number }): string => dayOf(time, config.time_zone);

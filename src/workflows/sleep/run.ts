@@ -1,13 +1,15 @@
 import { MINUTE } from "../../base/durations.ts";
 import { dayOf } from "../../base/text/time.ts";
 import type { Verdict } from "../../knowledge/library/admit.ts";
+import { SLEEPER } from "../../knowledge/library/entry.ts";
 import type { Memory } from "../../memory/memories/memory.ts";
 import type { Db } from "../../store/db/database.ts";
 import { type Context, createContext } from "../../store/runtime/context.ts";
 import type { Lease } from "../../store/runtime/jobs.ts";
+import type { Answer } from "./ask.ts";
 import { type Marks, marksOf } from "./schedule.ts";
 import { addToDay, insertVerdict, type QueuedClaim, saveRun } from "./sql.ts";
-import { Counts, type RunRecord, SLEEPER } from "./state.ts";
+import { Counts, type RunRecord } from "./state.ts";
 
 const STEPS_SHOWN = 200;
 
@@ -32,7 +34,9 @@ export class Run {
   /** What a dry run would have queued. */
   readonly claims: QueuedClaim[] = [];
   /** Why no more calls are made in this run. */
-  modelAway: string | undefined;
+  modelAway: Extract<Answer, { away: string }> | undefined;
+  /** A call was refused, failed or was badly answered. */
+  hasFailed = false;
   /** Requests that the model would not read. */
   refusals = 0;
   private announced = 0;
@@ -92,9 +96,9 @@ export class Run {
     if (this.steps.length < STEPS_SHOWN) this.steps.push({ action, text, source });
   }
 
-  async judge(tx: Db, verdict: Verdict): Promise<void> {
+  async judge(tx: Db, verdict: Verdict, counted: "accepted" | "held" | "confirmed" | "rejected"): Promise<void> {
     const outcome = verdict.accepted ? "accepted" : "rejected";
-    this.counts[outcome] += 1;
+    this.counts[counted] += 1;
     await insertVerdict(tx, this.record.id, verdict);
     await addToDay(tx, dayOf(this.context.now(), this.context.config.time_zone), { [outcome]: 1 });
   }

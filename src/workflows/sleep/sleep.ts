@@ -1,5 +1,6 @@
 import { say } from "../../base/locale/say.ts";
 import { dayOf } from "../../base/text/time.ts";
+import { staleInTides } from "../../knowledge/library/drawn-facts.ts";
 import { sourceOf } from "../../knowledge/library/format.ts";
 import { appendReport, publishLibrary } from "../../knowledge/library/publish.ts";
 import { followSources, keepInCaps } from "../../knowledge/library/upkeep.ts";
@@ -13,9 +14,10 @@ import { modelOf } from "./ask.ts";
 import { collect, probe } from "./collect.ts";
 import { distil } from "./distil.ts";
 import { mergeDuplicates } from "./duplicates.ts";
-import { closeReversedFacts, writeClaims } from "./knowledge.ts";
+import { followFacts, writeClaims } from "./knowledge.ts";
 import { notify } from "./notify.ts";
 import { drawPrinciples } from "./principles.ts";
+import { reconcileEntries, reconcileNotes } from "./reconcile.ts";
 import { OutOfTime, Run } from "./run.ts";
 import { deepTrigger, idleTrails, situationOf } from "./schedule.ts";
 import { markInterrupted, saveRun, waitingTrails } from "./sql.ts";
@@ -66,10 +68,11 @@ async function work(run: Run, everything: boolean): Promise<void> {
     run.announce(name);
     await action(run);
   };
-  const tidied = await lastChange(context.db);
+  const [since, tidied] = [marks.tidied, await lastChange(context.db)];
   // First, since what a person wrote into the library's files is new evidence too.
   await step("adopt", publish);
   await run.commit((tx) => followSources(context, tx));
+  await step("arrivals", reconcileEntries);
   await step("collect", collect);
   await step("probe", probe);
   marks.tidied = tidied;
@@ -78,14 +81,15 @@ async function work(run: Run, everything: boolean): Promise<void> {
     : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
   if (trigger) Object.assign(record, { trigger, deep: true });
   await step("distil", async () => distil(run, await (trigger ? waitingTrails(context.db) : idleTrails(context))));
-  if (!trigger) return run.counts.superseded > 0 ? closeReversedFacts(run) : undefined;
+  await step("notes", () => reconcileNotes(run, since));
+  if (!trigger) return followFacts(run, await staleInTides(context.db));
   if (!modelOf(context))
     run.skip(say("No model is set, so rules alone read what was said, and only repeated guidance became principles."));
   if (marks.waitingSince !== null) await step("principles", drawPrinciples);
   await step("facts", async () => {
     await followVaults(context);
     await writeClaims(run);
-    if (!run.dryRun && run.didWork) await closeReversedFacts(run);
+    await followFacts(run, await staleInTides(context.db));
   });
   await step("duplicates", mergeDuplicates);
   await step("inspect", inspect);
@@ -133,5 +137,5 @@ export async function sleep(
     if (run.didWork && !dryRun) await request.db.write((tx) => saveRun(tx, run.record)).catch(() => undefined);
     throw error;
   }
-  return { run, report: await finish(run, "done") };
+  return { run, report: await finish(run, run.hasFailed ? "failed" : "done") };
 }

@@ -1,12 +1,12 @@
 import type { Verdict } from "../../knowledge/library/admit.ts";
 import type { StatedFact } from "../../knowledge/library/claims.ts";
 import { allocate } from "../../store/db/counters.ts";
-import { type Db, first, scalar } from "../../store/db/database.ts";
+import { column, type Db, first, scalar } from "../../store/db/database.ts";
 import { allOf, oneOf, type Sql, sql } from "../../store/db/sql.ts";
 import { countChanges, isUndone } from "../../store/records/batches.ts";
 import type { Dependent } from "../../store/records/kind.ts";
 import { type Viewer, visibleTo } from "../../store/records/visibility.ts";
-import type { RunRecord, Trail } from "./state.ts";
+import { Counts, type RunRecord, type Trail } from "./state.ts";
 
 const VERDICTS_KEPT = 5_000;
 const RUNS_KEPT = 2_000;
@@ -79,6 +79,14 @@ export async function lastMemory(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(num) from memories`)) ?? 0;
 }
 
+export function projectsChanged(db: Db, since: number): Promise<(string | null)[]> {
+  return column(
+    db,
+    sql`select m.project from changes c cross join memories m where c.seq > ${since} and m.id = c.target and m.kind = 'note'
+      union select e.project from changes c cross join library_entries e where c.seq > ${since} and e.id = c.target`,
+  );
+}
+
 export interface QueuedClaim extends StatedFact {
   id: string;
   memory: string;
@@ -96,8 +104,8 @@ export function queuedClaims(db: Db): Promise<QueuedClaim[]> {
     from sleep_claims c cross join memories m where m.id = c.memory order by m.time, m.num, c.id`);
 }
 
-export async function dropClaim(tx: Db, id: string): Promise<void> {
-  await tx.run(sql`delete from sleep_claims where id = ${id}`);
+export async function dropClaims(tx: Db, ids: string[]): Promise<void> {
+  await tx.run(sql`delete from sleep_claims where id ${oneOf(ids)}`);
 }
 
 export async function saveRun(
@@ -141,7 +149,7 @@ export async function listRuns(
     ...row,
     deep: row.deep === 1,
     undone: row.undone === 1,
-    counts: JSON.parse(row.counts),
+    counts: Counts.parse(JSON.parse(row.counts)),
     skipped: JSON.parse(row.skipped),
   }));
 }

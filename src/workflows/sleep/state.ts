@@ -1,8 +1,4 @@
 import * as z from "zod";
-import type { Caller } from "../../store/runtime/caller.ts";
-
-/** The author of all that sleep writes, so that `undo --agent sleep` reverses it. */
-export const SLEEPER: Caller = { agent: "sleep", access: "owner", connection: "sleep", place: {} };
 
 export const ACTIVITY_STATES = ["running", "ended", "probing", "suspect", "stalled"] as const;
 export type ActivityState = (typeof ACTIVITY_STATES)[number];
@@ -49,7 +45,8 @@ function count(meaning: string): z.ZodDefault<z.ZodInt> {
 export const Counts = z.object({
   read: count("Messages and notes read"),
   filtered: count("Parts that held no signal word, and so cost no call"),
-  accepted: count("Entries that the gate accepted"),
+  accepted: count("Entries that went into wake-up"),
+  held: count("Entries held for review"),
   rejected: count("Entries and replies that the gate refused"),
   confirmed: count("Entries that were said again"),
   superseded: count("Entries replaced by newer ones"),

@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { folder, jsonLines, repository } from "../../support/folders.ts";
+import { folder, jsonLines, repository, writeFiles } from "../../support/folders.ts";
 import { ENGINES, LEGS, sqliteLeg } from "../../support/legs.ts";
 import { mockServer } from "../../support/models.ts";
 import { assistant, DAY, edit, leftOff, MONDAY, mine, recaps, todos, tool, transcript, user } from "./support.ts";
@@ -61,10 +62,12 @@ describe.each(LEGS)("recaps on $name", (leg) => {
     for (const input of [
       { since: "Monday", until: "monday" },
       { branch: "refunds" },
+      { branch: "FUND" },
+      { file: "fund.t" },
       ...files.map((file) => ({ file })),
     ])
       expect(await askedIn(memory, input), JSON.stringify(input)).toEqual([first.asked]);
-    for (const input of [{ file: "fund.ts" }, { file: "%" }, { file: "src/read.ts" }, { branch: "refund" }])
+    for (const input of [{ file: "%" }, { file: "src/read.ts" }, { branch: "%" }, { branch: "work" }])
       expect(await askedIn(memory, input)).toEqual([]);
     for (const file of [".", "./", root]) expect(await askedIn(memory, { file })).toEqual([second.asked, first.asked]);
     expect(await askedIn(memory, { since: "2026-01-06" })).toEqual([second.asked]);
@@ -104,6 +107,28 @@ describe.each(ENGINES)("what a recap never shows, on $name", (leg) => {
 });
 
 describe("recaps", () => {
+  it("drop an item that a later conversation finished, as wake-up does", async () => {
+    const { memory, root } = await week(sqliteLeg);
+    const done = [user("Carry on"), todos({ "Document the refund endpoint": "completed" }), assistant("It is there.")];
+    await mine(memory, transcript("s3", root, done, { at: MONDAY + 1.5 * DAY }));
+    expect((await recaps(memory)).at(-1).next).toEqual(["Tell the billing team"]);
+    expect(await leftOff(memory)).toMatch(/^(?![\s\S]*Document the refund)[\s\S]*Tell the billing team/);
+  });
+
+  it("tell of a conversation that spans branches and days only what bears on the filter", async () => {
+    const [root, into] = [repository(), folder()];
+    const memory = await (await sqliteLeg.create()).open({ directory: root });
+    const first = transcript("s1", root, refunds(root), { branch: "refunds" });
+    const second = transcript("s1", root, cache, { at: MONDAY + DAY, branch: "redis" });
+    const later = readFileSync(second, "utf8").replace(/"(uuid|parentUuid|id)":"(?!toolu)/g, '"$1":"later-');
+    await mine(memory, join(writeFiles(into, { "s1.jsonl": readFileSync(first, "utf8") + later }), "s1.jsonl"));
+    expect(await recaps(memory)).toMatchObject([{ branch: "redis", files: ["src/Refund.ts", "lib/cache.ts"] }]);
+    for (const input of [{ branch: "refund" }, { file: "Refund.ts" }])
+      expect(await recaps(memory, input)).toMatchObject([
+        { branch: "refunds", asked: "Add refunds to the payment service", files: ["src/Refund.ts"] },
+      ]);
+  });
+
   it("leave out work done in a pause or an excluded folder, and redact to-dos", async () => {
     const root = repository();
     const pause = [4, 6].map((second) => new Date(MONDAY + second * 1000).toISOString()).join("/");

@@ -310,7 +310,9 @@ describe("the limits on a model", () => {
     let isDown = true;
     const { memory, say, learnt } = await withModel((input) => (isDown ? 401 : faithful(input)));
     await say("work", LESSON);
-    expect((await memory.sleep()).run.skipped.join()).toContain("out of reach");
+    const { run, changes } = await memory.sleep();
+    expect([run.state, run.skipped.join(), changes]).toEqual(["failed", expect.stringContaining("out of reach"), []]);
+    expect((await memory.sleepStatus()).runs).toMatchObject([{ state: "failed", changes: 0 }]);
     expect(await memory.sleepStatus()).toMatchObject({ tokens: { today: 0 }, conversations: [{ attempts: 0 }] });
     isDown = false;
     await memory.sleep();

@@ -75,6 +75,10 @@ export const sleepSettings = {
         .boolean()
         .default(true)
         .describe("What you say of yourself inside a project also holds outside it, unless the project is isolated."),
+      people: z
+        .record(z.string().min(1), z.array(z.string().min(1)))
+        .default({})
+        .describe("Each person's agents; you are `user`. Unlisted, an agent with a token is a person of its own."),
       demote_after_days: z
         .number()
         .positive()
