@@ -1,3 +1,4 @@
+import { cue, opening } from "./cues.ts";
 import { fold } from "./fold.ts";
 
 const OPENING_LENGTH = 400;
@@ -61,7 +62,10 @@ function detector<Label extends string>(cues: Cues<Label>): (folded: string) => 
   const labels = Object.keys(cues) as Label[];
   let pattern: RegExp | undefined;
   return (folded) => {
-    pattern ??= new RegExp(labels.map((label) => `(\\b(?:${cues[label][0]})|${fold(cues[label][1])})`).join("|"), "g");
+    pattern ??= new RegExp(
+      labels.map((label) => `(${cue(opening(cues[label][0]), cues[label][1]).source})`).join("|"),
+      "g",
+    );
     const counts = labels.map(() => 0);
     // `matchAll` would copy the pattern for every text.
     for (let match = pattern.exec(folded); match; match = pattern.exec(folded))
@@ -75,8 +79,8 @@ const detectCategory = detector(CATEGORY_CUES);
 const detectTopic = detector(TOPIC_CUES);
 
 export function classify(text: string): { topic: string; category: Category } {
-  const opening = fold(text.slice(0, OPENING_LENGTH));
-  return { topic: detectTopic(opening) ?? GENERAL_TOPIC, category: detectCategory(opening) ?? "fact" };
+  const start = fold(text.slice(0, OPENING_LENGTH));
+  return { topic: detectTopic(start) ?? GENERAL_TOPIC, category: detectCategory(start) ?? "fact" };
 }
 
 export const CATEGORIES = ["fact", "event", "decision", "preference", "problem", "discovery"] as const;

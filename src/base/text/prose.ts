@@ -1,4 +1,4 @@
-import { fold } from "./fold.ts";
+import { cue } from "./cues.ts";
 
 // What a passage is, by its form and by the words with which anyone announces a step or reports a result.
 
@@ -23,26 +23,24 @@ export function proseShare(text: string): number {
   return all === 0 ? 0 : prose / all;
 }
 
-function cues(english: string, others: string): RegExp {
-  return new RegExp(`\\b(?:${english})\\b|${others}|${fold(others)}`, "gi");
-}
-
-const PLAN = cues(
+const PLAN = cue(
   "let me|let['’]s|i['’]ll|i will|i['’]m going to|i need to|we need to|i should|next,? i|next steps?|would you like",
   "我將|我會|我來|讓我|我先|接下來|下一步|我需要|してみます|していきます|確認します|します。|겠습니다",
 );
-const CAUSE = cues(
+const CAUSE = cue(
   "because|caused|root cause|due to|the reason|(?:issue|problem|bug|error|cause) (?:is|was)|turns out|so that",
   "因為|原因|導致|由於|根因|問題(?:是|在|出)|所以|ため|ので|때문|원인",
 );
-const OUTCOME = cues(
+const OUTCOME = cue(
   "fixed|resolved|solved|now (?:\\w+s|is|are)|(?:is|are) now|ha(?:s|ve) been|i['’]ve \\w+ed|summary|decided|no longer|instead of|changed|replaced",
   "已經?|現在|修復了|改為|改成|不再|總結|決定|ました|했습니다|되었습니다",
 );
+
+const [PLANS, CAUSES, OUTCOMES] = [PLAN, CAUSE, OUTCOME].map((pattern) => new RegExp(pattern, "gi"));
 
 const strength = (text: string, pattern: RegExp): number => Math.min(2, text.match(pattern)?.length ?? 0) / 2;
 
 /** From 0 to 1: how far a text announces steps, explains a cause, and reports what came of the work. */
 export function stanceOf(text: string): { plan: number; cause: number; outcome: number } {
-  return { plan: strength(text, PLAN), cause: strength(text, CAUSE), outcome: strength(text, OUTCOME) };
+  return { plan: strength(text, PLANS!), cause: strength(text, CAUSES!), outcome: strength(text, OUTCOMES!) };
 }

@@ -1,4 +1,4 @@
-import { fold } from "./fold.ts";
+import { cue, opening } from "./cues.ts";
 
 /** English cues match the start of a word; the others match anywhere, in either Chinese script. */
 type Cues = Record<string, [english: string, others: string]>;
@@ -53,7 +53,7 @@ const FLAGS: Cues = {
 
 function detector(cues: Cues): (folded: string, most: number) => string[] {
   const patterns = Object.entries(cues).map(
-    ([code, [english, others]]) => [code, new RegExp(`\\b(?:${english})|${fold(others)}`, "g")] as const,
+    ([code, [english, others]]) => [code, new RegExp(cue(opening(english), others), "g")] as const,
   );
   // A long text touches on everything once, so it needs a cue for every few thousand characters.
   return (folded, most) =>

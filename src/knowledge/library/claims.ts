@@ -1,6 +1,5 @@
+import { cue, plain } from "../../base/text/cues.ts";
 import { fold } from "../../base/text/fold.ts";
-import { cue, plain } from "./cues.ts";
-import { assertionsOf } from "./speech.ts";
 
 /** Attributes that hold one value at a time, each with its spellings in English and Chinese. */
 const ATTRIBUTES: Record<string, string> = {
@@ -93,11 +92,6 @@ export function claimIn(sentence: string, project: string | null): StatedFact | 
     return { subject, predicate: predicate ?? predicateOf(found.attribute!), object, replaces: found.replaces ?? null };
   }
   return undefined;
-}
-
-/** The facts that a text states in a few plain forms. `project` is who "we" are. */
-export function claimsIn(text: string, project: string | null): StatedFact[] {
-  return assertionsOf(text).flatMap((sentence) => claimIn(sentence, project) ?? []);
 }
 
 /** A fact that was read out of a memory, on its way to the graph. */

@@ -1,8 +1,8 @@
+import { cue, plain } from "../../base/text/cues.ts";
 import { fold } from "../../base/text/fold.ts";
 import { inert, oneLine } from "../../base/text/inert.ts";
 import { REDACTED } from "../../base/text/secrets.ts";
 import type { StatedFact } from "./claims.ts";
-import { cue, plain } from "./cues.ts";
 import { TAGS, type Wording } from "./entry.ts";
 import { WIDEST, widthOf } from "./format.ts";
 import { mentions, stemsOf } from "./words.ts";

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
+import { cue, plain } from "../../base/text/cues.ts";
 import { fold } from "../../base/text/fold.ts";
 import { claimIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
 import { COMPETING_CHOICES, familyOf, usualName } from "./competing-choices.ts";
-import { cue, LESSON, plain } from "./cues.ts";
-import { mentions, stemsOf, wordPattern } from "./words.ts";
+import { LESSON, mentions, stemsOf, wordPattern } from "./words.ts";
 
 const WORD = String.raw`[\w@](?:[\w.@+#/-]*[\w+#])?`;
 const NAME = String.raw`(?:the |using |an? )?(?!(?:it|this|that|to|for|in|on|and|use|now|sure)\b)(${WORD})`;

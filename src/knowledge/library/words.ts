@@ -1,9 +1,9 @@
 import { termsOf } from "../../base/text/analyser.ts";
 import { GENERAL_TOPIC } from "../../base/text/classify.ts";
+import { cue, plain } from "../../base/text/cues.ts";
 import { stemOf } from "../../base/text/english.ts";
 import { fillerMask, isFillerWord } from "../../base/text/fillers.ts";
 import { fold } from "../../base/text/fold.ts";
-import { plain } from "./cues.ts";
 import { shorten, WIDEST } from "./format.ts";
 
 // They say what kind of statement a sentence is, and nothing of its subject.
@@ -16,6 +16,15 @@ const FRAME = new Set(
     .split(/\s+/)
     .map(fold),
 );
+/** It tells a cause, and so names things without choosing them. */
+export const LESSON = cue(
+  "root cause (?:was|is|:)|(?:^|(?<=[,;:] ))(?:(?:it )?turns out|it turned out(?= that| to be| the))|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
+    "(?:was|were) caused by|(?:happened|failed|broke|crashed) because",
+  "(?:根本原因|根因|原因|教訓)(?:就?是|在於|:)|原來是|問題出在|踩過的坑|踩坑|有個坑|解[決法](?:方法|辦法)?是",
+  "原因は.+(?:だった|でした|です)|教訓|ハマりどころ|落とし穴",
+  "원인은|교훈|알고 보니|함정은",
+);
+
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 
 /** The words that carry a sentence's subject, as written. */

@@ -1,7 +1,6 @@
 import { DAY, HOUR, MINUTE } from "../../base/durations.ts";
 import { say } from "../../base/locale/say.ts";
 import { type Admission, admit, type Proposal } from "../../knowledge/library/admit.ts";
-import { hasSignal } from "../../knowledge/library/statements.ts";
 import type { Db } from "../../store/db/database.ts";
 import { modelOf } from "./ask.ts";
 import { isUser } from "./collect.ts";
@@ -12,6 +11,7 @@ import { showSuperseded } from "./reconcile.ts";
 import type { Run } from "./run.ts";
 import { queueClaims, saveProgress } from "./sql.ts";
 import type { Trail } from "./state.ts";
+import { hasSignal } from "./statements.ts";
 
 const CALLS_WHEN_IDLE = 3;
 const FIRST_RETRY_MS = 10 * MINUTE;

@@ -1,21 +1,21 @@
 import { derivedId } from "../../base/ids.ts";
+import { plain } from "../../base/text/cues.ts";
 import { type Proposal, verbatim } from "../../knowledge/library/admit.ts";
-import { isAnswer } from "../../knowledge/library/answers.ts";
 import type { StatedFact } from "../../knowledge/library/claims.ts";
-import { claimsIn } from "../../knowledge/library/claims.ts";
-import { LOCAL, plain } from "../../knowledge/library/cues.ts";
 import { citationOf } from "../../knowledge/library/entries.ts";
 import type { Entry } from "../../knowledge/library/entry.ts";
 import { claimFaultOf, faultOf, groundFaultOf, isQuoteOf } from "../../knowledge/library/gate.ts";
-import { spokenWords } from "../../knowledge/library/speech.ts";
-import { statementsIn } from "../../knowledge/library/statements.ts";
 import { mentions, shortName, stemsOf } from "../../knowledge/library/words.ts";
 import type { Memory } from "../../memory/memories/memory.ts";
 import type { Config } from "../../store/settings/settings.ts";
+import { isAnswer } from "./answers.ts";
 import { isUser } from "./collect.ts";
 import { DistilledEntry, ExtractedFact, type Reply } from "./contract.ts";
+import { LOCAL } from "./cues.ts";
 import { isAssistant, type Turn } from "./parts.ts";
+import { claimsIn, spokenWords } from "./speech.ts";
 import type { QueuedClaim } from "./sql.ts";
+import { statementsIn } from "./statements.ts";
 
 const MACHINE = /^(?:system|tool|function)$/i;
 

@@ -1,14 +1,15 @@
+import { plain } from "../../base/text/cues.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
-import { isAnswer } from "../../knowledge/library/answers.ts";
-import { LESSON, plain } from "../../knowledge/library/cues.ts";
-import { ownWords } from "../../knowledge/library/speech.ts";
 import { turnBefore } from "../../knowledge/library/sql.ts";
+import { LESSON } from "../../knowledge/library/words.ts";
 import type { Memory, MemoryFilter } from "../../memory/memories/memory.ts";
 import { listMemories } from "../../memory/memories/sql.ts";
 import { madeElsewhere } from "../../store/records/log.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
+import { isAnswer } from "./answers.ts";
 import { isUser } from "./collect.ts";
+import { ownWords } from "./speech.ts";
 import type { Trail } from "./state.ts";
 
 export const MOST_ATTEMPTS = 3;

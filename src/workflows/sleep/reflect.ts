@@ -7,7 +7,6 @@ import { fold } from "../../base/text/fold.ts";
 import { parseQuery } from "../../base/text/query.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
 import { dayOf } from "../../base/text/time.ts";
-import { QUESTION } from "../../knowledge/library/cues.ts";
 import { groundFaultOf } from "../../knowledge/library/gate.ts";
 import { insertCitations } from "../../knowledge/library/sql.ts";
 import { type Draft, KINDS, type MemoryHead } from "../../memory/memories/memory.ts";
@@ -17,6 +16,7 @@ import { findPassages } from "../../recall/search/search.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { ask, modelOf } from "./ask.ts";
 import { Point, REFLECT } from "./contract.ts";
+import { QUESTION } from "./cues.ts";
 
 const POINTS = 8;
 

@@ -14,7 +14,7 @@ import { modelOf } from "./ask.ts";
 import { collect, probe } from "./collect.ts";
 import { distil } from "./distil.ts";
 import { mergeDuplicates } from "./duplicates.ts";
-import { followFacts, writeClaims } from "./knowledge.ts";
+import { followFacts, writeClaims } from "./facts.ts";
 import { notify } from "./notify.ts";
 import { drawPrinciples } from "./principles.ts";
 import { reconcileEntries, reconcileNotes } from "./reconcile.ts";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { claimsIn } from "../../../src/knowledge/library/claims.ts";
 import { shorten, widthOf } from "../../../src/knowledge/library/format.ts";
 import { readLine } from "../../../src/knowledge/library/lines.ts";
 import { relationOf } from "../../../src/knowledge/library/reversals.ts";
-import { hasSignal, statementsIn } from "../../../src/knowledge/library/statements.ts";
+import { claimsIn } from "../../../src/workflows/sleep/speech.ts";
+import { hasSignal, statementsIn } from "../../../src/workflows/sleep/statements.ts";
 
 describe("the rule path", () => {
   it.each([

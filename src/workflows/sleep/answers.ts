@@ -1,6 +1,7 @@
+import { cue, plain } from "../../base/text/cues.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
-import { cue, plain, QUESTION } from "./cues.ts";
-import { widthOf } from "./format.ts";
+import { widthOf } from "../../knowledge/library/format.ts";
+import { QUESTION } from "./cues.ts";
 import { ownWords } from "./speech.ts";
 
 const LONGEST_ANSWER = 25;

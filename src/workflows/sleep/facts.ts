@@ -6,7 +6,7 @@ import type { Fact } from "../../knowledge/facts/fact.ts";
 import { listFacts } from "../../knowledge/facts/sql.ts";
 import { factTable } from "../../knowledge/facts/table.ts";
 import { holdsAt, startOf } from "../../knowledge/facts/validity.ts";
-import { claimsIn, SINGLE_VALUED } from "../../knowledge/library/claims.ts";
+import { SINGLE_VALUED } from "../../knowledge/library/claims.ts";
 import { factsWithEntries, followWords } from "../../knowledge/library/drawn-facts.ts";
 import { datingOf } from "../../knowledge/library/entry.ts";
 import { followTides } from "../../knowledge/library/tides.ts";
@@ -17,6 +17,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import { amendOne } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Run } from "./run.ts";
+import { claimsIn } from "./speech.ts";
 import { dropClaims, type QueuedClaim, queuedClaims } from "./sql.ts";
 
 const CLAIMS_A_CHECKPOINT = 100;

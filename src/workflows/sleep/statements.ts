@@ -1,11 +1,12 @@
+import { plain } from "../../base/text/cues.ts";
+import { familyOf } from "../../knowledge/library/competing-choices.ts";
+import type { Tier } from "../../knowledge/library/entry.ts";
+import { WIDEST, widthOf } from "../../knowledge/library/format.ts";
+import { LESSON, stemsOf } from "../../knowledge/library/words.ts";
 import { acceptedBy, isAnswer } from "./answers.ts";
-import { familyOf } from "./competing-choices.ts";
 import * as cues from "./cues.ts";
-import type { Tier } from "./entry.ts";
-import { WIDEST, widthOf } from "./format.ts";
 import * as norms from "./rule-cues.ts";
 import { declarationsOf, ownWords, unquoted } from "./speech.ts";
-import { stemsOf } from "./words.ts";
 
 /** A sentence that rules alone can tell may be worth keeping. */
 export interface Statement {
@@ -39,7 +40,7 @@ const KINDS: Kind[] = [
   [norms.CONVENTION, "memory", "decision", "lasting"],
   [cues.REMEMBER, "memory", "env", "lasting"],
   [norms.CHOICE, "memory", "tool", "choice"],
-  [cues.LESSON, "memory", "lesson", "wish"],
+  [LESSON, "memory", "lesson", "wish"],
   [norms.WISH, "memory", "decision", "wish"],
   [cues.CORRECTION, "memory", "lesson", "wish"],
 ];
@@ -68,8 +69,8 @@ const MOST_OF_A_BRIEF = 3;
 
 /** The pre-filter: false when a message is not worth a model's call. */
 export function hasSignal(message: string, isUser = true, before?: string): boolean {
-  const words = cues.plain(ownWords(message));
-  if (!isUser) return cues.LESSON.test(words);
+  const words = plain(ownWords(message));
+  if (!isUser) return LESSON.test(words);
   return (
     widthOf(words) > LONGEST_ORDER ||
     cues.HINT.test(words) ||
@@ -79,7 +80,7 @@ export function hasSignal(message: string, isUser = true, before?: string): bool
 }
 
 export function isPersonal(tier: Tier, text: string): boolean {
-  const words = cues.plain(text);
+  const words = plain(text);
   return !cues.LOCAL.test(words) && (tier === "user" || (tier === "agent" && cues.MANNER.test(words)));
 }
 
@@ -108,7 +109,7 @@ function ruleIn(sentence: string, cue: RegExp): string {
 function namesATool(text: string): boolean {
   return (
     NAMED.test(text.replace(/^[A-Z][a-z]+\b(?=[ ,])|\s--?[\w-]+|[@#][\w:-]+\.\w+/g, "")) ||
-    (cues.plain(text).match(/[a-z_]+/g) ?? []).some(familyOf)
+    (plain(text).match(/[a-z_]+/g) ?? []).some(familyOf)
   );
 }
 
@@ -120,7 +121,7 @@ function isSureOf(text: string, [cue, , , force]: Kind): boolean | undefined {
   if (norms.VAGUE.test(words) && stemsOf(text).size < 8) return undefined;
   if (force === "lasting") return !norms.ON_SCREEN.test(words) && !norms.TICKET.test(words) && !norms.VAGUE.test(words);
   const isBound = norms.POINTING.test(words) || norms.ON_SCREEN.test(words) || norms.TICKET.test(words);
-  if (cue === cues.LESSON) return false;
+  if (cue === LESSON) return false;
   if (force === "wish") return isBound || norms.COMPLAINT.test(words) || stemsOf(text).size < 2 ? undefined : false;
   if (norms.ON_SCREEN.test(words) || norms.TICKET.test(words)) return undefined;
   return !isBound && !norms.ERRAND.test(words) && namesATool(text) && norms.CONTRAST.test(words);
@@ -142,7 +143,7 @@ function statedIn(message: string): Statement[] {
     if (!kind) continue;
     const [cue] = kind;
     const isPreface = cue === cues.REMEMBER || cue === cues.CORRECTION;
-    const substance = widthOf(cues.plain(sentence).replace(cue, "").replace(/\p{P}/gu, ""));
+    const substance = widthOf(plain(sentence).replace(cue, "").replace(/\p{P}/gu, ""));
     if (isPreface && substance < (cue === cues.CORRECTION ? LEAST_CORRECTION : LEAST_SUBSTANCE)) {
       announced = kind;
       continue;

@@ -1,6 +1,7 @@
 // How people lay down rules while they work, and the marks of words that end with the task at hand.
 // Each is tested on folded text, in which “” stands for a quotation or a span of code.
-import { CHINESE_CLAUSE, cue, ENGLISH_CLAUSE } from "./cues.ts";
+import { cue } from "../../base/text/cues.ts";
+import { CHINESE_CLAUSE, ENGLISH_CLAUSE } from "./cues.ts";
 
 const MODAL = "(?:should(?:n'?t)?|must(?:n'?t)?|needs? to|ha(?:s|ve) to)";
 const NO = "(?:don'?t|do not)";

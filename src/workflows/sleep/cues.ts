@@ -1,17 +1,4 @@
-import { fold } from "../../base/text/fold.ts";
-
-/**
- * A test on folded text, from alternatives in English (whole words), Chinese (either script), Japanese and Korean.
- * The alternatives are folded too, so they may hold no capital escape such as `\S`.
- */
-export function cue(english: string, ...others: string[]): RegExp {
-  return new RegExp([`(?<![a-z0-9_])(?:${english})(?![a-z0-9_])`, ...others.map(fold)].join("|"));
-}
-
-/** Folded, with typographic apostrophes made plain. */
-export function plain(text: string): string {
-  return fold(text).replaceAll("’", "'");
-}
+import { cue } from "../../base/text/cues.ts";
 
 export const ENGLISH_CLAUSE = "(?:^|(?<=[,;:] ))(?:(?:please|and|also|so|but|oh|ok|okay|btw|no|yes|just|actually),? )*";
 export const CHINESE_CLAUSE = "(?:^|[,;:、 ])(?:請你?|麻煩|你要|你|也|還有|另外)?";
@@ -76,14 +63,6 @@ export const DECISION = cue(
     "(?:改用|遷移到|遷到|換成 ?[a-z])[^,。]{2,20}了|我們(?:已經)?(?:不再?用|改用|採用)",
   "ことに(?:した|しました|決めた|決めました|なった|なりました)|に(?:決めた|決めました|決定した|決定しました)|に切り替え(?:た|ました)",
   "기로 (?:했|결정했|하였)|[로을를] 결정했|로 (?:바꿨|변경했|전환했)",
-);
-
-export const LESSON = cue(
-  "root cause (?:was|is|:)|(?:^|(?<=[,;:] ))(?:(?:it )?turns out|it turned out(?= that| to be| the))|lessons? learn(?:ed|t)|the (?:lesson|gotcha|catch|pitfall|trick|fix|culprit|workaround)(?: [a-z]+){0,5} (?:is|was)|" +
-    "(?:was|were) caused by|(?:happened|failed|broke|crashed) because",
-  "(?:根本原因|根因|原因|教訓)(?:就?是|在於|:)|原來是|問題出在|踩過的坑|踩坑|有個坑|解[決法](?:方法|辦法)?是",
-  "原因は.+(?:だった|でした|です)|教訓|ハマりどころ|落とし穴",
-  "원인은|교훈|알고 보니|함정은",
 );
 
 /** Opens a correction; what is right follows it. */

@@ -1,5 +1,7 @@
+import { plain } from "../../base/text/cues.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
-import { plain, QUESTION, REPORTED, TENTATIVE } from "./cues.ts";
+import { claimIn, type StatedFact } from "../../knowledge/library/claims.ts";
+import { QUESTION, REPORTED, TENTATIVE } from "./cues.ts";
 
 const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
 /** Where a program's output starts, which may be in the middle of a typed line. */
@@ -79,4 +81,9 @@ export function declarationsOf(message: string): string[] {
 /** The sentences that the speaker asserts as settled. */
 export function assertionsOf(message: string): string[] {
   return declarationsOf(message).filter((sentence) => !TENTATIVE.test(unquoted(sentence)));
+}
+
+/** The facts that a text states in a few plain forms. `project` is who "we" are. */
+export function claimsIn(text: string, project: string | null): StatedFact[] {
+  return assertionsOf(text).flatMap((sentence) => claimIn(sentence, project) ?? []);
 }
