@@ -1,9 +1,18 @@
+import { withoutPrivate } from "./private-tag.ts";
 import { REDACTED, type Redacted, redact } from "./secrets.ts";
 
-/** Redacted, and without what one engine or the other cannot hold: NUL and lone surrogates. */
-export async function cleanText(text: string, keepsSecrets: boolean = false): Promise<Redacted> {
-  const storable = text.replaceAll("\0", "␀").toWellFormed();
-  return keepsSecrets ? { text: storable, secrets: 0 } : redact(storable);
+/** Without what one engine or the other cannot hold: NUL and lone surrogates. */
+export function storable(text: string): string {
+  return text.replaceAll("\0", "␀").toWellFormed();
+}
+
+/** Storable, redacted, and without what its writer marked as private. */
+export async function cleanText(given: string, keepsSecrets: boolean = false): Promise<Redacted> {
+  const { text, lines } = withoutPrivate(storable(given));
+  const clean: Redacted = keepsSecrets ? { text, secrets: 0 } : await redact(text);
+  if (lines.length === 0) return clean;
+  const redactions = [...lines.map((line) => ({ kind: "private passage", line })), ...(clean.redactions ?? [])];
+  return { text: clean.text, secrets: redactions.length, redactions };
 }
 
 /** The same for every string inside a value. */

@@ -9,7 +9,7 @@ export const MOST_REDACTIONS_LISTED = 100;
 export const KeepSecrets = z.boolean().optional().describe("Store it unredacted. Only a person may");
 
 export const Redaction = z.object({
-  kind: z.string().describe("password, key, token or private key"),
+  kind: z.string().describe("password, key, token, private key or private passage"),
   line: z.int().describe("In the memory's text, from 1"),
 });
 

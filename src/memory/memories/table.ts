@@ -22,6 +22,11 @@ export function quotesOnlyShared(share: Scope["share"], id: Sql): Sql | undefine
   );
 }
 
+/** By this a purged message is known when another file holds it. */
+export function messageDigest(speaker: string | null, time: number, text: string): string {
+  return derivedId("", speaker, time, text);
+}
+
 /** What a memory is. `record.ts` adds how it is read, undone, merged and purged, which need this table's queries. */
 export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
   name: "memory",
@@ -61,7 +66,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
   changedAt: ({ state = "active", storedAt, time }) => state !== "active" && (storedAt ?? time),
   // A copy of a mined file under another name has the same content.
   contentDigests: ({ kind, text, speaker, time }) =>
-    kind === "document" ? [derivedId("", text)] : kind === "message" ? [derivedId("", speaker, time, text)] : [],
+    kind === "document" ? [derivedId("", text)] : kind === "message" ? [messageDigest(speaker, time, text)] : [],
   // A page's indexed copy is left out, since its file owns it.
   exported: ({ share }) =>
     allOf(

@@ -6,6 +6,7 @@ import { withoutInjected } from "../sources/injected.ts";
 import { isObject, type JsonObject, objectOf, tryJson } from "../sources/json.ts";
 import type { MessageRecord, SourceRecord } from "../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../sources/source.ts";
+import { partsOf, planKey } from "../sources/typed.ts";
 import { type CallState, Calls } from "./calls.ts";
 
 const MAX_LINE_BYTES = 256 * 2 ** 20;
@@ -53,12 +54,14 @@ export class Log {
   last: MessageRecord | undefined;
   /** For a log whose messages have no exact times: when it was begun and last written. */
   span: [from: number, to: number] | undefined;
+  readonly #host: string;
   readonly #scratch = new Map<unknown, unknown>();
 
-  constructor(state: LogState) {
+  constructor(host: string, state: LogState) {
+    this.#host = host;
     this.state = state;
     this.calls = new Calls(state, (step) => {
-      if (!state.ignored) this.gathered.add(step);
+      if (!state.ignored) this.#keep(step);
     });
   }
 
@@ -73,8 +76,9 @@ export class Log {
     if (this.state.count === 0 && isOwnPrompt(text)) this.state.ignored = "haima's own chat";
     if (this.state.ignored) this.skips.add(this.state.ignored);
     else if (text.trim()) {
-      this.last = { ...message, text };
-      this.gathered.add(this.last);
+      const parts = partsOf({ ...message, text }, (plan) => this.keyOfPlan(plan));
+      for (const part of parts) this.#keep(part);
+      this.last = parts[0];
       if (this.state.branch) this.calls.add(this.last, { branch: this.state.branch });
       this.state.count++;
     }
@@ -83,7 +87,15 @@ export class Log {
   /** For words that came through a tool or from another agent. They are not counted, as some keys hold the count. */
   addAside(message: MessageRecord): void {
     const text = withoutInjected(message.text).trim();
-    if (text && !this.state.ignored) this.gathered.add({ ...message, text });
+    if (text && !this.state.ignored) this.#keep({ ...message, text });
+  }
+
+  keyOfPlan(plan: string): string {
+    return planKey(this.#host, this.state.directory, plan);
+  }
+
+  #keep(message: MessageRecord): void {
+    this.gathered.add(message);
   }
 }
 
@@ -127,7 +139,7 @@ export async function* readLog(
 ): AsyncIterable<SourceRecord> {
   const saved = await savedPlace(open, options.cursor);
   let place = saved ?? { offset: 0, checksum: 0, state: { count: 0 } };
-  const log = new Log({ ...place.state });
+  const log = new Log(format.name, { ...place.state });
   format.start?.(file, log);
   function* flush(): Iterable<SourceRecord> {
     const { id, title, directory } = log.state;

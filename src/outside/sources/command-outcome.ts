@@ -1,3 +1,4 @@
+import { withoutPrivate } from "../../base/text/private-tag.ts";
 import { COMPLAINT, ERROR, errorLines, isVerdict, linesOf, onlyLines } from "./error-lines.ts";
 import { withoutInjected } from "./injected.ts";
 import { type Program, programsOf } from "./shell.ts";
@@ -70,7 +71,7 @@ const CLOSED_PIPE = 141;
 
 /** The command's own output, and the exit code if the host wrote one beside it. */
 export function unwrap(result: string): { text: string; exit?: number } {
-  let text = withoutInjected(result).replace(ADDED, "").trim();
+  let text = withoutInjected(withoutPrivate(result).text).replace(ADDED, "").trim();
   let exit: string | undefined;
   for (const head of HEADS) {
     const found = head.exec(text.slice(0, EDGE));

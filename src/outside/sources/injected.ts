@@ -19,3 +19,10 @@ export function withoutInjected(text: string): string {
   const kept = withoutBlocks(plain, /<(haima)[\s>]/g);
   return kept === plain ? text : kept;
 }
+
+/** What stands between the first `<tag …>` and the last `</tag>`. */
+export function insideTag(text: string, tag: string): string | undefined {
+  const opening = new RegExp(`<${tag}(?:\\s[^>]{0,2000})?>`).exec(text);
+  const end = text.lastIndexOf(`</${tag}>`);
+  return opening && end > opening.index ? text.slice(opening.index + opening[0].length, end).trim() : undefined;
+}

@@ -2,6 +2,10 @@ import type { StepFacts, Work } from "./work-shape.ts";
 
 /** The speaker of a step on its way to the store, where it has none. */
 export const TOOL = "tool";
+/** The speaker of what a sub-agent, a teammate or another session said. */
+export const OTHER_AGENT = "agent";
+/** The speaker of a host's own text, where a log files that under the user. */
+export const SYSTEM = "system";
 
 /** What a source yields. Times are epoch milliseconds. */
 export type SourceRecord = DocumentRecord | ConversationRecord | SkippedRecord | WarningRecord | CursorRecord;
@@ -34,6 +38,12 @@ export interface MessageRecord {
   work?: Work;
   /** Makes it a step, which travels among the messages so that all that holds for them holds for it. */
   step?: StepFacts;
+  /** A plan, which says what the agent meant to do and not what it did. */
+  proposal?: boolean;
+  /** The message as its log has it, where this is only a part of that. It never leaves the machine. */
+  whole?: { speaker: string; text: string };
+  /** The digest by which a purge of that whole message is known. */
+  former?: string;
 }
 
 /** A long conversation may come as several records with one key, in order. */

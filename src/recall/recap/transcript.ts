@@ -21,7 +21,10 @@ export async function transcriptOf(
   id: string,
   ends?: number,
 ): Promise<Transcript | undefined> {
-  const rows = (await messagesOf(db, caller, id, ends)).sort((a, b) => a.time - b.time);
+  // A plan says what was meant, and would be taken for what was done.
+  const rows = (await messagesOf(db, caller, id, ends))
+    .filter(({ context }) => !context?.includes('"proposal":true'))
+    .sort((a, b) => a.time - b.time);
   const contexts = rows.map(({ context }) => objectOf(tryJson(context ?? "{}")));
   const messages = rows.map(({ id, speaker, text, time }, at): Said => {
     const { branch, work } = contexts[at]!;

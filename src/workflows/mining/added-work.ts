@@ -31,7 +31,7 @@ export async function laterWork(
   const contexts = new Map<number, MemoryHead["context"]>();
   for (const [at, draft] of drafts.entries()) {
     if (draft.kind === "step" && objectOf(draft.context?.step).outcome === "worked") contexts.set(at, null);
-    if (draft.kind === "message" && (draft.context?.work || draft.context?.branch))
+    if (draft.kind === "message" && (draft.context?.work || draft.context?.branch || draft.context?.proposal))
       contexts.set(at, JSON.parse(JSON.stringify(await cleanValue(draft.context))));
   }
   return async (tx, written) => {

@@ -1,4 +1,7 @@
 import { HaimaError } from "../../base/errors.ts";
+import { storable } from "../../base/text/clean.ts";
+import { redact } from "../../base/text/secrets.ts";
+import { messageDigest } from "../../memory/memories/table.ts";
 import { historySources } from "../../outside/hosts/readers.ts";
 import { archiveOf } from "../../outside/sources/archive.ts";
 import { chatSources } from "../../outside/sources/chats/index.ts";
@@ -6,10 +9,11 @@ import { looksLikeChat } from "../../outside/sources/chats/lookalike.ts";
 import { documentSources } from "../../outside/sources/documents/index.ts";
 import { withoutInjected } from "../../outside/sources/injected.ts";
 import { mail } from "../../outside/sources/mail.ts";
-import type { SourceRecord } from "../../outside/sources/records.ts";
+import type { MessageRecord, SourceRecord } from "../../outside/sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../../outside/sources/source.ts";
 import { subtitles } from "../../outside/sources/subtitles.ts";
 import { EmptyFile, text } from "../../outside/sources/text.ts";
+import { partsOf } from "../../outside/sources/typed.ts";
 
 const ARCHIVES = archiveOf(readRecords);
 
@@ -19,6 +23,22 @@ const SOURCES: Source[] = [mail, subtitles, ...chatSources, ...documentSources, 
 /** A file that is only white space is empty, whatever format its name promises. */
 const LONGEST_BLANK = 64;
 
+async function asStored(messages: MessageRecord[]): Promise<MessageRecord[]> {
+  const parts = messages.flatMap((message) => partsOf({ ...message, text: withoutInjected(message.text) }));
+  const digests = new Map<object, string>();
+  for (const part of parts) {
+    const { whole, time } = part;
+    if (!whole) continue;
+    if (!digests.has(whole))
+      digests.set(
+        whole,
+        messageDigest(whole.speaker, Math.round(time ?? 0), (await redact(storable(whole.text))).text),
+      );
+    Object.assign(part, { whole: undefined, former: digests.get(whole) });
+  }
+  return parts.filter(({ text }) => text !== "");
+}
+
 /** Reads a file with the first source that recognises its shape. */
 export async function* readRecords(file: SourceFile, options: ReadOptions): AsyncIterable<SourceRecord> {
   if (file.size <= LONGEST_BLANK && /^[\s\uFEFF]*$/.test(file.head.toString())) throw new EmptyFile();
@@ -27,10 +47,7 @@ export async function* readRecords(file: SourceFile, options: ReadOptions): Asyn
     throw new HaimaError("UNKNOWN_FORMAT", "Not a format that haima reads.", "Convert it to text or Markdown.");
   }
   for await (const record of source.read(file, options)) {
-    if (record.kind === "conversation") {
-      for (const message of record.messages) message.text = withoutInjected(message.text);
-      record.messages = record.messages.filter((message) => message.text !== "");
-    }
+    if (record.kind === "conversation") record.messages = await asStored(record.messages);
     yield record;
   }
   if ((source === text || documentSources.includes(source)) && looksLikeChat(file)) {

@@ -50,7 +50,7 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
   let time = record.messages.find((message) => message.time !== undefined)?.time ?? file.modified;
   const first = record.messages.findIndex(({ step }) => !step);
   return record.messages.map((message, index) => {
-    const { key, speaker, text, repeat, step } = message;
+    const { key, speaker, text, repeat, step, proposal } = message;
     const { branch = record.branch, ...work } = message.work ?? {};
     time = message.time ?? time;
     const identity = key
@@ -63,7 +63,9 @@ function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, com
     return {
       ...common,
       ...identity,
-      ...(message.work && { context: { ...common.context, branch, ...(Object.keys(work).length > 0 && { work }) } }),
+      ...((message.work || proposal) && {
+        context: { ...common.context, branch, proposal, ...(Object.keys(work).length > 0 && { work }) },
+      }),
       kind: "message",
       text,
       speaker,
@@ -167,8 +169,9 @@ async function store(
         context: branch || directory ? { directory, branch } : null,
       };
       const from = drafts.length;
+      const messages = record.kind === "conversation" ? record.messages : [];
       const own = draftsOf(record, file, owners.of(record, file.path), common);
-      for (const draft of await followingMessages(context, own, named === undefined)) drafts.push(draft);
+      for (const draft of await followingMessages(context, own, messages, named === undefined)) drafts.push(draft);
       const conversation = drafts[from]?.conversation ?? undefined;
       if (conversation) conversations.push({ id: conversation, title: record.title ?? null });
       spans.push({ record, conversation, from, to: drafts.length });

@@ -1,43 +1,59 @@
 import type { Draft, MemoryHead } from "../../memory/memories/memory.ts";
 import { versionsOf } from "../../memory/memories/sql.ts";
 import { previewMemories } from "../../memory/memories/write.ts";
-import { wasAnyPurged } from "../../store/records/tombstones.ts";
+import { purgeTimes, wasAnyPurged } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import type { UploadedMessage } from "./upload.ts";
 
-/** Each step with the message that it follows, or at a conversation's start the one that follows it. */
-function leadsOf(drafts: Draft[]): Map<Draft, Draft> {
-  const messages = drafts.filter(({ kind }) => kind === "message");
-  const latest = new Map(messages.toReversed().map((message) => [message.conversation, message]));
-  const leads = new Map<Draft, Draft>();
-  for (const draft of drafts) {
-    if (draft.kind === "message") latest.set(draft.conversation, draft);
-    else if (draft.kind === "step" && latest.has(draft.conversation)) leads.set(draft, latest.get(draft.conversation)!);
+/** For each step the place of the message before it, and for each part of a split message that of the next whole one. */
+function leadsOf(messages: UploadedMessage[]): Map<number, number | undefined> {
+  const whole = [...messages.keys()].filter((at) => !messages[at]!.step && !messages[at]!.former);
+  const leads = new Map<number, number | undefined>();
+  let next = 0;
+  for (const [at, { step }] of messages.entries()) {
+    if (at === whole[next]) next++;
+    else leads.set(at, step ? whole[Math.max(0, next - 1)] : whole[next]);
   }
   return leads;
 }
 
 /**
- * A conversation may have been stored without its steps, and then moved, forgotten or purged. Steps that are read later
- * share the fate of their message. Returns the drafts that are to be stored.
+ * A conversation may have been stored without its steps, or with a message whole that is now split, and then have been
+ * moved, forgotten or purged. What is read only later shares that fate. There is a draft for each of the messages, and
+ * those that are to be stored are returned.
  */
-export async function followingMessages(context: Context, drafts: Draft[], keepsProject: boolean): Promise<Draft[]> {
-  const leads = leadsOf(drafts);
+export async function followingMessages(
+  context: Context,
+  drafts: Draft[],
+  messages: UploadedMessage[],
+  keepsProject: boolean,
+): Promise<Draft[]> {
+  const { db } = context;
+  const leads = leadsOf(messages);
   if (leads.size === 0) return drafts;
-  const messages = [...new Set(leads.values())];
+  const asked = [...new Set([...leads].flatMap(([at, lead]) => [messages[at]!.former ? at : [], lead ?? []].flat()))];
   const versions = await versionsOf(
-    context.db,
-    messages.flatMap(({ origin }) => origin ?? []),
+    db,
+    asked.flatMap((at) => drafts[at]!.origin ?? []),
   );
-  const stored = new Map<string | null | undefined, MemoryHead>(versions.map((head) => [head.origin, head]));
-  const unknown = messages.filter(({ origin }) => !stored.has(origin));
-  const previews =
-    unknown.length > 0 && (await wasAnyPurged(context.db)) ? await previewMemories(context, unknown) : [];
-  const purged = new Set(unknown.filter((_, at) => previews[at]?.outcome === "purged"));
-  const gone = new Set<Draft>();
-  for (const [step, message] of leads) {
-    const head = stored.get(message.origin);
-    if (purged.has(message) || head?.state === "forgotten") gone.add(step);
-    else if (head && keepsProject && head.conversation === step.conversation) step.project = head.project;
+  const stored = new Map<unknown, MemoryHead>(versions.map((head) => [head.origin, head]));
+  const headAt = (at = -1): MemoryHead | undefined => stored.get(drafts[at]?.origin);
+  const gone = new Set<unknown>(asked.filter((at) => headAt(at)?.state === "forgotten"));
+  for (const at of asked) if (gone.has(at) && messages[at]!.former) gone.add(messages[at]!.former);
+  if (await wasAnyPurged(db)) {
+    const unknown = asked.filter((at) => !headAt(at));
+    const previews = await previewMemories(
+      context,
+      unknown.map((at) => drafts[at]!),
+    );
+    for (const [n, { outcome }] of previews.entries()) if (outcome === "purged") gone.add(unknown[n]);
+    const formers = messages.flatMap(({ former }) => former ?? []);
+    for (const digest of (await purgeTimes(db, formers)).keys()) gone.add(digest);
   }
-  return drafts.filter((draft) => !gone.has(draft));
+  return drafts.filter((draft, at) => {
+    if (!leads.has(at)) return true;
+    const head = headAt(at) ?? headAt(leads.get(at));
+    if (head && keepsProject && head.conversation === draft.conversation) draft.project = head.project;
+    return !gone.has(messages[at]!.former) && (headAt(at) !== undefined || !gone.has(leads.get(at)));
+  });
 }

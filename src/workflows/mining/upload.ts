@@ -23,14 +23,20 @@ const Message = z.object({
   time: z.number().optional(),
   work: Work.optional(),
   step: StepFacts.optional(),
+  proposal: z.boolean().optional().describe("A plan"),
+  former: z.string().optional().describe("For a part of a message: the digest of the whole"),
   repeat: z.int().optional().describe("How many identical messages without a key came before it in the file"),
 });
+
+export type UploadedMessage = z.output<typeof Message>;
 
 const Conversation = z.object({
   kind: z.literal("conversation"),
   key: z.string().optional(),
   title: z.string().optional(),
   complete: z.boolean().optional(),
+  undone: z.array(z.string()).optional().describe("The keys of messages that the user rewound"),
+  inherited: z.boolean().optional().describe("These messages were read from a fork of the conversation"),
   messages: z.array(Message),
   ...place,
 });

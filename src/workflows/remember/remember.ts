@@ -5,6 +5,7 @@ import { CATEGORIES } from "../../base/text/classify.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine, quote } from "../../base/text/inert.ts";
 import { mentionsIn } from "../../base/text/mentions.ts";
+import { withoutPrivate } from "../../base/text/private-tag.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { listFacts } from "../../knowledge/facts/sql.ts";
 import { statementOf } from "../../knowledge/facts/validity.ts";
@@ -58,6 +59,13 @@ const Input = z.strictObject({
 
 async function draftOf(context: Context, input: z.output<typeof Input>, old: MemoryHead | undefined): Promise<Draft> {
   const { text, speaker, chat, source, category } = input;
+  const shown = withoutPrivate(text).text;
+  if (shown !== text && !shown.trim())
+    throw new HaimaError(
+      "INVALID_INPUT",
+      "text: all of it is marked <private>.",
+      "Leave the words to keep outside the tag.",
+    );
   const { directory, project: repository, branch, platform } = context.caller.place;
   const project = await projectToWrite(context, input.global ? null : (input.project ?? old?.project));
   const isPrivate = input.private ?? old?.private;
@@ -85,7 +93,7 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
       repository,
       branch,
       platform,
-      ...mentionsIn(text),
+      ...mentionsIn(shown),
       ...input.context,
       corrects: input.supersedes?.length ? input.supersedes : undefined,
     },

@@ -2,7 +2,8 @@ import { DECLINED } from "../../sources/command-outcome.ts";
 import { Skips, spokenText } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
 import type { MessageRecord } from "../../sources/records.ts";
-import { answersText, OTHER_AGENT } from "../asides.ts";
+import { OTHER_AGENT } from "../../sources/records.ts";
+import { answersText } from "../answers.ts";
 import type { Result } from "../calls.ts";
 import type { Log } from "../log.ts";
 
@@ -10,10 +11,10 @@ import type { Log } from "../log.ts";
 const REFUSAL =
   /^(?:The user doesn't want to proceed|Permission for this tool use was denied)[^\n]{0,400}[Tt]he user said:\n/;
 
-export type Aside = Pick<MessageRecord, "speaker" | "text"> & { isPlan?: true };
+export type Aside = Pick<MessageRecord, "speaker" | "text" | "proposal">;
 
 function plan(text: unknown): Aside[] {
-  return typeof text === "string" ? [{ speaker: "assistant", text, isPlan: true }] : [];
+  return typeof text === "string" ? [{ speaker: "assistant", text, proposal: true }] : [];
 }
 
 function refusal(line: JsonObject, result: JsonObject): Aside[] {
@@ -38,8 +39,6 @@ export function asidesOf(line: JsonObject): Aside[] {
   const blocks = objectsOf(objectOf(line.message).content);
   if (line.type === "assistant")
     return blocks.flatMap(({ name, input }) => (name === "ExitPlanMode" ? plan(objectOf(input).plan) : []));
-  if (line.planContent)
-    return [...plan(line.planContent), { speaker: "user", text: stringOf(line.planFeedback) ?? "" }];
   const result = blocks.find(({ type }) => type === "tool_result");
   const details = objectOf(line.toolUseResult);
   if (!result) return [];

@@ -1,30 +1,17 @@
-import { decodeXML } from "entities";
-import { digest, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
-import { withoutBlocks, withoutInjected } from "../../sources/injected.ts";
+import { messageKey, Skips, spokenText } from "../../sources/conversation.ts";
+import { withoutInjected } from "../../sources/injected.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
-import { insideTag, OTHER_AGENT } from "../asides.ts";
+import { OTHER_AGENT } from "../../sources/records.ts";
+import { agentsWords, planParts, withoutHostText } from "../../sources/typed.ts";
 import type { Log, LogFormat } from "../log.ts";
 import { type Aside, asidesOf, takeWork } from "./tool-calls.ts";
 
-const NOISE_TAGS =
-  /<(system-reminder|command-(?:name|message|args)|local-command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|user-prompt-submit-hook|ide_[a-z_]+)[\s>]/g;
-const NOISE_OPENING =
-  /^(?:\[Request interrupted|Stop hook feedback:|Caveat: The messages below were generated|This session is being continued from a previous)/;
 /** Asks for the name of a conversation, session or branch itself, and not for a thing "that" or "to" make one. */
 const NAMING_PROMPT =
   /^.{0,200}\b(?:generate|write|create|suggest)\b(?:(?!\b(?:that|which|to|for)\b).){0,60}\b(?:branch name|(?:conversation|session|branch) title|title\b[^.]{0,80}\b(?:conversation|session|branch))\b/is;
 const BOOKKEEPING =
   /^(?:summary|custom-title|ai-title|progress|file-history-snapshot|queue-operation|last-prompt|permission-mode)$/;
 
-function typedByUser(text: string): string {
-  const inside = (tag: string): string =>
-    (text.startsWith("<command-") && text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0]?.trim()) || "";
-  if (inside("command-args")) return `${inside("command-name")} ${inside("command-args")}`.trim();
-  const typed = withoutBlocks(text, NOISE_TAGS);
-  return NOISE_OPENING.test(typed) ? "" : typed;
-}
-
-const AGENT_TAG = /^\s*<(cross-session-message|agent-message|teammate-message)[\s>]/;
 /** Origins whose words are somebody's. The others are the host's own prompting. */
 const SPEAKING_ORIGIN = /^(?:peer|coordinator|channel|unclassified)$/;
 
@@ -34,26 +21,21 @@ const SPEAKING_ORIGIN = /^(?:peer|coordinator|channel|unclassified)$/;
  */
 function otherAgentsWords(prompt: JsonObject, text: string): string | undefined {
   const origin = objectOf(prompt.origin);
-  if (text.startsWith("<task-notification>")) return decodeXML(insideTag(text, "result") ?? "");
-  const tag = AGENT_TAG.exec(text)?.[1];
-  const bodies = text.split(new RegExp(`(?<=</${tag}>)`)).flatMap((block) => (tag && insideTag(block, tag)) || []);
+  const bodies = agentsWords(text);
   // Teammates also send each other signals, such as that they are idle, as JSON.
-  if (bodies.length > 0) return bodies.filter((body) => !isObject(tryJson(body))).join("\n\n");
+  if (bodies) return bodies.filter((body) => !isObject(tryJson(body))).join("\n\n");
   if (SPEAKING_ORIGIN.test(stringOf(origin.kind) ?? "")) return stringOf(origin.body) ?? (prompt.isMeta ? "" : text);
   if (prompt.isMeta || (origin.kind && origin.kind !== "human")) return "";
-  return prompt.hostSaysNotTyped ? typedByUser(text) : undefined;
+  return prompt.hostSaysNotTyped ? withoutHostText(text) : undefined;
 }
 
 function idOf(line: JsonObject): string | undefined {
   return stringOf(objectOf(line.forkedFrom).messageUuid) ?? stringOf(line.uuid);
 }
 
-function takeAside(line: JsonObject, log: Log, { speaker, text, isPlan }: Aside): void {
-  // A plan is proposed, approved and perhaps carried into a new conversation, and is the same plan each time.
-  const key = isPlan
-    ? `claude-code:plan:${digest(`${log.state.directory}\n${text.trim()}`)}`
-    : messageKey("claude-code", idOf(line), line.timestamp, text);
-  log.addAside({ key, speaker, text, time: timeOf(line.timestamp) ?? log.last?.time });
+function takeAside(line: JsonObject, log: Log, { speaker, text, proposal }: Aside): void {
+  const key = proposal ? log.keyOfPlan(text) : messageKey("claude-code", idOf(line), line.timestamp, text);
+  log.addAside({ key, speaker, text, proposal, time: timeOf(line.timestamp) ?? log.last?.time });
 }
 
 /** `prompt` is the line itself or, for what arrived during a turn, its attachment. */
@@ -67,7 +49,7 @@ function takePrompt(line: JsonObject, log: Log, prompt: JsonObject, content: unk
 function takeMessage(line: JsonObject, log: Log, speaker: string, content: unknown): undefined {
   const { state, skips, last } = log;
   const spoken = spokenText(content, skips);
-  const text = speaker === "user" ? typedByUser(spoken) : spoken;
+  const text = speaker === "user" ? withoutHostText(spoken) : spoken;
   if (!text.trim()) return spoken ? skips.add("host noise") : undefined;
   if (state.count === 0 && stringOf(line.entrypoint)?.startsWith("sdk") && NAMING_PROMPT.test(text))
     state.ignored = "host's own chat";
@@ -80,6 +62,14 @@ function takeMessage(line: JsonObject, log: Log, speaker: string, content: unkno
   state.memo = reply;
   const time = timeOf(line.timestamp) ?? last?.time;
   log.add({ key: messageKey("claude-code", idOf(line), line.timestamp, text), speaker, text, time });
+}
+
+/** An approved plan that opens a new conversation. */
+function takePlan(line: JsonObject, log: Log, plan: string): void {
+  const [title, body, feedback] = planParts(plan, stringOf(line.planFeedback));
+  const time = timeOf(line.timestamp);
+  log.add({ ...title!, key: `${messageKey("claude-code", idOf(line), line.timestamp, "")}:title`, time, whole: title });
+  for (const aside of [body!, feedback!]) takeAside(line, log, aside);
 }
 
 export const claudeCode: LogFormat = {
@@ -115,7 +105,8 @@ export const claudeCode: LogFormat = {
     if (line.isCompactSummary) return skips.add("compaction summary");
     if (line.isApiErrorMessage || message.model === "<synthetic>") skips.add("host noise");
     else if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
-    else if (line.type === "user" && !line.planContent) takePrompt(line, log, line, message.content);
+    else if (line.type === "user" && typeof line.planContent === "string") takePlan(line, log, line.planContent);
+    else if (line.type === "user") takePrompt(line, log, line, message.content);
     else if (attachment.type === "queued_command")
       takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
     else skips.add("bookkeeping");

@@ -1,5 +1,5 @@
 import { digest, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
-import { withoutBlocks } from "../../sources/injected.ts";
+import { insideTag } from "../../sources/injected.ts";
 import {
   arrayOf,
   isObject,
@@ -10,12 +10,11 @@ import {
   timeOf,
   tryJson,
 } from "../../sources/json.ts";
-import { insideTag, OTHER_AGENT } from "../asides.ts";
+import { OTHER_AGENT } from "../../sources/records.ts";
+import { withoutHostText } from "../../sources/typed.ts";
 import type { Log, LogFormat } from "../log.ts";
 import { takeWork } from "./tool-calls.ts";
 
-const NOISE_TAGS =
-  /<(environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|hook_prompt|skill)[\s>]/g;
 const SPEAKERS = new Map([
   ["user_message", "user"],
   ["UserMessage", "user"],
@@ -24,10 +23,7 @@ const SPEAKERS = new Map([
 ]);
 
 function typedByUser(text: string): string {
-  if (text.startsWith("# AGENTS.md")) return "";
-  // The editor extension puts the open files before the request.
-  const request = text.startsWith("# Context from my IDE") ? text.split(/## My request for Codex:\s*/)[1] : undefined;
-  return withoutBlocks(request ?? text, NOISE_TAGS);
+  return text.startsWith("# AGENTS.md") ? "" : withoutHostText(text);
 }
 
 function say(log: Log, speaker: string, text: string, time: number | undefined, id?: string): void {
@@ -88,8 +84,9 @@ export const codex: LogFormat = {
     const aside = asideOf(line, item, log);
     if (aside) {
       const [speaker, text] = aside;
+      const proposal = item.type === "Plan" || undefined;
       const key = `codex:${log.state.memo}:${speaker}:${stringOf(item.call_id) ?? ""}:${digest(text)}`;
-      return log.addAside({ key, speaker, text, time });
+      return log.addAside({ key, speaker, text, time, proposal });
     }
     const repeated =
       line.type === "response_item" &&

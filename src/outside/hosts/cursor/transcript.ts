@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { digest, spokenText } from "../../sources/conversation.ts";
+import { insideTag } from "../../sources/injected.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, tryJson } from "../../sources/json.ts";
-import { insideTag } from "../asides.ts";
 import { asciiWords, directoryNamed } from "../files.ts";
 import type { LogFormat } from "../log.ts";
 

@@ -1,7 +1,7 @@
 import { messageKey, Skips, spokenText } from "../../sources/conversation.ts";
 import { withoutInjected } from "../../sources/injected.ts";
 import { type JsonObject, numberOf, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
-import { OTHER_AGENT } from "../asides.ts";
+import { OTHER_AGENT } from "../../sources/records.ts";
 import type { LogFormat } from "../log.ts";
 
 /** What the gateway puts before a message from a chat. */

@@ -1,7 +1,7 @@
 import { firstColumn, type SqliteHandle } from "../../../store/db/sqlite/driver.ts";
 import { isOwnPrompt } from "../../providers/own-prompt.ts";
 import { digest, Gatherer, noMessages, Skips, spokenText } from "../../sources/conversation.ts";
-import { withoutBlocks, withoutInjected } from "../../sources/injected.ts";
+import { insideTag, withoutBlocks, withoutInjected } from "../../sources/injected.ts";
 import {
   arrayOf,
   type JsonObject,
@@ -14,8 +14,9 @@ import {
 } from "../../sources/json.ts";
 import { isArchived } from "../../sources/neighbours.ts";
 import type { MessageRecord, SourceRecord } from "../../sources/records.ts";
+import { OTHER_AGENT } from "../../sources/records.ts";
 import type { Source } from "../../sources/source.ts";
-import { answersText, insideTag, OTHER_AGENT } from "../asides.ts";
+import { answersText } from "../answers.ts";
 import { Calls } from "../calls.ts";
 import { readDatabaseOf } from "../database.ts";
 

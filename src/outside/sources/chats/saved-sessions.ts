@@ -3,6 +3,7 @@ import { digest, noMessages, Skips } from "../conversation.ts";
 import { withoutBlocks } from "../injected.ts";
 import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
+import { partsOf } from "../typed.ts";
 
 /** Sessions with a coding agent that were saved as Markdown, with a line for the speaker above each turn. */
 
@@ -62,7 +63,7 @@ export const savedSession: Source = {
       named
         .replace(STAMP, "")
         .replace(/\s*\(\)$/, "")
-        .trim() || messages[0]!.text.split("\n", 1)[0]!.slice(0, 80);
+        .trim() || partsOf(messages[0]!)[0]!.text.split("\n", 1)[0]!.slice(0, 80);
     // Files are renamed as a session gets its title, so the path is no key.
     const session =
       /Session ([\w-]{8,})/.exec(preamble)?.[1] ??
