@@ -1,5 +1,4 @@
-import { copyFileSync, existsSync } from "node:fs";
-import { HaimaError } from "../../base/errors.ts";
+import { HaimaError, messageOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { configPath } from "./home.ts";
 import { createHome, parseSettings, readConfigText, valueAt } from "./load.ts";
@@ -24,9 +23,14 @@ export async function saveConfigText(home: string, text: string, check?: Setting
   await check?.(await parseSettings(readConfigText(home), {}, NEXT).catch(() => parseSettings("", {}, NEXT)), after);
   createHome(home);
   const path = configPath(home);
-  if (existsSync(path)) copyFileSync(path, `${path}.bak`);
   const { default: writeFileAtomic } = await import("write-file-atomic");
-  await writeFileAtomic(path, text, { mode: 0o600 });
+  try {
+    await writeFileAtomic(`${path}.bak`, readConfigText(home), { mode: 0o600 });
+    await writeFileAtomic(path, text, { mode: 0o600 });
+  } catch (error) {
+    const next = "Check the free space and the permissions of its folder.";
+    throw new HaimaError("STORE_UNAVAILABLE", say`Cannot write ${path}: ${messageOf(error)}.`, next, { cause: error });
+  }
 }
 
 /** Sets keys such as `mine.max_mb`, or with `undefined` removes them. The file's comments stay. */
@@ -35,10 +39,20 @@ export async function saveSettings(
   values: Record<string, unknown>,
   check?: SettingsCheck,
 ): Promise<void> {
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(readConfigText(home));
+  const { isScalar, parseDocument } = await import("yaml");
+  const before = readConfigText(home);
+  const document = parseDocument(before);
+  // Names the fault of a file that does not parse.
+  if (document.errors.length > 0) await parseSettings(before, {}, NEXT);
   const keys = Object.entries(values).map(([name, value]) => ({ path: requireSetting(name).path, value }));
   for (const { path, value } of keys) {
+    // An empty file or section, such as `sleep:`, reads as null, into which nothing can be set.
+    for (const depth of path.keys()) {
+      const section = document.getIn(path.slice(0, depth), true);
+      if (section !== null && !(isScalar(section) && section.value === null)) continue;
+      const { comment, commentBefore } = section ?? {};
+      document.setIn(path.slice(0, depth), Object.assign(document.createNode({}), { comment, commentBefore }));
+    }
     if (value !== undefined) document.setIn(path, value);
     else if (document.hasIn(path)) document.deleteIn(path);
   }
