@@ -78,7 +78,7 @@ const common: UserConfig = {
   minify: { compress: false, mangle: false },
   // Its build for Node loads a module for tracing, which nothing here listens to.
   alias: { "lru-cache": resolve("node_modules/lru-cache/dist/esm/browser/index.js") },
-  checks: { ineffectiveDynamicImport: false },
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
 };
 
 export default defineConfig([

@@ -118,7 +118,7 @@ export const browse = defineOperation({
     description: "See what memory holds, without a query. View recap: what was done.",
     fields: ["view", "project", "topic", "agent", "since", "file", "offset"],
   },
-  commands: [{ path: "browse", args: ["view"] }],
+  commands: [{ path: "browse", args: ["view"], example: "recent --project shop" }],
   async run({ view: asked, limit, offset, ...fields }, context) {
     const { project, ...narrower } = fields;
     const view = asked ?? (Object.keys(narrower).length > 0 ? "recent" : project ? "topics" : "projects");

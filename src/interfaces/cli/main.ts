@@ -12,7 +12,7 @@ import type { OperationName } from "../app/operations.ts";
 import { renderError, renderResult } from "../app/render.ts";
 import { connect } from "../client/connect.ts";
 import { translateCommandLine } from "../compat/command-line.ts";
-import { createProgram, type Target } from "./program.ts";
+import { createProgram, type Handler, type Target } from "./program.ts";
 import { emphasisFor, paint, progressLine } from "./terminal.ts";
 
 const SERVERS = ["mcp", "serve", "panel"];
@@ -86,11 +86,18 @@ export async function main(givenArgs: string[], givenEnvironment: Environment): 
     speaking(asJson || SERVERS.includes(givenArgs[0]!) ? "en" : languageFor(givenEnvironment, config), work);
   try {
     const { args, environment } = translateCommandLine(givenArgs, givenEnvironment);
-    const program = createProgram(await targetsFor(args[0]), async (target, input) => {
+    const handle: Handler = async (target, input) => {
       const config = await spoken(undefined, () => loadConfig(environment));
       await spoken(config, () => execute(target, input, config, asJson));
-    });
-    await program.parseAsync(args, { from: "user" });
+    };
+    const [first, ...rest] = args;
+    if (args.every((arg) => arg === "--json"))
+      return await handle({ name: undefined, described: (await import("./commands/welcome.ts")).welcome }, {});
+    const listsAll = /^(?:help|--help|-h) --all$/.test(args.join(" "));
+    const program = createProgram(await targetsFor(first), handle, listsAll);
+    if (first === "--complete")
+      console.log((await import("./commands/completion.ts")).candidatesFor(program, rest).join("\n"));
+    else await program.parseAsync(listsAll ? ["--help"] : args, { from: "user" });
   } catch (thrown) {
     process.exitCode = thrown instanceof CommanderError ? thrown.exitCode : 1;
     if (thrown instanceof CommanderError && /help|version/i.test(thrown.code)) return;

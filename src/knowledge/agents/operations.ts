@@ -33,7 +33,7 @@ export const registerAgentOperation = defineOperation({
     metadata: Extras.optional().describe("Your own keys, as JSON"),
   }),
   output: AgentOutput,
-  commands: [{ path: "agent register", args: ["name"] }],
+  commands: [{ path: "agent register", args: ["name"], example: "reviewer --personality careful" }],
   run: async (input, context) =>
     agentOutput(await registerAgent(context, { ...input, name: input.name ?? context.caller.agent })),
   render: ({ name }) => `Registered ${name}.`,
@@ -71,7 +71,7 @@ export const workingState = defineOperation({
     clear: z.boolean().optional().describe("Remove the key, or all of them"),
   }),
   output: StateOutput,
-  commands: [{ path: "agent state", args: ["key", "text"] }],
+  commands: [{ path: "agent state", args: ["key", "text"], example: 'focus "the refund bug"' }],
   async run({ key, text, clear }, context) {
     const cleared = clear ? await clearWorkingState(context, key) : 0;
     if (text !== undefined) await setWorkingState(context, key ?? "notes", text);

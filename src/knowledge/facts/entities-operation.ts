@@ -19,7 +19,7 @@ export const entities = defineOperation({
       }),
     ),
   }),
-  commands: [{ path: "kg entities", args: ["text..."] }],
+  commands: [{ path: "kg entities", args: ["text..."], example: "陳志明在台北工作" }],
   async run({ text }, context) {
     const { entitiesOf } = await import("../../base/text/entities.ts");
     const [memory] = /^\w{1,64}$/.test(text) ? await listMemories(context.db, context.caller, { ids: [text] }) : [];

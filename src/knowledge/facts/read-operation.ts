@@ -93,6 +93,7 @@ export const facts = defineOperation({
       path: "kg query",
       args: ["entity"],
       flags: ["as_of", "direction", "hops", "predicate", "project", "limit", "offset"],
+      example: "Kiln --as-of 2026-03-01",
     },
     {
       path: "kg neighbours",
@@ -100,6 +101,7 @@ export const facts = defineOperation({
       args: ["entity"],
       flags: ["hops", "as_of", "direction", "predicate", "project", "limit", "offset"],
       fixed: { view: "neighbours" },
+      example: "Kiln --hops 3",
     },
     {
       path: "kg timeline",
@@ -107,6 +109,7 @@ export const facts = defineOperation({
       args: ["entity"],
       flags: ["direction", "predicate", "project", "limit", "offset"],
       fixed: { view: "timeline" },
+      example: "Kiln",
     },
     { path: "kg stats", summary: "Count facts and entities", flags: ["project"], fixed: { view: "stats" } },
   ],

@@ -196,6 +196,7 @@ export const recordFact = defineOperation({
       path: "kg add",
       args: [...CLAIM],
       flags: ["from", "to", "replace", "confidence", "importance", "source", "project", "global", "private"],
+      example: "Kiln owner Payments --from 2026-04-01",
     },
     {
       path: "kg invalidate",
@@ -203,6 +204,7 @@ export const recordFact = defineOperation({
       args: [...CLAIM],
       flags: ["ended", "project"],
       fixed: { action: "invalidate" },
+      example: "Kiln owner Payments --ended today",
     },
     {
       path: "kg retract",
@@ -210,6 +212,7 @@ export const recordFact = defineOperation({
       args: [...CLAIM],
       flags: ["project", "purge"],
       fixed: { action: "retract" },
+      example: "Kiln owner Payments",
     },
     {
       path: "kg merge",
@@ -217,8 +220,16 @@ export const recordFact = defineOperation({
       args: ["subject", "object"],
       flags: [],
       fixed: { action: "merge" },
+      example: "k8s Kubernetes",
     },
-    { path: "kg unmerge", summary: "Take back a merge", args: ["subject"], flags: [], fixed: { action: "unmerge" } },
+    {
+      path: "kg unmerge",
+      summary: "Take back a merge",
+      args: ["subject"],
+      flags: [],
+      fixed: { action: "unmerge" },
+      example: "k8s",
+    },
   ],
   run,
   render,
@@ -236,7 +247,7 @@ export const correctFact = defineOperation({
     since: Label.optional().describe("The day on which it changed. Without one, the old fact was never true"),
   }),
   output: z.object({ fact: FactOutput, batch: z.string() }),
-  commands: [{ path: "kg correct", args: ["id"] }],
+  commands: [{ path: "kg correct", args: ["id"], example: "ID --object Platform" }],
   async run({ id, since, ...parts }, context) {
     const old = (await requireFacts(context, context.db, id))[0]!;
     const { subject = old.subject, predicate = old.predicate, object = old.object } = parts;

@@ -80,7 +80,7 @@ export const libraryExport = defineOperation({
   access: "owner",
   input: z.strictObject({ folder: Label.default("docs/haima").describe("Where to write it"), project }),
   output: z.object({ files: z.array(z.string()) }),
-  commands: [{ path: "library export", args: ["folder"] }],
+  commands: [{ path: "library export", args: ["folder"], example: "docs/memory" }],
   run: () => Promise.reject(notAtShell()),
   async onClient({ folder, project: named }, { caller, config, send }) {
     if (caller.roots) throw notAtShell();

@@ -85,12 +85,14 @@ export const reviewEntry = defineOperation({
       args: ["id"],
       flags: [],
       fixed: { action: "approve" },
+      example: "ID",
     },
     {
       path: "library edit",
       summary: "Put an entry into wake-up in your own words",
       args: ["id", "text..."],
       fixed: { action: "edit" },
+      example: "ID Use pnpm, never npm",
     },
     {
       path: "library remove",
@@ -98,6 +100,7 @@ export const reviewEntry = defineOperation({
       args: ["id"],
       flags: [],
       fixed: { action: "remove" },
+      example: "ID",
     },
   ],
   async run({ id, action, text }, context) {

@@ -136,8 +136,15 @@ export const link = defineOperation({
   }),
   output: z.object({ link: LinkOutput, removed: z.boolean(), batch: z.string() }),
   commands: [
-    { path: "link add", args: ["from", "to", "label"], flags: [] },
-    { path: "link remove", summary: "Remove a link", args: ["from", "to"], flags: [], fixed: { remove: true } },
+    { path: "link add", args: ["from", "to", "label"], flags: [], example: 'ID shop/deployment "applies to"' },
+    {
+      path: "link remove",
+      summary: "Remove a link",
+      args: ["from", "to"],
+      flags: [],
+      fixed: { remove: true },
+      example: "ID shop/deployment",
+    },
   ],
   async run({ from, to, label, remove = false }, context) {
     let done: Link;
@@ -167,7 +174,13 @@ export const links = defineOperation({
   output: LinksOutput,
   commands: [
     { path: "link list", summary: "List links, and tunnels: topics that projects share", flags: ["project", "limit"] },
-    { path: "link follow", summary: "Follow links and tunnels", args: ["from"], flags: ["hops", "limit"] },
+    {
+      path: "link follow",
+      summary: "Follow links and tunnels",
+      args: ["from"],
+      flags: ["hops", "limit"],
+      example: "shop/deployment --hops 2",
+    },
   ],
   async run({ from, hops, limit, ...input }, context) {
     const project = await projectToRead(context, input.project);

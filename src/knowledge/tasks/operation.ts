@@ -96,14 +96,23 @@ export const task = defineOperation({
       args: ["title..."],
       flags: ["description", "assignee", "priority", "criteria", "project"],
       fixed: { action: "create" },
+      example: "Upgrade the cache --assignee codex",
     },
     {
       path: "task list",
       summary: "List tasks, the most urgent first",
       flags: ["status", "assignee", "project", "all", "limit", "offset"],
       fixed: { action: "list" },
+      example: "--status pending",
     },
-    { path: "task show", summary: "Show a task and its history", args: ["id"], flags: [], fixed: { action: "list" } },
+    {
+      path: "task show",
+      summary: "Show a task and its history",
+      args: ["id"],
+      flags: [],
+      fixed: { action: "list" },
+      example: "ID",
+    },
     {
       path: "task claim",
       summary: "Take a task, by default the most urgent that is open to you",
@@ -117,6 +126,7 @@ export const task = defineOperation({
       args: ["id"],
       flags: ["status", "note", "title", "description", "assignee", "priority", "criteria", "lease_minutes", "force"],
       fixed: { action: "update" },
+      example: 'ID --note "Half done"',
     },
   ],
   async run(given, context) {

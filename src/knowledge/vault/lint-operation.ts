@@ -37,7 +37,7 @@ export const lintPages = defineOperation({
     fixed: z.int(),
     batch: z.string().nullable(),
   }),
-  commands: [{ path: "page lint", args: ["page"], rename: { rules: "rule" } }],
+  commands: [{ path: "page lint", args: ["page"], rename: { rules: "rule" }, example: "--fix" }],
   async run({ limit, ...scope }, context) {
     const { pages, findings, fixed } = await (await import("./lint.ts")).lintPages(context, scope);
     return {

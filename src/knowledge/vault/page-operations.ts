@@ -65,6 +65,7 @@ export const writePage = defineOperation({
       summary: "Add to a page, or to a tide's timeline",
       args: ["page", "text..."],
       flags: [...filing, "date"],
+      example: "Releases Shipped 2.4",
     },
     {
       path: "page truth",
@@ -72,6 +73,7 @@ export const writePage = defineOperation({
       args: ["page", "text..."],
       flags: [...filing.slice(1), "note", "date"],
       fixed: { mode: "truth" },
+      example: "Releases We ship on Tuesdays",
     },
     {
       path: "page create",
@@ -79,6 +81,7 @@ export const writePage = defineOperation({
       args: ["page", "text..."],
       flags: [...filing],
       fixed: { mode: "create" },
+      example: "Caching Keys expire after an hour",
     },
     {
       path: "page replace",
@@ -86,6 +89,7 @@ export const writePage = defineOperation({
       args: ["page", "text..."],
       flags: ["project", "global"],
       fixed: { mode: "replace" },
+      example: "Caching Keys expire after a day",
     },
   ],
   async run(input, context) {
@@ -133,8 +137,8 @@ export const movePage = defineOperation({
   }),
   output: Edited,
   commands: [
-    { path: "page move", summary: "Rename or move a page", args: ["page", "to"] },
-    { path: "page archive", summary: "Move a page to Depth/", args: ["page"], flags: [] },
+    { path: "page move", summary: "Rename or move a page", args: ["page", "to"], example: "Caching Cache" },
+    { path: "page archive", summary: "Move a page to Depth/", args: ["page"], flags: [], example: "Caching" },
   ],
   async run({ page, to }, context) {
     const { movePage } = await import("./write.ts");
@@ -148,7 +152,7 @@ export const deletePage = defineOperation({
   access: "owner",
   input: z.strictObject({ page: Label.describe("Its name") }),
   output: Edited,
-  commands: [{ path: "page delete", args: ["page"] }],
+  commands: [{ path: "page delete", args: ["page"], example: "Caching" }],
   async run({ page }, context) {
     const { deletePage } = await import("./write.ts");
     return edited(await deletePage(context, page), context);
@@ -192,7 +196,7 @@ export const readPage = defineOperation({
       })
       .optional(),
   }),
-  commands: [{ path: "page read", args: ["page..."] }],
+  commands: [{ path: "page read", args: ["page..."], example: "Releases" }],
   async run(input, context) {
     const { backlinksTo, linksFrom, requirePage } = await import("./read.ts");
     const { splitFrontMatter } = await import("./front-matter.ts");

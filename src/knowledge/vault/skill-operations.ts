@@ -28,7 +28,7 @@ export const skills = defineOperation({
   }),
   commands: [
     { path: "skill list", summary: "List the approved skills", flags: ["proposed"] },
-    { path: "skill read", summary: "Read a skill", args: ["name"] },
+    { path: "skill read", summary: "Read a skill", args: ["name"], example: "release" },
   ],
   async run({ name, proposed }, context) {
     const { listSkills, requireSkill } = await import("./skills.ts");
@@ -59,7 +59,7 @@ export const proposeSkill = defineOperation({
   access: "write",
   input: z.strictObject({ name: Label.describe("Its name"), text: PageText.describe("Markdown") }),
   output: Edited,
-  commands: [{ path: "skill propose", args: ["name", "text..."] }],
+  commands: [{ path: "skill propose", args: ["name", "text..."], example: "release Tag the commit, then publish" }],
   async run({ name, text }, context) {
     const { proposeSkill } = await import("./skills.ts");
     return edited(await proposeSkill(context, name, text), context);
@@ -77,8 +77,15 @@ export const approveSkill = defineOperation({
   }),
   output: Edited,
   commands: [
-    { path: "skill approve", args: ["name"], flags: ["id"] },
-    { path: "skill reject", summary: "Delete a proposed skill", args: ["name"], flags: [], fixed: { reject: true } },
+    { path: "skill approve", args: ["name"], flags: ["id"], example: "release" },
+    {
+      path: "skill reject",
+      summary: "Delete a proposed skill",
+      args: ["name"],
+      flags: [],
+      fixed: { reject: true },
+      example: "release",
+    },
   ],
   async run({ name, id, reject }, context) {
     const { decideSkill } = await import("./skills.ts");

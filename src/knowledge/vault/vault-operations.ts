@@ -83,7 +83,7 @@ export const attachVault = defineOperation({
     exclude: z.array(Label).optional().describe("A folder to leave out"),
   }),
   output: Report,
-  commands: [{ path: "vault attach", args: ["path"] }],
+  commands: [{ path: "vault attach", args: ["path"], example: "~/Obsidian/Work" }],
   run: async (input, context) => (await manager(context)).attachVault(context, input),
   render: renderReport,
 });
@@ -93,7 +93,7 @@ export const detachVault = defineOperation({
   access: "owner",
   input: z.strictObject({ name: Label.describe("The vault") }),
   output: z.object({ removed: z.int() }),
-  commands: [{ path: "vault detach", args: ["name"] }],
+  commands: [{ path: "vault detach", args: ["name"], example: "Work" }],
   run: async ({ name }, context) => ({ removed: await (await manager(context)).detachVault(context, name) }),
   render: ({ removed }) => `Detached. ${plural(removed, "page")} left the index; no file was touched.`,
 });

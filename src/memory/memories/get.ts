@@ -73,7 +73,7 @@ export const get = defineOperation({
     }).optional(),
   }),
   tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget", "sonar"] },
-  commands: [{ path: "get", args: ["id"] }],
+  commands: [{ path: "get", args: ["id"], example: "ID --budget 500" }],
   async run({ id, offset, budget, sonar }, context) {
     const { memory: holder, ...found } = await readById(context, id);
     const [memory] = holder ? await listHeads(context.db, EVERYTHING, { ids: [holder], states: ANY_STATE }) : [];

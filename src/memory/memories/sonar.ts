@@ -70,7 +70,7 @@ export const sonar = defineOperation({
   access: "read",
   input: Input,
   output: Output,
-  commands: [{ path: "sonar" }],
+  commands: [{ path: "sonar", example: "--project shop" }],
   onClient: ({ out, ...filter }, client) =>
     out === undefined ? undefined : exportLines(client, resolve(client.caller.place.directory ?? "", out), filter),
   async run({ out, limit, after, ...fields }, context) {

@@ -16,13 +16,14 @@ export const isolateProject = defineOperation({
   }),
   output: z.object({ project: z.string(), isolated: z.boolean() }),
   commands: [
-    { path: "project isolate", args: ["project"], flags: [] },
+    { path: "project isolate", args: ["project"], flags: [], example: "shop" },
     {
       path: "project share",
       summary: "End a project's isolation",
       args: ["project"],
       flags: [],
       fixed: { isolated: false },
+      example: "shop",
     },
   ],
   async run({ project: name, isolated }, context) {
@@ -42,7 +43,7 @@ export const mergeProject = defineOperation({
     into: Label.optional().describe("Default: the current project"),
   }),
   output: z.object({ from: z.string(), into: z.string(), moved: z.int() }),
-  commands: [{ path: "project merge", args: ["from", "into"] }],
+  commands: [{ path: "project merge", args: ["from", "into"], example: "old-shop shop" }],
   async run(input, context) {
     const projects = await listProjects(context.db);
     const from = await projectToRead(context, input.from);

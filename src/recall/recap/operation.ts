@@ -32,7 +32,7 @@ export const recap = defineOperation({
     degraded: z.string().optional(),
     cause: z.string().optional().describe("Why there is none, if the project is unknown"),
   }),
-  commands: [{ path: "recap" }],
+  commands: [{ path: "recap", example: "--since yesterday" }],
   async run(input, context) {
     const { limit = (input.since ?? input.file ?? input.branch) ? OF_A_CHOICE : LATEST, offset } = input;
     const asked = await filterOf(context, input);

@@ -100,7 +100,7 @@ export const search = defineOperation({
       "sonar",
     ],
   },
-  commands: [{ path: "search", args: ["query..."] }],
+  commands: [{ path: "search", args: ["query..."], example: 'why did we drop the cache --since "last month"' }],
   run: knowingWork(run),
   render: renderSearch,
   shown: ({ results, facts = [] }) => [...results, ...facts].map(({ id }) => id),

@@ -27,7 +27,7 @@ export const wakeUp = defineOperation({
     description: "Call once at the start: identity, pinned rules, key facts and recent decisions.",
     fields: ["project", "budget"],
   },
-  commands: [{ path: "wake-up" }],
+  commands: [{ path: "wake-up", example: "--project shop" }],
   async run(input, context) {
     const { wakeUp } = await import("./layers.ts");
     const output = await wakeUp(context, input);

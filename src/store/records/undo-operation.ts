@@ -39,7 +39,7 @@ export const undo = defineOperation({
     skipped: z.int().describe("Changes that were overtaken by later ones, or cannot be reversed"),
     batch: z.string().nullable().describe("This undo, which can itself be undone"),
   }),
-  commands: [{ path: "undo", args: ["batch"] }],
+  commands: [{ path: "undo", args: ["batch"], example: "--agent codex --since today" }],
   async run({ batch: id, agent, since, dry_run }, context) {
     const { caller } = context;
     const isOwner = caller.access === "owner" && !caller.projects;

@@ -24,7 +24,7 @@ export const backup = defineOperation({
     path: Label.optional().describe("Default: in the backups folder. On a server, only a name in that folder"),
   }),
   output: z.object({ ...contents, bytes: z.int() }),
-  commands: [{ path: "backup", args: ["path"] }],
+  commands: [{ path: "backup", args: ["path"], example: "~/haima.backup" }],
   run: async ({ path }, context) => (await import("./backup.ts")).backUp(context, path),
   render: (report) => [`Backed up ${counted(report)} to ${report.path}`, ...report.warnings].join("\n"),
 });
@@ -57,7 +57,7 @@ export const restore = defineOperation({
     yes: z.boolean().default(false).describe("Confirm replacing a store that is in use"),
   }),
   output: Restored,
-  commands: [{ path: "restore", args: ["path"] }],
+  commands: [{ path: "restore", args: ["path"], example: "~/haima.backup --yes" }],
   run: async ({ path, yes }, context) => (await import("./restore.ts")).restore(context, path, yes),
   async onClient(input, client) {
     const { setAsideIfDamaged } = await import("./restore.ts");

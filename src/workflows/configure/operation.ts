@@ -57,7 +57,7 @@ export const config = defineOperation({
   access: "owner",
   input: Input,
   output: Output,
-  commands: [{ path: "config", args: ["key", "value"] }],
+  commands: [{ path: "config", args: ["key", "value"], example: "mine.max_mb 200" }],
   run: (input, context) => configure(input, context.config, context.caller),
   // Needing no store, it can still mend a wrong `database_url` or `url`.
   onClient: (input, client) =>

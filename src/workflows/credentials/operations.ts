@@ -52,7 +52,9 @@ export const createToken = defineOperation({
     days: z.number().positive().max(36_500).optional().describe("Let it expire after this many days"),
   }),
   output: Listed.extend({ token: z.string() }),
-  commands: [{ path: "token create", args: ["agent"], rename: { projects: "project" } }],
+  commands: [
+    { path: "token create", args: ["agent"], rename: { projects: "project" }, example: "reviewer --access read" },
+  ],
   async run({ agent, access, projects: names, tools, label, days }, context) {
     const now = context.now();
     const projects = names && (await Promise.all(names.map((name) => projectToRead(context, name))));
@@ -93,7 +95,7 @@ export const revoke = defineOperation({
   access: "owner",
   input: z.strictObject({ id: Label.describe("A token's id, the token itself, or an agent for all of its tokens") }),
   output: z.object({ tokens: z.array(Listed) }),
-  commands: [{ path: "token revoke", args: ["id"] }],
+  commands: [{ path: "token revoke", args: ["id"], example: "reviewer" }],
   async run({ id }, { db, now }) {
     const bySecret = await findToken(db, digestOf(id));
     const chosen = (await listTokens(db)).filter(

@@ -79,7 +79,7 @@ export const importStore = (kinds: RecordKind[]): Operation<typeof Input, typeof
     access: "owner",
     input: Input,
     output: Output,
-    commands: [{ path: "import", args: ["path"] }],
+    commands: [{ path: "import", args: ["path"], example: "export.jsonl --dry-run" }],
     run: async (input, context) =>
       importFor(
         input,

@@ -136,7 +136,7 @@ export const ingest = defineOperation({
   input: Input,
   output: MineReport,
   tool: { description: "Read files or folders into memory. Only what changed is added.", fields: ["paths", "project"] },
-  commands: [{ path: "mine", args: ["paths..."] }],
+  commands: [{ path: "mine", args: ["paths..."], example: "~/notes ~/Downloads/chatgpt-export.zip" }],
   run: (input, context) => mineFor(input, context, storeDestination(context), () => finishVectors(context)),
   onClient: (input, client) =>
     client.isRemote ? mineFor(input, client, clientDestination(client), () => embedOnServer(client)) : undefined,

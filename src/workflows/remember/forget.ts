@@ -100,7 +100,7 @@ export const forget = defineOperation({
     fields: ["id"],
     removes: true,
   },
-  commands: [{ path: "forget", args: ["id..."] }],
+  commands: [{ path: "forget", args: ["id..."], example: "ID --purge" }],
   async run(input, context) {
     const ids = await chosen(context, input);
     const batch = context.batch.id;

@@ -169,7 +169,7 @@ export const remember = defineOperation({
       "Store a decision, preference, fix or fact worth keeping. Write it to stand alone, in the user's language.",
     fields: ["text", "project", "global", "topic", "tags", "importance", "pinned", "private", "supersedes", "kind"],
   },
-  commands: [{ path: "remember", args: ["text..."] }],
+  commands: [{ path: "remember", args: ["text..."], example: "We deploy on Tuesdays --pinned" }],
   async run(input, context) {
     if (!/\S/.test(input.text)) {
       const next = input.supersedes?.length ? "Write the new text, or forget the old one." : "Write what to remember.";

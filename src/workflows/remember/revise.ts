@@ -52,9 +52,23 @@ export const revise = defineOperation({
   }),
   output: Attribution.extend({ batch: z.string() }),
   commands: [
-    { path: "revise", args: ["id"] },
-    { path: "pin", summary: "Keep a memory in every wake-up", args: ["id"], flags: [], fixed: { pinned: true } },
-    { path: "unpin", summary: "Let a pinned memory go", args: ["id"], flags: [], fixed: { pinned: false } },
+    { path: "revise", args: ["id"], example: "ID --project shop" },
+    {
+      path: "pin",
+      summary: "Keep a memory in every wake-up",
+      args: ["id"],
+      flags: [],
+      fixed: { pinned: true },
+      example: "ID",
+    },
+    {
+      path: "unpin",
+      summary: "Let a pinned memory go",
+      args: ["id"],
+      flags: [],
+      fixed: { pinned: false },
+      example: "ID",
+    },
   ],
   async run({ id, recover, global, project, ...fields }, context) {
     await requireMemories(context, context.db, [id]);

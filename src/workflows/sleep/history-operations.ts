@@ -149,7 +149,7 @@ export const sleepRun = defineOperation({
       }),
     ),
   }),
-  commands: [{ path: "sleep show", args: ["id"] }],
+  commands: [{ path: "sleep show", args: ["id"], example: "ID" }],
   async run({ id, offset }, context) {
     requireProject(context.caller, null);
     const [run] = await pastRuns(context, id, 1);

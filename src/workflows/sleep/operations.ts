@@ -70,7 +70,7 @@ export const sleep = defineOperation({
     if_due: z.boolean().default(false).describe("Only what the schedule says is due, as after a hook"),
   }),
   output: Output,
-  commands: [{ path: "sleep" }],
+  commands: [{ path: "sleep", example: "--dry-run" }],
   async run({ dry_run, if_due }, context) {
     const nothing = { run: null, changed: false, dry_run, changes: [], report: null };
     if (!if_due) requireProject(context.caller, null);

@@ -20,7 +20,7 @@ export const reflect = defineOperation({
     sources: z.array(Attribution),
     degraded: z.string().optional(),
   }),
-  commands: [{ path: "reflect", args: ["topic..."] }],
+  commands: [{ path: "reflect", args: ["topic..."], example: "caching" }],
   async run({ topic, project, limit }, context) {
     const { reflect: reflectOn } = await import("./reflect.ts");
     const reflection = await reflectOn(context, topic, await projectToRead(context, project), limit);

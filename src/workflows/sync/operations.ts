@@ -65,7 +65,7 @@ export const stopSync = defineOperation({
   access: "owner",
   input: z.strictObject({ folder: Path.describe("The folder") }),
   output: z.object({ folder: z.string() }),
-  commands: [{ path: "unsync", args: ["folder"] }],
+  commands: [{ path: "unsync", args: ["folder"], example: "~/Dropbox/haima" }],
   run: async ({ folder }, context) => (await import("./sync.ts")).leave(context, folder),
   render: ({ folder }) => `${folder} is no longer synced.`,
 });

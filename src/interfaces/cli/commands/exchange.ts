@@ -7,7 +7,7 @@ import { defineCommand, type LocalCommand } from "../local-command.ts";
 const exportCommand = defineCommand({
   summary: `${exportStore.summary}; without a path, to standard output`,
   input: exportStore.input,
-  commands: [{ path: "export", args: ["path"] }],
+  commands: [{ path: "export", args: ["path"], example: "shop.jsonl --project shop" }],
   async run(input, { connection, progress, asJson }) {
     const toOutput = input.format === "jsonl" && (input.path === "-" || (!input.path && !asJson));
     if (!toOutput) return connection.call("export", input, { onProgress: progress });
@@ -27,7 +27,7 @@ const move = defineCommand({
     to: z.string().describe("A PostgreSQL URL, or `sqlite`"),
     yes: z.boolean().default(false).describe("Replace a store that is already there"),
   }),
-  commands: [{ path: "move", args: ["to"] }],
+  commands: [{ path: "move", args: ["to"], example: "postgres://haima@localhost/haima --yes" }],
   async run({ to, yes }, { connection, progress }) {
     const { moveStore } = await import("../../../workflows/backup/move.ts");
     return moveStore(connection.config, to.toLowerCase() === "sqlite" ? undefined : to, yes, progress);

@@ -31,7 +31,7 @@ const setup = defineCommand({
     sleep_model: z.boolean().optional().describe("Let sleep use the host's signed-in model, on your plan or credit"),
     palace_env: z.boolean().optional().describe("Use the server in ~/.config/palace-daemon/env"),
   }),
-  commands: [{ path: "setup", args: ["host"] }],
+  commands: [{ path: "setup", args: ["host"], example: "claude-code --dry-run" }],
   async run(input, { connection, progress }) {
     const { setup } = await import("../../setup/setup.ts");
     const { offerEmbeddings } = await import("../../setup/setup-embeddings.ts");
@@ -68,6 +68,7 @@ const capture = defineCommand({
       summary: "Never capture what is said from now until `resume`",
       flags: ["minutes"],
       fixed: { action: "pause" },
+      example: "--minutes 30",
     },
     { path: "capture resume", summary: "End a pause", flags: [], fixed: { action: "resume" } },
     {
@@ -76,6 +77,7 @@ const capture = defineCommand({
       args: ["target"],
       flags: [],
       fixed: { action: "exclude" },
+      example: "~/code/secret",
     },
     {
       path: "capture include",
@@ -83,6 +85,7 @@ const capture = defineCommand({
       args: ["target"],
       flags: [],
       fixed: { action: "include" },
+      example: "~/code/secret",
     },
     {
       path: "capture now",
@@ -114,7 +117,7 @@ const capture = defineCommand({
 const doctor = defineCommand({
   summary: "Check the store, the models and each host, and name the fix for what is wrong",
   input: z.strictObject({ fix: z.boolean().optional().describe("Make the fixes that can lose nothing") }),
-  commands: [{ path: "doctor" }],
+  commands: [{ path: "doctor", example: "--fix" }],
   run: async ({ fix = false }, { connection }) => (await import("../../setup/doctor.ts")).doctor(connection, fix),
   hasFailed: ({ ok }) => !ok,
   render: ({ checks }) =>
@@ -135,7 +138,7 @@ const hook = defineCommand({
     home: z.string().optional().describe("The data folder"),
     event: z.string().optional().describe("The event's name, for a host that sends none"),
   }),
-  commands: [{ path: "hook" }],
+  commands: [{ path: "hook", example: "--host claude-code" }],
   async run(input, { connection }) {
     const flags = Object.entries(input).map(([name, value]) => `--${name}=${value}`);
     return (await import("../../hooks/hook.ts")).runHook(flags, connection.config.environment);

@@ -1,4 +1,5 @@
 import type { LocalCommand } from "../local-command.ts";
+import { completionCommand } from "./completion.ts";
 import { exchangeCommands } from "./exchange.ts";
 import { hostsCommands } from "./hosts.ts";
 import { reviewCommand } from "./library.ts";
@@ -15,4 +16,5 @@ export const LOCAL_COMMANDS: LocalCommand[] = [
   reviewCommand,
   ...exchangeCommands,
   syncCommand,
+  completionCommand,
 ];

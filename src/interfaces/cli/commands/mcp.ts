@@ -13,7 +13,7 @@ export const mcp = defineCommand({
       .optional()
       .describe("Send results as text alone, for a host that would show its model the JSON"),
   }),
-  commands: [{ path: "mcp" }],
+  commands: [{ path: "mcp", example: "--tools read-only" }],
   async run({ tools, text_only }, { connection }) {
     const { serveMcp } = await import("../../mcp/stdio.ts");
     await serveMcp(connection.config, connection.caller.place.directory!, tools, text_only);

@@ -33,7 +33,7 @@ export const syncCommand = defineCommand({
   summary: sync.summary,
   // A passphrase among the arguments would show in the list of processes.
   input: sync.input.omit({ passphrase: true }),
-  commands: [{ path: "sync", args: ["folder"] }],
+  commands: [{ path: "sync", args: ["folder"], example: "~/Dropbox/haima" }],
   async run(input, { connection, progress }) {
     const wish: SyncWish = { ...input };
     const hasKey = Boolean(connection.config.environment.HAIMA_SYNC_KEY);
