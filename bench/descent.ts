@@ -2,10 +2,10 @@
 import { EVIDENCE, type Features, TRAITS } from "../src/recall/search/features.ts";
 import { oddsOf, SIGNALS, type Signals } from "../src/recall/search/weak.ts";
 
-type Weights = Record<string, number>;
+export type Weights = Record<string, number>;
 
 /** Adam, from `start`, with a pull back to it that keeps a small sample from moving a weight far. */
-function descend<Model extends Weights>(
+export function descend<Model extends Weights>(
   start: Model,
   pull: number,
   steps: number,

@@ -12,11 +12,28 @@ export interface Question {
   also?: string[];
 }
 
+export interface Conversation {
+  id: string;
+  time: string;
+  /** The speaker `tool` stands for a call, with its output as `text`. */
+  messages: { id: string; speaker: string; text: string; tool?: string; input?: object; failed?: boolean }[];
+}
+
+export interface Need {
+  at: string;
+  kind: string;
+  /** Phrases, of which one must have been handed over. */
+  answer: string[];
+}
+
 /** The contents of one store, and the questions put to it. */
 export interface Haystack {
   id?: string;
   documents?: { id: string; title?: string; text: string }[];
-  conversations?: { id: string; time: string; messages: { id: string; speaker: string; text: string }[] }[];
+  conversations?: Conversation[];
+  /** The prompts at which an earlier conversation was needed, and those at which none was. */
+  moments?: Need[];
+  quiet?: string[];
   queries: Question[];
 }
 

@@ -1,5 +1,5 @@
 import { hashOf, normalise, scanTerms, termsOf } from "../../base/text/analyser.ts";
-import { type Segment, SegmentWriter, TRAIT_COUNT } from "./segment.ts";
+import { type Segment, SegmentWriter, STEP, TRAIT_COUNT } from "./segment.ts";
 
 /** What the index keeps of a passage's memory. */
 export interface Indexed {
@@ -32,6 +32,10 @@ export function labelsOf({ heading, text, memory: { title, tags, speaker } }: In
 export function speakerTerm(speaker: string | null): number {
   const terms = speaker ? termsOf(speaker) : [];
   return (/^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}/u.test(speaker ?? "") ? terms[1] : terms[0]) ?? 0;
+}
+
+export function conversationHash(id: string): number {
+  return hashOf(id) || 1;
 }
 
 /** Sorting takes 16 bytes for each term that occurs, so more passages than this are built in parts and merged. */
@@ -101,9 +105,8 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
       scanTerms(normalise(`${passage.text}\n${labelsOf(passage)}`), add);
       const row = [
         passage.text.length,
-        // A step does not come between a question and its answer.
-        conversation && kind !== "step" ? hashOf(conversation) || 1 : 0,
-        speakerTerm(speaker),
+        conversation ? conversationHash(conversation) : 0,
+        kind === "step" ? STEP : speakerTerm(speaker),
         time / 60_000,
         hashOf(project ?? ""),
       ];

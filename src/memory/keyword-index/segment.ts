@@ -15,6 +15,8 @@ const TERMS_A_BLOCK = 40;
 /** What the first stage knows of a passage. A purged passage has length 0. */
 export const TRAITS = { length: 0, conversation: 1, speaker: 2, minute: 3, project: 4 } as const;
 export const TRAIT_COUNT = 5;
+/** In place of a speaker, for a step. */
+export const STEP = -1;
 
 export interface Segment extends SegmentShape {
   blocks: Uint8Array[];

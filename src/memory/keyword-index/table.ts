@@ -1,4 +1,4 @@
-import { TRAIT_COUNT, TRAITS } from "./segment.ts";
+import { STEP, TRAIT_COUNT, TRAITS } from "./segment.ts";
 
 function grown(array: Int32Array, size: number): Int32Array {
   if (array.length >= size) return array;
@@ -58,7 +58,8 @@ export class PassageTable {
       this.project[num] = traits[at + TRAITS.project]!;
       this.totalLength += length;
       this.passages += 1;
-      if (conversation !== 0) this.#link(num, conversation);
+      // A step does not come between a question and its answer.
+      if (conversation !== 0 && this.speaker[num] !== STEP) this.#link(num, conversation);
     }
     this.end = Math.max(this.end, end);
   }

@@ -3,11 +3,12 @@ import { fold } from "../../base/text/fold.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
 import { choose } from "./choice.ts";
-import { evidenceFor, rank, type Situation } from "./evidence.ts";
+import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
 import type { Handover } from "./handover.ts";
 import { endsOf, readPrompt } from "./prompt.ts";
 import type { Moment } from "./select.ts";
 import { conversationsCalled, lastPrompts } from "./sql.ts";
+import { GATE_WEIGHTS, weigh } from "./weights.ts";
 
 const TURNS_READ = 3;
 const CHARACTERS_A_TURN = 400;
@@ -15,7 +16,7 @@ const CHARACTERS_A_TURN = 400;
 /** By conversation, latest first. A host's transcript is stored only some turns later. */
 const promptsSeen = defineService(() => new LRUCache<string, string[]>({ max: 1_000 }));
 
-async function situationOf(context: Context, moment: Moment, typed: string): Promise<Situation> {
+export async function situationOf(context: Context, moment: Moment, typed: string): Promise<Situation> {
   const { db, caller } = context;
   const { conversation, project, heard, files = [] } = moment;
   const own = conversation === undefined ? [] : await conversationsCalled(db, conversation, fold(conversation));
@@ -40,6 +41,7 @@ async function situationOf(context: Context, moment: Moment, typed: string): Pro
 export async function atPrompt(context: Context, moment: Moment, typed: string, handover: Handover): Promise<void> {
   const situation = await situationOf(context, moment, typed);
   if (situation.prompt.subject.size === 0) return;
-  const { ranked, signals } = rank(await evidenceFor(context, situation));
-  choose(ranked, signals, handover);
+  const { candidates, signals } = await evidenceFor(context, situation);
+  const ranked = rank(candidates);
+  choose(ranked, weigh(withOrder(signals, ranked), GATE_WEIGHTS), handover);
 }

@@ -1,6 +1,5 @@
 import type { Ranked } from "./evidence.ts";
 import type { Handover, Offer } from "./handover.ts";
-import { GATE_WEIGHTS, type Signals, weigh } from "./weights.ts";
 
 /** A memory that holds this much of the prompt, and two of its words, plainly bears on it. */
 const PLAIN_COVERAGE = 0.5;
@@ -15,11 +14,11 @@ function offerOf({ memory, text, start, end, shared }: Ranked): Offer {
 }
 
 /** Decides whether to speak, and if so fills the handover with the best sentences. */
-export function choose(ranked: Ranked[], signals: Signals, handover: Handover): void {
+export function choose(ranked: Ranked[], odds: number, handover: Handover): void {
   const isPlain = ({ features, shared, sharedByPassage }: Ranked): boolean =>
     features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2 && shared.length > 0;
   for (const one of ranked) if (!one.memory.conversation && isPlain(one)) handover.offer(offerOf(one));
   const said = ranked.filter(({ memory }) => memory.conversation);
-  if (said.length === 0 || weigh(signals, GATE_WEIGHTS) < 0 || handover.isSpent(offerOf(said[0]!))) return;
+  if (said.length === 0 || odds < 0 || handover.isSpent(offerOf(said[0]!))) return;
   for (const one of said) if (one.score > said[0]!.score - SPREAD) handover.offer(offerOf(one));
 }

@@ -1,5 +1,6 @@
 import { scanTerms, sieveFor } from "../../base/text/analyser.ts";
 import { countTokens } from "../../base/text/tokens.ts";
+import { conversationHash } from "../../memory/keyword-index/build.ts";
 import { indexReaderOf } from "../../memory/keyword-index/reader.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { MemoryHead } from "../../memory/memories/memory.ts";
@@ -87,15 +88,17 @@ function readerOf({ terms, places, units, concepts }: Vocabulary, { subject }: P
 }
 
 /** For a passage: how many other conversations of its project began after its own. */
-function ageCounter(table: PassageTable, { until = Infinity }: Scope, own: number): (num: number) => number {
-  const { groupStart, project, minute } = table;
+function ageCounter(table: PassageTable, { own }: Scope): (num: number) => number {
+  const { groupStart, project, minute, conversation } = table;
+  const hashes = own.map(conversationHash);
   return (num) => {
     let later = 0;
     for (let group = groupStart.length - 1; group > 0 && later < 50; group--) {
       const first = groupStart[group]!;
-      if (minute[first]! > minute[num]! && minute[first]! * 60_000 < until && project[first] === project[num]) later++;
+      if (hashes.includes(conversation[first]!)) continue;
+      if (minute[first]! > minute[num]! && project[first] === project[num]) later++;
     }
-    return Math.max(0, later - own);
+    return later;
   };
 }
 
@@ -104,7 +107,7 @@ function traitsOf({ passage: { num, memory, start } }: Found, table: PassageTabl
   const exchanges = genreOf(table, num) === "session" ? exchangesOf(table) : undefined;
   return {
     user: Number(isUser),
-    step: Number((memory.kind as string) === "step"),
+    step: Number(memory.kind === "step"),
     closing: exchanges && !isUser ? exchanges.closing(num) : 0,
     turn: exchanges ? Math.log(exchanges.turnLength(num, isUser)) : 0,
     opens: start === 0,
@@ -117,7 +120,7 @@ export function evidenceFor(context: Context, situation: Situation): Promise<Evi
   return indexReaderOf(context).read(async (searcher) => {
     const { table } = searcher;
     const { found, vocabulary } = await passagesFor(context, searcher, situation, prompt.query, background);
-    const [read, cut, ageOf] = [readerOf(vocabulary, prompt), cutterOf(context), ageCounter(table, situation, 0)];
+    const [read, cut, ageOf] = [readerOf(vocabulary, prompt), cutterOf(context), ageCounter(table, situation)];
     const passages = found.map((one) => ({ ...one, ...read(cut(one.passage)) }));
     const most = (measure: (one: (typeof passages)[number]) => number): number =>
       Math.max(1e-6, ...passages.map(measure));
@@ -189,13 +192,12 @@ export function evidenceFor(context: Context, situation: Situation): Promise<Evi
 
 export type Ranked = Candidate & { score: number };
 
-/** Best first, with the signals that follow from that order. */
-export function rank(
-  { candidates, signals }: Evidence,
-  weights = SENTENCE_WEIGHTS,
-): { ranked: Ranked[]; signals: Signals } {
-  const ranked = candidates
-    .map((one) => ({ ...one, score: weigh(one.features, weights) }))
-    .sort((a, b) => b.score - a.score);
-  return { ranked, signals: { ...signals, best: ranked[0]?.score ?? 0, recent: ranked[0]?.features.recent ?? 0 } };
+export function rank(candidates: Candidate[]): Ranked[] {
+  const ranked = candidates.map((one) => Object.assign(one, { score: weigh(one.features, SENTENCE_WEIGHTS) }));
+  return ranked.sort((a, b) => b.score - a.score);
+}
+
+/** Adds the signals that follow from the order of the candidates. */
+export function withOrder(signals: Signals, [first]: Ranked[]): Signals {
+  return { ...signals, best: first?.score ?? 0, recent: first?.features.recent ?? 0 };
 }

@@ -1,5 +1,6 @@
 import { hashOf } from "../../base/text/analyser.ts";
 import type { Query } from "../../base/text/query.ts";
+import { conversationHash } from "../../memory/keyword-index/build.ts";
 import type { Searcher } from "../../memory/keyword-index/reader.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import { fetchPassages, type StoredPassage } from "../../memory/memories/passages.ts";
@@ -19,8 +20,6 @@ export interface Scope {
   /** The ids of the conversation that is told, which has all that it said from `compactedAt` on. */
   own: string[];
   compactedAt: number;
-  /** For a replay of history: nothing later exists yet. */
-  until?: number;
 }
 
 export interface Found {
@@ -30,13 +29,13 @@ export interface Found {
   around: Record<(typeof SURROUNDINGS)[number], number>;
 }
 
-const KINDS = ["message", "step", "note", "diary", "document", "page"] as MemoryFilter["kinds"];
+const KINDS: MemoryFilter["kinds"] = ["message", "step", "note", "diary", "document", "page"];
 /** Words that nobody in the conversation chose, and a plan that may never have been carried out. */
 const NOT_SPOKEN = new Set(["system", "tool", "template"]);
 const MOST_ROUNDS = 3;
 
-export function filterOf({ project, until }: Scope): MemoryFilter {
-  return { project, global: true, kinds: KINDS, until };
+export function filterOf({ project }: Scope): MemoryFilter {
+  return { project, global: true, kinds: KINDS };
 }
 
 export function isTellable({ memory }: StoredPassage, { own, compactedAt }: Scope): boolean {
@@ -48,13 +47,10 @@ export function isTellable({ memory }: StoredPassage, { own, compactedAt }: Scop
 async function admitter({ db }: Context, { table }: Searcher, scope: Scope): Promise<(num: number) => boolean> {
   const merged = (await cachedRead(db, listProjects)).flatMap(({ name, mergedInto }) => (mergedInto ? name : []));
   const projects = new Set(["", scope.project ?? "", ...merged].map(hashOf));
-  const own = scope.own.map((id) => hashOf(id) || 1);
-  const [compacted, until] = [scope.compactedAt / 60_000, (scope.until ?? Infinity) / 60_000];
+  const own = scope.own.map(conversationHash);
+  const compacted = scope.compactedAt / 60_000;
   const { project, conversation, minute } = table;
-  return (num) =>
-    projects.has(project[num]!) &&
-    minute[num]! < until &&
-    (minute[num]! < compacted || !own.includes(conversation[num]!));
+  return (num) => projects.has(project[num]!) && (minute[num]! < compacted || !own.includes(conversation[num]!));
 }
 
 /** The turns before a prompt count for less the more it says itself. */

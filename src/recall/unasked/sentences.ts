@@ -61,7 +61,7 @@ function sentenceOf(raw: string, start: number, isCode: boolean): Sentence {
 }
 
 function cut({ text, heading, memory }: StoredPassage): Sentence[] {
-  if ((memory.kind as string) === "step") return [sentenceOf(text.trim(), 0, true)];
+  if (memory.kind === "step") return [sentenceOf(text.trim(), 0, true)];
   const sentences: Sentence[] = [];
   let isCode = heading === CODE_BLOCK;
   let open: number | undefined;
