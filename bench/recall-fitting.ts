@@ -1,5 +1,5 @@
 // The two models of recall, fitted to replayed histories and scored on them.
-import { choose } from "../src/recall/unasked/choice.ts";
+import { handOver, offerOf, worthTelling } from "../src/recall/unasked/choice.ts";
 import { type Ranked, withOrder } from "../src/recall/unasked/evidence.ts";
 import { Handover } from "../src/recall/unasked/handover.ts";
 import { framed } from "../src/recall/unasked/text.ts";
@@ -138,7 +138,8 @@ export function outcomesOf({ conversations }: History, { sentences, gate }: Mode
     return turns.map((turn) => {
       const handover = new Handover(BUDGET, "UTC", heard, () => undefined);
       const ranked = rankedAt(turn, sentences);
-      if (turn.signals) choose(ranked, weigh(withOrder(turn.signals, ranked), gate), handover);
+      const odds = turn.signals ? weigh(withOrder(turn.signals, ranked), gate) : -1;
+      handOver(worthTelling(ranked, { odds }).map(offerOf), handover, () => true);
       const lines = handover.lines();
       const added = lines.length > 0 ? framed(lines, "UTC") : "";
       heard.push(...lines.map(({ id, kind, text }) => ({ kind, text, target: id })));

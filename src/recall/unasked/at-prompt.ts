@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
-import { choose } from "./choice.ts";
+import { handOver, offerOf, worthTelling } from "./choice.ts";
 import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
 import type { Handover } from "./handover.ts";
 import { endsOf, readPrompt } from "./prompt.ts";
@@ -40,8 +40,13 @@ export async function situationOf(context: Context, moment: Moment, typed: strin
 
 export async function atPrompt(context: Context, moment: Moment, typed: string, handover: Handover): Promise<void> {
   const situation = await situationOf(context, moment, typed);
+  const isEager = moment.about_user ?? (context.caller.user !== undefined && !moment.heard.wasWoken);
+  if (isEager) await (await import("./about-user.ts")).aboutUser(context, situation, handover);
   if (situation.prompt.subject.size === 0) return;
   const { candidates, signals } = await evidenceFor(context, situation);
   const ranked = rank(candidates);
-  choose(ranked, weigh(withOrder(signals, ranked), GATE_WEIGHTS), handover);
+  const worthy = worthTelling(ranked, { odds: weigh(withOrder(signals, ranked), GATE_WEIGHTS), isEager });
+  if (worthy.length === 0) return;
+  const { stillHolding } = await import("./standing.ts");
+  handOver(worthy.map(offerOf), handover, await stillHolding(context, ranked.map(offerOf)));
 }

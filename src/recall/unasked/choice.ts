@@ -7,18 +7,31 @@ const PLAIN_COVERAGE = 0.5;
 const SPREAD = 3;
 const WORDS_NAMED = 4;
 
-function offerOf({ memory, text, start, end, shared }: Ranked): Offer {
+export function offerOf({ memory, text, start, end, shared }: Ranked): Offer {
   const words = [...new Set(shared)].slice(0, WORDS_NAMED).join(", ");
   const why = words ? `shares words with the prompt: ${words}` : "said at an earlier request like this one";
-  return { id: memory.id, kind: memory.kind, text, time: memory.time, speaker: memory.speaker, why, start, end };
+  const { id, kind, time, speaker } = memory;
+  return { id, kind, text, time, speaker, why, start, end };
 }
 
-/** Decides whether to speak, and if so fills the handover with the best sentences. */
-export function choose(ranked: Ranked[], odds: number, handover: Handover): void {
-  const isPlain = ({ features, shared, sharedByPassage }: Ranked): boolean =>
-    features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2 && shared.length > 0;
-  for (const one of ranked) if (!one.memory.conversation && isPlain(one)) handover.offer(offerOf(one));
-  const said = ranked.filter(({ memory }) => memory.conversation);
-  if (said.length === 0 || odds < 0 || handover.isSpent(offerOf(said[0]!))) return;
-  for (const one of said) if (one.score > said[0]!.score - SPREAD) handover.offer(offerOf(one));
+export interface Verdict {
+  /** The logarithm of the odds that the prompt needs earlier work, counted from where recall speaks. */
+  odds: number;
+  /** A program asked, and has no other way to learn what its user said: one shared word is enough. */
+  isEager?: boolean;
+}
+
+/** The sentences worth telling, best first. Mostly there are none. */
+export function worthTelling(ranked: Ranked[], { odds, isEager }: Verdict): Ranked[] {
+  const isPlain = ({ memory, features, shared, sharedByPassage }: Ranked): boolean =>
+    shared.length > 0 && (isEager || (!memory.conversation && features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2));
+  const said = odds < 0 ? [] : ranked.filter(({ memory }) => memory.conversation);
+  return [...new Set([...ranked.filter(isPlain), ...said.filter(({ score }) => score > said[0]!.score - SPREAD)])];
+}
+
+/** When the agent has the best of them already, the second best would only be noise. */
+export function handOver(offers: Offer[], handover: Handover, holds: (offer: Offer) => boolean): void {
+  const best = offers.find(holds);
+  if (best && handover.wasTold(best)) return;
+  for (const offer of offers) if (handover.costOf(offer) <= handover.left && holds(offer)) handover.offer(offer);
 }

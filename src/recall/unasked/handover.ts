@@ -19,8 +19,8 @@ export class Handover {
   readonly #heard: Pick<Told, "target" | "kind" | "text">[];
   readonly #reasonAgainst: ReasonAgainst;
   readonly #taken = new Map<string | null, Offer[]>();
-  #heardWords: Set<number>[] | undefined;
-  readonly #takenWords: Set<number>[] = [];
+  /** The words of each line that the agent has. */
+  #known: Set<number>[] | undefined;
   left: number;
 
   constructor(
@@ -35,12 +35,16 @@ export class Handover {
     this.#reasonAgainst = reasonAgainst;
   }
 
-  /** The agent was told this before, or the user does not want it told. */
-  isSpent(offer: Offer): boolean {
-    // Where the last conversation left off is told under the id of its request alone.
-    if (this.#heard.some(({ target, kind }) => offer.id === target && kind !== "left_off")) return true;
-    this.#heardWords ??= this.#heard.map(({ text }) => new Set(termsOf(text)));
-    return repeats(offer.text, this.#heardWords) || this.#reasonAgainst(offer) !== undefined;
+  /** Its memory was told before. Where the last conversation left off is told under an id that stands for more. */
+  wasTold({ id }: Offer): boolean {
+    return this.#heard.some(({ target, kind }) => id === target && kind !== "left_off");
+  }
+
+  #isNew(offer: Offer): boolean {
+    this.#known ??= this.#heard.map(({ text }) => new Set(termsOf(text)));
+    const words = [...new Set(termsOf(offer.text))];
+    const repeats = (known: Set<number>): boolean => words.filter((word) => known.has(word)).length >= SAME * words.length;
+    return !this.wasTold(offer) && !this.#known.some(repeats);
   }
 
   /** What taking it would cost. A memory's id and date are paid for once. */
@@ -52,10 +56,10 @@ export class Handover {
 
   offer(offer: Offer): boolean {
     const cost = this.costOf(offer);
-    if (cost > this.left || repeats(offer.text, this.#takenWords) || this.isSpent(offer)) return false;
+    if (cost > this.left || !this.#isNew(offer) || this.#reasonAgainst(offer)) return false;
     this.left -= cost;
     this.#taken.set(offer.id, [...(this.#taken.get(offer.id) ?? []), offer]);
-    this.#takenWords.push(new Set(termsOf(offer.text)));
+    this.#known!.push(new Set(termsOf(offer.text)));
     return true;
   }
 
@@ -69,9 +73,4 @@ export class Handover {
       return { ...offers[0]!, text };
     });
   }
-}
-
-function repeats(text: string, known: Set<number>[]): boolean {
-  const words = [...new Set(termsOf(text))];
-  return known.some((other) => words.filter((word) => other.has(word)).length >= SAME * words.length);
 }

@@ -6,8 +6,8 @@ import { Item } from "./output.ts";
 import { select } from "./select.ts";
 import { renderTold } from "./text.ts";
 
-/** Only its two ends are read. */
-const Text = z.string().max(5_000_000);
+/** Of any length, since only its two ends are read. */
+const Text = z.string();
 
 export const recall = defineOperation({
   summary: "The few sentences of earlier work that bear on a prompt or a failed command, or nothing",

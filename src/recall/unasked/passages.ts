@@ -2,7 +2,7 @@ import { hashOf } from "../../base/text/analyser.ts";
 import type { Query } from "../../base/text/query.ts";
 import { conversationHash } from "../../memory/keyword-index/build.ts";
 import type { Searcher } from "../../memory/keyword-index/reader.ts";
-import type { MemoryFilter } from "../../memory/memories/memory.ts";
+import type { MemoryFilter, MemoryHead } from "../../memory/memories/memory.ts";
 import { fetchPassages, type StoredPassage } from "../../memory/memories/passages.ts";
 import { listProjects } from "../../memory/projects/record.ts";
 import { cachedRead } from "../../store/db/read-cache.ts";
@@ -38,7 +38,7 @@ export function filterOf({ project }: Scope): MemoryFilter {
   return { project, global: true, kinds: KINDS };
 }
 
-export function isTellable({ memory }: StoredPassage, { own, compactedAt }: Scope): boolean {
+export function isTellable(memory: MemoryHead, { own, compactedAt }: Scope): boolean {
   if (memory.private || NOT_SPOKEN.has(memory.speaker ?? "")) return false;
   return memory.time < compactedAt || !own.includes(memory.conversation ?? "");
 }
@@ -90,7 +90,7 @@ export async function passagesFor(
     for (const passage of await fetchPassages(context.db, context.caller, filterOf(scope), [...places.keys()])) {
       const index = places.get(passage.num)!;
       const values = Object.fromEntries(SURROUNDINGS.map((name) => [name, around?.[name][index] ?? 0]));
-      if (isTellable(passage, scope)) found.push({ passage, score: scores[index]!, around: values as Found["around"] });
+      if (isTellable(passage.memory, scope)) found.push({ passage, score: scores[index]!, around: values as Found["around"] });
     }
   }
   return { found: found.sort((a, b) => b.score - a.score || b.passage.num - a.passage.num), vocabulary };

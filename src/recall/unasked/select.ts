@@ -7,6 +7,7 @@ import { countUsage } from "../usage/count.ts";
 import { dismissalsIn } from "./dismissal.ts";
 import { Handover } from "./handover.ts";
 import type { Item } from "./output.ts";
+import { endsOf } from "./prompt.ts";
 import { framed, noticeOf } from "./text.ts";
 import { type Heard, heardBy, type Listener, noteTold } from "./told.ts";
 
@@ -58,7 +59,8 @@ export async function select(request: Request, context: Context): Promise<Recall
   const moment = { ...request, project, heard: await heardBy(context, request) };
   const occasion = prompt === undefined ? "command" : "prompt";
   const budget = request.budget ?? Math.min(config.recall.budget, occasion === "command" ? COMMAND_TOKENS : Infinity);
-  const heard = request.again ? [] : moment.heard.lines;
+  const inView = [...(request.earlier ?? []), prompt ?? ""].map((text) => ({ target: null, kind: "turn", text: endsOf(text) }));
+  const heard = [...(request.again ? [] : moment.heard.lines), ...inView];
   const handover = new Handover(budget, config.time_zone, heard, await dismissalsIn(context.db));
   if (prompt !== undefined) await (await import("./at-prompt.ts")).atPrompt(context, moment, prompt, handover);
 
