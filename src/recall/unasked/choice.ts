@@ -24,7 +24,8 @@ export interface Verdict {
 /** The sentences worth telling, best first. Mostly there are none. */
 export function worthTelling(ranked: Ranked[], { odds, isEager }: Verdict): Ranked[] {
   const isPlain = ({ memory, features, shared, sharedByPassage }: Ranked): boolean =>
-    shared.length > 0 && (isEager || (!memory.conversation && features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2));
+    shared.length > 0 &&
+    (isEager || (!memory.conversation && features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2));
   const said = odds < 0 ? [] : ranked.filter(({ memory }) => memory.conversation);
   return [...new Set([...ranked.filter(isPlain), ...said.filter(({ score }) => score > said[0]!.score - SPREAD)])];
 }

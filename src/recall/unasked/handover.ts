@@ -43,7 +43,8 @@ export class Handover {
   #isNew(offer: Offer): boolean {
     this.#known ??= this.#heard.map(({ text }) => new Set(termsOf(text)));
     const words = [...new Set(termsOf(offer.text))];
-    const repeats = (known: Set<number>): boolean => words.filter((word) => known.has(word)).length >= SAME * words.length;
+    const repeats = (known: Set<number>): boolean =>
+      words.filter((word) => known.has(word)).length >= SAME * words.length;
     return !this.wasTold(offer) && !this.#known.some(repeats);
   }
 

@@ -90,7 +90,8 @@ export async function passagesFor(
     for (const passage of await fetchPassages(context.db, context.caller, filterOf(scope), [...places.keys()])) {
       const index = places.get(passage.num)!;
       const values = Object.fromEntries(SURROUNDINGS.map((name) => [name, around?.[name][index] ?? 0]));
-      if (isTellable(passage.memory, scope)) found.push({ passage, score: scores[index]!, around: values as Found["around"] });
+      if (isTellable(passage.memory, scope))
+        found.push({ passage, score: scores[index]!, around: values as Found["around"] });
     }
   }
   return { found: found.sort((a, b) => b.score - a.score || b.passage.num - a.passage.num), vocabulary };

@@ -59,7 +59,11 @@ export async function select(request: Request, context: Context): Promise<Recall
   const moment = { ...request, project, heard: await heardBy(context, request) };
   const occasion = prompt === undefined ? "command" : "prompt";
   const budget = request.budget ?? Math.min(config.recall.budget, occasion === "command" ? COMMAND_TOKENS : Infinity);
-  const inView = [...(request.earlier ?? []), prompt ?? ""].map((text) => ({ target: null, kind: "turn", text: endsOf(text) }));
+  const inView = [...(request.earlier ?? []), prompt ?? ""].map((text) => ({
+    target: null,
+    kind: "turn",
+    text: endsOf(text),
+  }));
   const heard = [...(request.again ? [] : moment.heard.lines), ...inView];
   const handover = new Handover(budget, config.time_zone, heard, await dismissalsIn(context.db));
   if (prompt !== undefined) await (await import("./at-prompt.ts")).atPrompt(context, moment, prompt, handover);

@@ -12,6 +12,8 @@ export interface Caller {
   /** The folders that it may have read on this machine. Absent for a person at the command line. */
   roots?: string[];
   place: Place;
+  /** The end user whom a program serves. */
+  user?: string;
   /** A person who is looking on. What a view reads, and reads again, is no use of a memory. */
   isOnlooker?: boolean;
 }
