@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -34,4 +43,12 @@ export function repository(files = {}, remote = undefined) {
 
 export function jsonLines(...records) {
   return records.map((record) => `${JSON.stringify(record)}\n`).join("");
+}
+
+/** The files under `root` whose path or bytes hold the text. */
+export function filesHolding(root, text) {
+  return readdirSync(root, { recursive: true }).filter((name) => {
+    const isFile = statSync(join(root, name), { throwIfNoEntry: false })?.isFile();
+    return name.includes(text) || (isFile && readFileSync(join(root, name)).includes(text));
+  });
 }

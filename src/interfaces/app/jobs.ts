@@ -4,11 +4,12 @@ import { renewIndexJob } from "../../memory/memories/old-index.ts";
 import { embedJob } from "../../memory/vectors/job.ts";
 import type { Job } from "../../store/runtime/jobs.ts";
 import { findJob, LEASE_MS } from "../../store/runtime/leases.ts";
+import { cleanBackupsJob } from "../../workflows/backup/clean.ts";
 import { sleepJob } from "../../workflows/sleep/job.ts";
 import { syncJob } from "../../workflows/sync/job.ts";
 
 /** All background work. `serve` and each local MCP process offer to do it, and the leases pick one. */
-export const JOBS: Job[] = [settleJob, renewIndexJob, embedJob, vaultJob, syncJob, sleepJob];
+export const JOBS: Job[] = [settleJob, renewIndexJob, embedJob, vaultJob, syncJob, sleepJob, cleanBackupsJob];
 
 /** Its last run tells other processes that a server is alive. */
 const presence: Job = { name: "serve", every: () => LEASE_MS / 3, run: async () => undefined };

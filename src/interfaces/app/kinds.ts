@@ -14,7 +14,9 @@ import { dismissalRecord } from "../../recall/unasked/dismissal.ts";
 import { linesToldOfRecords } from "../../recall/unasked/purge.ts";
 import { queriesOfRecords } from "../../recall/usage/queries.ts";
 import type { Catalogue, RecordKind } from "../../store/records/kind.ts";
+import { backupsOfRecords } from "../../workflows/backup/clean.ts";
 import { holdersOfFiles } from "../../workflows/mining/holders.ts";
+import { namesOfProjects } from "../../workflows/remember/purge-project.ts";
 import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
 
 /** Every kind of record, each after those that it derives from. */
@@ -34,8 +36,17 @@ const kinds: RecordKind[] = [
   dismissalRecord,
 ];
 
-// Vectors come first, as they are found through a memory's passages.
+// Vectors come first, as they are found through a memory's passages. Backups come last, as they take every tombstone.
 export const CATALOGUE: Catalogue = {
   kinds,
-  dependents: [vectorsOfMemories, claimsOfMemories, queriesOfRecords, linesToldOfRecords, ...kinds, holdersOfFiles],
+  dependents: [
+    vectorsOfMemories,
+    claimsOfMemories,
+    queriesOfRecords,
+    linesToldOfRecords,
+    ...kinds,
+    holdersOfFiles,
+    namesOfProjects,
+    backupsOfRecords,
+  ],
 };

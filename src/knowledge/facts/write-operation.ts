@@ -5,7 +5,7 @@ import { oneLine } from "../../base/text/inert.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { projectToRead, projectToWrite } from "../../memory/projects/names.ts";
-import { listBackups } from "../../store/db/backup-file.ts";
+import { backupsElsewhere } from "../../store/records/copies.ts";
 import { purgeRecords } from "../../store/records/purge.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
@@ -149,11 +149,11 @@ async function run(input: Input, context: Context): Promise<Output> {
   const byId =
     typeof which === "string" ? await listFacts(context.db, context.caller, { ids: [which], withdrawn: true }) : [];
   const doomed = byId.length > 0 ? byId : await requireFacts(context, context.db, which, project);
-  await purgeRecords(
+  const { backups } = await purgeRecords(
     context,
     doomed.map(({ id }) => id),
   );
-  return { ...blank, id: doomed[0]!.id, backups: listBackups(context.config.home) };
+  return { ...blank, id: doomed[0]!.id, backups: [...backups, ...backupsElsewhere(context.config.home)] };
 }
 
 const OUTCOMES = {

@@ -11,6 +11,7 @@ import type { Db } from "../../store/db/database.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
 import { amend } from "../../store/records/write.ts";
+import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { describePage, projectFinder } from "./describe.ts";
 import { OCEAN } from "./page.ts";
@@ -110,6 +111,7 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
       time,
       storedAt: old ? undefined : version.createdAt,
       pinned,
+      isAskedFor: context.caller.agent === PERSON,
       state: staysForgotten ? "forgotten" : "active",
     });
     entries.push({ ...entry, row: { id, vault: vault.name, path, stamp, digest, type, memory } });

@@ -105,15 +105,22 @@ export async function exportPages(
   return { records, last: records.at(-1)?.record.path };
 }
 
+/** The path of the page that a conflict copy was kept beside. Any other path stays as it is. */
+export function pathBeforeConflict(path: string): string {
+  return path.replace(/(?: \(conflict \w{6}\))+(?=\.md$)/, "");
+}
+
 /** What is left of a page after the purges that `timesOf` knows: nothing, or its text without the lines that cite them. */
 export async function survivingPage(
   page: TravellingPage,
   timesOf: (digests: string[]) => Promise<Map<string, number>>,
 ): Promise<{ page?: TravellingPage; tombstones: Tombstone[] }> {
-  const [own, cited] = [pathDigest(page.path), [...new Set(page.text?.match(MEMORY_ID))]];
-  const times = await timesOf([own, ...cited.map(idDigest)]);
+  const paths = [...new Set([page.path, pathBeforeConflict(page.path)])].map(pathDigest);
+  const cited = [...new Set(page.text?.match(MEMORY_ID))];
+  const times = await timesOf([...paths, ...cited.map(idDigest)]);
   const named = (digests: string[]): Tombstone[] => digests.map((digest) => ({ digest, time: times.get(digest)! }));
-  if ((times.get(own) ?? -Infinity) >= page.createdAt) return { tombstones: named([own]) };
+  const own = paths.filter((digest) => (times.get(digest) ?? -Infinity) >= page.createdAt);
+  if (own.length > 0) return { tombstones: named(own) };
   const ids = cited.filter((id) => times.has(idDigest(id)));
   const text = ids.length > 0 ? rewritten(page.text, { how: "strike", ids }, undefined) : page.text;
   return { page: text === page.text ? page : { ...page, text }, tombstones: named(ids.map(idDigest)) };

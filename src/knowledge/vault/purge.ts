@@ -5,7 +5,7 @@ import type { Tombstone } from "../../store/records/tombstones.ts";
 import { saveTombstones } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { editPage } from "./edit.ts";
-import { birthOf } from "./export-merge.ts";
+import { birthOf, pathBeforeConflict } from "./export-merge.ts";
 import { followVaults } from "./follow.ts";
 import { OCEAN, pathDigest } from "./page.ts";
 import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "./page-sql.ts";
@@ -13,7 +13,8 @@ import { upkeepContext } from "./vaults.ts";
 
 /**
  * Deletes purged pages from haima's own vault, and strikes there the lines that cite a purged memory. Files in an
- * attached vault are the user's, and stay. Returns the earlier versions of the struck pages, to be purged too.
+ * attached vault are the user's, and stay. Returns the earlier versions of the struck pages and the conflict
+ * copies of the deleted ones, to be purged too.
  */
 export async function purgePages(
   context: Context,
@@ -31,7 +32,7 @@ export async function purgePages(
   for (const row of own.filter(({ id }) => purged.includes(id))) {
     // The clock of the machine that made the page may have been ahead of this one's.
     const time = Math.max(context.batch.isRelayed ? 0 : context.batch.time, await birthOf(context, row));
-    tombstones.push({ digest: pathDigest(row.path), time });
+    tombstones.push({ digest: pathDigest(row.path), time, of: memories.find(({ origin }) => origin === row.id) });
   }
   // A page that cites the memory may lie outside the projects of the token that purges it.
   const upkeep = upkeepContext(context);
@@ -51,5 +52,10 @@ export async function purgePages(
     await blankChanges(tx, pages);
   });
   const versions = await versionsOf(db, pages);
-  return versions.filter(({ origin }) => citing.includes(origin!)).map(({ id }) => id);
+  const paths = own.flatMap(({ id, path }) => (purged.includes(id) ? path : []));
+  const rivals = paths.length > 0 ? await pageRows(db, { vault: OCEAN }) : [];
+  return [
+    ...versions.filter(({ origin }) => citing.includes(origin!)).map(({ id }) => id),
+    ...rivals.flatMap(({ path, memory }) => (paths.includes(pathBeforeConflict(path)) ? memory : [])),
+  ];
 }

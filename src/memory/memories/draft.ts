@@ -15,7 +15,11 @@ import { DEFAULT_IMPORTANCE } from "./memory.ts";
 const MOST_TAGS = 200;
 
 export type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
-  Pick<Draft, "topic" | "category" | "clocks"> & { secrets: number; redactions?: Redaction[]; batch: Batch };
+  Pick<Draft, "topic" | "category" | "clocks" | "isAskedFor"> & {
+    secrets: number;
+    redactions?: Redaction[];
+    batch: Batch;
+  };
 
 export async function cleanLabel(label: string | null | undefined): Promise<string | null> {
   return label ? cutLabel(await cleanValue(label)) : null;
@@ -55,6 +59,7 @@ export async function clean(context: Context, draft: Draft): Promise<Clean> {
     secrets,
     redactions,
     clocks: draft.clocks,
+    isAskedFor: draft.isAskedFor,
     batch: context.batch,
   };
 }

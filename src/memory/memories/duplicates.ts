@@ -45,16 +45,6 @@ export async function keepersOf(db: Db, ids: string[]): Promise<string[]> {
   return keepers.length > 0 ? [...keepers, ...(await keepersOf(db, keepers))] : [];
 }
 
-/** The notes that were merged into these, at any remove. */
-export async function copiesOf(db: Db, ids: string[]): Promise<string[]> {
-  const copies = await column<string>(
-    db,
-    sql`select m.id from memories kept cross join memories m
-      where kept.id ${oneOf(ids)} and m.superseded_by = kept.id and m.kind = 'note' and m.text = kept.text`,
-  );
-  return copies.length > 0 ? [...copies, ...(await copiesOf(db, copies))] : [];
-}
-
 /** Undoing the note that was kept of several identical ones must not hide the others. */
 export async function restoreStranded(context: Context, tx: Db): Promise<void> {
   const heads = await listHeads(tx, EVERYTHING, { ids: await strandedCopies(tx), states: ["superseded"] });

@@ -1,3 +1,4 @@
+import { derivedId } from "../../base/ids.ts";
 import type { Db } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
 
@@ -25,4 +26,9 @@ export function saveFileMarks(tx: Db, owner: string, marks: FileMark[]): Promise
 /** The next `mine` reads these again from the start. */
 export async function clearFileMarks(tx: Db, paths: string[]): Promise<void> {
   await tx.run(sql`delete from files where path ${oneOf(paths)}`);
+}
+
+/** What the purge of a file's text leaves, so that an edit of the file does not bring the text back. */
+export function fileDigest(path: string): string {
+  return derivedId("", "file", path);
 }

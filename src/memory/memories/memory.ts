@@ -63,6 +63,8 @@ export type Draft = Pick<Memory, "kind" | "text"> &
     key?: string;
     clocks?: Clocks;
     keepsSecrets?: boolean;
+    /** A person named its file, which is therefore read although an earlier version was purged. */
+    isAskedFor?: boolean;
   };
 
 export interface Conversation {

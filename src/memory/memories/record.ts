@@ -5,6 +5,7 @@ import { clockAt } from "../../store/records/clock.ts";
 import type { Fields, Incoming, MergeOutcome, RecordKind } from "../../store/records/kind.ts";
 import type { LoggedChange } from "../../store/records/log.ts";
 import { clocksOf } from "../../store/records/merge.ts";
+import { finishPurge } from "../../store/records/purge.ts";
 import { undoRows } from "../../store/records/undo.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
@@ -12,11 +13,12 @@ import { amend, amendEach } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { settleRevived } from "./corrections.ts";
 import { findingOfMemory } from "./drift.ts";
-import { copiesOf, keepersOf, restoreStranded } from "./duplicates.ts";
+import { restoreStranded } from "./duplicates.ts";
 import { clearFileMarks } from "./file-marks.ts";
+import { versionsToPurge } from "./file-versions.ts";
 import type { Draft, Memory, MemoryHead } from "./memory.ts";
 import { ANY_STATE } from "./memory.ts";
-import { eraseAround } from "./purge.ts";
+import { eraseAround, eraseLateCorrections } from "./purge.ts";
 import { listHeads, listMemories, versionsOf } from "./sql.ts";
 import { memoryTable } from "./table.ts";
 import { followContexts } from "./touched.ts";
@@ -105,6 +107,8 @@ async function store(
   const written = await (dryRun
     ? previewMemories(context, drafts)
     : writeMemories(context, drafts, { conversations, alongside, after, spares: ({ kind }) => kind === "document" }));
+  const hasCorrections = !dryRun && fresh.some(({ record }) => record.context?.corrects);
+  if (hasCorrections && (await eraseLateCorrections(context)) > 0) await finishPurge(context);
   return written.map(({ outcome }) => (outcome === "forgotten" ? "unchanged" : outcome));
 }
 
@@ -144,15 +148,8 @@ export const memoryRecord: RecordKind<Memory> = {
   store,
   onChange,
   drift: findingOfMemory,
-  async versions(db, memories) {
-    const ids = memories.map(({ id }) => id);
-    const keepers = await keepersOf(db, ids);
-    const versions = await versionsOf(
-      db,
-      memories.flatMap(({ origin }) => origin ?? []),
-    );
-    return [...versions.map(({ id }) => id), ...keepers, ...(await copiesOf(db, [...ids, ...keepers]))];
-  },
+  versions: versionsToPurge,
+  afterPurge: async (context) => void (await eraseLateCorrections(context)),
   onPurge: async (context, tx, kind, records) =>
     kind.name === "memory" ? eraseAround(context, tx, records as unknown as Memory[]) : undefined,
 };

@@ -14,6 +14,7 @@ import { addSegment, mergeSmallSegments } from "../keyword-index/upkeep.ts";
 import { lastPositions, saveConversations } from "./conversations.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
+import { withheldAmong } from "./file-versions.ts";
 import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
 import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
 import { listHeads, originsWithVersions, versionsOf } from "./sql.ts";
@@ -31,6 +32,8 @@ export interface Written {
   superseded: number;
   /** A correction of the version before it, which is current too. */
   correction?: string;
+  /** It counts as purged only because an earlier version of its file was. */
+  isWithheld?: boolean;
 }
 
 export interface WriteOptions {
@@ -47,6 +50,7 @@ interface Plan {
   fresh: Clean[];
   stored: Map<string, MemoryHead>;
   purged: Set<string>;
+  withheld: Set<string>;
 }
 
 async function plan(db: Db, memories: Clean[]): Promise<Plan> {
@@ -56,7 +60,14 @@ async function plan(db: Db, memories: Clean[]): Promise<Plan> {
     ({ id }) => !stored.has(id),
   );
   const purged = new Set([...(await purgedAmong(db, memoryTable, unknown))].map(({ id }) => id));
-  return { fresh: unknown.filter(({ id }) => !purged.has(id)), stored, purged };
+  const withheld = new Set(
+    await withheldAmong(
+      db,
+      unknown.filter(({ id }) => !purged.has(id)),
+    ),
+  );
+  for (const id of withheld) purged.add(id);
+  return { fresh: unknown.filter(({ id }) => !purged.has(id)), stored, purged, withheld };
 }
 
 function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
@@ -125,7 +136,7 @@ async function insert(
 async function outcomesOf(
   db: Db,
   memories: Clean[],
-  { fresh, stored, purged }: Plan,
+  { fresh, stored, purged, withheld }: Plan,
   spares: WriteOptions["spares"],
   areAllInserted = false,
 ): Promise<{ written: Written[]; amendments: Amendment<Memory>[] }> {
@@ -174,6 +185,7 @@ async function outcomesOf(
       ...(isAdded && { secrets, redactions }),
       superseded: replaced.length,
       correction,
+      isWithheld: withheld.has(id),
     };
   });
   return { written, amendments };

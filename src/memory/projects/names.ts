@@ -24,13 +24,14 @@ function isShortFor(name: string, project: string): boolean {
     .endsWith(`/${fold(name)}`);
 }
 
-/** People and agents say `api` for `github.com/north/api`. A write takes that only from inside that project. */
-function resolve(
-  projects: (Project & { folded: string })[],
-  caller: Caller,
-  name: string,
-  purpose: "read" | "write",
-): string {
+/** A name that haima took from a repository or a folder. One that a person chose, such as `acme/carol`, is no such. */
+const INFERRED = /^(?:[\w-]+(?:\.[\w-]+)+\/|(?:[a-z]:)?[/\\])/i;
+
+/** What a short name may stand for. A name that was stored or inferred stands for itself. */
+type Purpose = "read" | "write" | "exact";
+
+/** People and agents say `api` for `github.com/north/api`. A write takes that only for an inferred name. */
+function resolve(projects: (Project & { folded: string })[], caller: Caller, name: string, purpose: Purpose): string {
   const folded = fold(name);
   const exact =
     projects.find((project) => project.name === name) ?? projects.find((project) => project.folded === folded);
@@ -39,11 +40,11 @@ function resolve(
   if (merged) return (caller.projects?.includes(merged) ?? true) ? merged : name;
   const near = [caller.place.project ?? [], caller.projects ?? []].flat().find((own) => isShortFor(name, own));
   if (near) return near;
-  const open =
-    purpose === "read" && !caller.projects
-      ? projects.filter(({ isolated, mergedInto }) => !isolated && !mergedInto)
-      : [];
-  const matches = open.map((project) => project.name).filter((project) => isShortFor(name, project));
+  if (purpose === "exact" || caller.projects) return name;
+  const matches = projects
+    .filter((one) => !one.isolated && !one.mergedInto && (purpose === "read" || INFERRED.test(one.name)))
+    .map((project) => project.name)
+    .filter((project) => isShortFor(name, project));
   if (matches.length > 1) {
     throw new HaimaError("INVALID_INPUT", say`"${name}" may be ${matches.join(" or ")}.`, "Name the project in full.");
   }
@@ -62,7 +63,7 @@ export async function followMerges(db: Db, caller: Caller): Promise<Caller> {
   if (project === undefined) return caller;
   return {
     ...caller,
-    place: { ...caller.place, project: resolve(await cachedRead(db, listProjects), caller, project, "write") },
+    place: { ...caller.place, project: resolve(await cachedRead(db, listProjects), caller, project, "exact") },
   };
 }
 
@@ -74,12 +75,19 @@ export async function projectToRead({ db, caller }: Context, name: string | unde
   return project;
 }
 
-async function namedToWrite(db: Db, caller: Caller, name: string): Promise<string> {
+/** The same for what hides or erases, which takes neither a short name nor one that was merged away. */
+export async function projectToRemove(context: Context, name: string | undefined): Promise<string | undefined> {
+  const project = await projectToRead(context, name);
+  if (name === undefined || fold(project!) === fold(name)) return project;
+  throw new HaimaError("NOT_FOUND", say`There is no project "${name}".`, say`If you mean ${project}, name it in full.`);
+}
+
+async function namedToWrite(db: Db, caller: Caller, name: string, purpose: Purpose): Promise<string> {
   const projects = await cachedRead(db, listProjects);
-  const project = resolve(projects, caller, name, "write");
-  const isNew = !projects.some((known) => known.name === project);
-  // A new project of that name would be open to all, where the writer meant to keep something in.
-  if (isNew && !caller.projects && projects.some((known) => known.isolated && isShortFor(project, known.name)))
+  const project = resolve(projects, caller, name, purpose);
+  // Any other project would be open to all, where the writer meant to keep something in.
+  const isGuess = !projects.some((known) => known.folded === fold(name)) && project !== caller.place.project;
+  if (isGuess && !caller.projects && projects.some((known) => known.isolated && isShortFor(name, known.name)))
     throw new HaimaError(
       "INVALID_INPUT",
       say`"${name}" is short for an isolated project.`,
@@ -89,11 +97,16 @@ async function namedToWrite(db: Db, caller: Caller, name: string): Promise<strin
 }
 
 /** Where a write goes: the named project, else the current one. Null is global, and may be asked for. */
-export async function projectToWrite({ db, caller }: Context, name: string | null | undefined): Promise<string | null> {
+export async function projectToWrite(
+  { db, caller }: Context,
+  name: string | null | undefined,
+  purpose: Purpose = "write",
+): Promise<string | null> {
   const { projects, place } = caller;
   const current =
     projects && !projects.includes(place.project ?? "") && projects.length === 1 ? projects[0] : place.project;
-  const project = typeof name === "string" ? await namedToWrite(db, caller, name) : name === null ? null : current;
+  const project =
+    typeof name === "string" ? await namedToWrite(db, caller, name, purpose) : name === null ? null : current;
   requireProject(caller, project ?? null);
   return project ?? null;
 }
@@ -105,6 +118,6 @@ export async function projectsHere(
 ): Promise<(name: string | null | undefined) => string | null> {
   const nowhere = { ...context, caller: { ...context.caller, place: {} } };
   const here = new Map<string | null, string | null>();
-  for (const name of new Set(names)) here.set(name ?? null, await projectToWrite(nowhere, name ?? null));
+  for (const name of new Set(names)) here.set(name ?? null, await projectToWrite(nowhere, name ?? null, "exact"));
   return (name) => here.get(name ?? null)!;
 }

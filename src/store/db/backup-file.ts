@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DAY } from "../../base/durations.ts";
 import { retryWhileHeld } from "../../base/held-file.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { copyTables, tablesOf } from "./copy.ts";
@@ -48,12 +49,30 @@ export async function withScratchFile<Result>(
   work: (scratch: string) => Promise<Result>,
 ): Promise<Result> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const scratch = `${path}.${randomBytes(4).toString("hex")}.partial`;
+  const scratch = `${path}.${process.pid}-${randomBytes(4).toString("hex")}.partial`;
   try {
     return await work(scratch);
   } finally {
     await releaseClosedFiles();
     for (const suffix of ["", "-wal", "-shm"]) rmSync(scratch + suffix, { force: true, recursive: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Removes the scratch files that a killed process left in the backups folder. */
+export function removeAbandoned(home: string): void {
+  for (const path of listBackups(home)) {
+    const [isScratch, pid] = /(?:\.(\d+)-\w+)?\.partial(?:-wal|-shm|-journal)?$/.exec(path) ?? [];
+    // A process that wrote nothing for a day is another one with the same number.
+    const isStale = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < Date.now() - DAY;
+    if (isScratch && (!pid || isStale || !isRunning(Number(pid)))) rmSync(path, { force: true, recursive: true });
   }
 }
 

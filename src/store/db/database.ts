@@ -38,6 +38,8 @@ export interface Database extends Db {
   /** It differs after any process has committed. */
   generation(): Promise<string | number>;
   hasTable(name: string): Promise<boolean>;
+  /** The names of the tables that have this column. */
+  tablesWith(column: string): Promise<string[]>;
   bytes(): Promise<number>;
   /** Gives freed space back. */
   reclaim(): Promise<void>;

@@ -16,6 +16,7 @@ import { sleep } from "./migrations/sleep.ts";
 import { succession } from "./migrations/succession.ts";
 import { sync } from "./migrations/sync.ts";
 import { told } from "./migrations/told.ts";
+import { tombstones } from "./migrations/tombstones.ts";
 import { vault } from "./migrations/vault.ts";
 import { vectors } from "./migrations/vectors.ts";
 import { raw, sql } from "./sql.ts";
@@ -38,6 +39,7 @@ export const MIGRATIONS: Migration[] = [
   told,
   minedFiles,
   succession,
+  tombstones,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

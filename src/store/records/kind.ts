@@ -56,6 +56,10 @@ export interface Dependent {
   beforePurge?(context: Context, kind: RecordKind, records: Fields[]): Promise<string[]>;
   /** In the transaction that deletes these records. */
   onPurge?(context: Context, tx: Db, kind: RecordKind, records: Fields[]): Promise<AfterPurge | undefined>;
+  /** Once a purge is done, or tombstones have come. It may return the paths of copies that it could not clean. */
+  afterPurge?(context: Context): Promise<string[] | undefined>;
+  /** The ids of what these tombstones name, where hashing the ids of a kind's table does not find it. */
+  entombed?(context: Context, tombstones: Tombstone[]): Promise<string[]>;
 }
 
 /** All that a new kind needs is its name, table, fields and `seenBy`. The rest is for kinds that differ. */
@@ -103,7 +107,6 @@ export interface Declaration<Stored> extends Dependent {
     dryRun: boolean,
     after?: Promise<unknown>,
   ): Promise<MergeOutcome[]>;
-  entombed?(context: Context, tombstones: Tombstone[]): Promise<string[]>;
   /** What to tell a connection that was shown the record, now that it or its source has changed. */
   drift?(context: Context, id: string, isSource: boolean): Promise<Finding>;
 }

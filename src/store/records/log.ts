@@ -181,3 +181,9 @@ export async function blankChanges(tx: Db, targets: string[]): Promise<void> {
   await tx.run(sql`update changes set old_values = null, new_values = null where target ${oneOf(targets)}`);
   await tx.run(sql`delete from logged_texts where target ${oneOf(targets)}`);
 }
+
+/** When the first of these records came into the store. */
+export async function firstArrival(db: Db, targets: string[]): Promise<number> {
+  const query = sql`select min(b.time) from changes c cross join batches b where c.target ${oneOf(targets)} and b.id = c.batch`;
+  return (await scalar<number | null>(db, query)) ?? 0;
+}

@@ -3,13 +3,13 @@ import { inChunks } from "../../base/group-by.ts";
 import { column } from "../db/database.ts";
 import type { Sql } from "../db/sql.ts";
 import { allOf, joinSql, oneOf, raw, sql } from "../db/sql.ts";
-import type { Context } from "../runtime/context.ts";
+import type { Batch, Context } from "../runtime/context.ts";
 import type { AfterPurge, Catalogue, Fields, RecordKind } from "./kind.ts";
 import { catalogueOf, idOf } from "./kind.ts";
 import { blankChanges, logChanges } from "./log.ts";
 import { columnOf, findRecords } from "./rows.ts";
 import type { Tombstone } from "./tombstones.ts";
-import { digestsOf, idDigest, purgeTimes, saveTombstones } from "./tombstones.ts";
+import { digestsOf, idDigest, newsAmong, purgeTimes, saveTombstones } from "./tombstones.ts";
 import { EVERYTHING } from "./visibility.ts";
 
 const RECORDS_A_STEP = 500;
@@ -18,6 +18,11 @@ const IDS_A_LOOKUP = 5_000;
 /** A kind that has an id of its own and holds users' text. */
 export function isPurgeable({ isLogged, merge, columns }: RecordKind): boolean {
   return isLogged && !merge && columns.some(({ isText }) => isText);
+}
+
+/** For a tombstone. Another store's purge has its time in that store's tombstone, which follows. */
+export function purgeTime({ isRelayed, time }: Batch): number {
+  return isRelayed ? 0 : time;
 }
 
 function restsOn(kind: RecordKind, ids: string[]): Sql | undefined {
@@ -82,9 +87,9 @@ class Purge {
       await tx.run(sql`delete from ${raw(kind.table)} where ${columnOf(kind, kind.key[0]!)} ${oneOf(ids)}`);
       await saveTombstones(
         tx,
-        records
-          .flatMap((record) => digestsOf(kind, record))
-          .map((digest) => ({ digest, time: batch.isRelayed ? 0 : batch.time })),
+        records.flatMap((record) =>
+          digestsOf(kind, record).map((digest) => ({ digest, time: purgeTime(batch), of: record })),
+        ),
       );
       await blankChanges(tx, ids);
       await logChanges(
@@ -96,21 +101,35 @@ class Purge {
   }
 }
 
-/**
- * Removes records of any kind for good, with their other versions and all that derives from them.
- * `scrubbed` is false when their bytes may still be in the engine's own files.
- */
-export async function purgeRecords(
-  context: Context,
-  ids: string[],
-  withVersions = true,
-): Promise<{ purged: number; scrubbed: boolean }> {
+export interface Purged {
+  purged: number;
+  /** False when the bytes may still be in the engine's own files. */
+  scrubbed: boolean;
+  /** The files in the backups folder that could not be cleaned. */
+  backups: string[];
+}
+
+/** The first half of a purge. Returns how many of these records, and of their versions, there were. */
+export async function eraseRecords(context: Context, ids: string[], withVersions = true): Promise<number> {
   const purge = new Purge(context, await catalogueOf(context));
   const purged = await purge.take(ids, withVersions);
-  if (purged === 0) return { purged, scrubbed: true };
   for (const finish of purge.afterwards) await finish(context, [...purge.ids]);
+  return purged;
+}
+
+/** The second half, once every tombstone is saved: it reaches the copies outside the tables, and the file's bytes. */
+export async function finishPurge(context: Context): Promise<Omit<Purged, "purged">> {
+  const backups: string[] = [];
+  for (const dependent of (await catalogueOf(context)).dependents)
+    backups.push(...((await dependent.afterPurge?.(context)) ?? []));
   await context.db.reclaim();
-  return { purged, scrubbed: await context.db.scrub() };
+  return { backups, scrubbed: await context.db.scrub() };
+}
+
+/** Removes records of any kind for good, with their other versions and all that derives from them. */
+export async function purgeRecords(context: Context, ids: string[], withVersions = true): Promise<Purged> {
+  const purged = await eraseRecords(context, ids, withVersions);
+  return { purged, ...(purged > 0 ? await finishPurge(context) : { scrubbed: true, backups: [] }) };
 }
 
 /** A digest cannot be looked up, so every id is hashed. */
@@ -134,11 +153,11 @@ async function entombedRows({ db, batch }: Context, kind: RecordKind, tombstones
 
 /** The records here that these tombstones name. */
 export async function entombedIds(context: Context, tombstones: Tombstone[]): Promise<string[]> {
+  if (tombstones.length === 0) return [];
+  const { kinds, dependents } = await catalogueOf(context);
   let ids: string[] = [];
-  for (const kind of tombstones.length > 0 ? (await catalogueOf(context)).kinds : []) {
-    if (kind.entombed) ids = ids.concat(await kind.entombed(context, tombstones));
-    else if (isPurgeable(kind)) ids = ids.concat(await entombedRows(context, kind, tombstones));
-  }
+  for (const kind of kinds.filter(isPurgeable)) ids = ids.concat(await entombedRows(context, kind, tombstones));
+  for (const dependent of dependents) ids = ids.concat((await dependent.entombed?.(context, tombstones)) ?? []);
   return ids;
 }
 
@@ -156,13 +175,14 @@ export async function applyTombstones(
     context.db,
     tombstones.map(({ digest }) => digest),
   );
-  const fresh = tombstones.filter(({ digest, time }) => (known.get(digest) ?? -Infinity) < time);
+  const fresh = await newsAmong(context.db, tombstones);
   const ids = await entombedIds(relaying(context), fresh);
   if (!dryRun && fresh.length > 0) {
     // A version that was stored after the purge has no tombstone, and stays.
-    await purgeRecords(relaying(context), ids, false);
+    await eraseRecords(relaying(context), ids, false);
     // Only now, so that an interrupted import finds the rest the next time.
     await saveTombstones(context.db, fresh);
+    await finishPurge(relaying(context));
   }
   const added = fresh.filter(({ digest }) => !known.has(digest)).length;
   return { added, unchanged: tombstones.length - added, purged: new Set(ids).size };

@@ -4,6 +4,7 @@ import type { Sql } from "../db/sql.ts";
 import { allOf, oneOf, raw, sql } from "../db/sql.ts";
 import type { Caller } from "../runtime/caller.ts";
 import type { Scope } from "./kind.ts";
+import { projectDigest } from "./tombstones.ts";
 
 /** The viewer for the store's own upkeep, which sees everything. What it reads must never reach a caller. */
 export const EVERYTHING = "everything";
@@ -43,8 +44,11 @@ export function inWholeExports({ project, share }: Scope): Sql {
   return project !== undefined || share ? sql`1 = 0` : allOf();
 }
 
-/** A project comes into being with the first record that names it. */
-export function registerProjects(tx: Db, names: string[]): Promise<void> {
-  const rows = [...new Set(names)].map((name) => ({ name, folded: fold(name) }));
-  return tx.insert("projects", rows, sql`on conflict (name) do nothing`);
+/** A project comes into being with the first record that names it. One that was isolated when it was purged is so again. */
+export async function registerProjects(tx: Db, names: string[]): Promise<void> {
+  for (const name of new Set(names)) {
+    const wasIsolated = sql`(select count(*) from tombstones where digest = ${projectDigest(name, "isolated")})`;
+    await tx.run(sql`insert into projects (name, folded, isolated) values (${name}, ${fold(name)}, ${wasIsolated})
+      on conflict (name) do nothing`);
+  }
 }

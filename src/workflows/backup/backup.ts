@@ -1,7 +1,11 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { followVaults } from "../../knowledge/vault/follow.ts";
 import { backupFolder, backupName, writeBackup } from "../../store/db/backup-file.ts";
+import { noteCopy } from "../../store/records/copies.ts";
+import { tombstoneStamp } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { cleanBackups } from "./clean.ts";
 import { type FileReport, filesToBackUp } from "./files.ts";
 import { fileAt, pathToWrite, requireFree, unwritable } from "./places.ts";
 
@@ -20,9 +24,17 @@ async function backUpTo({ config, db, progress }: Source, path: string): Promise
   return { path, bytes: statSync(path).size, memories, ...report };
 }
 
-export function backUp(context: Context, given: string | undefined): Promise<BackupReport> {
+export async function backUp(context: Context, given: string | undefined): Promise<BackupReport> {
+  const { config, db } = context;
   const name = backupName(context.now());
-  return backUpTo(context, fileAt(pathToWrite(context, given, name), name));
+  const path = fileAt(pathToWrite(context, given, name), name);
+  // A page that was never indexed could not be found in the backup by a later purge.
+  await followVaults(context);
+  const purges = await tombstoneStamp(db);
+  const report = await backUpTo(context, path);
+  if (dirname(path) !== backupFolder(config.home)) noteCopy(config.home, { path, what: "backup" }, context.now());
+  else if (purges !== (await tombstoneStamp(db))) await cleanBackups(context);
+  return report;
 }
 
 /** What a store held before `reason` replaced it. */

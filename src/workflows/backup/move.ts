@@ -5,6 +5,7 @@ import { countMemories } from "../../memory/memories/sql.ts";
 import { countRows, tablesOf } from "../../store/db/copy.ts";
 import type { Database } from "../../store/db/database.ts";
 import { openDatabase } from "../../store/db/open.ts";
+import { noteCopy } from "../../store/records/copies.ts";
 import { lastChange } from "../../store/records/log.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { createHome } from "../../store/settings/load.ts";
@@ -67,6 +68,7 @@ export async function moveStore(
     for (const database_url of [config.database_url, url]) opened.push(await openDatabase({ ...config, database_url }));
     const report = await copyStore(config, [opened[0]!, opened[1]!], confirmed, progress);
     await saveSettings(config.home, { database_url: url });
+    noteCopy(config.home, { path: report.from, what: "former store" }, Date.now());
     if (config.environment.HAIMA_DATABASE_URL)
       report.warnings.push(say("Unset HAIMA_DATABASE_URL: it names the old store."));
     return report;

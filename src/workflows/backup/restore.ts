@@ -3,6 +3,7 @@ import { chmod, copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
+import { renewSmallIndex } from "../../memory/memories/old-index.ts";
 import { countMemories } from "../../memory/memories/sql.ts";
 import { backupFolder, backupName, filesIn, openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
 import { countRows, tablesOf } from "../../store/db/copy.ts";
@@ -12,7 +13,7 @@ import { sqlitePath } from "../../store/db/open.ts";
 import { releaseClosedFiles } from "../../store/db/sqlite/driver.ts";
 import { isDamage } from "../../store/db/sqlite/engine.ts";
 import { lastChange } from "../../store/records/log.ts";
-import { tombstonesAfter } from "../../store/records/tombstones.ts";
+import { allTombstones } from "../../store/records/tombstones.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -94,7 +95,7 @@ export function restore(context: Context, given: string, confirmed: boolean): Pr
       // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
       const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens"] : [];
       const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name));
-      const purges = await tombstonesAfter(tx, "", Number.MAX_SAFE_INTEGER);
+      const purges = await allTombstones(tx);
       await replaceStore(copy, tx, tables, progress);
       await owePurges(tx, purges);
     });
@@ -102,6 +103,7 @@ export function restore(context: Context, given: string, confirmed: boolean): Pr
     const files = await restoreFiles(config, filesIn(copy))
       .catch(unwritable("the vault"))
       .finally(() => settlePurges(context));
+    await renewSmallIndex(context);
     return { path, memories: await countMemories(db, EVERYTHING, {}), previous, ...files };
   });
 }

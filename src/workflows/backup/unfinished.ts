@@ -3,7 +3,7 @@ import type { Db } from "../../store/db/database.ts";
 import { scalar } from "../../store/db/database.ts";
 import { sql } from "../../store/db/sql.ts";
 import type { Tombstone } from "../../store/records/tombstones.ts";
-import { saveTombstones, tombstonesAfter } from "../../store/records/tombstones.ts";
+import { allTombstones, saveTombstones } from "../../store/records/tombstones.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { createContext } from "../../store/runtime/context.ts";
 
@@ -18,16 +18,13 @@ export async function owePurges(tx: Db, tombstones: Tombstone[]): Promise<void> 
 /** Purges again what a restore brought back. If that restore was cut short, the next process to open the store does it. */
 export async function settlePurges(runtime: Runtime): Promise<void> {
   if (!(await scalar(runtime.db, sql`select value from counters where name = ${OWED}`))) return;
-  const { entombedIds, purgeRecords } = await import("../../store/records/purge.ts");
+  const { entombedIds, eraseRecords, finishPurge } = await import("../../store/records/purge.ts");
   const context = createContext(
     runtime,
     { agent: "restore", access: "owner", connection: "restore", place: {} },
     "restore",
   );
-  await purgeRecords(
-    context,
-    await entombedIds(context, await tombstonesAfter(runtime.db, "", Number.MAX_SAFE_INTEGER)),
-    false,
-  );
+  await eraseRecords(context, await entombedIds(context, await allTombstones(runtime.db)), false);
+  await finishPurge(context);
   await runtime.db.run(sql`delete from counters where name = ${OWED}`);
 }

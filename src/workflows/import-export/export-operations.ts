@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { plural } from "../../base/text/plural.ts";
 import { stampOf } from "../../store/db/backup-file.ts";
+import { noteCopy } from "../../store/records/copies.ts";
 import { Label, Name } from "../../store/runtime/fields.ts";
 import { type Client, defineOperation } from "../../store/runtime/operation.ts";
 import type { Pager } from "./export.ts";
@@ -51,7 +52,9 @@ async function exportFor(
   const name = `haima-export-${stampOf(Date.now())}${format === "jsonl" ? ".jsonl" : ""}`;
   const chosen = pathToWrite(asker, given ?? name, name);
   const path = format === "jsonl" ? fileAt(chosen, name) : chosen;
-  return { path, format, records: await writeExport(path, format, pager, asker.progress), note: describeExport(scope) };
+  const records = await writeExport(path, format, pager, asker.progress);
+  noteCopy(asker.config.home, { path, what: "export" }, Date.now());
+  return { path, format, records, note: describeExport(scope) };
 }
 
 export const exportStore = defineOperation({

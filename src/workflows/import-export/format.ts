@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { HaimaError } from "../../base/errors.ts";
+import { counted, say } from "../../base/locale/say.ts";
 
 /** Raised when a record changes in a way that an older haima would misread. */
 export const EXPORT_VERSION = 1;
@@ -26,4 +28,14 @@ export function sumMerged(...parts: Partial<Merged>[]): Merged {
   const sum = { added: 0, unchanged: 0, updated: 0, purged: 0, skipped: 0 };
   for (const part of parts) for (const key of Merged.keyof().options) sum[key] += part[key] ?? 0;
   return sum;
+}
+
+/** A purge has no undo, so an import that carries one asks first. */
+export function refusePurges(count: number): void {
+  if (count === 0) return;
+  throw new HaimaError(
+    "CONFIRMATION_NEEDED",
+    say`This would erase ${counted(count, "record")} here for good, as the store that made the export did.`,
+    "Add --yes to go ahead. Nothing was imported.",
+  );
 }

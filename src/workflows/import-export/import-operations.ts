@@ -14,11 +14,13 @@ import { renderForeign, uploadForeign } from "./foreign/operation.ts";
 import { ExportRecord, Merged } from "./format.ts";
 
 const dry_run = z.boolean().default(false).describe("Count, and store nothing");
+const yes = z.boolean().optional().describe("Confirm erasing here what was purged there");
 
 const Input = z.strictObject({
   path: Label.describe("An export, or another memory system's store"),
   project: Label.optional().describe("For what another system filed under no project"),
   dry_run,
+  yes,
 });
 
 const Receipt = Merged.extend({ batch: z.string().nullable().describe("For `undo`") });
@@ -46,11 +48,15 @@ async function importFor(
   const requestId = randomId("r");
   let batch: string | null = null;
   const merge = async (records: ExportRecord[], last: boolean): Promise<Merged> => {
-    const receipt = Receipt.parse(await client.send("import_records", { records, last, dry_run }, { requestId }));
+    const receipt = Receipt.parse(
+      await client.send("import_records", { records, last, dry_run, yes: input.yes }, { requestId }),
+    );
     batch = receipt.batch;
     return receipt;
   };
-  const merged = await importExport(path, kinds, merge, client.progress);
+  const countPurges = async (records: ExportRecord[]): Promise<number> =>
+    input.yes || dry_run ? 0 : Receipt.parse(await client.send("import_records", { records, dry_run: true })).purged;
+  const merged = await importExport(path, kinds, merge, countPurges, client.progress);
   if (merged) return { ...merged, batch, dry_run };
   const { importForeign } = await import("./foreign/import.ts");
   const { send, progress, config } = client;
@@ -102,11 +108,12 @@ export const importRecords = defineOperation({
     records: z.array(ExportRecord).max(10_000).describe("Lines of an export"),
     last: z.boolean().optional().describe("Nothing follows"),
     dry_run,
+    yes,
   }),
   output: Receipt,
-  async run({ records, last, dry_run: dryRun }, context) {
+  async run({ records, last, dry_run: dryRun, yes: mayPurge = false }, context) {
     const { importLines } = await import("./records.ts");
-    const merged = await importLines(context, records, dryRun);
+    const merged = await importLines(context, records, dryRun, mayPurge);
     if (last && !dryRun) await settleIndex(context);
     return { ...merged, batch: dryRun ? null : context.batch.id };
   },

@@ -1,9 +1,10 @@
 import { HaimaError } from "../../base/errors.ts";
+import { inChunks } from "../../base/group-by.ts";
 import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { BYTES_A_PAGE } from "../../store/records/export.ts";
 import type { RecordKind } from "../../store/records/kind.ts";
-import { EXPORT_VERSION, type ExportRecord, type Merged, sumMerged } from "./format.ts";
+import { EXPORT_VERSION, type ExportRecord, type Merged, refusePurges, sumMerged } from "./format.ts";
 import { isJsonLinesExport, type Placed, readJsonLines } from "./json-lines.ts";
 import { isMarkdownExport, readMarkdown } from "./markdown.ts";
 import { parseRecord, typesOf } from "./records.ts";
@@ -48,15 +49,20 @@ function isFrame({ type }: ExportRecord): boolean {
 }
 
 /** Reads it all once, so that a fault anywhere is found before anything is stored. */
-async function check(entries: AsyncIterable<Placed>, kinds: RecordKind[]): Promise<{ total: number; isCut: boolean }> {
+async function check(
+  entries: AsyncIterable<Placed>,
+  kinds: RecordKind[],
+): Promise<{ total: number; isCut: boolean; tombstones: ExportRecord[] }> {
   let total = 0;
   let isCut = false;
+  const tombstones: ExportRecord[] = [];
   for await (const { record, where } of entries) {
     if (record.type === "haima-export" && Number(record.version) > EXPORT_VERSION) {
       throw new HaimaError("STORE_TOO_NEW", "A newer haima made this export.", "Upgrade haima. Nothing was imported.");
     }
     if (isFrame(record)) isCut = record.type !== "end";
     else total++;
+    if (record.type === "tombstone") tombstones.push(record);
     try {
       if (!isFrame(record)) parseRecord(kinds, record);
     } catch (error) {
@@ -64,7 +70,7 @@ async function check(entries: AsyncIterable<Placed>, kinds: RecordKind[]): Promi
       throw new HaimaError("FILE_CORRUPT", `${where}: ${error.message}`, say`${error.next} Nothing was imported.`);
     }
   }
-  return { total, isCut };
+  return { total, isCut, tombstones };
 }
 
 /** Undefined when `path` is not one of haima's exports. Run again after an interruption, it adds only the rest. */
@@ -72,11 +78,15 @@ export async function importExport(
   path: string,
   kinds: RecordKind[],
   merge: Merger,
+  countPurges: (tombstones: ExportRecord[]) => Promise<number>,
   progress: ProgressListener,
 ): Promise<(Merged & { warnings: string[] }) | undefined> {
   const read = readerOf(path, kinds);
   if (!read) return undefined;
-  const { total, isCut } = await check(read(), kinds);
+  const { total, isCut, tombstones } = await check(read(), kinds);
+  let purges = 0;
+  for (const some of inChunks(tombstones, RECORDS_A_BATCH.other)) purges += await countPurges(some);
+  refusePurges(purges);
   let merged = sumMerged();
   let done = 0;
   await sendInBatches(

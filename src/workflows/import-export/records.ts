@@ -7,7 +7,7 @@ import { projectsHere, projectToRead } from "../../memory/projects/names.ts";
 import { listProjects, moveRecords } from "../../memory/projects/record.ts";
 import { exportedPage, parseExported } from "../../store/records/export.ts";
 import { instantSchema } from "../../store/records/field.ts";
-import type { Fields, Incoming, MergeOutcome, RecordKind } from "../../store/records/kind.ts";
+import type { Fields, Incoming, MergeOutcome, RecordKind, Scope } from "../../store/records/kind.ts";
 import { catalogueOf } from "../../store/records/kind.ts";
 import { mergeRecords } from "../../store/records/merge.ts";
 import { applyTombstones } from "../../store/records/purge.ts";
@@ -16,7 +16,7 @@ import { tombstonesAfter } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import type { ExportPage, ExportRecord, Merged } from "./format.ts";
-import { sumMerged } from "./format.ts";
+import { refusePurges, sumMerged } from "./format.ts";
 
 const TOMBSTONE = "tombstone";
 const TOMBSTONES_A_PAGE = 10_000;
@@ -55,9 +55,13 @@ export function parseRecord(kinds: RecordKind[], record: ExportRecord): Incoming
   return parseExported(kind, record);
 }
 
-/** They say nothing of a project, so only an owner is given them. */
-async function tombstonePage({ db, caller }: Context, after: string): Promise<{ records: Fields[]; last?: string }> {
-  const found = caller.access === "owner" ? await tombstonesAfter(db, after, TOMBSTONES_A_PAGE) : [];
+/** Importing one erases for good, so only an owner is given them. */
+async function tombstonePage(
+  { db, caller }: Context,
+  scope: Scope,
+  after: string,
+): Promise<{ records: Fields[]; last?: string }> {
+  const found = caller.access === "owner" ? await tombstonesAfter(db, after, TOMBSTONES_A_PAGE, scope) : [];
   return { records: found.map(({ digest, time }) => ({ digest, time: isoTime(time) })), last: found.at(-1)?.digest };
 }
 
@@ -80,7 +84,7 @@ export async function exportPage(
     const [type, following] = [types[at]!, types[at + 1]];
     const { records, last } = await (kinds[at]
       ? exportedPage(context, kinds[at]!, scope, after)
-      : tombstonePage(context, after));
+      : tombstonePage(context, scope, after));
     if (records.length === 0 && last === undefined) continue;
     const next = last !== undefined ? `${type}:${last}` : following ? `${following}:` : null;
     return { records: records.map((fields) => ({ type, ...fields })), next };
@@ -113,13 +117,19 @@ export async function followProjectMerges(context: Context): Promise<void> {
 }
 
 /** All are checked before any is stored. */
-export async function importLines(context: Context, records: ExportRecord[], dryRun: boolean): Promise<Merged> {
+export async function importLines(
+  context: Context,
+  records: ExportRecord[],
+  dryRun: boolean,
+  mayPurge: boolean,
+): Promise<Merged> {
   const { kinds } = await catalogueOf(context);
   const parsed = groupBy(
     records.map((record) => [record.type, parseRecord(kinds, record)] as const),
     ([type]) => type,
   );
   const ofType = <Parsed>(type: string): Parsed[] => (parsed.get(type) ?? []).map(([, one]) => one as Parsed);
+  if (!dryRun && !mayPurge) refusePurges((await applyTombstones(context, ofType(TOMBSTONE), true)).purged);
   const counts = sumMerged();
   for (const kind of kinds)
     for (const outcome of await importKind(context, kind, ofType(kind.type), dryRun)) counts[COUNTED[outcome]] += 1;

@@ -46,7 +46,7 @@ export class Outbox {
   }
 
   /** The part of this file that the next batch holds. */
-  partOf(file: Pick<UploadedFile, "path" | "modified" | "cursor">): UploadedFile {
+  partOf(file: Pick<UploadedFile, "path" | "modified" | "cursor" | "named">): UploadedFile {
     if (this.#files.at(-1)?.path !== file.path) this.#files.push({ ...file, records: [], fingerprint: null });
     return Object.assign(this.#files.at(-1)!, { cursor: file.cursor });
   }

@@ -34,6 +34,7 @@ export interface MineRequest {
   gitignore?: boolean;
   prune?: boolean;
   confirmed?: boolean;
+  isByPerson?: boolean;
   reading?: Pick<ReadOptions, "encoding" | "dateOrder">;
   /** Sees each file's records first, and may drop or change them. */
   screen?: (records: AsyncIterable<SourceRecord>, path: string) => AsyncIterable<SourceRecord>;
@@ -41,6 +42,8 @@ export interface MineRequest {
 
 class Miner {
   readonly outbox: Outbox;
+  /** The paths that a person gave, as against those found in a folder or given by an agent. */
+  readonly named = new Set<string>();
   readonly report = {
     files: { read: 0, unchanged: 0, failed: 0 },
     reasons: {} as Record<string, number>,
@@ -129,7 +132,7 @@ class Miner {
       timeZone: this.#config.time_zone,
       cursor: cursor ?? undefined,
     };
-    const file = { path: path.normalize("NFC"), modified: stats.mtimeMs, cursor };
+    const file = { path: path.normalize("NFC"), modified: stats.mtimeMs, cursor, named: this.named.has(path) };
     const fingerprint = this.fingerprint(path, stats);
     const repeats = new Map<string, number>();
     let isSending = false;
@@ -198,6 +201,7 @@ export async function mine(
   const miner = new Miner(config, destination, request);
   const { outbox, report } = miner;
   const roots = [...new Set(request.paths.map((path) => allowedPath(path, request.roots)))];
+  if (request.isByPerson) for (const root of roots) miner.named.add(root);
   const found = new Set<string>();
   for (const root of roots) {
     const options = { gitignore: request.gitignore ?? true, dataFolder: config.home };

@@ -101,7 +101,16 @@ async function mineFor(
   const report = await mine(
     config,
     destination,
-    { paths: absolute, filing, roots: caller.roots, gitignore, prune, confirmed: yes, reading },
+    {
+      paths: absolute,
+      filing,
+      roots: caller.roots,
+      gitignore,
+      prune,
+      confirmed: yes,
+      isByPerson: !caller.roots && !source,
+      reading,
+    },
     progress,
   );
   // An agent is not kept waiting: the server that it speaks to embeds in the background.

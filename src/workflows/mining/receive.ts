@@ -161,6 +161,7 @@ async function store(
       const common = {
         project: projects.get(wanted),
         source: file.path,
+        isAskedFor: file.named,
         agent: isBackfill ? hostOf(record) : undefined,
         topic: upload.topic,
         tags: upload.tags,
@@ -225,7 +226,13 @@ async function store(
       await amendEach(context, tx, memoryTable, heads, "update", patch);
     }
     pruned = await release(context, tx, machine, upload.removed ?? []);
-    await saveFileMarks(tx, markOwnerOf(caller, upload, machine), upload.files);
+    // Without a mark, a file that was withheld is read when the user names it.
+    const withheld = withheldFiles(drafts, written);
+    await saveFileMarks(
+      tx,
+      markOwnerOf(caller, upload, machine),
+      upload.files.filter(({ path }) => !withheld.has(path)),
+    );
   };
   const written = upload.dry_run
     ? await previewMemories(context, drafts, spares)
@@ -236,6 +243,8 @@ async function store(
       ? say`${drafts[at]!.source} changed after ${correction} corrected it, so ${id} is current too. Supersede or forget the wrong one.`
       : [],
   );
+  for (const path of withheldFiles(drafts, written))
+    warnings.push(say`${path} was purged, so its new version stays out. To read it again, name it: haima mine ${path}`);
   const redactions = written
     .flatMap(({ id, redactions = [] }, at) => redactions.map((one) => ({ ...one, id, path: drafts[at]!.source! })))
     .slice(0, MOST_REDACTIONS_LISTED);
@@ -268,6 +277,10 @@ function sumOf({ redactions = [], warnings = [], ...sum }: Receipt, next: Receip
   const listed = [...redactions, ...(next.redactions ?? [])].slice(0, MOST_REDACTIONS_LISTED);
   const warned = [...warnings, ...(next.warnings ?? [])];
   return { ...sum, ...(listed.length > 0 && { redactions: listed }), ...(warned.length > 0 && { warnings: warned }) };
+}
+
+function withheldFiles(drafts: Draft[], written: Written[]): Set<string> {
+  return new Set(written.flatMap(({ isWithheld }, at) => (isWithheld ? drafts[at]!.source! : [])));
 }
 
 /** Stores what a miner read, here or on another machine. Each file keeps the privacy that its path was given. */

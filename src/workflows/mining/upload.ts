@@ -45,6 +45,7 @@ const Conversation = z.object({
 export const UploadedFile = z.object({
   path: Path.min(1),
   modified: z.number(),
+  named: z.boolean().optional().describe("A person named this very file, so it is read even if its text was purged"),
   records: z.array(z.discriminatedUnion("kind", [Document, Conversation])),
   cursor: z.string().nullable(),
   fingerprint: z.string().nullable().describe("Given with the file's last part"),

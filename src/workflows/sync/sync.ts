@@ -4,6 +4,8 @@ import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { followVaults } from "../../knowledge/vault/follow.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
+import { shellLine } from "../../outside/hosts/setup/launch.ts";
+import { noteCopy } from "../../store/records/copies.ts";
 import { REPLICA } from "../../store/records/visibility.ts";
 import type { Context, Runtime } from "../../store/runtime/context.ts";
 import { createContext } from "../../store/runtime/context.ts";
@@ -194,5 +196,15 @@ export async function leave(context: Context, given: string): Promise<{ folder: 
   if (!folder) throw new HaimaError("NOT_FOUND", say`${path} is not synced.`, "`haima replicas` lists the folders.");
   await alone(context, () => removeFolder(context.db, folder));
   removeKeys(context.config.home, folder.id);
+  const flags = [
+    ...(folder.plain ? ["--plain"] : []),
+    ...(folder.project ? ["--project", folder.project, "--yes"] : []),
+  ];
+  const commands = [
+    ["haima", "sync", path, ...flags],
+    ["haima", "unsync", path],
+  ];
+  const command = commands.map((words) => shellLine(words, process.platform)).join(" && ");
+  noteCopy(context.config.home, { path, what: "sync folder", command }, context.now());
   return { folder: path };
 }

@@ -91,7 +91,7 @@ describe.each(ENGINES)("on $name", (leg) => {
   });
 
   describe("a purge", () => {
-    it("names the other versions, and takes them on request", async () => {
+    it("takes the earlier versions, names the later ones, and takes those on request", async () => {
       const memory = await open();
       const ids = [];
       for (const floor of [2, 3, 4])
@@ -99,7 +99,8 @@ describe.each(ENGINES)("on $name", (leg) => {
           (await memory.remember({ text: `the door code is zorblax, floor ${floor}`, supersedes: ids.slice(-1) })).id,
         );
       const { corrections } = await memory.forget({ id: [ids[1]], purge: true });
-      expect(corrections.toSorted()).toEqual([ids[0], ids[2]].sort());
+      expect(corrections).toEqual([ids[2]]);
+      expect(await texts(memory, "zorblax", { history: true })).toEqual(["the door code is zorblax, floor 4"]);
       await memory.forget({ id: corrections, purge: true, corrections: true });
       expect(await texts(memory, "zorblax", { history: true })).toEqual([]);
     });

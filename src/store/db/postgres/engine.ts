@@ -163,6 +163,11 @@ export class PostgresDatabase implements Database {
     return (await this.all(sql`select 1 ${OWN_TABLES} and c.relname = ${name}`)).length > 0;
   }
 
+  tablesWith(name: string): Promise<string[]> {
+    const has = sql`exists (select 1 from pg_attribute where attrelid = c.oid and attname = ${name})`;
+    return column(this, sql`select c.relname ${OWN_TABLES} and ${has}`);
+  }
+
   async bytes(): Promise<number> {
     return (await scalar<number | null>(this, sql`select sum(pg_total_relation_size(c.oid)) ${OWN_TABLES}`)) ?? 0;
   }

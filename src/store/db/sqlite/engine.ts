@@ -6,7 +6,7 @@ import { HaimaError, messageOf } from "../../../base/errors.ts";
 import { say } from "../../../base/locale/say.ts";
 import type { ProgressListener } from "../../../base/progress.ts";
 import type { Database, Db, Row } from "../database.ts";
-import { damagedStore, scalar } from "../database.ts";
+import { column, damagedStore, scalar } from "../database.ts";
 import { groupCommit } from "../group-commit.ts";
 import { retryUntil } from "../retry.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
@@ -156,6 +156,11 @@ export class SqliteDatabase implements Database {
     return this.isReadOnly ? `${pathToFileURL(this.location)}?immutable=1` : this.location;
   }
 
+  /** For a file that nobody writes to, such as a backup. Nothing is made beside it. */
+  static openToRead(path: string): SqliteDatabase {
+    return new SqliteDatabase(path, true);
+  }
+
   static async open(path: string): Promise<SqliteDatabase> {
     let database: SqliteDatabase | undefined;
     try {
@@ -263,6 +268,11 @@ export class SqliteDatabase implements Database {
   hasTable(name: string): Promise<boolean> {
     const find = (): unknown => this.#reader.handle.prepare("select 1 from sqlite_master where name = ?").get(name);
     return whenFree(find).then(Boolean, this.#rethrow);
+  }
+
+  tablesWith(name: string): Promise<string[]> {
+    const has = sql`exists (select 1 from pragma_table_info(t.name) where name = ${name})`;
+    return column(this, sql`select t.name from sqlite_master t where t.type = 'table' and ${has}`);
   }
 
   async bytes(): Promise<number> {

@@ -1,0 +1,140 @@
+import { constants, existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { chmod, copyFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { retryWhileHeld } from "../../base/held-file.ts";
+import { isCited, linesOf } from "../../knowledge/library/lines.ts";
+import { publishLibrary } from "../../knowledge/library/publish.ts";
+import { upkeepContext } from "../../knowledge/vault/vaults.ts";
+import { openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
+import { copyTables, tablesOf } from "../../store/db/copy.ts";
+import { column, type Database, scalar } from "../../store/db/database.ts";
+import { MIGRATIONS, migrate, versionOf } from "../../store/db/migrate.ts";
+import { sql } from "../../store/db/sql.ts";
+import { releaseClosedFiles } from "../../store/db/sqlite/driver.ts";
+import { SqliteDatabase } from "../../store/db/sqlite/engine.ts";
+import { catalogueOf, useCatalogue } from "../../store/records/kind.ts";
+import { idDigest, newsAmong, projectDigest, type Tombstone } from "../../store/records/tombstones.ts";
+import { closeRuntime, type Runtime } from "../../store/runtime/context.ts";
+import type { Config } from "../../store/settings/settings.ts";
+import { destinationOf, VAULT } from "./files.ts";
+import { owePurges, settlePurges } from "./unfinished.ts";
+
+const IDS_A_LOOKUP = 5_000;
+
+/** Every format logs each record's id, so this needs no migration and no copy. */
+async function holdsAny(backup: Database, tombstones: Tombstone[]): Promise<boolean> {
+  const digests = new Set((await newsAmong(backup, tombstones)).map(({ digest }) => digest));
+  const projects = await column<string>(backup, sql`select name from projects`);
+  if (projects.some((name) => digests.has(projectDigest(name)))) return true;
+  for (let after = ""; digests.size > 0; await yieldToOthers()) {
+    const next = sql`select distinct target from changes where target > ${after} order by target limit ${IDS_A_LOOKUP}`;
+    const ids = await column<string>(backup, next);
+    if (ids.length === 0) break;
+    for (const id of ids.filter((one) => digests.has(idDigest(one)))) {
+      const last = sql`select action from changes where target = ${id} order by seq desc limit 1`;
+      if ((await scalar(backup, last)) !== "purge") return true;
+    }
+    after = ids.at(-1)!;
+  }
+  return false;
+}
+
+function writeTo(file: string, data: Uint8Array | string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, data, { mode: 0o600 });
+}
+
+/** Lays out the backup's vault, and returns where each of its files went. */
+async function unpackVault(backup: Database, config: Config): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const path of await column<string>(backup, sql`select path from backup_files where path like ${`${VAULT}%`}`)) {
+    const file = destinationOf(config, path);
+    if (!file) continue;
+    files.set(path, file);
+    const data = (await scalar<Uint8Array>(backup, sql`select data from backup_files where path = ${path}`))!;
+    if (!/^vault\/Library\/(?!reports\/).*\.md$/.test(path)) writeTo(file, data);
+    else {
+      // The lines that haima wrote are published again from the entries that are left. A person's own stay.
+      const own = Buffer.from(data)
+        .toString()
+        .split("\n")
+        .filter((line) => !isCited(line.trimEnd()))
+        .join("\n");
+      if (linesOf(own).length > 0) writeTo(file, own);
+    }
+  }
+  // A backup taken before an upgrade holds no files, and its pages would count as deleted.
+  const pages = await backup.all<{ path: string; text: string }>(sql`select p.path, m.text from pages p
+    cross join memories m where p.vault = 'Ocean' and p.stamp is not null and m.id = p.memory`);
+  for (const { path, text } of pages) {
+    const file = files.has(VAULT + path) ? undefined : destinationOf(config, VAULT + path);
+    if (file) writeTo(file, text);
+  }
+  return files;
+}
+
+/** Opens the copy as a store with `home` as its data folder, and purges there as a restore would. */
+async function purgeAsStore(live: Runtime, db: Database, home: string, tombstones: Tombstone[]): Promise<void> {
+  const vault = { ...live.config.vault, path: undefined, attached: [] };
+  const config = { ...live.config, home, database_url: undefined, vault };
+  const runtime: Runtime = { config, db, now: live.now, services: new Map() };
+  useCatalogue(runtime, () => catalogueOf(live));
+  try {
+    await migrate(db, async () => undefined);
+    await db.run(sql`create table if not exists backup_files (path text primary key, data blob not null)`);
+    const files = await unpackVault(db, config);
+    await db.write((tx) => owePurges(tx, tombstones));
+    await settlePurges(runtime);
+    await publishLibrary(upkeepContext(runtime));
+    await db.write(async (tx) => {
+      for (const [path, file] of files) {
+        if (existsSync(file))
+          await tx.run(sql`update backup_files set data = ${readFileSync(file)} where path = ${path}`);
+        else await tx.run(sql`delete from backup_files where path = ${path}`);
+      }
+    });
+  } finally {
+    await closeRuntime(runtime);
+  }
+}
+
+/**
+ * Writes the rows to a new file in an older format, so that the release which made a backup can still restore it.
+ * False when today's tables lack something that the old ones need.
+ */
+async function writeInFormat(version: number, from: string, to: string): Promise<boolean> {
+  const [source, target] = [SqliteDatabase.openToRead(from), await openSqlite(to)];
+  try {
+    await migrate(target, async () => undefined, MIGRATIONS.slice(0, version));
+    await target.run(sql`create table backup_files (path text primary key, data blob not null)`);
+    const [tables, present] = [await tablesOf(target), await tablesOf(source)];
+    const isWhole = tables.every(({ name, columns }) =>
+      columns.every((one) => present.find((table) => table.name === name)?.columns.includes(one)),
+    );
+    const files = { name: "backup_files", columns: ["path", "data"], key: ["path"] };
+    if (isWhole) await target.write((tx) => copyTables(source, tx, [...tables, files], () => undefined));
+    return isWhole;
+  } finally {
+    await source.close();
+    await target.close();
+  }
+}
+
+/** Replaces a backup that holds what these tombstones name by one that does not. It throws for any other kind of file. */
+export async function purgeInBackup(live: Runtime, path: string, tombstones: Tombstone[]): Promise<void> {
+  const backup = SqliteDatabase.openToRead(path);
+  const look = async (): Promise<[number, boolean]> => [await versionOf(backup), await holdsAny(backup, tombstones)];
+  const [version, isAffected] = await look().finally(() => backup.close());
+  if (!isAffected) return;
+  await withScratchFile(path, async (folder) => {
+    const [copy, older] = [`${folder}/copy.db`, `${folder}/older.db`];
+    mkdirSync(folder, { mode: 0o700 });
+    await copyFile(path, copy, constants.COPYFILE_FICLONE);
+    await chmod(copy, 0o600);
+    await purgeAsStore(live, await openSqlite(copy), folder, tombstones);
+    const clean = version < MIGRATIONS.length && (await writeInFormat(version, copy, older)) ? older : copy;
+    await releaseClosedFiles();
+    await retryWhileHeld(() => renameSync(clean, realpathSync(path)));
+  });
+}
