@@ -204,12 +204,12 @@ describe.each(LEGS)("memories on $name", (leg) => {
     await expect(memory.remember({ text: "a and b", supersedes })).rejects.toMatchObject({ code: "INVALID_INPUT" });
   });
 
-  it("recovers a note whose correction was purged, and retries an undo that was overtaken", async () => {
+  it("recovers a note whose correction was forgotten, and retries an undo that was overtaken", async () => {
     const memory = await (await leg.create()).open();
     const first = await memory.remember({ text: "port 1111" });
     const second = await memory.remember({ text: "port 2222", supersedes: [first.id] });
     expect(await memory.undo({ batch: first.batch })).toMatchObject({ undone: 0, skipped: 1 });
-    await memory.forget({ id: [second.id], purge: true });
+    await memory.forget({ id: [second.id] });
     expect(await memory.revise({ id: first.id, recover: true })).toMatchObject({ state: "active" });
     expect(await memory.undo({ batch: first.batch })).toMatchObject({ undone: 1 });
   });

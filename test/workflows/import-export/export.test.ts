@@ -76,7 +76,7 @@ describe.each(ENGINES)("merging on $name", (leg) => {
     await there.remember({ text: "alpha four", supersedes: ids[2] });
     await there.recordFact({ action: "retract", id: facts[0].id });
     await there.recordFact({ action: "retract", purge: true, id: facts[2].id });
-    expect(await here.import({ path: await exported(there) })).toMatchObject({ updated: 3, purged: 2 });
+    expect(await here.import({ path: await exported(there), yes: true })).toMatchObject({ updated: 3, purged: 2 });
     expect(await here.import({ path: before })).toMatchObject({ added: 0, updated: 0, skipped: 2 });
     expect((await texts(here, "alpha")).sort()).toEqual(["alpha four", "alpha of my own"]);
     expect((await here.facts({ entity: "Kiln" })).facts.map(({ object }) => object)).toEqual(["Nginx"]);
