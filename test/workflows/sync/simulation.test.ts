@@ -61,7 +61,7 @@ async function simulate(seed) {
     const text = word();
     const input = { text: `Note ${text}`, project: pick(["kiln", "glaze"]), ...fields };
     const { id, batch } = await call(one, "remember", input);
-    notes.push({ id, text });
+    notes.push({ id, text, corrects: fields.supersedes });
     kept.add(text);
     states.set(id, "active");
     one.batches.push({ batch, ids: [id, fields.supersedes] });
@@ -70,6 +70,8 @@ async function simulate(seed) {
     const { batch } = await call(one, method, input);
     if (batch) one.batches.push({ batch, ids: [id] });
   }
+
+  const noteWith = (id) => notes.find((one) => one.id === id);
 
   const actions = {
     note: (one) => note(one),
@@ -95,6 +97,12 @@ async function simulate(seed) {
     async purge(one, { id, text }) {
       await call(one, "forget", { id, purge: true });
       purged.add(text);
+      // What it corrected goes too, with its facts, unless that is current again where the purge is made.
+      for (let old = noteWith(noteWith(id).corrects); old; old = noteWith(old.corrects)) {
+        if (await one.memory.get({ id: old.id }).catch(() => undefined)) continue;
+        touch(old.id);
+        for (const gone of [old, ...facts.filter(({ source }) => source === old.id)]) kept.delete(gone.text);
+      }
       for (const fact of facts) if (fact.source === id) purged.add(fact.text);
       touch(id);
     },
