@@ -1,33 +1,25 @@
-import { spawn } from "node:child_process";
+import { Helper } from "./helper.js";
 
-const REPLY_TIMEOUT = 10_000;
 const REMEMBERED = 200;
 
-/**
- * Starts haima. The host may run in Bun or Electron, so `process.execPath` cannot stand in for Node.
- * @param {string[]} command
- * @param {import("node:child_process").SpawnOptions} options
- */
-export function start([program, ...args], options) {
-  const child = spawn(program, args, { windowsHide: true, ...options });
-  child.on("error", () => {});
-  child.stdin?.on("error", () => {});
-  return child;
-}
+/** @typedef {{ hook?: string[], timeout?: number }} Options As `haima setup` writes them. */
 
-/** Turns a host's events into calls of `haima hook`. Nothing here throws into the host. */
+/** Turns a host's events into those of `haima hook`. Nothing here throws into the host. */
 export class Conversations {
-  #hook;
+  #helper;
+  #notify;
   #open = new Map();
 
-  /** @param {string[]} hook The command line of `haima hook`. */
-  constructor(hook) {
-    this.#hook = hook;
+  /** @param {string} host @param {Options} [options] @param {(line: string) => unknown} [notify] Shows the user a line. */
+  constructor(host, options, notify) {
+    this.#helper = new Helper(options?.hook ?? ["haima", "hook", "--host", host], options?.timeout ?? 1);
+    this.#notify = async (line) => notify?.(line);
   }
 
   /** @param {string} id @param {string} [directory] */
   get(id, directory) {
-    if (!this.#open.has(id)) this.#open.set(id, new Conversation(this.#hook, { session_id: id, cwd: directory }));
+    if (!this.#open.has(id))
+      this.#open.set(id, new Conversation(this.#helper, this.#notify, { session_id: id, cwd: directory }));
     if (this.#open.size > REMEMBERED) this.close(this.#open.keys().next().value);
     return this.#open.get(id);
   }
@@ -40,87 +32,97 @@ export class Conversations {
 
   closeAll() {
     for (const id of this.#open.keys()) this.close(id);
+    this.#helper.close();
   }
 }
 
 class Conversation {
-  #hook;
+  #helper;
+  #notify;
   #fields;
   #wakeUp;
-  #pending;
+  #source = "startup";
+  #isBusy = false;
   #messages = new Set();
   #every = Number.POSITIVE_INFINITY;
-  #recall = false;
 
-  /** @param {string[]} hook @param {object} fields */
-  constructor(hook, fields) {
-    this.#hook = hook;
+  /** @param {Helper} helper @param {(line: string) => Promise<unknown>} notify @param {object} fields */
+  constructor(helper, notify, fields) {
+    this.#helper = helper;
+    this.#notify = notify;
     this.#fields = fields;
   }
 
   /** @param {string} name @param {object} [fields] @returns {Promise<string>} */
-  #ask(name, fields) {
-    return new Promise((resolve) => {
-      const child = start(this.#hook, { stdio: ["pipe", "pipe", "ignore"], timeout: REPLY_TIMEOUT });
-      let output = "";
-      child.stdout?.setEncoding("utf8").on("data", (text) => {
-        output += text;
-      });
-      child.on("error", () => resolve("{}")).on("close", () => resolve(output));
-      child.stdin?.end(JSON.stringify({ hook_event_name: name, ...this.#fields, ...fields }));
-    })
-      .then(JSON.parse)
-      .then((reply) => {
-        this.#every = reply.every ?? this.#every;
-        this.#recall = reply.recall ?? this.#recall;
-        return reply.context ?? "";
-      })
-      .catch(() => "");
+  async #ask(name, fields) {
+    const {
+      context = "",
+      notice,
+      every,
+    } = await this.#helper.ask({ hook_event_name: name, ...this.#fields, ...fields });
+    this.#every = every ?? this.#every;
+    if (notice) this.#notify(notice).catch(() => {});
+    return context;
+  }
+
+  /** @param {string} name */
+  #tell(name) {
+    this.#helper.tell({ hook_event_name: name, ...this.#fields });
   }
 
   /** The same text until the conversation is compacted, so that prompt caches survive. */
   wakeUp() {
-    this.#wakeUp ??= this.#ask("SessionStart");
+    this.#wakeUp ??= this.#ask("SessionStart", { source: this.#source });
     return this.#wakeUp;
   }
 
   compacted() {
     this.#wakeUp = undefined;
+    this.#source = "compact";
   }
 
-  /** @param {string} prompt @returns {Promise<string>} Memories that bear on the prompt, if recall is on. */
-  async recall(prompt) {
-    await this.wakeUp();
-    return this.#recall ? this.#ask("UserPromptSubmit", { prompt }) : "";
+  /** @param {string} prompt @returns {Promise<string>} What bears on the prompt, beyond what wake-up says. */
+  recall(prompt) {
+    // Events are answered in order, so the two share one wait.
+    this.wakeUp();
+    return this.#ask("UserPromptSubmit", { prompt });
   }
 
   /**
-   * Starts the capture hook and holds its input open. The input closes at idle or when the host dies, whatever
-   * the signal; the hosts' own exit handlers do not always run.
+   * @param {{ command?: unknown, output?: string, exit?: unknown, failed?: boolean }} run A shell command that has ended.
+   * @returns {Promise<string>} If it failed, what got past that failure before.
    */
+  async ran({ command, output, exit, failed }) {
+    if (typeof command !== "string") return "";
+    const fields = { tool_input: { command }, tool_response: output, exit_code: exit };
+    return this.#ask(failed ? "PostToolUseFailure" : "PostToolUse", fields);
+  }
+
+  /** From now on the turn is captured even if the host dies, whose own exit handlers do not always run. */
   busy() {
-    if (this.#pending) return;
-    this.#pending = start([...this.#hook, "--wait"], { stdio: ["pipe", "ignore", "ignore"], detached: true });
-    this.#pending.stdin?.write(JSON.stringify({ hook_event_name: "Stop", ...this.#fields }));
-    this.#pending.stdin?.unref?.();
-    this.#pending.unref();
+    if (!this.#isBusy) this.#tell("TurnStart");
+    this.#isBusy = true;
   }
 
   idle() {
-    this.#pending?.stdin?.end();
-    this.#pending = undefined;
+    if (this.#isBusy) this.#tell("Stop");
+    this.#isBusy = false;
     this.#messages.clear();
   }
 
   /** Captures now, in the middle of a turn. */
   capture() {
-    this.busy();
-    this.idle();
-    this.busy();
+    this.#tell("PreCompact");
+    this.#messages.clear();
   }
 
   /** @param {string} id */
   message(id) {
-    if (this.#pending && this.#messages.add(id).size >= this.#every) this.capture();
+    if (this.#isBusy && this.#messages.add(id).size >= this.#every) this.capture();
   }
+}
+
+/** @param {unknown} content A string, or blocks of which some have text. */
+export function textIn(content) {
+  return Array.isArray(content) ? content.map((block) => block?.text ?? "").join("\n") : String(content ?? "");
 }

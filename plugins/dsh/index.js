@@ -1,8 +1,11 @@
-import { Conversations, start } from "../conversations.js";
+import { Conversations, textIn } from "../conversations.js";
+import { start } from "../helper.js";
 
 // No default export: with one, DSH's loader ignores `inject`.
 export const name = "haima";
 export const inject = ["systemPrompt"];
+
+const SHELL = /^(?:bash|pwsh)$/;
 
 /** DSH's server checks neither origin nor identity, so only its own page on this machine may open the panel. */
 function isOwnPage({ method, headers }) {
@@ -13,9 +16,9 @@ function isOwnPage({ method, headers }) {
   );
 }
 
-/** @param {object} host @param {{ hook?: string[], panel?: string[], env?: Record<string, string> }} [options] */
+/** @param {object} host @param {{ hook?: string[], timeout?: number, panel?: string[], env?: Record<string, string> }} [options] */
 export function apply(host, options) {
-  const all = new Conversations(options?.hook ?? ["haima", "hook", "--host", "dsh"]);
+  const all = new Conversations("dsh", options);
   const of = ({ header }) => (header.origin === "subagent" ? undefined : all.get(header.id, header.cwd));
   const recalled = new WeakMap();
 
@@ -33,7 +36,19 @@ export function apply(host, options) {
 
   host.on("agent/inbox/claimed", ({ agent, message }) => {
     if (message.source?.kind !== "user") return;
-    recalled.set(agent, of(agent.session)?.recall(message.content.map((block) => block.text ?? "").join("\n")));
+    recalled.set(agent, of(agent.session)?.recall(textIn(message.content)));
+  });
+
+  host.on("tools/post-execute", async ({ name, arguments: input, agent }, result, next) => {
+    const decision = await next();
+    if (!SHELL.test(name) || !agent || decision.kind !== "accept" || "value" in decision) return decision;
+    const content = decision.content ?? result.content;
+    const text = await of(agent.session)?.ran({
+      command: input?.command,
+      output: textIn(content),
+      failed: result.isError,
+    });
+    return text ? { ...decision, content: [...content, { type: "text", text }] } : decision;
   });
 
   host.on("session/event", (session, { type, seq }) => {

@@ -1,12 +1,13 @@
-import { Conversations } from "../conversations.js";
+import { Conversations, textIn } from "../conversations.js";
 
-/** @typedef {{ hook?: string[] }} Options */
+/** @typedef {import("../conversations.js").Options} Options */
 
+const SHELL = /^(?:bash|shell)$/;
 const IDLE = /^session\.(?:idle|execution\.(?:succeeded|failed|interrupted))$/;
 
-/** @param {Options | undefined} options @param {string} directory */
-function connect(options, directory) {
-  const all = new Conversations(options?.hook ?? ["haima", "hook", "--host", "opencode"]);
+/** @param {Options | undefined} options @param {string} directory @param {(line: string) => unknown} [notify] */
+function connect(options, directory, notify) {
+  const all = new Conversations("opencode", options, notify);
   const of = (id) => all.get(id, directory);
   const onEvent = (type, data) => {
     const id = data?.sessionID ?? data?.info?.sessionID;
@@ -19,9 +20,10 @@ function connect(options, directory) {
   return { of, onEvent, close: () => all.closeAll() };
 }
 
-/** OpenCode 1. @param {{ directory: string }} input @param {Options} [options] */
-async function server({ directory }, options) {
-  const { of, onEvent, close } = connect(options, directory);
+/** OpenCode 1. @param {{ directory: string, client: object }} input @param {Options} [options] */
+async function server({ directory, client }, options) {
+  const toast = (message) => client.tui.showToast({ body: { message, variant: "info" } });
+  const { of, onEvent, close } = connect(options, directory, toast);
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
       of(sessionID).busy();
@@ -38,6 +40,15 @@ async function server({ directory }, options) {
           synthetic: true,
         });
     },
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      if (!SHELL.test(tool)) return;
+      const text = await of(sessionID).ran({
+        command: args?.command,
+        output: result?.output,
+        exit: result?.metadata?.exit,
+      });
+      if (text) result.output += `\n\n${text}`;
+    },
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       const text = sessionID && (await of(sessionID).wakeUp());
       if (text) system.push(text);
@@ -52,7 +63,7 @@ async function server({ directory }, options) {
   };
 }
 
-/** OpenCode 2. @param {{ options?: Options, location: { directory: string }, session: object, event: object }} host */
+/** OpenCode 2. @param {{ options?: Options, location: { directory: string }, session: object, tool: object, event: object }} host */
 async function setup(host) {
   const { of, onEvent, close } = connect(host.options, host.location.directory);
   const wakeUp = async ({ sessionID, system }) => {
@@ -64,6 +75,17 @@ async function setup(host) {
     of(sessionID).busy();
     const text = await of(sessionID).recall(prompt.text);
     if (text) prompt.text += `\n\n${text}`;
+  });
+  await host.tool.hook("execute.after", async (call) => {
+    if (!SHELL.test(call.tool) || call.status !== "completed") return;
+    const { content = [], metadata } = call.result;
+    const text = await of(call.sessionID).ran({
+      command: call.input?.command,
+      output: textIn(content),
+      exit: metadata?.exit,
+    });
+    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+    if (text) call.result = { ...call.result, content: [...blocks, { type: "text", text }] };
   });
   await host.session.hook("compaction", async (request) => {
     of(request.sessionID).capture();

@@ -1,4 +1,4 @@
-import { updateHostState } from "../../src/outside/hosts/capture-state.ts";
+import { updateHostState } from "../../src/outside/hosts/host-state.ts";
 import { startTestServer } from "../support/http.ts";
 import { sqliteLeg } from "../support/legs.ts";
 import { open } from "../support/store.ts";

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { claudeLine } from "../outside/sources/history-samples.ts";
@@ -9,7 +9,9 @@ import { haima, haimaJson } from "./processes.ts";
 /** A user's machine: a temporary HOME with a space and Chinese in it, and nothing of the real one. */
 export function machine(files = {}) {
   const HOME = writeFiles(join(folder(), "測試 帳號"), { "work/.keep": "", ...files });
-  const env = { HOME, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, TZ: "UTC" };
+  const PATH = `${join(HOME, "bin")}:${dirname(process.execPath)}:/usr/bin:/bin`;
+  // On a busy machine, a hook would give up after its usual second.
+  const env = { HOME, PATH, TZ: "UTC", HAIMA_RECALL_TIMEOUT_SECONDS: "120" };
   const path = (name) => join(HOME, name);
   const spool = () => (existsSync(path(".haima/spool")) ? readdirSync(path(".haima/spool")) : []);
   // An import is started with `--home`, so it shows this folder's name.
@@ -29,6 +31,11 @@ export function machine(files = {}) {
     link(name, target) {
       mkdirSync(dirname(path(name)), { recursive: true });
       symlinkSync(target, path(name));
+    },
+    /** Puts a program on the PATH that only prints its version. */
+    install(name, version) {
+      writeFiles(HOME, { [`bin/${name}`]: `#!/bin/sh\necho '${version}'\n` });
+      chmodSync(path(`bin/${name}`), 0o755);
     },
     run: (...args) => haima(env, args),
     found: async (query) => (await json("search", query)).results.map((result) => result.text),

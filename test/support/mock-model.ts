@@ -9,6 +9,16 @@ const REPLY = "Noted by the mock.";
 /** The words that make the model call a tool, once. */
 export const calling = (name, input) => `CALL ${Buffer.from(JSON.stringify({ name, input })).toString("hex")}`;
 
+/** A `callFor` that has the model run these commands one after another, in a tool of this name and field. */
+export function running(name, field, commands) {
+  return (body) => {
+    const made = JSON.stringify(turnsOf(body)).match(/"(?:tool_use|function_call|functionCall)"|"tool_calls":/g) ?? [];
+    const command = body.tools?.length ? commands()[made.length] : undefined;
+    const input = { [field]: command, ...(field === "command" && { description: "Build the report" }) };
+    return command && { name, arguments: JSON.stringify(input) };
+  };
+}
+
 export const turnsOf = (body) => body.messages ?? body.input ?? body.contents ?? [];
 
 function scriptedCall(body) {
@@ -68,7 +78,7 @@ function chatEvents(call, reply) {
 
 function responseEvents(call, reply, n) {
   const item = call
-    ? { type: "function_call", call_id: "call_1", ...call }
+    ? { type: "function_call", call_id: `call_${randomUUID()}`, ...call }
     : { type: "message", id: `msg_${n}`, role: "assistant", content: [{ type: "output_text", text: reply }] };
   return [
     { type: "response.created", response: { id: `r${n}` } },

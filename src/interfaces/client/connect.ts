@@ -30,7 +30,14 @@ export interface Connection {
   client(options?: RequestOptions): Client;
   /** The same store under another agent's name. Absent with a server, where the name is the token's. */
   as?(agent: string): Connection;
+  /** The same caller, working in this folder as it is now. */
+  at(directory: string): Connection;
   close(): Promise<void>;
+}
+
+function placeFor(config: Config, directory: string): Caller["place"] {
+  const place = placeOf(directory);
+  return { ...place, project: config.project ?? place.project };
 }
 
 function connectionOver(transport: Transport, config: Config, caller: Caller): Connection {
@@ -58,6 +65,7 @@ function connectionOver(transport: Transport, config: Config, caller: Caller): C
     call: call as Call,
     client,
     as: config.url ? undefined : as,
+    at: (directory) => connectionOver(transport, config, { ...caller, place: placeFor(config, directory) }),
     close: () => transport.close(),
   };
 }
@@ -76,14 +84,13 @@ function remoteTransport(config: Config): Transport {
 /** Local or remote is chosen here, once. Nothing is opened until the first call. */
 export function connect(config: Config, identity: Identity, now?: () => number): Connection {
   const { directory, access = "owner", roots, jobs, defaultAgent = "user", connection = randomId("s") } = identity;
-  const place = placeOf(directory);
   const agent = normaliseName(config.agent ?? defaultAgent);
   const caller: Caller = {
     agent,
     access,
     connection,
     roots,
-    place: { ...place, project: config.project ?? place.project },
+    place: placeFor(config, directory),
   };
   const transport: Transport = config.url ? remoteTransport(config) : localTransport(config, now, jobs);
   return connectionOver(transport, config, caller);

@@ -9,8 +9,10 @@ import {
 import { asHaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { VERSION } from "../../base/package.ts";
+import { HOOK_TOOL } from "../../outside/hosts/adapter.ts";
 import { renderError } from "../app/render.ts";
 import { annotationsOf, type Session, type Tool } from "../client/tool.ts";
+import type { HookTool } from "./hook-tool.ts";
 
 const INSTRUCTIONS = `This is the long-term memory that you share with the user's other agents.
 Search it before you start a task, and whenever the user refers to something earlier. Ask in the user's language.
@@ -27,6 +29,8 @@ export interface ServerOptions {
   client?: string;
   /** Leaves out `structuredContent`, whoever the client is. */
   textOnly?: boolean;
+  /** Answers the hooks of a host on this machine. */
+  hooks?: HookTool;
 }
 
 /** The low-level server, since arguments are validated by the operations and not twice. `sessionFor` gets the client's name. */
@@ -43,17 +47,25 @@ export function createMcpServer(
     (mcpReq.envelope as Record<string, { name?: string }> | undefined)?.[CLIENT_INFO_META_KEY]?.name ??
     server.getClientVersion()?.name ??
     options.client;
-  server.setRequestHandler("tools/list", (_request, context) => ({
-    tools: tools.map((tool) => ({
-      name: tool.name,
-      description: tool.description,
-      inputSchema: tool.inputSchema,
-      annotations: annotationsOf(tool),
-      // Otherwise Claude Code shows its model the names alone, until the model searches for the tools.
-      ...(clientOf(context) === "claude-code" && { _meta: { "anthropic/alwaysLoad": true } }),
-    })),
-  }));
+  const { hooks } = options;
+  server.oninitialized = () => hooks?.warmUp(server.getClientVersion()?.name);
+  server.setRequestHandler("tools/list", (_request, context) => {
+    // The newest protocol has no handshake.
+    hooks?.warmUp(clientOf(context));
+    return {
+      tools: tools.map((tool) => ({
+        name: tool.name,
+        description: tool.description,
+        inputSchema: tool.inputSchema,
+        annotations: annotationsOf(tool),
+        // Otherwise Claude Code shows its model the names alone, until the model searches for the tools.
+        ...(clientOf(context) === "claude-code" && { _meta: { "anthropic/alwaysLoad": true } }),
+      })),
+    };
+  });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
+    if (hooks && params.name === HOOK_TOOL)
+      return { content: [{ type: "text", text: await hooks.run(params.arguments ?? {}) }] };
     const client = clientOf(context);
     const reply = ({ structuredContent, ...text }: CallToolResult): CallToolResult =>
       !structuredContent || options.textOnly || AGENT_HOSTS.test(client ?? "") ? text : { ...text, structuredContent };

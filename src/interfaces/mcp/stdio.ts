@@ -10,6 +10,7 @@ import { JOBS_OF_A_SESSION } from "../app/jobs.ts";
 import { type Connection, connect } from "../client/connect.ts";
 import type { Call } from "../client/connection.ts";
 import type { Session } from "../client/tool.ts";
+import { hookTool, SILENT_HOOKS } from "./hook-tool.ts";
 import { createMcpServer } from "./server.ts";
 import { toolsOf } from "./sets.ts";
 
@@ -27,7 +28,7 @@ function rootsFor(config: Config, directory: string): string[] {
   ];
 }
 
-/** Serves until stdin closes. The store is not opened before the first tool call. */
+/** Serves until stdin closes. The store is not opened before the first tool call, unless hooks will call. */
 export async function serveMcp(
   config: Config,
   workingDirectory: string,
@@ -37,7 +38,8 @@ export async function serveMcp(
   // Stdout carries the protocol alone, whatever a dependency prints.
   globalThis.console = new Console(process.stderr);
   const directory = config.environment.CLAUDE_PROJECT_DIR || workingDirectory;
-  const tools = isSparePlugin(config.environment, directory) ? [] : await toolsOf(sets);
+  const isSpare = isSparePlugin(config.environment, directory);
+  const tools = isSpare ? [] : await toolsOf(sets);
   const pending = new Set<Promise<unknown>>();
   let connection: Connection | undefined;
   const sessionOn = ({ call, caller, as }: Connection): Session => {
@@ -48,7 +50,7 @@ export async function serveMcp(
     };
     return { config, caller, call: tracked, as: as && ((agent) => sessionOn(as(agent))) };
   };
-  const sessionFor = (defaultAgent: string | undefined): Session => {
+  const storeFor = (defaultAgent: string | undefined): Connection => {
     connection ??= connect(config, {
       directory,
       defaultAgent,
@@ -56,11 +58,25 @@ export async function serveMcp(
       roots: rootsFor(config, directory),
       jobs: JOBS_OF_A_SESSION,
     });
-    return sessionOn(connection);
+    return connection;
   };
-  serveStdio(() => createMcpServer(tools, sessionFor, { textOnly }));
-  await Promise.race([once(process.stdin, "end"), once(process, "SIGTERM"), once(process, "SIGINT")]);
+  // An agent waits for each hook, so a server that is away gets no second try.
+  const storeOfHooks = (defaultAgent: string | undefined): Connection =>
+    config.url
+      ? connect(
+          { ...config, url_retry_seconds: 0 },
+          { directory, defaultAgent, connection: storeFor(defaultAgent).caller.connection },
+        )
+      : storeFor(defaultAgent);
+  const hooks = isSpare ? SILENT_HOOKS : hookTool(config, storeOfHooks);
+  serveStdio(() => createMcpServer(tools, (client) => sessionOn(storeFor(client)), { textOnly, hooks }));
+  await Promise.race([
+    once(process.stdin, "end"),
+    once(process, "SIGTERM"),
+    once(process, "SIGINT"),
+    once(process, "SIGHUP"),
+  ]);
   setTimeout(() => process.exit(0), GRACE_MS).unref();
-  await Promise.allSettled(pending);
+  await Promise.allSettled([hooks.close(), ...pending]);
   await connection?.close();
 }

@@ -3,9 +3,11 @@ import { isAbsolute } from "node:path";
 import { asHaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { isPaused } from "../../outside/hosts/capture-rules.ts";
-import { captureHealth, hostState, type Installation } from "../../outside/hosts/capture-state.ts";
+import { captureHealth } from "../../outside/hosts/capture-state.ts";
+import { hostState, type Installation } from "../../outside/hosts/host-state.ts";
 import { ADAPTERS, HOSTS, type Host } from "../../outside/hosts/names.ts";
 import { launchCommand } from "../../outside/hosts/setup/launch.ts";
+import { canCallServer } from "../../outside/hosts/setup/version.ts";
 import type { Check } from "../../store/runtime/check.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { drain } from "../../workflows/capture/drain.ts";
@@ -44,6 +46,35 @@ async function storeFindings({ call }: Pick<Connection, "call">): Promise<Findin
   }
 }
 
+/** Says how a host's hooks reach haima, and whether that still suits the version that is installed. */
+async function pathFinding(config: Config, host: Host, recorded: Installation): Promise<Omit<Finding, "name">> {
+  const connected = say`Connected as ${recorded.agent}.`;
+  const passing = (...sentences: string[]): Omit<Finding, "name"> => ({
+    ok: true,
+    detail: [connected, ...sentences].join(" "),
+  });
+  if (ADAPTERS[host].hasPlugin) return passing(say("Its plugin keeps one haima process running."));
+  const can = !recorded.directory && (await canCallServer(host, config.environment));
+  if (!recorded.callsServer)
+    return passing(
+      say("Each hook starts a process."),
+      ...(can ? [say`This version needs none: run \`haima setup ${host}\`.`] : []),
+    );
+  if (can !== false) return passing(say("Its hooks call the running MCP server."));
+  const detail = say("Its hooks call the MCP server, which the installed version cannot do.");
+  return { ok: false, detail, fix: say`Run \`haima setup ${host}\`.` };
+}
+
+/** An entry that is missing may have been taken out on purpose, so only files that name the lost path are written. */
+async function repair(config: Config, host: Host, installation: Installation, gone: string): Promise<void> {
+  const spellings = [JSON.stringify(gone).slice(1, -1), gone.replaceAll("\\", "/"), gone];
+  const changes = await changesFor(config, host, installation, "repair");
+  const stale = changes.filter(
+    ({ before, link }) => before && (link || spellings.some((path) => before.includes(path))),
+  );
+  await install(config, host, installation, stale);
+}
+
 async function configurationFinding(config: Config, host: Host, recorded: Installation): Promise<Finding> {
   const { directory } = recorded;
   const name = directory ? say`${host} configuration in ${directory}` : say`${host} configuration`;
@@ -53,7 +84,7 @@ async function configurationFinding(config: Config, host: Host, recorded: Instal
     : recorded;
   try {
     const changes = await changesFor(config, host, installation);
-    if (changes.length === 0) return { name, ok: true, detail: say`Connected as ${recorded.agent}.` };
+    if (changes.length === 0) return { name, ...(await pathFinding(config, host, recorded)) };
     const files = changes.map(({ path }) => path).join(" and ");
     const isOlder = (recorded.revision ?? 1) < SETUP_REVISION;
     const again = `haima setup ${host}${directory ? " --scope project" : ""}`;
@@ -66,8 +97,7 @@ async function configurationFinding(config: Config, host: Host, recorded: Instal
           ? say`An older haima set it up, and today's has more to put in ${files}.`
           : say`haima's entry is missing or changed in ${files}.`,
       fix: say`Run \`${again}\`, with --remove if you meant to disconnect it.`,
-      // An entry that is missing may have been taken out on purpose, and new permissions need the user's consent.
-      mend: gone && !isOlder ? () => install(config, host, installation, changes) : undefined,
+      mend: gone && !isOlder ? () => repair(config, host, installation, gone) : undefined,
     };
   } catch (error) {
     return failure(name, error);

@@ -1,11 +1,12 @@
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
-import { hostState } from "../../outside/hosts/capture-state.ts";
+import { hostState } from "../../outside/hosts/host-state.ts";
 import { ADAPTERS, HOSTS, type Host, hostVariables } from "../../outside/hosts/names.ts";
 import { historyPaths, installedHosts } from "../../outside/hosts/paths.ts";
 import { describeChange } from "../../outside/hosts/setup/change.ts";
 import { launchCommand } from "../../outside/hosts/setup/launch.ts";
+import { canCallServer } from "../../outside/hosts/setup/version.ts";
 import { normaliseName } from "../../store/runtime/caller.ts";
 import { findRepository } from "../../store/runtime/place.ts";
 import { configPath, userHome } from "../../store/settings/home.ts";
@@ -102,8 +103,13 @@ async function setUpOne(config: Config, request: SetupRequest, user: Console): P
     directory,
     variables: { HOME: userHome(config.environment), ...hostVariables(config.environment) },
     command: launchCommand(config.environment, directory !== undefined),
+    granted: earlier ? earlier.granted : [],
+    // A project's files reach other machines and other hosts, where a hook of an unknown type can void them.
+    callsServer: Boolean(
+      host && !directory && !remove && ((await canCallServer(host, config.environment)) ?? earlier?.callsServer),
+    ),
   };
-  const edits = host ? await changesFor(config, host, installation, remove) : [];
+  const edits = host ? await changesFor(config, host, installation, remove ? "remove" : "install") : [];
   const changes = edits.map((change) => ({ path: change.path, diff: describeChange(change) }));
   const diffOf = (name: string): string =>
     settings[name] === undefined ? `-${name}` : `+${name}: ${shown[name] ?? "(hidden)"}`;

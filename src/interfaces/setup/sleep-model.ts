@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import type { Host } from "../../outside/hosts/names.ts";
+import { programPath } from "../../outside/hosts/setup/launch.ts";
 import { PLAIN_MODES } from "../../outside/providers/host-llm.ts";
 import { MODEL_HOSTS, type ModelHost } from "../../store/settings/sections/sleep.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -25,12 +24,7 @@ function costOf({ sleep }: Config, host: ModelHost): string {
 
 /** In full, since sleep may start from a desktop host whose PATH is bare. */
 function programOf({ environment }: Config, host: ModelHost): string | undefined {
-  const { program } = PLAIN_MODES[host];
-  return (environment.PATH ?? "")
-    .split(delimiter)
-    .filter(isAbsolute)
-    .flatMap((folder) => [join(folder, `${program}.exe`), join(folder, program)])
-    .find(existsSync);
+  return programPath(PLAIN_MODES[host].program, environment, [".exe", ""]);
 }
 
 /** The settings that let sleep use this host's model, or stop it. It takes `--sleep-model` or a yes to this very question. */

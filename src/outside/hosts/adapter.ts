@@ -5,11 +5,17 @@ import type { LogFormat } from "./log.ts";
 import type { Change } from "./setup/change.ts";
 import type { Target } from "./setup/entries.ts";
 
-/** What a hook has for the host. The settings are absent at a start, unless a plugin of ours asks. */
+/** The MCP tool that hooks call. It is not listed, so no model sees it. */
+export const HOOK_TOOL = "hook";
+
+/** What a hook has for the host. */
 export interface Answer {
+  /** For the model. */
   context: string;
+  /** One line for the user. */
+  notice?: string;
+  /** For a plugin: the messages after which it should have a conversation captured. */
   every?: number;
-  recall?: boolean;
 }
 
 /**
@@ -31,10 +37,12 @@ export interface Adapter {
   changes(target: Target): Promise<Change[]>;
   /** What the user should know after setup. */
   note?: string;
-  /** Puts an event into Claude Code's names and fields, which most hosts share. */
+  /** From this version on, its hooks can call a tool of the running MCP server. */
+  callsServer?: { program: string; since: string };
+  /** Puts an event into Claude Code's names and fields. For a command it may add `exit_code`, or `has_no_status`. */
   event?(input: JsonObject): JsonObject;
-  /** What a hook prints, where that is not Claude Code's form. `name` is the host's own for the event. */
+  /** The line or lines that a hook prints, unless in Claude Code's form. `name` is the host's own for the event. */
   reply?(name: string, answer: Answer): unknown;
-  /** Its events come from a plugin in `plugins/`, which is given the whole answer. */
+  /** Its events come from a plugin in `plugins/`, which keeps one process running. */
   hasPlugin?: boolean;
 }

@@ -1,35 +1,11 @@
-import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
-import type { Config, Environment } from "../../store/settings/settings.ts";
-import { objectOf, tryJson } from "../sources/json.ts";
+import type { Config } from "../../store/settings/settings.ts";
 import { isPaused } from "./capture-rules.ts";
-import { HOSTS, type Host } from "./names.ts";
+import { hostState, lastWritten } from "./host-state.ts";
+import { HOSTS } from "./names.ts";
 import { historyPaths } from "./paths.ts";
 
 const DAY = 86_400_000;
-
-/** One run of `haima setup`. */
-export interface Installation {
-  agent: string;
-  time: number;
-  /** The project's folder. Absent for the user's scope. */
-  directory?: string;
-  variables: Environment;
-  command: string[];
-  /** The `SETUP_REVISION` that wrote it. Absent from the first. */
-  revision?: number;
-}
-
-/** Kept in files, because it has to say so when the store cannot be reached. */
-export interface HostState {
-  installations?: Installation[];
-  /** The last capture that went through, even with nothing new. */
-  success?: number;
-  error?: { time: number; message: string };
-  /** When the last catch-up scan began. */
-  scanned?: number;
-}
 
 export const CaptureHealth = z.object({
   host: z.string(),
@@ -39,25 +15,6 @@ export const CaptureHealth = z.object({
   failing: z.boolean().describe("The latest attempt failed"),
   stale: z.boolean().describe("Its history has grown, and nothing was captured for a day"),
 });
-
-export function hostState(home: string, host: Host): HostState {
-  const path = join(home, "hosts", `${host}.json`);
-  return existsSync(path) ? objectOf(tryJson(readFileSync(path, "utf8"))) : {};
-}
-
-export async function updateHostState(home: string, host: Host, change: HostState): Promise<void> {
-  const { default: writeFile } = await import("write-file-atomic");
-  mkdirSync(join(home, "hosts"), { recursive: true, mode: 0o700 });
-  writeFile.sync(join(home, "hosts", `${host}.json`), JSON.stringify({ ...hostState(home, host), ...change }), {
-    mode: 0o600,
-    fsync: false,
-  });
-}
-
-/** A database in use grows in its write-ahead log, not in its own file. */
-export function lastWritten(path: string): number {
-  return Math.max(...[path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
-}
 
 /** Each host that was set up, or has sent an event, on this machine. */
 export function captureHealth(config: Config, now: number): z.output<typeof CaptureHealth>[] {

@@ -16,6 +16,8 @@ export interface Run {
   exit?: number;
   /** The tool's status, which some hosts leave successful after a command failed. */
   failed?: boolean;
+  /** The host gives the output alone, so any failure is a hidden one. */
+  hasNoStatus?: boolean;
 }
 
 export interface Judgement {
@@ -119,7 +121,7 @@ export function judgeRun(run: Run): Judgement {
   const saysFailed = exit === undefined ? run.failed === true : exit !== 0 && !isAnswer;
   // Only the last program's exit code comes back, unless all are joined by `&&`. A wrapper may swallow it too.
   const mayHide = isAnswer || programs.some(({ joint }) => joint && joint !== "&&") || opening.startsWith("FAILED");
-  if (!saysFailed && !mayHide) return { outcome: "worked" };
+  if (!saysFailed && !mayHide && !run.hasNoStatus) return { outcome: "worked" };
 
   const lines = linesOf(text);
   const sources = programs.filter(({ joint }) => joint !== "|");

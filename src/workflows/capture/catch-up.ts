@@ -1,15 +1,21 @@
 import { HOUR } from "../../base/durations.ts";
-import { within } from "../../base/within.ts";
+import { hostState, lastWritten } from "../../outside/hosts/host-state.ts";
 import { placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Connect } from "./drain.ts";
 import { Spool, type SpoolEntry } from "./spool.ts";
 
-const MOST_WAITED = 2_500;
 const MOST_CONVERSATIONS = 3;
 
 function workplaceOf(directory: string): string {
   return placeOf(directory).project ?? directory;
+}
+
+/** Loading the readers takes longer than all the rest of a wake-up, and each import scans every transcript that grew. */
+function wasRead({ home }: Config, { host, transcript }: SpoolEntry): boolean {
+  const { scanned = 0, installations = [] } = hostState(home, host);
+  const written = transcript ? lastWritten(transcript) : Infinity;
+  return written < scanned && installations.some(({ directory, time }) => !directory && time <= written);
 }
 
 /**
@@ -25,17 +31,13 @@ export async function catchUp(connect: Connect, config: Config, own: SpoolEntry)
     .unread()
     .filter(({ entry }) => entry.conversation !== own.conversation)
     .filter(({ entry }) => entry.folders?.some((folder) => workplaceOf(folder) === here))
+    .filter(({ entry }) => !wasRead(config, entry))
     .slice(0, MOST_CONVERSATIONS);
   if (near.length === 0) return;
-  const reading = import("./drain.ts").then(async ({ captureNow }) => {
-    for (const item of near) {
-      await captureNow(connect, config, item);
-      if (Date.now() - item.time > HOUR) spool.endTurn(item.entry);
-    }
-  });
-  // The background import meets the same failure, and reports it.
-  await within(
-    MOST_WAITED,
-    reading.catch(() => undefined),
-  );
+  const { captureNow } = await import("./drain.ts");
+  for (const item of near) {
+    // The background import meets the same failure, and reports it.
+    await captureNow(connect, config, item).catch(() => undefined);
+    if (Date.now() - item.time > HOUR) spool.endTurn(item.entry);
+  }
 }

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { asHaimaError, HaimaError, messageOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
+import { lowerPriority } from "../../base/processes.ts";
 import { isExcluded, isPaused } from "../../outside/hosts/capture-rules.ts";
-import { hostState, lastWritten, updateHostState } from "../../outside/hosts/capture-state.ts";
+import { hostState, lastWritten, updateHostState } from "../../outside/hosts/host-state.ts";
 import { ADAPTERS, HOSTS, type Host, isHost } from "../../outside/hosts/names.ts";
 import { historyPaths } from "../../outside/hosts/paths.ts";
 import { isHistoryOf } from "../../outside/hosts/readers.ts";
@@ -187,6 +188,7 @@ async function syncAndSleep(connect: Connect, config: Config): Promise<void> {
 
 /** The one background process. A hook took the spool's lock for it, and it ends when the spool is quiet. */
 export async function drainWhileLocked(connect: Connect, environment: Environment): Promise<void> {
+  lowerPriority();
   const home = homeOf(environment);
   const spool = new Spool(home);
   setInterval(() => spool.keepLock(), 5000).unref();

@@ -103,9 +103,9 @@ export class Spool {
     rmSync(this.#path(entry, "count"), { force: true });
   }
 
-  /** Counts one more message since the conversation was last added, and returns the total. */
-  count(entry: SpoolEntry): number {
-    appendFileSync(this.#path(entry, "count"), ".", { mode: 0o600 });
+  /** Counts more messages since the conversation was last added, and returns the total. */
+  count(entry: SpoolEntry, messages: number): number {
+    appendFileSync(this.#path(entry, "count"), ".".repeat(messages), { mode: 0o600 });
     return statSync(this.#path(entry, "count")).size;
   }
 
@@ -124,6 +124,20 @@ export class Spool {
 
   endTurn(entry: SpoolEntry): void {
     rmSync(this.#turnPath(entry), { force: true });
+  }
+
+  /** Not every event names the transcript. */
+  #owedPath(entry: SpoolEntry): string {
+    return this.#path({ ...entry, transcript: undefined }, "owed");
+  }
+
+  oweWakeUp(entry: SpoolEntry, isOwed: boolean): void {
+    if (isOwed) writeFileSync(this.#owedPath(entry), "", { mode: 0o600 });
+    else rmSync(this.#owedPath(entry), { force: true });
+  }
+
+  owesWakeUp(entry: SpoolEntry): boolean {
+    return existsSync(this.#owedPath(entry));
   }
 
   /** The conversations that are in mid-turn or await capture, latest first. Nothing is taken. */
@@ -178,7 +192,7 @@ export class Spool {
 
   /** Removes what hooks that were killed left behind. */
   sweep(before: number): void {
-    removeOlder([...this.#named(/\.(?:count|tmp|refused)$/), ...this.#openTurns()], before);
+    removeOlder([...this.#named(/\.(?:count|tmp|refused|owed)$/), ...this.#openTurns()], before);
   }
 
   /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */

@@ -28,7 +28,9 @@ describe.each(HOSTS)("%s", (host) => {
       return user.hook(undefined, fields, ["--host", host, ...flags]);
     };
     await send(false);
-    expect(context(JSON.parse(await send(true)))).toMatch(/^<haima>[^<]*I keep the lighthouse/);
+    expect(context(JSON.parse((await send(true)).trim().split("\n").at(-1)))).toMatch(
+      /^<haima>[^<]*I keep the lighthouse/,
+    );
     await user.settled();
     const memory = await open(user.env);
     expect((await memory.listMemories({})).memories.toReversed()).toMatchObject([

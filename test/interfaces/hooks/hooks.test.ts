@@ -132,13 +132,21 @@ describe("capture", () => {
     const { env, transcript, settled, found } = machine();
     const input = Buffer.from(JSON.stringify({ hook_event_name: "Stop", ...transcript("許功蓋🙂", ["round trip"]) }));
     const cut = input.indexOf("測") + 1;
-    const child = spawn(process.execPath, [CLI, "hook", "--wait"], { env });
+    const child = spawn(process.execPath, [CLI, "hook"], { env });
     child.stdin.write(input.subarray(0, cut));
     await setTimeout(500);
     child.stdin.end(input.subarray(cut));
     await once(child, "close");
     await settled();
     expect(await found("round trip")).toEqual(["round trip"]);
+  });
+
+  it("reads an event behind two byte order marks, as Cursor on Windows sends it", async () => {
+    const { env, transcript, settled, count } = machine();
+    const event = JSON.stringify({ hook_event_name: "Stop", ...transcript("s1", ["behind the marks"]) });
+    await haima(env, ["hook"], { input: `\uFEFF\uFEFF${event}\r\n` });
+    await settled();
+    expect(await count()).toBe(1);
   });
 
   it("happens when a plugin's host is killed in the middle of a turn", async () => {

@@ -3,7 +3,7 @@ import { expect, it, onTestFinished } from "vitest";
 import plugin from "../../../plugins/opencode/index.js";
 import { opencodeDatabase } from "../../outside/sources/history-samples.ts";
 import { machine } from "../../support/machine.ts";
-import { CLI } from "../../support/processes.ts";
+import { CLI, haimaJson } from "../../support/processes.ts";
 
 it("OpenCode's plugin keeps wake-up unchanged until compaction, and captures in the middle of a long turn", async () => {
   const user = machine({
@@ -17,6 +17,7 @@ it("OpenCode's plugin keeps wake-up unchanged until compaction, and captures in 
     "env",
     "-i",
     `HOME=${user.env.HOME}`,
+    "HAIMA_RECALL_TIMEOUT_SECONDS=120",
     process.execPath,
     CLI,
     "hook",
@@ -25,7 +26,7 @@ it("OpenCode's plugin keeps wake-up unchanged until compaction, and captures in 
     "--home",
     user.path(".haima"),
   ];
-  const hooks = await plugin.server({ directory: user.path("work") }, { hook });
+  const hooks = await plugin.server({ directory: user.path("work") }, { hook, timeout: 120 });
   onTestFinished(() => hooks.dispose().then(database.close));
   const injected = async (name) => {
     const output = { system: [], context: [] };
@@ -51,14 +52,12 @@ it("OpenCode's plugin keeps wake-up unchanged until compaction, and captures in 
   expect(await injected("experimental.chat.system.transform")).toContain("second");
 });
 
-it("Claude Code's plugin hooks the events that setup does, with a command that captures", async () => {
+it("Claude Code's plugin has the hooks that setup writes, but for the names of its command and its server", async () => {
   const user = machine();
-  const { hooks } = JSON.parse(
-    readFileSync(new URL("../../../plugins/claude-code/hooks/hooks.json", import.meta.url), "utf8"),
-  );
-  await user.hook("Stop", user.transcript("s1", ["by the plugin"]), hooks.Stop[0].hooks[0].command.split(" ").slice(2));
-  await user.settled();
-  expect(await user.count()).toBe(1);
-  await user.json("setup", "claude-code", "--yes");
-  expect(Object.keys(hooks)).toEqual(Object.keys(JSON.parse(user.read(".claude/settings.json")).hooks));
+  user.install("claude", "2.1.358");
+  await haimaJson({ ...user.env, HAIMA_RECALL_TIMEOUT_SECONDS: "" }, ["setup", "claude-code", "--yes"]);
+  const own = { server: "plugin:haima:haima", command: "haima hook --host claude-code" };
+  const renamed = (key, value) => (Object.hasOwn(own, key) && !value.startsWith("$") ? own[key] : value);
+  const shipped = readFileSync(new URL("../../../plugins/claude-code/hooks/hooks.json", import.meta.url), "utf8");
+  expect(JSON.parse(shipped).hooks).toEqual(JSON.parse(user.read(".claude/settings.json"), renamed).hooks);
 });

@@ -74,6 +74,7 @@ describe("setup", () => {
       platform: "win32",
       remove: false,
       readingTools: [],
+      timeout: 1,
     };
     expect(JSON.parse((await planChanges(target)).at(-1).after).hooks.Stop[0].hooks[0].command).toBe(
       'cmd /d /c call "C:/Program Files/nodejs/node.exe" C:/haima/cli.js hook --host codex --agent codex',

@@ -13,7 +13,10 @@ const COMMON = {
   event: (isStart, cwd) => [{ hook_event_name: isStart ? "SessionStart" : "Stop", session_id: "s1", cwd }],
   context: (reply) => reply.hookSpecificOutput.additionalContext,
 };
-const PLUGIN = { ...COMMON, context: (reply) => reply.context };
+const PLUGIN = {
+  event: (isStart, cwd) => [...COMMON.event(isStart, cwd), "--stay"],
+  context: (reply) => reply.context,
+};
 
 const COMMIT = { command: "git commit -am 'Slow the pump'", output: "[main 1a2b3c4] Slow the pump" };
 

@@ -19,5 +19,7 @@ export const claudeCode: Adapter = {
   ],
   readers: async () => [(await import("./transcript.ts")).claudeCode, (await import("./notes.ts")).claudeNotes],
   changes: async (target) => (await import("./setup.ts")).claudeCodeChanges(target),
+  callsServer: { program: "claude", since: "2.1.118" },
+  event: (input) => (input.hook_event_name === "PostToolUse" ? { ...input, exit_code: 0 } : input),
   note: "Claude Code may now read memory without asking. It still asks before it writes.",
 };

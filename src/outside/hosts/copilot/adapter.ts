@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { userHome } from "../../../store/settings/home.ts";
+import { objectOf, tryJson } from "../../sources/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { filesUnder } from "../files.ts";
 
@@ -7,6 +8,7 @@ const EVENTS: Record<string, string> = {
   sessionStart: "SessionStart",
   subagentStart: "SubagentStart",
   userPromptSubmitted: "UserPromptSubmit",
+  postToolUse: "PostToolUse",
   agentStop: "Stop",
   preCompact: "PreCompact",
   sessionEnd: "SessionEnd",
@@ -22,8 +24,11 @@ export const copilot: Adapter = {
   event: (input) => ({
     session_id: input.sessionId,
     transcript_path: input.transcriptPath,
+    tool_input: typeof input.toolArgs === "string" ? tryJson(input.toolArgs) : input.toolArgs,
+    tool_response: objectOf(input.toolResult).textResultForLlm,
     ...input,
     hook_event_name: EVENTS[String(input.hook_event_name)] ?? input.hook_event_name,
   }),
-  reply: (_name, { context }) => context && { additionalContext: context },
+  reply: (_name, { context, notice }) =>
+    context && [notice && { type: "progress", message: notice }, { additionalContext: context }],
 };

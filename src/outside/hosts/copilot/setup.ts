@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Change, editFile } from "../setup/change.ts";
-import { hookCommand, mcpServers, type Target } from "../setup/entries.ts";
+import { hookCommand, mcpServers, type Target, timeoutOf } from "../setup/entries.ts";
 import { shellLine } from "../setup/launch.ts";
 
 /** Each file of hooks is read, so ours have one to themselves. Its events come without a name, so the line gives it. */
@@ -8,7 +8,8 @@ export function copilotChanges(target: Target, events: string[]): Change[] {
   const { directory, root, platform, remove } = target;
   const hookFor = (event: string): unknown => {
     const line = shellLine([...hookCommand(target), "--event", event], platform, true);
-    return { type: "command", bash: line, powershell: line, timeoutSec: 10 };
+    const matcher = event === "postToolUse" ? "bash|powershell" : undefined;
+    return { type: "command", matcher, bash: line, powershell: line, timeoutSec: timeoutOf(event, target) };
   };
   const hooks = Object.fromEntries(events.map((event) => [event, [hookFor(event)]]));
   const folder = directory ? join(directory, ".github") : root;

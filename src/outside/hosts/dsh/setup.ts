@@ -21,6 +21,7 @@ export function dshChanges(target: Target): Change[] {
       name: "haima-dsh",
       config: {
         hook: hookCommand(target),
+        timeout: target.timeout,
         panel: [...target.command, "panel"],
         env: target.home ? { HAIMA_HOME: target.home } : {},
       },

@@ -1,10 +1,14 @@
 import { join } from "node:path";
 import { userHome } from "../../../store/settings/home.ts";
-import { stringOf } from "../../sources/json.ts";
+import { objectOf, stringOf } from "../../sources/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { filesUnder } from "../files.ts";
 
-const EVENTS: Record<string, string> = { BeforeAgent: "UserPromptSubmit", AfterAgent: "Stop" };
+const EVENTS: Record<string, string> = {
+  BeforeAgent: "UserPromptSubmit",
+  AfterAgent: "Stop",
+  AfterTool: "PostToolUse",
+};
 
 export const gemini: Adapter = {
   variables: ["GEMINI_CLI_HOME"],
@@ -16,6 +20,7 @@ export const gemini: Adapter = {
   event: (input) => ({
     ...input,
     hook_event_name: EVENTS[String(input.hook_event_name)] ?? input.hook_event_name,
+    tool_response: objectOf(input.tool_response).llmContent,
     // Headless, the first prompt comes with the wake-up in front of it.
     prompt: stringOf(input.prompt)?.replace(/^<hook_context>[\s\S]*?<\/hook_context>\s*/, ""),
   }),

@@ -4,7 +4,10 @@ import { type Target, withServer } from "../setup/entries.ts";
 import { withHooks } from "../setup/hooks.ts";
 
 // PreCompress is left out: it comes before every request, and the log keeps what compression drops.
-const events = ["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"];
+const EVENTS = [
+  ...["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"].map((event) => ({ event })),
+  { event: "AfterTool", matcher: "^run_shell_command$" },
+];
 
 /** Gemini CLI reads policies from the user's folder alone, so a project's set-up has none. */
 function policy({ root, readingTools, remove }: Target): Change {
@@ -18,8 +21,8 @@ export function geminiChanges(target: Target): Change[] {
   const folder = target.directory ? join(target.directory, ".gemini") : target.root;
   return [
     editFile(join(folder, "settings.json"), "{}\n", (text) =>
-      withHooks(withServer(text, target), target, { events, timeout: 10_000, mayBePowerShell: true }),
+      withHooks(withServer(text, target), target, EVENTS, { inMilliseconds: true, mayBePowerShell: true }),
     ),
-    ...(target.directory ? [] : [policy(target)]),
+    ...(target.directory || target.readingTools.length === 0 ? [] : [policy(target)]),
   ];
 }

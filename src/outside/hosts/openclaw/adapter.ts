@@ -14,6 +14,6 @@ export const openclaw: Adapter = {
   part: async (conversations, since) => JSON.stringify({ conversations, since: since ?? Number.MAX_SAFE_INTEGER }),
   readers: async () => [(await import("./transcript.ts")).openclaw, (await import("./database.ts")).openclawDatabase],
   changes: async (target) => (await import("./setup.ts")).openclawChanges(target),
-  note: "Everyone who can write to an OpenClaw agent can now ask it what haima remembers.",
+  note: "OpenClaw is told nothing unasked in a chat until you list it in plugins.entries.haima.config.chats.",
   hasPlugin: true,
 };

@@ -5,11 +5,13 @@ import { arrayOf, objectOf } from "../../sources/json.ts";
 import { type Change, editFile } from "../setup/change.ts";
 import { hookCommand, serverEntry, type Target } from "../setup/entries.ts";
 import { valueAt, withoutValue, withValue } from "../setup/jsonc.ts";
+import { granting, withRules } from "../setup/permissions.ts";
 
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'|([A-Za-z_$][\w$]*)(?=\s*:)/g;
-const [SERVER, ENTRY] = [
+const [SERVER, ENTRY, ALLOWED] = [
   ["mcp", "servers", "haima"],
   ["plugins", "entries", "haima"],
+  ["plugins", "allow"],
 ];
 
 /** The file is JSON5. With its bare keys and single quotes put in double quotes, it means the same and can be edited. */
@@ -33,11 +35,16 @@ function edited(text: string, target: Target): string {
   const plugin = remove ? undefined : packagePath("plugins", "openclaw");
   let result = withItem(text, ["plugins", "load", "paths"], /[\\/]plugins[\\/]openclaw$/, plugin);
   // A list of allowed plugins shuts out all others, so none is begun here.
-  if (arrayOf(valueAt(text, ["plugins", "allow"])).length > 0)
-    result = withItem(result, ["plugins", "allow"], /^haima$/, remove ? undefined : "haima");
+  if (arrayOf(valueAt(text, ALLOWED)).length > 0 && target.readingTools.length > 0)
+    result = withRules(result, ALLOWED, ["haima"], target);
   if (remove) return withoutValue(withoutValue(result, ENTRY), SERVER);
   const entry = { enabled: true, hooks: { allowConversationAccess: true }, ...objectOf(valueAt(text, ENTRY)) };
-  result = withValue(result, ENTRY, { ...entry, config: { hook: hookCommand(target) } });
+  const config = {
+    ...objectOf(valueAt(text, [...ENTRY, "config"])),
+    hook: hookCommand(target),
+    timeout: target.timeout,
+  };
+  result = withValue(result, ENTRY, { ...entry, config });
   return withValue(result, SERVER, serverEntry(target, valueAt(text, SERVER)));
 }
 
@@ -45,10 +52,10 @@ export function openclawChanges(target: Target): Change[] {
   if (target.directory)
     throw new HaimaError("INVALID_INPUT", "OpenClaw has no settings for one project.", "Use `--scope user`.");
   const path = target.variables.OPENCLAW_CONFIG_PATH || join(target.root, "openclaw.json");
-  return [
-    editFile(path, "{}\n", (text) => {
-      const result = edited(quoted(text), target);
-      return result === quoted(text) ? text : result;
-    }),
-  ];
+  const change = editFile(path, "{}\n", (text) => {
+    const result = edited(quoted(text), target);
+    return result === quoted(text) ? text : result;
+  });
+  const [before, after] = [change.before, change.after].map((text) => text && quoted(text));
+  return [{ ...change, granted: granting({ path, before, after }, ALLOWED, ["haima"], target).granted }];
 }

@@ -29,7 +29,7 @@ export function opencodeChanges(target: Target): Change[] {
     return withValue(
       withValue(text, ["mcp", "haima"], server),
       ["plugin", index < 0 ? plugins.length : index],
-      [plugin, { hook: hookCommand(target) }],
+      [plugin, { hook: hookCommand(target), timeout: target.timeout }],
     );
   };
   // Both files are read, so the entry goes in one and is kept out of the other.

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { userHome } from "../../../store/settings/home.ts";
+import { objectOf } from "../../sources/json.ts";
 import type { Adapter } from "../adapter.ts";
 import { filesUnder } from "../files.ts";
 
@@ -17,5 +18,9 @@ export const qwen: Adapter = {
   event: (input) =>
     input.hook_event_name === "UserPromptSubmit" && !input.prompt
       ? {}
-      : { ...input, prompt: input.submitted_prompt ?? input.prompt },
+      : {
+          ...input,
+          prompt: input.submitted_prompt ?? input.prompt,
+          tool_response: objectOf(input.tool_response).llmContent,
+        },
 };

@@ -12,6 +12,8 @@ export interface Change {
   before: string | undefined;
   after: string | undefined;
   link?: boolean;
+  /** The permissions in it that are setup's own. */
+  granted?: string[];
 }
 
 /** `empty` is what a missing file counts as. A file that an edit leaves empty is removed. */

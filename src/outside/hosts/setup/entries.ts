@@ -19,8 +19,21 @@ export interface Target {
   home?: string;
   platform: string;
   remove: boolean;
-  /** The tools that need no approval. */
+  /** The tools that need no approval. With none, permissions are left as they are. */
   readingTools: string[];
+  /** The permissions that an earlier set-up added. */
+  granted?: string[];
+  /** Its hooks can call the running MCP server. */
+  callsServer?: boolean;
+  /** The seconds that the agent may be kept waiting. */
+  timeout: number;
+}
+
+/** The seconds that a host gives a hook's process. At a start it may have to migrate the store, and is not cut short. */
+export function timeoutOf(event: string, { timeout }: Target): number {
+  // Codex allows no more there.
+  if (event === "SessionEnd") return 3;
+  return /prompt|tool|BeforeAgent/i.test(event) ? timeout : Math.max(10, timeout);
 }
 
 function variablesOf({ agent, home }: Target): Record<string, string> {
@@ -54,15 +67,4 @@ export function withServer(text: string, target: Target, defaults: JsonObject = 
 
 export function mcpServers(path: string, target: Target, defaults: JsonObject = {}): Change {
   return editFile(path, "{}\n", (text) => withServer(text, target, defaults));
-}
-
-/** Claude Code and Qwen Code ask before any tool that is not listed, whatever its annotations say. Writing still asks. */
-export function withReadingAllowed(text: string, { remove, readingTools }: Target): string {
-  const at = ["permissions", "allow"];
-  const rules = readingTools.map((name) => `mcp__haima__${name}`);
-  return rules.reduce((edited, rule) => {
-    const allowed = arrayOf(valueAt(edited, at));
-    if (!allowed.includes(rule)) return remove ? edited : withValue(edited, [...at, allowed.length], rule);
-    return remove ? withoutValue(edited, [...at, allowed.indexOf(rule)]) : edited;
-  }, text);
 }

@@ -2,11 +2,24 @@ import { existsSync, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../../../store/settings/settings.ts";
 
+function searchPath(environment: Environment): string[] {
+  return (environment.PATH ?? "").split(delimiter).filter(isAbsolute);
+}
+
+/** A program's full path, from PATH or else from the further folders. */
+export function programPath(
+  name: string,
+  environment: Environment,
+  endings: string[],
+  further: string[] = [],
+): string | undefined {
+  return [...searchPath(environment), ...further]
+    .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
+    .find(existsSync);
+}
+
 function onPath(name: string, target: string, environment: Environment): string | undefined {
-  const candidates = (environment.PATH ?? "")
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => join(folder, name));
+  const candidates = searchPath(environment).map((folder) => join(folder, name));
   return candidates.find((path) => existsSync(path) && realpathSync(path) === realpathSync(target));
 }
 

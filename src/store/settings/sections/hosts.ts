@@ -40,6 +40,14 @@ export const hostSettings = {
         .default(true)
         .describe("Hands an agent what bears on a prompt or a failed command, unasked."),
       budget: z.int().min(50).max(2000).default(400).describe("The most tokens that it adds."),
+      timeout_seconds: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(300)
+        .default(1)
+        .describe("How long an agent waits for wake-up or recall. Run `haima setup` after changing it.")
+        .meta({ env: ["HAIMA_RECALL_TIMEOUT_SECONDS"] }),
     })
     .prefault({}),
 };
