@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { cpSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -19,10 +20,10 @@ async function claudeCode() {
   const model = await mockModel((request) => (isSubAgent(request) ? REPORT : "Noted."));
   onTestFinished(model.close);
   const user = machine({ ".haima/identity.txt": IDENTITY });
+  user.link("bin/claude", CLAUDE);
   const env = {
     ...user.env,
     ...model.env,
-    PATH: `${user.path("bin")}:${user.env.PATH}`,
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: "dummy",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -76,6 +77,27 @@ describe.runIf(CLAUDE)("the real Claude Code", () => {
     expect(await user.found("lighthouse")).toEqual([]);
     expect((await user.json("doctor")).ok).toBe(true);
   });
+
+  it.each(["setup", "its plugin"])(
+    "is handed what bears on a prompt by the running server, through %s",
+    async (way) => {
+      const { user, say } = await claudeCode();
+      user.write({ "notes/ports.md": "The staging database listens on port 7001" });
+      await user.json("mine", user.path("notes"));
+      user.link("bin/haima", CLI);
+      // A copy, since a busy machine may need more than the second that the plugin gives a hook.
+      cpSync(PLUGIN, user.path("plugin"), { recursive: true });
+      user.write({
+        "plugin/hooks/hooks.json": user.read("plugin/hooks/hooks.json").replace(/"timeout": \d+/g, '"timeout": 120'),
+      });
+      if (way === "setup") await user.json("setup", "claude-code", "--yes");
+      expect(user.read(way === "setup" ? ".claude/settings.json" : "plugin/hooks/hooks.json")).toContain("mcp_tool");
+      const args = way === "setup" ? [] : ["--plugin-dir", user.path("plugin")];
+      const [request] = (await say("Which port does the staging database listen on?", { args })).requests;
+      expect(JSON.stringify(request.messages)).toMatch(/UserPromptSubmit[^<]*<haima>[^<]*port 7001/);
+      expect(toolsOf(request).filter((name) => name.endsWith("hook"))).toEqual([]);
+    },
+  );
 
   it.each([false, true])(
     "wakes a sub-agent, and keeps its report as an agent's (background: %s)",

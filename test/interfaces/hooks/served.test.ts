@@ -81,10 +81,12 @@ describe("when the store never answers", () => {
   }
 
   it("a served hook gives up, and lets the agent go on", async () => {
-    const { fire } = await servedUser({}, (await hangingServer()).variables);
+    const { variables, close } = await hangingServer();
+    const { fire } = await servedUser({}, variables);
     expect(await fire("UserPromptSubmit", { session_id: "s1", prompt: QUESTION })).toBe("");
     const failure = { session_id: "s1", tool_input: { command: "make" }, error: "Exit code 2\nerror: locked" };
     expect(await fire("PostToolUseFailure", failure)).toBe("");
+    close();
   });
 
   it("so does a start, whose wake-up comes once with a later prompt", async () => {
