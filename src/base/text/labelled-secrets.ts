@@ -1,4 +1,5 @@
 import { type Candidate, isSecret, type LabelKind } from "./secret-values.ts";
+import { unmarked } from "./unmarked.ts";
 
 export interface Found {
   start: number;
@@ -7,15 +8,17 @@ export interface Found {
 }
 
 const LABELS =
-  /pass(?:wor[dt]|wd|phrase|code)?|pwd?|pin(?: code|碼|码|コード)?|contraseña|mot de passe|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app)[_ -]?key|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パス(?:ワード|コード)?|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
+  /sshpass|pass(?:wor[dt]|wd|phrase|code)?|pwd?|pin(?: code|碼|码|コード)?|contraseña|mot de passe|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app|sync|encrypt(?:ion)?|signing|master|licen[sc]e|account|recovery)[_ -]?key|(?<=[A-Z\d]_)(?:key|pat|auth)(?==)|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パス(?:ワード|コード)?|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
 
 /** Marks that close a label: emphasis, a quotation or a bracket, and a note such as `(staging)`. */
 const CLOSING = String.raw`(?:\\?["'\`]|\*{1,2}|__|[\]】」])?\]?(?: ?[(（][^()（）\n]{1,30}[)）](?=\**[:：]))?\*{0,2}`;
 const SAYING =
   String.raw`(?: (?:for|of|on|to) [^\n.:,]{1,40}?)? (?:is|was|will be)(?: now| still| just| set to| changed to| reset to)?[ :]| (?:has been )?(?:re)?(?:set|changed) to |(?: to| [-–—]) (?=\S*\d)|` +
   "(?:已經|已经|已|都|也|就|還|还|統一|统一|預設|默认|暫時|暂时|現在|现在){0,2}(?:是|[為为]|(?:修?改|[換换]|[設设][定置]?|重[設设置])[成為为了]了?)|[はがを]|[는은]";
+/** Between the two halves of `name: DB_PASSWORD` and `value: …`, as YAML, JSON and XML write them. */
+const PAIRED = String.raw`,?\s{1,80}\\?["']?(?:Parameter)?[Vv]alue\\?["']? {0,8}[:=]`;
 const LINK = new RegExp(
-  String.raw`${CLOSING}(?:(?<sign>[ \t]{0,20}(?::=|=>|[=＝](?!=)|:(?!:)|：))|(?<tag>>)|(?<saying> ?(?:${SAYING}))|(?<cell>[ \t]*\|)|[ \t　]|(?=[\w\`「“]))(?:\*\*(?= ))?[ \t　:：、]{0,20}(?<below>\r?\n[ \t]{0,8})?`,
+  String.raw`${CLOSING}(?:(?<pair>${PAIRED})|(?<sign>[ \t]{0,20}(?::=|=>|[=＝](?!=)|:(?!:)|：))|(?<tag>>)|(?<saying> ?(?:${SAYING}))|(?<cell>[ \t]*\|)|[ \t　]|(?=[\w\`「“]))(?:\*\*(?= ))?[ \t　:：、]{0,20}(?<below>\r?\n[ \t]{0,8})?`,
   "y",
 );
 const QUOTED =
@@ -25,16 +28,18 @@ const CLAUSE_END =
   /^(?:[ \t]*(?:$|[\r\n，。；！（,]|\.(?:\s|$))|です|でした|だ|に(?:変更|設定|し)|입니다|이?에요|예요)/;
 /** Words drawn at random, which lack the small words of a sentence. */
 const PHRASE =
-  /(?!.{0,80}\b(?:the|for|and|with|your|used|when|required|optional)\b)[a-z]{4,}(?: [a-z]{4,}){3,9}(?=[ \t]*$)/my;
+  /(?![a-z]+(?:ed|ing)\b|.{0,80}\b(?:the|for|and|are|was|has|can|not|any|see|ask|via|per|you|its|with|from|that|this|your|used?|when|must|will|should|same|only|into|required|optional|string|characters?|pass(?:word|phrase)s?)\b)[A-Za-z][a-z]{2,}(?: [A-Za-z][a-z]{2,}){3,9}(?=\.?[ \t]*$)/my;
 const LINE_END = /^[ \t]*(?:$|[\r\n#，。；（])/;
 const DECLARED =
   /(?:\b(?:const|let|var|val|final|pub|private|public|readonly|return|def|fn|func|function)\b|\b(?:self|this)\.|[({])[^\n]*$/;
+const NAMING_KEY =
+  /(?:PUB(?:LIC|LISHABLE)?|PRIMARY|FOREIGN|CACHE|STORAGE|SORT|PARTITION|ROW|PROJECT|ISSUE|OBJECT|S3|CONFIG|LOCK|ROUTING|HOT|GPG|IDEMPOTENCY|ID|NAME|HOST)_$/;
 const NAMES: Record<LabelKind, string> = { password: "password", hint: "password", key: "key", token: "token" };
 
 function kindOf(label: string): LabelKind {
   if (/^(?:pass|pw|パス)$/i.test(label)) return "hint";
   if (/token|令牌|トークン/i.test(label)) return "token";
-  return /secret|key|[鑰钥]|キー/i.test(label) ? "key" : "password";
+  return /secret|key|^pat$|auth|[鑰钥]|キー/i.test(label) ? "key" : "password";
 }
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -65,7 +70,7 @@ function valueAt(
 }
 
 function afterLabel(text: string, label: RegExpExecArray, link: RegExpExecArray): Found | undefined {
-  const { sign, tag, saying, below } = link.groups!;
+  const { pair, sign, tag, saying, below } = link.groups!;
   const found = valueAt(text, link.index + link[0].length);
   if (!found) return undefined;
   let { start } = found;
@@ -81,13 +86,18 @@ function afterLabel(text: string, label: RegExpExecArray, link: RegExpExecArray)
   // In lower case it is a circuit's pin, and in Japanese a path.
   if (/^pin/i.test(label[0]) && !(/^\d{4,8}$/.test(value) && /^PIN|code|[碼码ド]/.test(label[0]))) return undefined;
   if (label[0] === "パス" && /[/\\.]/.test(value)) return undefined;
-  const phrase = /^passphrase$/i.test(label[0]) && sign && !found.isQuoted ? matchAt(PHRASE, text, start) : null;
+  // A variable whose name only ends so may as well name an entry of a cache, or hold a public key.
+  if (/^(?:key|pat|auth)$/i.test(label[0]) && (/[a-z]/.test(label[0]) || NAMING_KEY.test(before))) return undefined;
+  const phrase = kind === "password" && sign && !found.isQuoted ? matchAt(PHRASE, text, start) : null;
   if (phrase) return { start, end: start + phrase[0].length, kind: "password" };
   if (!isLatin && !found.isQuoted && /^[\d~+-]+$/.test(value) && /^ ?[位個个文桁天日字자]/.test(after))
     return undefined;
 
   let place: Candidate["place"];
-  if (below) {
+  if (pair) {
+    if (below || !/(?:name|key)\W{1,8}[\w.:-]*$/i.test(before)) return undefined;
+    place = "set";
+  } else if (below) {
     if (!sign || found.isQuoted || !LINE_END.test(after) || /[:=]/.test(text.slice(start, found.after + 1)))
       return undefined;
     place = /^[a-z_]+$/.test(label[0]) ? "code" : "prose";
@@ -159,8 +169,7 @@ function inTable(text: string, rowStart: number, found: Found[]): number {
   return next;
 }
 
-/** Secrets that are known only by the word before them, or above them in a table. */
-export function labelledSecrets(text: string): Found[] {
+function afterLabels(text: string): Found[] {
   const found: Found[] = [];
   let tableRead = 0;
   for (let label = matchAt(LABELS, text, 0); label; label = matchAt(LABELS, text, label.index + label[0].length)) {
@@ -185,5 +194,32 @@ export function labelledSecrets(text: string): Found[] {
       if (secret) found.push(secret);
     }
   }
+  return found;
+}
+
+/** An account and its password together, as in `login: admin / otter42x`. */
+const ACCOUNT =
+  /(?:(?:\b(?:log[ -]?(?:in|on)|sign[ -]?in|credentials?|creds|account|user(?:name)?)|[帳账][號号戶户密]|登[入录錄]|ログイン(?:情報)?|アカウント|로그인|계정)\** ?(?:\([^()\n]{1,30}\))?(?:[:：=]\**| (?:is|are|with|as) |[是は])) ?`?[\w.@+-]{2,60}`?(?: [/／|] |[/／]|:(?=\S))`?([^\s/`"'，。；（）,;|]{6,100}?)(?=[.)`]{0,2}(?:$|[\s，。；（）,;]|です))/dgi;
+
+function afterAccounts(text: string): Found[] {
+  return [...text.matchAll(ACCOUNT)]
+    .filter(([whole, value]) => {
+      // Without spaces it is as likely a path, an image or a repository, whose names are in lower case and parted.
+      const isName = !/ [/／|] /.test(whole) && /^[a-z\d]+(?:[-_.:][a-z\d]+)+$|^[\da-f]+$/.test(value!);
+      return (
+        !isName &&
+        !/@\w+\.\w|\.[a-z]{1,4}(?::\d+)*$/.test(value!) &&
+        isSecret({ kind: "hint", value: value!, place: "field" })
+      );
+    })
+    .map(({ indices }) => ({ start: indices![1]![0], end: indices![1]![1], kind: "password" }));
+}
+
+/** Secrets that are known only by the word before them, or above them in a table. */
+export function labelledSecrets(text: string): Found[] {
+  const found = [...afterLabels(text), ...afterAccounts(text)];
+  const plain = matchAt(LABELS, text, 0) ? unmarked(text) : undefined;
+  for (const { start, end, kind } of plain ? afterLabels(plain.text) : [])
+    found.push({ start: plain!.original(start), end: plain!.original(end - 1) + 1, kind });
   return found;
 }

@@ -78,13 +78,17 @@ export function isSecret({ kind, value, place, isAssigned = false }: Candidate):
   const isRandom = (bare.length >= 16 && /\d[A-Za-z]+\d+[A-Za-z]+\d/.test(bare)) || isJumbled(value);
   if (place === "code" && /^[A-Za-z_$][\w$]*$/.test(value)) return isRandom && !SECRET_WORD.test(value);
   if (/^[A-Za-z]+\$\d$/.test(value)) return false;
-  if (/\s/.test(value)) return kind === "password" && (place === "said" || (isAssigned && isPassphrase(value)));
+  if (/\s/.test(value))
+    return (
+      (kind === "password" && place === "said") ||
+      (kind !== "token" && kind !== "hint" && isAssigned && isPassphrase(value))
+    );
   if (kind === "token") return value.length >= 12 && /^[!-~]+$/.test(value) && (isRandom || (isOdd && /\d/.test(bare)));
   if (kind === "key")
     return (
       value.length >= 8 &&
       /^[!-~]+$/.test(value) &&
-      (isRandom || isOdd || (place === "set" && /^[a-z]{16,}$/.test(value)))
+      (isRandom || isOdd || (place === "set" && /^[a-z]{16,}$|^[a-z]+(?:-[a-z]+){3,}$/.test(value)))
     );
   if (kind === "hint") return isOdd && /[A-Za-z]/.test(bare) && value.length >= 6 && place !== "prose";
   if (isOdd) return place !== "prose" || !/^\d{1,5}$|^\d+[-~–./]\d+/.test(value);

@@ -1,3 +1,4 @@
+import { commandSecrets } from "./command-secrets.ts";
 import { type Found, labelledSecrets } from "./labelled-secrets.ts";
 import { isPlaceholder, isStandIn } from "./secret-values.ts";
 
@@ -70,11 +71,10 @@ const RULES: Rule[] = [
     isHarmless: isStandIn,
   },
   {
-    kind: "password",
-    signs: ["mysql", "sshpass", "curl ", " login ", "redis-cli"],
-    pattern:
-      /\b(?:mysql(?:dump|admin)? [^\n|;]{0,120}?(?<= )-p|sshpass -p ?|(?:docker|podman|registry|az) login [^\n|;]{0,120}?(?<= )-p +(?!-)|redis-cli [^\n|;]{0,120}?(?<= )-a +(?!-)|curl [^\n|;]{0,200}?(?<= )(?:-u|--user) ["']?[^\s:]{1,60}:)["']?([^\s"'`]{4,200})/dg,
-    isHarmless: isPlaceholder,
+    kind: "private key",
+    signs: ["AGE-"],
+    pattern: /\b(AGE-(?:SECRET-KEY|PLUGIN)(?:-[A-Z\d]{1,20})?-1[A-Z\d]{20,})/dg,
+    isHarmless: isStandIn,
   },
 ];
 
@@ -114,9 +114,8 @@ async function lintedSecrets(text: string): Promise<Found[]> {
     .filter(({ start, end }) => !isStandIn(text.slice(start, end)));
 }
 
-/** Replaces keys, tokens and passwords. Commit hashes and UUIDs stay. */
-export async function redact(text: string): Promise<Redacted> {
-  const found = labelledSecrets(text);
+async function secretsIn(text: string): Promise<Found[]> {
+  const found = [...labelledSecrets(text), ...commandSecrets(text)];
   const hasLongRun = LONG_RUN.test(text);
   for (const { kind, signs, pattern, isHarmless } of RULES) {
     if (!(signs?.some((sign) => text.includes(sign)) ?? hasLongRun)) continue;
@@ -127,20 +126,35 @@ export async function redact(text: string): Promise<Redacted> {
     }
   }
   if (hasLongRun && KEY_LIKE.test(text)) for (const secret of await lintedSecrets(text)) found.push(secret);
+  return found.filter(({ start }) => !text.startsWith(REDACTED, start));
+}
+
+/** What a client leaves in a secret's place, so that the store can still say what was removed and where. */
+const REMOVED = /\[REDACTED:(password|key|token|private key)\]/g;
+
+/** Replaces keys, tokens and passwords. Commit hashes and UUIDs stay. `isOutgoing` text is on its way to a server. */
+export async function redact(given: string, isOutgoing: boolean = false): Promise<Redacted> {
+  const removed: Found[] = [];
+  let shortened = 0;
+  const text = given.replace(REMOVED, (mark, kind: string, at: number) => {
+    removed.push({ start: at - shortened, end: at - shortened + REDACTED.length, kind });
+    shortened += mark.length - REDACTED.length;
+    return REDACTED;
+  });
+  const found = removed.concat(await secretsIn(text));
   if (found.length === 0) return { text, secrets: 0 };
   let clean = "";
   let copied = 0;
   let line = 1;
   const redactions: Redaction[] = [];
   for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
-    if (text.startsWith(REDACTED, start)) continue;
     if (start >= copied) {
       const kept = text.slice(copied, start);
       line += kept.split("\n").length - 1;
-      clean += kept + REDACTED;
+      clean += kept + (isOutgoing ? `[REDACTED:${kind}]` : REDACTED);
       redactions.push({ kind, line });
     }
     copied = Math.max(copied, end);
   }
-  return { text: clean + text.slice(copied), secrets: redactions.length, ...(redactions.length > 0 && { redactions }) };
+  return { text: clean + text.slice(copied), secrets: redactions.length, redactions };
 }

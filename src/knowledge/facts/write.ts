@@ -1,6 +1,6 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
-import { cleanText } from "../../base/text/clean.ts";
+import { cleanText, isSecretByName } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { REDACTED } from "../../base/text/secrets.ts";
 import { ANY_STATE, DEFAULT_IMPORTANCE } from "../../memory/memories/memory.ts";
@@ -20,10 +20,8 @@ import { factTable } from "./table.ts";
 const LONGEST_CLAIM_BYTES = 2_400;
 
 /** Redacted. `db → password → hunter2` is a secret only when its parts are read together. */
-export async function cleanValueOf(name: string, value: string): Promise<string> {
-  const alone = await cleanText(value);
-  const together = await cleanText(`${name}: ${value}`);
-  return together.secrets > alone.secrets && (await cleanText(name)).secrets === 0 ? REDACTED : alone.text;
+async function cleanValueOf(name: string, value: string): Promise<string> {
+  return (await isSecretByName(name, value)) ? REDACTED : (await cleanText(value)).text;
 }
 
 /** Redacts and completes drafts. One that rests on a memory takes that memory's project and privacy. */
