@@ -7,6 +7,7 @@ import { configPath } from "../../store/settings/home.ts";
 import { readConfigText } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Transport } from "./connection.ts";
+import { outgoing } from "./outgoing.ts";
 import { post, type Server, sendableToken, serverUrl } from "./post.ts";
 import { HEADERS } from "./wire.ts";
 
@@ -35,7 +36,7 @@ export function remoteTransport(config: Config): Transport {
         [HEADERS.access]: caller.access,
         [HEADERS.language]: scope.current()?.language ?? "en",
       };
-      return post(server, name, input, claims, options);
+      return post(server, name, await outgoing(name, input), claims, options);
     },
     close: async () => undefined,
   };
