@@ -94,10 +94,13 @@ async function lintedSecrets(text: string): Promise<Found[]> {
     }
     start += line.length + 1;
   }
-  const [{ lintSource }, { creator }] = await Promise.all([
+  const [{ lintSource }, { creator }, { secretLintProfiler }] = await Promise.all([
     import("@secretlint/core"),
     import("@secretlint/secretlint-rule-preset-recommend"),
+    import("@secretlint/profiler"),
   ]);
+  // It keeps every mark for good and searches them all at each new one, so a long run would slow and grow without end.
+  secretLintProfiler.mark = () => undefined;
   // Its rules need a boundary that Chinese text does not give, and obey `secretlint-disable` comments in the text.
   const content = suspects.join("\n").replace(/[^\n -~]|secretlint-/g, (found) => " ".repeat(found.length));
   const { messages } = await lintSource({
