@@ -1,5 +1,6 @@
 import { withoutPrivate } from "./private-tag.ts";
-import { REDACTED, type Redacted, redact } from "./secrets.ts";
+import { isSecretByName, nameOfField, REDACTED, type Redacted } from "./redaction.ts";
+import { redact } from "./secrets.ts";
 
 /** Without what one engine or the other cannot hold: NUL and lone surrogates. */
 export function storable(text: string): string {
@@ -13,22 +14,6 @@ export async function cleanText(given: string, keepsSecrets: boolean = false): P
   if (lines.length === 0) return clean;
   const redactions = [...lines.map((line) => ({ kind: "private passage", line })), ...(clean.redactions ?? [])];
   return { text: clean.text, secrets: redactions.length, redactions };
-}
-
-/** A name speaks only for the start of its value. */
-const NAMED_LENGTH = 600;
-
-/** Whether a value is a secret only when it is read with its name, as `hunter2` is in `password: hunter2`. */
-export async function isSecretByName(name: string, value: string): Promise<boolean> {
-  const start = value.slice(0, NAMED_LENGTH);
-  const { secrets } = await redact(`${name}: ${start}`);
-  return secrets > 0 && secrets > (await redact(start)).secrets + (await redact(name)).secrets;
-}
-
-/** A field's name, or what a neighbour calls it: a fact's predicate names its object. */
-export function nameOfField(holder: Record<string, unknown>, key: string): string {
-  const name = key === "object" ? holder.predicate : key === "value" ? (holder.name ?? holder.key) : undefined;
-  return typeof name === "string" ? name : key;
 }
 
 /** The same for every string inside a value. */

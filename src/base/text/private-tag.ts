@@ -10,9 +10,9 @@ function isMentioned(text: string, from: number, to: number): boolean {
 
 /**
  * The text without what stands in `<private>` tags, and the lines on which something was taken out. An unclosed tag
- * hides the rest, and nested tags hide all up to the outer end.
+ * hides the rest, and nested tags hide all up to the outer end. `mark` is left in each one's place.
  */
-export function withoutPrivate(text: string): { text: string; lines: number[] } {
+export function withoutPrivate(text: string, mark: string = ""): { text: string; lines: number[] } {
   const lines: number[] = [];
   let [kept, from, depth, line] = ["", 0, 0, 1];
   for (const { 0: tag, 1: slash, index } of text.matchAll(TAG)) {
@@ -22,7 +22,7 @@ export function withoutPrivate(text: string): { text: string; lines: number[] } 
       const before = text.slice(from, index);
       line += before.split("\n").length - 1;
       lines.push(line);
-      kept += before;
+      kept += before + mark;
     }
     depth += slash ? -1 : 1;
     from = kept.endsWith(" ") && text[end] === " " ? end + 1 : end;

@@ -3,6 +3,8 @@ import pRetry from "p-retry";
 import { type ErrorBody, type ErrorCode, HaimaError, reasonOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
+import type { Finder } from "../../base/text/redaction.ts";
+import { outgoingBody } from "./outgoing.ts";
 import { EVENT_LINES, HEADERS, newNonce, type WireEvent } from "./wire.ts";
 
 /** A server at work sends a sign of life far more often than this. */
@@ -15,6 +17,8 @@ export interface Server {
   root: URL;
   token: string;
   retrySeconds: number;
+  /** For the keys that only a library made for Node.js knows. */
+  finder?: Finder;
   fetch(url: URL, init: RequestInit): Promise<Response>;
 }
 
@@ -107,7 +111,7 @@ async function attempt({ fetch }: Server, url: URL, init: RequestInit, options: 
 }
 
 /** Runs an operation on a server. Every attempt carries the same request id, so a write that is retried is stored once. */
-export function post(
+export async function post(
   server: Server,
   operation: string,
   input: unknown,
@@ -121,7 +125,7 @@ export function post(
     Accept: `application/json, ${EVENT_LINES}`,
     [HEADERS.request]: encodeURIComponent(options.requestId || newNonce()),
   };
-  const init = { headers, body: JSON.stringify(input ?? {}) };
+  const init = { headers, body: await outgoingBody(operation, input, server.finder) };
   const url = new URL(`v1/${operation}`, server.root);
   // Counted from the first failure, since a long call may fail late.
   let deadline: number | undefined;

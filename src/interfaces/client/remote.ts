@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import { say, scope } from "../../base/locale/say.ts";
+import { lintedSecrets } from "../../base/text/secrets.ts";
 import { proxiedFetch } from "../../outside/providers/network.ts";
 import { configPath } from "../../store/settings/home.ts";
 import { readConfigText } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Transport } from "./connection.ts";
-import { outgoing } from "./outgoing.ts";
 import { post, type Server, sendableToken, serverUrl } from "./post.ts";
 import { HEADERS } from "./wire.ts";
 
@@ -28,6 +28,7 @@ export function remoteTransport(config: Config): Transport {
         root: serverUrl(config.url),
         token: serverToken(config),
         retrySeconds: config.url_retry_seconds,
+        finder: lintedSecrets,
         fetch: proxiedFetch(config.proxy),
       };
       const claims = {
@@ -36,7 +37,7 @@ export function remoteTransport(config: Config): Transport {
         [HEADERS.access]: caller.access,
         [HEADERS.language]: scope.current()?.language ?? "en",
       };
-      return post(server, name, await outgoing(name, input), claims, options);
+      return post(server, name, input, claims, options);
     },
     close: async () => undefined,
   };

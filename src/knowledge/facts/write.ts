@@ -1,8 +1,8 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
-import { cleanText, isSecretByName } from "../../base/text/clean.ts";
+import { cleanText } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
-import { REDACTED } from "../../base/text/secrets.ts";
+import { isSecretByName, REDACTED } from "../../base/text/redaction.ts";
 import { ANY_STATE, DEFAULT_IMPORTANCE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { requireProject } from "../../memory/projects/names.ts";

@@ -1,7 +1,7 @@
 import { cue, plain } from "../../base/text/cues.ts";
 import { fold } from "../../base/text/fold.ts";
 import { inert, oneLine } from "../../base/text/inert.ts";
-import { REDACTED } from "../../base/text/secrets.ts";
+import { REDACTED } from "../../base/text/redaction.ts";
 import type { StatedFact } from "./claims.ts";
 import { TAGS, type Wording } from "./entry.ts";
 import { WIDEST, widthOf } from "./format.ts";

@@ -1,6 +1,6 @@
 import { derivedId } from "../../base/ids.ts";
 import { cleanText, cleanValue } from "../../base/text/clean.ts";
-import type { Redaction } from "../../base/text/secrets.ts";
+import type { Redaction } from "../../base/text/redaction.ts";
 import { cutLabel } from "../../base/text/shorten.ts";
 import type { Db } from "../../store/db/database.ts";
 import { purgeTimes } from "../../store/records/tombstones.ts";

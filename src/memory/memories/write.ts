@@ -1,5 +1,5 @@
 import { gathering } from "../../base/gather.ts";
-import type { Redaction } from "../../base/text/secrets.ts";
+import type { Redaction } from "../../base/text/redaction.ts";
 import { allocate } from "../../store/db/counters.ts";
 import type { Db } from "../../store/db/database.ts";
 import { purgedAmong } from "../../store/records/tombstones.ts";

@@ -1,6 +1,7 @@
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { connect } from "../../../src/client.ts";
 import { folder, jsonLines } from "../../support/folders.ts";
 import { startTestServer } from "../../support/http.ts";
 import { sqliteLeg } from "../../support/legs.ts";
@@ -21,12 +22,17 @@ async function overheard() {
   await new Promise((resolve) => relay.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => relay.close().closeAllConnections());
   const environment = server.clientEnvironment(await server.token("user", { access: "owner" }));
-  const memory = await open({ ...environment, HAIMA_URL: `http://127.0.0.1:${relay.address().port}` });
-  return { memory, wire: () => Buffer.concat(heard).toString() };
+  const url = `http://127.0.0.1:${relay.address().port}`;
+  const memory = await open({ ...environment, HAIMA_URL: url });
+  return {
+    memory,
+    overFetch: connect({ url, token: environment.HAIMA_TOKEN }),
+    wire: () => Buffer.concat(heard).toString(),
+  };
 }
 
 it("redacts before anything leaves the machine, and still says what and where", async () => {
-  const { memory, wire } = await overheard();
+  const { memory, overFetch, wire } = await overheard();
   const note = await memory.remember({ text: "Guests:\nThe wifi password is otter42a", context: { pwd: "otter42b" } });
   expect(note).toMatchObject({ secrets: 1, redactions: [{ kind: "password", line: 2 }] });
   expect((await memory.get({ id: note.id })).text).toBe("Guests:\nThe wifi password is [REDACTED]");
@@ -37,6 +43,10 @@ it("redacts before anything leaves the machine, and still says what and where", 
   await memory.task({ action: "create", title: "Rotate it", description: "The password is otter42f" });
   await memory.writePage({ page: "Router", text: "login: admin / otter42g" });
   await memory.search({ query: "who knows that the password is otter42h" });
+  const rota = await memory.remember({ text: "Rota done. <private>otter42i</private> March is light." });
+  expect(rota.redactions).toEqual([{ kind: "private passage", line: 1 }]);
+  expect((await memory.get({ id: rota.id })).text).toBe("Rota done. March is light.");
+  await overFetch.remember({ text: "The wifi password is otter42j" });
   expect(wire()).toContain("Rotate it");
   expect(wire()).not.toContain("otter42");
 });
