@@ -18,6 +18,7 @@ import { backupsOfRecords } from "../../workflows/backup/clean.ts";
 import { holdersOfFiles } from "../../workflows/mining/holders.ts";
 import { namesOfProjects } from "../../workflows/remember/purge-project.ts";
 import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
+import { purgesOfTeammates } from "../../workflows/sync/hiding.ts";
 
 /** Every kind of record, each after those that it derives from. */
 const kinds: RecordKind[] = [
@@ -46,6 +47,7 @@ export const CATALOGUE: Catalogue = {
     linesToldOfRecords,
     ...kinds,
     holdersOfFiles,
+    purgesOfTeammates,
     namesOfProjects,
     backupsOfRecords,
   ],

@@ -39,12 +39,12 @@ export const factTable: RecordKind<Fact> = defineRecord<Fact>({
   changedAt: ({ recordedAt, updatedAt }) => updatedAt > recordedAt && updatedAt,
   bookkeeping: (_amendment, { time }) => ({ updatedAt: time }),
   // Without its memory a fact stands alone, so one that is hidden by its memory is exported only with it.
-  // A team that does not get a message would not hear that it was forgotten, so it gets no fact from it.
+  // What was drawn from a diary or a conversation is shared only where that is.
   exported: (scope) =>
     restsOnMemory(
       sql`t.memory`,
       sql`(${scope.share ? sql`1 = 0` : sql`m.kind <> 'page' and ${inScope(memoryTable, scope, "m")}`} or ${STANDS})
-        and ${allOf(scope.share?.isTeam && !scope.share.conversations && sql`m.kind not in ('message', 'step')`)}`,
+        and ${allOf(scope.share && sql`m.kind <> 'diary'`, scope.share?.conversations === false && sql`m.kind not in ('message', 'step')`)}`,
     ),
   async insert(tx, rows, facts) {
     const first = await allocate(tx, "facts", facts.length);

@@ -4,7 +4,7 @@ import { hasGrown } from "../../memory/memories/grow.ts";
 import type { Memory } from "../../memory/memories/memory.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../../memory/memories/memory.ts";
 import { privacyOf } from "../../memory/memories/path-rules.ts";
-import { listHeads, versionsOf } from "../../memory/memories/sql.ts";
+import { listHeads, listMemories, versionsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
 import type { Db } from "../../store/db/database.ts";
@@ -14,7 +14,8 @@ import { amend } from "../../store/records/write.ts";
 import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { describePage, projectFinder } from "./describe.ts";
-import { OCEAN } from "./page.ts";
+import { type Handover, handOver, planHandover } from "./handover.ts";
+import { digestOf, OCEAN } from "./page.ts";
 import { deletePages, type PageEntry, type PageRow, pageRows, savePages } from "./page-sql.ts";
 import { fileOf, type Vault } from "./vaults.ts";
 
@@ -44,13 +45,11 @@ export interface Saved {
   wasPurged: boolean;
 }
 
-export function digestOf(text: string): string {
-  return derivedId("", text.replaceAll("\r\n", "\n"));
-}
-
 interface Plan {
   entries: PageEntry[];
   drafts: Draft[];
+  /** By the id of the version that takes over. */
+  handovers: Map<string, Handover>;
 }
 
 async function plan(context: Context, vault: Vault, versions: Version[], rows: PageRow[]): Promise<Plan> {
@@ -78,7 +77,7 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
           db,
           versions.map(({ path }) => fileOf(vault, path).normalize("NFC")),
         );
-  const { entries, drafts }: Plan = { entries: [], drafts: [] };
+  const { entries, drafts, handovers }: Plan = { entries: [], drafts: [], handovers: new Map() };
   const vacated: PageEntry[] = [];
   for (const version of versions) {
     const { path, stamp } = version;
@@ -87,7 +86,7 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
       if (old) entries.push({ row: { ...old, stamp: null }, names: [], links: [], citations: [] });
       continue;
     }
-    const { text } = await cleanText(version.text);
+    const { text, secrets } = await cleanText(version.text);
     const { draft, type, ...entry } = await describePage(context, vault, path, text, findProject);
     // A path that was mined as private stays so in a vault that is attached above it.
     const word = privacy?.get(fileOf(vault, path).normalize("NFC"));
@@ -104,8 +103,14 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
     const staysForgotten = copy?.state === "forgotten" && (old?.digest === digest || version.id !== undefined);
     const time = draft.time ?? version.time;
     const pinned = draft.pinned || isPinnedByHand;
+    const goesOn = type === "tide" && old?.type === "tide" && old.id === id && memory !== old.memory;
+    // Offsets hold only if storing the text does not redact it further.
+    const isStable = goesOn && (secrets === 0 || (await cleanText(text)).text === text);
+    const handover = isStable && copy?.private === draft.private ? await planHandover(db, old.memory, text) : undefined;
+    if (handover) handovers.set(memory, handover);
     drafts.push({
       ...draft,
+      passages: handover?.fresh,
       id: memory,
       origin: id,
       time,
@@ -124,7 +129,7 @@ async function plan(context: Context, vault: Vault, versions: Version[], rows: P
         citations: [],
       });
   }
-  return { entries: [...entries, ...vacated], drafts };
+  return { entries: [...entries, ...vacated], drafts, handovers };
 }
 
 /** Withdraws the copies that no file backs any more, and refiles those whose folder now maps elsewhere. */
@@ -169,6 +174,13 @@ export async function saveCopies(
   await writeMemories(context, planned.drafts, {
     async alongside(tx, written) {
       if (ids(await pageRows(tx, filter)).join() !== ids(before).join()) throw new Raced();
+      for (const { id, stored } of written) {
+        const handover = stored && planned.handovers.get(id);
+        if (!handover) continue;
+        const [old] = await listMemories(tx, EVERYTHING, { ids: [handover.copy.id], states: ANY_STATE });
+        if (old?.text !== handover.copy.text) throw new Raced();
+        await handOver(tx, handover, (await listHeads(tx, EVERYTHING, { ids: [id], states: ANY_STATE }))[0]!.num);
+      }
       const withdrawn = await settle(context, tx, before, planned);
       await deletePages(tx, ids(before));
       await savePages(tx, planned.entries);

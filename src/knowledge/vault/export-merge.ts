@@ -14,48 +14,66 @@ import { idDigest, purgeTimes } from "../../store/records/tombstones.ts";
 import { EVERYTHING, REPLICA } from "../../store/records/visibility.ts";
 import { amendEach } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { digestOf } from "./copies.ts";
 import { editPage } from "./edit.ts";
 import { isIgnored } from "./files.ts";
 import { followVaults } from "./follow.ts";
 import { withoutExtension } from "./names.ts";
 import type { TravellingPage } from "./page.ts";
-import { OCEAN, pathDigest } from "./page.ts";
+import { digestOf, OCEAN, pathDigest } from "./page.ts";
 import type { PageRow } from "./page-sql.ts";
 import { ownPagesAfter, pageRows } from "./page-sql.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { rewritten } from "./rewrite.ts";
+import { citedIn, struck } from "./rewrite.ts";
 import { oceanOf } from "./vaults.ts";
+import { withheldIn, withWithheld } from "./withheld.ts";
 import { plainText } from "./write.ts";
 
 const PAGES_A_STEP = 200;
 
 /** An entry of the log that says what other stores know of a page. It changes no text, and undo passes it by. */
 const LINEAGE = "page_lineage";
-const MEMORY_ID = /m[a-z\d]{15}(?![a-z\d])/g;
 
 type Lineage = Pick<TravellingPage, "earlier" | "createdAt">;
 
 interface Known extends Incoming<TravellingPage> {
   versions: Memory[];
   copy?: Memory;
+  /** The memories whose lines `record` is without. */
+  withheld: string[];
 }
+
+type Share = Scope["share"];
 
 /**
  * A page with its history, and the clock of the last change to it or to its indexed copy.
- * Without a row, it is one whose deletion came before the page itself.
+ * Without a row, it is one whose deletion came before the page itself. With `share`, it is as teammates know it.
  */
-async function knownPage({ db }: Context, path: string, row: PageRow | undefined): Promise<Known | undefined> {
+async function knownPage(
+  { db }: Context,
+  path: string,
+  row: PageRow | undefined,
+  share?: Share,
+): Promise<Known | undefined> {
   const targets = row ? [row.id, row.memory] : [pathDigest(path)];
   const [last] = await listChanges(db, { targets }, "newest", 1);
   if (!row && !last) return undefined;
   const ids = row ? [row.memory, ...(await versionsOf(db, [row.id])).map((head) => head.id)] : [];
   const versions = row ? await listMemories(db, EVERYTHING, { ids, states: ANY_STATE }) : [];
   const copy = row?.stamp === null ? undefined : versions.find((version) => version.id === row?.memory);
-  const text = copy?.text ?? null;
+  const texts = versions.map((one) => one.text);
+  const withheld = share ? await withheldIn(db, texts, share) : [];
+  const text = copy ? struck(copy.text, withheld) : null;
   const heard = await listChanges(db, { targets, kind: LINEAGE }, "oldest", 2 ** 31 - 1);
   const lineages = heard.flatMap(({ after }) => (after as Lineage | undefined) ?? []);
-  const earlier = new Set([...versions.map((one) => digestOf(one.text)), ...lineages.flatMap((one) => one.earlier)]);
+  // A store that has only what a team was sent of some version is behind too.
+  const shown = [withheld, await withheldIn(db, texts)].filter(({ length }) => length > 0);
+  const earlier = new Set([
+    ...versions.flatMap((one) =>
+      one === copy ? [] : ((one.context?.digests as string[] | undefined) ?? digestOf(one.text)),
+    ),
+    ...shown.flatMap((ids) => texts.map((one) => digestOf(struck(one, ids)))),
+    ...lineages.flatMap((one) => one.earlier),
+  ]);
   if (text !== null) earlier.delete(digestOf(text));
   const first = versions.reduce((most, one) => (one.num < most.num ? one : most), versions[0]!);
   const record = {
@@ -65,7 +83,13 @@ async function knownPage({ db }: Context, path: string, row: PageRow | undefined
     forgotten: copy?.state === "forgotten" || null,
     text,
   };
-  return { record, clocks: last?.merged?.[1] ?? { "*": last ? CHANGED + last.clock : ADDED }, versions, copy };
+  return {
+    record,
+    clocks: last?.merged?.[1] ?? { "*": last ? CHANGED + last.clock : ADDED },
+    versions,
+    copy,
+    withheld,
+  };
 }
 
 /** A page that stands here was made after any purge of its name, whatever the clock said. */
@@ -98,7 +122,7 @@ export async function exportPages(
   let size = 0;
   for (const row of rows) {
     if (size > BYTES_A_PAGE) break;
-    const { record, clocks } = (await knownPage(context, row.path, row))!;
+    const { record, clocks } = (await knownPage(context, row.path, row, share))!;
     records.push({ record: { ...record, createdAt: await afterPurges(context, record) }, clocks });
     size += record.text?.length ?? 0;
   }
@@ -116,13 +140,13 @@ export async function survivingPage(
   timesOf: (digests: string[]) => Promise<Map<string, number>>,
 ): Promise<{ page?: TravellingPage; tombstones: Tombstone[] }> {
   const paths = [...new Set([page.path, pathBeforeConflict(page.path)])].map(pathDigest);
-  const cited = [...new Set(page.text?.match(MEMORY_ID))];
+  const cited = [...new Set(citedIn(page.text ?? ""))];
   const times = await timesOf([...paths, ...cited.map(idDigest)]);
   const named = (digests: string[]): Tombstone[] => digests.map((digest) => ({ digest, time: times.get(digest)! }));
   const own = paths.filter((digest) => (times.get(digest) ?? -Infinity) >= page.createdAt);
   if (own.length > 0) return { tombstones: named(own) };
   const ids = cited.filter((id) => times.has(idDigest(id)));
-  const text = ids.length > 0 ? rewritten(page.text, { how: "strike", ids }, undefined) : page.text;
+  const text = page.text && struck(page.text, ids);
   return { page: text === page.text ? page : { ...page, text }, tombstones: named(ids.map(idDigest)) };
 }
 
@@ -133,15 +157,16 @@ function follows(later: TravellingPage, earlier: TravellingPage): boolean {
   );
 }
 
-async function put(context: Context, page: TravellingPage, merged: [Clocks, Clocks]): Promise<void> {
-  const { path, text, createdAt } = page;
-  const rewrite: Rewrite = text === null ? { how: "delete" } : { how: "put", text: await plainText(text) };
+async function put(context: Context, page: TravellingPage, merged: [Clocks, Clocks], ours?: Known): Promise<void> {
+  const { path, createdAt } = page;
+  const text = page.text && withWithheld(await plainText(page.text), ours?.copy?.text ?? "", ours?.withheld ?? []);
+  const rewrite: Rewrite = text === null ? { how: "delete" } : { how: "put", text };
   await editPage(context, { vault: OCEAN, path, rewrite, start: "", createdAt, merged });
 }
 
-async function pageAt(context: Context, path: string): Promise<{ row?: PageRow; known?: Known }> {
+async function pageAt(context: Context, path: string, share?: Share): Promise<{ row?: PageRow; known?: Known }> {
   const [row] = await pageRows(context.db, { vault: OCEAN, paths: [path] });
-  return { row, known: await knownPage(context, path, row) };
+  return { row, known: await knownPage(context, path, row, share) };
 }
 
 /** Once the text is settled: takes the later clock, and what `theirs` knows of the texts before it. */
@@ -180,12 +205,21 @@ export function isOwnPagePath({ config }: Context, path: string): boolean {
   return /\.md$/i.test(path) && !isHidden && !isIgnored(oceanOf(config), path);
 }
 
-async function mergePage(context: Context, given: Incoming<TravellingPage>, dryRun: boolean): Promise<MergeOutcome> {
+async function mergePage(
+  context: Context,
+  given: Incoming<TravellingPage>,
+  dryRun: boolean,
+  share: Share,
+): Promise<MergeOutcome> {
   if (!isOwnPagePath(context, given.record.path)) return "different";
-  const { page } = await survivingPage(given.record, (digests) => purgeTimes(context.db, digests));
-  if (!page) return "purged";
+  const { page: whole } = await survivingPage(given.record, (digests) => purgeTimes(context.db, digests));
+  if (!whole) return "purged";
+  const { known: ours } = await pageAt(context, whole.path, share);
+  // Releases up to 0.2.0 sent a team such lines, which it may send back.
+  const shown = whole.text && struck(whole.text, ours?.withheld ?? []);
+  const page =
+    shown === whole.text ? whole : { ...whole, text: shown, earlier: [...whole.earlier, digestOf(whole.text!)] };
   const theirs = { record: page, clocks: given.clocks };
-  const { known: ours } = await pageAt(context, page.path);
   const before = ours?.clocks ?? { "*": NEVER_SET };
   const [own, text] = [ours?.record.text ?? null, page.text];
   const isLater = theirs.clocks["*"]! > before["*"]!;
@@ -207,7 +241,7 @@ async function mergePage(context: Context, given: Incoming<TravellingPage>, dryR
   // Other stores may know less of the two texts' past. One that stays against the clock takes a new one, to be news to them.
   const isOverruled = wins !== byClock;
   const clocks = isOverruled ? { "*": clockAfter(latest["*"]!) } : latest;
-  if (!dryRun && wins) await put(context, page, [before, clocks]);
+  if (!dryRun && wins) await put(context, page, [before, clocks], ours);
   if (!dryRun && (wins || isOverruled))
     await inherit(context, wins ? page : ours!.record, clocks, wins ? Boolean(page.forgotten) : undefined);
   return wins && own === null ? "added" : wins || keeps ? "updated" : "unchanged";
@@ -217,11 +251,31 @@ export async function mergePages(
   context: Context,
   incoming: Incoming<TravellingPage>[],
   dryRun: boolean,
+  share?: Share,
 ): Promise<MergeOutcome[]> {
   await followVaults(context);
   const outcomes: MergeOutcome[] = [];
-  for (const page of incoming) outcomes.push(await mergePage(context, page, dryRun));
+  for (const page of incoming) outcomes.push(await mergePage(context, page, dryRun, share));
   return outcomes;
+}
+
+export async function travellingPage(context: Context, row: PageRow): Promise<Incoming<TravellingPage>> {
+  const { record, clocks } = (await knownPage(context, row.path, row))!;
+  return { record, clocks };
+}
+
+/** After a restore: the page as it is now counts as later than `later`, and with `replacesText` as following its texts. */
+export async function outrankLater(
+  context: Context,
+  later: Incoming<TravellingPage>,
+  replacesText: boolean,
+): Promise<void> {
+  const { path, text, earlier } = later.record;
+  const { known } = await pageAt(context, path);
+  if (!known?.copy) return;
+  const texts = replacesText ? [...earlier, ...(text === null ? [] : [digestOf(text)])] : [];
+  const clock = clockAfter([known.clocks["*"]!, later.clocks["*"]!].sort()[1]!);
+  await inherit(context, { ...known.record, earlier: texts }, { "*": clock });
 }
 
 /** The indexed copies of the pages that were purged elsewhere, with all their versions. */

@@ -44,3 +44,8 @@ export interface TravellingPage {
 export function skillsAreClosed(): HaimaError {
   return new HaimaError("FORBIDDEN", "Only a person may change skills.", 'Propose one with type "skill".');
 }
+
+/** Of a page's text, whatever its line ends. */
+export function digestOf(text: string): string {
+  return derivedId("", text.replaceAll("\r\n", "\n"));
+}

@@ -1,8 +1,8 @@
 import { applyPatch, reversePatch, type StructuredPatchHunk, structuredPatch } from "diff";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
-import { digestOf } from "./copies.ts";
 import { withFenceClosed } from "./markdown.ts";
+import { digestOf } from "./page.ts";
 import { keepsTimeline, type TimelineEntry, withEntry, withTruth } from "./tide.ts";
 
 export type Hunks = StructuredPatchHunk[];
@@ -38,14 +38,21 @@ function patched(text: string | null, { hunks, restores = false, blank }: Rewrit
   return digestOf(result) === blank ? null : result;
 }
 
-/** Without the lines that cite these memories, and the details indented below them. */
-function struck(text: string, ids: string[]): string {
+export function citedIn(text: string): string[] {
+  return text.match(/m[a-z\d]{15}(?![a-z\d])/g) ?? [];
+}
+
+/** Each line, with the details indented below it. */
+export function blocksOf(text: string): string[] {
+  return text.split(/(?<=\n)(?![ \t]|\r?\n[ \t])/);
+}
+
+/** Without the lines that cite these memories. */
+export function struck(text: string, ids: string[]): string {
+  if (ids.length === 0) return text;
   const wanted = new Set(ids);
-  const cites = (block: string): boolean =>
-    block.match(/m[a-z\d]{15}(?![a-z\d])/g)?.some((id) => wanted.has(id)) ?? false;
-  return text
-    .split(/(?<=\n)(?![ \t]|\r?\n[ \t])/)
-    .filter((block) => !cites(block))
+  return blocksOf(text)
+    .filter((block) => !citedIn(block).some((id) => wanted.has(id)))
     .join("");
 }
 

@@ -8,6 +8,7 @@ import type { Segment } from "./segment.ts";
 export interface Unanalysed extends Indexed {
   source: string | null;
   text: string;
+  passages?: Passage[];
 }
 
 export interface Analysis {
@@ -20,10 +21,10 @@ const MARKDOWN_SOURCES =
   /(?:\.(?:md|markdown|mdx|txt|pdf|docx|pptx|xlsx|xlsm|x?html?|epub|csv|tsv|ipynb|zip|eml|mbox)|[/\\][^./\\]*)$/i;
 
 function analyse(memories: Unanalysed[]): Analysis {
-  const analysed = memories.map(({ kind, source, text }) => {
+  const analysed = memories.map(({ kind, source, text, passages }) => {
     const isMarkdown = kind === "page" || (kind === "document" && (!source || MARKDOWN_SOURCES.test(source)));
     const cut = isMarkdown ? cutMarkdown : kind === "message" ? cutMessage : cutPlain;
-    return { passages: cut(text), ...classify(text) };
+    return { passages: passages ?? cut(text), ...classify(text) };
   });
   const passages = memories.flatMap((memory, index) =>
     analysed[index]!.passages.map(({ start, end, heading }) => ({

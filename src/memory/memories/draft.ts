@@ -15,7 +15,7 @@ import { DEFAULT_IMPORTANCE } from "./memory.ts";
 const MOST_TAGS = 200;
 
 export type Clean = Omit<Memory, "num" | "position" | "topic" | "category"> &
-  Pick<Draft, "topic" | "category" | "clocks" | "isAskedFor"> & {
+  Pick<Draft, "topic" | "category" | "clocks" | "isAskedFor" | "passages"> & {
     secrets: number;
     redactions?: Redaction[];
     batch: Batch;
@@ -60,6 +60,7 @@ export async function clean(context: Context, draft: Draft): Promise<Clean> {
     redactions,
     clocks: draft.clocks,
     isAskedFor: draft.isAskedFor,
+    passages: draft.passages,
     batch: context.batch,
   };
 }

@@ -1,4 +1,5 @@
 import type { Category } from "../../base/text/classify.ts";
+import type { Passage } from "../../base/text/passages.ts";
 import type { Clocks } from "../../store/records/clock.ts";
 
 /**
@@ -65,6 +66,8 @@ export type Draft = Pick<Memory, "kind" | "text"> &
     keepsSecrets?: boolean;
     /** A person named its file, which is therefore read although an earlier version was purged. */
     isAskedFor?: boolean;
+    /** For a text whose other passages are taken over from an earlier version: the only ones to index. */
+    passages?: Passage[];
   };
 
 export interface Conversation {

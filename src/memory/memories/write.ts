@@ -73,17 +73,20 @@ async function plan(db: Db, memories: Clean[]): Promise<Plan> {
 function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
   const size = memories.reduce((sum, memory) => sum + memory.text.length, 0);
   // Whatever is given is copied to another thread.
-  const needed = memories.map(({ kind, source, text, title, tags, speaker, conversation, project, time }) => ({
-    kind,
-    source,
-    text,
-    title,
-    tags,
-    speaker,
-    conversation,
-    project,
-    time,
-  }));
+  const needed = memories.map(
+    ({ kind, source, text, title, tags, speaker, conversation, project, time, passages }) => ({
+      passages,
+      kind,
+      source,
+      text,
+      title,
+      tags,
+      speaker,
+      conversation,
+      project,
+      time,
+    }),
+  );
   return indexerOf(context).run("analyse", needed, size);
 }
 

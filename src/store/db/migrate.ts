@@ -17,6 +17,7 @@ import { succession } from "./migrations/succession.ts";
 import { sync } from "./migrations/sync.ts";
 import { told } from "./migrations/told.ts";
 import { tombstones } from "./migrations/tombstones.ts";
+import { unfinishedRuns } from "./migrations/unfinished-runs.ts";
 import { vault } from "./migrations/vault.ts";
 import { vectors } from "./migrations/vectors.ts";
 import { raw, sql } from "./sql.ts";
@@ -40,6 +41,7 @@ export const MIGRATIONS: Migration[] = [
   minedFiles,
   succession,
   tombstones,
+  unfinishedRuns,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

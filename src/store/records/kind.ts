@@ -31,6 +31,8 @@ export interface Scope {
     conversations: boolean;
     /** For a team's sync folder: also skills, which it holds for approval, and what was taken back. */
     isTeam?: boolean;
+    /** Those of these memories that the teammates have already. */
+    heldAmong?(ids: string[]): Promise<Set<string>>;
   };
   /** Only the records that changes with these targets touched. */
   targets?: string[];

@@ -2,7 +2,8 @@ import { allOf, joinSql, oneOf, raw, type Sql, sql } from "../db/sql.ts";
 import type { RecordKind, Scope } from "./kind.ts";
 import { REPLICA } from "./visibility.ts";
 
-export const TAKEN_BACK = ["withdrawn", "forgotten", "removed"];
+export const HIDDEN = ["withdrawn", "forgotten", "removed"];
+const TAKEN_BACK = [...HIDDEN, "superseded"];
 
 /** An owner's export holds the isolated projects too, wherever it is run: one without them would look whole. */
 function seenInExport({ viewer, project, share }: Scope, rule: RecordKind["seenBy"], table: string): Sql {

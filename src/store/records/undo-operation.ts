@@ -87,6 +87,9 @@ export const undo = defineOperation({
       input().dry_run
         ? `Would undo ${plural(batches.length, "batch", "batches")}.`
         : `Undid ${plural(undone, "change")}.`,
+      ...(batches.some(({ operation }) => operation === "sync")
+        ? ["What a sync added is gone only from this store, until it syncs again. `haima unsync FOLDER` stops that."]
+        : []),
       ...(skipped ? [`${skipped} had been overtaken or cannot be reversed.`] : []),
     ].join("\n"),
 });

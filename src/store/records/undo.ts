@@ -5,16 +5,24 @@ import { catalogueOf, idOf } from "./kind.ts";
 import type { LoggedChange } from "./log.ts";
 import { fetchTexts, listChanges } from "./log.ts";
 import { findRecords } from "./rows.ts";
+import { HIDDEN } from "./scope.ts";
 import { EVERYTHING, REPLICA } from "./visibility.ts";
 import type { Amendment } from "./write.ts";
 import { amend, isSame, RECORDS_A_TRANSACTION } from "./write.ts";
 
+/** Whether a change hid its record or, for `before`, brought it back from hiding. */
+export function isHiding(change: LoggedChange, side: "before" | "after" = "after"): boolean {
+  if (change.kind === "page") return change.action === (side === "after" ? "deleted" : "created");
+  return HIDDEN.includes(change[side]?.state as string);
+}
+
 /**
- * Taking back an import is no act on the record, so the other store's version wins again the next time.
- * Sync has no next time: taking back what it brought is a change like any other, and travels.
+ * Taking back an import or a sync is no act on the record, so the other store's version wins again the next time.
+ * Bringing back what a sync had hidden takes nothing from anyone: it is a change like any other, and travels.
  */
-export function clocksOfUndo({ merged, agent }: LoggedChange): LoggedChange["merged"] {
-  return merged && agent !== REPLICA.agent ? [merged[1], merged[0]] : undefined;
+export function clocksOfUndo(change: LoggedChange): LoggedChange["merged"] {
+  const { merged, agent } = change;
+  return merged && !(agent === REPLICA.agent && isHiding(change)) ? [merged[1], merged[0]] : undefined;
 }
 
 /** Writes back the values that each change replaced, where the record still holds those that it wrote. */
@@ -48,7 +56,11 @@ export function undoRows(context: Context, kind: RecordKind, changes: LoggedChan
 }
 
 /** Returns how many changes it reversed. With none, the batch is not marked as undone. */
-export async function undoBatch(context: Context, batch: string): Promise<number> {
+export async function undoBatch(
+  context: Context,
+  batch: string,
+  isWanted: (change: LoggedChange) => boolean = () => true,
+): Promise<number> {
   const { kinds } = await catalogueOf(context);
   const marks: LoggedChange[] = [];
   let undone = 0;
@@ -58,7 +70,8 @@ export async function undoBatch(context: Context, batch: string): Promise<number
     const end = changes.findIndex(({ kind }) => kind !== changes[0]!.kind);
     const alike = end < 0 ? changes : changes.slice(0, end);
     const kind = kinds.find(({ name }) => name === alike[0]!.kind);
-    if (kind) undone += await (kind.undo ? kind.undo(context, alike) : undoRows(context, kind, alike));
+    const wanted = alike.filter(isWanted);
+    if (kind) undone += await (kind.undo ? kind.undo(context, wanted) : undoRows(context, kind, wanted));
     marks.push(...alike.filter(({ kind, action }) => kind === BATCH && action === "undo"));
     before = alike.at(-1)!.seq;
     context.progress({ unit: "changes", done: undone });

@@ -5,9 +5,9 @@ import { backupFolder, backupName, writeBackup } from "../../store/db/backup-fil
 import { noteCopy } from "../../store/records/copies.ts";
 import { tombstoneStamp } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { fileAt, pathToWrite, requireFree, unwritable } from "../import-export/places.ts";
 import { cleanBackups } from "./clean.ts";
 import { type FileReport, filesToBackUp } from "./files.ts";
-import { fileAt, pathToWrite, requireFree, unwritable } from "./places.ts";
 
 export interface BackupReport extends FileReport {
   path: string;

@@ -17,9 +17,10 @@ import { allTombstones } from "../../store/records/tombstones.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Config } from "../../store/settings/settings.ts";
+import { type Asker, pathToRead, unwritable } from "../import-export/places.ts";
+import { planRewind } from "../sync/rewind.ts";
 import { safetyBackup } from "./backup.ts";
 import { type FileReport, restoreFiles } from "./files.ts";
-import { type Asker, pathToRead, unwritable } from "./places.ts";
 import { replaceStore } from "./replace.ts";
 import { owePurges, settlePurges } from "./unfinished.ts";
 
@@ -91,18 +92,21 @@ export function restore(context: Context, given: string, confirmed: boolean): Pr
     const isUsed = (await lastChange(db)) > 0;
     if (isUsed && !confirmed) throw confirm(`the store and its ${await countMemories(db, EVERYTHING, {})} memories`);
     const previous = await safetyBackup(context, "before-restore");
+    const rewind = await planRewind(context, copy);
     await db.write(async (tx) => {
       // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
       const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens"] : [];
-      const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name));
+      const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name) && !rewind.tables.includes(name));
       const purges = await allTombstones(tx);
       await replaceStore(copy, tx, tables, progress);
       await owePurges(tx, purges);
+      await rewind.apply(tx);
     });
     await db.reclaim();
     const files = await restoreFiles(config, filesIn(copy))
       .catch(unwritable("the vault"))
       .finally(() => settlePurges(context));
+    await rewind.finish();
     await renewSmallIndex(context);
     return { path, memories: await countMemories(db, EVERYTHING, {}), previous, ...files };
   });

@@ -48,7 +48,7 @@ async function exportFor(
   pager: Pager,
 ): Promise<z.output<typeof Output>> {
   const { writeExport } = await import("./export.ts");
-  const { fileAt, pathToWrite } = await import("../backup/places.ts");
+  const { fileAt, pathToWrite } = await import("./places.ts");
   const name = `haima-export-${stampOf(Date.now())}${format === "jsonl" ? ".jsonl" : ""}`;
   const chosen = pathToWrite(asker, given ?? name, name);
   const path = format === "jsonl" ? fileAt(chosen, name) : chosen;

@@ -6,10 +6,10 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { retryWhileHeld } from "../../base/held-file.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { withScratchFile } from "../../store/db/backup-file.ts";
-import { requireFree, unwritable } from "../backup/places.ts";
 import type { ExportPage, ExportRecord } from "./format.ts";
 import { toJsonLines } from "./json-lines.ts";
 import { writeMarkdown } from "./markdown.ts";
+import { requireFree, unwritable } from "./places.ts";
 
 /** Fetches a page, from the store at hand or from a server. */
 export type Pager = (cursor: string | undefined) => Promise<ExportPage>;

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
-import { randomId } from "../../base/ids.ts";
+import { derivedId, randomId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { ForeignReport } from "../../outside/sources/stores/foreign.ts";
 import type { RecordKind } from "../../store/records/kind.ts";
 import { catalogueOf } from "../../store/records/kind.ts";
+import { resuming } from "../../store/records/resume.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import type { Operation } from "../../store/runtime/operation.ts";
@@ -41,15 +42,16 @@ async function importFor(
   kinds: RecordKind[],
 ): Promise<z.output<typeof Output>> {
   const { importExport } = await import("./import.ts");
-  const { pathToRead } = await import("../backup/places.ts");
+  const { pathToRead } = await import("./places.ts");
   const path = pathToRead(client, input.path);
   const { dry_run } = input;
   // One request id for the run, and so one batch to undo.
   const requestId = randomId("r");
+  const run = derivedId("", path);
   let batch: string | null = null;
   const merge = async (records: ExportRecord[], last: boolean): Promise<Merged> => {
     const receipt = Receipt.parse(
-      await client.send("import_records", { records, last, dry_run, yes: input.yes }, { requestId }),
+      await client.send("import_records", { records, run, last, dry_run, yes: input.yes }, { requestId }),
     );
     batch = receipt.batch;
     return receipt;
@@ -62,6 +64,7 @@ async function importFor(
   const { send, progress, config } = client;
   const foreign = await importForeign(path, {
     send,
+    run,
     progress,
     timeZone: config.time_zone,
     project: input.project,
@@ -106,17 +109,24 @@ export const importRecords = defineOperation({
   access: "owner",
   input: z.strictObject({
     records: z.array(ExportRecord).max(10_000).describe("Lines of an export"),
+    run: z
+      .string()
+      .max(100)
+      .optional()
+      .describe("The same for each part, and when a run that was cut short is repeated"),
     last: z.boolean().optional().describe("Nothing follows"),
     dry_run,
     yes,
   }),
   output: Receipt,
-  async run({ records, last, dry_run: dryRun, yes: mayPurge = false }, context) {
-    const { importLines } = await import("./records.ts");
-    const merged = await importLines(context, records, dryRun, mayPurge);
-    if (last && !dryRun) await settleIndex(context);
-    return { ...merged, batch: dryRun ? null : context.batch.id };
-  },
+  run: (part, asker) =>
+    resuming(asker, part, async (context) => {
+      const { records, last, dry_run: dryRun, yes: mayPurge = false } = part;
+      const { importLines } = await import("./records.ts");
+      const merged = await importLines(context, records, dryRun, mayPurge);
+      if (last && !dryRun) await settleIndex(context);
+      return { ...merged, batch: dryRun ? null : context.batch.id };
+    }),
   render: counts,
 });
 

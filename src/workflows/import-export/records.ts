@@ -3,6 +3,8 @@ import { HaimaError } from "../../base/errors.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { parseInput } from "../../base/input.ts";
 import { say } from "../../base/locale/say.ts";
+import { listHeads } from "../../memory/memories/sql.ts";
+import { memoryTable } from "../../memory/memories/table.ts";
 import { projectsHere, projectToRead } from "../../memory/projects/names.ts";
 import { listProjects, moveRecords } from "../../memory/projects/record.ts";
 import { exportedPage, parseExported } from "../../store/records/export.ts";
@@ -13,10 +15,13 @@ import { mergeRecords } from "../../store/records/merge.ts";
 import { applyTombstones } from "../../store/records/purge.ts";
 import type { Tombstone } from "../../store/records/tombstones.ts";
 import { tombstonesAfter } from "../../store/records/tombstones.ts";
+import { EVERYTHING } from "../../store/records/visibility.ts";
+import { amendEach } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import type { ExportPage, ExportRecord, Merged } from "./format.ts";
 import { refusePurges, sumMerged } from "./format.ts";
+import { predecessorsOf } from "./predecessors.ts";
 
 const TOMBSTONE = "tombstone";
 const TOMBSTONES_A_PAGE = 10_000;
@@ -65,6 +70,33 @@ async function tombstonePage(
   return { records: found.map(({ digest, time }) => ({ digest, time: isoTime(time) })), last: found.at(-1)?.digest };
 }
 
+/** A shared export holds no replaced text. It names the ids, for a teammate who has an earlier export. */
+async function namingReplaced({ db }: Context, lines: ExportRecord[]): Promise<ExportRecord[]> {
+  const earlier = await predecessorsOf(
+    db,
+    memoryTable,
+    lines.map(({ id }) => id as string),
+  );
+  return lines.map((line) =>
+    earlier.has(line.id as string) ? { ...line, replaces: earlier.get(line.id as string) } : line,
+  );
+}
+
+async function supersedeReplaced(context: Context, lines: ExportRecord[]): Promise<void> {
+  for (const { type, id, replaces } of lines) {
+    if (type !== memoryTable.type || !Array.isArray(replaces)) continue;
+    await context.db.write(async (tx) => {
+      const heads = await listHeads(tx, EVERYTHING, { ids: [id, ...replaces].map(String) });
+      const replaced = heads.filter((head) => head.id !== id);
+      if (replaced.length < heads.length)
+        await amendEach(context, tx, memoryTable, replaced, "supersede", {
+          state: "superseded",
+          supersededBy: id as string,
+        });
+    });
+  }
+}
+
 /** The next records that the caller may see. A cursor is a type and a place within it. */
 export async function exportPage(
   context: Context,
@@ -87,7 +119,8 @@ export async function exportPage(
       : tombstonePage(context, scope, after));
     if (records.length === 0 && last === undefined) continue;
     const next = last !== undefined ? `${type}:${last}` : following ? `${following}:` : null;
-    return { records: records.map((fields) => ({ type, ...fields })), next };
+    const lines = records.map((fields) => ({ type, ...fields }));
+    return { records: share && type === memoryTable.type ? await namingReplaced(context, lines) : lines, next };
   }
   return { records: [], next: null };
 }
@@ -133,6 +166,7 @@ export async function importLines(
   const counts = sumMerged();
   for (const kind of kinds)
     for (const outcome of await importKind(context, kind, ofType(kind.type), dryRun)) counts[COUNTED[outcome]] += 1;
+  if (!dryRun) await supersedeReplaced(context, records);
   if (parsed.has("project") && !dryRun) await followProjectMerges(context);
   return sumMerged(counts, await applyTombstones(context, ofType(TOMBSTONE), dryRun));
 }

@@ -32,7 +32,7 @@ export class Outbox {
   readonly total: Receipt = { added: 0, unchanged: 0, superseded: 0, forgotten: 0, pruned: 0, secrets: 0, batch: "" };
   withheld = 0;
   readonly #destination: Destination;
-  readonly #filing: Filing;
+  readonly #filing: Filing & Pick<Upload, "run">;
   #files: UploadedFile[] = [];
   #characters = 0;
   #memories = 0;
@@ -40,7 +40,7 @@ export class Outbox {
   #latest: Promise<unknown> = Promise.resolve();
   readonly #underWay: Promise<unknown>[] = [];
 
-  constructor(destination: Destination, filing: Filing) {
+  constructor(destination: Destination, filing: Filing & Pick<Upload, "run">) {
     this.#destination = destination;
     this.#filing = filing;
   }

@@ -59,7 +59,7 @@ class Miner {
   constructor(config: Config, destination: Destination, request: MineRequest) {
     this.#config = config;
     this.#request = request;
-    this.outbox = new Outbox(destination, request.filing);
+    this.outbox = new Outbox(destination, { ...request.filing, run: derivedId("", request.paths.join("\0")) });
     this.stamp = derivedId(
       "",
       request.filing.project,

@@ -163,6 +163,11 @@ export const upload = defineOperation({
       .optional()
       .describe("The paths that `private` or `shared` is said of"),
     removed: z.array(z.string()).optional().describe("Paths whose documents are to be withdrawn"),
+    run: z
+      .string()
+      .max(100)
+      .optional()
+      .describe("The same for each part, and when a run that was cut short is repeated"),
     last: z.boolean().optional().describe("Nothing follows"),
     ...filingFields,
   }),

@@ -14,6 +14,7 @@ import { previewMemories, type Written, writeMemories } from "../../memory/memor
 import { projectToWrite } from "../../memory/projects/names.ts";
 import { isHost } from "../../outside/hosts/names.ts";
 import type { Db } from "../../store/db/database.ts";
+import { resuming } from "../../store/records/resume.ts";
 import { amendEach } from "../../store/records/write.ts";
 import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
@@ -283,8 +284,8 @@ function withheldFiles(drafts: Draft[], written: Written[]): Set<string> {
   return new Set(written.flatMap(({ isWithheld }, at) => (isWithheld ? drafts[at]!.source! : [])));
 }
 
-/** Stores what a miner read, here or on another machine. Each file keeps the privacy that its path was given. */
-export async function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
+/** Each file keeps the privacy that its path was given. */
+async function storeByPrivacy(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
   const { roots = [], removed = [], dry_run, last } = upload;
   const machine = machineIn(context, upload.machine);
   if ((upload.private || upload.shared) && !dry_run) await declare(context, roots, !upload.private, machine);
@@ -323,6 +324,11 @@ export async function receive(context: Context, upload: Upload, after?: Promise<
     await settleIndex(context);
   }
   return { ...receipt, ...(withheld > 0 && { withheld }) };
+}
+
+/** Stores what a miner read, here or on another machine. */
+export function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
+  return resuming(context, upload, (resumed) => storeByPrivacy(resumed, upload, after));
 }
 
 /** How far each of these files has been mined, for whoever it belongs to. */

@@ -73,6 +73,8 @@ export interface Upload extends Filing {
   roots?: string[];
   /** Paths whose documents are to be withdrawn. */
   removed?: string[];
+  /** The same when a run that was cut short is repeated. */
+  run?: string;
   /** Nothing follows, so the index may be tidied. */
   last?: boolean;
 }

@@ -7,17 +7,19 @@ import { fold } from "../../base/text/fold.ts";
 import { oceanOf } from "../../knowledge/vault/vaults.ts";
 import { projectsHere, projectToRead } from "../../memory/projects/names.ts";
 import { listProjects } from "../../memory/projects/record.ts";
+import { tryJson } from "../../outside/sources/json.ts";
 import { catalogueOf } from "../../store/records/kind.ts";
 import { lastChange } from "../../store/records/log.ts";
 import { registerProjects } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import type { Listed } from "./files.ts";
-import { addFile, copiesOf, isMarker, listFiles, unusable } from "./files.ts";
+import { addFile, isMarker, listFiles, unusable } from "./files.ts";
 import type { Keys } from "./keys.ts";
 import { About, checkOf, createKey, loadKeys, needsPassphrase, openKey, saveKeys } from "./keys.ts";
 import type { SyncWish } from "./operations.ts";
 import { describePreview } from "./preview.ts";
+import { copiesOf } from "./reading.ts";
 import { previewOf, startOver } from "./send.ts";
 import type { Outlet } from "./session.ts";
 import { newReplica } from "./session.ts";
@@ -58,12 +60,11 @@ function otherUse(path: string, project: string | null): HaimaError {
   return new HaimaError("CONFLICT", `${path} ${cause}.`, next);
 }
 
-function aboutOf(path: string, file: Listed): About | undefined {
-  for (const bytes of copiesOf(path, file)) {
-    try {
-      return About.parse(JSON.parse(bytes.toString()));
-    } catch {
-      // Another copy may be whole.
+async function aboutOf(path: string, markers: Listed[]): Promise<About | undefined> {
+  for (const file of markers) {
+    for await (const bytes of copiesOf(path, file)) {
+      const about = About.safeParse(tryJson(bytes.toString())).data;
+      if (about) return about;
     }
   }
   return undefined;
@@ -105,8 +106,27 @@ export async function unlock(context: Context, folder: Folder, files: Listed[], 
   return keys;
 }
 
-/** Says what the folder is, in one that is new or was emptied. */
-export async function mark({ path, replica, project }: Folder, keys: Keys | undefined): Promise<void> {
+/** Whether there is no file that says what the folder is, or only damaged ones. One that cannot be read now may be whole. */
+async function lacksMarker(path: string, markers: Listed[], keys: Keys | undefined): Promise<boolean> {
+  const own = keys ? markers.filter(({ id }) => id === Object.keys(keys.identities)[0]) : markers;
+  let isDamaged = false;
+  for (const file of own) {
+    for await (const bytes of copiesOf(path, file)) {
+      if (keys ? bytes.toString("base64") === keys.marker : About.safeParse(tryJson(bytes.toString())).success)
+        return false;
+      isDamaged = true;
+    }
+  }
+  return isDamaged || markers.length === 0;
+}
+
+/** Says what the folder is, in one that is new, was emptied, or has lost the file that said so. */
+export async function mark(
+  { path, replica, project }: Folder,
+  markers: Listed[],
+  keys: Keys | undefined,
+): Promise<void> {
+  if (!(await lacksMarker(path, markers, keys))) return;
   const id = keys ? Object.keys(keys.identities)[0]! : randomId("f");
   if (keys) await addFile(path, { id, replica, part: "key" }, "age", Buffer.from(keys.marker, "base64"));
   else await addFile(path, { id, replica, part: "about" }, "json", `${JSON.stringify({ project })}\n`);
@@ -122,8 +142,8 @@ function acceptance(project: string): string {
   return derivedId("", project);
 }
 
-function accept({ db }: Context, folder: Folder, project: string): Promise<void> {
-  return saveMarks(db, folder, "accepted", [{ digest: acceptance(project) }]);
+function accept({ db, now }: Context, folder: Folder, project: string): Promise<void> {
+  return saveMarks(db, folder, "accepted", [{ digest: acceptance(project), time: Math.round(now()) }]);
 }
 
 async function isAccepted({ db }: Context, folder: Folder, project: string | undefined): Promise<boolean> {
@@ -188,7 +208,7 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   const { db, config } = context;
   const { passphrase, plain = false } = wish;
   await requireSuitable(context, path);
-  const files = existsSync(path) ? listFiles(path) : [];
+  const files = existsSync(path) ? await listFiles(path) : [];
   const markers = files.filter(isMarker);
   if (files.length > 0 && markers.length === 0) throw stillArriving(path);
   if (plain && markers.some(({ part }) => part === "key")) throw isEncrypted(path);
@@ -210,7 +230,7 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   let keys: Keys | undefined;
   if (markers.length > 0) {
     const opened = plain ? undefined : await openKeys(path, markers, passphrase!);
-    const about = opened?.about ?? markers.flatMap((file) => aboutOf(path, file) ?? [])[0];
+    const about = opened?.about ?? (await aboutOf(path, markers));
     if (!about) throw stillArriving(path);
     if (!(await isMeant(context, named, about.project))) throw otherUse(path, about.project);
     [keys, chosen.project] = [opened?.keys, about.project];

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import type { Listed } from "./files.ts";
-import { copiesOf } from "./files.ts";
+import { copiesOf } from "./reading.ts";
 
 /** Too short to confirm a guess at the passphrase, and long enough to notice a mistyped one without the slow check. */
 const CHECK_LENGTH = 4;
@@ -64,7 +64,7 @@ export async function openKey(
   const decrypter = new (await import("age-encryption")).Decrypter();
   decrypter.addPassphrase(passphrase);
   let outcome: "wrong" | undefined;
-  for (const bytes of copiesOf(path, file)) {
+  for await (const bytes of copiesOf(path, file)) {
     try {
       const [comment, identity] = (await decrypter.decrypt(bytes, "text")).split("\n");
       return { identity: identity!, about: About.parse(JSON.parse(comment!.slice(2))), bytes };

@@ -14,6 +14,10 @@ const Input = z.strictObject({
   plain: z.boolean().optional().describe("Do not encrypt a new folder"),
   preview: z.boolean().optional().describe("Only show what would leave"),
   yes: z.boolean().optional().describe("With `project`: accept the preview"),
+  for_team: z
+    .boolean()
+    .optional()
+    .describe("Hide or purge for the whole team the teammates' records that you did here"),
   passphrase: z.string().min(1).max(1_000).optional().describe("Needed once for each folder. Default: HAIMA_SYNC_KEY"),
 });
 export type SyncWish = z.output<typeof Input>;

@@ -1,24 +1,27 @@
 import { HaimaError } from "../../base/errors.ts";
 import { groupBy, inChunks } from "../../base/group-by.ts";
+import { mergePages } from "../../knowledge/vault/export-merge.ts";
+import type { TravellingPage } from "../../knowledge/vault/page.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { parseExported, RECORDS_A_PAGE } from "../../store/records/export.ts";
-import type { MergeOutcome, RecordKind } from "../../store/records/kind.ts";
+import type { Incoming, MergeOutcome, RecordKind } from "../../store/records/kind.ts";
 import { applyTombstones } from "../../store/records/purge.ts";
 import { updateRecords } from "../../store/records/rows.ts";
 import type { Tombstone } from "../../store/records/tombstones.ts";
 import { idDigest } from "../../store/records/tombstones.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { followProjectMerges, importKind } from "../import-export/records.ts";
+import { noteHidden } from "./hiding.ts";
 import type { Parsed } from "./lines.ts";
 import { parseLines, taintsOf } from "./lines.ts";
 import type { Header, Line, Parcel } from "./parcel.ts";
 import { digestOfLine, isScratch } from "./parcel.ts";
 import { markLines, pagesOf } from "./send.ts";
 import type { Session } from "./session.ts";
-import { newRow, purgesKnown, readParcel, record, removeReplaced } from "./session.ts";
+import { newRow, purgesKnown, readParcel, record, removeReplaced, scopeOf } from "./session.ts";
 import { deleteRecord, findMarks, orphanedMemories, removeMarks, saveMarks, saveReplica, updateFolder } from "./sql.ts";
 import type { Admission } from "./team.ts";
 import { admit, applyTeamTombstones, unpinPage } from "./team.ts";
@@ -33,6 +36,14 @@ interface Opened {
 async function mergeSome(session: Session, kind: RecordKind, parsed: Parsed[]): Promise<MergeOutcome[]> {
   const incoming = parsed.map(({ value }) => value);
   try {
+    // A team's pages are merged with ours as it knows them.
+    if (kind.name === "page" && incoming.length > 0)
+      return await mergePages(
+        session.context,
+        incoming as unknown as Incoming<TravellingPage>[],
+        false,
+        scopeOf(session).share,
+      );
     return await importKind(session.context, kind, incoming, false, session.after);
   } catch (error) {
     // One record that this store cannot take, such as a page whose file is not UTF-8, must not stop all that follow.
@@ -212,6 +223,7 @@ export async function receive(session: Session): Promise<void> {
   for (const one of opened) one.left = await mergeLines(session, kinds, one.left);
   await clear(session, opened);
   await dropPurgedSuccessors(session);
+  if (folder.project !== null) await noteHidden(session);
   if (hasEntries) await (await import("../../knowledge/library/publish.ts")).publishLibrary(context);
   for (const one of opened) await finish(session, one);
   await removeReplaced(session);

@@ -1,26 +1,29 @@
-import { derivedId } from "../../base/ids.ts";
 import { oneLine } from "../../base/text/inert.ts";
+import { memoryTable } from "../../memory/memories/table.ts";
 import type { Db } from "../../store/db/database.ts";
 import { BYTES_A_PAGE, exportedPage } from "../../store/records/export.ts";
 import type { RecordKind, Scope } from "../../store/records/kind.ts";
 import { lastChange } from "../../store/records/log.ts";
-import { TAKEN_BACK } from "../../store/records/scope.ts";
 import type { Tombstone } from "../../store/records/tombstones.ts";
 import { tombstonesAfter } from "../../store/records/tombstones.ts";
 import { isoTime } from "../../store/runtime/when.ts";
+import { HIDDEN_HERE, hiddenToSend, keyOf, othersAmong } from "./hiding.ts";
 import type { Line } from "./parcel.ts";
 import { digestOfLine, idOfLine, isMarked, isScratch } from "./parcel.ts";
 import type { Preview } from "./preview.ts";
 import type { Outlet, Session } from "./session.ts";
 import { scopeOf, writeParcel } from "./session.ts";
+import { forTeam, isHidden, retractions, standingAmong } from "./sharing.ts";
 import type { Folder } from "./sql.ts";
 import {
   changesToSend,
   findMarks,
+  heldByTeam,
+  inScopeAmong,
   listMarks,
   removeMarks,
   saveMarks,
-  travellingMemories,
+  sharedDigest,
   updateFolder,
 } from "./sql.ts";
 import { concernsTeams, projectColumns } from "./team.ts";
@@ -39,7 +42,16 @@ async function withNeeds(outlet: Outlet, { columns }: RecordKind, lines: Line[])
   const sourcesOf = (line: Line): string[] => sources.flatMap(({ column }) => (line[column] as string) ?? []);
   const ids = sources.length > 0 ? lines.flatMap(sourcesOf) : [];
   if (ids.length === 0) return lines;
-  const travelling = new Set(await travellingMemories(outlet.context.db, scopeOf(outlet), ids));
+  const { db } = outlet.context;
+  const inScope = await inScopeAmong(db, memoryTable, scopeOf(outlet), ids);
+  const travelling = new Set(
+    outlet.project === undefined
+      ? inScope
+      : [
+          ...(await standingAmong(outlet, memoryTable, inScope)),
+          ...(await heldByTeam(db, outlet.folder, memoryTable, inScope)),
+        ],
+  );
   return lines.map((line) => {
     const needs = sourcesOf(line).filter((id) => travelling.has(id));
     return needs.length > 0 ? { ...line, needs } : line;
@@ -63,30 +75,32 @@ export async function* pagesOf(
     const { records, last } = await exportedPage(context, kind, scope, after);
     const inside = records.filter((one) => named.every((column) => one[column] === project));
     const lines = inside.map((one) => ({ type: kind.type, ...one, ...spelling }));
-    yield { lines: await withNeeds(outlet, kind, lines), last };
+    yield {
+      lines: await withNeeds(outlet, kind, project === undefined ? lines : await forTeam(outlet, kind, lines)),
+      last,
+    };
     after = last;
   }
 }
 
-function isTakenBack({ type, state, text, forgotten }: Line): boolean {
-  return type === "page" ? text === undefined || forgotten === true : TAKEN_BACK.includes(state as string);
-}
-
-function sharedDigest(kind: RecordKind, line: Line): string {
-  return derivedId("", kind.type, idOfLine(kind, line));
-}
-
 /** Notes that the folder holds these lines. */
 export async function markLines(db: Db, folder: Folder, kind: RecordKind, lines: Line[]): Promise<void> {
-  const mark = (sort: string, digestOf: (line: Line) => string): Promise<void> =>
+  const mark = (sort: string, digests: string[]): Promise<void> =>
     saveMarks(
       db,
       folder,
       sort,
-      lines.map((line) => ({ digest: digestOf(line) })),
+      digests.map((digest) => ({ digest })),
     );
-  if (isMarked(kind)) await mark(kind.type, digestOfLine);
-  if (folder.project !== null && kind.isLogged) await mark("shared", (line) => sharedDigest(kind, line));
+  if (isMarked(kind)) await mark(kind.type, lines.map(digestOfLine));
+  if (folder.project === null || !kind.isLogged) return;
+  const keysOf = (some: Line[]): string[] => some.map((line) => keyOf(kind, idOfLine(kind, line)));
+  await mark(
+    "shared",
+    lines.map((line) => sharedDigest(kind, idOfLine(kind, line))),
+  );
+  await mark("hidden", keysOf(lines.filter(isHidden)));
+  await removeMarks(db, folder, "hidden", keysOf(lines.filter((line) => !isHidden(line))));
 }
 
 export function tombstoneLine({ digest, time }: Tombstone): Line {
@@ -106,15 +120,33 @@ class Outbox {
     this.#session = session;
   }
 
-  /** Leaves out what the folder holds already, and what a team never had and was taken back. */
-  async add(kind: RecordKind, given: Line[]): Promise<void> {
+  /** Sets aside the lines that would be the first to hide a teammate's record. */
+  async #withoutHidings(kind: RecordKind, lines: Line[]): Promise<Line[]> {
     const { context, folder } = this.#session;
-    let lines = given;
-    if (folder.project !== null) {
-      const digests = lines.filter(isTakenBack).map((line) => sharedDigest(kind, line));
-      const shared = await findMarks(context.db, folder, "shared", digests);
-      lines = lines.filter((line) => !isTakenBack(line) || shared.has(sharedDigest(kind, line)));
-    }
+    const keyed = (line: Line): string => keyOf(kind, idOfLine(kind, line));
+    const known = await findMarks(context.db, folder, "hidden", lines.filter(isHidden).map(keyed));
+    const fresh = lines.filter((line) => isHidden(line) && !known.has(keyed(line)));
+    const others = await othersAmong(
+      context.db,
+      kind,
+      fresh.map((line) => idOfLine(kind, line)),
+    );
+    const rest = lines.filter((line) => !others.has(idOfLine(kind, line)));
+    await saveMarks(
+      context.db,
+      folder,
+      HIDDEN_HERE,
+      [...others].map((id) => ({ digest: keyOf(kind, id) })),
+    );
+    const settled = await findMarks(context.db, folder, HIDDEN_HERE, rest.map(keyed));
+    await removeMarks(context.db, folder, HIDDEN_HERE, [...settled.keys()]);
+    return rest;
+  }
+
+  /** Leaves out what the folder holds already. */
+  async add(kind: RecordKind, given: Line[], mayHide = false): Promise<void> {
+    const { context, folder } = this.#session;
+    let lines = folder.project === null || !kind.isLogged || mayHide ? given : await this.#withoutHidings(kind, given);
     if (isMarked(kind)) {
       const held = await findMarks(context.db, folder, kind.type, lines.map(digestOfLine));
       lines = lines.filter((line) => !held.has(digestOfLine(line)));
@@ -220,8 +252,10 @@ export async function sendChanges(session: Session, hasPurges: boolean): Promise
     for (const kind of kinds.filter(({ isLogged }) => isLogged)) {
       const own = kind.list ? changes : changes.filter((change) => change.kind === kind.name && !change.isEcho);
       if (own.length === 0) continue;
-      for await (const { lines } of pagesOf(session, kind, [...new Set(own.map(({ target }) => target))]))
-        await outbox.add(kind, lines);
+      const targets = [...new Set(own.map(({ target }) => target))];
+      for await (const { lines } of pagesOf(session, kind, targets)) await outbox.add(kind, lines);
+      if (kind.name === "memory" && folder.project !== null)
+        for await (const lines of retractions(session, targets)) await outbox.add(kind, lines);
     }
     // What is not logged is sent at the end, so until then the last change counts as unsent.
     [sent, hasNews] = [changes.at(-1)!.seq, true];
@@ -230,8 +264,12 @@ export async function sendChanges(session: Session, hasPurges: boolean): Promise
   for (const kind of kinds.filter((kind) => !kind.isLogged && (hasNews || isScratch(kind))))
     await addUnlogged(session, outbox, kind);
   if (hasPurges && folder.project === null) await addTombstones(session, outbox);
+  const hidden = await hiddenToSend(session);
+  for (const [kind, targets] of hidden)
+    for await (const { lines } of pagesOf(session, kind, targets)) await outbox.add(kind, lines, true);
   outbox.progress = { sent, batch: null };
   await outbox.flush();
+  if (hidden.length > 0 || session.isConfirmed) await removeMarks(context.db, folder, HIDDEN_HERE);
 }
 
 export async function previewOf(outlet: Outlet): Promise<Preview> {
@@ -239,12 +277,12 @@ export async function previewOf(outlet: Outlet): Promise<Preview> {
   const note =
     project === null
       ? "Tokens, settings, indexes and attached vaults stay here."
-      : `Nothing private, global or forgotten leaves, nor diaries${conversations ? " or personas" : ", personas or conversations"}. What the project gains later leaves too.`;
+      : `Nothing private, global, forgotten or replaced leaves, nor diaries${conversations ? " or personas" : ", personas or conversations"}. What the project gains later leaves too.`;
   const preview: Preview = { project, records: {}, samples: [], note };
   for (const kind of travellingKinds(outlet)) {
     const texts = kind.columns.filter(({ isText, stored }) => isText && !stored);
     for await (const { lines } of pagesOf(outlet, kind)) {
-      for (const line of project === null ? lines : lines.filter((one) => !isTakenBack(one))) {
+      for (const line of lines) {
         const count = (preview.records[kind.type] ?? 0) + 1;
         preview.records[kind.type] = count;
         if (count > SAMPLES) continue;

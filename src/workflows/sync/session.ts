@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { randomId } from "../../base/ids.ts";
+import { memoryTable } from "../../memory/memories/table.ts";
 import type { Db } from "../../store/db/database.ts";
 import type { RecordKind, Scope } from "../../store/records/kind.ts";
 import { purgeTimes } from "../../store/records/tombstones.ts";
@@ -7,12 +8,13 @@ import { REPLICA } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { EXPORT_VERSION } from "../import-export/format.ts";
 import type { Listed } from "./files.ts";
-import { addFile, copiesOf, removeFile } from "./files.ts";
+import { addFile, removeFile } from "./files.ts";
 import type { Keys } from "./keys.ts";
 import type { Header, Line, Parcel } from "./parcel.ts";
 import { decode, encode, serialise } from "./parcel.ts";
+import { copiesOf, type Patience } from "./reading.ts";
 import type { Folder, ParcelRow } from "./sql.ts";
-import { findMarks, saveParcels, saveReplica } from "./sql.ts";
+import { findMarks, heldByTeam, saveParcels, saveReplica } from "./sql.ts";
 
 export interface Counts {
   sent: number;
@@ -25,7 +27,7 @@ export interface Counts {
 export interface Outlet {
   context: Context;
   kinds: RecordKind[];
-  folder: Pick<Folder, "project" | "conversations">;
+  folder: Pick<Folder, "project" | "conversations"> & Partial<Folder>;
   /** For a team's folder: its project as that is called here, after any merge. */
   project: string | undefined;
 }
@@ -39,6 +41,12 @@ export interface Session extends Outlet {
   rows: Map<string, ParcelRow>;
   /** The ids of those that could not be read. */
   waiting: Set<string>;
+  /** The ids of those among them whose bytes are there and wrong, and the stamps of the files that were found whole. */
+  damaged: Set<string>;
+  whole: Set<string>;
+  patience: Patience;
+  /** The person has said that teammates' records which were hidden or purged here may go for the team too. */
+  isConfirmed: boolean;
   counts: Counts;
   /** While parcels are merged side by side: the one before, which is to be stored first. */
   after?: Promise<unknown>;
@@ -46,9 +54,10 @@ export interface Session extends Outlet {
   step(detail: string): void;
 }
 
-export function scopeOf({ folder, project }: Outlet): Scope {
-  const share = project === undefined ? undefined : { conversations: folder.conversations === 1, isTeam: true };
-  return { viewer: REPLICA, project, share };
+export function scopeOf({ context, folder, project }: Outlet): Scope {
+  const heldAmong = (ids: string[]): Promise<Set<string>> => heldByTeam(context.db, folder, memoryTable, ids);
+  const share = { conversations: folder.conversations === 1, isTeam: true, heldAmong };
+  return { viewer: REPLICA, project, share: project === undefined ? undefined : share };
 }
 
 export function newReplica(): string {
@@ -76,12 +85,18 @@ export async function purgesKnown({ context, folder }: Session, digests: string[
   return times;
 }
 
-export async function readParcel({ folder, keys, files, waiting }: Session, id: string): Promise<Parcel | undefined> {
-  for (const bytes of copiesOf(folder.path, files.get(id)!)) {
+export async function readParcel(session: Session, id: string): Promise<Parcel | undefined> {
+  const { folder, keys, files, waiting, damaged, whole, patience } = session;
+  let isDamaged = false;
+  for await (const bytes of copiesOf(folder.path, files.get(id)!, patience)) {
     const parcel = await decode(bytes, keys);
-    if (parcel?.header.project === folder.project && parcel.header.version <= EXPORT_VERSION) return parcel;
+    isDamaged = !parcel;
+    if (parcel?.header.project !== folder.project || parcel.header.version > EXPORT_VERSION) continue;
+    whole.add(files.get(id)!.stamp);
+    return parcel;
   }
   waiting.add(id);
+  if (isDamaged) damaged.add(id);
   return undefined;
 }
 
@@ -107,6 +122,7 @@ export async function writeParcel(session: Session, lines: Line[], writing: Writ
   await record(session, [{ ...row, state: "begun" }]);
   const part = String(row.place).padStart(8, "0");
   files.set(row.id, await addFile(folder.path, { id: row.id, replica, part }, ...(await encode(text, keys))));
+  session.whole.add(files.get(row.id)!.stamp);
   session.step("writing");
   const replaced = (writing.supplants ?? []).map((id): ParcelRow => ({ ...rows.get(id)!, state: "replaced" }));
   await db.write(async (tx) => {

@@ -1,10 +1,11 @@
-import { memoryTable } from "../../memory/memories/table.ts";
+import { derivedId } from "../../base/ids.ts";
 import type { Db } from "../../store/db/database.ts";
 import { column, scalar } from "../../store/db/database.ts";
 import { allOf, joinSql, oneOf, raw, sql } from "../../store/db/sql.ts";
+import { isUndone } from "../../store/records/batches.ts";
 import type { Fields, RecordKind, Scope } from "../../store/records/kind.ts";
 import { columnOf } from "../../store/records/rows.ts";
-import { inScope } from "../../store/records/scope.ts";
+import { HIDDEN, inScope } from "../../store/records/scope.ts";
 
 /** A folder that this store syncs through. */
 export interface Folder {
@@ -60,6 +61,8 @@ export interface Replica {
   heard: number;
 }
 
+export const SYNC_TABLES = ["sync_folders", "sync_parcels", "sync_marks", "sync_replicas"];
+
 export function listFolders(db: Db): Promise<Folder[]> {
   return db.all(sql`select * from sync_folders order by path`);
 }
@@ -104,19 +107,92 @@ export async function doubtParcels(db: Db, { id }: Folder): Promise<void> {
   await db.run(sql`update sync_parcels set clean = 0 where folder = ${id}`);
 }
 
+export async function readAgain(db: Db, { id }: Folder): Promise<void> {
+  await db.run(sql`update sync_parcels set early = 1 where folder = ${id}`);
+}
+
 /** For a kind that is not logged, and so leaves nothing when it is cleared. */
 export async function deleteRecord(db: Db, kind: RecordKind, record: Fields): Promise<void> {
   const matches = kind.key.map((name) => sql`${columnOf(kind, name)} = ${record[name] as string}`);
   await db.run(sql`delete from ${raw(kind.table)} where ${allOf(...matches)}`);
 }
 
-/** Those of these ids that belong to memories which an export of this scope holds. */
-export function travellingMemories(db: Db, scope: Scope, ids: string[]): Promise<string[]> {
+/** Those of these records that an export of this scope holds. */
+export function inScopeAmong(db: Db, kind: RecordKind, scope: Scope, ids: string[]): Promise<string[]> {
+  const key = sql`t.${columnOf(kind, kind.key[0]!)}`;
   return column(
     db,
-    sql`select t.id from memories t
-      where ${allOf(sql`t.id ${oneOf(ids)}`, inScope(memoryTable, scope, "t"), memoryTable.exported?.(scope))}`,
+    sql`select ${key} from ${raw(kind.table)} t
+      where ${allOf(sql`${key} ${oneOf(ids)}`, inScope(kind, scope, "t"), kind.exported?.(scope))}`,
   );
+}
+
+export function privateAmong(db: Db, ids: string[]): Promise<string[]> {
+  return column(db, sql`select id from memories where id ${oneOf(ids)} and private = 1`);
+}
+
+export function sharedDigest({ type }: RecordKind, id: string): string {
+  return derivedId("", type, id);
+}
+
+/** Those of these records that a team's folder has held. One that is only being previewed has held none. */
+export async function heldByTeam(
+  db: Db,
+  { id }: Partial<Folder>,
+  kind: RecordKind,
+  ids: string[],
+): Promise<Set<string>> {
+  const digests = ids.map((one) => sharedDigest(kind, one));
+  const marks = await findMarks(db, { id: id ?? "" }, "shared", digests);
+  return new Set(ids.filter((_, at) => marks.has(digests[at]!)));
+}
+
+const ARRIVAL = sql`changes first cross join batches b
+  where first.action in ('add', 'created') and b.id = first.batch and b.operation = 'sync'`;
+
+/** Those of these records, or pages by their ids, that came to this store by a sync. */
+export async function arrivedBySync(db: Db, targets: string[]): Promise<Set<string>> {
+  if (targets.length === 0) return new Set();
+  return new Set(await column<string>(db, sql`select first.target from ${ARRIVAL} and first.target ${oneOf(targets)}`));
+}
+
+/** How many records that were made in this store a batch hid. A page counts by its indexed copy. */
+export async function hidingsIn(db: Db, batch: string): Promise<number> {
+  const hides = HIDDEN.map((state) => sql`c.new_values like ${`%"state":"${state}"%`}`);
+  const count = await scalar<number>(
+    db,
+    sql`select count(distinct c.target) from changes c where c.batch = ${batch} and (${joinSql(hides, " or ")})
+      and not exists (select 1 from memories where id = c.target and state = 'active')
+      and not exists (select 1 from ${ARRIVAL} and first.target = c.target)`,
+  );
+  return Number(count);
+}
+
+/** The batches that made the last change to any of these. */
+export function lastBatchesOf(db: Db, targets: string[]): Promise<string[]> {
+  return column(
+    db,
+    sql`select distinct batch from changes where seq in (select max(seq) from changes where target ${oneOf(targets)} group by target)`,
+  );
+}
+
+/** The syncs that were undone since this folder's last run, and still are, with the batch that undid each. Latest first. */
+export function undoneSyncs(db: Db, { sent }: Folder): Promise<{ batch: string; by: string }[]> {
+  return db.all(sql`select c.target as batch, c.batch as "by" from changes c cross join batches b
+    where c.seq > ${sent} and c.kind = 'batch' and b.id = c.target and b.operation = 'sync' and ${isUndone(sql`b.id`)} = 1
+      and c.seq = (select max(seq) from changes where target = c.target)
+      and not exists (select 1 from batches where id = c.batch and operation = 'sync') order by c.seq desc`);
+}
+
+/** The syncs since a time that hid records of this store's, and were not undone. */
+export function hidingSyncs(db: Db, { id }: Folder, since: number): Promise<{ batch: string; time: number }[]> {
+  return db.all(sql`select digest as batch, time from sync_marks
+    where folder = ${id} and sort = 'hid' and time >= ${since} and ${isUndone(sql`sync_marks.digest`)} = 0 order by time`);
+}
+
+/** It differs after an agent's working state has changed, which leaves nothing in the log. */
+export async function scratchStamp(db: Db): Promise<string> {
+  return JSON.stringify(await db.all(sql`select count(*) as n, max(time) as last from working_states`));
 }
 
 /** Those of these origins or conversations that hold a memory which is private or lies outside the project. */
@@ -141,7 +217,12 @@ export async function pruneParcels(db: Db, { id }: Folder, present: string[], be
 }
 
 /** When each of these digests was marked. A sort is a set of digests, such as those of the lines that a folder holds. */
-export async function findMarks(db: Db, { id }: Folder, sort: string, digests: string[]): Promise<Map<string, number>> {
+export async function findMarks(
+  db: Db,
+  { id }: Pick<Folder, "id">,
+  sort: string,
+  digests: string[],
+): Promise<Map<string, number>> {
   if (digests.length === 0) return new Map();
   const rows = await db.all<{ digest: string; time: number }>(
     sql`select digest, time from sync_marks where folder = ${id} and sort = ${sort} and digest ${oneOf(digests)}`,
@@ -151,6 +232,19 @@ export async function findMarks(db: Db, { id }: Folder, sort: string, digests: s
 
 export function listMarks(db: Db, { id }: Folder, sort: string): Promise<string[]> {
   return column(db, sql`select digest from sync_marks where folder = ${id} and sort = ${sort}`);
+}
+
+export async function earliestMark(db: Db, { id }: Partial<Folder>, sort: string): Promise<number | undefined> {
+  return (
+    (await scalar<number | null>(
+      db,
+      sql`select min(time) from sync_marks where folder = ${id ?? ""} and sort = ${sort}`,
+    )) ?? undefined
+  );
+}
+
+export async function countMarks(db: Db, { id }: Folder, sorts: string[]): Promise<number> {
+  return Number(await scalar(db, sql`select count(*) from sync_marks where folder = ${id} and sort ${oneOf(sorts)}`));
 }
 
 export async function saveMarks(

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { DAY, HOUR } from "../../base/durations.ts";
+import { DAY } from "../../base/durations.ts";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { followVaults } from "../../knowledge/vault/follow.ts";
@@ -11,13 +11,15 @@ import type { Context, Runtime } from "../../store/runtime/context.ts";
 import { createContext } from "../../store/runtime/context.ts";
 import type { Lease } from "../../store/runtime/jobs.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
+import { mendLosses, noteFiles } from "./damage.ts";
 import { isMarker, listFiles, scratchOf } from "./files.ts";
 import { folderStates } from "./folder-states.ts";
 import { folderPath, join, mark, outletOf, placeOf, requireAccepted, revisit, unlock } from "./join.ts";
 import { removeKeys } from "./keys.ts";
 import type { Synced, SyncWish } from "./operations.ts";
+import { newPatience } from "./reading.ts";
 import { receive } from "./receive.ts";
-import { previewOf, sendChanges, sendEverything, startOver } from "./send.ts";
+import { previewOf, sendChanges, sendEverything } from "./send.ts";
 import type { Counts, Session } from "./session.ts";
 import { isOwn, newReplica, record, removeReplaced, writeParcel } from "./session.ts";
 import type { Folder, ParcelRow } from "./sql.ts";
@@ -25,15 +27,14 @@ import {
   countConflicts,
   doubtParcels,
   listFolders,
+  listMarks,
   listParcels,
   purgeStamp,
   removeFolder,
   updateFolder,
 } from "./sql.ts";
 import { compact, scrub } from "./tidy.ts";
-
-/** A file's deletion may arrive before the file that took its place. */
-const LOST_AFTER = HOUR;
+import { redoSyncs } from "./undone.ts";
 
 /** Settles what a crash left, and gives a copy of a store a name of its own. */
 async function takeStock(session: Session): Promise<void> {
@@ -56,35 +57,16 @@ async function takeStock(session: Session): Promise<void> {
   await removeReplaced(session);
 }
 
-/** Sends everything again when files that this replica wrote are gone from the folder. */
-async function mendLosses(session: Session, isEmptied: boolean): Promise<void> {
-  const { context, files, rows } = session;
-  const now = Math.round(context.now());
-  const own = [...rows.values()].filter(isOwn);
-  const changed = own.filter(({ id, missed_at }) => files.has(id) !== (missed_at === null));
-  await record(
-    session,
-    changed.map((row) => ({ ...row, missed_at: files.has(row.id) ? null : now })),
-  );
-  const missing = own.filter(({ id }) => !files.has(id));
-  if (!missing.some(({ missed_at }) => isEmptied || Math.abs(now - (missed_at ?? now)) >= LOST_AFTER)) return;
-  await startOver(session);
-  await record(
-    session,
-    missing.map((row) => ({ ...row, state: "read" })),
-  );
-}
-
 async function exchange(session: Session, isEmptied: boolean): Promise<void> {
   const { context, folder, rows } = session;
   const { db, now } = context;
   await requireAccepted(session, folder);
   await takeStock(session);
+  await redoSyncs(session);
   // Before anything is received, since that need not go back.
   if (folder.cursor !== null) await sendEverything(session);
   await receive(session);
   await mendLosses(session, isEmptied);
-  if (folder.cursor !== null) await sendEverything(session);
   const purges = await purgeStamp(db, folder);
   await sendChanges(session, purges !== folder.purges);
   if (purges !== folder.purges) {
@@ -99,7 +81,12 @@ async function exchange(session: Session, isEmptied: boolean): Promise<void> {
 }
 
 /** One run through one folder, under the lease. How it went is kept for `status`. */
-export async function syncFolder(asker: Context, folder: Folder, lease: Lease, passphrase?: string): Promise<Counts> {
+export async function syncFolder(
+  asker: Context,
+  folder: Folder,
+  lease: Lease,
+  { passphrase, for_team }: SyncWish,
+): Promise<Counts> {
   const fresh = createContext(asker, REPLICA, "sync", { onProgress: asker.progress });
   // A run that was cut short is finished in its own batch.
   const context = { ...fresh, batch: { ...fresh.batch, id: folder.batch ?? fresh.batch.id } };
@@ -113,20 +100,31 @@ export async function syncFolder(asker: Context, folder: Folder, lease: Lease, p
     throw error;
   };
   try {
-    const listed = listFiles(folder.path);
+    const listed = await listFiles(folder.path);
     const keys = folder.plain ? undefined : await unlock(context, folder, listed, passphrase);
-    if (!listed.some(isMarker)) await mark(folder, keys);
+    await mark(folder, listed.filter(isMarker), keys);
     const files = new Map(listed.filter((file) => !isMarker(file)).map((file) => [file.id, file]));
     const rows = new Map((await listParcels(db, folder, [...files.keys()])).map((row) => [row.id, row]));
     const step = (detail: string): void => {
       lease.signal.throwIfAborted();
       context.progress({ unit: "records", done: counts.sent + counts.received, detail });
     };
-    const waiting = new Set<string>();
+    const whole = new Set(await listMarks(db, folder, "whole"));
+    const reading = { whole, waiting: new Set<string>(), damaged: new Set<string>(), patience: newPatience() };
     await followVaults(context);
-    const session = { ...(await outletOf(context, folder)), folder, keys, files, rows, waiting, counts, step };
+    const session = {
+      ...(await outletOf(context, folder)),
+      folder,
+      keys,
+      files,
+      rows,
+      ...reading,
+      isConfirmed: for_team === true,
+      counts,
+      step,
+    };
     await exchange(session, listed.length === 0);
-    await updateFolder(db, folder, { waiting: waiting.size, synced_at: Math.round(now()), error: null });
+    await updateFolder(db, folder, { waiting: await noteFiles(session), synced_at: Math.round(now()), error: null });
     return counts;
   } catch (thrown) {
     return failed(thrown);
@@ -179,9 +177,10 @@ export async function syncNow(context: Context, given: SyncWish): Promise<Synced
     for (const folder of folders) {
       // One passphrase cannot be expected to fit every folder.
       const isOpen = folders.length > 1 && !folder.error;
-      const counts = await syncFolder(context, folder, lease, isOpen ? undefined : passphrase).catch(
-        (error) => void errors.push(error),
-      );
+      const counts = await syncFolder(context, folder, lease, {
+        ...given,
+        passphrase: isOpen ? undefined : passphrase,
+      }).catch((error) => void errors.push(error));
       for (const [name, count] of Object.entries(counts ?? {})) total[name as keyof Counts] += count;
     }
     if (errors.length > 0) throw errors[0];

@@ -1,9 +1,8 @@
 import { isAbsolute } from "node:path";
-import { digestOf } from "../../knowledge/vault/copies.ts";
 import { describePage, PROPOSALS, projectFinder, SKILLS } from "../../knowledge/vault/describe.ts";
 import { isOwnPagePath } from "../../knowledge/vault/export-merge.ts";
 import type { TravellingPage } from "../../knowledge/vault/page.ts";
-import { OCEAN } from "../../knowledge/vault/page.ts";
+import { digestOf, OCEAN } from "../../knowledge/vault/page.ts";
 import { pageRows, strangersCited } from "../../knowledge/vault/page-sql.ts";
 import { purgePages } from "../../knowledge/vault/purge.ts";
 import { isUnder, oceanOf } from "../../knowledge/vault/vaults.ts";

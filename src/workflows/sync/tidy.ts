@@ -1,6 +1,7 @@
 import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { BYTES_A_PAGE } from "../../store/records/export.ts";
+import { heldPurges } from "./hiding.ts";
 import type { Taint } from "./lines.ts";
 import { parseLines, taintsOf } from "./lines.ts";
 import type { Line, Parcel } from "./parcel.ts";
@@ -21,14 +22,18 @@ const FORGET_AFTER = 90 * DAY;
  */
 export async function scrub(session: Session): Promise<void> {
   const { kinds, files, rows } = session;
+  const held = await heldPurges(session);
   for (const row of [...files.keys()].flatMap((id) => rows.get(id) ?? [])) {
     const parcel = row.clean ? undefined : await readParcel(session, row.id);
     if (!parcel) continue;
     const byType = groupBy(parcel.lines, ({ type }) => type);
     const taints = new Map<Line, Taint>();
     for (const kind of kinds.filter(({ type }) => byType.has(type)))
-      for (const [line, taint] of await taintsOf(session, kind, parseLines(kinds, byType.get(kind.type)!)))
-        taints.set(line, taint);
+      for (const [line, taint] of await taintsOf(session, kind, parseLines(kinds, byType.get(kind.type)!))) {
+        const tombstones = taint.tombstones.filter(({ digest }) => !held.has(digest));
+        if (tombstones.length > 0 || (taint.tombstones.length === 0 && held.size === 0))
+          taints.set(line, { ...taint, tombstones });
+      }
     session.step("checking for purged text");
     if (taints.size === 0) {
       await record(session, [{ ...row, clean: 1 }]);

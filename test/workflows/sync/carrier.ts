@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const CONFLICT_NAMES = [
@@ -64,6 +64,14 @@ export class Carrier {
     }
     // A file that was deleted long ago comes back, as from a machine that was switched off.
     if (this.random() < 0.1 && this.#past.length > 0) this.#arrive(copy, pick(this.#past));
+  }
+
+  /** Cuts a file short wherever it is, and wherever it is yet to arrive. */
+  damage(name, length) {
+    for (const event of this.#past) if (event.name === name) event.bytes = event.bytes.subarray(0, length);
+    const id = /-(f\w{15})/.exec(name)[1];
+    for (const { path } of this.copies)
+      for (const file of readdirSync(path).filter((one) => one.includes(id))) truncateSync(join(path, file), length);
   }
 
   deliverAll(copy) {

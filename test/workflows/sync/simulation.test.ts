@@ -1,4 +1,4 @@
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { seeded } from "../../../bench/measure.ts";
@@ -21,12 +21,13 @@ async function simulate(seed) {
   const random = seeded(seed * 7_919);
   const pick = (items) => items[Math.floor(random() * items.length)];
   const carrier = new Carrier(seeded(seed));
-  const file = join(folder(), "plan.md");
+  const desk = folder();
   const story = [];
   let [time, serial] = [Date.UTC(2026, 2, 1), 0];
   const word = () => `w${seed}x${serial++}z`;
   // The words that must be in every store at the end, those that must be nowhere, and the state that some ids must have.
   const [kept, purged, states] = [new Set(), new Set(), new Map()];
+  const copied = new Set();
   const [notes, facts, tasks, cards] = [[], [], [], new Map()];
 
   async function start(leg, source) {
@@ -36,10 +37,11 @@ async function simulate(seed) {
       await source.memory.close();
       cpSync(source.store.home, store.home, { recursive: true });
       source.memory = await source.store.open();
+      copied.add(source.plan);
     }
     // A copy of a data folder remembers the same sync folder.
     const copy = source?.copy ?? carrier.add(folder());
-    return { store, skew, copy, memory: await store.open(), batches: [], name: `r${serial++}` };
+    return { store, skew, copy, memory: await store.open(), batches: [], plan: source?.plan, name: `r${serial++}` };
   }
 
   async function sync(one, killAt = Infinity) {
@@ -122,9 +124,43 @@ async function simulate(seed) {
     },
     scratch: (one) =>
       call(one, "workingState", { key: "plan", ...(random() < 0.7 ? { text: word() } : { clear: true }) }),
+    /** Each machine has its own file at one path, and may take over the text of another's. */
     async mine(one) {
-      writeFileSync(file, `# Plan\n\n${word()}\n`);
-      await call(one, "ingest", { paths: [file], project: "kiln" });
+      const other = pick(replicas).plan;
+      // Whoever shares a text cannot tell an edit of it from a newer checkout.
+      const shares = (text) => text && copied.add(text) && text;
+      one.plan = (random() < 0.3 && shares(other)) || word();
+      writeFileSync(join(desk, "plan.md"), `# Plan\n\n${one.plan}\n`);
+      await call(one, "ingest", { paths: [desk], project: "kiln" });
+    },
+    async prune(one) {
+      rmSync(join(desk, "plan.md"), { force: true });
+      await call(one, "ingest", { paths: [desk], project: "kiln", prune: true, yes: true });
+      one.plan = undefined;
+    },
+    /** A backup, some tidying that reaches the folder, and a restore that takes it back. */
+    async restore(one) {
+      const { path } = await call(one, "backup", {});
+      await call(one, "forget", { project: "glaze", yes: true });
+      await sync(one);
+      // What it tidied away may have been forgotten elsewhere before, and its restore is the later word.
+      for (const [id, state] of states) if (state === "forgotten") touch(id);
+      await call(one, "restore", { path, yes: true });
+    },
+    async undoSync(one) {
+      const { batch } = await call(one, "undo", { agent: "sync" });
+      // What a sync had hidden comes back for everyone.
+      if (batch) for (const [id, state] of states) if (state === "forgotten") touch(id);
+    },
+    /** One of its files is emptied or cut for good, on every machine. */
+    async damage(one) {
+      const own = (await one.memory.replicas()).folders[0]?.replicas.find(({ self }) => self).id;
+      const name = pick(
+        readdirSync(one.copy.path)
+          .filter((file) => new RegExp(`^haima-${own}-\\d+-\\w+\\.jsonl$`).test(file))
+          .sort(),
+      );
+      if (name) carrier.damage(name, pick([0, 40]));
     },
     async append(one) {
       const text = word();
@@ -162,7 +198,7 @@ async function simulate(seed) {
       }
     },
   };
-  const weighted = [...Object.keys(actions), "note", "note", "correct", "append", "draft"];
+  const weighted = [...Object.keys(actions), "note", "note", "correct", "append", "draft", "mine"];
 
   const replicas = [];
   for (const leg of [sqliteLeg, sqliteLeg, sqliteLeg, postgresLegs[0] ?? sqliteLeg]) replicas.push(await start(leg));
@@ -219,10 +255,12 @@ async function simulate(seed) {
   expect({ lost, revived }, told).toEqual({ lost: [], revived: [] });
   for (const [id, state] of states) expect(records.find((record) => record.id === id).state, told).toBe(state);
   if (last) expect(records.find(({ id }) => id === last.id).importance).toBe(0.125);
-  const versions = records.filter(({ kind }) => kind === "document");
-  const current = versions.filter(({ state }) => state === "active");
-  expect(current.length > 0, told).toBe(versions.length > 0);
-  expect(current.length, told).toBeLessThanOrEqual(replicas.length);
+  const plans = records.flatMap(({ kind, state, text }) =>
+    kind === "document" && state === "active" ? text.match(/w\d+x\d+z/)[0] : [],
+  );
+  const unshared = (texts) => texts.filter((text) => text && !copied.has(text));
+  expect(plans, told).toEqual(expect.arrayContaining(unshared(replicas.map(({ plan }) => plan))));
+  expect(new Set(plans).size, told).toBe(plans.length);
 }
 
 /** In this run two texts of one page each come to know the other as its past. */

@@ -1,7 +1,8 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { folder, jsonLines, writeFiles } from "../../support/folders.ts";
+import { ENGINES } from "../../support/legs.ts";
 import { texts } from "../../support/store.ts";
 import { fill, recordsOf } from "../import-export/filled.ts";
 import { bytesOf, holdings, pagesOf, pair, replica, settle } from "./support.ts";
@@ -181,8 +182,9 @@ test("facts and reflections that rest on a conversation leave only with it", asy
   expect(await derived(b)).toEqual([1, 1]);
 });
 
-test("a purge strikes a page's line for a teammate who never had its message, and keeps no query for it", async () => {
+test("a purge strikes a page's line for a teammate, and keeps no query for it", async () => {
   const { path, a, b, id } = await teamWithATide();
+  await a.sync({ conversations: true });
   await settle(a, b);
   expect(Object.values(await pagesOf(b.memory)).join()).toContain("owner: Meiling");
   await a.memory.forget({ id, purge: true, yes: true });
@@ -207,4 +209,118 @@ test("a project that the shared one was merged into leaves only after a yes", as
   await a.sync({ yes: true });
   await b.sync();
   expect(await texts(b.memory, "note")).toHaveLength(3);
+});
+
+test("a tide leaves without its lines from conversations, and keeps them when a teammate edits it", async () => {
+  const { path, a, b } = await teamWithATide();
+  const read = async ({ memory }) => Object.values(await pagesOf(memory));
+  await settle(a, b);
+  await b.memory.writePage({ page: "Kiln", text: "Moved to the annex", mode: "truth", project: "kiln" });
+  await settle(b, a);
+  await a.memory.writePage({ page: "Kiln", text: "Relined", project: "kiln" });
+  await settle(a, b);
+  expect(await read(a)).toEqual([expect.stringMatching(/annex.*Relined.*sleep — owner: Meiling/s)]);
+  expect(await read(b)).toEqual([expect.stringMatching(/annex.*Relined/s)]);
+  const shared = await recordsOf(a.memory, { share: true, project: "kiln" });
+  expect(bytesOf(path) + JSON.stringify(shared)).not.toMatch(/owner|owned/);
+
+  await a.sync({ conversations: true });
+  await settle(a, b);
+  expect(await read(b)).toEqual(await read(a));
+  expect(await read(b)).toEqual([expect.stringContaining("owner: Meiling")]);
+});
+
+test("what was replaced before the sharing began stays here, and later corrections keep their history", async () => {
+  const { path, a, b } = await pair(TEAM);
+  const note = async (text, supersedes) => (await a.memory.remember({ text, supersedes, project: "kiln" })).id;
+  const first = await note("We decided to fire at cone zq9, always.");
+  await a.memory.sleep();
+  await a.memory.link({ from: first, to: await note("the log"), label: "see" });
+  const second = await note("fire at cone two", first);
+  const root = folder();
+  for (const text of ["plan zq9", "plan two"])
+    await a.memory.ingest({ paths: [writeFiles(root, { "plan.md": text })], project: "kiln" });
+  const fact = { subject: "Kiln", predicate: "owner", project: "kiln" };
+  await a.memory.recordFact({ ...fact, object: "zq9", from: "2024-01-01" });
+  await a.memory.recordFact({ ...fact, object: "Mei", from: "2025-01-01" });
+  await settle(a, b);
+  await a.memory.revise({ id: first, importance: 0.1 });
+  await note("fire at cone four", await note("fire at cone three", second));
+  await settle(a, b);
+  expect(bytesOf(path)).not.toContain("zq9");
+  expect(await texts(b.memory, "cone", { history: true })).toHaveLength(3);
+  expect(await texts(b.memory, "cone")).toEqual(["fire at cone four"]);
+  expect((await b.sync()).folders[0].waiting).toBe(0);
+});
+
+test("a shared export holds no replaced text, and still replaces what an earlier one gave", async () => {
+  const { a, b } = await pair();
+  const pass = async () => {
+    const { path } = await a.memory.export({ path: join(folder(), "kiln.jsonl"), share: true, project: "kiln" });
+    await b.memory.import({ path });
+    return readFileSync(path, "utf8");
+  };
+  let { id } = await a.memory.remember({ text: "cone one", project: "kiln" });
+  await pass();
+  for (const text of ["cone zq9", "cone three"]) ({ id } = await a.memory.remember({ text, supersedes: id }));
+  expect(await pass()).not.toMatch(/cone one|zq9/);
+  expect(await texts(b.memory, "cone")).toEqual(["cone three"]);
+});
+
+test("a file that is made private is withdrawn from the team, until it is shared again", async () => {
+  const { a, b } = await pair(TEAM);
+  const paths = [folder({ "journal.md": "a worry" })];
+  const seen = [];
+  for (const wish of [{}, { private: true }, { shared: true }]) {
+    await a.memory.ingest({ paths, project: "kiln", ...wish });
+    await settle(a, b);
+    seen.push([await texts(a.memory, "worry"), await texts(b.memory, "worry")].map(({ length }) => length));
+  }
+  expect(seen.join(" ")).toBe("1,1 1,0 1,1");
+});
+
+describe.each(ENGINES)("a teammate's tidying on $name", (leg) => {
+  async function teamWithNotes() {
+    const { a, b } = await pair({ ...TEAM, leg });
+    const ids = [];
+    for (const text of ["cone six", "cone ten"]) ids.push((await a.memory.remember({ text, project: "kiln" })).id);
+    await a.memory.writePage({ page: "Pearl/cones", text: "cone chart", project: "kiln" });
+    await b.memory.remember({ text: "cone of my own", project: "kiln" });
+    await settle(a, b);
+    return { a, b, ids, count: async () => (await settle(b, a).then(() => texts(a.memory, "cone"))).length };
+  }
+
+  test("hides others' records in bulk only once confirmed, and their author is told how to undo it", async () => {
+    const { a, b, count } = await teamWithNotes();
+    await b.memory.forget({ project: "kiln", yes: true });
+    expect(await count()).toBe(3);
+    expect((await b.memory.status()).problems.join()).toMatch(/3 records that teammates made.*--for-team/);
+    expect((await b.sync({ for_team: true })).folders[0].unconfirmed).toBeUndefined();
+    expect(await count()).toBe(0);
+    const [{ batch, records }] = (await a.memory.status()).sync[0].hidden;
+    expect(records).toBe(3);
+    await a.memory.undo({ batch });
+    expect(await count()).toBe(3);
+    expect(await texts(b.memory, "cone")).toHaveLength(3);
+    expect((await a.sync()).folders[0].hidden).toBeUndefined();
+  });
+
+  test("lets one record go unasked, and drops the question when the tidying is undone", async () => {
+    const { a, b, ids, count } = await teamWithNotes();
+    const { batch } = await b.memory.forget({ project: "kiln", yes: true });
+    await b.sync();
+    await b.memory.undo({ batch });
+    expect((await b.sync()).folders[0].unconfirmed).toBeUndefined();
+    await b.memory.forget({ id: ids[0] });
+    expect(await count()).toBe(3);
+    expect((await a.sync()).folders[0].hidden).toMatchObject([{ records: 1 }]);
+  });
+
+  test("purges others' records in bulk only once confirmed", async () => {
+    const { b, count } = await teamWithNotes();
+    await b.memory.forget({ project: "kiln", yes: true, purge: true });
+    expect(await count()).toBe(3);
+    await b.sync({ for_team: true });
+    expect(await count()).toBe(0);
+  });
 });

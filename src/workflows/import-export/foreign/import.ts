@@ -8,6 +8,8 @@ import { sendInBatches } from "../import.ts";
 export interface ForeignOptions {
   /** Runs an operation on the store, wherever that is. */
   send(name: string, input: unknown, options?: RequestOptions): Promise<unknown>;
+  /** Names what is read, so that a run which was cut short goes on in its batch. */
+  run?: string;
   progress: ProgressListener;
   timeZone: string;
   /** For memories that the other system filed under none. */
@@ -60,6 +62,7 @@ export async function importForeign(path: string, options: ForeignOptions): Prom
         records: waiting.map(({ record }) => record),
         project: options.project,
         dry_run: options.dryRun,
+        run: options.run,
         last,
       };
       const receipt = (await options.send("upload_foreign", input, { requestId })) as ForeignReceipt;

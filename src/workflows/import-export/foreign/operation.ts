@@ -2,6 +2,7 @@ import * as z from "zod";
 import { oneLine } from "../../../base/text/inert.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { ForeignReceipt, ForeignRecord, type ForeignReport } from "../../../outside/sources/stores/foreign.ts";
+import { resuming } from "../../../store/records/resume.ts";
 import { Label } from "../../../store/runtime/fields.ts";
 import { defineOperation } from "../../../store/runtime/operation.ts";
 
@@ -14,12 +15,17 @@ export const uploadForeign = defineOperation({
     records: z.array(ForeignRecord).max(10_000).describe("What was read"),
     project: Label.optional().describe("For memories and tasks that have none"),
     dry_run: z.boolean().optional().describe("Count, and store nothing"),
+    run: z
+      .string()
+      .max(100)
+      .optional()
+      .describe("The same for each part, and when a run that was cut short is repeated"),
     last: z.boolean().optional().describe("Nothing follows"),
   }),
   output: ForeignReceipt,
   async run(input, context) {
     const { receiveForeign } = await import("./receive.ts");
-    return receiveForeign(context, input);
+    return resuming(context, input, (resumed) => receiveForeign(resumed, input));
   },
   render: ({ outcomes }) => `Received ${plural(outcomes.length, "record")}.`,
 });
