@@ -1,3 +1,5 @@
+import { wordedDate } from "./worded-dates.ts";
+
 /** What a clock on the wall shows. January is month 1. */
 export interface WallTime {
   year: number;
@@ -131,6 +133,16 @@ function fromEpoch(value: number): number | undefined {
   return Math.abs(time) <= LAST_TIME ? Math.round(time) : undefined;
 }
 
+/** Such as `vendredi 14 mars 2025 à 15h04`. The words around the date and the clock say nothing more. */
+function inOtherLanguage(text: string, timeZone: string): number | undefined {
+  const { day, rest = "" } = wordedDate(text) ?? {};
+  const clock = rest
+    .replace(/^\D+/, "")
+    .replace(/(?<=^\d\d?) ?h ?(?=\d)/, ":")
+    .replace(/ ?(?:Uhr|uur|hs?\.?|น\.)$/, "");
+  return day === undefined || /^\d{4}-\d\d-\d\d/.test(text) ? undefined : parseTime(`${day} ${clock}`, timeZone);
+}
+
 /**
  * Epoch milliseconds from epoch seconds or milliseconds, ISO 8601, or a usual spelling such as 2026/1/5 15:04 or
  * 2026年1月5日. Impossible dates give undefined, and so do ambiguous ones such as 01/02/2026 without an `order`.
@@ -145,7 +157,7 @@ export function parseTime(value: string | number, timeZone: string, order?: "dmy
   const text = value.normalize("NFKC").replace(WEEKDAY, " ").replace(/\s+/g, " ").trim();
   if (/^\d{9,19}(?:\.\d+)?$/.test(text)) return fromEpoch(Number(text));
   const [day, length] = leadingDay(text, order) ?? [];
-  if (!day || !isRealDay(day)) return undefined;
+  if (!day || !isRealDay(day)) return inOtherLanguage(text, timeZone);
   const rest = text.slice(length).replace(/^(?:[\s,T_]|at )+/i, "");
   if (!rest) return zonedTime(day, timeZone);
   const zone = ZONE.exec(rest);

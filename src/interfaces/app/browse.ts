@@ -6,12 +6,12 @@ import { agentsView } from "../../knowledge/agents/operations.ts";
 import { linksView } from "../../knowledge/links/operations.ts";
 import { vaultViews } from "../../knowledge/vault/views.ts";
 import { summariseContexts } from "../../memory/memories/contexts.ts";
-import { conversationTitles } from "../../memory/memories/conversations.ts";
 import { attributionOf, filterFields, filterOf, headline, workFields } from "../../memory/memories/fields.ts";
 import { stepsIfAsked } from "../../memory/memories/filter.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import { listMemories, type Paging } from "../../memory/memories/sql.ts";
 import { type Grouping, tally } from "../../memory/memories/tallies.ts";
+import { conversationNames } from "../../memory/memories/titles.ts";
 import { type BrowseView, Item } from "../../memory/memories/view.ts";
 import { RecapOutput } from "../../recall/recap/output.ts";
 import { listRecaps, nearby } from "../../recall/recap/recaps.ts";
@@ -58,8 +58,8 @@ const VIEWS = {
   sources: counted("source"),
   async chats(context, listing) {
     const items = await counted("conversation")(context, listing);
-    const titles = await conversationTitles(
-      context.db,
+    const titles = await conversationNames(
+      context,
       items.map(({ name }) => name!),
     );
     return items.map((item) => ({ ...item, text: titles.get(item.name!) ?? undefined }));

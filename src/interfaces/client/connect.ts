@@ -36,7 +36,7 @@ export interface Connection {
 }
 
 function placeFor(config: Config, directory: string): Caller["place"] {
-  const place = placeOf(directory);
+  const place = placeOf(directory, config);
   return { ...place, project: config.project ?? place.project };
 }
 

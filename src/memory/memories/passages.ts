@@ -89,7 +89,7 @@ export function passageNumsBetween(db: Db, from: number, to: number): Promise<nu
   return column(db, sql`select num from passages where num >= ${from} and num < ${to}`);
 }
 
-export function passageNumsOf(db: Db, memories: MemoryHead[]): Promise<number[]> {
+export function passageNumsOf(db: Db, memories: Pick<MemoryHead, "num">[]): Promise<number[]> {
   return column(db, sql`select num from passages where memory ${oneOf(memories.map((memory) => memory.num))}`);
 }
 

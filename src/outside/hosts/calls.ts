@@ -15,6 +15,8 @@ export type Result = Pick<ToolCall, "output" | "failed" | "exit">;
 /** What `Calls` needs of the conversation that is being read. */
 export interface CallState {
   id?: string;
+  /** While a fork repeats another conversation: that one's id. */
+  parent?: string;
   branch?: string;
   /** How many messages came before. */
   count: number;
@@ -131,7 +133,7 @@ export class Calls {
     for (const { text } of [...todos, ...todoChanges]) {
       if (!text?.trim() || this.#todos.has(text)) continue;
       this.#todos.add(text);
-      const key = `todo:${this.#state.id}:${digest(text)}`;
+      const key = `todo:${this.#state.parent ?? this.#state.id}:${digest(text)}`;
       this.#keep({ key, speaker: TOOL, text: `To-do: ${cutAt(text.trim(), LONGEST_TODO)}`, time, step: {} });
     }
   }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { fold } from "../../base/text/fold.ts";
-import { placeOf } from "../../store/runtime/place.ts";
+import { findRepository, placeOf, repositoryAround } from "../../store/runtime/place.ts";
 import { configStamp, expandPath } from "../../store/settings/home.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
@@ -28,13 +28,18 @@ export function isFolderRule(rule: string): boolean {
 }
 
 /** A folder rule covers all beneath it and a repository's worktrees. Any other names a project, in full or by its end. */
-export function isExcluded({ capture, environment }: Config, directory: string): boolean {
+export function isExcluded(config: Config, directory: string, remote?: string): boolean {
+  const { capture, environment } = config;
   if (capture.exclude.length === 0) return false;
-  const places = [directory, placeOf(directory).project ?? directory].map(comparable);
+  const { project = directory } = placeOf(directory, config, remote);
+  const places = [directory, project, repositoryAround(directory, config)?.mainRoot ?? directory].map(comparable);
   return capture.exclude.some((rule) => {
     if (!isFolderRule(rule)) return places.some((place) => `/${place}`.endsWith(`/${fold(rule)}/`));
-    const folder = comparable(rule.startsWith("~") ? expandPath(rule, environment) : rule);
-    return places.some((place) => place.startsWith(folder));
+    const folder = rule.startsWith("~") ? expandPath(rule, environment) : rule;
+    if (places.some((place) => place.startsWith(comparable(folder)))) return true;
+    // Of a worktree that is gone, only the remote may be known. Hosts name such a folder after its repository's.
+    const clones = remote && !existsSync(directory) ? [folder, join(folder, basename(directory))] : [];
+    return clones.some((clone) => existsSync(clone) && findRepository(clone)?.project === project);
   });
 }
 
@@ -90,7 +95,7 @@ export async function* underCaptureRules(
       yield record;
     } else if (
       record.directory &&
-      (isExcluded(config, record.directory) || (record.span && mayBeExcluded(config, record.directory)))
+      (isExcluded(config, record.directory, record.remote) || (record.span && mayBeExcluded(config, record.directory)))
     ) {
       yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
     } else {
@@ -100,7 +105,7 @@ export async function* underCaptureRules(
         .map((message) => withAllowedWork(config, message, record.directory));
       const count = record.messages.length - messages.length;
       if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
-      if (messages.length > 0) yield { ...conversation, messages };
+      if (messages.length > 0 || record.undone) yield { ...conversation, messages };
     }
   }
 }

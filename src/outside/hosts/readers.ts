@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { openFile } from "../sources/file.ts";
 import type { Source } from "../sources/source.ts";
-import { logSource } from "./log.ts";
 import { ADAPTERS, HOSTS, type Host } from "./names.ts";
+import { logArraySource, logSource } from "./read-log.ts";
 import { compressedLogSource } from "./zstd.ts";
 
 let loaded: Promise<Source[]> | undefined;
@@ -11,7 +11,12 @@ let loaded: Promise<Source[]> | undefined;
 async function load(hosts: readonly Host[]): Promise<Source[]> {
   const readers = (await Promise.all(hosts.toReversed().map((host) => ADAPTERS[host].readers()))).flat();
   const formats = readers.filter((reader) => "take" in reader);
-  return [...readers.filter((reader) => "read" in reader), logSource(formats), compressedLogSource(formats)];
+  return [
+    ...readers.filter((reader) => "read" in reader),
+    logSource(formats),
+    logArraySource(formats),
+    compressedLogSource(formats),
+  ];
 }
 
 export function historySources(): Promise<Source[]> {

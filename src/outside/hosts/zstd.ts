@@ -2,7 +2,8 @@ import { HaimaError, messageOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import type { Source, SourceFile } from "../sources/source.ts";
 import { archiveLimit, expansionLimit, MAX_EXPANSION } from "../sources/zip.ts";
-import { formatOf, type LogFormat, readLog } from "./log.ts";
+import type { LogFormat } from "./log.ts";
+import { formatOf, readLog } from "./read-log.ts";
 
 const MAGIC = 0xfd2fb528;
 

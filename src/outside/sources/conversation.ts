@@ -29,7 +29,7 @@ export class Skips {
 export class Gatherer {
   readonly heading: Heading;
   total = 0;
-  #messages: MessageRecord[] = [];
+  readonly #messages: MessageRecord[] = [];
   #characters = 0;
 
   constructor(heading: Heading = {}) {
@@ -46,12 +46,15 @@ export class Gatherer {
     this.total++;
   }
 
+  take(): MessageRecord[] {
+    this.#characters = 0;
+    return this.#messages.splice(0);
+  }
+
   /** With `whole`, the record is marked complete unless an earlier one took part of the conversation. */
   *flush(whole = false): Iterable<SourceRecord> {
-    const messages = this.#messages;
+    const messages = this.take();
     if (messages.length === 0) return;
-    this.#messages = [];
-    this.#characters = 0;
     yield {
       kind: "conversation",
       ...this.heading,

@@ -118,6 +118,11 @@ class Splitter {
   }
 }
 
+/** The first whole items of an array of which this is the start. */
+export function leadingItems(head: string, most: number): string[] {
+  return [...new Splitter((path) => path === "").push(head)].slice(0, most).map(({ json }) => json);
+}
+
 /** Streams the items of the arrays at the wanted paths, such as "" for the root or "chats.list.messages". */
 export async function* jsonItems(
   file: SourceFile,

@@ -56,6 +56,12 @@ export interface ConversationRecord {
   directory?: string;
   /** True when this record holds every current message, so that stored ones it lacks were edited away. */
   complete?: boolean;
+  /** The repository's remote, where the log names it. It tells the project when the directory is gone. */
+  remote?: string;
+  /** The keys of messages that the user rewound, which an earlier read may have stored. */
+  undone?: string[];
+  /** These messages were read from a fork of the conversation, and its own log has the last word. */
+  inherited?: boolean;
   /** When it began and ended, for a log with no exact times or directory. The rules of capture read this and drop it. */
   span?: [from: number, to: number];
   messages: MessageRecord[];

@@ -23,6 +23,10 @@ export const Result = Attribution.extend({
   line: z.int().optional().describe("Where it starts in a mined text file, from 1"),
   copies: z.int().optional().describe("How many near-copies it stands for, besides itself"),
   chat: z.string().optional(),
+  taken_back: z
+    .object({ id: z.string().describe("The message that says so"), text: z.string().describe("Its first words") })
+    .optional()
+    .describe("Later in its conversation, someone said that the work was reverted"),
   other_branch: z.string().optional().describe("Its branch, if that is not the one you are on"),
   highlights: z.array(z.tuple([z.int(), z.int()])).optional(),
   explain: z.record(z.string(), z.number()).optional(),

@@ -31,6 +31,7 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
       copies !== undefined && `and ${copies} more like it`,
     ),
     quote(emphasised(text, query, view) + (result.cut ? " …" : "")),
+    ...(result.taken_back ? [`Taken back later, in [${result.taken_back.id}]:`, quote(result.taken_back.text)] : []),
   ];
   const parts = Object.entries(explain ?? {}).filter(([name, value]) => value !== (name.endsWith("_boost") ? 1 : 0));
   if (explain) lines.push(`score ${score}: ${parts.map(([name, value]) => `${name} ${value}`).join(", ")}`);

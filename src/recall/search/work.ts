@@ -8,6 +8,7 @@ import { askedForRecap } from "../recap/question.ts";
 import { renderRecap } from "../recap/text.ts";
 import { countUsage } from "../usage/count.ts";
 import type { Output, Result } from "./output.ts";
+import { revertsAfter } from "./reverted.ts";
 
 const WITHOUT_A_PERIOD = 3;
 
@@ -54,6 +55,16 @@ async function markOtherBranches({ db, caller }: Context, results: Result[]): Pr
   }
 }
 
+/** People's chats with each other hold no work, and are not read for it. */
+async function markTakenBack(context: Context, results: Result[]): Promise<void> {
+  const work = results.filter(({ kind, speaker }) => kind === "step" || speaker === "user" || speaker === "assistant");
+  const reverts = await revertsAfter(
+    context,
+    work.map((result) => ({ ...result, time: Date.parse(result.time) })),
+  );
+  for (const result of work) if (reverts.has(result.id)) result.taken_back = reverts.get(result.id);
+}
+
 /** A search that also knows the work: it adds recaps, marks hits from other branches, and is counted. */
 export function knowingWork<Input extends Asked>(
   search: (input: Input, context: Context) => Promise<Output>,
@@ -66,6 +77,7 @@ export function knowingWork<Input extends Asked>(
       Object.assign(output, { recaps, more: output.more + more });
     }
     await markOtherBranches(context, output.results);
+    await markTakenBack(context, output.results);
     const isMissed = output.weak ?? output.results.length + recaps.length === 0;
     const project = input.project && (await projectToRead(context, input.project));
     await countUsage(context, { kind: "search", missed: isMissed ? input.query : undefined, project });

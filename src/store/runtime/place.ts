@@ -1,10 +1,14 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { userHome } from "../settings/home.ts";
 import type { Place } from "./caller.ts";
+import { folderProject, isWithin, type Surroundings } from "./folder-project.ts";
 
 export interface Repository {
   /** The top of the working tree. */
   root: string;
+  /** The same of the main working tree, or the folder of a bare repository. */
+  mainRoot: string;
   /** Where git keeps this working tree's HEAD. */
   gitFolder: string;
   project: string;
@@ -41,10 +45,11 @@ export function findRepository(directory: string): Repository | undefined {
     if (found) {
       const own = found.isFile() ? resolve(root, readText(entry).replace("gitdir:", "").trim()) : entry;
       const common = resolve(own, readText(join(own, "commondir")).trim());
-      const mainRoot = basename(common) === ".git" ? dirname(common) : root;
+      const mainRoot = /^\.(?:git|bare)$/.test(basename(common)) ? dirname(common) : common === own ? root : common;
       const project = (remoteOf(readText(join(common, "config"))) ?? mainRoot).normalize("NFC");
       return {
         root,
+        mainRoot,
         gitFolder: own,
         project,
         branch: /^ref: refs\/heads\/(.+)/.exec(readText(join(own, "HEAD")))?.[1],
@@ -72,7 +77,26 @@ export function branchHistory(directory: string): (time: number) => string | und
   };
 }
 
-export function placeOf(directory: string): Place {
-  const repository = existsSync(directory) ? findRepository(directory) : undefined;
-  return { directory, project: repository?.project, branch: repository?.branch, platform: process.platform };
+/** Where hosts and their users put a repository's worktrees: in a hidden folder of it, or in a folder named after it. */
+const WORKTREE = /^(.+?)(?:[\\/]\.(?:claude|gemini|qwen)[\\/]|[\\/]\.|[.-]|__)worktrees[\\/][^\\/]/;
+
+/** A directory's repository, as far as its path tells where the directory is gone. */
+export function repositoryAround(directory: string, config: Surroundings): Repository | undefined {
+  const own = existsSync(directory) ? findRepository(directory) : undefined;
+  if (own) return own;
+  const main = WORKTREE.exec(directory)?.[1];
+  let above = main ?? directory;
+  while (!main && !existsSync(above) && dirname(above) !== above) above = dirname(above);
+  const around = above !== directory && isAbsolute(above) && existsSync(above) ? findRepository(above) : undefined;
+  // A home folder that is kept in git is not what every deleted folder belonged to.
+  return around && !isWithin(userHome(config.environment), around.root) ? { ...around, branch: undefined } : undefined;
+}
+
+/** `remote` is what a host's log recorded, for a directory that may be gone. */
+export function placeOf(directory: string, config: Surroundings, remote?: string): Place {
+  const isThere = existsSync(directory);
+  const repository = repositoryAround(directory, config);
+  const logged = remote && !(isThere && repository) ? projectOfRemote(remote) : undefined;
+  const project = logged ?? repository?.project ?? folderProject(directory, config);
+  return { directory, project, branch: repository?.branch, platform: process.platform };
 }

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { HOUR } from "../../base/durations.ts";
 import { hostState, lastWritten } from "../../outside/hosts/host-state.ts";
-import { placeOf } from "../../store/runtime/place.ts";
+import { findRepository } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Connect } from "./drain.ts";
 import { Spool, type SpoolEntry } from "./spool.ts";
@@ -8,7 +9,7 @@ import { Spool, type SpoolEntry } from "./spool.ts";
 const MOST_CONVERSATIONS = 3;
 
 function workplaceOf(directory: string): string {
-  return placeOf(directory).project ?? directory;
+  return (existsSync(directory) && findRepository(directory)?.project) || directory;
 }
 
 /** Loading the readers takes longer than all the rest of a wake-up, and each import scans every transcript that grew. */

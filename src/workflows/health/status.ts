@@ -5,6 +5,7 @@ import { plural } from "../../base/text/plural.ts";
 import { vaultProblems } from "../../knowledge/vault/follow.ts";
 import { indexGap, rebuildIndex } from "../../memory/memories/reindex.ts";
 import { tally } from "../../memory/memories/tallies.ts";
+import { renamingWarning } from "../../memory/projects/former-names.ts";
 import { embeddingHealth } from "../../memory/vectors/backlog.ts";
 import { countBacklog, downloadProgress, embedNow } from "../../memory/vectors/embed.ts";
 import { removeGraphFiles } from "../../memory/vectors/graph.ts";
@@ -51,8 +52,10 @@ export const status = defineOperation({
     // Hosts run on the store's own machine, whose state is not a token holder's to see.
     const capture = caller.projects ? [] : captureHealth(context.config, context.now());
     const sync = await folderStates(context);
+    const renamed = await renamingWarning(context);
     const problems = [
       ...syncProblems(sync),
+      ...(renamed ? [renamed] : []),
       ...(unindexed > 0
         ? [say`The keyword index is off by ${counted(unindexed, "passage")}. Run \`haima reindex\`.`]
         : []),

@@ -1,4 +1,4 @@
-import { existsSync, type Stats, statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { asHaimaError, HaimaError } from "../../base/errors.ts";
@@ -6,12 +6,13 @@ import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
 import { underCaptureRules } from "../../outside/hosts/capture-rules.ts";
+import { titleBeside } from "../../outside/hosts/titles.ts";
 import { openFile } from "../../outside/sources/file.ts";
 import type { ConversationRecord, SourceRecord } from "../../outside/sources/records.ts";
 import type { ReadOptions } from "../../outside/sources/source.ts";
 import { EmptyFile } from "../../outside/sources/text.ts";
 import { allowedPath, unreadable, walk } from "../../outside/sources/walk.ts";
-import { placeOf } from "../../store/runtime/place.ts";
+import { findRepository, placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { readRecords } from "./readers.ts";
@@ -88,18 +89,22 @@ class Miner {
   fingerprint(path: string, { size, mtimeMs, ctimeMs }: Stats): string {
     // A database's own file stands still while its write-ahead log grows.
     const log = /\.(?:db|sqlite3?)$/i.test(path) ? statSync(`${path}-wal`, { throwIfNoEntry: false }) : undefined;
-    return `${this.stamp} ${size} ${mtimeMs} ${ctimeMs}${log ? ` ${log.size} ${log.mtimeMs}` : ""}`;
+    const title = titleBeside(path);
+    return `${this.stamp} ${size} ${mtimeMs} ${ctimeMs}${log ? ` ${log.size} ${log.mtimeMs}` : ""}${title ? ` ${derivedId("", title)}` : ""}`;
   }
 
-  /** A recorded directory that is gone may have been a repository, so it stays a project of its own. */
-  #placeOf(directory: string): { project?: string; branch?: string } {
-    if (!this.#places.has(directory)) {
-      const { project, branch } = existsSync(directory)
-        ? placeOf(directory)
-        : { project: directory.normalize("NFC"), branch: undefined };
-      this.#places.set(directory, { project, branch });
+  /** A file's folder gives it a project only through git: an export in Downloads is not about that folder. */
+  #placeOf(
+    path: string,
+    { directory, remote }: { directory?: string; remote?: string },
+  ): { project?: string; branch?: string } {
+    const key = `${directory ? remote : "file"} ${directory ?? dirname(path)}`;
+    if (!this.#places.has(key)) {
+      const { project, branch } =
+        (directory ? placeOf(directory, this.#config, remote) : findRepository(dirname(path))) ?? {};
+      this.#places.set(key, { project, branch });
     }
-    return this.#places.get(directory)!;
+    return this.#places.get(key)!;
   }
 
   *#pieces(record: ConversationRecord, path: string, repeats: Map<string, number>): Iterable<UploadedRecord> {
@@ -111,9 +116,9 @@ class Miner {
         repeats.set(sameness, (repeats.get(sameness) ?? -1) + 1);
         return { ...message, repeat: repeats.get(sameness) };
       });
-    const { project } = this.#placeOf(record.directory ?? dirname(path));
+    const { project } = this.#placeOf(path, record);
     const complete = record.complete && messages.length <= MESSAGES_A_RECORD;
-    for (let from = 0; from < messages.length; from += MESSAGES_A_RECORD) {
+    for (let from = 0; from < Math.max(messages.length, record.undone ? 1 : 0); from += MESSAGES_A_RECORD) {
       yield { ...record, project, complete, messages: messages.slice(from, from + MESSAGES_A_RECORD) };
     }
   }
@@ -144,7 +149,7 @@ class Miner {
         else if (record.kind === "warning") this.report.warnings.push(`${path}: ${record.message}`);
         else {
           for (const piece of record.kind === "document"
-            ? [{ ...record, ...this.#placeOf(record.directory ?? dirname(path)) }]
+            ? [{ ...record, ...this.#placeOf(path, record) }]
             : this.#pieces(record, path, repeats)) {
             isSending = true;
             if (this.outbox.isFull) await this.outbox.flush().then(onBatch);

@@ -10,6 +10,7 @@ import type { Privacy } from "../../memory/memories/path-rules.ts";
 import { MOST_REDACTIONS_LISTED, mayKeepSecrets } from "../../memory/memories/redactions.ts";
 import { listHeads, versionsOf } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
+import { labelWithTitles } from "../../memory/memories/titles.ts";
 import { previewMemories, type Written, writeMemories } from "../../memory/memories/write.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
 import { isHost } from "../../outside/hosts/names.ts";
@@ -18,12 +19,14 @@ import { resuming } from "../../store/records/resume.ts";
 import { amendEach } from "../../store/records/write.ts";
 import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { isWithin } from "../../store/runtime/folder-project.ts";
 import { laterWork } from "./added-work.ts";
 import { hold, othersVersions, release } from "./holders.ts";
 import { conversationOf, markOwnerOf, type Owners, originOf, ownersOf } from "./identity.ts";
 import { joinKnownChats } from "./known-chats.ts";
 import { machineIn } from "./machine.ts";
 import { declare, privacyIn, shareCopies, takeCopiesOf } from "./privacy.ts";
+import { rewoundBy, withoutRepeated } from "./rewound.ts";
 import { followingMessages } from "./stored-messages.ts";
 import type { Filing, Mark, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
 
@@ -36,6 +39,7 @@ function hostOf(record: UploadedRecord): string | undefined {
 /** One record as drafts, which are `drafts[from..to]`. */
 interface Span {
   record: UploadedRecord;
+  owner: string;
   conversation: string | undefined;
   from: number;
   to: number;
@@ -90,7 +94,10 @@ async function editedAway(
   const current = new Set(own.map(({ id }) => id));
   const newest =
     record.key === undefined ? 0 : record.messages.reduce((latest, { time }) => Math.max(latest, time ?? 0), 0);
-  const stored = await listHeads(tx, context.caller, { chat: conversation });
+  const stored = await listHeads(tx, context.caller, {
+    chat: conversation,
+    withoutSteps: !record.messages.some(({ step }) => step),
+  });
   return stored.filter(
     ({ id, time, context }) => !current.has(id) && !context?.corrects && (newest === 0 || time <= newest),
   );
@@ -125,8 +132,8 @@ async function formerShapes(
   return former.filter((head) => head.state === "active" && isOwn(head));
 }
 
-/** Outside git a file has no project of its own, so its new version stays where the last one was filed. */
-async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
+/** Outside git, a file's new version stays where the last one was filed, and a new file in the miner's folder is its. */
+async function keepFiling({ db, caller: { place, projects } }: Context, drafts: Draft[]): Promise<void> {
   const loose = drafts.filter(({ kind, project }) => kind === "document" && !project);
   const earlier = await versionsOf(
     db,
@@ -135,7 +142,11 @@ async function keepFiling(db: Db, drafts: Draft[]): Promise<void> {
   const filed = new Map(
     earlier.filter(({ state }) => state === "active").map(({ origin, project }) => [origin, project]),
   );
-  for (const draft of loose) draft.project = filed.get(draft.origin!) ?? null;
+  const here = projects ? undefined : place.project;
+  for (const draft of loose) {
+    const own = here && isWithin(draft.source!, here) ? here : null;
+    draft.project = filed.has(draft.origin!) ? filed.get(draft.origin!) : own;
+  }
 }
 
 /** Stores files that have the same privacy, as the agent that they belong to. A file's mark commits with its last records. */
@@ -154,7 +165,9 @@ async function store(
   const spans: Span[] = [];
   const conversations: Conversation[] = [];
   for (const file of upload.files) {
-    for (const record of file.records) {
+    for (const uploaded of file.records) {
+      const owner = owners.of(uploaded, file.path);
+      const record = await withoutRepeated(db, uploaded, owner, upload.files);
       const wanted =
         named === undefined ? (record.project ?? (caller.projects?.length === 1 ? caller.projects[0]! : null)) : named;
       if (!projects.has(wanted)) projects.set(wanted, await projectToWrite(context, wanted));
@@ -172,15 +185,15 @@ async function store(
       };
       const from = drafts.length;
       const messages = record.kind === "conversation" ? record.messages : [];
-      const own = draftsOf(record, file, owners.of(record, file.path), common);
+      const own = draftsOf(record, file, owner, common);
       for (const draft of await followingMessages(context, own, messages, named === undefined)) drafts.push(draft);
       const conversation = drafts[from]?.conversation ?? undefined;
       if (conversation) conversations.push({ id: conversation, title: record.title ?? null });
-      spans.push({ record, conversation, from, to: drafts.length });
+      spans.push({ record, owner, conversation, from, to: drafts.length });
     }
   }
 
-  if (named === undefined) await keepFiling(context.db, drafts);
+  if (named === undefined) await keepFiling(context, drafts);
   await joinKnownChats(
     context.db,
     drafts,
@@ -210,6 +223,7 @@ async function store(
       amendEach(context, tx, memoryTable, heads, "supersede", { state: "superseded" });
     for (const span of spans.filter(({ conversation }) => conversation))
       superseded += await supersede((await editedAway(context, tx, span, written)).filter((head) => !spares(head)));
+    for (const { record, owner } of spans) superseded += await supersede(await rewoundBy(tx, record, owner));
     superseded += await supersede(await formerShapes(context, tx, upload.files, owners.all, machine));
     const held = byPath
       .flatMap(({ from, to }) => written.slice(from, to))
@@ -238,6 +252,8 @@ async function store(
   const written = upload.dry_run
     ? await previewMemories(context, drafts, spares)
     : await writeMemories(context, drafts, { conversations, after, alongside, spares });
+  const titled = spans.flatMap(({ record, conversation }) => (record.title && hostOf(record) && conversation) || []);
+  if (!upload.dry_run) await labelWithTitles(context, titled);
 
   const warnings = written.flatMap(({ id, correction }, at) =>
     correction

@@ -4,6 +4,7 @@ import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "
 import { OTHER_AGENT } from "../../sources/records.ts";
 import { agentsWords, planParts, withoutHostText } from "../../sources/typed.ts";
 import type { Log, LogFormat } from "../log.ts";
+import { type Node, newTurns } from "../turns.ts";
 import { type Aside, asidesOf, takeWork } from "./tool-calls.ts";
 
 /** Asks for the name of a conversation, session or branch itself, and not for a thing "that" or "to" make one. */
@@ -72,6 +73,35 @@ function takePlan(line: JsonObject, log: Log, plan: string): void {
   for (const aside of [body!, feedback!]) takeAside(line, log, aside);
 }
 
+function takeLine(line: JsonObject, log: Log): void {
+  const { skips } = log;
+  const message = objectOf(line.message);
+  const attachment = objectOf(line.attachment);
+  if (line.isCompactSummary) {
+    skips.add("compaction summary");
+    return;
+  }
+  if (line.isApiErrorMessage || message.model === "<synthetic>") skips.add("host noise");
+  else if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
+  else if (line.type === "user" && typeof line.planContent === "string") takePlan(line, log, line.planContent);
+  else if (line.type === "user") takePrompt(line, log, line, message.content);
+  else if (attachment.type === "queued_command")
+    takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
+  else skips.add("bookkeeping");
+  takeWork(line, log);
+  for (const aside of asidesOf(line)) takeAside(line, log, aside);
+}
+
+function nodeOf(line: JsonObject, isSaid: boolean): Node {
+  const text = line.type === "user" ? spokenText(objectOf(line.message).content, new Skips()) : "";
+  const isPrompt = text !== "" && !line.isMeta && (isSaid || text.startsWith("<command-"));
+  return {
+    id: stringOf(line.uuid),
+    parent: line.parentUuid,
+    role: isPrompt ? "prompt" : text && !line.isCompactSummary ? "preamble" : "other",
+  };
+}
+
 export const claudeCode: LogFormat = {
   name: "claude-code",
   label: "a Claude Code transcript",
@@ -86,8 +116,6 @@ export const claudeCode: LogFormat = {
   },
   take(line, log) {
     const { state, skips } = log;
-    const message = objectOf(line.message);
-    const attachment = objectOf(line.attachment);
     if (line.isSidechain) {
       // Older versions keep a sub-agent's log beside the main ones.
       if (!state.id) state.memo = "sidechain";
@@ -102,16 +130,10 @@ export const claudeCode: LogFormat = {
       state.title ??
       stringOf(line.aiTitle) ??
       (line.type === "summary" ? stringOf(line.summary) : undefined);
-    if (line.isCompactSummary) return skips.add("compaction summary");
-    if (line.isApiErrorMessage || message.model === "<synthetic>") skips.add("host noise");
-    else if (line.type === "assistant" && !line.isMeta) takeMessage(line, log, "assistant", message.content);
-    else if (line.type === "user" && typeof line.planContent === "string") takePlan(line, log, line.planContent);
-    else if (line.type === "user") takePrompt(line, log, line, message.content);
-    else if (attachment.type === "queued_command")
-      takePrompt(line, log, { isMeta: line.isMeta, ...attachment }, attachment.prompt);
-    else skips.add("bookkeeping");
-    takeWork(line, log);
-    for (const aside of asidesOf(line)) takeAside(line, log, aside);
+    state.parent = stringOf(objectOf(line.forkedFrom).sessionId);
+    const before = { keys: log.keys.length, count: state.count };
+    takeLine(line, log);
+    log.scratch(newTurns).follow(log, nodeOf(line, state.count > before.count), before.keys);
   },
   finish({ state }) {
     if (state.count === 0 && state.memo === "sidechain") state.ignored = "sub-agent";

@@ -15,6 +15,8 @@ import { withoutHostText } from "../../sources/typed.ts";
 import type { Log, LogFormat } from "../log.ts";
 import { takeWork } from "./tool-calls.ts";
 
+/** The lines that a fork repeats are written at once. */
+const REPLAY_GAP = 1_000;
 const SPEAKERS = new Map([
   ["user_message", "user"],
   ["UserMessage", "user"],
@@ -38,13 +40,44 @@ function say(log: Log, speaker: string, text: string, time: number | undefined, 
   });
 }
 
-function takeMeta(meta: JsonObject, { state }: Log): void {
-  state.memo = stringOf(meta.forked_from_id) ?? stringOf(meta.id);
+function takeMeta(meta: JsonObject, time: number | undefined, log: Log): void {
+  const { state } = log;
+  const id = stringOf(meta.id);
+  state.memo = stringOf(meta.forked_from_id) ?? id;
   state.branch = stringOf(objectOf(meta.git).branch);
-  if (state.id) return;
-  state.id = stringOf(meta.id);
-  state.directory = stringOf(meta.cwd);
+  if (state.id) {
+    // A fork repeats its parent's lines, this one first, under the time of the fork.
+    if (id !== state.id && state.count === 0 && !state.parent && time !== undefined)
+      Object.assign(state, { parent: id, replay: { written: time, began: timeOf(meta.timestamp) } });
+    return;
+  }
+  // The state is saved, so a password in the remote is left out.
+  Object.assign(state, {
+    id,
+    directory: stringOf(meta.cwd),
+    remote: stringOf(objectOf(meta.git).repository_url)?.replace(/(?<=\/\/)[^/]*@/, ""),
+  });
   if (isObject(meta.source) && ("subagent" in meta.source || "internal" in meta.source)) state.ignored = "sub-agent";
+}
+
+/** When a line's event happened. Of a repeated one, only the parent's beginning is known. */
+function timeOfLine(line: JsonObject, payload: JsonObject, { state, last }: Log): number | undefined {
+  const time = timeOf(line.timestamp) ?? last?.time;
+  const { replay } = state;
+  if (!replay || time === undefined) return time;
+  const isNewTurn = payload.type === "task_started" && (timeOf(payload.started_at) ?? 0) > replay.written - REPLAY_GAP;
+  if (isNewTurn || time - replay.written > REPLAY_GAP) Object.assign(state, { parent: undefined, replay: undefined });
+  else state.replay = { ...replay, written: time };
+  return state.replay?.began ?? time;
+}
+
+/** Where each of the user's turns begins among the log's keys. */
+const newTurns = (): number[] => [];
+
+function rollBack(count: number, log: Log): void {
+  const turns = log.scratch(newTurns);
+  log.lacksStart ||= count > turns.length;
+  if (count > 0) log.undoFrom(turns.splice(-count)[0] ?? log.keys.length);
 }
 
 /** Questions to the user and their answers, plans, and what sub-agents reported. */
@@ -76,9 +109,10 @@ export const codex: LogFormat = {
     /^(?:session_meta|event_msg|response_item)$/.test(stringOf(line.type) ?? "") && isObject(line.payload),
   take(line, log) {
     const payload = objectOf(line.payload);
-    if (line.type === "session_meta") return takeMeta(payload, log);
-    log.state.title = stringOf(payload.thread_name) ?? log.state.title;
-    const time = timeOf(line.timestamp) ?? log.last?.time;
+    if (line.type === "session_meta") return takeMeta(payload, timeOf(line.timestamp), log);
+    const time = timeOfLine(line, payload, log);
+    if (!log.state.parent) log.state.title = stringOf(payload.thread_name) ?? log.state.title;
+    if (payload.type === "thread_rolled_back") return rollBack(Number(payload.num_turns), log);
     const item = payload.type === "item_completed" ? objectOf(payload.item) : payload;
     takeWork(item, log, time);
     const aside = asideOf(line, item, log);
@@ -102,6 +136,7 @@ export const codex: LogFormat = {
     // Some versions write a turn in both modes.
     const twin =
       log.last?.speaker === speaker && log.last.text === text && Math.abs((time ?? 0) - (log.last.time ?? 0)) < 1000;
+    if (speaker === "user" && !repeated && !twin) log.scratch(newTurns).push(log.keys.length);
     if (!text.trim()) log.skips.add("host noise");
     else if (repeated) log.spare.push({ speaker, text, time });
     else if (!twin) say(log, speaker, text, time, id);

@@ -29,8 +29,10 @@ export const copilot: LogFormat = {
     const time = timeOf(line.timestamp);
     if (line.agentId || data.parentToolCallId) return skips.add("sub-agent");
     if (line.type === "session.start") {
-      const { cwd, branch } = objectOf(data.context);
+      const { cwd, branch, repository, repositoryHost, hostType } = objectOf(data.context);
       Object.assign(state, { id: stringOf(data.sessionId), directory: stringOf(cwd), branch: stringOf(branch) });
+      const host = stringOf(repositoryHost) ?? (hostType === "github" && "github.com");
+      if (host && repository) state.remote = `https://${host}/${repository}`;
     } else if (line.type === "session.context_changed") state.branch = stringOf(data.branch);
     else if (line.type === "session.title_changed") state.title = stringOf(data.title);
     else if (line.type === "abort") log.calls.add(log.last, { interrupted: true });

@@ -35,7 +35,7 @@ export const cursor: LogFormat = {
   recognises: isLine,
   start(file, log) {
     const project = PLACE.exec(file.path)?.[1];
-    log.state.id = basename(file.path, ".jsonl");
+    log.state.id = basename(file.path, file.extension);
     if (project) log.state.directory ??= directoryOf(project);
     if (/[\\/]subagents[\\/][^\\/]+$/.test(file.path)) log.state.ignored = "sub-agent";
     const stats = project ? statSync(file.path, { throwIfNoEntry: false }) : undefined;

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { userHome } from "../../../store/settings/home.ts";
 import { objectOf, stringOf } from "../../sources/json.ts";
 import type { Adapter } from "../adapter.ts";
@@ -13,7 +13,11 @@ const EVENTS: Record<string, string> = {
 export const gemini: Adapter = {
   variables: ["GEMINI_CLI_HOME"],
   root: (environment) => join(environment.GEMINI_CLI_HOME || userHome(environment), ".gemini"),
-  history: (root) => filesUnder(join(root, "tmp"), /^session-.*\.jsonl?$/, 2),
+  // Under macOS's sandbox it may write only to the cache.
+  history: (root) =>
+    [root, join(dirname(root), ".cache", ".gemini")].flatMap((folder) =>
+      filesUnder(join(folder, "tmp"), /^session-.*\.jsonl?$/, 2),
+    ),
   readers: async () => Object.values(await import("./transcript.ts")),
   changes: async (target) => (await import("./setup.ts")).geminiChanges(target),
   note: "Gemini CLI may now read memory without asking. It still asks before it writes.",

@@ -4,8 +4,10 @@ import { DECLINED } from "../../sources/command-outcome.ts";
 import { messageKey } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import type { Source } from "../../sources/source.ts";
-import { type Log, type LogFormat, readLines } from "../log.ts";
+import type { Log, LogFormat } from "../log.ts";
 import { saidInParts } from "../parts.ts";
+import { readLines } from "../read-log.ts";
+import { isRepeated, takeRewrite } from "./rewrites.ts";
 
 /** A message is written again as its calls advance, and each call must count once. */
 const newCounted = (): Set<unknown> => new Set();
@@ -46,9 +48,11 @@ export const gemini: LogFormat = {
     state.id ??= stringOf(line.sessionId);
     state.title = stringOf(objectOf(line.$set ?? line).summary) ?? state.title;
     if (line.kind === "subagent") state.ignored = "sub-agent";
+    takeRewrite(line, log);
     if (line.type !== "user" && line.type !== "gemini") return skips.add("bookkeeping");
     const text = saidInParts(line.displayContent ?? line.content, skips);
     const key = messageKey("gemini", stringOf(line.id), state.id, "");
+    if (isRepeated(line, key, log)) return skips.add("rewound or repeated");
     if (!key || log.last?.key !== key) {
       log.add({ key, speaker: line.type === "user" ? "user" : "assistant", text, time: timeOf(line.timestamp) });
     } else if (text.trim()) log.last.text = text;

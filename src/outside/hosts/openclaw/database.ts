@@ -5,7 +5,7 @@ import { arrayOf, objectOf, tryJson } from "../../sources/json.ts";
 import { isArchived } from "../../sources/neighbours.ts";
 import type { Source } from "../../sources/source.ts";
 import { readDatabaseOf } from "../database.ts";
-import { readLines } from "../log.ts";
+import { readLines } from "../read-log.ts";
 import { openclaw } from "./transcript.ts";
 
 /** Rows are not committed in the order of their times. */

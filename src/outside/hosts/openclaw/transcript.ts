@@ -6,7 +6,7 @@ import type { LogFormat } from "../log.ts";
 
 /** What the gateway puts before a message from a chat. */
 const ENVELOPE =
-  /^[^\n]{0,80}\(untrusted[^\n]{0,40}\):\n```json\n[\s\S]*?\n```\n*|^\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\] /gm;
+  /^[^\n]{0,120}(?:\(untrusted[^\n]{0,40}\):|⟦openclaw:ctx⟧:?)\n```json\n[\s\S]*?\n```\n*|^[^\n]{0,120}⟦openclaw:ctx⟧:?\n(?:.+\n)*\n*|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>[\s\S]*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\n*|^\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,30}\] /gm;
 const SILENT = /^(?:NO_REPLY|HEARTBEAT_OK)$|^(?:\[OpenClaw heartbeat|Read HEARTBEAT\.md|\[cron:)/;
 
 /** In a group, others write to the agent too, and their words are not the user's. */

@@ -164,8 +164,17 @@ function* readDatabase(database: SqliteHandle, cursor: string | undefined): Iter
       directory: stringOf(session.directory),
     });
     const seen = new Set<string>();
-    const messages = versions.flatMap(({ turns }) => messagesOf([...turns(database, id)], id, seen, skips));
-    found ||= messages.length > 0;
+    // An undo only marks where it goes back to. The next prompt then deletes the rows from there on.
+    const { messageID } = objectOf(tryJson(stringOf(session.revert) ?? ""));
+    const undone: string[] = [];
+    const messages = versions.flatMap(({ turns }) => {
+      const all = [...turns(database, id)];
+      const rewound = all.splice(all.findIndex(({ row }) => row.id === messageID) >>> 0);
+      const kept = messagesOf(all, id, seen, skips);
+      undone.push(...messagesOf(rewound, id, seen, skips).map(({ key }) => key!));
+      return kept;
+    });
+    found ||= messages.length + undone.length > 0;
     if (isOwnPrompt(messages[0]?.text ?? "")) {
       skips.add("haima's own chat", messages.length);
       continue;
@@ -174,7 +183,8 @@ function* readDatabase(database: SqliteHandle, cursor: string | undefined): Iter
       gathered.add(message);
       if (gathered.full) yield* gathered.flush();
     }
-    yield* gathered.flush();
+    yield* gathered.flush(true);
+    if (undone.length > 0) yield { kind: "conversation", ...gathered.heading, undone, messages: [] };
   }
   if (!found) throw noMessages("OpenCode's database");
   yield* skips.flush();

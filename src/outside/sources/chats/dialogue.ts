@@ -1,11 +1,12 @@
 import { CLOCK_PATTERN, parseTime } from "../../../base/text/time.ts";
+import { WORDED_DATE } from "../../../base/text/worded-dates.ts";
 import { roleNamed } from "../conversation.ts";
 import type { MessageRecord, SourceRecord } from "../records.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 
 const EXTENSIONS = new Set(["", ".txt", ".text", ".md", ".markdown", ".log", ".chat"]);
-const DATE = String.raw`\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?`;
-const STAMP = String.raw`${DATE}(?:[ T,]{0,2}${CLOCK_PATTERN}(?:\.\d{1,6})?(?:Z|[+-]\d\d:?\d\d)?)?`;
+const DATE = String.raw`(?:\d{4}[-/.年]\d{1,2}[-/.月]\d{1,2}日?|${WORDED_DATE})`;
+const STAMP = String.raw`${DATE}(?:[ T,]{0,2}(?:(?:at|à|às|um|om|alle|a las?) )?${CLOCK_PATTERN}(?:\.\d{1,6})?(?:Z|[+-]\d\d:?\d\d)?)?`;
 const NAME = String.raw`\p{L}[\p{L}\p{M}\d'·_.-]{0,19}(?: \p{L}[\p{L}\p{M}'.-]{0,19}){0,2}`;
 const TURN = new RegExp(
   String.raw`^(?:[\[(（]?(${STAMP})[\])）]?[ \t-]{0,3})?(\*\*)?(${NAME})(?:\*\*)? ?(?:[\[(（](${STAMP})[\])）] ?)?(?:：|:(?=\s|\*\*|$|\P{ASCII}))(?:\2)?[ \t]*`,

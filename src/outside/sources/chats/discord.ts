@@ -78,7 +78,7 @@ export const discordTable: Source = {
 };
 
 const HEADING = new RegExp(
-  String.raw`^\[(?<date>${DATE}|\d\d-[A-Z][a-z]{2}-\d\d)${AT}(?<clock>${CLOCK})\] (?<name>.+)$`,
+  String.raw`^\[(?<date>${DATE}|\d\d-[^\s\d-]{3,6}-\d\d)${AT}(?<clock>${CLOCK})\] (?<name>.+)$`,
 );
 const BANNER = /^\s*={20,}\s+Guild: (.*?)\s*[\r\n]+Channel: (?:.* \/ )?(.*)/;
 const EXTRAS =

@@ -104,7 +104,7 @@ export const geminiHtml: Source = {
     for (const cell of (await file.text()).split('<div class="outer-cell').slice(1)) {
       const pieces = (cell.split(/<div\s+class="content-cell[^>]*>/)[1] ?? "").split(/<br\s*\/?>/);
       const at = pieces.findIndex(
-        (piece, index) => index > 0 && /\d:\d\d:\d\d/.test(piece) && timeIn(piece) !== undefined,
+        (piece, index) => index > 0 && /\d[:.]\d\d[:.]\d\d/.test(piece) && timeIn(piece) !== undefined,
       );
       const html = pieces.slice(at + 1).join("<br>");
       if (at < 0) undated++;

@@ -1,14 +1,14 @@
 import { CLOCK_PATTERN, dayOf, parseClock, parseTime, type WallTime } from "../../../base/text/time.ts";
+import { WORDED_DATE } from "../../../base/text/worded-dates.ts";
 
 /** How phones write dates and times, in their owner's language and calendar. */
 
 const MARK = String.raw`[\u200e\u200f\u061c]?`;
 const ERAS: Record<string, number> = { 民國: 1911, 民国: 1911, 令和: 2018, R: 2018, 平成: 1988, H: 1988 };
 const ERA = Object.keys(ERAS).join("|");
-const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
 const NUMERIC = String.raw`(?:(?:${ERA}) ?)?\d{1,4}${MARK}[-/.年년] ?\d{1,2}${MARK}[-/.月월] ?\d{1,4}[.日일]?`;
 
-export const DATE = String.raw`(?:${NUMERIC}|${MONTH} \d\d?, \d{4}|\d\d? ${MONTH} \d{4})(?:\s(?:[гр]\.|BE|AP|AH|هـ))?`;
+export const DATE = String.raw`(?:${NUMERIC}|${WORDED_DATE})(?:\s(?:[грrd]\.|BE|AP|AH|هـ))?`;
 
 /** Other languages' words for a part of the day, under one that `parseClock` knows. */
 const PERIODS = Object.entries({
@@ -45,12 +45,12 @@ export function plainDigits(text: string): string {
 
 /** 14-Mar-25 becomes 14 Mar 2025. */
 export function withFullYear(text: string): string {
-  return text.replace(/^(\d\d)-([A-Z][a-z]{2})-(\d\d)\b/, "$1 $2 20$3");
+  return text.replace(/^(\d\d)-([\p{L}.]{3,6})-(\d\d)\b/u, "$1 $2 20$3");
 }
 
 /** A date in figures alone, with the year first wherever its spelling shows which number is the year. */
 export function plainDate(date: string): string {
-  const time = /[a-z]{2}/.test(date) ? parseTime(withFullYear(date), "UTC") : undefined;
+  const time = /\p{L}[\p{L}\p{M}.]/u.test(date) ? parseTime(withFullYear(date), "UTC") : undefined;
   if (time !== undefined) return dayOf(time, "UTC");
   const [first = "", ...rest] = date.match(/\d+/g) ?? [];
   const era = ERAS[/^[^\d ]*/.exec(date)![0]] ?? (first.length === 3 ? ERAS.民國 : undefined);
