@@ -16,8 +16,13 @@ const UNREACHABLE: Failure = {
   next: "Check that haima serve or haima panel is still running.",
 };
 
-const storedToken = (): string | null => sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY);
+export const sharedToken = (): string | null => localStorage.getItem(TOKEN_KEY);
 
+/** An empty one in the tab's storage says that the tab is signed out, whatever the browser's other tabs are. */
+const storedToken = (): string | null => (sessionStorage.getItem(TOKEN_KEY) ?? sharedToken()) || null;
+
+/** Why the sign-in form is shown, when the person did not ask for it. */
+export const signedOutBecause = new Cell<string | undefined>(undefined);
 export const token = new Cell(storedToken());
 /** Raised when the store has changed, so that all that is on screen is read again. */
 export const revision = new Cell(0);
@@ -29,8 +34,14 @@ addEventListener("storage", () => token.value === storedToken() || token.set(sto
 export function setToken(value: string | null, storage: Storage = sessionStorage): void {
   sessionStorage.removeItem(TOKEN_KEY);
   if (value) storage.setItem(TOKEN_KEY, value);
-  else if (localStorage.getItem(TOKEN_KEY) === token.value) localStorage.removeItem(TOKEN_KEY);
+  else if (sharedToken() === token.value) localStorage.removeItem(TOKEN_KEY);
+  else if (sharedToken()) sessionStorage.setItem(TOKEN_KEY, "");
+  signedOutBecause.set(undefined);
   token.set(value);
+}
+
+export function forgetSharedToken(): void {
+  localStorage.removeItem(TOKEN_KEY);
 }
 
 interface Options {
@@ -57,7 +68,10 @@ async function exchange<Data>(path: string, input: unknown, options: Options): P
   const body = await response?.json().catch(() => undefined);
   answered();
   if (response?.ok && body) return { data: body, seen: Number(response.headers.get(SEEN)) };
-  if (body?.error?.code === "UNAUTHENTICATED" && sent === token.value) setToken(null);
+  if (body?.error?.code === "UNAUTHENTICATED" && sent === token.value) {
+    setToken(null);
+    signedOutBecause.set(body.error.message);
+  }
   throw body?.error ?? UNREACHABLE;
 }
 

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { token, useCall } from "./api.ts";
 import { useCell } from "./cell.ts";
+import { claimDrafts } from "./drafts.ts";
 import { language, type Message, setTimeZone, t, word } from "./language.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
 import { act, Notice } from "./parts/notice.tsx";
@@ -75,6 +76,7 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
         <h1>{t(title)}</h1>
         <p class="lede">{t(about)}</p>
         <View />
+        {!params.id && <Notice />}
       </main>
       <footer class="account">
         <Preferences />
@@ -87,7 +89,7 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
           </button>
         </p>
       </footer>
-      {params.id ? <Drawer id={params.id} /> : <Notice />}
+      {params.id && <Drawer id={params.id} />}
     </div>
   );
 }
@@ -95,6 +97,7 @@ function Shell({ agent, access }: { agent: string; access: string }): JSX.Elemen
 function SignedIn(): JSX.Element {
   const reading = useCall("whoami", {});
   setTimeZone(reading.data?.time_zone);
+  if (reading.data) claimDrafts(reading.data.agent);
   // Once there is a view, it reports a failure itself.
   return (
     <Loaded reading={reading.data ? { ...reading, failure: undefined } : reading}>

@@ -1,6 +1,8 @@
+import { token } from "./api.ts";
 import { Cell, useCell } from "./cell.ts";
 
 const KEY = "haima.drafts";
+const AUTHOR = "typed by";
 
 const drafts = new Cell<Record<string, unknown>>(JSON.parse(sessionStorage.getItem(KEY) ?? "{}"));
 
@@ -16,8 +18,11 @@ export function setDraft(name: string, draft: unknown): void {
   drafts.set({ ...drafts.value, [name]: draft });
 }
 
-export function forgetDrafts(): void {
-  drafts.set({});
+token.listen((secret) => secret || drafts.set({}));
+
+/** What one agent typed is not shown to another who signs in after it. */
+export function claimDrafts(agent: string): void {
+  if (drafts.value[AUTHOR] !== agent) drafts.set({ [AUTHOR]: agent });
 }
 
 /** What was typed and not saved. It lasts as long as the tab, through Back and reloads. */

@@ -45,6 +45,8 @@ const ENGLISH: Record<string, string> = {
   not_own_words: "not your own words",
 };
 
+const INSTANT = /(?<![\w/\\-])\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
+
 export const language = new Cell<Language>("en");
 let catalogue: Catalogue = {};
 
@@ -82,7 +84,9 @@ export function word(name: string): string {
 
 /** A sentence from the server, which has already translated those that hold a value. */
 export function say(text: string): string {
-  return lookUp(catalogue, text) ?? text;
+  return (lookUp(catalogue, text) ?? text).replace(INSTANT, (time) =>
+    Number.isNaN(Date.parse(time)) ? time : moment(time),
+  );
 }
 
 export function number(value: number): string {

@@ -1,7 +1,16 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { type OutputOf, post, setToken, token } from "./api.ts";
-import { forgetDrafts } from "./drafts.ts";
+import {
+  type Failure,
+  forgetSharedToken,
+  type OutputOf,
+  post,
+  setToken,
+  sharedToken,
+  signedOutBecause,
+  token,
+} from "./api.ts";
+import { t } from "./language.ts";
 import { route, setParams } from "./route.ts";
 
 export const Identity = createContext<OutputOf<"whoami">>({ agent: "", access: "read", projects: null });
@@ -20,16 +29,23 @@ export async function signInFromAddress(): Promise<void> {
   if (!link) return setToken(given!);
   const earlier = token.value;
   // A used link leaves the earlier session, or the sign-in form, in place.
-  const made = await post<{ token: string }>("panel/sign-in", {}, { as: link }).catch(() => undefined);
+  const made = await post<{ token: string }>("panel/sign-in", {}, { as: link }).catch(({ code, message }: Failure) =>
+    signedOutBecause.set(code === "UNAUTHENTICATED" ? t("That link has been used, or has expired.") : message),
+  );
   if (!made) return;
   setToken(made.token, localStorage);
   if (earlier) await post("panel/sign-out", {}, { as: earlier }).catch(() => undefined);
 }
 
-/** Rejects if the server cannot be told, since the sign-in would then still be good. */
+/** Ends the browser's sign-in too, if this tab has its own. Rejects if the server cannot be told, as they would stay good. */
 export async function signOut(): Promise<object> {
-  const result = await post<object>("panel/sign-out", {});
-  forgetDrafts();
+  for (const secret of new Set([sharedToken(), token.value])) {
+    if (!secret) continue;
+    await post("panel/sign-out", {}, { as: secret }).catch((failure: Failure) => {
+      if (failure.code !== "UNAUTHENTICATED") throw failure;
+    });
+  }
+  forgetSharedToken();
   setToken(null);
-  return result;
+  return {};
 }

@@ -55,20 +55,40 @@ describe("the settings' file", () => {
     "# token: hush\n#   api_key: 'hush'\n",
   ])("hides the key in %j, and keeps it through an edit", async (original) => {
     const { memory, stored } = await withFile(original);
-    const { text, version } = await memory.settingsFile();
+    const { text } = await memory.settingsFile();
     expect(text).not.toContain("hush");
-    expect((await memory.settingsFile({ text: `${text}agent: me\n`, version })).text).not.toContain("hush");
+    expect((await memory.settingsFile({ text: `${text}agent: me\n`, base: text })).text).not.toContain("hush");
     expect(stored()).toBe(`${original}agent: me\n`);
   });
 
-  test("refuses a hidden key moved into view, and an edit of an older version", async () => {
-    const { memory, stored } = await withFile("token: hush\n");
-    const { text, version } = await memory.settingsFile();
-    const moved = memory.settingsFile({ text: text.replace("token", "agent"), version });
+  test("refuses a hidden key moved into view", async () => {
+    const { memory } = await withFile("token: hush\n");
+    const { text } = await memory.settingsFile();
+    const moved = memory.settingsFile({ text: text.replace("token", "agent"), base: text });
     await expect(moved).rejects.toMatchObject({ code: "INVALID_INPUT" });
+  });
+
+  test.each([
+    ["", "sleep:\n  idle_minutes: 5\n", "sleep:\n  idle_minutes: 5\n  enabled: false\n"],
+    ["", "# mine\nsleep:\n", "# mine\nsleep:\n  enabled: false\n"],
+    ["token: hush\n", "token: (hidden-1)\nagent: me\n", "token: hush\nagent: me\nsleep:\n  enabled: false\n"],
+  ])("a draft of %j keeps a setting that was changed meanwhile", async (original, text, merged) => {
+    const { memory, stored } = await withFile(original);
+    const { text: base } = await memory.settingsFile();
+    await memory.config({ key: "sleep.enabled", value: false });
+    await memory.settingsFile({ text, base });
+    expect(stored()).toBe(merged);
+  });
+
+  test("a setting that both changed is named, and the draft wins the second time", async () => {
+    const { memory, stored } = await withFile("token: hush\n");
+    const { text: base } = await memory.settingsFile();
     await memory.config({ key: "agent", value: "other" });
-    await expect(memory.settingsFile({ text: "agent: me\n", version })).rejects.toMatchObject({ code: "CONFLICT" });
+    const draft = { text: `${base}agent: me\n`, base };
+    await expect(memory.settingsFile(draft)).rejects.toThrow(/^agent was changed/);
     expect(stored()).toBe("token: hush\nagent: other\n");
+    await memory.settingsFile({ ...draft, overwrite: true });
+    expect(stored()).toBe("token: hush\nagent: me\n");
   });
 });
 

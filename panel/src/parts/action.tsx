@@ -1,10 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Call, call } from "../api.ts";
+import { Cell } from "../cell.ts";
 import { Seen } from "./states.tsx";
 
 /** Longer than the slowest double click. */
 const HOLD_MS = 700;
+
+/** Set each time that a button's work is over. */
+export const finished = new Cell({});
 
 export function checkedCall(seen: number | undefined, on: string[] | undefined): Call {
   return (name, input) => call(name, input, { seen, on });
@@ -43,7 +47,10 @@ export function Action({ run, on, question, kind, children }: ActionProps): JSX.
   const onClick = (): void => {
     if (isHeld || (question && !confirm(question))) return;
     setBusy(true);
-    run(checkedCall(seen, on)).finally(() => setBusy(false));
+    run(checkedCall(seen, on)).finally(() => {
+      setBusy(false);
+      finished.set({});
+    });
   };
   return (
     <button ref={button} type="button" class={kind} aria-disabled={isHeld} data-busy={isBusy} onClick={onClick}>

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useContext, useId, useRef, useState } from "preact/hooks";
 import { type Call, type Failure, type InputOf, useCall } from "../api.ts";
-import { useDraft } from "../drafts.ts";
+import { setDraft as setNamedDraft, useDraft } from "../drafts.ts";
 import { t, word } from "../language.ts";
 import { checkedCall } from "./action.tsx";
+import { focusNotice, sayUnchanged } from "./notice.tsx";
 import { Problem, Seen } from "./states.tsx";
 
 export interface Field {
@@ -36,6 +37,8 @@ interface EditorProps<Name extends string> {
   begin(): Values<Name> | Promise<Values<Name>>;
   /** `changed` holds the values that the person altered. The result is that of `act`. */
   save(values: Values<Name>, call: Call, changed: Partial<Values<Name>>): Promise<Failure | undefined>;
+  /** After a conflict: the `name` of the editor of the version that stands now, which takes the draft over. */
+  successor?(): Promise<string>;
   /** False hides its button, though never a draft. */
   isOffered?: boolean;
 }
@@ -74,9 +77,19 @@ function Input({ field, value, set }: { field: Field; value: string; set(value: 
   );
 }
 
+/** The server names a field as a program sends it, and the person knows it by its label. */
+function namingFields(call: Call, fields: Record<string, Field>): Call {
+  const labelled = (whole: string, key: string, colon: string): string =>
+    Object.hasOwn(fields, key) ? fields[key]!.label.replace(/ ?[(（.。].*/, "") + colon : whole;
+  return (name, input) =>
+    call(name, input).catch((failure: Failure) => {
+      throw { ...failure, message: failure.message.replace(/(?<=^|; )(\w+)(?:\.\d+)?([:：])/g, labelled) };
+    });
+}
+
 /** A button that opens a form in its place. The one way to edit a record. */
 export function Editor<Name extends string>(props: EditorProps<Name>): JSX.Element | null {
-  const { name, label, on, fields, begin, save, isOffered = true } = props;
+  const { name, label, on, fields, begin, save, successor, isOffered = true } = props;
   const seen = useContext(Seen);
   const [draft, setDraft] = useDraft<Draft<Name>>(name);
   const [failure, setFailure] = useState<Failure>();
@@ -110,14 +123,25 @@ export function Editor<Name extends string>(props: EditorProps<Name>): JSX.Eleme
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
     if (isBusy) return;
-    setBusy(true);
     const changed = Object.fromEntries(
       names.flatMap((key) => (values[key] === original[key] ? [] : [[key, values[key]]])),
     );
-    const failed = await save(values, checkedCall(draft.seen ?? seen, on), changed as Partial<Values<Name>>);
+    if (Object.keys(changed).length === 0 && draft.seen !== undefined) {
+      sayUnchanged();
+      return turn(undefined);
+    }
+    setBusy(true);
+    const call = namingFields(checkedCall(draft.seen ?? seen, on), fields);
+    const failed = await save(values, call, changed as Partial<Values<Name>>);
     setBusy(false);
-    if (!failed) turn(undefined);
-    else if (failed.code === "CONFLICT") setDraft({ ...draft, seen: undefined });
+    if (!failed) {
+      turn(undefined);
+      wantsFocus.current = !focusNotice();
+    } else if (failed.code === "CONFLICT") {
+      const next = (await successor?.().catch(() => name)) ?? name;
+      setDraft(undefined);
+      setNamedDraft(next, { ...draft, seen: undefined });
+    }
   };
   return (
     <form ref={takeFocus} class="editor" aria-label={label} onSubmit={submit}>

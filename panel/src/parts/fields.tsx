@@ -9,6 +9,13 @@ import { shortName } from "./basics.tsx";
 const PAUSE_MS = 150;
 const MOST_CHOICES = 10_000;
 
+/** The parameters that hold a place in a list, which means nothing under another filter. */
+const places = new Set<string>();
+
+function setFilter(name: string, value: string): void {
+  setParams({ ...Object.fromEntries([...places].map((place) => [place, undefined])), [name]: value });
+}
+
 type LiveProps = { name: string; label: string; takesFocus?: boolean } & Pick<
   InputHTMLAttributes,
   "class" | "placeholder"
@@ -32,7 +39,7 @@ export function LiveInput({ name, label, takesFocus, ...rest }: LiveProps): JSX.
       const paused = beginWork();
       const timer = setTimeout(() => {
         sent.current = input.value;
-        setParams({ [name]: input.value, offset: undefined, limit: undefined });
+        setFilter(name, input.value);
         paused();
       }, PAUSE_MS);
       cancel = () => {
@@ -62,7 +69,7 @@ export function Filter({ name, label, choices, show = word, none = t("All") }: F
   return (
     <label class="field">
       {label}
-      <select value={value} onChange={(event) => setParams({ [name]: event.currentTarget.value, offset: undefined })}>
+      <select value={value} onChange={(event) => setFilter(name, event.currentTarget.value)}>
         {[...new Set(["", ...choices, value])].map((choice) => (
           <option key={choice} value={choice}>
             {choice ? show(choice) : none}
@@ -93,13 +100,14 @@ export function DateFilter({ name, label }: { name: string; label: string }): JS
       <input
         type="date"
         value={useParams()[name] ?? ""}
-        onChange={(event) => setParams({ [name]: event.currentTarget.value, offset: undefined })}
+        onChange={(event) => setFilter(name, event.currentTarget.value)}
       />
     </label>
   );
 }
 
 function useCount(name: string): number {
+  places.add(name);
   return Math.max(0, Math.trunc(Number(useParams()[name])) || 0);
 }
 

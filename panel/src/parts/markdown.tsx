@@ -1,4 +1,4 @@
-import type { MarkedToken, Token, Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type ComponentChildren, h, type JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { moment, t } from "../language.ts";
@@ -53,8 +53,31 @@ function table({ header, rows }: Tokens.Table, all: (tokens: Token[]) => Compone
   );
 }
 
-function markup({ text, block }: Tokens.HTML | Tokens.Tag): JSX.Element {
+const CALLOUT_TONES = {
+  good: ["tip", "hint", "important", "success", "check", "done"],
+  warn: ["question", "help", "faq", "warning", "caution", "attention"],
+  bad: ["failure", "fail", "missing", "danger", "error", "bug"],
+};
+
+/** A quotation that opens with `[!type]`. A `-` or `+` after that makes it fold. */
+function callout({ text }: Tokens.Blockquote, all: (tokens: Token[]) => ComponentChildren): JSX.Element | undefined {
+  const [head, type = "", fold, title] = /^\[!([\w-]+)(?:\|[^\]\n]*)?\]([+-]?)[ \t]*(.*)\n?/.exec(text) ?? [];
+  if (!head) return undefined;
+  const tone = Object.entries(CALLOUT_TONES).find(([, types]) => types.includes(type.toLowerCase()))?.[0] ?? "info";
+  const name = title
+    ? all(Lexer.lexInline(title, parser.defaults))
+    : type[0]!.toUpperCase() + type.slice(1).toLowerCase();
+  return h(
+    fold ? "details" : "div",
+    { class: `callout ${tone}`, ...(fold === "+" && { open: true }) },
+    h(fold ? "summary" : "p", { class: "callout-title" }, name),
+    all(parser.lexer(text.slice(head.length))),
+  );
+}
+
+function markup({ text, block }: Tokens.HTML | Tokens.Tag): JSX.Element | null {
   const [, agent, time = ""] = SIGNATURE.exec(text) ?? [];
+  if (!agent && text.startsWith("<!--") && text.indexOf("-->") === text.trimEnd().length - 3) return null;
   if (!agent || Number.isNaN(Date.parse(time))) return h(block ? "p" : "span", { class: "markup" }, text);
   return <p class="meta signature">{t("Added by {agent}, {time}", { agent, time: moment(time) })}</p>;
 }
@@ -66,6 +89,7 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
     const [place = "", label] = String(given.text).split(/\\?\|/);
     return pageLink(place, label ?? place.replace(/(?<=.)#/g, " › "), resolve);
   }
+  if (given.type === "highlight") return h("mark", null, all(given.tokens!));
   const token = given as MarkedToken;
   switch (token.type) {
     case "heading":
@@ -73,6 +97,7 @@ function element(given: Token, resolve: Resolve): ComponentChildren {
     case "paragraph":
       return h("p", { "data-anchor": BLOCK_ID.exec(token.text)?.[1], tabIndex: -1 }, all(token.tokens));
     case "blockquote":
+      return callout(token, all) ?? h("blockquote", null, all(token.tokens));
     case "strong":
     case "em":
     case "del":

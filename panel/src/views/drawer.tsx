@@ -48,21 +48,26 @@ function Text({ text, offset, next_offset, memory }: OutputOf<"get">): JSX.Eleme
 }
 
 function Stored({ id }: { id: string }): JSX.Element {
-  const { at, from, project } = useParams();
+  const { at, from } = useParams();
   const offset = Math.max(0, Math.trunc(Number(from ?? Number(at) - LEAD)) || 0);
   return (
     <Loaded reading={useCall("get", { id, offset })}>
       {(found) => {
         if (found.kind === "task") return <TaskDetail id={id} />;
         const text = <Text {...found} />;
-        if (found.memory) return <MemoryStory memory={found.memory}>{text}</MemoryStory>;
+        if (found.memory)
+          return (
+            <MemoryStory memory={found.memory} text={found.text}>
+              {text}
+            </MemoryStory>
+          );
         return (
           <>
             <p>
               <Badge name={found.kind} />
             </p>
             {text}
-            {found.kind === "library" && <ActionsOfEntry id={found.id} project={project} />}
+            {found.kind === "library" && <ActionsOfEntry id={found.id} />}
             {found.kind === "fact" && <FactList query={{ ids: [id] }} />}
           </>
         );

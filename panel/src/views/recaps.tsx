@@ -8,6 +8,18 @@ import { Empty, Loaded } from "../parts/states.tsx";
 import { href, hrefWith, useParams } from "../route.ts";
 
 const PAGE = 15;
+const MOST_UNFOLDED = 5;
+
+function Folded({ label, children }: { label: string; children: JSX.Element[] }): JSX.Element {
+  const items = <p class="meta">{children}</p>;
+  if (children.length <= MOST_UNFOLDED) return items;
+  return (
+    <details>
+      <summary class="small">{label}</summary>
+      {items}
+    </details>
+  );
+}
 
 function Story({ asked, outcome, sources }: RecapOutput["parts"][number]): JSX.Element {
   return (
@@ -40,16 +52,18 @@ function Recap({ recap }: { recap: RecapOutput }): JSX.Element {
             <li key={step}>☐ {step}</li>
           ))}
         </ul>
-        <p class="meta">
+        <Folded label={t("Files: {n}", { n: files.length })}>
           {files.map((file) => (
             <a key={file} class="code" href={hrefWith({ file, offset: undefined })}>
               {file}
             </a>
           ))}
+        </Folded>
+        <Folded label={t("Commits: {n}", { n: commits.length })}>
           {commits.map((commit) => (
             <code key={commit}>{commit}</code>
           ))}
-        </p>
+        </Folded>
         {parts.length > 0 && (
           <details>
             <summary class="small">{t("Parts: {n}", { n: parts.length })}</summary>

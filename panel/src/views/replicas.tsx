@@ -31,6 +31,10 @@ function Folder({
         {waiting > 0 && <span>{t("Files still arriving: {n}", { n: waiting })}</span>}
       </p>
       {error && <Warning text={error} />}
+      <p class="row spread">
+        <span>{replicas.find(({ self }) => self)?.name}</span>
+        <span class="badge info">{t("This replica")}</span>
+      </p>
       {others.length === 0 && <p class="muted small">{t("No other replica has been heard from.")}</p>}
       {others.map(({ id, name, last_heard }) => (
         <p key={id} class="row spread">

@@ -193,4 +193,6 @@ export const WORDS = {
   closing_boost: "接近發言結尾",
   brevity_boost: "篇幅短",
   turn_boost: "發言長度",
+  correction: "更正",
+  step: "步驟",
 };

@@ -27,7 +27,8 @@ export function admit(name: string, operation: Operation, caller: Caller, given:
     throw new HaimaError("FORBIDDEN", say`This use of ${name} needs ${needed} access.`, next);
   };
   demand(operation.access);
-  const input = inputFor(operation, given);
+  // A person at a form has no use for the names of an operation's fields.
+  const input = inputFor(operation, given, caller.isOnlooker ? "Change that, and try again." : undefined);
   demand(operation.accessFor?.(input) ?? operation.access);
   return input;
 }

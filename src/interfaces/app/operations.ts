@@ -4,7 +4,7 @@ import { entities } from "../../knowledge/facts/entities-operation.ts";
 import { facts } from "../../knowledge/facts/read-operation.ts";
 import { correctFact, recordFact } from "../../knowledge/facts/write-operation.ts";
 import { library, libraryExport, libraryImport } from "../../knowledge/library/operations.ts";
-import { libraryReview, reviewEntry } from "../../knowledge/library/review-operations.ts";
+import { libraryEntry, libraryReview, reviewEntry } from "../../knowledge/library/review-operations.ts";
 import { link, links } from "../../knowledge/links/operations.ts";
 import { task } from "../../knowledge/tasks/operation.ts";
 import { lintPages } from "../../knowledge/vault/lint-operation.ts";
@@ -110,6 +110,7 @@ export const OPERATIONS = {
   sleep_activity: sleepActivity,
   library,
   library_review: libraryReview,
+  library_entry: libraryEntry,
   review_entry: reviewEntry,
   library_export: libraryExport,
   library_import: libraryImport,

@@ -5,8 +5,9 @@ import { dayOf } from "../../base/text/time.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation, type View } from "../../store/runtime/operation.ts";
-import { DOUBTS } from "./entry.ts";
-import { EntryOutput } from "./output.ts";
+import { DOUBTS, IN_NOTES } from "./entry.ts";
+import { EntryOutput, entryOutput } from "./output.ts";
+import { listEntries } from "./sql.ts";
 
 const SourcedEntry = EntryOutput.extend({
   source: z
@@ -67,6 +68,19 @@ export const libraryReview = defineOperation({
           ...items.map((item) => describeItem(item, view)),
           `${plural(total, "item")} to review. Use \`haima library approve ID\`, \`edit ID TEXT\` or \`remove ID\`.`,
         ].join("\n\n"),
+});
+
+export const libraryEntry = defineOperation({
+  summary: "Read one entry of the library, whatever its project",
+  access: "read",
+  internal: true,
+  input: z.strictObject({ id: Label.describe("The entry") }),
+  output: z.object({ entry: EntryOutput.nullable().describe("Null once it has left the library") }),
+  async run({ id }, { db, caller }) {
+    const [entry] = await listEntries(db, caller, { ids: [id], states: IN_NOTES });
+    return { entry: entry ? entryOutput(entry) : null };
+  },
+  render: ({ entry }) => (entry ? quote(entry.text) : "It has left the library."),
 });
 
 export const reviewEntry = defineOperation({

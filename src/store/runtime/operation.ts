@@ -82,11 +82,6 @@ export function onlyReads({ access, accessFor }: Operation): boolean {
   return access === "read" && !accessFor;
 }
 
-export function inputFor({ input }: Pick<Described, "input">, given: unknown): Record<string, unknown> {
-  return parseInput(
-    input,
-    given,
-    "INVALID_INPUT",
-    say`The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`,
-  );
+export function inputFor({ input }: Pick<Described, "input">, given: unknown, next?: string): Record<string, unknown> {
+  return parseInput(input, given, "INVALID_INPUT", next ?? say`The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`);
 }

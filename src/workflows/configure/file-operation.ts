@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
-import { derivedId } from "../../base/ids.ts";
 import { unwrap } from "../../base/input.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
@@ -21,41 +20,42 @@ function choices(): Record<string, string[]> {
   return Object.fromEntries(lists);
 }
 
-async function save(context: Context, text: string, version: string | undefined): Promise<void> {
-  const { mask, unmask } = await import("./masking.ts");
+const Input = z.strictObject({
+  text: z.string().max(LONGEST_FILE).optional().describe("The new file. A placeholder keeps its secret"),
+  base: z.string().max(LONGEST_FILE).optional().describe("The file as it was shown. What changed since then is kept"),
+  overwrite: z.boolean().optional().describe("Where both changed a setting, `text` wins"),
+});
+
+async function save(
+  context: Context,
+  text: string,
+  { base = "", overwrite = false }: z.output<typeof Input>,
+): Promise<void> {
+  const [{ mask, unmask }, { rebased }] = await Promise.all([import("./masking.ts"), import("./rebase.ts")]);
   const { home } = context.config;
   const current = readConfigText(home);
-  const whole = unmask(text, mask(current).secrets);
-  if (whole === current) return;
-  if (version !== derivedId("v", current)) {
-    throw new HaimaError("CONFLICT", "The file has changed since it was read.", "Read it again, and redo the edit.");
-  }
-  if (whole === undefined) {
-    throw new HaimaError("INVALID_INPUT", "text: a hidden value has left its key.", "Put it back, or type the value.");
-  }
-  await saveConfigText(home, whole, beforeSaving(context.config, context.caller));
+  const shown = mask(current);
+  const whole = unmask(rebased(text, base, shown.text, overwrite), shown.secrets);
+  if (whole === undefined)
+    throw new HaimaError("INVALID_INPUT", "A hidden value has left its key.", "Put it back, or type the value.");
+  if (whole !== current) await saveConfigText(home, whole, beforeSaving(context.config, context.caller));
 }
 
 export const settingsFile = defineOperation({
   summary: "Read or replace config.yaml, with its secrets hidden",
   internal: true,
   access: "owner",
-  input: z.strictObject({
-    text: z.string().max(LONGEST_FILE).optional().describe("The new file. A placeholder keeps its secret"),
-    version: z.string().optional().describe("Of the file that was edited"),
-  }),
+  input: Input,
   output: z.object({
     path: z.string(),
     text: z.string(),
-    version: z.string(),
     choices: z.record(z.string(), z.array(z.string())).describe("For each setting that is a list of fixed names"),
   }),
-  async run({ text, version }, context) {
+  async run(input, context) {
     const { home } = context.config;
-    if (text !== undefined) await save(context, text, version);
+    if (input.text !== undefined) await save(context, input.text, input);
     const { mask } = await import("./masking.ts");
-    const saved = readConfigText(home);
-    return { path: configPath(home), text: mask(saved).text, version: derivedId("v", saved), choices: choices() };
+    return { path: configPath(home), text: mask(readConfigText(home)).text, choices: choices() };
   },
   render: ({ text }) => text,
 });

@@ -45,11 +45,6 @@ function mostTelling(branches: Branch[], limit: number): Branch[] {
   return branches.filter((branch) => kept.has(branch));
 }
 
-/** Once, so that reading the facts again leaves the frame where the person put it. */
-function centre(frame: HTMLElement | null): void {
-  frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
-}
-
 /** Cut to a width in half-width characters. */
 function clipped(text: string, room: number): string {
   let used = 0;
@@ -122,12 +117,36 @@ function Fan({
   );
 }
 
+/** The same branches for a narrow screen, where the drawing's text would be too small to read. */
+function Listed({ branches }: { branches: Branch[] }): JSX.Element {
+  return (
+    <ul>
+      {branches.map(({ id, name, facts, beyond }) => (
+        <li key={id}>
+          <span class="muted">
+            {[
+              ...new Set(
+                facts.map(({ direction, predicate }) =>
+                  direction === "outgoing" ? `${predicate} →` : `← ${predicate}`,
+                ),
+              ),
+            ].join(", ")}
+          </span>{" "}
+          <a href={entityHref(name)}>{name}</a>
+          <Listed branches={beyond} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** An entity's neighbourhood, two steps deep. It is bounded, however large the graph. */
 export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX.Element {
   const { limit, more } = useLimit(NEIGHBOURS, "drawn");
   const all = branchesOf(facts, 1, () => true);
   const sides: Branch[][] = [[], []];
-  for (const branch of mostTelling(all, limit)) {
+  const drawn = mostTelling(all, limit);
+  for (const branch of drawn) {
     const isFromIt = (fact: Fact): boolean =>
       (fact.direction === "outgoing" ? fact.subject_id : fact.object_id) === branch.id;
     branch.beyond = branchesOf(facts, 2, isFromIt).slice(0, MOST_BEYOND);
@@ -137,7 +156,11 @@ export function Graph({ entity, facts }: { entity: string; facts: Fact[] }): JSX
 
   return (
     <>
-      <div class="graph" ref={centre}>
+      <div class="graph">
+        <div class="neighbours">
+          <strong>{entity}</strong>
+          <Listed branches={drawn} />
+        </div>
         <svg
           viewBox={`${-WIDTH / 2} ${-height / 2} ${WIDTH} ${height}`}
           aria-label={t("The facts around {entity}", { entity })}

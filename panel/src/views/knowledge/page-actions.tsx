@@ -31,7 +31,9 @@ export function PageActions({ page: { name: page, text, tide, record, memory } }
             note: { label: t("Why it changed, for the timeline"), isOptional: true },
           }}
           begin={() => ({ text: tide.truth, note: "" })}
-          save={(values, call) => act(call("write_page", { page, mode: "truth", ...values }), t("Corrected."))}
+          save={(values, call) =>
+            act(call("write_page", { page, mode: "truth", ...values }), t("Corrected “{name}”.", { name: page }))
+          }
         />
       )}
       <Editor
@@ -41,7 +43,7 @@ export function PageActions({ page: { name: page, text, tide, record, memory } }
         on={on}
         fields={{ text: { label: "Markdown", rows: 16 } }}
         begin={() => ({ text })}
-        save={(values, call) => act(call("correct_page", { page, ...values }), t("Saved."))}
+        save={(values, call) => act(call("correct_page", { page, ...values }), t("Saved “{name}”.", { name: page }))}
       />
       <Editor
         name={`${record} name`}
@@ -50,7 +52,9 @@ export function PageActions({ page: { name: page, text, tide, record, memory } }
         on={on}
         fields={{ to: { label: t("Its new name or path") } }}
         begin={() => ({ to: page })}
-        save={({ to }, call) => act(call("move_page", { page, to }).then(follow), t("Saved."))}
+        save={({ to }, call) =>
+          act(call("move_page", { page, to }).then(follow), t("Renamed “{name}” to “{to}”.", { name: page, to }))
+        }
       />
       {isOwner && (
         <Action

@@ -1,9 +1,10 @@
-import { diffLines } from "diff";
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { type Call, type OutputOf, useCall } from "../../api.ts";
 import { t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Card, Pager } from "../../parts/basics.tsx";
+import { Difference } from "../../parts/differences.tsx";
 import { usePaging } from "../../parts/fields.tsx";
 import { act } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
@@ -14,26 +15,15 @@ import { PageActions } from "./page-actions.tsx";
 type Skill = OutputOf<"skills">["skills"][number];
 
 const PAGE = 10;
-const PATIENCE_MS = 500;
 
-/** Every line of both, so that nothing is approved unseen. */
-function Difference({ before, after }: { before: string; after: string }): JSX.Element {
-  const parts = diffLines(before, after, { timeout: PATIENCE_MS }) ?? [
-    { value: before, added: false, removed: true },
-    { value: after, added: true, removed: false },
-  ];
-  return (
-    <pre class="difference">
-      {parts.map(({ value, added, removed }) =>
-        added ? <ins class="good">{value}</ins> : removed ? <del class="bad">{value}</del> : value,
-      )}
-    </pre>
-  );
-}
-
-/** Shown as plain text, since rendering could hide a part of what is being approved. */
-function Proposal({ proposal: { id, name, agent, text = "" }, old }: { proposal: Skill; old?: Skill }): JSX.Element {
+/**
+ * Shown as plain text, since rendering could hide a part of what is being approved. The text that was first shown
+ * stays until the person asks for a newer one, and a decision names that version.
+ */
+function Proposal({ latest, old }: { latest: Skill; old?: Skill }): JSX.Element {
   const { isOwner } = useAccess();
+  const [read, setRead] = useState(latest);
+  const { id, name, agent, text = "" } = read;
   const on = old ? [id, old.id] : [id];
   const decide = (reject: boolean, done: string) => (call: Call) =>
     act(call("approve_skill", { name, id, reject }), done);
@@ -55,6 +45,14 @@ function Proposal({ proposal: { id, name, agent, text = "" }, old }: { proposal:
           </p>
         )}
       </div>
+      {(latest.id !== id || latest.text !== text) && (
+        <p class="banner warn row spread">
+          {t("It was rewritten after this text was shown. Read the new text before you decide.")}
+          <button type="button" onClick={() => setRead(latest)}>
+            {t("Show the new text")}
+          </button>
+        </p>
+      )}
       {old && (
         <p class="banner warn">{t("This replaces the approved skill of the same name. The changes are marked.")}</p>
       )}
@@ -71,7 +69,7 @@ function Proposed({ name, replaces }: { name: string; replaces: boolean }): JSX.
   // No button is offered before both are there to compare.
   return (
     <Loaded reading={replaces && !old.data ? old : proposed}>
-      {({ skills }) => <Proposal proposal={skills[0]!} old={old.data?.skills[0]} />}
+      {({ skills }) => <Proposal latest={skills[0]!} old={old.data?.skills[0]} />}
     </Loaded>
   );
 }

@@ -4,7 +4,7 @@ import { type Message, moment, t, word } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Badge, Place } from "../../parts/basics.tsx";
 import { Editor } from "../../parts/editor.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, excerpt } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
 import { useAccess } from "../../session.ts";
 
@@ -79,7 +79,10 @@ function TaskActions({ task }: { task: Task }): JSX.Element {
         })}
         save={(_values, call, { criteria, ...changed }) => {
           const edit = { ...changed, criteria: criteria?.split("\n").filter((line) => line.trim()) } as InputOf<"task">;
-          return act(call("task", { ...edit, ...update }), t("Saved."));
+          return act(
+            call("task", { ...edit, ...update }),
+            t("Saved “{name}”.", { name: excerpt(changed.title ?? title) }),
+          );
         }}
       />
     </div>

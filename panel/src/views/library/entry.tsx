@@ -1,49 +1,57 @@
 import type { JSX } from "preact";
-import { type Call, type OutputOf, call as plainCall, useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Editor } from "../../parts/editor.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, excerpt } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
-import { setParams } from "../../route.ts";
+import { route, setParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
 
 export type Entry = OutputOf<"library">["entries"][number];
 
-/** Facts outlive the entry, so those from the same words are brought up for the person to judge. */
-async function drop(call: Call, { id, sources }: Entry): Promise<{ batch: string; facts: number }> {
-  const { batch } = await call("review_entry", { id, action: "remove" });
-  const memories = sources.map((source) => source.id).slice(0, 100);
-  const { facts } = await plainCall("facts", { memories });
-  if (facts.length > 0) setParams({ drawn: memories.join(" "), facts: undefined });
-  return { batch, facts: facts.length };
+interface EntryActionsProps {
+  entry: Entry;
+  /** An entry may be on screen in several places, each with an editor of its own. */
+  place: "notes" | "review" | "drawer";
+  isDisputed?: boolean;
 }
 
-export function EntryActions({ entry, isDisputed }: { entry: Entry; isDisputed?: boolean }): JSX.Element | null {
+export function EntryActions({ entry, place, isDisputed }: EntryActionsProps): JSX.Element | null {
   const { id, text, state } = entry;
+  const subject = { text: excerpt(text) };
+  const keepOpen = (edited: Entry): Entry => {
+    if (route.value.params.id === id) setParams({ id: edited.id });
+    return edited;
+  };
   if (!useAccess().isOwner) return null;
-  const dropped = ({ facts }: { facts: number }): { text: string } => ({
-    text: `${t("Dropped “{text}”.", { text })} ${facts > 0 ? t("Facts drawn from the same words still hold: {n}.", { n: facts }) : ""}`,
-  });
   return (
     <div class="row actions">
       {(state !== "indexed" || isDisputed) && (
         <Action
           on={[id]}
-          run={(call) => act(call("review_entry", { id, action: "approve" }), t("Kept “{text}”.", { text }))}
+          run={(call) => act(call("review_entry", { id, action: "approve" }), t("Kept “{text}”.", subject))}
         >
           {t("Keep")}
         </Action>
       )}
       <Editor
-        name={id}
+        name={`${id} ${place}`}
         label={t("Edit")}
         on={[id]}
         fields={{ text: { label: t("In your own words"), rows: 2 } }}
         begin={() => ({ text })}
-        save={(values, call) => act(call("review_entry", { id, action: "edit", ...values }), t("Corrected."))}
+        save={(typed, call) =>
+          act(
+            call("review_entry", { id, action: "edit", ...typed }).then(keepOpen),
+            t("Corrected to “{text}”.", { text: excerpt(typed.text) }),
+          )
+        }
       />
-      <Action on={[id]} run={(call) => act(drop(call, entry), dropped)}>
+      <Action
+        on={[id]}
+        run={(call) => act(call("review_entry", { id, action: "remove" }), t("Dropped “{text}”.", subject))}
+      >
         {t("Drop")}
       </Action>
     </div>
@@ -51,10 +59,10 @@ export function EntryActions({ entry, isDisputed }: { entry: Entry; isDisputed?:
 }
 
 /** For the drawer, which knows only the id. */
-export function ActionsOfEntry({ id, project }: { id: string; project: string | undefined }): JSX.Element {
+export function ActionsOfEntry({ id }: { id: string }): JSX.Element {
   return (
-    <Loaded reading={useCall("library", { project })}>
-      {({ entries }) => entries.map((entry) => entry.id === id && <EntryActions key={id} entry={entry} />)}
+    <Loaded reading={useCall("library_entry", { id })}>
+      {({ entry }) => entry && <EntryActions entry={entry} place="drawer" />}
     </Loaded>
   );
 }

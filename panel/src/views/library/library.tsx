@@ -5,8 +5,7 @@ import { day, number, t, word } from "../../language.ts";
 import { Badge, Card, Meter, shortName } from "../../parts/basics.tsx";
 import { StoredFilter } from "../../parts/fields.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { hrefWith, setParams, useParams } from "../../route.ts";
-import { FactList } from "../knowledge/fact.tsx";
+import { hrefWith, useParams } from "../../route.ts";
 import { type Entry, EntryActions } from "./entry.tsx";
 import { Review } from "./review.tsx";
 import { WakeUp } from "./wake-up.tsx";
@@ -71,7 +70,7 @@ function Note({ entry }: { entry: Entry }): JSX.Element {
           ))}
         </p>
       </div>
-      <EntryActions entry={entry} />
+      <EntryActions entry={entry} place="notes" />
     </li>
   );
 }
@@ -134,29 +133,13 @@ function Shelves({ pages, entries, project }: Contents): JSX.Element {
   );
 }
 
-function Drawn({ memories }: { memories: string[] }): JSX.Element {
-  const close = (
-    <button type="button" onClick={() => setParams({ drawn: undefined })}>
-      {t("Close")}
-    </button>
-  );
-  useLayoutEffect(() => void scrollTo(0, 0), []);
-  return (
-    <Card title={t("Facts drawn from the dropped entry's words")} aside={close}>
-      <p class="muted small">{t("They still reach agents. Retract those that are wrong too.")}</p>
-      <FactList query={{ memories }} />
-    </Card>
-  );
-}
-
 export function Library(): JSX.Element {
-  const { project, drawn } = useParams();
+  const { project } = useParams();
   return (
     <>
       <div class="filters">
         <StoredFilter name="project" label={t("For an agent working in")} none={t("No project")} />
       </div>
-      {drawn && <Drawn key={drawn} memories={drawn.split(" ")} />}
       <Review project={project} />
       <Loaded reading={useCall("library", { project })}>{(contents) => <Shelves {...contents} />}</Loaded>
     </>

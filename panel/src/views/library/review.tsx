@@ -18,7 +18,7 @@ function Side({ entry, isDisputed }: { entry: Item["rivals"][number]; isDisputed
     <div class="pair side-by-side">
       <div class="stack">
         <p>{entry.text}</p>
-        <EntryActions entry={entry} isDisputed={isDisputed} />
+        <EntryActions entry={entry} place="review" isDisputed={isDisputed} />
       </div>
       <a class="said" href={hrefWith({ id })}>
         {before && <span class="verbatim small">{before}</span>}

@@ -5,7 +5,7 @@ import { setDraft } from "../../drafts.ts";
 import { say, t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Editor } from "../../parts/editor.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, excerpt, type Outcome } from "../../parts/notice.tsx";
 import { href, setParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
 import { CATEGORIES } from "./item.tsx";
@@ -21,12 +21,22 @@ async function wholeText(id: string): Promise<string> {
   return text;
 }
 
-async function correct(call: Call, memory: Attribution, text: string): Promise<object> {
+function correct(call: Call, memory: Attribution, text: string): Promise<OutputOf<"remember">> {
   const { id, project, category, time } = memory;
   const kind = memory.kind === "diary" || memory.kind === "reflection" ? memory.kind : "note";
-  const saved = await call("remember", { text, kind, category, time, supersedes: [id], global: project === null });
+  return call("remember", { text, kind, category, time, supersedes: [id], global: project === null });
+}
+
+function open<Saved extends { id: string }>(saved: Saved): Saved {
   setParams({ id: saved.id });
   return saved;
+}
+
+/** Moves the drawer on to the version that stands, so that its text shows above the person's own. */
+async function openCurrent(id: string): Promise<string> {
+  const current = (await call("memory_history", { id, around: 0 })).current ?? id;
+  setParams({ id: current });
+  return current;
 }
 
 async function purge(call: Call, id: string): Promise<OutputOf<"forget">> {
@@ -36,10 +46,55 @@ async function purge(call: Call, id: string): Promise<OutputOf<"forget">> {
   return result;
 }
 
-export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element | null {
+/** It names every copy that the purge did not reach. */
+function purgeOutcome({ backups, files = [], corrections = [], warning = "" }: OutputOf<"forget">): Outcome {
+  const kept = [
+    ...files.map((path) => t("The file {path} still holds the text.", { path })),
+    ...backups.map((path) => t("The backup {path} may still hold it.", { path })),
+    corrections.length > 0 && t("Its later corrections stay: {n}.", { n: corrections.length }),
+    say(warning),
+  ].filter(Boolean);
+  return { text: [t("Purged."), ...kept].join(" "), tone: kept.length > 0 ? "warn" : undefined, undo: null };
+}
+
+function restoreOutcome({ state }: Attribution, subject: { text: string }): Outcome {
+  if (state === "active") return { text: t("Restored “{text}”.", subject) };
+  return { text: t("“{text}” is back in the history. A later version is the current one.", subject), tone: "warn" };
+}
+
+/** Settles a conflict between corrections in favour of this one. */
+export function KeepVersion({ memory, text }: { memory: Attribution; text: string }): JSX.Element {
+  const kept = (): Outcome => ({ text: t("Kept “{text}”.", { text: excerpt(text) }) });
+  return (
+    <Action
+      on={[memory.id]}
+      run={(call) =>
+        act(
+          wholeText(memory.id).then((whole) => correct(call, memory, whole)),
+          kept,
+        )
+      }
+    >
+      {t("Keep this one")}
+    </Action>
+  );
+}
+
+interface MemoryActionsProps {
+  memory: Attribution;
+  /** Some of its text, to name it by. */
+  text: string;
+  /** No version of it stands. */
+  isRestorable: boolean;
+}
+
+export function MemoryActions({ memory, text, isRestorable }: MemoryActionsProps): JSX.Element | null {
   const { canWrite, isOwner } = useAccess();
   const { id, state, pinned, kind, topic, category } = memory;
-  const [on, isActive] = [[id], state === "active"];
+  const [on, isActive, subject] = [[id], state === "active", { text: excerpt(text) }];
+  const pinning = pinned
+    ? t("Unpinned “{text}”.", subject)
+    : t("Pinned “{text}”: it is now in every wake-up.", subject);
   if (!canWrite) return null;
   return (
     <div class="row">
@@ -48,14 +103,18 @@ export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element 
           {t("Open the page")}
         </a>
       )}
+      {memory.conflicts_with && <KeepVersion memory={memory} text={text} />}
       <Editor
         name={id}
         label={t("Correct")}
-        isOffered={isActive && kind !== "page"}
+        isOffered={isActive && kind !== "page" && kind !== "step"}
         on={on}
         fields={{ text: { label: t("The corrected text. The old one stays in its history."), rows: 8 } }}
         begin={async () => ({ text: await wholeText(id) })}
-        save={({ text }, call) => act(correct(call, memory, text), t("Corrected."))}
+        save={(typed, call) =>
+          act(correct(call, memory, typed.text).then(open), t("Corrected to “{text}”.", { text: excerpt(typed.text) }))
+        }
+        successor={() => openCurrent(id)}
       />
       <Editor
         name={`${id} filing`}
@@ -69,29 +128,28 @@ export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element 
         }}
         begin={() => ({ project: memory.project ?? "", topic, category })}
         save={(_values, call, changed) =>
-          act(call("revise", { id, ...changed, global: changed.project === "" } as InputOf<"revise">), t("Saved."))
+          act(
+            call("revise", { id, ...changed, global: changed.project === "" } as InputOf<"revise">),
+            t("Refiled “{text}”.", subject),
+          )
         }
+        successor={async () => `${await openCurrent(id)} filing`}
       />
       {isActive && (
-        <Action
-          on={on}
-          run={(call) =>
-            act(
-              call("revise", { id, pinned: !pinned }),
-              pinned ? t("Unpinned.") : t("Pinned: it is now in every wake-up."),
-            )
-          }
-        >
+        <Action on={on} run={(call) => act(call("revise", { id, pinned: !pinned }), pinning)}>
           {pinned ? t("Unpin") : t("Pin")}
         </Action>
       )}
       {isActive && (
-        <Action on={on} run={(call) => act(call("forget", { id: [id] }), t("Forgotten."))}>
+        <Action on={on} run={(call) => act(call("forget", { id: [id] }), t("Forgot “{text}”.", subject))}>
           {t("Forget")}
         </Action>
       )}
-      {(state === "forgotten" || state === "withdrawn") && (
-        <Action on={on} run={(call) => act(call("revise", { id, recover: true }), t("Restored."))}>
+      {(isRestorable || state === "forgotten" || state === "withdrawn") && (
+        <Action
+          on={on}
+          run={(call) => act(call("revise", { id, recover: true }), (now) => restoreOutcome(now, subject))}
+        >
           {t("Restore")}
         </Action>
       )}
@@ -99,15 +157,8 @@ export function MemoryActions({ memory }: { memory: Attribution }): JSX.Element 
         <Action
           kind="danger"
           on={on}
-          question={t("Erase this memory, and all that was derived from it, for good?")}
-          run={(call) =>
-            act(purge(call, id), ({ backups, warning = "" }) => ({
-              text: [t("Purged."), backups.length > 0 && t("Backups may still hold it."), say(warning)]
-                .filter(Boolean)
-                .join(" "),
-              undo: null,
-            }))
-          }
+          question={t("Erase this memory, its earlier versions and all that was derived from it, for good?")}
+          run={(call) => act(purge(call, id), purgeOutcome)}
         >
           {t("Purge")}
         </Action>

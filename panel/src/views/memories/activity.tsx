@@ -4,7 +4,7 @@ import { t, word } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Badge, Pager, When } from "../../parts/basics.tsx";
 import { DateFilter, StoredFilter, usePaging } from "../../parts/fields.tsx";
-import { undo } from "../../parts/notice.tsx";
+import { excerpt, undo } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { hrefWith, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
@@ -41,7 +41,15 @@ function Batches({ items }: Pick<OutputOf<"browse">, "items">): JSX.Element {
             {details.undone ? (
               <Badge name="undone" />
             ) : (
-              canWrite && <Action run={() => undo({ batch: name! })}>{t("Undo")}</Action>
+              canWrite &&
+              details.reversible !== false && (
+                <Action
+                  on={[name!]}
+                  run={() => undo({ batch: name! }, preview ? excerpt(preview.text) : word(String(details.operation)))}
+                >
+                  {t("Undo")}
+                </Action>
+              )
             )}
           </li>
         );
@@ -63,7 +71,7 @@ export function Activity(): JSX.Element {
           <Action
             kind="danger"
             question={t("Undo every batch of {agent} that these filters list?", { agent })}
-            run={() => undo({ agent, since })}
+            run={() => undo({ agent, since }, agent)}
           >
             {t("Undo all of these")}
           </Action>

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { type OutputOf, useCall } from "../../api.ts";
 import { moment, t, word } from "../../language.ts";
 import { More } from "../../parts/basics.tsx";
+import { Marked } from "../../parts/differences.tsx";
 import { useLimit } from "../../parts/fields.tsx";
 import { href, hrefWith } from "../../route.ts";
 import { FactList } from "../knowledge/fact.tsx";
@@ -72,7 +73,29 @@ function Details({ memory }: { memory: Memory }): JSX.Element {
   );
 }
 
-export function MemoryStory({ memory, children }: { memory: Memory; children: ComponentChildren }): JSX.Element {
+/** Two texts side by side, with the words that only one of them has marked. */
+function Versions({ before, after }: { before: string; after: string }): JSX.Element {
+  return (
+    <div class="pair versions">
+      <p class="said">
+        <strong>{t("Old text")}</strong>
+        <Marked text={before} other={after} as="del" />
+      </p>
+      <p class="said">
+        <strong>{t("New text")}</strong>
+        <Marked text={after} other={before} as="ins" />
+      </p>
+    </div>
+  );
+}
+
+interface MemoryStoryProps {
+  memory: Memory;
+  text: string;
+  children: ComponentChildren;
+}
+
+export function MemoryStory({ memory, text, children }: MemoryStoryProps): JSX.Element {
   const { limit, more } = useLimit(AROUND, "around");
   const around = Math.min(limit, MOST_AROUND);
   const { data } = useCall("memory_history", { id: memory.id, around });
@@ -85,17 +108,23 @@ export function MemoryStory({ memory, children }: { memory: Memory; children: Co
         <Said messages={data?.after} />
       </div>
       {around < MOST_AROUND && [data?.before.length, data?.after.length].includes(around) && <More more={more} />}
-      <MemoryActions memory={memory} />
+      <MemoryActions
+        memory={memory}
+        text={text}
+        isRestorable={memory.state === "superseded" && data?.current === null}
+      />
       <Details memory={memory} />
       <FactList query={{ memories: [memory.id] }} title={t("Facts drawn from it")} />
       <h3>{t("History")}</h3>
       <ol class="timeline changelog">
-        {data?.changes.map(({ action, fields, agent, time }) => (
-          <li key={time + action}>
+        {data?.changes.map(({ action, fields, agent, time, old_text, new_text }, at, all) => (
+          <li key={all.length - at}>
             <time dateTime={time}>{moment(time)}</time>
             <span>
-              <strong>{agent}</strong> · {word(action)} {fields.map(word).join(", ")}
+              <strong>{agent}</strong> · {word(action === "add" && old_text ? "correction" : action)}{" "}
+              {fields.map(word).join(", ")}
             </span>
+            {old_text !== undefined && new_text !== undefined && <Versions before={old_text} after={new_text} />}
           </li>
         ))}
       </ol>

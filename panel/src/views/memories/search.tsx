@@ -10,7 +10,15 @@ import { CATEGORIES, MemoryItem } from "./item.tsx";
 const PAGE = 20;
 const MOST_RESULTS = 100;
 const TOKENS_A_RESULT = 200;
-const KINDS: NonNullable<InputOf<"search">["kind"]>[] = ["note", "message", "document", "diary", "page", "reflection"];
+const KINDS: NonNullable<InputOf<"search">["kind"]>[] = [
+  "note",
+  "message",
+  "document",
+  "diary",
+  "page",
+  "reflection",
+  "step",
+];
 
 type Filters = Omit<InputOf<"browse">, "view" | "limit" | "offset">;
 

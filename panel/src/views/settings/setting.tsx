@@ -19,6 +19,22 @@ function toggled(chosen: string[], name: string, choices: string[]): string[] {
   return chosen.toSpliced(at < 0 ? chosen.length : at, 0, name);
 }
 
+function store(key: string, value: unknown): Promise<OutputOf<"config">> {
+  return call("config", value === "" || value === null ? { key, unset: true } : { key, value });
+}
+
+/** It leaves a setting alone that someone has changed again since. */
+function undoSetting({ key, value }: SettingProps["setting"], earlier: unknown): Promise<unknown> {
+  const undoing = call("config", { key }).then(async ({ settings: [now] }) => {
+    const stands = JSON.stringify(now!.value) === JSON.stringify(value);
+    if (stands) await store(key, earlier);
+    return { stands };
+  });
+  return act(undoing, ({ stands }) =>
+    stands ? { text: t("Undone.") } : { text: t("Nothing was undone: it has been changed again since."), tone: "warn" },
+  );
+}
+
 /** Saved as soon as it is changed. Text that the server refuses stays in its field, with the reason. */
 export function Setting({ label, setting, choices }: SettingProps): JSX.Element {
   const { key, variable } = setting;
@@ -26,12 +42,12 @@ export function Setting({ label, setting, choices }: SettingProps): JSX.Element 
   const [pending, setPending] = useState<unknown>();
   const [failure, setFailure] = useState<Failure>();
   const value = typed ?? pending ?? setting.value;
-  const store = (next: unknown): Promise<object> =>
-    call("config", next === "" || next === null ? { key, unset: true } : { key, value: next });
   const save = async (next: unknown): Promise<void> => {
     setPending(next);
-    const undo = (): Promise<unknown> => act(store(setting.value), t("Undone."));
-    const failed = await act(store(next), () => ({ text: t("Saved."), undo }));
+    const failed = await act(store(key, next), ({ settings: [saved] }) => ({
+      text: t("Saved “{name}”.", { name: label }),
+      undo: () => undoSetting(saved!, setting.value),
+    }));
     setFailure(failed);
     setPending((latest: unknown) => (latest === next ? undefined : latest));
     if (!failed) setTyped(undefined);

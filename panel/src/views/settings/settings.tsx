@@ -4,7 +4,7 @@ import { useDraft } from "../../drafts.ts";
 import { type Message, t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Card } from "../../parts/basics.tsx";
-import { act, type Outcome } from "../../parts/notice.tsx";
+import { act, type Outcome, sayUnchanged } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { useAccess } from "../../session.ts";
 import { Setting } from "./setting.tsx";
@@ -43,18 +43,32 @@ const GROUPS: [title: Message, labels: Record<string, Message>][] = [
   ],
 ];
 
-function RawFile({ file }: { file: OutputOf<"settings_file"> }): JSX.Element {
-  // A draft keeps the version that it began from, so that it cannot overwrite a change made meanwhile.
-  const [draft, setDraft] = useDraft<{ text: string; version: string }>("config.yaml");
+type File = OutputOf<"settings_file">;
+
+/** Only what differs from `base` is written, so the changes that were made meanwhile stay. */
+interface FileDraft {
+  text: string;
+  base: string;
+  /** The person has been told that one of its settings was changed meanwhile too. */
+  overwrite?: boolean;
+}
+
+function RawFile({ file }: { file: File }): JSX.Element {
+  const [draft, setDraft] = useDraft<FileDraft>("config.yaml");
+  const saved = ({ text }: File): Outcome => ({
+    text: t("Saved “{name}”.", { name: "config.yaml" }),
+    // A secret that was typed over is not here to write back.
+    undo: file.text.includes("(hidden-")
+      ? null
+      : () => act(call("settings_file", { text: file.text || "\n", base: text }), t("Undone.")),
+  });
   const save = async (): Promise<void> => {
-    const saved = ({ version }: OutputOf<"settings_file">): Outcome => ({
-      text: t("Saved."),
-      // With secrets in it, their placeholders may have been numbered anew.
-      undo: file.text.includes("(hidden-")
-        ? null
-        : () => act(call("settings_file", { text: file.text || "\n", version }), t("Undone.")),
-    });
-    if (!(await act(call("settings_file", draft ?? {}), saved))) setDraft(undefined);
+    if (!draft) return sayUnchanged();
+    const failed = await act(
+      call("settings_file", { ...draft, text: draft.text || "\n" }),
+      saved,
+    );
+    if (!failed || failed.code === "CONFLICT") setDraft(failed && { ...draft, overwrite: true });
   };
   return (
     <Card title="config.yaml" aside={<span class="muted small clip">{file.path}</span>}>
@@ -65,7 +79,7 @@ function RawFile({ file }: { file: OutputOf<"settings_file"> }): JSX.Element {
           rows={14}
           spellcheck={false}
           value={(draft ?? file).text}
-          onInput={(event) => setDraft({ text: event.currentTarget.value, version: (draft ?? file).version })}
+          onInput={(event) => setDraft({ base: file.text, ...draft, text: event.currentTarget.value })}
         />
       </label>
       <p class="row">

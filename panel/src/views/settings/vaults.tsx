@@ -1,29 +1,43 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { call, useCall } from "../../api.ts";
+import { call, type OutputOf, useCall } from "../../api.ts";
 import { useDraft } from "../../drafts.ts";
 import { say, t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, focusNotice, type Outcome } from "../../parts/notice.tsx";
 import { Loaded, Warning } from "../../parts/states.tsx";
 
+function attachOutcome({ vault, read, problems }: OutputOf<"attach_vault">, known: string[]): Outcome {
+  const isNew = !known.includes(vault);
+  const done = isNew
+    ? t("Attached {name}. Notes read: {n}.", { name: vault, n: read })
+    : t("{name} was attached already.", { name: vault });
+  return {
+    text: [done, ...problems.slice(0, 3).map((each) => `${each.path}: ${say(each.message)}`)].join(" "),
+    tone: problems.length > 0 ? "warn" : undefined,
+    undo: isNew ? () => detach(vault) : null,
+  };
+}
+
+function detach(name: string): Promise<unknown> {
+  return act(call("detach_vault", { name }), t("Detached {name}.", { name }));
+}
+
 export function Vaults(): JSX.Element {
-  const [path = "", setPath] = useDraft<string>("vault");
+  const [{ path, name } = { path: "", name: "" }, setDraft] = useDraft<{ path: string; name: string }>("new vault");
   const [isBusy, setBusy] = useState(false);
   const attach = async (event: Event): Promise<void> => {
     event.preventDefault();
     if (isBusy) return;
     setBusy(true);
-    const failed = await act(call("attach_vault", { path: path.trim() }), ({ vault, read, problems }) => ({
-      text: [
-        t("Attached {name}. Notes read: {n}.", { name: vault, n: read }),
-        ...problems.slice(0, 3).map((each) => `${each.path}: ${say(each.message)}`),
-      ].join(" "),
-      tone: problems.length > 0 ? "warn" : undefined,
-      undo: () => act(call("detach_vault", { name: vault }), t("Detached.")),
+    const attaching = call("vaults", {}).then(async ({ vaults }) => ({
+      report: await call("attach_vault", { path: path.trim(), name: name.trim() || undefined }),
+      known: vaults.map((vault) => vault.name),
     }));
+    const failed = await act(attaching, ({ report, known }) => attachOutcome(report, known));
     setBusy(false);
-    if (!failed) setPath(undefined);
+    if (!failed) setDraft(undefined);
+    focusNotice();
   };
   return (
     <>
@@ -43,7 +57,7 @@ export function Vaults(): JSX.Element {
                 {at > 0 && (
                   <Action
                     question={t("Take the pages of {name} out of search? Its files stay as they are.", { name })}
-                    run={() => act(call("detach_vault", { name }), t("Detached."))}
+                    run={() => detach(name)}
                   >
                     {t("Detach")}
                   </Action>
@@ -56,7 +70,11 @@ export function Vaults(): JSX.Element {
       <form class="filters" onSubmit={attach}>
         <label class="field grow">
           {t("Another vault's folder, on the server's machine")}
-          <input required value={path} onInput={(event) => setPath(event.currentTarget.value)} />
+          <input required value={path} onInput={(event) => setDraft({ name, path: event.currentTarget.value })} />
+        </label>
+        <label class="field">
+          {t("Its name, if not the folder's")}
+          <input value={name} onInput={(event) => setDraft({ path, name: event.currentTarget.value })} />
         </label>
         <button type="submit" aria-disabled={isBusy} data-busy={isBusy}>
           {t("Attach")}

@@ -71,7 +71,11 @@ export function Run({
           </span>
           <Badge name={undone ? "undone" : state} />
         </p>
-        {isOwner && changes > 0 && !undone && <Action run={() => undo({ batch: id })}>{t("Undo")}</Action>}
+        {isOwner && changes > 0 && !undone && (
+          <Action on={[id]} run={() => undo({ batch: id }, moment(started))}>
+            {t("Undo")}
+          </Action>
+        )}
       </div>
       <p class="meta">
         {countsOf(counts).map((count) => (

@@ -26,7 +26,7 @@ function outcomeOf({ run, changed }: OutputOf<"sleep">): Outcome {
   return {
     text: text.join(" "),
     tone: isHindered ? "warn" : undefined,
-    undo: changed && run ? () => undo({ batch: run.id }, false) : null,
+    undo: changed && run ? () => undo({ batch: run.id }) : null,
   };
 }
 
@@ -69,11 +69,12 @@ function Conversation({
   distil_at,
   attempts,
 }: Status["conversations"][number]): JSX.Element {
+  const opening = useCall("recap", title ? undefined : { chat: id, all: true, limit: 1 }).data?.conversations[0]?.asked;
   return (
     <li>
       <p class="row spread">
         <a class="clip grow" href={href("search", { chat: id })}>
-          {title ?? id}
+          {title || opening || t("A conversation with no title")}
         </a>
         <Badge name={state} />
       </p>
