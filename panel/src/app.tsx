@@ -19,14 +19,14 @@ import { Tasks } from "./views/knowledge/tasks.tsx";
 import { Library } from "./views/library/library.tsx";
 import { Activity } from "./views/memories/activity.tsx";
 import { Search } from "./views/memories/search.tsx";
-import { Overview } from "./views/overview.tsx";
-import { Recaps } from "./views/recaps.tsx";
+import { Overview } from "./views/overview/overview.tsx";
+import { Recaps } from "./views/conversations/recaps.tsx";
 import { Settings } from "./views/settings/settings.tsx";
 import { SignIn } from "./views/sign-in.tsx";
 import { Sleep } from "./views/sleep/sleep.tsx";
 
 const VIEWS: Record<IconName, [title: Message, about: Message, view: () => JSX.Element]> = {
-  overview: ["Overview", "What your agents remember, and whether all is well.", Overview],
+  overview: ["Overview", "Whether haima is helping, and what waits for you.", Overview],
   search: ["Memories", "Everything that was said or stored, word for word.", Search],
   recap: ["Recaps", "What each conversation was about, and what it left open.", Recaps],
   activity: ["Activity", "Each batch of writes, and who made it.", Activity],

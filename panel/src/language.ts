@@ -42,6 +42,11 @@ const ENGLISH: Record<string, string> = {
   lint: "vault findings",
   unused: "not used yet",
   unsure: "may hold only for the task at hand",
+  then_worked: "then worked",
+  unhelpful: "not helpful",
+  user_speaker: "User",
+  assistant_speaker: "Assistant",
+  template_speaker: "Template",
   not_own_words: "not your own words",
 };
 

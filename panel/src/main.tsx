@@ -13,6 +13,7 @@ import "./styles/parts.css";
 import "./styles/figures.css";
 import "./styles/views.css";
 import "./styles/pages.css";
+import "./styles/conversation.css";
 
 const started = beginWork();
 followTheme();

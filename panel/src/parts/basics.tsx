@@ -30,7 +30,7 @@ export function Figure({ label, children }: { label: string; children: Component
 }
 
 const TONES = {
-  good: ["ok", "done", "pinned", "current", "ended", "accepted"],
+  good: ["ok", "done", "pinned", "current", "ended", "accepted", "worked", "then_worked", "active"],
   info: ["running", "in_progress", "tide", "medium"],
   warn: [
     "degraded",
@@ -47,8 +47,13 @@ const TONES = {
     "paused",
     "unused",
     "unfinished",
+    "refused",
+    "unhelpful",
+    "stopped",
+    "bypass",
+    "overtaken",
   ],
-  bad: ["forgotten", "withdrawn", "stalled", "failed", "failing", "urgent", "rejected", "conflict", "disconnected"],
+  bad: ["forgotten", "withdrawn", "stalled", "failed", "failing", "urgent", "rejected", "conflict", "disconnected", "wrong", "dropped"],
 };
 
 /** A fixed word from the API, translated and coloured by what it means. */

@@ -22,6 +22,19 @@ export function everyDay<Day extends { day: string }>(
   });
 }
 
+/** The last `length` weeks, each under its Monday. */
+export function everyWeek<Week extends { week: string }>(
+  weeks: Week[],
+  valuesOf: (week?: Week) => number[],
+  length: number,
+): ChartProps["days"] {
+  const monday = today() - ((new Date(today()).getUTCDay() + 6) % 7) * DAY_MS;
+  return Array.from({ length }, (_, at) => {
+    const date = new Date(monday - (length - 1 - at) * 7 * DAY_MS).toISOString().slice(0, 10);
+    return { day: date, values: valuesOf(weeks.find(({ week }) => week === date)) };
+  });
+}
+
 function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
@@ -32,7 +45,7 @@ function ceiling(most: number): number {
   return Math.max(1, Math.ceil(most / step)) * step;
 }
 
-/** Bars by day, in HTML so that its text keeps its size at any width. */
+/** Bars by day or by week, in HTML so that its text keeps its size at any width. */
 export function Chart({ series, days }: ChartProps): JSX.Element {
   const top = ceiling(Math.max(0, ...days.map(({ values }) => sum(values))));
   const describe = (values: number[]): string => series.map((name, at) => `${name} ${number(values[at]!)}`).join(", ");

@@ -53,3 +53,9 @@ export function countTokens(text: string): number {
 export function fitTokens(text: string, budget: number): string {
   return text.slice(0, spend(text, Math.floor(budget)).end);
 }
+
+/** The start that fits, with a mark where it was cut. */
+export function shortened(text: string, tokens: number): string {
+  const start = fitTokens(text, tokens);
+  return start === text ? start : `${start}…`;
+}

@@ -22,6 +22,7 @@ import { benchmark } from "../../recall/search/benchmark-operation.ts";
 import { search } from "../../recall/search/operation.ts";
 import { recall } from "../../recall/unasked/operations.ts";
 import { dismiss, told } from "../../recall/unasked/review-operations.ts";
+import { transcript } from "../../recall/unasked/transcript.ts";
 import { wakeUp } from "../../recall/wake-up/operation.ts";
 import type { Warnings } from "../../store/records/notice.ts";
 import { batchPreviews } from "../../store/records/previews.ts";
@@ -132,6 +133,7 @@ export const OPERATIONS = {
   whoami,
   overview,
   names,
+  transcript,
   memory_history: memoryHistory,
   batch_previews: batchPreviews,
   settings_file: settingsFile,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fitTokens } from "../../base/text/tokens.ts";
+import { shortened } from "../../base/text/tokens.ts";
 import { listChanges } from "../../store/records/log.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
@@ -25,11 +25,6 @@ const Change = z.object({
   old_text: z.string().optional().describe("For a correction: the text that it replaced"),
   new_text: z.string().optional().describe("For a correction: the text that took its place"),
 });
-
-function shortened(text: string, tokens: number): string {
-  const start = fitTokens(text, tokens);
-  return start === text ? start : `${start}…`;
-}
 
 function message(memory: Memory): z.output<typeof Message> {
   return { ...attributionOf(memory), text: shortened(memory.text, PREVIEW_TOKENS) };

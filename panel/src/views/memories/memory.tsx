@@ -5,6 +5,7 @@ import { More } from "../../parts/basics.tsx";
 import { Marked } from "../../parts/differences.tsx";
 import { useLimit } from "../../parts/fields.tsx";
 import { href, hrefWith } from "../../route.ts";
+import { conversationHref } from "../conversations/conversation.tsx";
 import { FactList } from "../knowledge/fact.tsx";
 import { MemoryActions } from "./actions.tsx";
 import { Byline } from "./item.tsx";
@@ -52,7 +53,7 @@ function Details({ memory }: { memory: Memory }): JSX.Element {
     [t("Tags"), tags.join(", ")],
     [t("Importance"), importance.toFixed(2)],
     [t("Source"), source && <a href={href("search", { source, project: project ?? undefined })}>{source}</a>],
-    [t("Conversation"), conversation && <a href={href("search", { chat: conversation })}>{t("All its messages")}</a>],
+    [t("Conversation"), conversation && <a href={conversationHref(conversation, id)}>{t("Read it as it happened")}</a>],
     [t("Corrects"), supersedes.length > 0 && supersedes.map(version)],
     [t("Corrected by"), superseded_by && version(superseded_by)],
     [t("Conflicts with"), memory.conflicts_with && version(memory.conflicts_with)],

@@ -8,6 +8,7 @@ import { act, type Outcome, sayUnchanged } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { useAccess } from "../../session.ts";
 import { Setting } from "./setting.tsx";
+import { Access } from "./tokens.tsx";
 import { Vaults } from "./vaults.tsx";
 
 /** Those that people tune most. The file below holds the rest. */
@@ -37,7 +38,8 @@ const GROUPS: [title: Message, labels: Record<string, Message>][] = [
     {
       "sleep.enabled": "Sleep by itself",
       "sleep.model": "Let sleep use the language model",
-      "recall.enabled": "Add relevant memories to each prompt",
+      "recall.enabled": "Hand over earlier work and lessons unasked",
+      "capture.steps": "Keep the commands that agents run",
       "library.share_personas": "Share personas between projects",
     },
   ],
@@ -123,6 +125,7 @@ function OwnSettings(): JSX.Element {
           </div>
         )}
       </Loaded>
+      <Access />
       <Loaded reading={file}>{(data) => <RawFile file={data} />}</Loaded>
     </>
   );

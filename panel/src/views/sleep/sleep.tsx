@@ -7,8 +7,8 @@ import { Chart, everyDay } from "../../parts/chart.tsx";
 import { usePaging } from "../../parts/fields.tsx";
 import { act, type Outcome, undo } from "../../parts/notice.tsx";
 import { Empty, Loaded, Warning } from "../../parts/states.tsx";
-import { href } from "../../route.ts";
 import { useAccess } from "../../session.ts";
+import { conversationHref } from "../conversations/conversation.tsx";
 import { countsOf, Run } from "./runs.tsx";
 
 type Status = OutputOf<"sleep_status">;
@@ -73,7 +73,7 @@ function Conversation({
   return (
     <li>
       <p class="row spread">
-        <a class="clip grow" href={href("search", { chat: id })}>
+        <a class="clip grow" href={conversationHref(id)}>
           {title || opening || t("A conversation with no title")}
         </a>
         <Badge name={state} />

@@ -1,18 +1,19 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Check } from "#server/store/runtime/check";
-import { type OutputOf, post, type Reading, useCall, useReading } from "../api.ts";
-import { number, say, t, word } from "../language.ts";
-import { Action } from "../parts/action.tsx";
-import { Badge, Card, Figure, Pager, shortName } from "../parts/basics.tsx";
-import { Chart } from "../parts/chart.tsx";
-import { usePaging } from "../parts/fields.tsx";
-import { Empty, Loaded, Warning, withCode } from "../parts/states.tsx";
-import { href } from "../route.ts";
-import { useAccess } from "../session.ts";
+import { type OutputOf, post, type Reading, useCall, useReading } from "../../api.ts";
+import { number, say, t, word } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
+import { Badge, Card, Figure, Pager, shortName } from "../../parts/basics.tsx";
+import { Chart } from "../../parts/chart.tsx";
+import { usePaging } from "../../parts/fields.tsx";
+import { Empty, Loaded, Warning, withCode } from "../../parts/states.tsx";
+import { href } from "../../route.ts";
+import { useAccess } from "../../session.ts";
 import { Hosts, stateOf } from "./hosts.tsx";
 import { Replicas } from "./replicas.tsx";
-import { Usage } from "./usage.tsx";
+import { Helping, Searches } from "./helping.tsx";
+import { Waiting } from "./waiting.tsx";
 
 const ROWS = 6;
 
@@ -87,7 +88,7 @@ function Doctor(): JSX.Element {
 }
 
 function Summary({ status, health }: { status: OutputOf<"status">; health: string }): JSX.Element {
-  const { memories, projects, store, problems, backlog } = status;
+  const { memories, projects, store, backlog } = status;
   const waiting = Object.entries(backlog).filter(([, count]) => count > 0);
   return (
     <>
@@ -99,15 +100,11 @@ function Summary({ status, health }: { status: OutputOf<"status">; health: strin
         </Figure>
         <Figure label={t("Health")}>{health}</Figure>
       </div>
-      {problems.map((problem) => (
-        <Warning key={problem} text={problem} />
-      ))}
       {waiting.map(([kind, n]) => (
         <p key={kind} class="banner">
           {t("{n} waiting: {kind}", { n, kind: word(kind) })}
         </p>
       ))}
-      {memories === 0 && <Empty command="haima mine ~/notes">{t("Nothing is stored yet. Read in a folder:")}</Empty>}
     </>
   );
 }
@@ -120,6 +117,9 @@ export function Overview(): JSX.Element {
   const checked = useReading<{ checks: Check[] }>("panel/hosts", seesHosts && {});
   const hosts =
     checked.data && overview.data?.hosts.map((host) => stateOf(host, checked.data!.checks, overview.data!.paused));
+  const stopped = hosts?.filter(({ fixes }) => fixes.length > 0) ?? [];
+  // Status only sends the person to doctor, whose own words stand above it here.
+  const problems = status.data?.problems.filter((problem) => !stopped.some(({ host }) => problem.includes(` ${host} `)));
   const healthOf = ({ health }: OutputOf<"status">): string => {
     if (health !== "ok" || checked.data?.checks.some(({ ok }) => !ok) || overview.data?.jobs.some(({ error }) => error))
       return t("Degraded");
@@ -129,7 +129,14 @@ export function Overview(): JSX.Element {
   };
   return (
     <>
-      <Loaded reading={status}>{(data) => <Summary status={data} health={healthOf(data)} />}</Loaded>
+      {stopped.map(({ host, advice }) => (
+        <p key={host} class="banner bad">
+          <strong>{host}</strong> {withCode(advice.join(" "))}
+        </p>
+      ))}
+      {problems?.map((problem) => (
+        <Warning key={problem} text={problem} />
+      ))}
       {overview.data?.jobs
         .filter(({ error }) => error)
         .map(({ name, error }) => (
@@ -137,7 +144,13 @@ export function Overview(): JSX.Element {
             <strong>{t("The background job {name} failed.", { name })}</strong> {say(error!)}
           </p>
         ))}
-      {status.data?.usage && <Usage {...status.data.usage} />}
+      {status.data?.memories === 0 && (
+        <Empty command="haima mine ~/notes">{t("Nothing is stored yet. Read in a folder:")}</Empty>
+      )}
+      <Loaded reading={status}>{({ usage }) => <Helping {...usage} />}</Loaded>
+      <Waiting stopped={stopped} />
+      {status.data && <Summary status={status.data} health={healthOf(status.data)} />}
+      {status.data?.usage.enabled && <Searches {...status.data.usage} />}
       <Card title={t("Growth")}>
         <Loaded reading={overview}>
           {({ growth }) => (

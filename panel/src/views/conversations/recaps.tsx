@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import type { RecapOutput } from "#server/recall/recap/output";
-import { useCall } from "../api.ts";
-import { day, moment, t } from "../language.ts";
-import { Badge, Pager, Place } from "../parts/basics.tsx";
-import { DateFilter, LiveInput, StoredFilter, usePaging } from "../parts/fields.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { href, hrefWith, useParams } from "../route.ts";
+import { useCall } from "../../api.ts";
+import { day, moment, t } from "../../language.ts";
+import { Badge, Pager, Place } from "../../parts/basics.tsx";
+import { DateFilter, LiveInput, StoredFilter, usePaging } from "../../parts/fields.tsx";
+import { Empty, Loaded } from "../../parts/states.tsx";
+import { hrefWith, useParams } from "../../route.ts";
+import { Conversation, conversationHref } from "./conversation.tsx";
 
 const PAGE = 15;
 const MOST_UNFOLDED = 5;
@@ -44,7 +45,7 @@ function Recap({ recap }: { recap: RecapOutput }): JSX.Element {
           <Place project={project} />
           {branch && <a href={hrefWith({ branch, offset: undefined })}>{branch}</a>}
           {unfinished && <Badge name="unfinished" />}
-          <a href={href("search", { chat: id })}>{t("All its messages")}</a>
+          <a href={conversationHref(id)}>{t("Read it as it happened")}</a>
         </p>
         <Story {...recap} />
         <ul aria-label={t("Left open")}>
@@ -80,7 +81,7 @@ function Recap({ recap }: { recap: RecapOutput }): JSX.Element {
   );
 }
 
-export function Recaps(): JSX.Element {
+function Days(): JSX.Element {
   const { project, since, until, file, branch } = useParams();
   const filters = { project, since, until, file, branch };
   const paging = usePaging(PAGE);
@@ -120,4 +121,9 @@ export function Recaps(): JSX.Element {
       </Loaded>
     </>
   );
+}
+
+export function Recaps(): JSX.Element {
+  const { chat } = useParams();
+  return chat ? <Conversation key={chat} id={chat} /> : <Days />;
 }

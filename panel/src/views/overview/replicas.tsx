@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { type OutputOf, useCall } from "../api.ts";
-import { t } from "../language.ts";
-import { Action } from "../parts/action.tsx";
-import { Badge, Card, When } from "../parts/basics.tsx";
-import { act } from "../parts/notice.tsx";
-import { Empty, Loaded, Warning } from "../parts/states.tsx";
+import { type OutputOf, useCall } from "../../api.ts";
+import { t } from "../../language.ts";
+import { Action } from "../../parts/action.tsx";
+import { Badge, Card, When } from "../../parts/basics.tsx";
+import { act } from "../../parts/notice.tsx";
+import { Empty, Loaded, Warning } from "../../parts/states.tsx";
 
 function Folder({
   folder,

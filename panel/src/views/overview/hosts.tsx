@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { Check } from "#server/store/runtime/check";
-import type { OutputOf } from "../api.ts";
-import { say, t } from "../language.ts";
-import { Badge, When } from "../parts/basics.tsx";
-import { Empty, withCode } from "../parts/states.tsx";
+import type { OutputOf } from "../../api.ts";
+import { say, t } from "../../language.ts";
+import { Badge, When } from "../../parts/basics.tsx";
+import { Empty, withCode } from "../../parts/states.tsx";
 
 type Host = OutputOf<"overview">["hosts"][number];
 
@@ -11,15 +11,17 @@ export interface HostState extends Host {
   state: "disconnected" | "failing" | "stale" | "paused" | "unused" | "ok";
   /** What is wrong, and the next step. */
   advice: string[];
+  /** The next steps alone, for one that has stopped capturing. */
+  fixes: string[];
 }
 
 /** From doctor's own checks of that host, so that the two cannot disagree. */
-export function stateOf(host: Host, checks: Check[], isPaused: boolean): HostState {
-  const failed = checks.filter(({ name, ok }) => !ok && name.startsWith(`${host.host} `));
+export function stateOf(given: Host, checks: Check[], isPaused: boolean): HostState {
+  const failed = checks.filter(({ name, ok }) => !ok && name.startsWith(`${given.host} `));
   const advice = failed.map(({ detail, fix = "" }) => `${say(detail)} ${say(fix)}`);
+  const host = { ...given, advice, fixes: [...new Set(failed.map(({ fix = "" }) => say(fix)))] };
   const { capture } = host;
-  if (failed.length > 0)
-    return { ...host, advice, state: capture?.failing ? "failing" : capture?.stale ? "stale" : "disconnected" };
+  if (failed.length > 0) return { ...host, state: capture?.failing ? "failing" : capture?.stale ? "stale" : "disconnected" };
   if (capture && isPaused)
     return { ...host, state: "paused", advice: [t("Capture is paused. Run `haima capture resume`.")] };
   if (capture && !capture.last_success) {
@@ -28,7 +30,7 @@ export function stateOf(host: Host, checks: Check[], isPaused: boolean): HostSta
     });
     return { ...host, state: "unused", advice: [next] };
   }
-  return { ...host, state: "ok", advice };
+  return { ...host, state: "ok" };
 }
 
 export function Hosts({ hosts }: { hosts: HostState[] }): JSX.Element {
