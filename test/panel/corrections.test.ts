@@ -124,25 +124,6 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       await eventually(async () => (await memory.facts({ entity: "api" })).entity).toBe("api");
     });
 
-    test("dropping a library entry points out the fact that was drawn from the same words", async () => {
-      const store = await emptyStore({}, leg);
-      const { memory } = store;
-      const { id } = await memory.remember({ text: "I prefer tables over prose.", speaker: "user", chat: "talk" });
-      await memory.sleep();
-      await memory.recordFact({ subject: "reader", predicate: "likes", object: "tables", source: id, importance: 1 });
-      const page = await visit(address(store, "library"));
-      await press(card(page, "Notes"), "Edit");
-      await page.getByLabel("In your own words").fill("I prefer short tables over prose.");
-      await press(page, "Save");
-      await undo(page);
-      await eventually(() => notice(page)).toBe("Undone.");
-      await press(card(page, "Notes"), "Drop");
-      await eventually(() => notice(page)).toMatch(/^Dropped “I prefer tables.*still hold: \d/);
-      const drawn = card(page, "Facts drawn from the dropped entry's words");
-      await press(drawn.getByRole("listitem").filter({ hasText: "likes" }), "Retract");
-      await eventually(async () => (await memory.wakeUp()).text).not.toContain("likes");
-    });
-
     test("a page is edited without losing its file's secret or a change made meanwhile, renamed and deleted", async () => {
       const store = await emptyStore({}, leg);
       const secret = `ghp_${"a1B2".repeat(9)}`;

@@ -11,12 +11,17 @@ describe.runIf(WANTS_BROWSER)("text typed into the panel", () => {
     const page = await visit(address(store, `search?id=${id}`));
     const scope = page.getByRole("dialog");
     await press(scope, "Correct");
-    return { page, scope, typed: "The port is 8085.", done: "Corrected." };
+    return { page, scope, typed: "The port is 8085.", done: "Corrected to “The port is 8085.”" };
   }
 
   async function configuring() {
     const page = await visit(address(await emptyStore(), "settings"));
-    return { page, scope: page.getByRole("region", { name: "config.yaml" }), typed: "agent: me\n", done: "Saved." };
+    return {
+      page,
+      scope: page.getByRole("region", { name: "config.yaml" }),
+      typed: "agent: me\n",
+      done: "Saved “config.yaml”.",
+    };
   }
 
   test.each([

@@ -115,9 +115,9 @@ describe.runIf(WANTS_BROWSER)("memories in the panel", () => {
     const page = await visit(address(store, "activity"));
     const notice = () => page.locator(".notice span").textContent();
     await press(page.getByRole("listitem").filter({ hasText: "The port is 80." }).last(), "Undo");
-    await eventually(notice).toMatch(/^Nothing was undone\. .*: 1\.$/);
+    await eventually(notice).toMatch(/^“The port is 80\.”: Nothing was undone\. .*: 1\.$/);
     await press(page.getByRole("listitem").filter({ hasText: "Tea" }), "Undo");
-    await eventually(notice).toBe("Undone.");
+    await eventually(notice).toBe("“Tea is at four.”: Undone.");
   });
 
   test("dates show in the store's time zone, as its filters read them", async () => {

@@ -143,7 +143,7 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
     await store.memory.isolateProject({ project: "walled" });
     const page = await visit(address(store, "search"));
     const options = (label) => () => page.getByLabel(label).locator("option").allTextContents();
-    await eventually(options("Project")).toEqual(["All", "facts-only", "tasks-only"]);
+    await eventually(options("Project")).toEqual(["All", "facts-only", "tasks-only", "walled"]);
     await eventually(options("Agent")).toEqual(["All", "planner", "user"]);
   });
 

@@ -53,7 +53,19 @@ const TONES = {
     "bypass",
     "overtaken",
   ],
-  bad: ["forgotten", "withdrawn", "stalled", "failed", "failing", "urgent", "rejected", "conflict", "disconnected", "wrong", "dropped"],
+  bad: [
+    "forgotten",
+    "withdrawn",
+    "stalled",
+    "failed",
+    "failing",
+    "urgent",
+    "rejected",
+    "conflict",
+    "disconnected",
+    "wrong",
+    "dropped",
+  ],
 };
 
 /** A fixed word from the API, translated and coloured by what it means. */

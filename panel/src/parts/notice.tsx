@@ -118,7 +118,7 @@ export function undo(input: InputOf<"undo">, subject?: string): Promise<unknown>
   return act(call("undo", input), (result) => {
     const outcome = undoOutcome(result);
     return subject
-      ? { ...outcome, text: t("{subject}: {outcome}", { subject, outcome: outcome.text }) }
+      ? { ...outcome, text: t("“{subject}”: {outcome}", { subject, outcome: outcome.text }) }
       : { ...outcome, undo: null };
   });
 }

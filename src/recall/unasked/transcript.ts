@@ -90,7 +90,10 @@ export const transcript = defineOperation({
     // Its messages may not have been captured yet.
     if (heads.length + told.length === 0) throw notFound(id);
     const placed = groupBy(told, (item) => placeOf(item, heads));
-    const found = Math.max(0, heads.findIndex((head) => head.id === at));
+    const found = Math.max(
+      0,
+      heads.findIndex((head) => head.id === at),
+    );
     const offset = asked ?? found - (found % limit);
     const memories = await listMemories(db, caller, { chat: id }, { order: "oldest", limit, offset });
     return {

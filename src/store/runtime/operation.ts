@@ -83,5 +83,10 @@ export function onlyReads({ access, accessFor }: Operation): boolean {
 }
 
 export function inputFor({ input }: Pick<Described, "input">, given: unknown, next?: string): Record<string, unknown> {
-  return parseInput(input, given, "INVALID_INPUT", next ?? say`The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`);
+  return parseInput(
+    input,
+    given,
+    "INVALID_INPUT",
+    next ?? say`The fields are: ${Object.keys(input.shape).join(", ") || "none"}.`,
+  );
 }

@@ -157,9 +157,7 @@ test("a remote owner cannot reach outside the roots through a setting", async ()
   expect(await set("vault.path", outside)).toBe(403);
   expect(await set("embeddings.model", outside)).toBe(403);
   expect(await set("vault.attached", [{ name: "a", path: outside }])).toBe(403);
-  expect((await post(server, token, "settings_file", { text: `vault: { path: ${outside} }` })).status).toBe(
-    403,
-  );
+  expect((await post(server, token, "settings_file", { text: `vault: { path: ${outside} }` })).status).toBe(403);
   expect(await set("vault.path", inside)).toBe(200);
   expect(await set("sleep.enabled", false)).toBe(200);
 });

@@ -108,7 +108,12 @@ function Turns({ title, agent, project, told, turns, offset, next_offset }: Tran
           ];
         })}
       </ol>
-      <Pager offset={offset} size={PAGE} next={next_offset} go={(to) => setParams({ offset: String(to), turn: undefined })} />
+      <Pager
+        offset={offset}
+        size={PAGE}
+        next={next_offset}
+        go={(to) => setParams({ offset: String(to), turn: undefined })}
+      />
     </article>
   );
 }

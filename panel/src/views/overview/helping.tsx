@@ -44,7 +44,8 @@ export function Helping({ enabled, days, recall }: Usage): JSX.Element {
   }
   const verdict = [
     lines > 0 && t("Lines handed over unasked: {lines}, in {tokens} tokens.", { lines, tokens }),
-    lines === 0 && t("Nothing has been handed over unasked yet. That begins when earlier work bears on a prompt or a failure."),
+    lines === 0 &&
+      t("Nothing has been handed over unasked yet. That begins when earlier work bears on a prompt or a failure."),
     lessons > 0 && t("Lessons that then worked: {worked} of {lessons}.", { worked, lessons }),
     dismissed > 0 && t("Marked as wrong or not helpful: {n}.", { n: dismissed }),
   ];

@@ -21,7 +21,8 @@ export function stateOf(given: Host, checks: Check[], isPaused: boolean): HostSt
   const advice = failed.map(({ detail, fix = "" }) => `${say(detail)} ${say(fix)}`);
   const host = { ...given, advice, fixes: [...new Set(failed.map(({ fix = "" }) => say(fix)))] };
   const { capture } = host;
-  if (failed.length > 0) return { ...host, state: capture?.failing ? "failing" : capture?.stale ? "stale" : "disconnected" };
+  if (failed.length > 0)
+    return { ...host, state: capture?.failing ? "failing" : capture?.stale ? "stale" : "disconnected" };
   if (capture && isPaused)
     return { ...host, state: "paused", advice: [t("Capture is paused. Run `haima capture resume`.")] };
   if (capture && !capture.last_success) {

@@ -10,9 +10,9 @@ import { usePaging } from "../../parts/fields.tsx";
 import { Empty, Loaded, Warning, withCode } from "../../parts/states.tsx";
 import { href } from "../../route.ts";
 import { useAccess } from "../../session.ts";
+import { Helping, Searches } from "./helping.tsx";
 import { Hosts, stateOf } from "./hosts.tsx";
 import { Replicas } from "./replicas.tsx";
-import { Helping, Searches } from "./helping.tsx";
 import { Waiting } from "./waiting.tsx";
 
 const ROWS = 6;
@@ -119,7 +119,9 @@ export function Overview(): JSX.Element {
     checked.data && overview.data?.hosts.map((host) => stateOf(host, checked.data!.checks, overview.data!.paused));
   const stopped = hosts?.filter(({ fixes }) => fixes.length > 0) ?? [];
   // Status only sends the person to doctor, whose own words stand above it here.
-  const problems = status.data?.problems.filter((problem) => !stopped.some(({ host }) => problem.includes(` ${host} `)));
+  const problems = status.data?.problems.filter(
+    (problem) => !stopped.some(({ host }) => problem.includes(` ${host} `)),
+  );
   const healthOf = ({ health }: OutputOf<"status">): string => {
     if (health !== "ok" || checked.data?.checks.some(({ ok }) => !ok) || overview.data?.jobs.some(({ error }) => error))
       return t("Degraded");

@@ -66,10 +66,7 @@ function RawFile({ file }: { file: File }): JSX.Element {
   });
   const save = async (): Promise<void> => {
     if (!draft) return sayUnchanged();
-    const failed = await act(
-      call("settings_file", { ...draft, text: draft.text || "\n" }),
-      saved,
-    );
+    const failed = await act(call("settings_file", { ...draft, text: draft.text || "\n" }), saved);
     if (!failed || failed.code === "CONFLICT") setDraft(failed && { ...draft, overwrite: true });
   };
   return (

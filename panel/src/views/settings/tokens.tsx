@@ -8,7 +8,11 @@ import { Empty, Loaded } from "../../parts/states.tsx";
 
 type Token = OutputOf<"tokens">["tokens"][number];
 
-function Row({ token: { id, agent, access, projects, label, created, expires, state } }: { token: Token }): JSX.Element {
+function Row({
+  token: { id, agent, access, projects, label, created, expires, state },
+}: {
+  token: Token;
+}): JSX.Element {
   const name = label ? `${agent} · ${label}` : agent;
   return (
     <li class="row spread">
@@ -72,7 +76,10 @@ export function Access(): JSX.Element {
         return (
           <div class="pair">
             <Card title={t("Connected applications")}>
-              <List tokens={applications} empty={<Empty>{t("None. One that you allow to connect is listed here.")}</Empty>} />
+              <List
+                tokens={applications}
+                empty={<Empty>{t("None. One that you allow to connect is listed here.")}</Empty>}
+              />
             </Card>
             <Card title={t("Tokens")}>
               <List tokens={others} empty={<Empty command="haima token create AGENT">{t("None yet.")}</Empty>} />
