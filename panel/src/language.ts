@@ -46,7 +46,8 @@ const ENGLISH: Record<string, string> = {
   unhelpful: "not helpful",
   user_speaker: "User",
   assistant_speaker: "Assistant",
-  template_speaker: "Template",
+  system_speaker: "The host",
+  agent_speaker: "Another agent",
   not_own_words: "not your own words",
 };
 
@@ -92,6 +93,11 @@ export function say(text: string): string {
   return (lookUp(catalogue, text) ?? text).replace(INSTANT, (time) =>
     Number.isNaN(Date.parse(time)) ? time : moment(time),
   );
+}
+
+/** A fixed word as the server gives it inside a sentence. */
+export function sayValue(name: string): string {
+  return lookUp(catalogue, `=${name}`) ?? name;
 }
 
 export function number(value: number): string {

@@ -70,9 +70,9 @@ describe.runIf(WANTS_BROWSER)("the panel's notices", () => {
     await page.getByLabel("Sleep by itself").uncheck();
     await press(card(page, "config.yaml"), "Save");
     expect(stored()).toBe("sleep:\n  quiet_hours: 7\n  enabled: false\n");
-    await store.memory.config({ key: "mine.max_mb", value: 9 });
+    await store.memory.config({ key: "sleep.daily_tokens", value: 9 });
     await press(page, "Undo");
-    expect(stored()).toBe("sleep:\n  enabled: false\nmine:\n  max_mb: 9\n");
+    expect(stored()).toMatch(/\nsleep:\n {2}enabled: false\n {2}daily_tokens: 9\n$/);
 
     await page.getByLabel("Idle minutes").fill("20");
     await page.keyboard.press("Enter");

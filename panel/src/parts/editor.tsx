@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useContext, useId, useRef, useState } from "preact/hooks";
 import { type Call, type Failure, type InputOf, useCall } from "../api.ts";
 import { setDraft as setNamedDraft, useDraft } from "../drafts.ts";
-import { t, word } from "../language.ts";
+import { sayValue, t, word } from "../language.ts";
 import { checkedCall } from "./action.tsx";
 import { focusNotice, sayUnchanged } from "./notice.tsx";
 import { Problem, Seen } from "./states.tsx";
@@ -79,11 +79,16 @@ function Input({ field, value, set }: { field: Field; value: string; set(value: 
 
 /** The server names a field as a program sends it, and the person knows it by its label. */
 function namingFields(call: Call, fields: Record<string, Field>): Call {
-  const labelled = (whole: string, key: string, colon: string): string =>
-    Object.hasOwn(fields, key) ? fields[key]!.label.replace(/ ?[(（.。].*/, "") + colon : whole;
+  const labels = new Map(
+    Object.entries(fields).flatMap(([key, { label }]) =>
+      [key, sayValue(key)].map((name) => [name, label.replace(/ ?[(（.。].*/, "")]),
+    ),
+  );
+  const labelled = (whole: string, name: string, colon: string): string =>
+    labels.has(name) ? labels.get(name) + colon : whole;
   return (name, input) =>
     call(name, input).catch((failure: Failure) => {
-      throw { ...failure, message: failure.message.replace(/(?<=^|; )(\w+)(?:\.\d+)?([:：])/g, labelled) };
+      throw { ...failure, message: failure.message.replace(/(?<=^|; )([\p{L}_]+)(?:\.\d+)?([:：])/gu, labelled) };
     });
 }
 

@@ -485,4 +485,5 @@ export const PANEL = {
   Tokens: "權杖",
   "Hand over earlier work and lessons unasked": "主動告知先前的工作與教訓",
   "Keep the commands that agents run": ["保留代理執行過的指令", "保留智能体运行过的命令"],
+  "Change that, and try again.": "請修改後再試一次。",
 };

@@ -32,7 +32,8 @@ export function rebased(draft: string, base: string, current: string, overwrite:
     if (!isCollection(document.contents)) document.contents = null;
     for (let depth = 1; depth < path.length; depth++) {
       const section = path.slice(0, depth);
-      if (document.hasIn(section) && !isCollection(document.getIn(section))) document.deleteIn(section);
+      if (document.hasIn(section) && !isCollection(document.getIn(section)))
+        document.setIn(section, document.createNode({}));
     }
     if (theirs === undefined) document.deleteIn(path);
     else document.setIn(path, theirs);

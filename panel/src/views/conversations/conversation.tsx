@@ -11,7 +11,7 @@ type Transcript = OutputOf<"transcript">;
 type Turn = Transcript["turns"][number];
 
 const PAGE = 200;
-const ROLES = ["user", "assistant", "template"];
+const ROLES = ["user", "assistant", "system", "agent"];
 
 /** Opens at that message or step, if one is named. */
 export function conversationHref(chat: string, turn?: string): string {
@@ -37,7 +37,7 @@ function Message({ turn: { id, speaker, time, text } }: { turn: Turn }): JSX.Ele
         <strong>{isRole ? word(`${speaker}_speaker`) : speaker}</strong>
         <a href={hrefWith({ id })}>{moment(time)}</a>
       </p>
-      <p class={speaker === "template" ? "clip" : "verbatim"}>{text}</p>
+      <p class={speaker === "system" ? "clip" : "verbatim"}>{text}</p>
     </li>
   );
 }
