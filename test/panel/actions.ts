@@ -29,7 +29,8 @@ async function fact({ memory, project }, object, more = {}) {
 }
 
 async function said({ memory, project }, ...texts) {
-  for (const text of texts) await memory.remember({ text, speaker: "user", chat: text, project });
+  const time = new Date().toISOString().slice(0, 10);
+  for (const text of texts) await memory.remember({ text, speaker: "user", chat: text, project, time });
   await memory.sleep();
   return `library?project=${project}`;
 }
@@ -160,7 +161,7 @@ export const ACTIONS = {
   "correct a tide's truth": {
     given: (world) => pageOf(world, "The plover is in.", { type: "tide", mode: "truth" }),
     act: (page) => edit(page, "Correct the truth", { "Current truth": "The curlew is in." }),
-    words: { curlew: [NOWHERE, SEARCH] },
+    words: { curlew: [NOWHERE, BOTH] },
   },
   "rename a page": {
     given: (world) => pageOf(world, "The ibis wades."),
@@ -190,7 +191,7 @@ export const ACTIONS = {
     given: (world) => proposal(world, "Whistle the gavotte first."),
     act: (page) => press(row(page, "gavotte"), "Approve"),
     read: async ({ memory }) => (await memory.skills()).skills,
-    words: { gavotte: [NOWHERE, ["reader"]] },
+    words: { gavotte: [NOWHERE, ["search", "reader"]] },
     isGlobal: true,
   },
   "reject a skill": {

@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { post } from "../interfaces/http/requests.ts";
-import { folder } from "../support/folders.ts";
-import { address, card, eventually, press, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { LOGS } from "../outside/hosts/command-samples.ts";
+import { folder, jsonLines } from "../support/folders.ts";
+import { address, card, eventually, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { emptyStore, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("the panel's views", () => {
@@ -159,6 +160,50 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     expect(await all("del")).toEqual(["作廢"]);
     expect(await all("strong")).toEqual(["「藍綠切換」", "粗體", "內層", "注意：", "참고(선택)"]);
     expect(await all("a, .missing")).toEqual(["https://example.com/手冊?a=1"]);
+  });
+
+  test("callouts, highlights and comments show as Obsidian shows them", async () => {
+    const store = await emptyStore();
+    const text = [
+      "> [!warning] Mind the **step**\n> It is ==very steep==.",
+      "> [!faq]-\n> Folded away.",
+      "Seen %%hidden%% and a == b == c. <!-- unseen -->",
+      "%%\nA long\n\nremark\n%%",
+      "`%%kept%%` and 50% off",
+    ].join("\n\n");
+    await store.memory.writePage({ page: "p", text, mode: "create" });
+    const prose = (await visit(address(store, "pages?page=p"))).locator(".prose");
+    expect((await prose.innerText()).split(/\n+/)).toEqual([
+      "Mind the step",
+      "It is very steep.",
+      "Faq",
+      "Seen and a == b == c.",
+      "%%kept%% and 50% off",
+    ]);
+    expect(await prose.locator(".callout.warn mark").allTextContents()).toEqual(["very steep"]);
+  });
+
+  test("a filter goes back to the first page, long lists fold, and a phone gets the graph as a list", async () => {
+    const store = await emptyStore();
+    const { memory } = store;
+    for (let n = 0; n < 16; n++) await memory.task({ title: `Task ${n}`, project: n === 0 ? "lone" : "busy" });
+    await memory.recordFact({ subject: "api", predicate: "uses", object: "Redis" });
+    const edits = Array.from({ length: 9 }, (_, n) => ({ edit: `/code/茶行/src/glaze${n}.ts` }));
+    await memory.ingest({ paths: [folder({ "s1.jsonl": jsonLines(...LOGS["claude-code"](edits)) })] });
+    await memory.sleep();
+    const page = await visit(address(store, "tasks"), { viewport: { width: 360, height: 640 } });
+    await press(card(page, "pending"), "Next");
+    await page.getByLabel("Project").selectOption("lone");
+    await settled(page);
+    expect(await card(page, "pending").locator("strong").allTextContents()).toEqual(["Task 0"]);
+    await show(page, "facts");
+    expect(await page.locator(".graph").innerText()).toBe("api\nuses → Redis");
+    await show(page, "recap");
+    expect(await page.locator(".recap").innerText()).toMatch(/Files: 9$/);
+    await show(page, "recap?file=glaze3");
+    expect(await page.locator(".recap").count()).toBe(1);
+    await show(page, "sleep");
+    expect(await card(page, "Conversations").getByRole("link").allTextContents()).toEqual(["Fire the kiln"]);
   });
 
   test("a wikilink opens its page at the top, or at its heading", async () => {

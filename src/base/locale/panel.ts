@@ -486,4 +486,8 @@ export const PANEL = {
   "Hand over earlier work and lessons unasked": "主動告知先前的工作與教訓",
   "Keep the commands that agents run": ["保留代理執行過的指令", "保留智能体运行过的命令"],
   "Change that, and try again.": "請修改後再試一次。",
+  "{path} holds it until you run `{command}`.": "在你執行 `{command}` 之前，{path} 仍含有這段內容。",
+  "The copy at {path} may still hold it.": "位於 {path} 的副本可能仍含有這段內容。",
+  "Replies that repeat it stay: {n}.": "有 {n} 則複述它的回覆仍然保留。",
+  "The first of them is shown now.": "現在顯示的是其中第一筆。",
 };

@@ -17,12 +17,18 @@ export async function criticalFacts(
   const facts: Fact[] = [];
   for (const scope of project === undefined ? [null] : [project, null])
     facts.push(...(await listFacts(db, caller, { project: scope, during }, { order: "important", limit })));
-  return afterHandovers(facts, await usableAliasesOf(context), during)
+  const aliases = await usableAliasesOf(context);
+  const named = (fact: Fact): Fact => ({
+    ...fact,
+    subject: aliases.nameOf(fact.subject),
+    object: aliases.nameOf(fact.object),
+  });
+  return afterHandovers(facts, aliases, during)
     .sort((a, b) => b.importance - a.importance)
     .slice(0, limit)
     .map((fact) => ({
       id: fact.id,
-      text: statementOf(fact, config.time_zone),
+      text: statementOf(named(fact), config.time_zone),
       about: fact.validFrom === null ? dayOf(fact.recordedAt, config.time_zone) : undefined,
     }));
 }

@@ -39,19 +39,28 @@ async function openCurrent(id: string): Promise<string> {
   return current;
 }
 
+/** It goes on to the first memory that may still hold the text. */
 async function purge(call: Call, id: string): Promise<OutputOf<"forget">> {
   const result = await call("forget", { id: [id], purge: true });
   setDraft(id, undefined);
-  setParams({ id: undefined });
+  setParams({ id: result.corrections?.[0] ?? result.echoes?.[0] });
   return result;
 }
 
 /** It names every copy that the purge did not reach. */
-function purgeOutcome({ backups, files = [], corrections = [], warning = "" }: OutputOf<"forget">): Outcome {
+function purgeOutcome(purged: OutputOf<"forget">): Outcome {
+  const { backups, files = [], copies = [], corrections = [], echoes = [], warning = "" } = purged;
   const kept = [
     ...files.map((path) => t("The file {path} still holds the text.", { path })),
     ...backups.map((path) => t("The backup {path} may still hold it.", { path })),
+    ...copies.map(({ path, command }) =>
+      command
+        ? t("{path} holds it until you run `{command}`.", { path, command })
+        : t("The copy at {path} may still hold it.", { path }),
+    ),
     corrections.length > 0 && t("Its later corrections stay: {n}.", { n: corrections.length }),
+    echoes.length > 0 && t("Replies that repeat it stay: {n}.", { n: echoes.length }),
+    corrections.length + echoes.length > 0 && t("The first of them is shown now."),
     say(warning),
   ].filter(Boolean);
   return { text: [t("Purged."), ...kept].join(" "), tone: kept.length > 0 ? "warn" : undefined, undo: null };
