@@ -236,6 +236,8 @@ export const ACTIONS = {
         project,
         time: "2020-01-01",
       });
+      // Wake-up quotes the last conversation anyway.
+      for (const chat of "abcdef") await memory.remember({ text: `Look at ${chat}.`, speaker: "user", chat, project });
       return "sleep";
     },
     act: (page) => press(page, "Sleep now"),
