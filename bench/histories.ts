@@ -6,7 +6,7 @@ import { invoke } from "../src/interfaces/app/invoke.ts";
 import { openStore } from "../src/interfaces/app/open.ts";
 import { situationOf } from "../src/recall/unasked/at-prompt.ts";
 import { type Candidate, evidenceFor } from "../src/recall/unasked/evidence.ts";
-import { SENTENCE_WEIGHTS, type Signals } from "../src/recall/unasked/weights.ts";
+import { type PromptSignals, SENTENCE_WEIGHTS } from "../src/recall/unasked/weights.ts";
 import type { Caller } from "../src/store/runtime/caller.ts";
 import { closeRuntime, createContext, type Runtime } from "../src/store/runtime/context.ts";
 import { loadConfig } from "../src/store/settings/load.ts";
@@ -23,7 +23,7 @@ export interface Turn {
   need: Need | undefined;
   isQuiet: boolean;
   /** Undefined for thanks and set phrases. */
-  signals: Signals | undefined;
+  signals: PromptSignals | undefined;
   candidates: Omit<Candidate, "features">[];
   /** A row for each candidate. */
   features: Float32Array;
@@ -67,8 +67,8 @@ export interface Replay {
 export async function replay<Result>(
   { conversations = [], moments = [], quiet = [] }: Haystack,
   visit: (store: Replay, conversation: Conversation) => Promise<Result>,
+  root = scratchFolder(),
 ): Promise<Result[]> {
-  const root = scratchFolder();
   const ordered = conversations.toSorted((a, b) => a.time.localeCompare(b.time));
   const labelled = new Set([...moments.map(({ at }) => at), ...quiet]);
   let now = Date.UTC(2026, 0, 1);
@@ -90,7 +90,11 @@ export async function replay<Result>(
   return results;
 }
 
-async function turnsOf({ runtime, caller }: Replay, { id, messages }: Conversation, labels: Haystack): Promise<Turn[]> {
+export async function turnsOf(
+  { runtime, caller }: Replay,
+  { id, messages }: Conversation,
+  labels: Haystack,
+): Promise<Turn[]> {
   const turns: Turn[] = [];
   for (const { id: at, text } of messages.filter(({ speaker }) => speaker === "user")) {
     const context = createContext(runtime, caller, "recall");

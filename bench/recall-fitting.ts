@@ -3,7 +3,7 @@ import { handOver, offerOf, worthTelling } from "../src/recall/unasked/choice.ts
 import { type Ranked, withOrder } from "../src/recall/unasked/evidence.ts";
 import { Handover } from "../src/recall/unasked/handover.ts";
 import { framed } from "../src/recall/unasked/text.ts";
-import { type Features, GATE_WEIGHTS, type Signals, weigh } from "../src/recall/unasked/weights.ts";
+import { type Features, GATE_WEIGHTS, SENTENCE_WEIGHTS, type Signals, weigh } from "../src/recall/unasked/weights.ts";
 import { descend, type Weights } from "./descent.ts";
 import { FEATURES, type Played, type Turn } from "./histories.ts";
 import type { Need } from "./suites.ts";
@@ -13,6 +13,8 @@ const BUDGET = 400;
 const RANKED = 80;
 /** What a sentence is worth when only a later prompt of the conversation needs it. */
 const NEEDED_LATER = 0.3;
+/** Towards zero, since there are few labels. */
+const PULL = { sentences: 0.02, gate: 0.004 };
 
 export interface History {
   suite: string;
@@ -77,7 +79,7 @@ function examplesOf(history: History): Example[] {
 }
 
 /** Makes it likely that a sentence which is drawn by its score holds what was needed. */
-export function fitSentences(histories: History[], start: Features, pull: number): Features {
+export function fitSentences(histories: History[]): Features {
   const all = histories.flatMap(examplesOf);
   const total = all.reduce((sum, { weight }) => sum + weight, 0);
   const addSlope = (at: Features, slope: Weights): void => {
@@ -93,11 +95,11 @@ export function fitSentences(histories: History[], start: Features, pull: number
     }
     for (const [i, name] of FEATURES.entries()) slope[name] = sums[i]!;
   };
-  return descend(start, pull, 60, addSlope, (_, value) => value);
+  return descend(zeros(SENTENCE_WEIGHTS), PULL.sentences, 60, addSlope, (_, value) => value);
 }
 
 /** Tells the prompts that need something from those that do not, and leaves the share `quiet` of the latter alone. */
-export function fitGate(histories: History[], sentences: Features, pull: number, quiet: number): Signals {
+export function fitGate(histories: History[], sentences: Features, quiet: number): Signals {
   const verdicts = histories.flatMap(({ conversations }) => {
     const labelled = conversations.flatMap(({ turns }) => turns.filter(({ need, isQuiet }) => need || isQuiet));
     return labelled.map((turn) => {
@@ -114,7 +116,7 @@ export function fitGate(histories: History[], sentences: Features, pull: number,
       for (const name in signals) slope[name]! += (weight * error * signals[name as keyof Signals]) / total;
     }
   };
-  const gate = descend(zeros(GATE_WEIGHTS), pull, 150, addSlope, (_, value) => value);
+  const gate = descend(zeros(GATE_WEIGHTS), PULL.gate, 150, addSlope, (_, value) => value);
   const odds = verdicts
     .filter(({ isQuiet }) => isQuiet)
     .map(({ signals }) => (signals ? weigh(signals, gate) : -Infinity))

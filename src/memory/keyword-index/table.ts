@@ -19,8 +19,8 @@ export class PassageTable {
   previous: Int32Array = new Int32Array(1);
   next: Int32Array = new Int32Array(1);
   readonly groupLength: number[] = [0];
-  /** Each group's first passage. */
-  readonly groupStart: number[] = [0];
+  /** Each group's last passage. */
+  readonly groupEnd: number[] = [0];
   readonly speakers = new Set<number>();
   /** One past the highest number held. */
   end = 1;
@@ -68,8 +68,8 @@ export class PassageTable {
   #link(num: number, conversation: number): void {
     const previous = this.#lastOfConversation.get(conversation) ?? 0;
     const group = previous === 0 ? this.groupLength.push(0) - 1 : this.group[previous]!;
-    if (previous === 0) this.groupStart.push(num);
-    else this.next[previous] = num;
+    if (previous !== 0) this.next[previous] = num;
+    this.groupEnd[group] = num;
     this.previous[num] = previous;
     this.group[num] = group;
     this.groupLength[group]! += this.length[num]!;

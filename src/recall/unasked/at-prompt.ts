@@ -5,7 +5,7 @@ import { type Context, defineService } from "../../store/runtime/context.ts";
 import { handOver, offerOf, worthTelling } from "./choice.ts";
 import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
 import type { Handover } from "./handover.ts";
-import { endsOf, readPrompt } from "./prompt.ts";
+import { endsOf, readPrompt, typedIn } from "./prompt.ts";
 import type { Moment } from "./select.ts";
 import { conversationsCalled, lastPrompts } from "./sql.ts";
 import { GATE_WEIGHTS, weigh } from "./weights.ts";
@@ -16,7 +16,8 @@ const CHARACTERS_A_TURN = 400;
 /** By conversation, latest first. A host's transcript is stored only some turns later. */
 const promptsSeen = defineService(() => new LRUCache<string, string[]>({ max: 1_000 }));
 
-export async function situationOf(context: Context, moment: Moment, typed: string): Promise<Situation> {
+export async function situationOf(context: Context, moment: Moment, prompt: string): Promise<Situation> {
+  const typed = typedIn(prompt);
   const { db, caller } = context;
   const { conversation, project, heard, files = [] } = moment;
   const own = conversation === undefined ? [] : await conversationsCalled(db, conversation, fold(conversation));

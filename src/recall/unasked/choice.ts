@@ -1,10 +1,18 @@
 import type { Ranked } from "./evidence.ts";
 import type { Handover, Offer } from "./handover.ts";
 
-/** A memory that holds this much of the prompt, and two of its words, plainly bears on it. */
-const PLAIN_COVERAGE = 0.5;
-/** A sentence is left out once its score is this far below the best one's. */
-const SPREAD = 3;
+export const CHOICE = {
+  /** A note that holds this much of the prompt, and two of its words, plainly bears on it. */
+  plainNote: 0.5,
+  /** So does a message that holds this much, in words that few conversations share. */
+  plainMessage: 0.75,
+  plainFocus: Math.log1p(1.8),
+  /** A sentence is left out once its score is this far below the best one's. */
+  spread: 3,
+  /** A long sentence takes the room of several, and each also pays a share of its memory's id and date. */
+  thrift: 1.25,
+  labelTokens: 12,
+};
 const WORDS_NAMED = 4;
 
 export function offerOf({ memory, text, start, end, shared }: Ranked): Offer {
@@ -21,13 +29,23 @@ export interface Verdict {
   isEager?: boolean;
 }
 
-/** The sentences worth telling, best first. Mostly there are none. */
+function isPlain({ memory, features, sharedByPassage }: Ranked): boolean {
+  if (!memory.conversation) return features.coverage >= CHOICE.plainNote && sharedByPassage >= 2;
+  return features.coverage >= CHOICE.plainMessage && features.passageFocus >= CHOICE.plainFocus;
+}
+
+/** The sentences worth telling: the best first, and then those that give most for their tokens. Mostly there are none. */
 export function worthTelling(ranked: Ranked[], { odds, isEager }: Verdict): Ranked[] {
-  const isPlain = ({ memory, features, shared, sharedByPassage }: Ranked): boolean =>
-    shared.length > 0 &&
-    (isEager || (!memory.conversation && features.coverage >= PLAIN_COVERAGE && sharedByPassage >= 2));
-  const said = odds < 0 ? [] : ranked.filter(({ memory }) => memory.conversation);
-  return [...new Set([...ranked.filter(isPlain), ...said.filter(({ score }) => score > said[0]!.score - SPREAD)])];
+  const plain = ranked.filter((one) => one.shared.length > 0 && (isEager || isPlain(one)));
+  const said =
+    odds < 0 ? plain.filter(({ memory }) => memory.conversation) : ranked.filter(({ memory }) => memory.conversation);
+  const worth = ({ score, tokens }: Ranked): number => score - CHOICE.thrift * Math.log(tokens + CHOICE.labelTokens);
+  const rest = said.slice(1).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
+  return [
+    ...plain.filter(({ memory }) => !memory.conversation),
+    ...said.slice(0, 1),
+    ...rest.sort((a, b) => worth(b) - worth(a)),
+  ];
 }
 
 /** When the agent has the best of them already, the second best would only be noise. */

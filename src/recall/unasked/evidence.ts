@@ -1,20 +1,23 @@
+import { groupBy } from "../../base/group-by.ts";
 import { scanTerms, sieveFor } from "../../base/text/analyser.ts";
-import { countTokens } from "../../base/text/tokens.ts";
-import { conversationHash } from "../../memory/keyword-index/build.ts";
 import { indexReaderOf } from "../../memory/keyword-index/reader.ts";
-import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { MemoryHead } from "../../memory/memories/memory.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { exchangesOf, genreOf } from "../search/sessions.ts";
-import { coverage, rarity, type Vocabulary } from "../search/vocabulary.ts";
-import { type Found, passagesFor, type Scope } from "./passages.ts";
+import { scorePostings } from "../search/first-stage.ts";
+import { Preferences } from "../search/preferences.ts";
+import { coverage } from "../search/vocabulary.ts";
+import { admitter, type Found, poolOf, readBest, type Scope } from "./passages.ts";
 import { type Prompt, readPrompt } from "./prompt.ts";
 import { cutterOf, type Sentence } from "./sentences.ts";
-import { type Features, REACH, SENTENCE_WEIGHTS, type Signals, weigh } from "./weights.ts";
+import { type Features, type PromptSignals, SENTENCE_WEIGHTS, type Signals, weigh } from "./weights.ts";
+import { type Words, wordsOf } from "./words.ts";
 
 const REFERS_BACK =
   /\b(?:again|still|last time|earlier|before|yesterday|previous(?:ly)?|already|remember|recent(?:ly)?|same|continue|resume|we (?:had|did|\w+ed))\b|又|[還还]是|之前|上次|昨天|以前|最近|[繼继][續续]|一[樣样]|また|まだ|前回|続き|다시|아직|지난|이전/i;
-const QUESTION = /[?？]|[嗎吗呢か까]$|[為为]什[麼么]|怎[麼么]/;
+/** A word in a script without spaces has about one pair for each two characters, and other pairs that span two words. */
+const PAIR = 0.5;
+const OPENING = 300;
+const LEADING = 20;
 
 /** A sentence of earlier work, with what speaks for telling it. */
 export interface Candidate {
@@ -25,15 +28,9 @@ export interface Candidate {
   end: number;
   tokens: number;
   features: Features;
-  /** The words of the prompt's subject that it holds, and that its passage holds. */
+  /** The words of the prompt's subject that it holds, and how many its passage does. */
   shared: string[];
   sharedByPassage: number;
-}
-
-export interface Evidence {
-  candidates: Candidate[];
-  /** All but those that depend on the order of the candidates. */
-  signals: Signals;
 }
 
 /** The conversation as far as it has come. */
@@ -45,148 +42,124 @@ export interface Situation extends Scope {
   turn: number;
 }
 
-interface Reading {
-  sentence: Sentence;
-  words: number;
-  earlierWords: number;
-  echo: number;
-  shared: string[];
+/** What a text holds of the prompt. */
+class Overlap {
+  /** In rare words: of the prompt, and of the turns before it. */
+  words = 0;
+  earlierWords = 0;
+  /** The words of its subject, each counting as far as few conversations hold it. */
+  focus = 0;
+  sharpest = 0;
+  readonly shared: string[] = [];
 }
+
+type Reading = Found & { whole: Overlap; coverage: number; sentences: { sentence: Sentence; own: Overlap }[] };
 
 /** Measures a passage's sentences against the prompt, in one pass over each. */
-function readerOf({ terms, places, units, concepts }: Vocabulary, { subject }: Prompt) {
+function readerOf(words: Words, { subject }: Prompt): (found: Found, sentences: Sentence[]) => Reading {
+  const { terms, places, units, concepts, focus, rarest } = words;
   const sieve = sieveFor(terms);
   const untranslated = concepts.map(() => 0);
-  return (sentences: Sentence[]): { readings: Reading[]; own: number; coverage: number; shared: number } => {
+  const add = (overlap: Overlap, place: number): void => {
+    const { term, kind, also, overall, rarity } = terms[place]!;
+    const value = (rarity / rarest) * (kind === "pair" || kind === "character" ? PAIR : 1 / 1.5);
+    overlap.words += (overall - also) * value;
+    overlap.earlierWords += also * value;
+    if (!subject.has(term)) return;
+    const sharpness = (focus.get(term) ?? 0) ** 2 * (kind === "pair" ? PAIR : 1);
+    overlap.focus += sharpness;
+    overlap.sharpest = Math.max(overlap.sharpest, sharpness);
+    overlap.shared.push(subject.get(term)!);
+  };
+  return (found, cut) => {
     const lastIn = new Int32Array(terms.length);
-    const whole = { own: 0, shared: 0 };
-    const readings = sentences.map((sentence, at) => {
-      const reading: Reading = { sentence, words: 0, earlierWords: 0, echo: 0, shared: [] };
-      scanTerms(
-        sentence.normalised,
-        (term, kind, start, end) => {
-          const place = places.get(term);
-          if (place === undefined) return;
-          const { weight, also, overall, rarity } = terms[place]!;
-          if (weight > 0 && (kind === "word" || kind === "character"))
-            reading.echo += end - start + Number(kind === "word");
-          if (lastIn[place] === at + 1) return;
-          reading.words += (overall - also) * rarity;
-          reading.earlierWords += also * rarity;
-          if (subject.has(term)) reading.shared.push(subject.get(term)!);
-          if (lastIn[place] === 0) whole.own += (overall - also) * rarity;
-          if (lastIn[place] === 0 && subject.has(term)) whole.shared += 1;
-          lastIn[place] = at + 1;
-        },
-        sieve,
-      );
-      reading.echo = Math.min(1, reading.echo / sentence.normalised.length);
-      return reading;
+    const whole = new Overlap();
+    const sentences = cut.map((sentence, at) => {
+      const own = new Overlap();
+      const visit = (term: number): void => {
+        const place = places.get(term);
+        if (place === undefined || lastIn[place] === at + 1) return;
+        add(own, place);
+        if (lastIn[place] === 0) add(whole, place);
+        lastIn[place] = at + 1;
+      };
+      scanTerms(sentence.normalised, visit, sieve);
+      return { sentence, own };
     });
-    return { ...whole, readings, coverage: coverage(units[0]!, { counts: lastIn, concepts: untranslated }) };
+    return { ...found, whole, sentences, coverage: coverage(units[0]!, { counts: lastIn, concepts: untranslated }) };
   };
 }
 
-/** For a passage: how many other conversations of its project began after its own. */
-function ageCounter(table: PassageTable, { own }: Scope): (num: number) => number {
-  const { groupStart, project, minute, conversation } = table;
-  const hashes = own.map(conversationHash);
-  return (num) => {
-    let later = 0;
-    for (let group = groupStart.length - 1; group > 0 && later < 50; group--) {
-      const first = groupStart[group]!;
-      if (hashes.includes(conversation[first]!)) continue;
-      if (minute[first]! > minute[num]! && project[first] === project[num]) later++;
-    }
-    return later;
-  };
+/** By name, how many of the passages hold it: what the work was about is named again and again. */
+function mentionsIn(readings: Reading[]): Map<string, number> {
+  const mentions = new Map<string, number>();
+  for (const { sentences } of readings)
+    for (const name of new Set(sentences.flatMap(({ sentence }) => sentence.names)))
+      mentions.set(name, (mentions.get(name) ?? 0) + 1);
+  return mentions;
 }
 
-function traitsOf({ passage: { num, memory, start } }: Found, table: PassageTable) {
-  const isUser = memory.speaker === "user";
-  const exchanges = genreOf(table, num) === "session" ? exchangesOf(table) : undefined;
+function candidatesOf(readings: Reading[], { prompt, turn }: Situation): Candidate[] {
+  const most = Math.max(1e-6, ...readings.map(({ whole }) => whole.words));
+  const mentions = mentionsIn(readings);
+  return readings.flatMap(({ passage, features: known, whole, coverage, sentences }) =>
+    sentences.map(({ sentence, own }, at): Candidate => {
+      const { text, tokens, form, names } = sentence;
+      const fresh = names.filter((name) => !prompt.query.text.includes(name));
+      const features = {
+        ...known,
+        ...form,
+        resumes: turn === 0 ? known.recent * known.lastExchange : 0,
+        proposal: Number(passage.memory.context?.proposal === true),
+        passageWords: whole.words / most,
+        passageFocus: Math.log1p(whole.focus),
+        coverage,
+        words: own.words / most,
+        focus: Math.log1p(own.focus),
+        sharpest: own.sharpest,
+        earlierWords: Math.log1p(own.earlierWords),
+        wordsBefore: (sentences[at - 1]?.own.words ?? 0) / most,
+        central: Math.log(Math.max(1, ...fresh.map((name) => mentions.get(name)!))),
+        userWish: known.user * form.wish,
+        opening: Number(passage.start === 0 && at === 0),
+      };
+      const [start, end] = [passage.start + sentence.start, passage.start + sentence.end];
+      const { memory } = passage;
+      return { memory, text, start, end, tokens, features, shared: own.shared, sharedByPassage: whole.shared.length };
+    }),
+  );
+}
+
+function signalsOf(readings: Reading[], words: Words, { prompt, turn }: Situation): PromptSignals {
+  const { terms, places, concepts, units } = words;
+  const store = { counts: terms.map(({ list }) => list.frequency), concepts: concepts.map(() => 1) };
+  const subject = [...prompt.subject.keys()];
   return {
-    user: Number(isUser),
-    step: Number(memory.kind === "step"),
-    closing: exchanges && !isUser ? exchanges.closing(num) : 0,
-    turn: exchanges ? Math.log(exchanges.turnLength(num, isUser)) : 0,
-    opens: start === 0,
+    base: 1,
+    first: Number(turn === 0),
+    followsUp: subject.filter((term) => terms[places.get(term) ?? -1]?.also).length / subject.length,
+    refersBack: Number(REFERS_BACK.test(prompt.query.text.slice(0, OPENING))),
+    unknown: 1 - coverage(units[0]!, store),
+    askedBefore: Math.max(0, ...readings.map(({ features, coverage }) => features.user * coverage)),
   };
 }
 
-export function evidenceFor(context: Context, situation: Situation): Promise<Evidence> {
-  const { prompt, earlier, turn } = situation;
+export function evidenceFor(
+  context: Context,
+  situation: Situation,
+): Promise<{ candidates: Candidate[]; signals: PromptSignals }> {
+  const { prompt, earlier } = situation;
+  const { query } = prompt;
   const background = earlier.length > 0 ? readPrompt(earlier.join("\n")).query : undefined;
   return indexReaderOf(context).read(async (searcher) => {
     const { table } = searcher;
-    const { found, vocabulary } = await passagesFor(context, searcher, situation, prompt.query, background);
-    const [read, cut, ageOf] = [readerOf(vocabulary, prompt), cutterOf(context), ageCounter(table, situation)];
-    const passages = found.map((one) => ({ ...one, ...read(cut(one.passage)) }));
-    const most = (measure: (one: (typeof passages)[number]) => number): number =>
-      Math.max(1e-6, ...passages.map(measure));
-    const best = {
-      score: most(({ score }) => score),
-      own: most(({ own }) => own),
-      words: most(({ readings }) => Math.max(0, ...readings.map(({ words }) => words))),
-      conversation: most(({ around }) => around.conversation),
-      exchange: most(({ around }) => around.exchange),
-    };
-    const candidates = passages.flatMap((one) => {
-      const { passage, around } = one;
-      const { opens, ...traits } = traitsOf(one, table);
-      const ofPassage = {
-        ...traits,
-        rank: Math.log(one.score / best.score),
-        own: one.own / best.own,
-        nearby: around.nearby / best.score,
-        conversation: around.conversation / best.conversation,
-        exchange: around.exchange / best.exchange,
-        request: around.request / best.score,
-        conclusion: around.conclusion / best.score,
-        coverage: one.coverage,
-        recent: 1 / (1 + ageOf(passage.num)),
-      };
-      return one.readings.map(({ sentence, words, earlierWords, echo, shared }, at): Candidate => {
-        const { text, tokens, form } = sentence;
-        const features = {
-          ...ofPassage,
-          ...form,
-          words: words / best.words,
-          earlierWords: earlierWords / best.score,
-          echo,
-          userWish: traits.user * form.wish,
-          opening: Number(opens && at === 0),
-        };
-        const [start, end] = [passage.start + sentence.start, passage.start + sentence.end];
-        return { memory: passage.memory, text, start, end, tokens, features, shared, sharedByPassage: one.shared };
-      });
-    });
-    const rareWord = 1.5 * rarity(0, Math.max(table.passages, REACH.smallestStore));
-    const { terms, units } = vocabulary;
-    const { text, isLong } = prompt.query;
-    const signals: Signals = {
-      base: 1,
-      first: Number(turn === 0),
-      turn: Math.log(1 + turn),
-      size: Math.log(1 + countTokens(text) / 20),
-      strength: Math.log(1 + best.own / rareWord),
-      coverage: most((one) => one.coverage),
-      sentence: Math.log(1 + best.words / rareWord),
-      conversation: Math.log(1 + best.conversation / rareWord),
-      lead: 1 - (passages[9]?.score ?? 0) / best.score,
-      best: 0,
-      recent: 0,
-      refersBack: Number(REFERS_BACK.test(text)),
-      question: Number(QUESTION.test(text)),
-      pasted: Number(isLong),
-      unknown:
-        1 -
-        coverage(units[0]!, {
-          counts: terms.map(({ list }) => list.frequency),
-          concepts: vocabulary.concepts.map(() => 1),
-        }),
-    };
-    return { candidates, signals };
+    const admits = await admitter(context, searcher, situation);
+    const words = await wordsOf(searcher, query, background, admits);
+    const preferences = new Preferences(table, { ...query, isFirstPerson: false }, { periods: [] });
+    const pool = poolOf(table, scorePostings({ table, terms: words.read, preferences, query, admits }), admits);
+    const [read, cut] = [readerOf(words, prompt), cutterOf(context)];
+    const readings = (await readBest(context, table, situation, pool)).map((found) => read(found, cut(found.passage)));
+    return { candidates: candidatesOf(readings, situation), signals: signalsOf(readings, words, situation) };
   });
 }
 
@@ -197,7 +170,19 @@ export function rank(candidates: Candidate[]): Ranked[] {
   return ranked.sort((a, b) => b.score - a.score);
 }
 
-/** Adds the signals that follow from the order of the candidates. */
-export function withOrder(signals: Signals, [first]: Ranked[]): Signals {
-  return { ...signals, best: first?.score ?? 0, recent: first?.features.recent ?? 0 };
+/** Adds what the leading sentences say, each as far as it is likely to be the one that is needed. */
+export function withOrder(signals: PromptSignals, ranked: Ranked[]): Signals {
+  const leading = ranked.slice(0, LEADING);
+  const chanceOf = ({ score }: Ranked): number => Math.exp(score - ranked[0]!.score);
+  const sum = (some: Ranked[], measure: (one: Ranked) => number = () => 1): number =>
+    some.reduce((total, one) => total + chanceOf(one) * measure(one), 0);
+  const all = sum(leading) || 1;
+  const mean = (name: keyof Features): number => sum(leading, ({ features }) => features[name]) / all;
+  const byConversation = [...groupBy(leading, ({ memory }) => memory.conversation ?? "").values()];
+  return {
+    ...signals,
+    passageFocus: mean("passageFocus"),
+    earlierWords: mean("earlierWords"),
+    agreement: Math.max(0, ...byConversation.map((own) => sum(own))) / all,
+  };
 }

@@ -1,17 +1,17 @@
 import { hashOf } from "../../base/text/analyser.ts";
-import type { Query } from "../../base/text/query.ts";
 import { conversationHash } from "../../memory/keyword-index/build.ts";
 import type { Searcher } from "../../memory/keyword-index/reader.ts";
+import { STEP } from "../../memory/keyword-index/segment.ts";
+import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { MemoryFilter, MemoryHead } from "../../memory/memories/memory.ts";
 import { fetchPassages, type StoredPassage } from "../../memory/memories/passages.ts";
 import { listProjects } from "../../memory/projects/record.ts";
+import { OTHER_AGENT, SYSTEM } from "../../outside/sources/records.ts";
 import { cachedRead } from "../../store/db/read-cache.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { SURROUNDINGS } from "../search/candidates.ts";
-import { scorePostings } from "../search/first-stage.ts";
-import { Preferences } from "../search/preferences.ts";
-import { affordable, type Vocabulary, vocabularyOf } from "../search/vocabulary.ts";
-import { REACH } from "./weights.ts";
+import type { Candidates } from "../search/candidates.ts";
+import { exchangesOf, genreOf, USER } from "../search/sessions.ts";
+import { PASSAGE_WEIGHTS, type PassageFeatures, REACH, weigh } from "./weights.ts";
 
 /** Where recall may look. */
 export interface Scope {
@@ -22,17 +22,18 @@ export interface Scope {
   compactedAt: number;
 }
 
+export type Admits = (num: number) => boolean;
+
 export interface Found {
   passage: StoredPassage;
-  /** From the first stage of search. */
-  score: number;
-  around: Record<(typeof SURROUNDINGS)[number], number>;
+  features: PassageFeatures;
 }
 
 const KINDS: MemoryFilter["kinds"] = ["message", "step", "note", "diary", "document", "page"];
-/** Words that nobody in the conversation chose, and a plan that may never have been carried out. */
-const NOT_SPOKEN = new Set(["system", "tool", "template"]);
-const MOST_ROUNDS = 3;
+/** Words that nobody in the conversation chose. */
+const NOT_SPOKEN = new Set([SYSTEM, OTHER_AGENT, "tool"]);
+const CONVERSATIONS_COUNTED = 30;
+const BRIEF_CHARACTERS = 300;
 
 export function filterOf({ project }: Scope): MemoryFilter {
   return { project, global: true, kinds: KINDS };
@@ -44,55 +45,121 @@ export function isTellable(memory: MemoryHead, { own, compactedAt }: Scope): boo
 }
 
 /** The same from the index alone, which knows a passage by the project that it was stored under. */
-async function admitter({ db }: Context, { table }: Searcher, scope: Scope): Promise<(num: number) => boolean> {
+export async function admitter({ db }: Context, { table }: Searcher, scope: Scope): Promise<Admits> {
   const merged = (await cachedRead(db, listProjects)).flatMap(({ name, mergedInto }) => (mergedInto ? name : []));
-  const projects = new Set(["", scope.project ?? "", ...merged].map(hashOf));
+  const projects = ["", scope.project ?? "", ...merged].map(hashOf);
   const own = scope.own.map(conversationHash);
   const compacted = scope.compactedAt / 60_000;
   const { project, conversation, minute } = table;
-  return (num) => projects.has(project[num]!) && (minute[num]! < compacted || !own.includes(conversation[num]!));
+  return (num) => projects.includes(project[num]!) && (minute[num]! < compacted || !own.includes(conversation[num]!));
 }
 
-/** The turns before a prompt count for less the more it says itself. */
-function asBackground(earlier: Query, prompt: Query): Query {
-  const massOf = ({ terms }: Query): number => terms.reduce((sum, term) => sum + (term.isContent ? term.weight : 0), 0);
-  const scale =
-    REACH.earlier * Math.min(1, Math.sqrt(6 / (massOf(prompt) || 1)), Math.sqrt(20 / (massOf(earlier) || 1)));
-  const terms = earlier.terms.flatMap((term) => (term.isContent ? { ...term, weight: term.weight * scale } : []));
-  return { ...earlier, terms, isLong: true };
+/** The last passage of each of the latest conversations, latest first. */
+function latestEndings({ groupEnd, minute }: PassageTable, admits: Admits): number[] {
+  const endings = groupEnd.filter((num) => num > 0 && admits(num));
+  return endings.sort((a, b) => minute[b]! - minute[a]! || b - a).slice(0, CONVERSATIONS_COUNTED);
 }
 
-/** The passages that share most with a prompt and the turns before it, best first. */
-export async function passagesFor(
-  context: Context,
-  searcher: Searcher,
-  scope: Scope,
-  prompt: Query,
-  earlier: Query | undefined,
-): Promise<{ found: Found[]; vocabulary: Vocabulary }> {
-  const { table } = searcher;
-  const wordings = earlier ? [prompt, asBackground(earlier, prompt)] : [prompt];
-  const vocabulary = await vocabularyOf(searcher, wordings, false, REACH.smallestStore);
-  const present = vocabulary.terms
-    .filter(({ list, overall }) => list.frequency > 0 && overall > 0)
-    .sort((a, b) => b.overall * b.rarity - a.overall * a.rarity || a.term - b.term);
-  const terms = affordable(present, REACH.postings);
-  await searcher.load(terms.map(({ list }) => list));
-  const preferences = new Preferences(table, { ...prompt, isFirstPerson: false }, { periods: [] });
-  const admits = await admitter(context, searcher, scope);
-  const candidates = scorePostings({ table, terms, preferences, query: prompt, admits });
-  const { nums, scores, around } = candidates;
-  const found: Found[] = [];
-  for (let round = 0; round < MOST_ROUNDS && found.length < REACH.passages / 2; round++) {
-    const best = candidates.best(REACH.passages * (round + 1)).slice(REACH.passages * round);
-    if (best.length === 0) break;
-    const places = new Map(best.map((index) => [nums[index]!, index]));
-    for (const passage of await fetchPassages(context.db, context.caller, filterOf(scope), [...places.keys()])) {
-      const index = places.get(passage.num)!;
-      const values = Object.fromEntries(SURROUNDINGS.map((name) => [name, around?.[name][index] ?? 0]));
-      if (isTellable(passage.memory, scope))
-        found.push({ passage, score: scores[index]!, around: values as Found["around"] });
-    }
+/** By key, the highest value, as a share of the highest of all. */
+class Peaks extends Map<number, number> {
+  #most = 1e-9;
+
+  add(key: number, value: number): void {
+    if (key !== 0 && value > (this.get(key) ?? 0)) this.set(key, value);
+    this.#most = Math.max(this.#most, value);
   }
-  return { found: found.sort((a, b) => b.score - a.score || b.passage.num - a.passage.num), vocabulary };
+
+  share(key: number): number {
+    return (this.get(key) ?? 0) / this.#most;
+  }
+
+  leading(count: number): number[] {
+    return [...this.keys()].sort((a, b) => this.get(b)! - this.get(a)!).slice(0, count);
+  }
+}
+
+/**
+ * What the index alone says of the passages that share words with the prompt, and of those that share none but stand
+ * where an answer tends to: at the end of a like exchange, in the user's reply to it, or where work last stopped.
+ */
+export function poolOf(table: PassageTable, candidates: Candidates, admits: Admits): Map<number, PassageFeatures> {
+  const { nums, scores, around } = candidates;
+  const { conversation, speaker, previous, next, length, group, groupEnd } = table;
+  const exchanges = exchangesOf(table);
+  const [own, conversations, inExchange, requests] = [new Peaks(), new Peaks(), new Peaks(), new Peaks()];
+  const groups = new Map<number, number>();
+  for (const index of candidates.best(REACH.pool)) {
+    const num = nums[index]!;
+    own.add(num, scores[index]!);
+    if (!around || group[num] === 0) continue;
+    groups.set(conversation[num]!, group[num]!);
+    conversations.add(conversation[num]!, around.conversation[index]!);
+    inExchange.add(exchanges.of[num]!, around.exchange[index]!);
+    requests.add(exchanges.of[num]!, around.request[index]!);
+  }
+  const endings = latestEndings(table, admits);
+  const ages = new Map(endings.map((num, age) => [conversation[num]!, age]));
+  const pool = new Set(own.keys());
+  const addEnding = (last: number): void => {
+    for (let num = last, left = REACH.ending; num !== 0 && left > 0; num = previous[num]!, left--) pool.add(num);
+  };
+  for (const exchange of [...inExchange.leading(REACH.exchanges), ...requests.leading(REACH.exchanges)]) {
+    addEnding(exchanges.all[exchange]!.last);
+    pool.add(next[exchanges.all[exchange]!.last]!);
+  }
+  const near = conversations.leading(REACH.conversations).map((hash) => groupEnd[groups.get(hash)!]!);
+  for (const last of [...near, ...endings.slice(0, 2)]) {
+    addEnding(last);
+    for (let num = last; num !== 0; num = previous[num]!)
+      if (speaker[num] === USER && length[num]! < BRIEF_CHARACTERS) pool.add(num);
+  }
+  const featuresOf = (num: number): PassageFeatures => {
+    const [isSession, isUser] = [genreOf(table, num) === "session", speaker[num] === USER];
+    const exchange = exchanges.of[num]!;
+    const closing = isSession && !isUser ? exchanges.closing(num) : 0;
+    const turn = isSession ? exchanges.turnLength(num, isUser) : 1;
+    const age = ages.get(conversation[num]!) ?? CONVERSATIONS_COUNTED;
+    const isLast = isSession && exchange === exchanges.of[groupEnd[group[num]!]!];
+    return {
+      rank: own.share(num),
+      conversation: conversations.share(conversation[num]!),
+      exchange: inExchange.share(exchange),
+      request: isUser ? 0 : requests.share(exchange),
+      conclusion: requests.share(exchange) * closing,
+      reply: isUser && previous[num] !== 0 ? inExchange.share(exchanges.of[previous[num]!]!) : 0,
+      closing,
+      lastExchange: isLast ? Math.sqrt(closing) : 0,
+      turn: Math.log(turn) / 4,
+      recent: 1 / Math.sqrt(1 + age),
+      user: Number(isUser),
+      remark: Number(isUser && turn === 1 && previous[num] !== 0),
+      step: Number(speaker[num] === STEP),
+      meaning: 0,
+    };
+  };
+  return new Map([...pool].flatMap((num) => (num !== 0 && admits(num) ? [[num, featuresOf(num)] as const] : [])));
+}
+
+/** Reads the most promising of the pool, and always the best by words outside conversations. */
+export async function readBest(
+  { db, caller }: Context,
+  table: PassageTable,
+  scope: Scope,
+  pool: Map<number, PassageFeatures>,
+): Promise<Found[]> {
+  const promise = new Map(
+    [...pool].map(([num, features]) => [num, weigh(features, PASSAGE_WEIGHTS) + REACH.wordsAhead * features.rank]),
+  );
+  const isSaid = (num: number): boolean => table.conversation[num] !== 0;
+  const inOrder = [...pool.keys()].sort((a, b) => promise.get(b)! - promise.get(a)! || b - a);
+  const said = inOrder.filter(isSaid);
+  const written = inOrder.filter((num) => !isSaid(num)).slice(0, REACH.written);
+  const found: Found[] = [];
+  // Some may have been forgotten, or be private.
+  do {
+    const nums = [...written.splice(0), ...said.splice(0, REACH.passages)];
+    for (const passage of await fetchPassages(db, caller, filterOf(scope), nums))
+      if (isTellable(passage.memory, scope)) found.push({ passage, features: pool.get(passage.num)! });
+  } while (said.length > 0 && found.length < REACH.passages / 2);
+  return found.sort((a, b) => b.passage.num - a.passage.num);
 }

@@ -2,7 +2,9 @@ import { normalise, scanTerms } from "../../base/text/analyser.ts";
 import { isCommonWord } from "../../base/text/common-words.ts";
 import { fillerMask, isFillerWord } from "../../base/text/fillers.ts";
 import { foldInPlace } from "../../base/text/fold.ts";
+import { withoutPrivate } from "../../base/text/private-tag.ts";
 import { parseQuery, type Query } from "../../base/text/query.ts";
+import { asTyped } from "../../outside/sources/typed.ts";
 import { isSetWord, markSetPhrases } from "./set-phrases.ts";
 
 /** What is asked stands before or after a pasted log, and seldom inside it. */
@@ -18,6 +20,12 @@ export interface Prompt {
 export function endsOf(text: string): string {
   const whole = text.trim();
   return (whole.length > HEAD + TAIL ? `${whole.slice(0, HEAD)}\n${whole.slice(-TAIL)}` : whole).toWellFormed();
+}
+
+/** A prompt without what its host added, or what the user marked as private. A plan says what the work is about. */
+export function typedIn(prompt: string): string {
+  const parts = asTyped(withoutPrivate(prompt).text).filter(({ speaker, proposal }) => speaker === "user" || proposal);
+  return parts.map(({ text }) => text).join("\n");
 }
 
 export function readPrompt(typed: string): Prompt {

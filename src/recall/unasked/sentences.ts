@@ -1,79 +1,103 @@
+import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { normalise } from "../../base/text/analyser.ts";
 import { CODE_BLOCK } from "../../base/text/passages.ts";
 import { proseShare, stanceOf } from "../../base/text/prose.ts";
+import { sentencesOf } from "../../base/text/sentences.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
+import { stepOf } from "../../memory/memories/steps.ts";
+import { arrayOf, objectOf } from "../../outside/sources/json.ts";
 import { defineService } from "../../store/runtime/context.ts";
+import { type Form, REACH } from "./weights.ts";
 
-const LONGEST_TOKENS = 90;
 /** A shorter one says little without its neighbour. */
-const SHORTEST_TOKENS = 10;
+const SHORTEST_TOKENS = 8;
+const FILES_NAMED = 6;
 
-const SENTENCE = /\S.*?(?:[。！？]+|[.!?]+(?=\s+[^\sa-z])(?<!\b(?:\d|e\.g|i\.e|vs)\.)|$)/gm;
-const LEADING_MARKS = /^(?:(?:[-*+•>]|#{1,6}|\d{1,2}[.)])\s+)+/;
-const NO_WORDS = /^(?:```.*|[^\p{L}\p{N}]*)$/u;
-const NAME = /`[^`\n]+`|\b\w+(?:[._/]\w+)+|\b[a-z]+[A-Z]\w+|\B--\w+/g;
+const LEADING_MARKS = /^(?:(?:[-*+•>|]|#{1,6}|\d{1,2}[.)])\s+)+/;
+const LINK = /\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)/g;
+const NAME = /`[^`\n]+`|\b\w+(?:[._/]\w+)+|\b[A-Za-z][a-z]+[A-Z]\w+|\B--\w+/g;
 const WISH =
   /\b(?:always|never|don['’]?t|do not|should(?:n['’]?t)?|must|make sure|instead|prefer|avoid|remember|from now on|going forward)\b|不要|不想|不需要|必[須须]|而不是|希望|記得|记得|以[後后]|ないで|必ず|ほしい|지 ?마|항상|반드시/i;
-
-/** What a sentence is, whatever the prompt. */
-export interface Form {
-  prose: number;
-  plan: number;
-  cause: number;
-  outcome: number;
-  wish: number;
-  question: number;
-  heading: number;
-  listed: number;
-  code: number;
-  names: number;
-  length: number;
-}
 
 export interface Sentence {
   text: string;
   normalised: string;
-  /** In its passage. */
+  /** About where it stands in its passage. */
   start: number;
   end: number;
   tokens: number;
+  /** The files, commands and identifiers that it holds. */
+  names: string[];
   form: Form;
 }
 
-function sentenceOf(raw: string, start: number, isCode: boolean): Sentence {
-  const text = shorten(isCode ? raw : raw.replace(LEADING_MARKS, "").replaceAll("**", ""), LONGEST_TOKENS);
+function sentenceOf(whole: string, start: number, known: Partial<Form>): Sentence {
+  const text = shorten(whole, REACH.sentenceTokens);
   const tokens = countTokens(text);
+  const names = [...new Set(text.match(NAME)?.map((name) => name.replaceAll("`", "")))];
   const form: Form = {
     ...stanceOf(text),
     prose: proseShare(text),
     wish: Number(WISH.test(text)),
     question: Number(/[?？]$/.test(text)),
-    heading: Number(/^#|[:：]\**$|^\*\*[^*]*\*\*$/.test(raw)),
-    listed: Number(/^(?:[-*+•|]|\d+[.)])\s/.test(raw)),
-    code: Number(isCode),
-    names: Math.log(1 + (text.match(NAME)?.length ?? 0)),
+    heading: Number(/[:：]$/.test(text)),
+    listed: 0,
+    code: 0,
+    changes: 0,
+    names: Math.log(1 + names.length),
     length: Math.log(tokens / 20),
+    ...known,
   };
-  return { text, normalised: normalise(text), start, end: start + raw.length, tokens, form };
+  return { text, normalised: normalise(text), start, end: start + whole.length, tokens, names, form };
 }
 
-function cut({ text, heading, memory }: StoredPassage): Sentence[] {
-  if (memory.kind === "step") return [sentenceOf(text.trim(), 0, true)];
+function sentencesIn({ text, heading }: StoredPassage): Sentence[] {
   const sentences: Sentence[] = [];
   let isCode = heading === CODE_BLOCK;
-  let open: number | undefined;
-  for (const { 0: raw, index } of text.matchAll(SENTENCE)) {
-    if (raw.startsWith("```") && heading !== CODE_BLOCK) isCode = !isCode;
-    if (open === undefined && NO_WORDS.test(raw)) continue;
-    const [start, end] = [open ?? index, index + raw.length];
-    const goesOn = /^[ \t]*\S/.test(text.slice(end, end + 4)) && countTokens(text.slice(start, end)) < SHORTEST_TOKENS;
-    open = goesOn ? start : undefined;
-    if (!goesOn) sentences.push(sentenceOf(text.slice(start, end).trimEnd(), start, isCode));
+  for (const { 0: line, index } of text.matchAll(/\S.*/g)) {
+    if (line.startsWith("```")) isCode = !isCode || heading === CODE_BLOCK;
+    if (line.startsWith("```") || !/[\p{L}\p{N}]/u.test(line)) continue;
+    const known = {
+      code: Number(isCode),
+      listed: Number(LEADING_MARKS.test(line)),
+      ...(line[0] === "#" && { heading: 1 }),
+    };
+    const parts = isCode
+      ? [line]
+      : sentencesOf(
+          line
+            .replace(LEADING_MARKS, "")
+            .replace(LINK, "$1")
+            .replace(/\*\*| \|$/g, ""),
+        );
+    let [open, start] = ["", index];
+    for (const [at, part] of parts.entries()) {
+      open = open ? `${open} ${part}` : part;
+      if (at < parts.length - 1 && countTokens(open) < SHORTEST_TOKENS) continue;
+      sentences.push(sentenceOf(open, start, known));
+      [open, start] = ["", start + open.length + 1];
+    }
+    if (parts.length > 0) sentences.at(-1)!.end = index + line.length;
   }
   return sentences;
+}
+
+/** Of a step, the command that worked. Of a message, its sentences and the files that the work after it changed. */
+function cut(passage: StoredPassage): Sentence[] {
+  const { memory, text, start } = passage;
+  if (memory.kind === "step") {
+    const step = start === 0 ? stepOf({ ...memory, text }) : undefined;
+    return step?.outcome === "worked" ? [sentenceOf(`$ ${step.command}`, 0, {})] : [];
+  }
+  const files = start === 0 ? arrayOf(objectOf(memory.context?.work).files).slice(0, FILES_NAMED) : [];
+  const changed = `(Then changed: ${files.map((file) => posix.basename(String(file))).join(", ")})`;
+  return [
+    ...sentencesIn(passage),
+    ...(files.length > 0 ? [sentenceOf(changed, Number.MAX_SAFE_INTEGER / 2, { changes: 1 })] : []),
+  ];
 }
 
 /** A conversation's prompts meet the same passages again and again. */
