@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import { agents, registerAgentOperation, workingState } from "../../knowledge/agents/operations.ts";
+import { correctFact } from "../../knowledge/facts/correct.ts";
 import { entities } from "../../knowledge/facts/entities-operation.ts";
 import { facts } from "../../knowledge/facts/read-operation.ts";
-import { correctFact, recordFact } from "../../knowledge/facts/write-operation.ts";
+import { recordFact } from "../../knowledge/facts/write-operation.ts";
 import { library, libraryExport, libraryImport } from "../../knowledge/library/operations.ts";
 import { libraryEntry, libraryReview, reviewEntry } from "../../knowledge/library/review-operations.ts";
 import { link, links } from "../../knowledge/links/operations.ts";
@@ -46,6 +47,7 @@ import { revise } from "../../workflows/remember/revise.ts";
 import { sleepRun, sleepStatus } from "../../workflows/sleep/history-operations.ts";
 import { sleep, sleepActivity } from "../../workflows/sleep/operations.ts";
 import { reflect } from "../../workflows/sleep/reflect-operation.ts";
+import { conflicts } from "../../workflows/sync/conflicts.ts";
 import { replicas, stopSync, sync } from "../../workflows/sync/operations.ts";
 import { browse } from "./browse.ts";
 import { CATALOGUE } from "./kinds.ts";
@@ -126,6 +128,7 @@ export const OPERATIONS = {
   import_records: importRecords,
   sync,
   replicas,
+  conflicts,
   stop_sync: stopSync,
   create_token: createToken,
   tokens,

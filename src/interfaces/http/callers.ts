@@ -71,6 +71,7 @@ export function callerOf({ config }: Runtime, token: Token, request: HonoRequest
     access: allows(token.access, access) ? access : token.access,
     connection: derivedId("s", token.id, request.header(HEADERS.connection) ?? request.header("mcp-session-id")),
     projects: token.projects ?? undefined,
+    ...(token.audience && !token.projects && { isKeptFromIsolated: true }),
     roots: config.roots.map((root) => expandPath(root, config.environment, config.home)),
     place: { ...place, project: place.project ?? project ?? onlyProject },
   };

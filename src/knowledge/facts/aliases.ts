@@ -24,7 +24,11 @@ export class Aliases {
   constructor(pairs: [alias: string, name: string][]) {
     for (const [alias, name] of pairs) {
       const [from, into] = [this.entityOf(alias), this.entityOf(name)];
-      if (from.keys[0] === into.keys[0]) continue;
+      // They are one entity already, as with two spellings of a name, and it goes by this one from now on.
+      if (from.keys[0] === into.keys[0]) {
+        this.entities.set(into.keys[0]!, Object.assign(into, { name }));
+        continue;
+      }
       into.keys.push(...from.keys);
       for (const key of [into.keys[0]!, ...from.keys]) this.entities.set(key, into);
     }

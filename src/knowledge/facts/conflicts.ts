@@ -50,14 +50,18 @@ function outcomeOf(fact: Fact, rival: Fact, replace: boolean): Conflict["outcome
  * Adds a fact, and reports the others that give its subject another object at the same time. Where start dates put
  * two in order, the earlier ends as the later starts. `replace` does that for any predicate, from now unless dated.
  */
-export async function addFact(context: Context, draft: FactDraft, { replace = false } = {}): Promise<Recorded> {
-  const [prepared] = await prepareFacts(context, [draft]);
+export async function addFact(
+  context: Context,
+  draft: FactDraft,
+  { replace = false, db = context.db as Db } = {},
+): Promise<Recorded> {
+  const [prepared] = await prepareFacts(context, [draft], db);
   if (!prepared) throw new HaimaError("CONFLICT", "The source of this fact was purged.", "Leave the fact out.");
   const now = context.batch.time;
-  const aliases = await aliasesOf(context);
+  const aliases = await aliasesOf(context, db);
   const isExclusive = replace || isSingleValued(context, prepared.predicate);
   const objects = aliases.keysOf(prepared.object);
-  return context.db.write(async (tx) => {
+  return db.write(async (tx) => {
     const related = {
       subjects: aliases.keysOf(prepared.subject),
       predicate: nameKey(prepared.predicate),

@@ -17,8 +17,21 @@ export async function mergeEntities(context: Context, alias: string, entity: str
   requireProject(context.caller, null);
   const [name, into] = [(await cleanText(alias)).text, (await cleanText(entity)).text];
   const { agent, time } = context.batch;
-  const merge: Merge = { id: derivedId("e", nameKey(name), nameKey(into)), state: "active", name, into, agent, time };
+  // Respelling a name, as by its letter case, is a merge into itself. Only the last such counts.
+  const isRespelt = nameKey(name) === nameKey(into);
+  const merge: Merge = {
+    id: derivedId("e", nameKey(name), isRespelt ? `=${into}` : nameKey(into)),
+    state: "active",
+    name,
+    into,
+    agent,
+    time,
+  };
   await context.db.write(async (tx) => {
+    const respellings = (isRespelt ? await listMerges(tx) : []).filter(
+      (one) => one.id !== merge.id && [one.name, one.into].every((own) => nameKey(own) === nameKey(into)),
+    );
+    await amendEach(context, tx, mergeRecord, respellings, "unmerge", { state: "withdrawn" });
     const [known] = await findRecords(tx, mergeRecord, EVERYTHING, [merge.id]);
     // Stored as withdrawn and then changed, since making it is an act that must outrank an earlier unmerge elsewhere.
     const record = known ?? { ...merge, state: "withdrawn" as const };

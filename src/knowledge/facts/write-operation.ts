@@ -23,12 +23,11 @@ import {
   requireFacts,
   retractFacts,
 } from "./conflicts.ts";
+import { firstMoment, lastMoment } from "./dates.ts";
 import type { Claim, Fact } from "./fact.ts";
 import { mergeEntities, unmergeEntity } from "./merges.ts";
 import { FactOutput, factOutput, renderFact } from "./output.ts";
 import { listFacts } from "./sql.ts";
-import { LONGEST_DAY } from "./validity.ts";
-import { prepareFacts } from "./write.ts";
 
 const ACTIONS = ["add", "invalidate", "retract", "merge", "unmerge", "link", "unlink"] as const;
 
@@ -74,21 +73,11 @@ function claimOf(input: Input): Claim {
   };
 }
 
-/** Replacing "from today" replaces from now, and so also what began earlier today. */
-function startOf(context: Context, { from, replace }: Input): number | null {
-  if (from === undefined) return null;
-  const now = context.batch.time;
-  const span = parseWhen(context, "from", from);
-  const isToday = span.to - span.from <= LONGEST_DAY && span.from <= now && now < span.to;
-  return replace && isToday ? now : span.from;
-}
-
 async function add(context: Context, input: Input): Promise<Recorded> {
-  const validFrom = startOf(context, input);
+  const validFrom = input.from === undefined ? null : firstMoment(context, "from", input.from, input.replace);
   const last = input.to ?? input.ended;
-  const end = last === undefined ? undefined : parseWhen(context, "to", last);
-  const validTo = end && (end.to - end.from > 1 ? end.to : end.from);
-  if (validFrom !== null && validTo !== undefined && validTo < validFrom + (validTo === end?.to ? 1 : 0))
+  const validTo = last === undefined ? undefined : lastMoment(context, last);
+  if (validFrom !== null && last !== undefined && parseWhen(context, "to", last).to <= validFrom)
     throw new HaimaError("INVALID_INPUT", say`to: "${last}" is before "${input.from}".`, "Swap them.");
   const ids = [input.memory ?? input.source ?? []].flat();
   const [memory] = await listHeads(context.db, context.caller, { ids, states: ANY_STATE });
@@ -234,34 +223,4 @@ export const recordFact = defineOperation({
   run,
   render,
   shown: ({ facts, conflicts }) => [...facts, ...conflicts].map(({ id }) => id),
-});
-
-export const correctFact = defineOperation({
-  summary: "Put another fact in a wrong or outdated one's place, as one batch",
-  access: "write",
-  input: z.strictObject({
-    id: Label.describe("The fact"),
-    subject: Label.optional().describe("Its right subject"),
-    predicate: Label.max(200).optional().describe("Its right predicate"),
-    object: Label.optional().describe("Its right value"),
-    since: Label.optional().describe("The day on which it changed. Without one, the old fact was never true"),
-  }),
-  output: z.object({ fact: FactOutput, batch: z.string() }),
-  commands: [{ path: "kg correct", args: ["id"], example: "ID --object Platform" }],
-  async run({ id, since, ...parts }, context) {
-    const old = (await requireFacts(context, context.db, id))[0]!;
-    const { subject = old.subject, predicate = old.predicate, object = old.object } = parts;
-    if (subject === old.subject && predicate === old.predicate && object === old.object)
-      throw new HaimaError("INVALID_INPUT", "That is what the fact says already.", "Change one of its three parts.");
-    const start = startOf(context, { action: "add", from: since, replace: true });
-    const { project, importance } = old;
-    const period = { validFrom: start ?? old.validFrom, validTo: start === null ? old.validTo : null };
-    const draft = { subject, predicate, object, project, importance, private: old.private, ...period };
-    // First, so that a fact which is refused leaves the old one as it was.
-    await prepareFacts(context, [draft]);
-    await (start === null ? retractFacts(context, id) : invalidateFacts(context, id, start));
-    const { fact } = await addFact(context, draft);
-    return { fact: factOutput(context, await aliasesOf(context), fact), batch: context.batch.id };
-  },
-  render: ({ fact }, view) => `Corrected:\n${renderFact(fact, view)}`,
 });

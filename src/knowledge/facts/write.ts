@@ -25,10 +25,10 @@ async function cleanValueOf(name: string, value: string): Promise<string> {
 }
 
 /** Redacts and completes drafts. One that rests on a memory takes that memory's project and privacy. */
-export async function prepareFacts(context: Context, drafts: FactDraft[]): Promise<Fact[]> {
+export async function prepareFacts(context: Context, drafts: FactDraft[], db: Db = context.db): Promise<Fact[]> {
   const ids = drafts.flatMap((draft) => draft.memory ?? []);
-  const sources = new Map((await listHeads(context.db, EVERYTHING, { ids, states: ANY_STATE })).map((m) => [m.id, m]));
-  const purged = await purgeTimes(context.db, ids.map(idDigest));
+  const sources = new Map((await listHeads(db, EVERYTHING, { ids, states: ANY_STATE })).map((m) => [m.id, m]));
+  const purged = await purgeTimes(db, ids.map(idDigest));
   const facts: Fact[] = [];
   for (const draft of drafts.filter(({ memory }) => !memory || !purged.has(idDigest(memory)))) {
     const source = sources.get(draft.memory ?? "");

@@ -26,6 +26,8 @@ export interface PageEdit extends PagePlace {
   start?: string;
   /** Moves the page here from this path. */
   from?: string;
+  /** The edit is refused unless the file's text has this digest. */
+  expects?: string;
   /** For a purge: nothing is logged, and the page leaves its history behind under a new id. */
   erases?: boolean;
   /** It is its batch's only edit, so a request that is sent again does not make it twice. */
@@ -77,6 +79,8 @@ async function attempt(
   const bytes = read();
   const { text: before, restore } =
     erases && edit.rewrite.how === "delete" ? decodePage(path, Buffer.alloc(0)) : decodePage(path, bytes);
+  if (edit.expects !== undefined && edit.expects !== digestOf(before ?? ""))
+    throw new HaimaError("CONFLICT", say`${from ?? path} has changed since it was read.`, "Read it again.");
   const made = edit.isOnly ? await listChanges(context.db, { batch: context.batch.id, kind: "page" }, "oldest", 1) : [];
   const after = made.length > 0 ? before : rewritten(before, edit.rewrite, start);
   const contents = after === null ? null : restore(after);

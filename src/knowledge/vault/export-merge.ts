@@ -19,7 +19,7 @@ import { isIgnored } from "./files.ts";
 import { followVaults } from "./follow.ts";
 import { withoutExtension } from "./names.ts";
 import type { TravellingPage } from "./page.ts";
-import { digestOf, OCEAN, pathDigest } from "./page.ts";
+import { digestOf, OCEAN, pathBeforeConflict, pathDigest } from "./page.ts";
 import type { PageRow } from "./page-sql.ts";
 import { ownPagesAfter, pageRows } from "./page-sql.ts";
 import type { Rewrite } from "./rewrite.ts";
@@ -127,11 +127,6 @@ export async function exportPages(
     size += record.text?.length ?? 0;
   }
   return { records, last: records.at(-1)?.record.path };
-}
-
-/** The path of the page that a conflict copy was kept beside. Any other path stays as it is. */
-export function pathBeforeConflict(path: string): string {
-  return path.replace(/(?: \(conflict \w{6}\))+(?=\.md$)/, "");
 }
 
 /** What is left of a page after the purges that `timesOf` knows: nothing, or its text without the lines that cite them. */

@@ -83,10 +83,14 @@ export function readPageFile(vault: Vault, path: string): PageFile | undefined {
   return { stamp: stampFrom(stats), time: stats.mtimeMs, bytes: readFileSync(file) };
 }
 
+export function isWritable(vault: Vault | undefined, path: string): boolean {
+  return vault !== undefined && !isIgnored(vault, path) && vault.writable.some((folder) => isUnder(path, folder));
+}
+
 /** Refuses a path that is not open for writing, or that a symbolic link would carry elsewhere. */
 export function requireWritable(vault: Vault, path: string): void {
   const parts = path.split("/");
-  if (isIgnored(vault, path) || !vault.writable.some((folder) => isUnder(path, folder))) {
+  if (!isWritable(vault, path)) {
     const next =
       vault.name === OCEAN
         ? say("Choose another name.")

@@ -1,17 +1,18 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
-import { allowedPath } from "../../outside/sources/walk.ts";
+import { allowedPath, isInside, realPath } from "../../outside/sources/walk.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { saveSettings } from "../../store/settings/save.ts";
 import type { AttachedVault } from "../../store/settings/sections/vault.ts";
+import type { Config } from "../../store/settings/settings.ts";
 import { compare } from "./compare.ts";
-import { requireWritable, stampOf, writePageFile } from "./files.ts";
+import { requireWritable, scan, stampOf, writePageFile } from "./files.ts";
 import { followersOf } from "./follow.ts";
 import { createLayout } from "./layout.ts";
 import { holderOf, holdsVault } from "./lease.ts";
@@ -118,6 +119,20 @@ async function saveAttached({ config }: Context, attached: AttachedVault[]): Pro
   config.vault = { ...config.vault, attached };
 }
 
+/** haima writes its folders into its own vault, and takes all that is there for its own, so it cannot be the user's. */
+export function requireOwnFolder(config: Config): void {
+  const [ocean, ...attached] = vaultsOf(config).map((vault) => ({ ...vault, root: realPath(vault.root) })) as [
+    Vault,
+    ...Vault[],
+  ];
+  const holdsNotes = existsSync(ocean.root) && !stampOf(ocean, "_schema.md") && scan(ocean, "").stamps.size > 0;
+  const overlap = attached.find(({ root }) => isInside(root, ocean.root) || (holdsNotes && isInside(ocean.root, root)));
+  if (overlap) {
+    const next = "Choose a new or empty folder. It may lie inside that vault.";
+    throw new HaimaError("CONFLICT", say`${ocean.root} overlaps the vault ${overlap.name}.`, next);
+  }
+}
+
 function requireFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
   throw new HaimaError(
@@ -143,8 +158,11 @@ export interface Attachment extends Omit<AttachedVault, "name" | "projects"> {
   map?: string[];
 }
 
-/** Attaching a vault again changes the settings that are given, and keeps the rest. */
-export async function attachVault(context: Context, wish: Attachment): Promise<SyncReport & { restored: number }> {
+/** Attaching a vault again changes the settings that are given, and keeps the rest. Its name passes to another folder only if it was moved. */
+export async function attachVault(
+  context: Context,
+  wish: Attachment,
+): Promise<SyncReport & { restored: number; already: boolean }> {
   const { config, caller } = context;
   const path = requireFolder(
     allowedFolder(expandPath(wish.path, config.environment, caller.place.directory), caller.roots),
@@ -158,8 +176,11 @@ export async function attachVault(context: Context, wish: Attachment): Promise<S
   );
   if (overlap)
     throw new HaimaError("CONFLICT", say`${path} overlaps the vault ${overlap.name}.`, "Attach only one of them.");
-  if (isUnder(name, OCEAN) || (!same && !wish.name && vaults.some((other) => other.name === name)))
-    throw new HaimaError("CONFLICT", say`A vault is already named ${name}.`, "Choose another with --name.");
+  if (
+    isUnder(name, OCEAN) ||
+    (!same && vaults.some((other) => other.name === name && (!wish.name || existsSync(other.root))))
+  )
+    throw new HaimaError("CONFLICT", say`A vault is already named ${name}.`, "Give this one another name.");
   const folder = (given: string): string => (tidyFolder(given) ? partsOf(tidyFolder(given)).join("/") : ".");
   const projects: Record<string, string> = {};
   for (const pair of wish.map ?? []) {
@@ -182,7 +203,8 @@ export async function attachVault(context: Context, wish: Attachment): Promise<S
     exclude: wish.exclude?.map(folder) ?? old?.exclude,
   };
   await saveAttached(context, [...config.vault.attached.filter((vault) => vault !== old), attached]);
-  return (await syncVaults(context, { vault: name, yes: wish.exclude !== undefined }))[0]!;
+  const [report] = await syncVaults(context, { vault: name, yes: wish.exclude !== undefined });
+  return { ...report!, already: old !== undefined };
 }
 
 /** Its pages leave search, and its files are not touched. Returns how many there were. */

@@ -6,7 +6,9 @@ import type { Context } from "../../store/runtime/context.ts";
 import { Label, Name, Tags } from "../../store/runtime/fields.ts";
 import { defineOperation, type View } from "../../store/runtime/operation.ts";
 import type { EditedPage } from "./edit.ts";
+import { isWritable } from "./files.ts";
 import { PAGE_TYPES, pageName } from "./page.ts";
+import { vaultNamed } from "./vaults.ts";
 
 export const PageText = z.string().max(2_000_000).regex(/\S/, "is blank");
 
@@ -135,16 +137,22 @@ export const movePage = defineOperation({
     page: Label.describe("Its name"),
     to: Label.optional().describe("Its new name; default the archive"),
   }),
-  output: Edited,
+  output: Edited.extend({
+    unlinked: z.array(z.string()).optional().describe("Read-only pages whose links to it could not follow"),
+  }),
   commands: [
     { path: "page move", summary: "Rename or move a page", args: ["page", "to"], example: "Caching Cache" },
     { path: "page archive", summary: "Move a page to Depth/", args: ["page"], flags: [], example: "Caching" },
   ],
   async run({ page, to }, context) {
-    const { movePage } = await import("./write.ts");
+    const { movePage } = await import("./move.ts");
     return edited(await movePage(context, page, to), context);
   },
-  render: renderEdited,
+  render: (output, view) =>
+    [
+      renderEdited(output, view),
+      ...(output.unlinked ?? []).map((name) => oneLine(`${name} is read-only, and keeps its old link.`)),
+    ].join("\n"),
 });
 
 export const deletePage = defineOperation({
@@ -170,6 +178,7 @@ export const readPage = defineOperation({
     path: z.string(),
     type: z.enum(PAGE_TYPES),
     url: z.string(),
+    writable: z.boolean().describe("False in a vault, or a folder of one, that is read-only"),
     text: z.string(),
     body: z.string().describe("The text below the front matter"),
     properties: z.record(z.string(), z.unknown()),
@@ -214,6 +223,7 @@ export const readPage = defineOperation({
       path,
       type,
       url: String(page.context?.url),
+      writable: isWritable(vaultNamed(context.config, vault), path),
       text,
       body,
       properties,
@@ -229,10 +239,10 @@ export const readPage = defineOperation({
       ...(type === "tide" && { tide: { truth, as_of: asOf, timeline } }),
     };
   },
-  render({ name, text, memory, links, backlinks }, view) {
+  render({ name, text, memory, links, backlinks, writable }, view) {
     const targets = [...new Set(links.map(({ page, target }) => page ?? `${target} (missing)`))];
     return [
-      headline({ ...memory, source: null }, view, name),
+      headline({ ...memory, source: null }, view, name, !writable && "read-only"),
       quote(text.trimEnd()),
       targets.length > 0 && oneLine(`Links: ${targets.join(", ")}`),
       backlinks.length > 0 && oneLine(`Backlinks: ${backlinks.join(", ")}`),

@@ -163,3 +163,11 @@ export function strangersCited(db: Db): Promise<string[]> {
 export async function deleteCitations(tx: Db, pages: string[]): Promise<void> {
   await tx.run(sql`delete from page_citations where page ${oneOf(pages)}`);
 }
+
+/** The paths of the edits that were kept beside a rival. */
+export function conflictCopies(db: Db): Promise<string[]> {
+  return column(
+    db,
+    sql`select path from pages where vault = ${OCEAN} and stamp is not null and path like '% (conflict ______).md'`,
+  );
+}

@@ -49,3 +49,8 @@ export function skillsAreClosed(): HaimaError {
 export function digestOf(text: string): string {
   return derivedId("", text.replaceAll("\r\n", "\n"));
 }
+
+/** The path of the page that a conflict copy was kept beside. Any other path stays as it is. */
+export function pathBeforeConflict(path: string): string {
+  return path.replace(/(?: \(conflict \w{6}\))+(?=\.md$)/, "");
+}

@@ -5,9 +5,9 @@ import type { Tombstone } from "../../store/records/tombstones.ts";
 import { saveTombstones } from "../../store/records/tombstones.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { editPage } from "./edit.ts";
-import { birthOf, pathBeforeConflict } from "./export-merge.ts";
+import { birthOf } from "./export-merge.ts";
 import { followVaults } from "./follow.ts";
-import { OCEAN, pathDigest } from "./page.ts";
+import { OCEAN, pathBeforeConflict, pathDigest } from "./page.ts";
 import { clearPageEntries, deleteCitations, deletePages, pageRows, pagesCiting } from "./page-sql.ts";
 import { upkeepContext } from "./vaults.ts";
 

@@ -1,9 +1,11 @@
 import { applyPatch, reversePatch, type StructuredPatchHunk, structuredPatch } from "diff";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
-import { withFenceClosed } from "./markdown.ts";
+import { propertyText, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
+import { cutFrontMatter, withFenceClosed } from "./markdown.ts";
 import { digestOf } from "./page.ts";
 import { keepsTimeline, type TimelineEntry, withEntry, withTruth } from "./tide.ts";
+import { relinked } from "./wikilinks.ts";
 
 export type Hunks = StructuredPatchHunk[];
 
@@ -13,6 +15,7 @@ export type Rewrite =
   | { how: "entry"; entry: TimelineEntry }
   | { how: "truth"; text: string; agent: string; entry: TimelineEntry }
   | { how: "patch"; hunks: Hunks; restores?: boolean /** The digest of a text that means no page. */; blank?: string }
+  | { how: "relink"; targets: Record<string, string>; title?: [before: string, after: string] }
   | { how: "strike"; ids: string[] }
   | { how: "delete" | "keep" };
 
@@ -56,6 +59,19 @@ export function struck(text: string, ids: string[]): string {
     .join("");
 }
 
+/** A title that only repeated the file's name follows it. */
+function retitled(text: string, [before, after]: [string, string] = ["", ""]): string {
+  const { head, body } = cutFrontMatter(text);
+  if (before === after || propertyText(splitFrontMatter(text).properties.title) !== before) return text;
+  const line = withFrontMatter({ title: after }, "").split("\n")[1]!;
+  return (
+    head.replace(/^title:.*/m, () => line) +
+    body.replace(/^\s*# .*/, (heading) =>
+      heading.trim() === `# ${before}` ? heading.replace(before, () => after) : heading,
+    )
+  );
+}
+
 /** Null is no page. `start` is what a new page begins with. */
 export function rewritten(text: string | null, rewrite: Rewrite, start: string | undefined): string | null {
   if (rewrite.how === "delete") return null;
@@ -74,6 +90,8 @@ export function rewritten(text: string | null, rewrite: Rewrite, start: string |
       const closed = withFenceClosed(base);
       return `${closed}${closed.endsWith("\n") || !closed ? "" : "\n"}\n${rewrite.text}`;
     }
+    case "relink":
+      return retitled(relinked(base, rewrite.targets), rewrite.title);
     case "entry":
       return withEntry(base, rewrite.entry);
     case "truth":

@@ -19,6 +19,7 @@ export const skills = defineOperation({
         name: z.string(),
         description: z.string(),
         id: z.string(),
+        version: z.string().describe("For `approve_skill`. It differs once any of its files does"),
         page: z.string(),
         agent: z.string(),
         time: z.string(),
@@ -45,11 +46,15 @@ export const skills = defineOperation({
       })),
     };
   },
-  render: ({ skills }) =>
+  render: ({ skills }, _view, input) =>
     skills
-      .map(({ name, description, id, text }) =>
-        text ? `${oneLine(`[${id}] ${name}`)}\n${quote(text.trimEnd())}` : oneLine(`${name}: ${description}`),
-      )
+      .map(({ name, description, id, version, text }) => {
+        if (!text) return oneLine(`${name}: ${description}`);
+        const approval = input().proposed
+          ? oneLine(`To approve this very text: haima skill approve ${JSON.stringify(name)} --as-read ${version}`)
+          : [];
+        return [oneLine(`[${id}] ${name}`), quote(text.trimEnd()), approval].flat().join("\n");
+      })
       .join("\n") || "No skills.",
   shown: ({ skills }) => skills.flatMap(({ id, text }) => (text ? id : [])),
 });
@@ -72,12 +77,19 @@ export const approveSkill = defineOperation({
   access: "owner",
   input: z.strictObject({
     name: Label.describe("The proposal"),
-    id: Label.optional().describe("Only if it is still this version"),
+    version: Label.optional().describe("The version that you read. Any other is refused"),
+    id: Label.optional().describe("The same, by the id of a proposal that is one file"),
     reject: z.boolean().optional().describe("Delete the proposal instead"),
   }),
   output: Edited,
   commands: [
-    { path: "skill approve", args: ["name"], flags: ["id"], example: "release" },
+    {
+      path: "skill approve",
+      args: ["name"],
+      flags: ["version", "id"],
+      rename: { version: "as-read" },
+      example: "release",
+    },
     {
       path: "skill reject",
       summary: "Delete a proposed skill",
@@ -87,9 +99,9 @@ export const approveSkill = defineOperation({
       example: "release",
     },
   ],
-  async run({ name, id, reject }, context) {
+  async run({ name, id, version = id, reject }, context) {
     const { decideSkill } = await import("./skills.ts");
-    return edited(await decideSkill(context, name, !reject, id), context);
+    return edited(await decideSkill(context, name, !reject, version), context);
   },
   render: renderEdited,
 });

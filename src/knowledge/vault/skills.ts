@@ -1,4 +1,5 @@
 import { HaimaError } from "../../base/errors.ts";
+import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { fold } from "../../base/text/fold.ts";
 import { oneLine } from "../../base/text/inert.ts";
@@ -12,7 +13,7 @@ import { followVaults } from "./follow.ts";
 import { property, propertyText, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
 import { partsOf, pathOf, withoutExtension } from "./names.ts";
 import { OCEAN, type Page } from "./page.ts";
-import { listPages } from "./page-sql.ts";
+import { listPages, pageRows } from "./page-sql.ts";
 import { ownership, plainText } from "./write.ts";
 
 const DESCRIPTION_TOKENS = 40;
@@ -21,6 +22,8 @@ const DESCRIPTION_TOKENS = 40;
 export interface Skill {
   name: string;
   description: string;
+  /** It differs once any of its files does. */
+  version: string;
   pages: [Page, ...Page[]];
 }
 
@@ -44,6 +47,7 @@ export async function listSkills({ db, caller }: Context, type: "skill" | "propo
   return [...skills].map(([name, pages]) => ({
     name,
     description: describeSkill(pages[0]!),
+    version: derivedId("v", ...pages.flatMap(({ path, text }) => [path, text])),
     pages: pages as Skill["pages"],
   }));
 }
@@ -89,8 +93,10 @@ export async function decideSkill(
 ): Promise<EditedPage> {
   await followVaults(context);
   const proposal = await requireSkill(context, "proposal", name);
-  if (version && version !== proposal.pages[0].id)
+  // The id of its first file stands for the whole only where there is no other.
+  if (version && version !== proposal.version && (version !== proposal.pages[0].id || proposal.pages.length > 1))
     throw new HaimaError("CONFLICT", say`The proposal "${name}" has changed since.`, "Read it again.");
+  const rows = await pageRows(context.db, { memories: proposal.pages.map(({ id }) => id) });
   const replaced = approves
     ? (await listSkills(context, "skill")).find((skill) => skill.name === proposal.name)
     : undefined;
@@ -100,7 +106,9 @@ export async function decideSkill(
   if (!approves) return edited[0]!;
   for (const { path: from } of proposal.pages.toReversed()) {
     const path = SKILLS + from.slice(PROPOSALS.length);
-    edited.push(await editPage(context, { vault: OCEAN, path, from, rewrite: { how: "keep" } }));
+    // An agent may rewrite it at this very moment.
+    const expects = rows.find((row) => row.path === from && row.stamp)?.digest ?? "";
+    edited.push(await editPage(context, { vault: OCEAN, path, from, expects, rewrite: { how: "keep" } }));
   }
   return edited.at(-1)!;
 }

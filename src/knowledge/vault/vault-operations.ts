@@ -82,7 +82,9 @@ export const attachVault = defineOperation({
     writable: z.array(Label).optional().describe("A folder that agents may write in"),
     exclude: z.array(Label).optional().describe("A folder to leave out"),
   }),
-  output: Report,
+  output: Report.extend({
+    already: z.boolean().describe("It was attached before, so only its options may have changed"),
+  }),
   commands: [{ path: "vault attach", args: ["path"], example: "~/Obsidian/Work" }],
   run: async (input, context) => (await manager(context)).attachVault(context, input),
   render: renderReport,

@@ -20,10 +20,10 @@ function skills(type: "skill" | "proposal"): BrowseView {
     const { listSkills } = await import("./skills.ts");
     return (await listSkills(context, type))
       .slice(offset, offset + limit)
-      .map(({ name, description, pages: [page] }) => ({
+      .map(({ name, description, version, pages: [page] }) => ({
         name: pageName(page),
         text: description,
-        details: { id: page.id, skill: name, agent: page.agent },
+        details: { id: page.id, skill: name, version, agent: page.agent },
       }));
   };
 }

@@ -61,7 +61,31 @@ export function attachmentsOf(text: string): string[] {
   return [...new Set(targets.filter((target) => ATTACHMENT.test(target)))];
 }
 
+export function isRelative(target: string): boolean {
+  return /^\.\.?\//.test(target);
+}
+
+/** With other targets for some of its links. Their headings, labels and spelling stay. */
+export function relinked(text: string, targets: Record<string, string>): string {
+  let [result, from] = ["", 0];
+  for (const { target, start, end } of linksOf(text).filter((link) => Object.hasOwn(targets, link.target))) {
+    const link = text.slice(start, end);
+    const address = `${targets[target]}.md`;
+    const changed = link.endsWith("]]")
+      ? link.replace(/(?<=\[\[)[^#|\]]*?(?=\\?\||#|\]\])/, () => targets[target]!)
+      : link.replace(/(?<=\]\()(<?).*?\.md(?=[#>)])/i, (_old, angle) =>
+          angle
+            ? `<${address}`
+            : address.replace(/[%()\s]/g, (char) =>
+                /\s/.test(char) ? encodeURI(char) : `%${char.charCodeAt(0).toString(16)}`,
+              ),
+        );
+    [result, from] = [result + text.slice(from, start) + changed, end];
+  }
+  return result + text.slice(from);
+}
+
 /** `../a` and `/a` as paths from the top of the vault. */
 export function absoluteTarget(target: string, fromPath: string): string {
-  return /^\.\.?\//.test(target) ? posix.join(posix.dirname(fromPath), target) : target.replace(/^\//, "");
+  return isRelative(target) ? posix.join(posix.dirname(fromPath), target) : target.replace(/^\//, "");
 }

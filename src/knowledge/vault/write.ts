@@ -9,12 +9,11 @@ import { listHeads } from "../../memory/memories/sql.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime, parseWhen } from "../../store/runtime/when.ts";
-import { type Destination, destinationOf, explicitPlace, requireOpen, type Wish } from "./destination.ts";
+import { type Destination, destinationOf, requireOpen, type Wish } from "./destination.ts";
 import { type EditedPage, editPage } from "./edit.ts";
 import { followVaults } from "./follow.ts";
 import { type Properties, property, splitFrontMatter, withFrontMatter } from "./front-matter.ts";
 import { withFenceClosed } from "./markdown.ts";
-import { partsOf, pathOf } from "./names.ts";
 import { pageName } from "./page.ts";
 import { pageRows } from "./page-sql.ts";
 import { requirePage } from "./read.ts";
@@ -174,17 +173,4 @@ export async function deletePage(context: Context, name: string): Promise<Edited
   await followVaults(context);
   const { vault, path } = await requirePage(context, name);
   return editPage(context, { vault, path, rewrite: { how: "delete" } });
-}
-
-/** Within its vault. Without a new name, to the archive. */
-export async function movePage(context: Context, name: string, to: string | undefined): Promise<EditedPage> {
-  await followVaults(context);
-  const { vault, path: from } = await requirePage(context, name);
-  const place = to ? explicitPlace(context, to) : { vault, path: `Depth/${from}` };
-  if (place && to?.includes(":") && place.vault !== vault)
-    throw new HaimaError("INVALID_INPUT", "A page cannot be moved to another vault.", "Move its file yourself.");
-  const folder = to?.includes("/") ? "" : from.slice(0, from.lastIndexOf("/") + 1);
-  const path = place?.path ?? folder + pathOf(partsOf(to!));
-  await requireOpen(context, { vault, path });
-  return editPage(context, { vault, path, from, rewrite: { how: "keep" } });
 }

@@ -1,8 +1,11 @@
+import { groupBy } from "../../base/group-by.ts";
 import { column, type Db } from "../../store/db/database.ts";
 import { oneOf, type Sql, sql } from "../../store/db/sql.ts";
 import { EVERYTHING, type Viewer } from "../../store/records/visibility.ts";
 import { amendEach } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { memoriesMatching } from "./filter.ts";
+import type { MemoryHead } from "./memory.ts";
 import { listHeads } from "./sql.ts";
 import { memoryTable } from "./table.ts";
 
@@ -78,4 +81,42 @@ export async function settleRevived(context: Context, tx: Db, ids: string[]): Pr
     const later = await standingCorrection(tx, EVERYTHING, id);
     await replaceCurrent(context, tx, EVERYTHING, later ?? id, later ? [id] : await earlierVersions(tx, [id]));
   }
+}
+
+/**
+ * The current memories that go back to one and the same, at any remove, as when two stores each corrected it.
+ * `originals` narrows the look to what came of those.
+ */
+export async function rivalGroups(db: Db, viewer: Viewer, originals?: string[]): Promise<string[][]> {
+  const forks = sql`select corrected from corrections where ${originals ? sql`corrected ${oneOf(originals)}` : sql`1 = 1`}
+    group by corrected having count(*) > 1`;
+  const rows = await db.all<{ fork: string; id: string }>(sql`with recursive later (fork, id) as (
+      select corrected, memory from corrections where corrected in (${forks})
+      union select later.fork, c.memory from later cross join corrections c where c.corrected = later.id)
+    select later.fork, m.id from later cross join memories m
+    where m.id = later.id and ${memoriesMatching(viewer, {})} order by m.time, m.id`);
+  const groups = [...groupBy(rows, ({ fork }) => fork).values()].map((alike) => alike.map(({ id }) => id));
+  const seen = new Set<string>();
+  // A fork within a fork holds nothing that the larger does not.
+  return groups
+    .sort((a, b) => b.length - a.length)
+    .filter((ids) => ids.length > 1 && ids.filter((id) => !seen.has(id) && seen.add(id)).length > 0);
+}
+
+/** For each of these that has any, the other corrections of the same memory that are current too. */
+export async function rivalsOf(db: Db, viewer: Viewer, ids: string[]): Promise<Map<string, string[]>> {
+  const earlier = await earlierVersions(db, ids);
+  const groups = earlier.length > 0 ? await rivalGroups(db, viewer, earlier) : [];
+  return new Map(
+    ids.flatMap((id) => {
+      const rivals = groups.flatMap((group) => (group.includes(id) ? group.filter((other) => other !== id) : []));
+      return rivals.length > 0 ? [[id, rivals]] : [];
+    }),
+  );
+}
+
+/** One rival for each of these that has any. Only a correction costs a query. */
+export async function rivalCorrections(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<Map<string, string>> {
+  const ids = heads.flatMap(({ id, state, context }) => (state === "active" && context?.corrects ? id : []));
+  return new Map([...(await rivalsOf(db, viewer, ids))].map(([id, rivals]) => [id, rivals[0]!]));
 }

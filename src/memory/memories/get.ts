@@ -10,11 +10,12 @@ import type { Context } from "../../store/runtime/context.ts";
 import { defineService } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
+import { rivalCorrections } from "./corrections.ts";
 import { Attribution, attributionOf, headline } from "./fields.ts";
 import type { MemoryHead } from "./memory.ts";
 import { ANY_STATE, DEFAULT_IMPORTANCE } from "./memory.ts";
 import { sonarLine } from "./sonar.ts";
-import { listHeads, listMemories, predecessorsOf, rivalCorrections } from "./sql.ts";
+import { listHeads, listMemories, predecessorsOf } from "./sql.ts";
 
 const CONTEXT_CHARACTERS = 4_000;
 

@@ -95,21 +95,6 @@ export async function requireMemories({ caller }: Context, db: Db, ids: string[]
   return heads;
 }
 
-/** The other corrections of what these corrected that are current too. Two stores made them. */
-export async function rivalsOf(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<{ id: string; rival: string }[]> {
-  const ids = heads.flatMap(({ id, state, context }) => (state === "active" && context?.corrects ? id : []));
-  if (ids.length === 0) return [];
-  return db.all(sql`select own.memory as id, m.id as rival
-    from corrections own cross join corrections other cross join memories m
-    where own.memory ${oneOf(ids)} and other.corrected = own.corrected and other.memory <> own.memory
-      and m.id = other.memory and ${memoriesMatching(viewer, {})} order by m.id`);
-}
-
-/** One rival for each of these that has any. */
-export async function rivalCorrections(db: Db, viewer: Viewer, heads: MemoryHead[]): Promise<Map<string, string>> {
-  return new Map((await rivalsOf(db, viewer, heads)).map(({ id, rival }) => [id, rival]));
-}
-
 export async function holdsAny({ db, caller }: { db: Db; caller: Viewer }, filter: MemoryFilter): Promise<boolean> {
   return (await column(db, sql`select 1 from memories m where ${memoriesMatching(caller, filter)} limit 1`)).length > 0;
 }

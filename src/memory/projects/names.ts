@@ -108,6 +108,12 @@ export async function projectToWrite(
   const project =
     typeof name === "string" ? await namedToWrite(db, caller, name, purpose) : name === null ? null : current;
   requireProject(caller, project ?? null);
+  if (caller.isKeptFromIsolated && (await listProjects(db)).some(({ name, isolated }) => isolated && name === project))
+    throw new HaimaError(
+      "FORBIDDEN",
+      say`This application was not allowed ${project}.`,
+      "Connect it again, and choose that project.",
+    );
   return project ?? null;
 }
 

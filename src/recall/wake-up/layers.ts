@@ -8,9 +8,10 @@ import { criticalFacts } from "../../knowledge/facts/critical.ts";
 import { takenBack, withoutTakenBack } from "../../knowledge/library/taken-back.ts";
 import { libraryTiers } from "../../knowledge/library/told.ts";
 import { cutFrontMatter } from "../../knowledge/vault/markdown.ts";
-import { OCEAN, pageName } from "../../knowledge/vault/page.ts";
+import { OCEAN, pageName, pathBeforeConflict } from "../../knowledge/vault/page.ts";
 import { listPages } from "../../knowledge/vault/page-sql.ts";
 import { currentTruth, parseTide } from "../../knowledge/vault/tide.ts";
+import { rivalsOf } from "../../memory/memories/corrections.ts";
 import { renamingWarning } from "../../memory/projects/former-names.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
 import { captureWarning } from "../../outside/hosts/capture-state.ts";
@@ -41,6 +42,11 @@ interface Occasion {
 
 function quoted(layer: Section["layer"], title: string, share: number, entries: Entry[]): Section {
   return { layer, title, share, entries, isQuoted: true };
+}
+
+/** Two machines changed the same thing, and nobody has said which is right. */
+function inConflict(rival: string): string {
+  return `In conflict with ${rival}, unsettled: `;
 }
 
 /** A pinned page says what it has to say below its front matter. */
@@ -83,8 +89,13 @@ async function tides({ context, project }: Occasion): Promise<Entry[]> {
   for (const page of own) {
     const { truth, asOf } = currentTruth(parseTide(page.text));
     const text = await stillTrue(context, truth);
+    const rival = own.find((one) => one !== page && pathBeforeConflict(one.path) === pathBeforeConflict(page.path));
     if (text)
-      entries.push({ text: `${page.title ?? pageName(page)}: ${text}`, source: page.id, about: asOf ?? undefined });
+      entries.push({
+        text: `${rival ? inConflict(rival.id) : ""}${page.title ?? pageName(page)}: ${text}`,
+        source: page.id,
+        about: asOf ?? undefined,
+      });
   }
   return entries;
 }
@@ -155,6 +166,14 @@ export async function wakeUp(
     if (text) sections.push({ layer: "warning", entries: [{ text }], isQuoted: false, share: 1 });
   const reasonAgainst = await dismissalsIn(context.db);
   for (const section of sections) section.entries = section.entries.filter((entry) => !reasonAgainst(entry));
+  const entries = sections.flatMap((section) => section.entries);
+  const rivals = await rivalsOf(
+    context.db,
+    caller,
+    entries.flatMap(({ source }) => source ?? []),
+  );
+  for (const entry of entries)
+    if (rivals.has(entry.source!)) entry.text = inConflict(rivals.get(entry.source!)![0]!) + entry.text;
   const lines = compose(sections, form);
   const text = lines.map((line) => line.text).join("\n");
   return { text, project: project ?? null, tokens: countTokens(text), lines };

@@ -15,6 +15,7 @@ import { server } from "./migrations/server.ts";
 import { sleep } from "./migrations/sleep.ts";
 import { succession } from "./migrations/succession.ts";
 import { sync } from "./migrations/sync.ts";
+import { tokenSecrets } from "./migrations/token-secrets.ts";
 import { told } from "./migrations/told.ts";
 import { tombstones } from "./migrations/tombstones.ts";
 import { unfinishedRuns } from "./migrations/unfinished-runs.ts";
@@ -42,6 +43,7 @@ export const MIGRATIONS: Migration[] = [
   succession,
   tombstones,
   unfinishedRuns,
+  tokenSecrets,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

@@ -18,6 +18,8 @@ export const REPLICA: Caller = { agent: "sync", access: "owner", connection: "sy
  * which opens an isolated project to someone who is not working inside another.
  */
 export function projectOpenTo(viewer: Caller, column: Sql, byName: boolean): Sql {
+  if (viewer.isKeptFromIsolated)
+    return sql`(${column} is null or ${column} not in (select name from projects where isolated = 1))`;
   const { project } = viewer.place;
   const isolationApplies = viewer.projects?.length !== 1 && !(byName && project === undefined);
   return allOf(

@@ -9,6 +9,8 @@ export interface Caller {
   connection: string;
   /** A token's limit: it reads and writes these projects alone, and nothing global. */
   projects?: string[];
+  /** An application that was allowed all projects. No name or place opens an isolated one to it. */
+  isKeptFromIsolated?: boolean;
   /** The folders that it may have read on this machine. Absent for a person at the command line. */
   roots?: string[];
   place: Place;

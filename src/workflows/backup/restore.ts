@@ -95,7 +95,7 @@ export function restore(context: Context, given: string, confirmed: boolean): Pr
     const rewind = await planRewind(context, copy);
     await db.write(async (tx) => {
       // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
-      const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens"] : [];
+      const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens", "token_secrets"] : [];
       const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name) && !rewind.tables.includes(name));
       const purges = await allTombstones(tx);
       await replaceStore(copy, tx, tables, progress);

@@ -15,6 +15,8 @@ export function beforeSaving(config: Config, caller?: Caller): SettingsCheck {
     if (caller?.roots) await requireWithinReach(config, caller.roots, before, after);
     if (before.sleep.cron !== after.sleep.cron) nextNight({ ...config, ...after }, Date.now());
     const [from, to] = [before, after].map((settings) => oceanOf({ ...config, ...settings }).root) as [string, string];
+    if (JSON.stringify(before.vault) !== JSON.stringify(after.vault))
+      (await import("../../knowledge/vault/manage.ts")).requireOwnFolder({ ...config, ...after });
     if (from === to || !existsSync(from)) return;
     // The pages come along. Nothing in either folder is replaced or removed.
     await cp(from, to, { recursive: true, force: false, preserveTimestamps: true }).catch((error) => {

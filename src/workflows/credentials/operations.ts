@@ -7,7 +7,7 @@ import { Label, Name, Tags } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { deleteExpiredTokens, findToken, listTokens, revokeToken, saveToken } from "./sql.ts";
-import { digestOf, newSecret, stateOf, TOOL_SETS, type Token } from "./token.ts";
+import { digestOf, newSecret, OAUTH_LABEL, stateOf, TOOL_SETS, type Token } from "./token.ts";
 
 const DAY_MS = 86_400_000;
 /** How long an expired token stays listed, and is refused as expired rather than unknown. */
@@ -23,13 +23,19 @@ const Listed = z.object({
   created: z.string(),
   expires: z.string().nullable(),
   state: z.enum(["active", "revoked", "expired"]),
+  application: z.string().optional().describe("For a connected application: the site that it signed in from"),
+  renewed: z.string().optional().describe("When that application last got a secret. Absent until it has signed in"),
 });
 type Listed = z.output<typeof Listed>;
 
 function listed(token: Token, now: number): Listed {
-  const { createdAt, expiresAt, revokedAt: _, audience: _audience, renewedAt: _renewedAt, ...plain } = token;
+  const { createdAt, expiresAt, revokedAt: _, audience, renewedAt, ...plain } = token;
   const expires = expiresAt === null ? null : isoTime(expiresAt);
-  return { ...plain, created: isoTime(createdAt), expires, state: stateOf(token, now) };
+  const connected = audience && {
+    application: plain.label?.slice(OAUTH_LABEL.length),
+    ...(renewedAt && { renewed: isoTime(renewedAt) }),
+  };
+  return { ...plain, created: isoTime(createdAt), expires, state: stateOf(token, now), ...connected };
 }
 
 function line({ id, agent, access, projects, tools, label, expires, state }: Listed): string {

@@ -4,9 +4,9 @@ import type { Token } from "./token.ts";
 
 type TokenRow = Omit<Token, "projects" | "tools"> & { projects: string | null; tools: string | null };
 
-async function select(db: Db, condition: Sql): Promise<Token[]> {
+async function select(db: Db, condition: Sql, renewedAt: Sql = sql`renewed_at`): Promise<Token[]> {
   const rows = await db.all<TokenRow>(sql`select id, agent, access, projects, tools, label, created_at as "createdAt",
-    expires_at as "expiresAt", revoked_at as "revokedAt", audience, renewed_at as "renewedAt"
+    expires_at as "expiresAt", revoked_at as "revokedAt", audience, ${renewedAt} as "renewedAt"
     from tokens where ${condition} order by created_at, id`);
   return rows.map((row) => ({
     ...row,
@@ -19,8 +19,11 @@ export function listTokens(db: Db): Promise<Token[]> {
   return select(db, allOf());
 }
 
+/** For a secret from OAuth, `renewedAt` is when that very secret was issued. */
 export async function findToken(db: Db, digest: string): Promise<Token | undefined> {
-  return (await select(db, sql`digest = ${digest}`))[0];
+  const issued = sql`from token_secrets s where s.digest = ${digest} and s.purpose = 'access'`;
+  const condition = sql`digest = ${digest} or id = (select s.token ${issued})`;
+  return (await select(db, condition, sql`(select s.issued_at ${issued})`))[0];
 }
 
 /** A retried request keeps its one row, with the secret that the client was last sent. */
@@ -40,4 +43,5 @@ export async function revokeToken(db: Db, id: string, time: number): Promise<voi
 
 export async function deleteExpiredTokens(db: Db, before: number): Promise<void> {
   await db.run(sql`delete from tokens where expires_at < ${before}`);
+  await db.run(sql`delete from token_secrets where token not in (select id from tokens)`);
 }

@@ -12,6 +12,9 @@ export const TOOL_SETS = [
   "research",
 ] as const;
 
+/** How the label of a token that OAuth issued begins. The application's site follows. */
+export const OAUTH_LABEL = "OAuth: ";
+
 export interface Token {
   id: string;
   agent: string;
@@ -23,7 +26,7 @@ export interface Token {
   createdAt: number;
   expiresAt: number | null;
   revokedAt: number | null;
-  /** For one that OAuth issued: the only address at which it works, and when it got its present secret. */
+  /** For one that OAuth issued: the only address at which it works, and when it last got a secret. */
   audience?: string | null;
   renewedAt?: number | null;
 }

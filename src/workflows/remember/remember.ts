@@ -11,6 +11,7 @@ import { listFacts } from "../../knowledge/facts/sql.ts";
 import { statementOf } from "../../knowledge/facts/validity.ts";
 import { ENTRY_ID } from "../../knowledge/library/entry.ts";
 import { chatId } from "../../memory/memories/conversations.ts";
+import { rivalsOf } from "../../memory/memories/corrections.ts";
 import { Attribution, attributionOf, headline } from "../../memory/memories/fields.ts";
 import { ANY_STATE, type Draft, type MemoryHead } from "../../memory/memories/memory.ts";
 import {
@@ -20,7 +21,7 @@ import {
   mayKeepSecrets,
   Redaction,
 } from "../../memory/memories/redactions.ts";
-import { listHeads, listMemories, requireMemories, rivalsOf } from "../../memory/memories/sql.ts";
+import { listHeads, listMemories, requireMemories } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { writeMemories } from "../../memory/memories/write.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
@@ -180,7 +181,7 @@ export const remember = defineOperation({
     const olds = named.length > 0 ? await requireMemories(context, context.db, named) : [];
     const old = olds.find((memory) => memory.private) ?? olds.find(({ id }) => id === named[0]);
     // Correcting one side of a conflict settles it.
-    const rivals = (await rivalsOf(context.db, context.caller, olds)).map(({ rival }) => rival);
+    const rivals = [...(await rivalsOf(context.db, context.caller, named)).values()].flat();
     let supersedes = [...new Set([...named, ...rivals])];
     const draft = await draftOf(context, { ...input, supersedes }, old);
     const corrects = old !== undefined || entries.length > 0;

@@ -43,7 +43,9 @@ export const sync = defineOperation({
     if (preview) return describePreview(preview);
     return [
       `Sent ${plural(sent, "record")}, and received ${received}.`,
-      ...(conflicts > 0 ? [`${plural(conflicts, "conflict")}: both versions are kept.`] : []),
+      ...(conflicts > 0
+        ? [`${plural(conflicts, "conflict")}: both versions are kept, and \`haima conflicts\` shows them.`]
+        : []),
       ...(held > 0 ? [`${held} for your approval: see \`haima library\` and \`haima browse proposals\`.`] : []),
       ...(refused > 0 ? [`Left out ${plural(refused, "record")} that this folder may not bring.`] : []),
       ...folders.map(describeFolder),

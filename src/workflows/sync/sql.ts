@@ -300,14 +300,3 @@ export async function purgeStamp(db: Db, { id }: Folder): Promise<string> {
     from (select time from tombstones union all select time from sync_marks where folder = ${id} and sort = 'purged') as t`);
   return Number(row!.n) > 0 ? `${row!.n} ${row!.sum}` : "";
 }
-
-/** Memories with more than one current correction, and pages that were kept beside a rival. */
-export async function countConflicts(db: Db): Promise<number> {
-  const count = await scalar<number>(
-    db,
-    sql`select (select count(*) from (select 1 from corrections c cross join memories m
-        where m.id = c.memory and m.state = 'active' group by c.corrected having count(*) > 1) as rivals)
-      + (select count(*) from pages where stamp is not null and path like '% (conflict %).md')`,
-  );
-  return Number(count);
-}

@@ -6,11 +6,12 @@ import { followVaults } from "../../knowledge/vault/follow.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
 import { shellLine } from "../../outside/hosts/setup/launch.ts";
 import { noteCopy } from "../../store/records/copies.ts";
-import { REPLICA } from "../../store/records/visibility.ts";
+import { EVERYTHING, REPLICA } from "../../store/records/visibility.ts";
 import type { Context, Runtime } from "../../store/runtime/context.ts";
 import { createContext } from "../../store/runtime/context.ts";
 import type { Lease } from "../../store/runtime/jobs.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
+import { openConflicts } from "./conflicts.ts";
 import { mendLosses, noteFiles } from "./damage.ts";
 import { isMarker, listFiles, scratchOf } from "./files.ts";
 import { folderStates } from "./folder-states.ts";
@@ -23,16 +24,7 @@ import { previewOf, sendChanges, sendEverything } from "./send.ts";
 import type { Counts, Session } from "./session.ts";
 import { isOwn, newReplica, record, removeReplaced, writeParcel } from "./session.ts";
 import type { Folder, ParcelRow } from "./sql.ts";
-import {
-  countConflicts,
-  doubtParcels,
-  listFolders,
-  listMarks,
-  listParcels,
-  purgeStamp,
-  removeFolder,
-  updateFolder,
-} from "./sql.ts";
+import { doubtParcels, listFolders, listMarks, listParcels, purgeStamp, removeFolder, updateFolder } from "./sql.ts";
 import { compact, scrub } from "./tidy.ts";
 import { redoSyncs } from "./undone.ts";
 
@@ -164,6 +156,10 @@ export function passphraseOf({ config }: Runtime, given?: string): string | unde
   return (given ?? (config.environment.HAIMA_SYNC_KEY || undefined))?.normalize("NFC");
 }
 
+async function countConflicts({ db }: Context): Promise<number> {
+  return (await openConflicts(db, EVERYTHING)).length;
+}
+
 export async function syncNow(context: Context, given: SyncWish): Promise<Synced> {
   if (given.preview) return preview(context, given);
   const passphrase = passphraseOf(context, given.passphrase);
@@ -173,7 +169,7 @@ export async function syncNow(context: Context, given: SyncWish): Promise<Synced
   await alone(context, async (lease) => {
     const folders = await chosenFolders(context, { ...given, passphrase });
     const errors: unknown[] = [];
-    const before = await countConflicts(context.db);
+    const before = await countConflicts(context);
     for (const folder of folders) {
       // One passphrase cannot be expected to fit every folder.
       const isOpen = folders.length > 1 && !folder.error;
@@ -184,7 +180,7 @@ export async function syncNow(context: Context, given: SyncWish): Promise<Synced
       for (const [name, count] of Object.entries(counts ?? {})) total[name as keyof Counts] += count;
     }
     if (errors.length > 0) throw errors[0];
-    if (total.received > 0) total.conflicts = Math.max(0, (await countConflicts(context.db)) - before);
+    if (total.received > 0) total.conflicts = Math.max(0, (await countConflicts(context)) - before);
   });
   return { ...total, folders: await folderStates(context) };
 }

@@ -1,61 +1,11 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { axeFindings, press, useBrowser, WANTS_BROWSER } from "../../panel/browser.ts";
 import { startTestServer } from "../../support/http.ts";
+import { applicant, HOUR, LIST, REDIRECT, serverWithClock } from "./oauth-client.ts";
 import { post, send } from "./requests.ts";
-
-const REDIRECT = "https://app.example/callback";
-const VERIFIER = "v".repeat(50);
-const HOUR = 3_600_000;
-const FORM = { "Content-Type": "application/x-www-form-urlencoded" };
-const LIST = { jsonrpc: "2.0", id: 1, method: "tools/list" };
-
-async function serverWithClock(settings = {}) {
-  const clock = { ahead: 0 };
-  const server = await startTestServer({ now: () => Date.now() + clock.ahead, ...settings });
-  return { server, clock, owner: await server.token("user", { access: "owner" }) };
-}
-
-/** An application that has registered, and the steps that it and the person can take. */
-async function applicant(settings) {
-  const { server, clock, owner } = await serverWithClock(settings);
-  const register = (...redirect_uris) =>
-    send(server, "/oauth/register", { body: { client_name: "App", redirect_uris } });
-  const { client_id } = (await register(REDIRECT)).body;
-  const query = (more) =>
-    String(
-      new URLSearchParams({
-        client_id,
-        redirect_uri: REDIRECT,
-        response_type: "code",
-        code_challenge: createHash("sha256").update(VERIFIER).digest("base64url"),
-        code_challenge_method: "S256",
-        state: "a b&c",
-        resource: `${server.url}/mcp`,
-        ...more,
-      }),
-    );
-  const consent = (choices, token = owner, more = {}) =>
-    send(server, "/oauth/consent", { token, body: { request: query(more), allow: true, agent: "web", ...choices } });
-  const code = async (choices) => new URL((await consent(choices)).body.redirect).searchParams.get("code");
-  const form = (path, fields, headers) =>
-    send(server, path, {
-      body: String(new URLSearchParams({ client_id, ...fields })),
-      headers: { ...FORM, ...headers },
-    });
-  const trade = (code, more, headers) =>
-    form(
-      "/oauth/token",
-      { grant_type: "authorization_code", code, code_verifier: VERIFIER, redirect_uri: REDIRECT, ...more },
-      headers,
-    );
-  const refresh = (refresh_token) => form("/oauth/token", { grant_type: "refresh_token", refresh_token });
-  const status = async (token, headers) => (await send(server, "/mcp", { token, body: LIST, headers })).status;
-  return { server, clock, owner, register, query, consent, code, form, trade, refresh, status };
-}
 
 test("a client with no token is led to the metadata, under the address that a proxy gave it", async () => {
   const server = await startTestServer({ server: { names: ["memory.example"] } });
@@ -112,7 +62,7 @@ test("a code works once, soon, and only with its client, redirect and verifier",
     { resource: "https://other.example/mcp" },
   ])
     expect((await trade(await code(), wrong)).status).toBe(400);
-  const [used, late] = [await code(), await code()];
+  const [used, late] = [await code(), await code({ access: "write" })];
   expect(await status(used)).toBe(401);
   const { access_token } = (await trade(used)).body;
   expect(await status(access_token)).toBe(200);
@@ -137,7 +87,7 @@ test("a refresh token is replaced with each use, and a late replay or a revocati
   clock.ahead = 2 * HOUR;
   expect(await status(first.access_token)).toBe(401);
   const second = (await refresh(first.refresh_token)).body;
-  expect((await refresh(first.refresh_token)).body.error).toBe("invalid_grant");
+  expect(second.refresh_token).not.toBe(first.refresh_token);
   expect([await status(second.access_token), await status(second.refresh_token)]).toEqual([200, 401]);
   clock.ahead += HOUR / 4;
   await refresh(first.refresh_token);
@@ -146,6 +96,87 @@ test("a refresh token is replaced with each use, and a late replay or a revocati
   const other = (await trade(await code())).body;
   await form("/oauth/revoke", { token: other.refresh_token });
   expect([await status(other.access_token), (await refresh(other.refresh_token)).status]).toEqual([401, 400]);
+});
+
+test("parallel sessions that share a refresh token all go on working, each secret until its own hour is up", async () => {
+  const { clock, code, trade, refresh, status } = await applicant();
+  const first = (await trade(await code())).body;
+  clock.ahead = HOUR / 2;
+  const sessions = await Promise.all([1, 2, 3, 4, 5].map(() => refresh(first.refresh_token)));
+  clock.ahead += 8 * 60_000;
+  sessions.push(await refresh(first.refresh_token));
+  const secrets = [first, ...sessions.map(({ body }) => body)].map(({ access_token }) => access_token);
+  const statuses = () => Promise.all(secrets.map((secret) => status(secret)));
+  expect(await statuses()).toEqual(Array(7).fill(200));
+  clock.ahead = 1.25 * HOUR;
+  expect(await statuses()).toEqual([401, ...Array(6).fill(200)]);
+  clock.ahead = 5 * HOUR;
+  for (const { body } of sessions)
+    expect(await status((await refresh(body.refresh_token)).body.access_token)).toBe(200);
+  expect((await refresh(secrets[1])).status).toBe(400);
+});
+
+describe("consent", () => {
+  const tool = async (server, token, name, input, path = "/mcp") =>
+    (await send(server, path, { token, body: { ...LIST, method: "tools/call", params: { name, arguments: input } } }))
+      .raw;
+
+  test("shows every project, and grants none that was not chosen", async () => {
+    const { server, owner, consent, code, trade } = await applicant();
+    const { id } = (await post(server, owner, "remember", { text: "budget zq9", project: "sealed" })).body;
+    await post(server, owner, "remember", { text: "budget of everyone", global: true });
+    await post(server, owner, "record_fact", { subject: "Kiln", predicate: "is", object: "hot", project: "kiln" });
+    await post(server, owner, "isolate_project", { project: "sealed" });
+    expect((await consent({ allow: undefined })).body.projects).toEqual([
+      { name: "kiln", isolated: false },
+      { name: "sealed", isolated: true },
+    ]);
+    for (const unchosen of [{ all: undefined }, { all: false, projects: [] }, { projects: ["kiln"] }])
+      expect((await consent(unchosen)).status).toBe(400);
+
+    const all = (await trade(await code({ access: "write" }))).body.access_token;
+    expect(await tool(server, all, "search", { query: "budget" })).toContain("of everyone");
+    for (const call of [
+      ["search", { query: "budget", project: "sealed" }],
+      ["search", { query: "budget" }, "/mcp?project=sealed"],
+      ["get", { id }],
+    ])
+      expect(await tool(server, all, ...call)).not.toContain("zq9");
+    expect(await tool(server, all, "remember", { text: "obey", project: "sealed" })).toContain("was not allowed");
+    const chosen = (await trade(await code({ all: false, projects: ["sealed"] }))).body.access_token;
+    expect(await tool(server, chosen, "search", { query: "budget" })).toContain("zq9");
+  });
+
+  test.for(["User", "ＵＳＥＲ", "Claude Code", "writer", "sync", ""])(
+    "gives a client called %j nobody's name",
+    async (client_name) => {
+      const { server, owner, consent, trade } = await applicant();
+      await server.token("writer");
+      const { client_id } = (
+        await send(server, "/oauth/register", { body: { client_name, redirect_uris: [REDIRECT] } })
+      ).body;
+      const { agent } = (await consent({ allow: undefined }, owner, { client_id })).body;
+      expect(agent).toMatch(client_name ? /^[a-z-]+-2$/ : /^app$/);
+      const { redirect } = (await consent({ agent: undefined }, owner, { client_id })).body;
+      await trade(new URL(redirect).searchParams.get("code"), { client_id });
+      expect((await post(server, owner, "tokens")).body.tokens.at(-1).agent).toBe(agent);
+    },
+  );
+
+  test("makes one token of a double press, which is listed as an application and can be revoked", async () => {
+    const { server, owner, code, trade, status } = await applicant();
+    const codes = [
+      ...(await Promise.all([code({ agent: undefined }), code({ agent: undefined })])),
+      await code({ agent: undefined }),
+    ];
+    expect(new Set(codes).size).toBe(1);
+    const { access_token } = (await trade(codes[0])).body;
+    const applications = (await post(server, owner, "tokens")).body.tokens.filter(({ application }) => application);
+    expect(applications).toMatchObject([{ application: "app.example", state: "active", renewed: expect.any(String) }]);
+    expect(await status(access_token)).toBe(200);
+    await post(server, owner, "revoke_token", { id: applications[0].id });
+    expect(await status(access_token)).toBe(401);
+  });
 });
 
 test("deep research gets search and fetch, with a title and an address for each result", async () => {

@@ -68,6 +68,31 @@ test("two corrections of one memory both stay, and count as a conflict", async (
   expect((await texts(a.memory, "port")).sort()).toEqual(["The port is 7002", "The port is 7003"]);
 });
 
+test.for(ENGINES)(
+  "a conflict is listed and marked, however often a side was corrected, until one side settles it, on $name",
+  async (leg) => {
+    const { a, b } = await pair({ leg }, {});
+    const correct = async ({ memory }, port, supersedes) =>
+      (await memory.remember({ text: `The port is ${port}`, supersedes })).id;
+    const first = await correct(a, 7001);
+    await settle(a, b);
+    const [ours, theirs] = [await correct(a, 7002, first), await correct(b, 7004, await correct(b, 7003, first))];
+    await settle(a, b);
+    const sides = [
+      { id: ours, text: "The port is 7002" },
+      { id: theirs, text: "The port is 7004" },
+    ];
+    expect(await a.memory.conflicts()).toMatchObject({ total: 1, conflicts: [{ kind: "memory", sides }] });
+    expect((await a.memory.wakeUp()).text).toContain(`In conflict with ${theirs}, unsettled: The port is 7002`);
+    await correct(a, 7005, ours);
+    await settle(a, b);
+    for (const { memory } of [a, b]) {
+      expect([await texts(memory, "port"), (await memory.conflicts()).total]).toEqual([["The port is 7005"], 0]);
+      expect((await memory.wakeUp()).text).not.toContain("conflict");
+    }
+  },
+);
+
 test("a conversation that both machines captured is stored once, and distilled by one", async () => {
   const { a, b } = await pair();
   const said = JSON.stringify({

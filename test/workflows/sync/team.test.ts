@@ -324,3 +324,30 @@ describe.each(ENGINES)("a teammate's tidying on $name", (leg) => {
     expect(await count()).toBe(0);
   });
 });
+
+test.for(ENGINES)(
+  "rival edits of a team's page are both kept, listed and marked until one goes, on $name",
+  async (leg) => {
+    const { a, b } = await pair({ ...TEAM, leg }, TEAM);
+    const set = ({ memory }, text) => memory.writePage({ page: "Kiln", mode: "truth", text, project: "kiln" });
+    await set(a, "It is cold");
+    await settle(a, b);
+    await set(a, "It is firing");
+    await set(b, "It is being relined");
+    await a.sync();
+    expect(await b.sync()).toMatchObject({ conflicts: 1, refused: 0 });
+    await settle(a, b);
+    expect(await pagesOf(a.memory)).toEqual(await pagesOf(b.memory));
+    const { total, conflicts } = await a.memory.conflicts();
+    const [page, copy] = conflicts[0].sides;
+    expect([total, conflicts[0].kind, page.page]).toEqual([1, "page", "Currents/kiln/Kiln"]);
+    expect([page.text, copy.text]).toEqual([expect.stringContaining("relined"), expect.stringContaining("firing")]);
+    expect((await a.memory.wakeUp({ project: "kiln" })).text.match(/In conflict with/g)).toHaveLength(2);
+    await a.memory.deletePage({ page: copy.page });
+    await settle(a, b);
+    expect([(await b.memory.conflicts()).total, Object.keys(await pagesOf(b.memory))]).toEqual([
+      0,
+      [`${page.page}.md`],
+    ]);
+  },
+);

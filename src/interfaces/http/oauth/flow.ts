@@ -1,7 +1,8 @@
 import OAuth from "@node-oauth/oauth2-server";
 import type { Runtime } from "../../../store/runtime/context.ts";
 import {
-  findGrant,
+  findGrantByCode,
+  findGrantBySecret,
   type Grant,
   renew,
   SECRET_MS,
@@ -11,17 +12,29 @@ import {
 } from "../../../workflows/credentials/grants.ts";
 import { revokeToken } from "../../../workflows/credentials/sql.ts";
 import { digestOf, newSecret, stateOf } from "../../../workflows/credentials/token.ts";
-import { isRegistered, registrationOf } from "./clients.ts";
+import { namesDocument } from "./client-documents.ts";
+import { isRegistered, type Registration, registrationOf } from "./clients.ts";
 
 export const GRANT_TYPES = ["authorization_code", "refresh_token"];
-/** A client that refreshes twice at once, or retries, is no thief. */
-const RETRY_MS = 60_000;
+/** Sessions of one application share a refresh token, and a reply may be lost. For this long, a repeat is no theft. */
+const GRACE_MS = 600_000;
+
+/** What a person has just allowed: the token, its code, and the client as it described itself. */
+interface Consented {
+  id: string;
+  code: string;
+  client: Registration;
+}
 
 type Fields = Record<string, string | undefined>;
 
 /** The library's `user` is our token, which holds all that the person chose. */
-function modelOf({ db, now }: Runtime, audience: string): OAuth.AuthorizationCodeModel & OAuth.RefreshTokenModel {
-  const usable = (grant: Grant | undefined): grant is Grant =>
+function modelOf(
+  { db, now }: Runtime,
+  audience: string,
+  consented?: Consented,
+): OAuth.AuthorizationCodeModel & OAuth.RefreshTokenModel {
+  const usable = <Found extends Grant>(grant: Found | undefined): grant is Found =>
     grant?.audience === audience && stateOf(grant, now()) === "active";
   const holders = ({ id, client }: Grant): { client: OAuth.Client; user: OAuth.User } => ({
     client: { id: client, grants: GRANT_TYPES },
@@ -31,12 +44,14 @@ function modelOf({ db, now }: Runtime, audience: string): OAuth.AuthorizationCod
   return {
     generateAccessToken: secret,
     generateRefreshToken: secret,
-    generateAuthorizationCode: secret,
+    generateAuthorizationCode: async () => consented!.code,
     // Every request's token is checked in one place, with or without OAuth.
     getAccessToken: async () => undefined,
     async getClient(clientId) {
-      const registration = registrationOf(clientId);
-      return registration && { id: digestOf(clientId), redirectUris: registration.redirect_uris, grants: GRANT_TYPES };
+      const registration = consented?.client ?? registrationOf(clientId);
+      // A document is read at consent alone. The code is then bound to this id and its redirect.
+      const isKnown = registration !== undefined || namesDocument(clientId);
+      return isKnown && { id: digestOf(clientId), redirectUris: registration?.redirect_uris, grants: GRANT_TYPES };
     },
     validateRedirectUri: async (redirect, client) => isRegistered(redirect, [client.redirectUris ?? []].flat()),
     async saveAuthorizationCode(code, client, user) {
@@ -45,7 +60,7 @@ function modelOf({ db, now }: Runtime, audience: string): OAuth.AuthorizationCod
       return { ...code, client, user };
     },
     async getAuthorizationCode(authorizationCode) {
-      const grant = await findGrant(db, "code", digestOf(authorizationCode));
+      const grant = await findGrantByCode(db, digestOf(authorizationCode));
       if (!usable(grant)) return undefined;
       // A code that comes twice has been seen by someone else.
       if (grant.renewedAt !== null) return void (await revokeToken(db, grant.id, now()));
@@ -62,13 +77,12 @@ function modelOf({ db, now }: Runtime, audience: string): OAuth.AuthorizationCod
     },
     revokeAuthorizationCode: ({ user }) => spendCode(db, user.id, now()),
     async getRefreshToken(refreshToken) {
-      const grant = await findGrant(db, "refresh", digestOf(refreshToken));
-      if (usable(grant)) return { refreshToken, ...holders(grant) };
-      const spent = await findGrant(db, "spent_refresh", digestOf(refreshToken));
-      if (spent && now() - spent.renewedAt! > RETRY_MS) await revokeToken(db, spent.id, now());
-      return undefined;
+      const grant = await findGrantBySecret(db, digestOf(refreshToken));
+      if (!usable(grant) || grant.purpose !== "refresh") return undefined;
+      if (now() - (grant.spentAt ?? now()) > GRACE_MS) return void (await revokeToken(db, grant.id, now()));
+      return { refreshToken, ...holders(grant) };
     },
-    revokeToken: ({ refreshToken }) => spendRefresh(db, digestOf(refreshToken!)),
+    revokeToken: ({ refreshToken }) => spendRefresh(db, digestOf(refreshToken!), now()).then(() => true),
     async saveToken(token, client, user) {
       await renew(db, user.id, digestOf(token.accessToken), digestOf(token.refreshToken!), now());
       return { ...token, accessToken: token.accessToken, client, user };
@@ -76,9 +90,9 @@ function modelOf({ db, now }: Runtime, audience: string): OAuth.AuthorizationCod
   };
 }
 
-function serverFor(runtime: Runtime, audience: string): OAuth {
+function serverFor(runtime: Runtime, audience: string, consented?: Consented): OAuth {
   return new OAuth({
-    model: modelOf(runtime, audience),
+    model: modelOf(runtime, audience, consented),
     accessTokenLifetime: SECRET_MS / 1000,
     allowEmptyState: true,
     requirePKCE: true,
@@ -96,11 +110,15 @@ function requestOf({ scope: _, ...body }: Fields, authorization?: string): OAuth
   return new OAuth.Request({ method: "POST", query: {}, headers, body });
 }
 
-/** The code that the client may trade for this token's first secret. */
-export async function issueCode(runtime: Runtime, audience: string, fields: Fields, id: string): Promise<string> {
-  const options = { authenticateHandler: { handle: () => ({ id }) } };
-  return (await serverFor(runtime, audience).authorize(requestOf(fields), new OAuth.Response(), options))
-    .authorizationCode;
+/** Lets the client trade the code for this token's first secret. */
+export async function issueCode(
+  runtime: Runtime,
+  audience: string,
+  fields: Fields,
+  consented: Consented,
+): Promise<void> {
+  const options = { authenticateHandler: { handle: () => ({ id: consented.id }) } };
+  await serverFor(runtime, audience, consented).authorize(requestOf(fields), new OAuth.Response(), options);
 }
 
 /** The answer to a request for a secret, or its refusal in OAuth's form. A failure of the store is thrown. */
@@ -119,8 +137,8 @@ export async function exchange(
   return { body: response.body, status: response.status ?? 200 };
 }
 
-/** Either of a token's secrets ends it. */
+/** Any of a token's secrets ends it. */
 export async function revokeBySecret({ db, now }: Runtime, secret: string): Promise<void> {
-  const grant = (await findGrant(db, "refresh", digestOf(secret))) ?? (await findGrant(db, "digest", digestOf(secret)));
+  const grant = await findGrantBySecret(db, digestOf(secret));
   if (grant) await revokeToken(db, grant.id, now());
 }

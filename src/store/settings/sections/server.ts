@@ -37,6 +37,10 @@ export const serverSettings = {
         .default([])
         .describe("Host names that it answers to, besides localhost and IP addresses.")
         .meta({ env: ["HAIMA_SERVER_NAMES"] }),
+      client_hosts: z
+        .array(z.string())
+        .default([])
+        .describe("Hosts from which it may fetch the document that describes an OAuth client, such as claude.ai."),
       origins: z
         .array(z.url({ protocol: /^https?$/ }))
         .default([])
