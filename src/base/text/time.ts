@@ -61,6 +61,11 @@ export function dayOf(time: number, timeZone: string): string {
   return new Date(time + offsetAt(time, timeZone)).toISOString().slice(0, 10);
 }
 
+export function mondayOf(time: number, timeZone: string): string {
+  const day = Date.parse(dayOf(time, timeZone));
+  return dayOf(day - ((new Date(day).getUTCDay() + 6) % 7) * DAY, "UTC");
+}
+
 export function isRealDay({ year, month, day }: WallTime): boolean {
   return (
     year >= 1000 && month >= 1 && month <= 12 && day >= 1 && day <= new Date(Date.UTC(year, month, 0)).getUTCDate()

@@ -1,3 +1,4 @@
+import { lessonsJob } from "../../knowledge/lessons/upkeep.ts";
 import { vaultJob } from "../../knowledge/vault/job.ts";
 import { settleJob } from "../../memory/keyword-index/job.ts";
 import { renewIndexJob } from "../../memory/memories/old-index.ts";
@@ -9,7 +10,16 @@ import { sleepJob } from "../../workflows/sleep/job.ts";
 import { syncJob } from "../../workflows/sync/job.ts";
 
 /** All background work. `serve` and each local MCP process offer to do it, and the leases pick one. */
-export const JOBS: Job[] = [settleJob, renewIndexJob, embedJob, vaultJob, syncJob, sleepJob, cleanBackupsJob];
+export const JOBS: Job[] = [
+  settleJob,
+  renewIndexJob,
+  embedJob,
+  vaultJob,
+  syncJob,
+  lessonsJob,
+  sleepJob,
+  cleanBackupsJob,
+];
 
 /** Its last run tells other processes that a server is alive. */
 const presence: Job = { name: "serve", every: () => LEASE_MS / 3, run: async () => undefined };

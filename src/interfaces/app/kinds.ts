@@ -1,6 +1,8 @@
 import { agentRecord, workingStateRecord } from "../../knowledge/agents/record.ts";
 import { factRecord } from "../../knowledge/facts/record.ts";
 import { mergeRecord } from "../../knowledge/facts/table.ts";
+import { lessonNoteRecord } from "../../knowledge/lessons/record.ts";
+import { lessonsOfMemories } from "../../knowledge/lessons/upkeep.ts";
 import { entryRecord } from "../../knowledge/library/record.ts";
 import { citationRecord } from "../../knowledge/library/tables.ts";
 import { linkRecord } from "../../knowledge/links/record.ts";
@@ -34,6 +36,7 @@ const kinds: RecordKind[] = [
   pageRecord,
   entryRecord,
   citationRecord,
+  lessonNoteRecord,
   dismissalRecord,
 ];
 
@@ -43,6 +46,7 @@ export const CATALOGUE: Catalogue = {
   dependents: [
     vectorsOfMemories,
     claimsOfMemories,
+    lessonsOfMemories,
     queriesOfRecords,
     linesToldOfRecords,
     ...kinds,

@@ -4,6 +4,7 @@ import { correctFact } from "../../knowledge/facts/correct.ts";
 import { entities } from "../../knowledge/facts/entities-operation.ts";
 import { facts } from "../../knowledge/facts/read-operation.ts";
 import { recordFact } from "../../knowledge/facts/write-operation.ts";
+import { lessons, reviseLesson } from "../../knowledge/lessons/operations.ts";
 import { library, libraryExport, libraryImport } from "../../knowledge/library/operations.ts";
 import { libraryEntry, libraryReview, reviewEntry } from "../../knowledge/library/review-operations.ts";
 import { link, links } from "../../knowledge/links/operations.ts";
@@ -62,6 +63,8 @@ export const OPERATIONS = {
   recall,
   dismiss,
   told,
+  lessons,
+  revise_lesson: reviseLesson,
   remember,
   add_messages: addMessages,
   forget,

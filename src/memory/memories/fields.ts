@@ -61,7 +61,7 @@ export async function filterOf(context: Context, input: FilterInput): Promise<Me
 /** How every result describes a memory. */
 export const Attribution = z.object({
   id: z.string(),
-  kind: z.enum(KINDS),
+  kind: z.enum([...KINDS, "lesson"]),
   source: z.string().nullable(),
   time: z.string(),
   agent: z.string(),

@@ -33,6 +33,8 @@ function withHeredocs(command: string, rewrite: (opening: string, body: string[]
   return kept.flat().join("\n");
 }
 
+export const withoutHeredocs = (command: string): string => withHeredocs(command, () => []);
+
 function isFile(opening: string, body: string[]): boolean {
   // `-m "$(cat <<EOF` is how agents pass a message of several lines.
   if (/\$\(\s*cat\s*<</.test(opening)) return false;
@@ -73,7 +75,7 @@ export interface Program {
 
 /** The programs that a command line starts, as far as can be told without a shell. */
 export function programsOf(command: string): Program[] {
-  const parts = withHeredocs(command, () => [])
+  const parts = withoutHeredocs(command)
     .slice(0, 4 * LONGEST_COMMAND)
     .replace(QUOTED, (text) => (text[0] === "#" || text === "\\\n" ? " " : "_"))
     .split(/(&&|\|\||\||;|\n)\s*/);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { highlights } from "../../base/text/highlight.ts";
+import { countTokens } from "../../base/text/tokens.ts";
 import { factsBeside } from "../../knowledge/facts/output.ts";
 import { filterFields, filterOf, workFields } from "../../memory/memories/fields.ts";
 import { finishRenewal } from "../../memory/memories/old-index.ts";
@@ -9,6 +10,7 @@ import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { fitBudget } from "./excerpts.ts";
 import { blameFilters, filtersIn } from "./filters.ts";
+import { lessonResult } from "./lesson.ts";
 import { Output, resultsOf } from "./output.ts";
 import { renderSearch } from "./render.ts";
 import { findPassages, MODES } from "./search.ts";
@@ -55,17 +57,23 @@ async function run(input: z.output<typeof Input>, context: Context): Promise<Out
     folds: !input.copies,
   });
   const { facts, tokens } = await factsBeside(context, input.query, filter.project, input.budget / 5);
-  const skimmed = input.sonar
-    ? await (await import("./sonar.ts")).skim(context, hits, input.budget - tokens)
-    : undefined;
-  const excerpts = skimmed?.excerpts ?? fitBudget(hits, query, input.budget - tokens);
+  const lesson = await lessonResult(context, input.query, filter, hits);
+  const lessonTokens = lesson ? countTokens(lesson.text) : 0;
+  const leads = lesson && 2 * lessonTokens <= input.budget - tokens;
+  const [left, found] = leads
+    ? [input.budget - tokens - lessonTokens, hits.slice(0, input.limit - 1)]
+    : [input.budget - tokens, hits];
+  const skimmed = input.sonar ? await (await import("./sonar.ts")).skim(context, found, left) : undefined;
+  const excerpts = skimmed?.excerpts ?? fitBudget(found, query, left);
   const results = await resultsOf(context, excerpts, input.explain);
+  const more = skimmed?.more ?? found.length - results.length;
+  if (leads) results.unshift(lesson);
   for (const result of input.highlight ? results : []) result.highlights = highlights(result.text, query);
-  const output: Output = { results, mode, more: skimmed?.more ?? hits.length - results.length };
+  const output: Output = { results, mode, more };
   if (facts.length > 0) output.facts = facts;
   if (period) output.period = { text: period.text, from: isoTime(period.from), to: isoTime(period.to) };
   if (degraded) output.degraded = degraded;
-  output.weak = facts.length === 0 && (hits.length === 0 || confidence?.isWeak === true);
+  output.weak = !leads && facts.length === 0 && (hits.length === 0 || confidence?.isWeak === true);
   if (output.weak && confidence?.unmatched.length) output.unmatched = confidence.unmatched;
   const filters = filtersIn(input, filter);
   if (filters) output.filters = filters;

@@ -1,7 +1,7 @@
 import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { plural } from "../../base/text/plural.ts";
-import { dayOf } from "../../base/text/time.ts";
+import { mondayOf } from "../../base/text/time.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { sql } from "../../store/db/sql.ts";
@@ -58,11 +58,6 @@ export async function lastTold(context: Context, named: string | undefined, proj
   const conversation = named ?? (await latest({ project })) ?? (await latest({}));
   const items = conversation === undefined ? [] : await itemsTold(context, { conversation }, MOST_LINES);
   return [...groupBy(items, (item) => `${item.told_at} ${item.occasion}`).values()].reverse().flat();
-}
-
-function mondayOf(time: number, timeZone: string): string {
-  const day = Date.parse(dayOf(time, timeZone));
-  return dayOf(day - ((new Date(day).getUTCDay() + 6) % 7) * DAY, "UTC");
 }
 
 export async function recallCounts(context: Context): Promise<RecallCounts> {

@@ -3,6 +3,7 @@ import { say } from "../../base/locale/say.ts";
 import { type Database, type Db, scalar } from "./database.ts";
 import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
+import { lessons } from "./migrations/lessons.ts";
 import { memories } from "./migrations/memories.ts";
 import { messages } from "./migrations/messages.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
@@ -44,6 +45,7 @@ export const MIGRATIONS: Migration[] = [
   tombstones,
   unfinishedRuns,
   tokenSecrets,
+  lessons,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

@@ -2,6 +2,7 @@ import { basename, extname } from "node:path";
 import { groupBy } from "../../base/group-by.ts";
 import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
+import { learn } from "../../knowledge/lessons/learn.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
 import { lastPositions } from "../../memory/memories/conversations.ts";
 import { fileMarks, saveFileMarks } from "../../memory/memories/file-marks.ts";
@@ -338,6 +339,7 @@ async function storeByPrivacy(context: Context, upload: Upload, after?: Promise<
   if (last && !dry_run) {
     if (upload.shared) await shareCopies(context, roots, machine);
     await settleIndex(context);
+    await learn(context);
   }
   return { ...receipt, ...(withheld > 0 && { withheld }) };
 }

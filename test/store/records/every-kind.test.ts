@@ -5,6 +5,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { invoke } from "../../../src/interfaces/app/invoke.ts";
 import { CATALOGUE } from "../../../src/interfaces/app/kinds.ts";
 import { openStore } from "../../../src/interfaces/app/open.ts";
+import { lessonNoteRecord } from "../../../src/knowledge/lessons/record.ts";
 import { column } from "../../../src/store/db/database.ts";
 import { raw } from "../../../src/store/db/sql.ts";
 import { idOf, useCatalogue } from "../../../src/store/records/kind.ts";
@@ -68,6 +69,11 @@ async function fill({ call, write }, secretIn) {
   await call("task", { title: text("task", "rotate"), description: text("task", "the keys"), project: "shop" });
   await call("write_page", { page: "Runbook", text: "Drain first." });
   await call("dismiss", { id });
+  const note = { id: "w1", state: "active", lesson: "key", dropped: false, step: id, agent: "user", project: "shop" };
+  const wording = text("lesson_note", "Warm it first");
+  await write((context, tx) =>
+    addRecords(context, tx, lessonNoteRecord, [{ ...note, wording, private: false, time: 0 }]),
+  );
   const mark = { id: "k1", state: "active", agent: "user", project: "shop", private: false, stars: 0.5, memory: id };
   await write((context, tx) => addRecords(context, tx, bookmark, [{ ...mark, label: text("bookmark", "read") }]));
 }

@@ -1,0 +1,181 @@
+import { hashOf } from "../../base/text/analyser.ts";
+import { oneLine } from "../../base/text/inert.ts";
+import { COMPLAINT, ERROR } from "../../outside/sources/error-lines.ts";
+import { CUT } from "../../outside/sources/shell.ts";
+import { headOf, keepsBooks, looks, type Part, partsOf, setsUp } from "./command.ts";
+
+/** `call`: the command or its surroundings were at fault. The others found fault with the code. */
+export type Sort = "call" | "lint" | "compile" | "test";
+
+/** What a failure is known by. */
+export interface Symptom {
+  sort: Sort;
+  /** The program that failed, with its first subcommand. */
+  program: string;
+  /** The line that says why. */
+  line: string;
+  /** A hash of that line without what varies between runs. */
+  cause: number;
+  /** The same for each of its lines. */
+  lines: number[];
+  /** The linters' rules that it names. */
+  rules: string[];
+  terms: number[];
+  /** A test found a wrong value, as against being unable to run. */
+  asserts: boolean;
+}
+
+export interface Reading extends Symptom {
+  parts: Part[];
+  /** The part that failed, as far as the error tells. */
+  culprit: Part;
+  error: string;
+  /** For each rule, the line that reports it. */
+  findings: Map<string, string>;
+}
+
+const TASK = /^\[[\w:./@ -]{1,40}\] ?/;
+/** Echoed commands, totals and verdicts, which are the same whatever went wrong. */
+const SAYS_NOTHING =
+  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:? ?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D)|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
+const FAILED_TEST =
+  /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
+const TEST_TOTAL = /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?[1-9]\d* fail(?:ed|ing)?\b/;
+const ASSERTION =
+  /\bAssertion(?:Failed)?Error\b|\bexpect\(.*\)\.|^(?:E +)?assert |^(?:Expected|Received)\b.*:|assertion .*failed/;
+const LOCATED =
+  /^(?:.{0,12} )?[\w./@\\[\]-]+\.\w{1,6}(?::\d+:(?:\d+\b|\s)|\(\d+,\d+\))|^\d+:\d+\s+(?:error|warning)\b|^error\[E\d+\]/;
+/** How linters name a rule beside a finding. */
+const RULE = [
+  /\b(?:lint\/\w+\/|clippy::)(\w+)/,
+  /\b([A-Z][a-z]+\/[A-Z]\w+):/,
+  /(?:^\d+:\d+\s.*\s{2}|\s[([])([a-z@][\w@/-]{3,})[)\]]?$/,
+  /:\d+:? (?!TS|CS)([A-Z]{1,4}\d{3,4})\b/,
+];
+const COUNTED_RULE = /^\* ([a-z]\w+): \d+$/;
+/** These only say that the code is unfinished, which no earlier remedy bears on. */
+const UNFINISHED = /unused|undef|typecheck|^F(?:401|8\d\d)$|-(?:type|defined|attr|arg|value)$|^assignment$/i;
+const NOT_THERE = /no such file|not found|cannot find|can't open|does not exist|did not match/i;
+const TROUBLE =
+  /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
+const MOST_TERMS = 120;
+
+/** A line without what differs from one run to the next: paths, numbers, and the names that the command was given. */
+function templateOf(line: string, given: Set<string>): string {
+  // Which file is missing is the whole cause, unless the shell merely stood in another folder.
+  const keepsName = NOT_THERE.test(line) && !/\bcd:/.test(line);
+  return line
+    .replace(/[\w@.~+-]*(?:[/\\][\w@.~+-]+)+\/?|[\w-]+\.[a-z]{1,4}\b(?=[:(]\d)/g, (path) =>
+      keepsName ? path.replace(/.*[/\\](?=.)/, "") : "_",
+    )
+    .replace(/[\w.-]+/g, (word) =>
+      given.has(word) && !keepsName ? "_" : /^(?=.*\d)[\da-f.]+m?s?$/.test(word) ? "0" : word,
+    )
+    .replace(/(?<=\bcd:.*: )\S+$|(?<=\bcd: )\S+(?=: )/, "_")
+    .replace(/^(?:\(eval\)|\S*sh):(?: line)? ?(?:0:)? ?/, "");
+}
+
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/-{0,2}[a-z_][a-z\d_]*|[^\0-\u2fff]{1,2}/g) ?? [];
+}
+
+/** The program that the error names. Failing that, the last that does any work. */
+function culpritOf(parts: Part[], lines: string[], line: string): Part {
+  const named = new Set(wordsOf(line));
+  const all = new Set(wordsOf(lines.join(" ")));
+  const blameOf = (part: Part, at: number): number => {
+    const complains =
+      new RegExp(`(?:^|[:/] ?)${part.program.replace(/\W/g, ".")}(?::|$)`).test(line) && part.program !== "";
+    const [program, ...rest] = headOf(part).flatMap(wordsOf);
+    const operands = part.words.filter((word) => /^-|[/.]/.test(word) && word.length > 1);
+    const isQuoted = operands.some((word) => lines.some((one) => one.includes(word.replace(/\/[^/]*\.\w+$/, ""))));
+    const isFlagged = part.words.some((word) => /^--?\w/.test(word) && named.has(word.toLowerCase().split("=")[0]!));
+    const works = !looks(part) && !setsUp(part) && !part.isPiped;
+    return (
+      8 * Number(complains) +
+      5 * Number(isFlagged) +
+      3 * Number(works) +
+      2 * Number(named.has(program!) || rest.some((word) => named.has(word))) +
+      2 * Number(isQuoted && (works || NOT_THERE.test(line))) * (keepsBooks(part) ? 1.2 : 1) +
+      Number(rest.length > 0 && all.has(rest.at(-1)!)) +
+      at / 100
+    );
+  };
+  const blames = parts.map(blameOf);
+  return parts[blames.indexOf(Math.max(...blames))]!;
+}
+
+function findingsIn(lines: string[]): Map<string, string> {
+  const findings = new Map<string, string>();
+  for (const line of lines) {
+    const patterns = LOCATED.test(line) || line.includes("clippy::") ? RULE : [COUNTED_RULE];
+    const rule = patterns.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
+    if (rule && !findings.has(rule)) findings.set(rule, line);
+  }
+  return findings;
+}
+
+/** Undefined when the failure says nothing by which it could be known again. */
+export function readFailure(command: string, error: string): Reading | undefined {
+  const parts = partsOf(command);
+  const all = error.split("\n").map((line) =>
+    line
+      .replace(TASK, "")
+      .replace(CUT, "")
+      .replace(/[─-╿]+/g, " ")
+      .trim(),
+  );
+  const lines = all.filter((line) => line && (LOCATED.test(line) || !SAYS_NOTHING.test(line)));
+  const findings = findingsIn(all);
+  if (parts.length === 0 || lines.length + findings.size === 0) return undefined;
+  const errors = lines.filter((line) => (ERROR.test(line) || COMPLAINT.test(line)) && !FAILED_TEST.test(line));
+  const [test, located] = [FAILED_TEST, LOCATED].map((pattern) => lines.find((line) => pattern.test(line)));
+  const isTraceback = error.includes("Traceback (most");
+  const rules = [...findings.keys()].filter((rule) => !UNFINISHED.test(rule));
+  const asserts =
+    all.some((line) => ASSERTION.test(line)) || (test !== undefined && (errors.length === 0 || located !== undefined));
+  const sort: Sort =
+    test || asserts || all.some((line) => TEST_TOTAL.test(line))
+      ? "test"
+      : rules.length > 0
+        ? "lint"
+        : located || findings.size > 0
+          ? "compile"
+          : "call";
+  const stated = isTraceback ? errors.at(-1) : errors[0];
+  const line =
+    (sort === "test"
+      ? asserts
+        ? (test ?? stated)
+        : (stated ?? test)
+      : sort === "call"
+        ? stated
+        : (findings.get(rules[0]!) ?? located)) ??
+    lines.find((one) => TROUBLE.test(one)) ??
+    lines.find((one) => !/^(?:usage|To |From |at )/i.test(one)) ??
+    lines[0] ??
+    [...findings.values()][0]!;
+  const culprit = culpritOf(parts, all, line);
+  const given = new Set(parts.flatMap(({ words }) => words.slice(1).filter((word) => /^\w.*[\d.-]/.test(word))));
+  const causeOf = (one: string): number => hashOf(oneLine(templateOf(one, given)));
+  return {
+    sort,
+    program: headOf(culprit).slice(0, 2).join(" "),
+    line: oneLine(line),
+    cause: causeOf(line),
+    lines: [...new Set([line, ...lines].map(causeOf))],
+    asserts,
+    rules,
+    terms: [...new Set(wordsOf([line, ...lines].join(" ")))].slice(0, MOST_TERMS).map(hashOf),
+    parts,
+    culprit,
+    error,
+    findings,
+  };
+}
+
+/** It is only that a file was looked for in the wrong place, or that a look found nothing. */
+export function isMiss({ culprit, line }: Reading): boolean {
+  const isMissing = NOT_THERE.test(line) && !/command not found|: not found$/.test(line);
+  return looks(culprit) && (isMissing || !(ERROR.test(line) || COMPLAINT.test(line) || /^usage|^unknown/i.test(line)));
+}
