@@ -1,58 +1,121 @@
-// How long a host waits for each hook, against `node -e 0`, on a store of 20,000 memories.
+// How long a host waits for each hook, against `node -e 0`, and what five idle servers cost: SUITE [STORE]
 import { spawnSync } from "node:child_process";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { CLI, percentile, report, rounded, scratchFolder } from "./measure.ts";
+import { setTimeout as pause } from "node:timers/promises";
+import { transcriptOf } from "./histories.ts";
+import { CLI, millisecondsOf, percentile, report, rounded, scratchFolder } from "./measure.ts";
+import { startMcp } from "./product.ts";
+import { type Conversation, type Haystack, readSuite } from "./suites.ts";
 
-const ROUNDS = 11;
-const HOME = scratchFolder();
+const PLAYED = 8;
+const MOST_EVENTS = 60;
+const IDLE_SECONDS = 30;
+const HOUR = 3_600_000;
 
-function run(args: string[], input = ""): { ms: number; stdout: string } {
-  const started = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
-    env: { HOME },
-    cwd: HOME,
-    input,
-    encoding: "utf8",
-  });
+type Event = { hook_event_name: string } & Record<string, unknown>;
+
+/** A user of a Claude Code that can call the server, whose store holds these conversations. */
+function userWith(stored: Conversation[]): NodeJS.ProcessEnv {
+  const HOME = scratchFolder();
+  const env = {
+    HOME,
+    PATH: join(HOME, "bin"),
+    HAIMA_PROJECT: "/project",
+    HAIMA_AGENT: "claude-code",
+    HAIMA_RECALL_TIMEOUT_SECONDS: "60",
+  };
+  const logs = join(HOME, ".claude", "projects", "-project");
+  for (const folder of [logs, env.PATH]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(env.PATH, "claude"), "#!/bin/sh\necho 2.1.358\n", { mode: 0o755 });
+  for (const [n, conversation] of stored.entries())
+    writeFileSync(join(logs, `${n}.jsonl`), transcriptOf(conversation, Date.now() - (stored.length - n) * HOUR));
+  for (const args of [["mine", "--source", "claude-code"], ["sleep"], ["setup", "claude-code", "--yes"]])
+    run(env, [CLI, ...args]);
+  return env;
+}
+
+function run(env: NodeJS.ProcessEnv, args: string[], input = ""): void {
+  const { status, stderr } = spawnSync(process.execPath, args, { env, cwd: env.HOME, input, encoding: "utf8" });
   if (status !== 0) throw new Error(stderr);
-  return { ms: performance.now() - started, stdout };
 }
 
-function jsonLines(name: string, count: number, line: (n: number) => object): string {
-  writeFileSync(join(HOME, name), Array.from({ length: count }, (_, n) => `${JSON.stringify(line(n))}\n`).join(""));
-  return join(HOME, name);
+function eventsOf({ messages }: Conversation): Event[] {
+  const events = messages.flatMap(({ speaker, text, tool, input: tool_input, failed }): Event[] => {
+    if (speaker === "user") return [{ hook_event_name: "UserPromptSubmit", prompt: text }];
+    if (tool !== "Bash") return [];
+    if (failed) return [{ hook_event_name: "PostToolUseFailure", tool_input, error: text }];
+    return [{ hook_event_name: "PostToolUse", tool_input, tool_response: { stdout: text } }];
+  });
+  return events.slice(0, MOST_EVENTS);
 }
 
-const said = (n: number): string =>
-  n % 10 ? `第 ${n} 次部署之後延遲降了 ${n % 97} 毫秒` : `We decided to move service ${n} to port ${7000 + n}`;
-run([
-  CLI,
-  "mine",
-  jsonLines("store.jsonl", 20_000, (n) => ({ role: "user", content: said(n), timestamp: Date.now() - n * 60_000 })),
-]);
-for (let n = 0; n < 10; n++) run([CLI, "remember", `我們決定第 ${n} 號服務週五不部署`]);
-const transcript = jsonLines("live.jsonl", 500, (n) => ({
-  type: "user",
-  uuid: `u${n}`,
-  sessionId: "s",
-  message: { content: said(n) },
-}));
+async function importEnded({ HOME }: NodeJS.ProcessEnv): Promise<void> {
+  while (spawnSync("ps", ["-ewwo", "args"], { encoding: "utf8" }).stdout.includes(`--home ${HOME}`)) await pause(500);
+}
 
-const times = new Map<string, number[]>();
-for (let round = 0; round < ROUNDS; round++) {
-  for (const name of ["node", "Stop", "UserPromptSubmit", "SessionStart"]) {
-    const event = JSON.stringify({ hook_event_name: name, session_id: "s", transcript_path: transcript, cwd: HOME });
-    const { ms, stdout } = run(name === "node" ? ["-e", "0"] : [CLI, "hook"], event);
-    if (name === "SessionStart" && !stdout.includes("週五")) throw new Error(`No wake-up: ${stdout}`);
-    times.set(name, [...(times.get(name) ?? []), ms]);
-    // Each hook is timed at its slowest, when it has to start the import itself.
-    while (existsSync(join(HOME, ".haima/spool/lock"))) await setTimeout(50);
-    await setTimeout(100);
+async function measureHooks(env: NodeJS.ProcessEnv, played: Conversation[]): Promise<void> {
+  const times = new Map<string, number[]>();
+  const time = async (name: string, work: () => unknown): Promise<void> => {
+    times.set(name, [...(times.get(name) ?? []), await millisecondsOf(work)]);
+  };
+  for (const [n, conversation] of played.entries()) {
+    const events = eventsOf(conversation);
+    const firsts = events.filter(
+      (event, at) => events.findIndex((one) => one.hook_event_name === event.hook_event_name) === at,
+    );
+    // Each is timed at its slowest, when it has to start the import itself.
+    for (const event of [{ hook_event_name: "SessionStart" }, ...firsts, { hook_event_name: "Stop" }]) {
+      const input = JSON.stringify({ ...event, session_id: `command-${n}`, cwd: env.HOME });
+      await time("node -e 0", () => run(env, ["-e", "0"]));
+      await time(`process: ${event.hook_event_name}`, () => run(env, [CLI, "hook"], input));
+      await importEnded(env);
+    }
+    const server = await startMcp(env);
+    // The user types meanwhile.
+    await server.settled();
+    for (const event of events)
+      await time(`server: ${event.hook_event_name}`, () =>
+        server.call("hook", { ...event, session_id: `served-${n}`, cwd: env.HOME }),
+      );
+    await server.close();
+    await importEnded(env);
+  }
+  const node = percentile(times.get("node -e 0")!, 0.5);
+  for (const [name, all] of [...times].sort()) {
+    const [p50, p95] = [percentile(all, 0.5), percentile(all, 0.95)];
+    report({ name, calls: all.length, p50_ms: rounded(p50, 1), p50: rounded(p50 / node), p95: rounded(p95 / node) });
   }
 }
 
-const median = (name: string): number => percentile(times.get(name)!, 0.5);
-for (const name of times.keys())
-  report({ name, median_ms: rounded(median(name), 0), times_node: rounded(median(name) / median("node")) });
+async function measureIdle(env: NodeJS.ProcessEnv, played: Conversation[]): Promise<void> {
+  const servers = await Promise.all(played.slice(0, 5).map(() => startMcp(env)));
+  for (const [n, server] of servers.entries())
+    for (const event of eventsOf(played[n]!))
+      await server.call("hook", { ...event, session_id: `idle-${n}`, cwd: env.HOME });
+  const total = (figure: (server: (typeof servers)[number]) => number): number =>
+    servers.reduce((sum, one) => sum + figure(one), 0);
+  await pause(IDLE_SECONDS * 1000);
+  const before = total((server) => server.cpuSeconds());
+  await pause(IDLE_SECONDS * 1000);
+  const percent = (100 * (total((server) => server.cpuSeconds()) - before)) / IDLE_SECONDS;
+  report({
+    name: "idle servers",
+    count: servers.length,
+    mb: total((server) => server.residentMegabytes()),
+    percent_of_a_core: rounded(percent),
+  });
+  await Promise.all(servers.map((server) => server.close()));
+  await importEnded(env);
+}
+
+const [suite = "", only] = process.argv.slice(2);
+if (!existsSync(suite)) throw new Error("Name a suite of conversations with tool calls.");
+for (const { id, conversations = [] } of readSuite(suite).haystacks as Haystack[]) {
+  if (only && id !== only) continue;
+  const ordered = conversations.toSorted((a, b) => a.time.localeCompare(b.time));
+  const env = userWith(ordered.slice(0, -PLAYED));
+  report({ store: id, conversations: ordered.length - PLAYED });
+  await measureHooks(env, ordered.slice(-PLAYED));
+  await measureIdle(env, ordered.slice(-PLAYED));
+}

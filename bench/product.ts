@@ -1,8 +1,9 @@
 // The built product, driven from outside as a user would.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
 import { CLI } from "./measure.ts";
 import type { Reply } from "./scoring.ts";
 
@@ -27,7 +28,11 @@ export function mine(folder: string, flags: string[], env: NodeJS.ProcessEnv): R
 
 export interface McpProcess {
   search(input: object): Promise<Reply>;
-  /** Linux only. */
+  call(tool: string, input: object): Promise<unknown>;
+  /** Linux only, as are the next two. */
+  cpuSeconds(): number;
+  /** Waits until it has stopped working. */
+  settled(): Promise<void>;
   residentMegabytes(): number;
   close(): Promise<unknown>;
 }
@@ -48,7 +53,19 @@ export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
     capabilities: {},
     clientInfo: { name: "bench", version: "1" },
   });
+  child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", method: "notifications/initialized" })}\n`);
+  const cpuSeconds = (): number =>
+    readdirSync(`/proc/${child.pid}/task`).reduce(
+      (sum, thread) =>
+        sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${thread}/schedstat`, "utf8"), 10) / 1e9,
+      0,
+    );
   return {
+    call: (name, input) => ask("tools/call", { name, arguments: input }),
+    cpuSeconds,
+    async settled() {
+      for (let before = -1; cpuSeconds() - before > 0.005; await pause(500)) before = cpuSeconds();
+    },
     search: async (input) => (await ask("tools/call", { name: "search", arguments: input })).structuredContent,
     residentMegabytes: () =>
       Math.round(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024),

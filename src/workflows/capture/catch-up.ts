@@ -4,6 +4,7 @@ import { hostState, lastWritten } from "../../outside/hosts/host-state.ts";
 import { findRepository } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Connect } from "./drain.ts";
+import { pathsOf } from "./paths.ts";
 import { Spool, type SpoolEntry } from "./spool.ts";
 
 const MOST_CONVERSATIONS = 3;
@@ -12,11 +13,13 @@ function workplaceOf(directory: string): string {
   return (existsSync(directory) && findRepository(directory)?.project) || directory;
 }
 
-/** Loading the readers takes longer than all the rest of a wake-up, and each import scans every transcript that grew. */
-function wasRead({ home }: Config, { host, transcript }: SpoolEntry): boolean {
-  const { scanned = 0, installations = [] } = hostState(home, host);
-  const written = transcript ? lastWritten(transcript) : Infinity;
-  return written < scanned && installations.some(({ directory, time }) => !directory && time <= written);
+/** Loading the readers takes as long as the rest of a wake-up, and each import scans every transcript that grew. */
+function hasUnread({ home }: Config, entry: SpoolEntry): boolean {
+  const { scanned = 0, installations = [] } = hostState(home, entry.host);
+  const scannedFrom = installations.find(({ directory }) => !directory)?.time ?? Infinity;
+  return pathsOf(entry)
+    .map(lastWritten)
+    .some((written) => written >= scanned || written < scannedFrom);
 }
 
 /**
@@ -32,7 +35,7 @@ export async function catchUp(connect: Connect, config: Config, own: SpoolEntry)
     .unread()
     .filter(({ entry }) => entry.conversation !== own.conversation)
     .filter(({ entry }) => entry.folders?.some((folder) => workplaceOf(folder) === here))
-    .filter(({ entry }) => !wasRead(config, entry))
+    .filter(({ entry }) => hasUnread(config, entry))
     .slice(0, MOST_CONVERSATIONS);
   if (near.length === 0) return;
   const { captureNow } = await import("./drain.ts");

@@ -15,6 +15,7 @@ import type { Config, Environment } from "../../store/settings/settings.ts";
 import type { Destination } from "../mining/destination.ts";
 import { mine } from "../mining/mine.ts";
 import { clientDestination } from "../mining/operations.ts";
+import { pathsOf } from "./paths.ts";
 import { Spool, type SpoolEntry, type Taken } from "./spool.ts";
 
 const DAY = 86_400_000;
@@ -29,13 +30,6 @@ export type Connect = (config: Config, from: { directory: string }) => { client(
 export interface Drained {
   added: number;
   errors: { host: Host | "spool"; message: string }[];
-}
-
-function pathsOf({ host, conversation, transcript, variables }: SpoolEntry): string[] {
-  const { beside, root, part } = ADAPTERS[host];
-  if (transcript && existsSync(transcript))
-    return [transcript, ...(beside?.(transcript, root(variables), variables) ?? [])];
-  return historyPaths(host, variables).filter((path) => part || (conversation && path.includes(conversation)));
 }
 
 /** Some hosts keep everything in one file. Reading a part of it must not mark it as read, or a backfill would skip the rest. */
