@@ -11,6 +11,7 @@ import { normalise as toUnitLength } from "../../outside/providers/embedding.ts"
 import { Failure } from "../../outside/providers/endpoint.ts";
 import type { Embedder } from "../../outside/providers/types.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
+import { upkeepOf } from "../../store/runtime/upkeep.ts";
 import { type KeywordRequest, searchKeywords } from "./by-keyword.ts";
 import { mayHold } from "./conditions.ts";
 import { forModel } from "./for-model.ts";
@@ -18,6 +19,8 @@ import { FUSION, fuse } from "./fusion.ts";
 import type { Hit } from "./hit.ts";
 import type { Confidence } from "./weak.ts";
 
+/** A server leaves the backlog to its upkeep, but for a few passages, so that a new note is found at once. */
+const JUST_WRITTEN = 6;
 /** A server may put another model behind the same name at any time. */
 const RECHECK_MS = 60_000;
 const LONGEST_QUERY = 2_000;
@@ -77,9 +80,10 @@ async function readySpace(context: Context, embedder: Embedder): Promise<{ space
   let space = await findSpace(db);
   const isFilled = hasVectors(space);
   if (isFilled) await requireSameModel(context, embedder, space!);
-  const backlog = await unembedded(db, SMALL_BACKLOG + 1);
+  const most = context.caller.roots && upkeepOf(context).isOn ? JUST_WRITTEN : SMALL_BACKLOG;
+  const backlog = await unembedded(db, most + 1);
   // A search does not wait for another writer, and new passages that fail do not spoil the old ones' vectors.
-  if (backlog.length > 0 && backlog.length <= SMALL_BACKLOG && (await db.tryWrite(async () => undefined))) {
+  if (backlog.length > 0 && backlog.length <= most && (await db.tryWrite(async () => undefined))) {
     await embedAtOnce(context, embedder, { hurried: true }).catch((error) => {
       if (!(isFilled && error instanceof Failure && error.status)) throw error;
     });

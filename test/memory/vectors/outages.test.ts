@@ -247,6 +247,17 @@ describe("in processes", () => {
     await expect.poll(waiting, { timeout: 60_000, interval: 300 }).toBe(0);
   });
 
+  it("a search of an MCP server does not wait for the backlog", async () => {
+    const endpoint = await toyEndpoint();
+    const env = freshEnvironment(endpoint.variables);
+    await haimaJson(env, ["remember", "car serviced"]);
+    await haimaJson(env, ["mine", talk(10), "--no-embed"]);
+    endpoint.fault = ({ body }) => (body.input.join().includes("item") ? hanging() : undefined);
+    const client = await mcpClient(env);
+    const { structuredContent } = await client.callTool({ name: "search", arguments: { query: "automobile" } });
+    expect(structuredContent.results[0].text).toBe("car serviced");
+  });
+
   it("an idle MCP server holds no model", async () => {
     const store = await sqliteLeg.create({ models: MODELS });
     const memory = await store.open();
