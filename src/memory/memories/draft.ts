@@ -25,6 +25,17 @@ export async function cleanLabel(label: string | null | undefined): Promise<stri
   return label ? cutLabel(await cleanValue(label)) : null;
 }
 
+/** Most messages of a conversation have the same folder and branch. */
+const cleanedExtras = new WeakMap<Batch, { json: string; clean: Promise<Record<string, unknown>> }[]>();
+const EXTRAS_REMEMBERED = 8;
+
+function cleanExtras(batch: Batch, extras: Record<string, unknown>): Promise<Record<string, unknown>> {
+  const [json, recent] = [JSON.stringify(extras), cleanedExtras.get(batch) ?? []];
+  const found = recent.find((one) => one.json === json) ?? { json, clean: cleanValue(extras) };
+  cleanedExtras.set(batch, [found, ...recent.filter((one) => one !== found)].slice(0, EXTRAS_REMEMBERED));
+  return found.clean;
+}
+
 export async function clean(context: Context, draft: Draft): Promise<Clean> {
   const { text, secrets, redactions } = await cleanText(draft.text, draft.keepsSecrets);
   // The mark travels with the memory, so that an import or a sync does not redact what a person chose to keep.
@@ -54,7 +65,7 @@ export async function clean(context: Context, draft: Draft): Promise<Clean> {
     importance: draft.importance ?? DEFAULT_IMPORTANCE,
     pinned: draft.pinned ?? false,
     private: draft.private ?? false,
-    context: extras ? await cleanValue(extras) : null,
+    context: extras ? await cleanExtras(context.batch, extras) : null,
     text,
     secrets,
     redactions,

@@ -50,7 +50,7 @@ export class Calls {
 
   constructor(state: CallState, keep: (step: MessageRecord) => void) {
     this.#state = state;
-    this.#keep = keep;
+    this.#keep = (step) => keep(state.branch ? Object.assign(step, { work: { branch: state.branch } }) : step);
   }
 
   /** Whether a result may still come, for which a later read will need its call. */
@@ -86,7 +86,7 @@ export class Calls {
       judged
         ? {
             ...call,
-            output: result.output && unwrap(result.output).text,
+            output: result.output && (/git|checkout/.test(run.command) ? unwrap(result.output).text : ""),
             failed: result.output !== undefined && judged.outcome !== "worked",
           }
         : call,
@@ -115,10 +115,10 @@ export class Calls {
   }
 
   #newStep(name: string, { time, scope = time }: ToolCall): MessageRecord {
-    const { edited, editedSince: since, branch } = this.#state;
+    const { edited, editedSince: since } = this.#state;
     Object.assign(this.#state, { edited: undefined, editedSince: undefined });
     const step = { key: `step:${scope}:${name}`, speaker: TOOL, text: "", time, step: { edited, since } };
-    this.#keep(branch ? Object.assign(step, { work: { branch } }) : step);
+    this.#keep(step);
     return step;
   }
 

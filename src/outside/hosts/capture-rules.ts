@@ -69,6 +69,10 @@ function mayBeExcluded({ capture, environment }: Config, guess: string): boolean
   });
 }
 
+function said(messages: MessageRecord[]): number {
+  return messages.filter(({ step }) => !step).length;
+}
+
 async function withCurrentRules(config: Config): Promise<Config> {
   if (configStamp(config.home) === config.loaded.stamp) return config;
   const { capture, loaded } = await loadConfig(config.environment, config.loaded.overrides).catch(() => config);
@@ -97,13 +101,13 @@ export async function* underCaptureRules(
       record.directory &&
       (isExcluded(config, record.directory, record.remote) || (record.span && mayBeExcluded(config, record.directory)))
     ) {
-      yield { kind: "skipped", reason: "excluded from capture", count: record.messages.length };
+      yield { kind: "skipped", reason: "excluded from capture", count: said(record.messages) };
     } else {
       const { span, ...conversation } = record;
       const messages = (span && isPaused(config, ...span) ? [] : record.messages)
         .filter(({ time }) => time === undefined || !isPaused(config, time))
         .map((message) => withAllowedWork(config, message, record.directory));
-      const count = record.messages.length - messages.length;
+      const count = said(record.messages) - said(messages);
       if (count > 0) yield { kind: "skipped", reason: "said while capture was paused", count };
       if (messages.length > 0 || record.undone) yield { ...conversation, messages };
     }

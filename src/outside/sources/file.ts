@@ -74,7 +74,11 @@ export function sourceFile(path: string, contents: Contents, options: ReadOption
 
 export function openFile(path: string, size: number, options: ReadOptions): SourceFile {
   const head = readHead(path, size);
-  return sourceFile(path, { size, head, read: () => readFile(path), stream: () => createReadStream(path) }, options);
+  return sourceFile(
+    path,
+    { size, head, read: () => readFile(path), stream: () => createReadStream(path, { highWaterMark: 2 ** 19 }) },
+    options,
+  );
 }
 
 export function bufferFile(path: string, bytes: Buffer, options: ReadOptions): SourceFile {

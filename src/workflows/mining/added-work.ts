@@ -20,38 +20,34 @@ function withOutcome(record: MemoryHead): Amendment<Memory>[] {
   return step.outcome === "unknown" ? [{ record, action: "update", patch: { context } }] : [];
 }
 
+/** A fork repeats the message and goes another way, and an older copy of a log knows less. */
+async function withWork(record: MemoryHead, draft: Draft): Promise<Amendment<Memory>[]> {
+  const context = { ...record.context, ...JSON.parse(JSON.stringify(await cleanValue(draft.context))) };
+  const isNews =
+    record.conversation === draft.conversation &&
+    reachOf(context) >= reachOf(record.context) &&
+    !isDeepStrictEqual(context, record.context);
+  return isNews ? [{ record, action: "update", patch: { context } }] : [];
+}
+
+function mayTellMore({ kind, context }: Draft): boolean {
+  if (kind === "step") return objectOf(context?.step).outcome === "worked";
+  return kind === "message" && Boolean(context?.work || context?.branch || context?.proposal);
+}
+
 /**
  * A message is stored once, but the work after it may be read later: as its turn goes on, or from a history that an
- * earlier release mined. Returns what to do about that in the transaction that stores these drafts.
+ * earlier release mined. This runs in the transaction that stores the drafts.
  */
-export async function laterWork(
-  context: Context,
-  drafts: Draft[],
-): Promise<(tx: Db, written: Written[]) => Promise<void>> {
-  const contexts = new Map<number, MemoryHead["context"]>();
-  for (const [at, draft] of drafts.entries()) {
-    if (draft.kind === "step" && objectOf(draft.context?.step).outcome === "worked") contexts.set(at, null);
-    if (draft.kind === "message" && (draft.context?.work || draft.context?.branch || draft.context?.proposal))
-      contexts.set(at, JSON.parse(JSON.stringify(await cleanValue(draft.context))));
-  }
-  return async (tx, written) => {
-    const known = new Map(
-      [...contexts.keys()].flatMap((at) =>
-        written[at]!.outcome === "unchanged" ? [[written[at]!.id, at] as const] : [],
-      ),
-    );
-    if (known.size === 0) return;
-    const amendments = (await listHeads(tx, context.caller, { ids: [...known.keys()] })).flatMap((record) => {
-      const at = known.get(record.id)!;
-      if (record.kind === "step") return withOutcome(record);
-      const patch = { context: { ...record.context, ...contexts.get(at) } };
-      // A fork repeats the message and goes another way, and an older copy of a log knows less.
-      const isNews =
-        record.conversation === drafts[at]!.conversation &&
-        reachOf(patch.context) >= reachOf(record.context) &&
-        !isDeepStrictEqual(patch.context, record.context);
-      return isNews ? { record, action: "update", patch } : [];
-    });
-    await amend(context, tx, memoryTable, amendments);
-  };
+export async function addLaterWork(context: Context, tx: Db, drafts: Draft[], written: Written[]): Promise<void> {
+  const known = new Map(
+    drafts.flatMap((draft, at) =>
+      written[at]!.outcome === "unchanged" && mayTellMore(draft) ? [[written[at]!.id, draft] as const] : [],
+    ),
+  );
+  if (known.size === 0) return;
+  const amendments: Amendment<Memory>[] = [];
+  for (const record of await listHeads(tx, context.caller, { ids: [...known.keys()] }))
+    amendments.push(...(record.kind === "step" ? withOutcome(record) : await withWork(record, known.get(record.id)!)));
+  await amend(context, tx, memoryTable, amendments);
 }

@@ -21,7 +21,7 @@ import { amendEach } from "../../store/records/write.ts";
 import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isWithin } from "../../store/runtime/folder-project.ts";
-import { laterWork } from "./added-work.ts";
+import { addLaterWork } from "./added-work.ts";
 import { hold, othersVersions, release } from "./holders.ts";
 import { conversationOf, markOwnerOf, type Owners, originOf, ownersOf } from "./identity.ts";
 import { joinKnownChats } from "./known-chats.ts";
@@ -217,7 +217,6 @@ async function store(
   ]);
   const spares = ({ id }: MemoryHead): boolean => others.has(id);
 
-  const addLaterWork = await laterWork(context, drafts);
   let [superseded, pruned] = [0, 0];
   const alongside = async (tx: Db, written: Written[]): Promise<void> => {
     const supersede = (heads: MemoryHead[]): Promise<number> =>
@@ -234,7 +233,7 @@ async function store(
       machine,
       held.map(({ id }) => id),
     );
-    await addLaterWork(tx, written);
+    await addLaterWork(context, tx, drafts, written);
     const kept = written.filter(({ outcome }) => outcome === "unchanged").map(({ id }) => id);
     if (named !== undefined && kept.length > 0) {
       const patch = { project: projects.get(named)! };

@@ -266,9 +266,11 @@ describe("recaps", () => {
 describe.each(ENGINES)("search knows the work on $name", (leg) => {
   it("filters by file and branch, and marks a hit from another branch", async () => {
     const { memory } = await week(leg);
-    const hits = async (input) => (await memory.search({ query: "refunds Redis", ...input })).results;
+    const hits = async (input) => (await memory.search({ query: "refunds Redis", kind: "message", ...input })).results;
     const ofFile = await hits({ file: "Refund.ts" });
     expect(ofFile.map(({ other_branch }) => other_branch)).toEqual(["refunds", "refunds"]);
+    const steps = await hits({ file: "Refund.ts", kind: "step" });
+    expect(new Set(steps.map(({ other_branch }) => other_branch))).toEqual(new Set(["refunds"]));
     expect((await hits({ branch: "main" })).map(({ other_branch }) => other_branch)).toEqual([undefined, undefined]);
   });
 
