@@ -34,7 +34,7 @@ const VIEWS: Record<IconName, [title: Message, about: Message, view: () => JSX.E
   pages: ["Pages", "The vault's notes and tides.", Pages],
   tasks: ["Tasks", "Work that agents hand to one another.", Tasks],
   skills: ["Skills", "A proposed skill reaches agents only once you approve it.", Skills],
-  library: ["Library", "The little that every agent is told as it starts.", Library],
+  library: ["Library", "The little that agents are told as they start, and when a command fails.", Library],
   sleep: ["Sleep", "Idle conversations are distilled, and knowledge is consolidated.", Sleep],
   settings: ["Settings", "Each change is validated, and the last file is kept as a backup.", Settings],
 };

@@ -42,6 +42,8 @@ const ENGLISH: Record<string, string> = {
   lint: "vault findings",
   unused: "not used yet",
   unsure: "may hold only for the task at hand",
+  stopped: "stopped working",
+  bypass: "a bypass, and no fix",
   then_worked: "then worked",
   unhelpful: "not helpful",
   user_speaker: "User",
@@ -115,10 +117,15 @@ export function setTimeZone(timeZone: string | undefined): void {
   }
 }
 
+/** The store's date at that time, as a date field takes it. */
+export function isoDay(time: string): string {
+  // Swedish writes dates as ISO 8601 does.
+  return new Date(time).toLocaleDateString("sv", { timeZone: time.includes("T") ? storeZone : "UTC" });
+}
+
 /** The start of the store's present day, as that date in UTC, to count days from. */
 export function today(): number {
-  // Swedish writes dates as ISO 8601 does.
-  return Date.parse(new Date().toLocaleDateString("sv", { timeZone: storeZone }));
+  return Date.parse(isoDay(new Date().toISOString()));
 }
 
 /** A bare date is no instant, so no time zone may move it. */

@@ -65,6 +65,7 @@ const TONES = {
     "disconnected",
     "wrong",
     "dropped",
+    "sync_conflict",
   ],
 };
 

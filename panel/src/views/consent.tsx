@@ -2,29 +2,56 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Failure, post, useCall } from "../api.ts";
 import { t, word } from "../language.ts";
+import { Badge } from "../parts/basics.tsx";
 import { Brand, Preferences } from "../parts/preferences.tsx";
 import { Problem } from "../parts/states.tsx";
 import { useParams } from "../route.ts";
 import { signOut } from "../session.ts";
 
-const MOST_PROJECTS = 200;
-
 interface Applicant {
-  /** What it calls itself, which nobody has checked. */
-  name: string;
   /** Where the answer goes. */
   site: string;
+  /** A name for it that no agent has. */
+  agent: string;
+  projects: { name: string; isolated: boolean }[];
 }
 
-function Choices({ name }: Applicant): JSX.Element {
-  const projects =
-    useCall("browse", { view: "projects", limit: MOST_PROJECTS }).data?.items.flatMap((item) => item.name ?? []) ?? [];
+/** Nothing is chosen at first, so that nothing is granted by default. */
+function Reach({ projects }: Applicant): JSX.Element {
+  const [reach, setReach] = useState<"all" | "some">();
+  const choice = (value: "all" | "some", label: string): JSX.Element => (
+    <label class="choice">
+      <input type="radio" name="reach" value={value} required checked={reach === value} onChange={() => setReach(value)} />
+      {label}
+    </label>
+  );
+  return (
+    <fieldset class="stack">
+      <legend>{t("What it may read")}</legend>
+      {choice("all", t("Global memories, and every project that is not isolated, now or later"))}
+      {projects.length > 0 && choice("some", t("Only these projects:"))}
+      {projects.map(({ name, isolated }) => (
+        <label key={name} class="choice nested">
+          <input type="checkbox" name="projects" value={name} disabled={reach === "all"} onChange={() => setReach("some")} />
+          {name} {isolated && <Badge name="isolated" />}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+function Choices(applicant: Applicant): JSX.Element {
+  const [agent, setAgent] = useState(applicant.agent);
+  const known = useCall("names", agent.trim() ? { of: "agent", text: agent.trim(), limit: 1 } : undefined).data?.names[0];
   return (
     <>
       <label class="field">
         {t("The agent's name")}
-        <input name="agent" required autocomplete="off" defaultValue={name.toLowerCase().replace(/\s+/g, "-")} />
+        <input name="agent" required autocomplete="off" value={agent} onInput={(event) => setAgent(event.currentTarget.value)} />
       </label>
+      {known?.name === agent.trim().toLowerCase() && (
+        <p class="banner warn">{t("An agent has that name already. The application would read its private memories.")}</p>
+      )}
       <label class="field">
         {t("Rights")}
         <select name="access">
@@ -39,17 +66,7 @@ function Choices({ name }: Applicant): JSX.Element {
           <option value="research">{t("Search and fetch, for deep research")}</option>
         </select>
       </label>
-      {projects.length > 0 && (
-        <fieldset class="stack">
-          <legend>{t("Only these projects. With none ticked, it sees them all.")}</legend>
-          {projects.map((project) => (
-            <label key={project} class="row">
-              <input type="checkbox" name="projects" value={project} />
-              {project}
-            </label>
-          ))}
-        </fieldset>
-      )}
+      <Reach {...applicant} />
     </>
   );
 }
@@ -59,23 +76,28 @@ export function Consent(): JSX.Element {
   const { request = "" } = useParams();
   const [applicant, setApplicant] = useState<Applicant>();
   const [failure, setFailure] = useState<Failure>();
+  const [isAnswering, setAnswering] = useState(false);
   useLayoutEffect(() => {
     setApplicant(undefined);
     post<Applicant>("oauth/consent", { request }).then(setApplicant, setFailure);
   }, [request]);
   const answer = (choices: object): void => {
+    if (isAnswering) return;
+    setAnswering(true);
     post<{ redirect: string }>("oauth/consent", { request, ...choices }).then(
       ({ redirect }) => location.assign(redirect),
-      setFailure,
+      (refusal) => {
+        setFailure(refusal);
+        setAnswering(false);
+      },
     );
   };
   const submit = (event: Event): void => {
     event.preventDefault();
     const form = new FormData(event.currentTarget as HTMLFormElement);
-    const [projects, tools] = ["projects", "tools"]
-      .map((name) => form.getAll(name).filter(Boolean))
-      .map((list) => (list.length > 0 ? list : undefined));
-    answer({ allow: true, agent: form.get("agent"), access: form.get("access"), projects, tools });
+    const reach = form.get("reach") === "all" ? { all: true } : { projects: form.getAll("projects") };
+    const tools = form.get("tools") ? [form.get("tools")] : undefined;
+    answer({ allow: true, agent: form.get("agent"), access: form.get("access"), tools, ...reach });
   };
   return (
     <main class="sign-in">
@@ -90,7 +112,7 @@ export function Consent(): JSX.Element {
             <p class="muted">{t("Allow it only if you have just asked to connect it, and you trust that address.")}</p>
             <Choices {...applicant} />
             <p class="row">
-              <button type="submit" class="primary">
+              <button type="submit" class="primary" aria-disabled={isAnswering} data-busy={isAnswering}>
                 {t("Allow")}
               </button>
               <button type="button" onClick={() => answer({ allow: false })}>

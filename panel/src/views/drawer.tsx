@@ -9,6 +9,7 @@ import { setParams, useParams } from "../route.ts";
 import { FactList } from "./knowledge/fact.tsx";
 import { TaskDetail } from "./knowledge/task.tsx";
 import { ActionsOfEntry } from "./library/entry.tsx";
+import { LessonDetail } from "./library/lessons.tsx";
 import { Highlighted } from "./memories/item.tsx";
 import { MemoryStory } from "./memories/memory.tsx";
 
@@ -68,6 +69,7 @@ function Stored({ id }: { id: string }): JSX.Element {
             </p>
             {text}
             {found.kind === "library" && <ActionsOfEntry id={found.id} />}
+            {found.kind === "lesson" && <LessonDetail id={found.id} />}
             {found.kind === "fact" && <FactList query={{ ids: [id] }} />}
           </>
         );

@@ -209,4 +209,10 @@ export const WORDS = {
   expired: "已過期",
   dismiss: "標記不再告知",
   dismissal: "不再告知",
+  "sync_conflict": "同步衝突",
+  "stopped": "已失效",
+  "dropped": "已捨棄",
+  "bypass": "只是繞過，並未修好",
+  "revise_lesson": "修訂教訓",
+  "lesson_note": "教訓",
 };

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { type Call, type InputOf, type OutputOf, useCall } from "../../api.ts";
-import { day, t } from "../../language.ts";
+import { day, isoDay, t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Badge, Pager, Place } from "../../parts/basics.tsx";
-import { Editor } from "../../parts/editor.tsx";
+import { Editor, type Field } from "../../parts/editor.tsx";
 import { usePaging } from "../../parts/fields.tsx";
 import { act } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
@@ -21,7 +21,23 @@ export function entityHref(entity: string): string {
   return href("facts", { ...(view === "facts" && { project: params.project, on: params.on }), entity });
 }
 
-function Corrections({ fact: { id, subject, predicate, object, current } }: { fact: Fact }): JSX.Element {
+export function partFields(): Record<"subject" | "predicate" | "object", Field> {
+  return {
+    subject: { label: t("Subject"), names: "entity" },
+    predicate: { label: t("Predicate") },
+    object: { label: t("Value"), names: "entity" },
+  };
+}
+
+export function periodFields(): Record<"from" | "to", Field> {
+  return {
+    from: { label: t("First day"), isDate: true, isOptional: true },
+    to: { label: t("Last day"), isDate: true, isOptional: true },
+  };
+}
+
+function Corrections({ fact }: { fact: Fact }): JSX.Element {
+  const { id, subject, predicate, object, current, valid_from, valid_to } = fact;
   const values = { fact: `${subject} ${predicate} ${object}` };
   const run = (action: "invalidate" | "retract", done: string) => (call: Call) =>
     act(call("record_fact", { action, id }), done);
@@ -32,13 +48,22 @@ function Corrections({ fact: { id, subject, predicate, object, current } }: { fa
         label={t("Replace")}
         on={[id]}
         fields={{
-          subject: { label: t("Subject"), names: "entity" },
-          predicate: { label: t("Predicate") },
-          object: { label: t("Value"), names: "entity" },
+          ...partFields(),
           since: { label: t("Changed on (empty if it was never true)"), isDate: true, isOptional: true },
         }}
         begin={() => ({ subject, predicate, object, since: "" })}
         save={(parts, call) => act(call("correct_fact", { id, ...parts }), t("Replaced “{fact}”.", values))}
+      />
+      <Editor
+        name={`${id} dates`}
+        label={t("Correct the dates")}
+        on={[id]}
+        fields={periodFields()}
+        begin={() => ({ from: valid_from ? isoDay(valid_from) : "", to: valid_to ? isoDay(valid_to) : "" })}
+        save={(_values, call, changed) => {
+          const dates = Object.fromEntries(Object.entries(changed).map(([bound, date]) => [bound, date || null]));
+          return act(call("correct_fact", { id, ...dates }), t("Corrected the dates of “{fact}”.", values));
+        }}
       />
       {current && (
         <Action on={[id]} run={run("invalidate", t("“{fact}” no longer holds.", values))}>

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
-import { useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Card, More } from "../../parts/basics.tsx";
 import { Editor } from "../../parts/editor.tsx";
 import { DateFilter, LiveInput, StoredFilter, useLimit } from "../../parts/fields.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, type Outcome } from "../../parts/notice.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
-import { useParams } from "../../route.ts";
+import { setParams, useParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
-import { entityHref, FactList } from "./fact.tsx";
+import { entityHref, FactList, partFields, periodFields } from "./fact.tsx";
 import { Graph } from "./graph.tsx";
 
 const MOST_DRAWN = 500;
@@ -54,6 +54,34 @@ function Merging({ entity, merged = [] }: { entity: string; merged?: string[] })
   );
 }
 
+function additionOutcome({ changed, facts: [added], conflicts }: OutputOf<"record_fact">): Outcome {
+  if (!changed) return { text: t("Nothing changed: it was so already."), undo: null };
+  const done = t("Added “{fact}”.", { fact: `${added!.subject} ${added!.predicate} ${added!.object}` });
+  const rivals = conflicts.filter(({ outcome }) => outcome === "unresolved").map(({ object }) => object);
+  if (rivals.length === 0) return { text: done };
+  return { text: `${done} ${t("It conflicts with {values}. End or retract the wrong one.", { values: rivals.join(", ") })}`, tone: "warn" };
+}
+
+function NewFact(): JSX.Element {
+  const { entity = "", project = "" } = useParams();
+  const show = (added: OutputOf<"record_fact">): OutputOf<"record_fact"> => {
+    setParams({ entity: added.facts[0]!.subject, offset: undefined });
+    return added;
+  };
+  return (
+    <div class="row">
+      <Editor
+        name="new fact"
+        label={t("Add a fact")}
+        isOffered={useAccess().canWrite}
+        fields={{ ...partFields(), ...periodFields(), project: { label: t("Project"), names: "project", isOptional: true } }}
+        begin={() => ({ subject: entity, predicate: "", object: "", from: "", to: "", project })}
+        save={(values, call) => act(call("record_fact", values).then(show), additionOutcome)}
+      />
+    </div>
+  );
+}
+
 function Entity({ entity }: { entity: string }): JSX.Element {
   const { project, on } = useParams();
   const around = useCall("facts", { entity, project, as_of: on, hops: 2, review: true, limit: MOST_DRAWN });
@@ -88,6 +116,7 @@ export function Facts(): JSX.Element {
         <StoredFilter name="project" label={t("Project")} />
         <DateFilter name="on" label={t("As of")} />
       </search>
+      <NewFact />
       <Loaded reading={useCall("names", { of: "entity", text, project, limit })}>
         {({ names, total }) => {
           if (!names[0] && text) return <Empty>{t("Nothing is known by that name.")}</Empty>;

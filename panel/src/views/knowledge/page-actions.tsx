@@ -3,7 +3,7 @@ import type { OutputOf } from "../../api.ts";
 import { t } from "../../language.ts";
 import { Action } from "../../parts/action.tsx";
 import { Editor } from "../../parts/editor.tsx";
-import { act } from "../../parts/notice.tsx";
+import { act, type Outcome } from "../../parts/notice.tsx";
 import { route, setParams } from "../../route.ts";
 import { useAccess } from "../../session.ts";
 
@@ -15,10 +15,18 @@ function follow<Edited extends { name: string; id: string | null }>(edited: Edit
   return edited;
 }
 
-export function PageActions({ page: { name: page, text, tide, record, memory } }: { page: Page }): JSX.Element | null {
+function renameOutcome(name: string, { name: to, outcome, unlinked = [] }: OutputOf<"move_page">): Outcome {
+  if (outcome === "unchanged") return { text: t("Nothing changed: it was so already."), undo: null };
+  const done = t("Renamed “{name}” to “{to}”.", { name, to });
+  if (unlinked.length === 0) return { text: done };
+  return { text: `${done} ${t("These pages are read-only, and keep the old link: {pages}", { pages: unlinked.join(", ") })}`, tone: "warn" };
+}
+
+export function PageActions({ page: { name: page, text, tide, record, memory, writable } }: { page: Page }): JSX.Element | null {
   const { isOwner, canWrite } = useAccess();
   const on = [record, memory.id];
   if (!canWrite) return null;
+  if (!writable) return <p class="muted small">{t("Its vault is read-only here. Edit the file itself.")}</p>;
   return (
     <div class="row actions">
       {tide && (
@@ -53,7 +61,7 @@ export function PageActions({ page: { name: page, text, tide, record, memory } }
         fields={{ to: { label: t("Its new name or path") } }}
         begin={() => ({ to: page })}
         save={({ to }, call) =>
-          act(call("move_page", { page, to }).then(follow), t("Renamed “{name}” to “{to}”.", { name: page, to }))
+          act(call("move_page", { page, to }).then(follow), (moved) => renameOutcome(page, moved))
         }
       />
       {isOwner && (

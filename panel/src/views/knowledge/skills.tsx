@@ -23,10 +23,10 @@ const PAGE = 10;
 function Proposal({ latest, old }: { latest: Skill; old?: Skill }): JSX.Element {
   const { isOwner } = useAccess();
   const [read, setRead] = useState(latest);
-  const { id, name, agent, text = "" } = read;
+  const { id, name, agent, version, text = "" } = read;
   const on = old ? [id, old.id] : [id];
   const decide = (reject: boolean, done: string) => (call: Call) =>
-    act(call("approve_skill", { name, id, reject }), done);
+    act(call("approve_skill", { name, version, reject }), done);
   return (
     <>
       <div class="row spread">
@@ -45,7 +45,7 @@ function Proposal({ latest, old }: { latest: Skill; old?: Skill }): JSX.Element 
           </p>
         )}
       </div>
-      {(latest.id !== id || latest.text !== text) && (
+      {latest.version !== version && (
         <p class="banner warn row spread">
           {t("It was rewritten after this text was shown. Read the new text before you decide.")}
           <button type="button" onClick={() => setRead(latest)}>

@@ -7,6 +7,7 @@ import { StoredFilter } from "../../parts/fields.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { hrefWith, useParams } from "../../route.ts";
 import { type Entry, EntryActions } from "./entry.tsx";
+import { Lessons } from "./lessons.tsx";
 import { Review } from "./review.tsx";
 import { WakeUp } from "./wake-up.tsx";
 
@@ -141,6 +142,7 @@ export function Library(): JSX.Element {
         <StoredFilter name="project" label={t("For an agent working in")} none={t("No project")} />
       </div>
       <Review project={project} />
+      <Lessons project={project} />
       <Loaded reading={useCall("library", { project })}>{(contents) => <Shelves {...contents} />}</Loaded>
     </>
   );

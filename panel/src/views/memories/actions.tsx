@@ -72,18 +72,10 @@ function restoreOutcome({ state }: Attribution, subject: { text: string }): Outc
 }
 
 /** Settles a conflict between corrections in favour of this one. */
-export function KeepVersion({ memory, text }: { memory: Attribution; text: string }): JSX.Element {
-  const kept = (): Outcome => ({ text: t("Kept “{text}”.", { text: excerpt(text) }) });
+export function KeepVersion({ id, text }: { id: string; text: string }): JSX.Element {
+  const keep = async (call: Call): Promise<object> => call("remember", { text: await wholeText(id), supersedes: [id] });
   return (
-    <Action
-      on={[memory.id]}
-      run={(call) =>
-        act(
-          wholeText(memory.id).then((whole) => correct(call, memory, whole)),
-          kept,
-        )
-      }
-    >
+    <Action on={[id]} run={(call) => act(keep(call), () => ({ text: t("Kept “{text}”.", { text: excerpt(text) }) }))}>
       {t("Keep this one")}
     </Action>
   );
@@ -112,7 +104,7 @@ export function MemoryActions({ memory, text, isRestorable }: MemoryActionsProps
           {t("Open the page")}
         </a>
       )}
-      {memory.conflicts_with && <KeepVersion memory={memory} text={text} />}
+      {memory.conflicts_with && <KeepVersion id={id} text={text} />}
       <Editor
         name={id}
         label={t("Correct")}

@@ -31,6 +31,24 @@ function Latest(): JSX.Element {
   );
 }
 
+function Failures(): JSX.Element {
+  return (
+    <div class="stack">
+      <h3>
+        <a href={href("library")}>{t("Failed commands, by week")}</a>
+      </h3>
+      <Loaded reading={useCall("lessons", { limit: 1 })}>
+        {({ by_week }) => (
+          <Chart
+            series={[t("New"), t("Repeated")]}
+            days={everyWeek(by_week, (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]), MOST_WEEKS)}
+          />
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
 /** What agents were told unasked, and whether their failures come back. It claims only what was seen. */
 export function Helping({ enabled, days, recall }: Usage): JSX.Element {
   const { lines, tokens, lessons, worked, dismissed, by_week } = recall;
@@ -60,6 +78,7 @@ export function Helping({ enabled, days, recall }: Usage): JSX.Element {
             days={everyWeek(by_week, (week) => (week ? [week.lines - week.lessons, week.lessons] : [0, 0]), weeks)}
           />
         </div>
+        <Failures />
       </div>
       <Latest />
     </Card>

@@ -1,13 +1,22 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useCall } from "../../api.ts";
 import { number, t } from "../../language.ts";
-import { Badge, Card, Place } from "../../parts/basics.tsx";
-import { Problem, withCode } from "../../parts/states.tsx";
+import { Badge, Card, More, Place } from "../../parts/basics.tsx";
+import { useLimit } from "../../parts/fields.tsx";
+import { Problem, Seen, withCode } from "../../parts/states.tsx";
 import { href } from "../../route.ts";
+import { Sides } from "./conflict.tsx";
 import type { HostState } from "./hosts.tsx";
 
 /** Of each kind. The rest are one link away. */
 const SHOWN = 3;
+const MOST_CONFLICTS = 1_000;
+
+const WAITING = "waiting";
+
+export function showWaiting(): void {
+  document.getElementById(WAITING)!.focus();
+}
 
 function Row({ badge, children }: { badge: string; children: ComponentChildren }): JSX.Element {
   return (
@@ -31,15 +40,18 @@ function Rest({ badge, total, to }: { badge: string; total: number; to: string }
 export function Waiting({ stopped }: { stopped: HostState[] }): JSX.Element {
   const review = useCall("library_review", { limit: SHOWN });
   const proposed = useCall("skills", { proposed: true });
-  const readings = [review, proposed];
+  const { limit, more } = useLimit(SHOWN, "conflicts");
+  const disputed = useCall("conflicts", { limit: Math.min(limit, MOST_CONFLICTS) });
+  const readings = [disputed, review, proposed];
   const failure = readings.find((reading) => reading.failure)?.failure;
   const [held, skills] = [review.data?.total ?? 0, proposed.data?.skills ?? []];
-  const total = stopped.length + held + skills.length;
+  const conflicts = disputed.data?.total ?? 0;
+  const total = stopped.length + conflicts + held + skills.length;
   return (
     <Card title={t("Waiting for you")} aside={total > 0 && <span class="muted">{number(total)}</span>}>
       {failure && <Problem failure={failure} />}
       {total === 0 && readings.every(({ data }) => data) && <p class="muted">{t("Nothing awaits you.")}</p>}
-      <ul class="rows">
+      <ul class="rows" id={WAITING} tabIndex={-1}>
         {stopped.map(({ host, state, fixes }) => (
           <Row key={host} badge={state}>
             <p>
@@ -47,6 +59,18 @@ export function Waiting({ stopped }: { stopped: HostState[] }): JSX.Element {
             </p>
           </Row>
         ))}
+        <Seen.Provider value={disputed.seen}>
+          {disputed.data?.conflicts.map((conflict) => (
+            <Row key={conflict.sides[0]!.id} badge="sync_conflict">
+              <Sides {...conflict} />
+            </Row>
+          ))}
+        </Seen.Provider>
+        {conflicts > limit && (
+          <li>
+            <More more={more} />
+          </li>
+        )}
         {review.data?.items.map(({ id, text, reason, project }) => (
           <Row key={id} badge={reason === "conflict" ? reason : "held"}>
             <a href={href("library", { project: project ?? undefined })}>{text}</a>

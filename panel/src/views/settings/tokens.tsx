@@ -23,6 +23,7 @@ function Row({
           <span>{word(access)}</span>
           <span>{projects?.join(", ") ?? t("Every project")}</span>
           <span>{t("Made {day}", { day: day(created) })}</span>
+          {renewed && <span>{t("Last signed in {time}", { time: moment(renewed) })}</span>}
           {expires && <span>{t("Until {time}", { time: moment(expires) })}</span>}
         </p>
       </div>
@@ -70,8 +71,8 @@ export function Access(): JSX.Element {
   return (
     <Loaded reading={useCall("tokens", {})}>
       {({ tokens }) => {
-        const { applications = [], others = [] } = Object.groupBy(tokens, ({ label }) =>
-          label?.startsWith("OAuth: ") ? "applications" : "others",
+        const { applications = [], others = [] } = Object.groupBy(tokens, ({ application }) =>
+          application === undefined ? "others" : "applications",
         );
         return (
           <div class="pair">

@@ -7,15 +7,12 @@ import { Action } from "../../parts/action.tsx";
 import { act, focusNotice, type Outcome } from "../../parts/notice.tsx";
 import { Loaded, Warning } from "../../parts/states.tsx";
 
-function attachOutcome({ vault, read, problems }: OutputOf<"attach_vault">, known: string[]): Outcome {
-  const isNew = !known.includes(vault);
-  const done = isNew
-    ? t("Attached {name}. Notes read: {n}.", { name: vault, n: read })
-    : t("{name} was attached already.", { name: vault });
+function attachOutcome({ vault, read, problems, already }: OutputOf<"attach_vault">): Outcome {
+  const done = already ? t("{name} was attached already.", { name: vault }) : t("Attached {name}. Notes read: {n}.", { name: vault, n: read });
   return {
     text: [done, ...problems.slice(0, 3).map((each) => `${each.path}: ${say(each.message)}`)].join(" "),
     tone: problems.length > 0 ? "warn" : undefined,
-    undo: isNew ? () => detach(vault) : null,
+    undo: already ? null : () => detach(vault),
   };
 }
 
@@ -30,11 +27,7 @@ export function Vaults(): JSX.Element {
     event.preventDefault();
     if (isBusy) return;
     setBusy(true);
-    const attaching = call("vaults", {}).then(async ({ vaults }) => ({
-      report: await call("attach_vault", { path: path.trim(), name: name.trim() || undefined }),
-      known: vaults.map((vault) => vault.name),
-    }));
-    const failed = await act(attaching, ({ report, known }) => attachOutcome(report, known));
+    const failed = await act(call("attach_vault", { path: path.trim(), name: name.trim() || undefined }), attachOutcome);
     setBusy(false);
     if (!failed) setDraft(undefined);
     focusNotice();
