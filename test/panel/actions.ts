@@ -1,5 +1,6 @@
 import { folder } from "../support/folders.ts";
 import { card, press, settled } from "./browser.ts";
+import { conflicting, repeatedFailure, SNAG } from "./sample.ts";
 
 const BOTH = ["search", "wake-up"];
 const [SEARCH, WAKE_UP, NOWHERE] = [["search"], ["wake-up"], []];
@@ -16,6 +17,9 @@ async function confirmed(scope, button) {
   (scope.page?.() ?? scope).once("dialog", (question) => question.accept());
   await press(scope, button);
 }
+
+const atFailure = async ({ agent, project }) =>
+  (await agent.recall({ command: SNAG.command, error: SNAG.error, project, preview: true })).text;
 
 const row = (page, text) => page.locator("main li").filter({ hasText: text }).last();
 
@@ -112,6 +116,16 @@ export const ACTIONS = {
       await confirmed(page, "Undo all of these");
     },
     words: { umber: [NOWHERE, BOTH] },
+  },
+  "add a fact": {
+    given: async ({ project }) => `facts?project=${project}`,
+    act: (page) => edit(page, "Add a fact", { Subject: "quarry", Predicate: "yields", Value: "Gabbro" }),
+    words: { Gabbro: [NOWHERE, WAKE_UP] },
+  },
+  "correct a fact's dates": {
+    given: (world) => fact(world, "Tuff", { from: "2024-01-01", to: "2024-06-30" }),
+    act: (page) => edit(page, "Correct the dates", { "Last day": "" }),
+    words: { Tuff: [NOWHERE, WAKE_UP] },
   },
   "replace a fact": {
     given: (world) => fact(world, "Basalt"),
@@ -227,6 +241,24 @@ export const ACTIONS = {
     act: (page) => press(row(page, "Memcached"), "Drop"),
     words: { Redis: [SEARCH, SEARCH], Memcached: [BOTH, SEARCH] },
   },
+  "mark a line as wrong": {
+    given: async ({ agent, project }) => `recap?chat=${(await repeatedFailure(agent, project)).conversation}`,
+    act: (page) => press(page.locator(".told"), "Wrong"),
+    read: atFailure,
+    words: { frit: [[...BOTH, "reader"], SEARCH] },
+  },
+  "edit a lesson": {
+    given: ({ agent, project }) => repeatedFailure(agent, project).then(() => `library?project=${project}`),
+    act: (page) => edit(card(page, "Lessons"), "Edit", { "What agents are told": "Ask for feldspar first." }),
+    read: atFailure,
+    words: { feldspar: [NOWHERE, ["wake-up", "reader"]] },
+  },
+  "drop a lesson": {
+    given: ({ agent, project }) => repeatedFailure(agent, project).then(() => `library?project=${project}`),
+    act: (page) => press(card(page, "Lessons"), "Drop"),
+    read: atFailure,
+    words: { frit: [[...BOTH, "reader"], SEARCH] },
+  },
   "sleep now": {
     async given({ memory, project }) {
       await memory.remember({
@@ -289,5 +321,18 @@ export const ACTIONS = {
       ),
     words: { celadon: [[...BOTH, "reader"], BOTH] },
     isFinal: true,
+  },
+  "sync now": {
+    given: (world) => conflicting(world, "The kiln fires at dawn.", "The kiln fires at dusk.").then(() => "overview"),
+    act: (page) => press(page, "Sync now"),
+    words: { dusk: [NOWHERE, BOTH] },
+    isGlobal: true,
+    isFinal: true,
+  },
+  "keep one side of that conflict": {
+    given: async () => "overview",
+    act: (page) => press(card(page, "Waiting for you").locator(".said").filter({ hasText: "dusk" }), "Keep this one"),
+    words: { dawn: [BOTH, NOWHERE], dusk: [BOTH, BOTH] },
+    isGlobal: true,
   },
 };

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { folder } from "../support/folders.ts";
 import { ENGINES } from "../support/legs.ts";
 import { factsOf } from "../workflows/sleep/support.ts";
-import { address, card, eventually, follow, notice, press, settled, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { address, card, eventually, follow, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { agentOf, emptyStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
@@ -122,6 +123,51 @@ describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {
       await eventually(async () => (await memory.facts({ entity: "api" })).entity).toBe("gateway");
       await press(page, "Separate");
       await eventually(async () => (await memory.facts({ entity: "api" })).entity).toBe("api");
+    });
+
+    test("an ended fact is replaced within its period, and a name changes by its letter case alone", async () => {
+      const store = await emptyStore({}, leg);
+      const owner = { subject: "api", predicate: "owner", source: "https://example.com/owners" };
+      await store.memory.recordFact({ ...owner, object: "ana", from: "2023-01-01", to: "2023-12-31" });
+      await store.memory.recordFact({ ...owner, object: "cy", from: "2024-01-01" });
+      const page = await visit(address(store, "facts?entity=api"));
+      await press(card(page, "Timeline").getByRole("listitem").filter({ hasText: "owner ana" }), "Replace");
+      await page.getByLabel("Value").fill("bo");
+      await page.getByLabel("Changed on").fill("2023-07-01");
+      await press(page, "Save");
+      expect((await store.memory.facts({ entity: "api", view: "timeline" })).facts).toMatchObject([
+        { object: "ana", valid_to: "2023-06-30" },
+        { object: "bo", valid_from: "2023-07-01", valid_to: "2023-12-31", source: owner.source },
+        { object: "cy", current: true },
+      ]);
+      await press(page, "Rename or merge");
+      await page.getByLabel("Its right name").fill("API");
+      await press(page, "Save");
+      expect(await page.locator(".hop-0").getAttribute("aria-label")).toBe("API");
+    });
+
+    test("links follow a renamed page, a skill refuses a slash, and a read-only page has no editor", async () => {
+      const store = await emptyStore({}, leg);
+      const { memory } = store;
+      await memory.writePage({ page: "Plan", text: "Soon.", mode: "create" });
+      await memory.writePage({ page: "Index", text: "See [[Plan]].", mode: "create" });
+      await memory.proposeSkill({ name: "release", text: "Tag it." });
+      await memory.approveSkill({ name: "release" });
+      await memory.attachVault({ path: folder({ "Mine.md": "My own." }), name: "Notes" });
+      const page = await visit(address(store, "pages?page=Plan"));
+      const rename = async (to) => {
+        await press(page, "Rename");
+        await page.getByLabel("Its new name").fill(to);
+        await press(page, "Save");
+      };
+      await rename("Roadmap");
+      expect((await memory.readPage({ page: "Index" })).body).toContain("[[Roadmap]]");
+      await show(page, "skills");
+      await rename("ship/it");
+      expect([await page.locator(".notice.bad").count(), (await memory.skills()).skills.length]).toEqual([1, 1]);
+      await show(page, "pages?page=Notes:Mine");
+      await page.getByText("Its vault is read-only here.").waitFor();
+      expect(await page.getByRole("article").getByRole("button").count()).toBe(0);
     });
 
     test("a page is edited without losing its file's secret or a change made meanwhile, renamed and deleted", async () => {

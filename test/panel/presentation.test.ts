@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { address, axeFindings, press, settled, show, useBrowser, VIEWS, WANTS_BROWSER } from "./browser.ts";
-import { emptyStore, sampleStore } from "./sample.ts";
+import { emptyStore, repeatedFailure, sampleStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
   const visit = useBrowser();
@@ -9,10 +9,12 @@ describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
   test.each([
     { colorScheme: "light", locale: "en-GB", width: 1280, title: "Overview" },
     { colorScheme: "dark", locale: "zh-TW", width: 360, title: "總覽" },
+    { colorScheme: "light", locale: "zh-CN", width: 360, title: "总览" },
   ])(
     "axe finds nothing, and nothing overflows: $colorScheme, $locale, $width px",
     async ({ width, title, ...options }) => {
       const store = await sampleStore();
+      const { conversation, told } = await repeatedFailure(store.agents["claude-code"], "pottery");
       await store.memory.sleep();
       const { id } = (await store.memory.search({ query: "tables", kind: "message" })).results[0];
       const [task] = (await store.memory.task()).tasks;
@@ -21,8 +23,9 @@ describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
       const found = { "sign-in": await axeFindings(page) };
       await page.goto(address(store));
       await page.getByRole("heading", { name: title }).waitFor();
-      for (const view of [...VIEWS, "search?q=部署", "pages?page=部署手冊", `search?id=${id}`, `tasks?id=${task.id}`]) {
+      for (const view of [...VIEWS, "search?q=部署", "pages?page=部署手冊", `search?id=${id}`, `tasks?id=${task.id}`, `recap?chat=${conversation}`, `library?id=${told.items[0].id}`]) {
         await show(page, view);
+        await page.locator(".steps details").evaluateAll((all) => all.map((steps) => steps.toggleAttribute("open")));
         found[view] = await axeFindings(page);
         if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found[view].push("overflows");
       }

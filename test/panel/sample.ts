@@ -1,7 +1,12 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { updateHostState } from "../../src/outside/hosts/host-state.ts";
+import { LOGS } from "../outside/hosts/command-samples.ts";
+import { folder, jsonLines } from "../support/folders.ts";
 import { startTestServer } from "../support/http.ts";
 import { sqliteLeg } from "../support/legs.ts";
-import { open } from "../support/store.ts";
+import { haimaJson } from "../support/processes.ts";
+import { freshEnvironment, open } from "../support/store.ts";
 
 const DAY = 86_400_000;
 
@@ -53,6 +58,54 @@ export async function emptyStore(settings = {}, leg = sqliteLeg) {
 
 export async function agentOf({ server }, name) {
   return open(server.clientEnvironment(await server.token(name)));
+}
+
+export const SNAG = {
+  command: "npm run glaze",
+  error: "Error: Cannot find module 'frit'\nRequire stack: glaze.js",
+  remedy: "npm install frit",
+};
+
+/** A conversation in which a command fails and the agent gets past it. `atFailure` is run as a hook would be. */
+async function snagged(agent, project, day, atFailure = async () => undefined) {
+  const { command, error, remedy } = SNAG;
+  const runs = [
+    { command: "git status", output: "clean" },
+    { command, output: error, exit: 1 },
+    { command: remedy, output: "added 1 package" },
+    { command, output: "done" },
+  ];
+  const lines = LOGS["claude-code"](runs, { sessionId: `${project}-${day}` });
+  const path = join(folder(), "log.jsonl");
+  const capture = (some, start) => {
+    const stamped = some.map((line, at) => ({ ...line, timestamp: new Date(start + day * DAY + at * 10).toISOString() }));
+    appendFileSync(path, jsonLines(...stamped));
+    return agent.ingest({ paths: [path], project });
+  };
+  await capture(lines.slice(0, 5), Date.now() - 1_000);
+  const conversation = (await agent.recap({ project, limit: 1 })).conversations[0].id;
+  const told = await atFailure(conversation);
+  await capture(lines.slice(5), Date.now() + 1_000);
+  return { conversation, told };
+}
+
+/** A failure that came back, whose lesson was handed over the second time. */
+export async function repeatedFailure(agent, project) {
+  const { command, error } = SNAG;
+  await snagged(agent, project, -1);
+  return snagged(agent, project, 0, (conversation) => agent.recall({ command, error, project, conversation }));
+}
+
+/** Two replicas correct one note. This store meets the conflict at its next sync. */
+export async function conflicting({ server, memory }, ours, theirs) {
+  const [shared, laptop] = [folder(), freshEnvironment()];
+  const sync = (environment) => haimaJson(environment, ["sync", shared, "--plain"]);
+  const { id } = await memory.remember({ text: "The kiln fires at noon.", pinned: true });
+  await sync(server.environment);
+  await sync(laptop);
+  await memory.remember({ text: ours, supersedes: [id] });
+  await (await open(laptop)).remember({ text: theirs, supersedes: [id] });
+  await sync(laptop);
 }
 
 /** A month of several agents' work, with something for every view. */

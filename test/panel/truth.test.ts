@@ -42,6 +42,8 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
     await settled(page);
     expect(await hosts()).toMatch(/disconnected.*missing or changed.*haima setup claude-code/);
     expect(await health()).toBe("HealthDegraded");
+    expect(await page.locator(".lede + *").textContent()).toMatch(/^claude-code .*missing or changed.*haima setup claude-code/);
+    expect(await card(page, "Waiting for you").textContent()).toContain("claude-code has stopped capturing.");
   });
 
   test.each([
@@ -55,6 +57,9 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
     await press(page, "Sleep now");
     await eventually(() => notice(page)).toMatch(reason);
     expect(await notice(page)).toMatch(/^Sleep could not do all of its work/);
+    if (status === 200) return;
+    expect(await card(page, "Runs").locator(".badge").textContent()).toBe("failed");
+    expect(await page.getByRole("button", { name: "Undo" }).count()).toBe(0);
   });
 
   describe.each(ENGINES)("on $name", (leg) => {

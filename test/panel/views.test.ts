@@ -20,6 +20,7 @@ describe.runIf(WANTS_BROWSER)("the panel's views", () => {
     await eventually(() => card(page, "Hosts and plugins").textContent()).toMatch(
       /codexOKLast capture \d+ minutes ago.*dshfailing.*The log is locked/,
     );
+    expect(await page.locator("main").innerText()).not.toMatch(/\dT\d\d:/);
     await press(page, "Run checks");
     await card(page, "Doctor").getByText("A memory was written and found.").waitFor();
     await card(page, "Projects").getByRole("link", { name: "storefront" }).click();

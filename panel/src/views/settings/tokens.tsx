@@ -8,12 +8,9 @@ import { Empty, Loaded } from "../../parts/states.tsx";
 
 type Token = OutputOf<"tokens">["tokens"][number];
 
-function Row({
-  token: { id, agent, access, projects, label, created, expires, state },
-}: {
-  token: Token;
-}): JSX.Element {
-  const name = label ? `${agent} · ${label}` : agent;
+function Row({ token }: { token: Token }): JSX.Element {
+  const { id, agent, access, projects, label, application, renewed, created, expires, state } = token;
+  const name = [agent, application ?? label].filter(Boolean).join(" · ");
   return (
     <li class="row spread">
       <div class="grow">

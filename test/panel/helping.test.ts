@@ -1,0 +1,72 @@
+import { describe, expect, test } from "vitest";
+import { haimaJson } from "../support/processes.ts";
+import { address, axeFindings, card, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import { agentOf, conflicting, emptyStore, repeatedFailure, SNAG } from "./sample.ts";
+
+describe.runIf(WANTS_BROWSER)("what the panel shows of haima's help", () => {
+  const visit = useBrowser();
+
+  test("a conversation reads as it happened, and a line is marked by keyboard", async () => {
+    const store = await emptyStore();
+    const { told } = await repeatedFailure(await agentOf(store, "claude-code"), "pottery");
+    const page = await visit(address(store));
+    await settled(page);
+    const helping = card(page, "Is it helping?");
+    expect(await page.locator("main section").first().getAttribute("aria-label")).toBe("Is it helping?");
+    expect(await helping.getByRole("img").evaluateAll((charts) => charts.map((chart) => chart.ariaLabel))).toEqual([
+      "Earlier work 0, Lessons 1",
+      "New 1, Repeated 1",
+    ]);
+    expect(await helping.textContent()).toContain("Lessons that then worked: 1 of 1.");
+    await helping.getByRole("link", { name: /Handed over when a command failed/ }).press("Enter");
+    await page.locator(".told").waitFor();
+    const thread = await page.locator(".thread > li").evaluateAll((all) => all.map((part) => part.innerText.replace(/\s+/g, " ")));
+    expect(thread).toEqual([
+      expect.stringMatching(/^User .* Fire the kiln$/),
+      `Steps: 2 Failed: 1 ${SNAG.command}`,
+      expect.stringContaining(told.items[0].text),
+      `Steps: 2 ${SNAG.remedy}`,
+      expect.stringMatching(/^Assistant .* It is lit\.$/),
+    ]);
+    await page.locator(".steps summary").first().press("Enter");
+    expect(await page.locator(".steps .bad.output").innerText()).toContain("Cannot find module 'frit'");
+
+    await page.locator(".told").getByRole("link", { name: "Source" }).press("Enter");
+    await page.getByRole("dialog").getByRole("button", { name: "Drop" }).waitFor();
+    await page.keyboard.press("Escape");
+    await page.locator(".told button[aria-disabled=false]", { hasText: "Not helpful" }).press("Enter");
+    await settled(page);
+    expect(await notice(page)).toMatch(/will not be handed over again/);
+    expect(await page.locator(".told .badge").allTextContents()).toEqual(["lesson", "then worked", "not helpful"]);
+  });
+
+  test("one list holds all that waits, and a conflict that a sync in the background met has both texts", async () => {
+    const store = await emptyStore();
+    await conflicting(store, "The kiln fires at dawn.", "The kiln fires at dusk.");
+    await haimaJson(store.server.environment, ["sync"]);
+    await store.memory.proposeSkill({ name: "release", text: "Tag it." });
+    await store.memory.remember({ text: "handlers should return typed errors", speaker: "user", chat: "team" });
+    await store.memory.sleep();
+    const page = await visit(address(store));
+    await press(card(page, "Sync"), "Sync now");
+    expect(await notice(page)).toMatch(/Open conflicts: 1$/);
+    await card(page, "Sync").getByText("This replica").waitFor();
+    await press(card(page, "Sync"), "Compare the texts");
+    const list = page.locator("ul:focus");
+    expect(await list.locator(".awaiting > .badge").allTextContents()).toEqual([
+      "sync conflict",
+      "awaiting approval",
+      "proposed skill",
+    ]);
+    expect((await list.locator("mark").allTextContents()).sort()).toEqual(["dawn", "dusk"]);
+    expect(await axeFindings(page)).toEqual([]);
+
+    await list.locator(".said a").first().click();
+    await press(page.getByRole("dialog"), "Correct");
+    await page.getByRole("dialog").getByRole("textbox").fill("The kiln fires at midnight.");
+    await press(page, "Save");
+    expect((await store.memory.search({ query: "kiln" })).results.map(({ text }) => text)).toEqual(["The kiln fires at midnight."]);
+    await show(page, "overview");
+    expect(await page.getByText("sync conflict").count()).toBe(0);
+  });
+});
