@@ -13,9 +13,12 @@ describe.runIf(WANTS_BROWSER)("connecting an application in the panel", () => {
     await memory.isolateProject({ project: "walled" });
     await memory.recordFact({ subject: "a", predicate: "is", object: "b", project: "facts-only" });
     const redirect_uris = [`${server.url}/health`];
-    const { client_id } = (await send(server, "/oauth/register", { body: { client_name: "User", redirect_uris } })).body;
+    const { client_id } = (await send(server, "/oauth/register", { body: { client_name: "User", redirect_uris } }))
+      .body;
     const code_challenge = createHash("sha256").update("v".repeat(50)).digest("base64url");
-    const request = String(new URLSearchParams({ client_id, response_type: "code", code_challenge, code_challenge_method: "S256" }));
+    const request = String(
+      new URLSearchParams({ client_id, response_type: "code", code_challenge, code_challenge_method: "S256" }),
+    );
     const granted = async () => (await memory.tokens()).tokens.filter(({ application }) => application);
 
     const page = await visit(`${server.url}/#/?token=${token}`);

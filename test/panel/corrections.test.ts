@@ -3,7 +3,18 @@ import { describe, expect, test } from "vitest";
 import { folder } from "../support/folders.ts";
 import { ENGINES } from "../support/legs.ts";
 import { factsOf } from "../workflows/sleep/support.ts";
-import { address, card, eventually, follow, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
+import {
+  address,
+  card,
+  eventually,
+  follow,
+  notice,
+  press,
+  settled,
+  show,
+  useBrowser,
+  WANTS_BROWSER,
+} from "./browser.ts";
 import { agentOf, emptyStore } from "./sample.ts";
 
 describe.runIf(WANTS_BROWSER)("corrections in the panel", () => {

@@ -20,7 +20,7 @@ describe.runIf(WANTS_BROWSER)("what the panel shows of haima's help", () => {
     expect(await helping.textContent()).toContain("Lessons that then worked: 1 of 1.");
     await helping.getByRole("link", { name: /Handed over when a command failed/ }).press("Enter");
     await page.locator(".told").waitFor();
-    const thread = await page.locator(".thread > li").evaluateAll((all) => all.map((part) => part.innerText.replace(/\s+/g, " ")));
+    const thread = (await page.locator(".thread > li").allInnerTexts()).map((part) => part.replace(/\s+/g, " "));
     expect(thread).toEqual([
       expect.stringMatching(/^User .* Fire the kiln$/),
       `Steps: 2 Failed: 1 ${SNAG.command}`,
@@ -65,7 +65,9 @@ describe.runIf(WANTS_BROWSER)("what the panel shows of haima's help", () => {
     await press(page.getByRole("dialog"), "Correct");
     await page.getByRole("dialog").getByRole("textbox").fill("The kiln fires at midnight.");
     await press(page, "Save");
-    expect((await store.memory.search({ query: "kiln" })).results.map(({ text }) => text)).toEqual(["The kiln fires at midnight."]);
+    expect((await store.memory.search({ query: "kiln" })).results.map(({ text }) => text)).toEqual([
+      "The kiln fires at midnight.",
+    ]);
     await show(page, "overview");
     expect(await page.getByText("sync conflict").count()).toBe(0);
   });

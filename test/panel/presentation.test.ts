@@ -23,7 +23,15 @@ describe.runIf(WANTS_BROWSER)("the panel's presentation", () => {
       const found = { "sign-in": await axeFindings(page) };
       await page.goto(address(store));
       await page.getByRole("heading", { name: title }).waitFor();
-      for (const view of [...VIEWS, "search?q=部署", "pages?page=部署手冊", `search?id=${id}`, `tasks?id=${task.id}`, `recap?chat=${conversation}`, `library?id=${told.items[0].id}`]) {
+      for (const view of [
+        ...VIEWS,
+        "search?q=部署",
+        "pages?page=部署手冊",
+        `search?id=${id}`,
+        `tasks?id=${task.id}`,
+        `recap?chat=${conversation}`,
+        `library?id=${told.items[0].id}`,
+      ]) {
         await show(page, view);
         await page.locator(".steps details").evaluateAll((all) => all.map((steps) => steps.toggleAttribute("open")));
         found[view] = await axeFindings(page);

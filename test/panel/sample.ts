@@ -78,7 +78,10 @@ async function snagged(agent, project, day, atFailure = async () => undefined) {
   const lines = LOGS["claude-code"](runs, { sessionId: `${project}-${day}` });
   const path = join(folder(), "log.jsonl");
   const capture = (some, start) => {
-    const stamped = some.map((line, at) => ({ ...line, timestamp: new Date(start + day * DAY + at * 10).toISOString() }));
+    const stamped = some.map((line, at) => ({
+      ...line,
+      timestamp: new Date(start + day * DAY + at * 10).toISOString(),
+    }));
     appendFileSync(path, jsonLines(...stamped));
     return agent.ingest({ paths: [path], project });
   };

@@ -42,7 +42,9 @@ describe.runIf(WANTS_BROWSER)("what the panel says of the store", () => {
     await settled(page);
     expect(await hosts()).toMatch(/disconnected.*missing or changed.*haima setup claude-code/);
     expect(await health()).toBe("HealthDegraded");
-    expect(await page.locator(".lede + *").textContent()).toMatch(/^claude-code .*missing or changed.*haima setup claude-code/);
+    expect(await page.locator(".lede + *").textContent()).toMatch(
+      /^claude-code .*missing or changed.*haima setup claude-code/,
+    );
     expect(await card(page, "Waiting for you").textContent()).toContain("claude-code has stopped capturing.");
   });
 

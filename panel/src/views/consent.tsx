@@ -21,7 +21,14 @@ function Reach({ projects }: Applicant): JSX.Element {
   const [reach, setReach] = useState<"all" | "some">();
   const choice = (value: "all" | "some", label: string): JSX.Element => (
     <label class="choice">
-      <input type="radio" name="reach" value={value} required checked={reach === value} onChange={() => setReach(value)} />
+      <input
+        type="radio"
+        name="reach"
+        value={value}
+        required
+        checked={reach === value}
+        onChange={() => setReach(value)}
+      />
       {label}
     </label>
   );
@@ -32,7 +39,13 @@ function Reach({ projects }: Applicant): JSX.Element {
       {projects.length > 0 && choice("some", t("Only these projects:"))}
       {projects.map(({ name, isolated }) => (
         <label key={name} class="choice nested">
-          <input type="checkbox" name="projects" value={name} disabled={reach === "all"} onChange={() => setReach("some")} />
+          <input
+            type="checkbox"
+            name="projects"
+            value={name}
+            disabled={reach === "all"}
+            onChange={() => setReach("some")}
+          />
           {name} {isolated && <Badge name="isolated" />}
         </label>
       ))}
@@ -42,15 +55,24 @@ function Reach({ projects }: Applicant): JSX.Element {
 
 function Choices(applicant: Applicant): JSX.Element {
   const [agent, setAgent] = useState(applicant.agent);
-  const known = useCall("names", agent.trim() ? { of: "agent", text: agent.trim(), limit: 1 } : undefined).data?.names[0];
+  const known = useCall("names", agent.trim() ? { of: "agent", text: agent.trim(), limit: 1 } : undefined).data
+    ?.names[0];
   return (
     <>
       <label class="field">
         {t("The agent's name")}
-        <input name="agent" required autocomplete="off" value={agent} onInput={(event) => setAgent(event.currentTarget.value)} />
+        <input
+          name="agent"
+          required
+          autocomplete="off"
+          value={agent}
+          onInput={(event) => setAgent(event.currentTarget.value)}
+        />
       </label>
       {known?.name === agent.trim().toLowerCase() && (
-        <p class="banner warn">{t("An agent has that name already. The application would read its private memories.")}</p>
+        <p class="banner warn">
+          {t("An agent has that name already. The application would read its private memories.")}
+        </p>
       )}
       <label class="field">
         {t("Rights")}

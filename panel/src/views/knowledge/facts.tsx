@@ -59,7 +59,10 @@ function additionOutcome({ changed, facts: [added], conflicts }: OutputOf<"recor
   const done = t("Added “{fact}”.", { fact: `${added!.subject} ${added!.predicate} ${added!.object}` });
   const rivals = conflicts.filter(({ outcome }) => outcome === "unresolved").map(({ object }) => object);
   if (rivals.length === 0) return { text: done };
-  return { text: `${done} ${t("It conflicts with {values}. End or retract the wrong one.", { values: rivals.join(", ") })}`, tone: "warn" };
+  return {
+    text: `${done} ${t("It conflicts with {values}. End or retract the wrong one.", { values: rivals.join(", ") })}`,
+    tone: "warn",
+  };
 }
 
 function NewFact(): JSX.Element {
@@ -74,7 +77,11 @@ function NewFact(): JSX.Element {
         name="new fact"
         label={t("Add a fact")}
         isOffered={useAccess().canWrite}
-        fields={{ ...partFields(), ...periodFields(), project: { label: t("Project"), names: "project", isOptional: true } }}
+        fields={{
+          ...partFields(),
+          ...periodFields(),
+          project: { label: t("Project"), names: "project", isOptional: true },
+        }}
         begin={() => ({ subject: entity, predicate: "", object: "", from: "", to: "", project })}
         save={(values, call) => act(call("record_fact", values).then(show), additionOutcome)}
       />

@@ -19,10 +19,17 @@ function renameOutcome(name: string, { name: to, outcome, unlinked = [] }: Outpu
   if (outcome === "unchanged") return { text: t("Nothing changed: it was so already."), undo: null };
   const done = t("Renamed “{name}” to “{to}”.", { name, to });
   if (unlinked.length === 0) return { text: done };
-  return { text: `${done} ${t("These pages are read-only, and keep the old link: {pages}", { pages: unlinked.join(", ") })}`, tone: "warn" };
+  return {
+    text: `${done} ${t("These pages are read-only, and keep the old link: {pages}", { pages: unlinked.join(", ") })}`,
+    tone: "warn",
+  };
 }
 
-export function PageActions({ page: { name: page, text, tide, record, memory, writable } }: { page: Page }): JSX.Element | null {
+export function PageActions({
+  page: { name: page, text, tide, record, memory, writable },
+}: {
+  page: Page;
+}): JSX.Element | null {
   const { isOwner, canWrite } = useAccess();
   const on = [record, memory.id];
   if (!canWrite) return null;

@@ -19,7 +19,9 @@ const SOURCES_SHOWN = 3;
 function LessonActions({ lesson, place }: { lesson: Lesson; place: "list" | "drawer" }): JSX.Element | null {
   const { id, text, wording, state, failure } = lesson;
   const [subject, isDropped] = [{ command: excerpt(failure.command) }, state === "dropped"];
-  const done = isDropped ? t("Restored the lesson on “{command}”.", subject) : t("Dropped the lesson on “{command}”.", subject);
+  const done = isDropped
+    ? t("Restored the lesson on “{command}”.", subject)
+    : t("Dropped the lesson on “{command}”.", subject);
   if (!useAccess().isOwner) return null;
   return (
     <div class="row actions">
@@ -28,9 +30,13 @@ function LessonActions({ lesson, place }: { lesson: Lesson; place: "list" | "dra
         label={t("Edit")}
         isOffered={state === "active"}
         on={[id]}
-        fields={{ wording: { label: t("What agents are told (empty for haima's own words)"), rows: 3, isOptional: true } }}
+        fields={{
+          wording: { label: t("What agents are told (empty for haima's own words)"), rows: 3, isOptional: true },
+        }}
         begin={() => ({ wording: wording ?? text })}
-        save={(typed, call) => act(call("revise_lesson", { id, ...typed }), t("Saved the lesson on “{command}”.", subject))}
+        save={(typed, call) =>
+          act(call("revise_lesson", { id, ...typed }), t("Saved the lesson on “{command}”.", subject))
+        }
       />
       <Action on={[id]} run={(call) => act(call("revise_lesson", { id, dropped: !isDropped }), done)}>
         {isDropped ? t("Restore") : t("Drop")}
@@ -69,7 +75,13 @@ function Row({ lesson, place }: { lesson: Lesson; place: "list" | "drawer" }): J
         <div class="stack remedy">
           <Remedy {...lesson} />
           <p class="meta">
-            <span>{t("Worked: {worked} of {tried}, last on {day}", { worked, tried: worked + failed_again, day: day(time) })}</span>
+            <span>
+              {t("Worked: {worked} of {tried}, last on {day}", {
+                worked,
+                tried: worked + failed_again,
+                day: day(time),
+              })}
+            </span>
             {sources.slice(0, SOURCES_SHOWN).map((id, at) => (
               <a key={id} href={hrefWith({ id })}>
                 {t("Source")} {at + 1}
@@ -97,7 +109,9 @@ export function Lessons({ project }: { project: string | undefined }): JSX.Eleme
       <Loaded reading={useCall("lessons", { project, dropped, limit: Math.min(limit, MOST) })}>
         {({ lessons, total }) => (
           <>
-            {total === 0 && <p class="muted">{t("None yet. One is learnt when a command fails and an agent gets past it.")}</p>}
+            {total === 0 && (
+              <p class="muted">{t("None yet. One is learnt when a command fails and an agent gets past it.")}</p>
+            )}
             <ol class="rows">
               {lessons.map((lesson) => (
                 <Row key={lesson.id} lesson={lesson} place="list" />
@@ -116,7 +130,9 @@ export function LessonDetail({ id }: { id: string }): JSX.Element {
   return (
     <Loaded reading={useCall("lessons", { dropped: true, limit: MOST })}>
       {({ lessons }) => (
-        <ol class="rows">{lessons.map((lesson) => lesson.id === id && <Row key={id} lesson={lesson} place="drawer" />)}</ol>
+        <ol class="rows">
+          {lessons.map((lesson) => lesson.id === id && <Row key={id} lesson={lesson} place="drawer" />)}
+        </ol>
       )}
     </Loaded>
   );

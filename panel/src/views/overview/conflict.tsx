@@ -36,7 +36,9 @@ export function Sides({ kind, sides }: Conflict): JSX.Element {
             </a>
             <Marked text={text} other={sides[at === 0 ? 1 : 0]?.text ?? text} as="mark" />
             <p class="row actions">
-              {page ? isOwner && at > 0 && <DeleteCopy id={id} page={page} /> : canWrite && <KeepVersion id={id} text={text} />}
+              {page
+                ? isOwner && at > 0 && <DeleteCopy id={id} page={page} />
+                : canWrite && <KeepVersion id={id} text={text} />}
             </p>
           </div>
         ))}

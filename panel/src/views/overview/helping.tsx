@@ -41,7 +41,11 @@ function Failures(): JSX.Element {
         {({ by_week }) => (
           <Chart
             series={[t("New"), t("Repeated")]}
-            days={everyWeek(by_week, (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]), MOST_WEEKS)}
+            days={everyWeek(
+              by_week,
+              (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]),
+              MOST_WEEKS,
+            )}
           />
         )}
       </Loaded>

@@ -8,7 +8,9 @@ import { act, focusNotice, type Outcome } from "../../parts/notice.tsx";
 import { Loaded, Warning } from "../../parts/states.tsx";
 
 function attachOutcome({ vault, read, problems, already }: OutputOf<"attach_vault">): Outcome {
-  const done = already ? t("{name} was attached already.", { name: vault }) : t("Attached {name}. Notes read: {n}.", { name: vault, n: read });
+  const done = already
+    ? t("{name} was attached already.", { name: vault })
+    : t("Attached {name}. Notes read: {n}.", { name: vault, n: read });
   return {
     text: [done, ...problems.slice(0, 3).map((each) => `${each.path}: ${say(each.message)}`)].join(" "),
     tone: problems.length > 0 ? "warn" : undefined,
@@ -27,7 +29,10 @@ export function Vaults(): JSX.Element {
     event.preventDefault();
     if (isBusy) return;
     setBusy(true);
-    const failed = await act(call("attach_vault", { path: path.trim(), name: name.trim() || undefined }), attachOutcome);
+    const failed = await act(
+      call("attach_vault", { path: path.trim(), name: name.trim() || undefined }),
+      attachOutcome,
+    );
     setBusy(false);
     if (!failed) setDraft(undefined);
     focusNotice();
