@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { isPaused } from "../../store/runtime/capture-rules.ts";
 import type { Config } from "../../store/settings/settings.ts";
-import { isPaused } from "./capture-rules.ts";
 import { hostState, lastWritten } from "./host-state.ts";
 import { HOSTS } from "./names.ts";
 import { historyPaths } from "./paths.ts";

@@ -1,11 +1,11 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { noMessages, Skips } from "./conversation.ts";
+import { Resume } from "./export-cursor.ts";
 import { bufferFile, HEAD_BYTES, sourceFile } from "./file.ts";
-import { reasonToSkip } from "./names.ts";
-import { type ArchivedFile, isArchived } from "./neighbours.ts";
 import type { SourceRecord } from "./records.ts";
-import { Resume } from "./resume.ts";
+import { type ArchivedFile, isArchived } from "./sibling-files.ts";
+import { reasonToSkip } from "./skipped-names.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
 import { archiveLimit, expansionLimit, MAX_EXPANSION, openZip, type ZipEntry } from "./zip.ts";
 

@@ -5,10 +5,10 @@ import { digest, Skips } from "./conversation.ts";
 import { decode, decoderFor, encodingOf } from "./decode.ts";
 import { documentSources } from "./documents/index.ts";
 import { blocks } from "./documents/markdown.ts";
+import { Resume } from "./export-cursor.ts";
 import { bufferFile } from "./file.ts";
-import { reasonToSkip } from "./names.ts";
 import type { SourceRecord } from "./records.ts";
-import { Resume } from "./resume.ts";
+import { reasonToSkip } from "./skipped-names.ts";
 import type { ReadOptions, Source, SourceFile } from "./source.ts";
 import { text as plainText } from "./text.ts";
 

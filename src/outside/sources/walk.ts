@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { HaimaError, messageOf } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { findRepository } from "../../store/runtime/place.ts";
-import { reasonToSkip } from "./names.ts";
+import { reasonToSkip } from "./skipped-names.ts";
 
 const TOOL_FOLDERS = /^(?:\.(?!github$).*|node_modules|__pycache__|__MACOSX)$/;
 

@@ -2,8 +2,8 @@ import { termsOf } from "../../base/text/analyser.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { parseQuery } from "../../base/text/query.ts";
 import { shorten } from "../../base/text/shorten.ts";
-import { isExcluded, isPaused } from "../../outside/hosts/capture-rules.ts";
 import type { Dependent } from "../../store/records/kind.ts";
+import { isExcluded, isPaused } from "../../store/runtime/capture-rules.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { eraseQueries, keptQueries, notePurge } from "./sql.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { isFolderRule, isPaused } from "../../outside/hosts/capture-rules.ts";
 import { captureHealth } from "../../outside/hosts/capture-state.ts";
+import { isFolderRule, isPaused } from "../../store/runtime/capture-rules.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import { saveSettings } from "../../store/settings/save.ts";

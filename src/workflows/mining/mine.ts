@@ -5,7 +5,6 @@ import { asHaimaError, HaimaError } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import type { ProgressListener } from "../../base/progress.ts";
-import { underCaptureRules } from "../../outside/hosts/capture-rules.ts";
 import { titleBeside } from "../../outside/hosts/titles.ts";
 import { openFile } from "../../outside/sources/file.ts";
 import type { ConversationRecord, SourceRecord } from "../../outside/sources/records.ts";
@@ -16,8 +15,9 @@ import { findRepository, placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { readRecords } from "./readers.ts";
+import { inItsRepository } from "./repository-work.ts";
+import { underCaptureRules } from "./under-capture-rules.ts";
 import type { Filing, MineReport, UploadedRecord } from "./upload.ts";
-import { inItsRepository } from "./work.ts";
 
 const FILES_A_LOOKUP = 5_000;
 const MESSAGES_A_RECORD = 5_000;

@@ -5,7 +5,7 @@ import { messageDigest } from "../../memory/memories/table.ts";
 import { historySources } from "../../outside/hosts/readers.ts";
 import { archiveOf } from "../../outside/sources/archive.ts";
 import { chatSources } from "../../outside/sources/chats/index.ts";
-import { looksLikeChat } from "../../outside/sources/chats/lookalike.ts";
+import { looksLikeChat } from "../../outside/sources/chats/unknown-layout.ts";
 import { documentSources } from "../../outside/sources/documents/index.ts";
 import { withoutInjected } from "../../outside/sources/injected.ts";
 import { mail } from "../../outside/sources/mail.ts";

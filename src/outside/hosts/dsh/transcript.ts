@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { Gatherer, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
 import { isObject, type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
-import { neighbour } from "../../sources/neighbours.ts";
+import { neighbour } from "../../sources/sibling-files.ts";
 import type { SourceFile } from "../../sources/source.ts";
 import type { Log, LogFormat } from "../log.ts";
 

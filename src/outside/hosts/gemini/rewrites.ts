@@ -1,7 +1,7 @@
 import { digest, Skips } from "../../sources/conversation.ts";
 import { arrayOf, type JsonObject, objectOf, timeOf } from "../../sources/json.ts";
 import type { Log } from "../log.ts";
-import { saidInParts } from "../parts.ts";
+import { saidInParts } from "./message-parts.ts";
 
 // Gemini CLI rewrites its history by appending to the log. To compress it, or to trim tool output, it writes the turns
 // that it keeps again, under new ids and the current time, and then a `$patch` that removes the old ids. The old ones

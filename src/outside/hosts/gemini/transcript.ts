@@ -5,8 +5,8 @@ import { messageKey } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../../sources/json.ts";
 import type { Source } from "../../sources/source.ts";
 import type { Log, LogFormat } from "../log.ts";
-import { saidInParts } from "../parts.ts";
 import { readLines } from "../read-log.ts";
+import { saidInParts } from "./message-parts.ts";
 import { isRepeated, takeRewrite } from "./rewrites.ts";
 
 /** A message is written again as its calls advance, and each call must count once. */

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { HaimaError } from "../../../base/errors.ts";
 import { firstColumn, type SqliteHandle } from "../../../store/db/sqlite/driver.ts";
 import { arrayOf, objectOf, tryJson } from "../../sources/json.ts";
-import { isArchived } from "../../sources/neighbours.ts";
+import { isArchived } from "../../sources/sibling-files.ts";
 import type { Source } from "../../sources/source.ts";
 import { readDatabaseOf } from "../database.ts";
 import { readLines } from "../read-log.ts";

@@ -12,9 +12,9 @@ import {
   timeOf,
   tryJson,
 } from "../../sources/json.ts";
-import { isArchived } from "../../sources/neighbours.ts";
 import type { MessageRecord, SourceRecord } from "../../sources/records.ts";
 import { OTHER_AGENT } from "../../sources/records.ts";
+import { isArchived } from "../../sources/sibling-files.ts";
 import type { Source } from "../../sources/source.ts";
 import { answersText } from "../answers.ts";
 import { Calls } from "../calls.ts";

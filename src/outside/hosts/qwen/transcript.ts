@@ -1,8 +1,8 @@
 import { DECLINED } from "../../sources/command-outcome.ts";
 import { messageKey } from "../../sources/conversation.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf, timeOf } from "../../sources/json.ts";
+import { saidInParts } from "../gemini/message-parts.ts";
 import type { Log, LogFormat } from "../log.ts";
-import { saidInParts } from "../parts.ts";
 import { newTurns } from "../turns.ts";
 
 function takeLine(line: JsonObject, log: Log): undefined {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { noMessages, Skips } from "../conversation.ts";
+import { Resume } from "../export-cursor.ts";
 import { isObject, type JsonObject, objectOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
 import type { SourceRecord } from "../records.ts";
-import { Resume } from "../resume.ts";
 import type { ReadOptions, SourceFile } from "../source.ts";
 
 const CURSOR_EVERY_CHARACTERS = 2_000_000;

@@ -4,7 +4,7 @@ import { claude } from "./claude.ts";
 import { deepseek } from "./deepseek.ts";
 import { dialogue } from "./dialogue.ts";
 import { discordJson, discordTable, discordText } from "./discord.ts";
-import { exportExtras } from "./extras.ts";
+import { exportExtras } from "./export-extras.ts";
 import { feishu } from "./feishu.ts";
 import { geminiHtml, geminiJson } from "./gemini.ts";
 import { kakaotalk, kakaotalkTable } from "./kakaotalk.ts";

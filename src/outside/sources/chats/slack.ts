@@ -2,8 +2,8 @@ import { basename, dirname } from "node:path";
 import { noMessages, Skips } from "../conversation.ts";
 import { arrayOf, type JsonObject, objectOf, objectsOf, stringOf, timeOf, tryJson } from "../json.ts";
 import { jsonItems } from "../json-items.ts";
-import { neighbour } from "../neighbours.ts";
 import type { ConversationRecord, SourceRecord } from "../records.ts";
+import { neighbour } from "../sibling-files.ts";
 import type { ReadOptions, Source, SourceFile } from "../source.ts";
 import { jsonHead } from "./conversation-list.ts";
 

@@ -1,6 +1,6 @@
-import type { Skips } from "../sources/conversation.ts";
-import { withoutBlocks } from "../sources/injected.ts";
-import { isObject, stringOf } from "../sources/json.ts";
+import type { Skips } from "../../sources/conversation.ts";
+import { withoutBlocks } from "../../sources/injected.ts";
+import { isObject, stringOf } from "../../sources/json.ts";
 
 const ADDED_BY_HOST = /<(hook_context|session_context|state_snapshot|system-reminder|qwen:[a-z-]+)[\s>]/g;
 /** What follows is the text of the files that the prompt named with `@`. */

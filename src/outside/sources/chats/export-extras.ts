@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { neighbour } from "../neighbours.ts";
+import { neighbour } from "../sibling-files.ts";
 import type { Source } from "../source.ts";
 
 /** Each export's side files, and the files that show a folder to be that export. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { underCaptureRules } from "../../../src/outside/hosts/capture-rules.ts";
+import { underCaptureRules } from "../../../src/store/runtime/capture-rules.ts";
 import { loadConfig } from "../../../src/store/settings/load.ts";
 import { haimaJson } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
