@@ -1,3 +1,5 @@
+import { fencedBlocks, fencedLines } from "./fences.ts";
+
 export const PASSAGE_LENGTH = 500;
 const LONGEST_HEADING = 300;
 
@@ -68,7 +70,6 @@ function outline(text: string): { sections: Passage[]; tables: Table[] } {
   const sections: Passage[] = [{ start: 0, end: text.length, heading: null, page: null }];
   const tables: Table[] = [];
   const path: string[] = [];
-  let fence: string | undefined;
   let hasBody = false;
   let previous = "";
   // Front matter, like a heading, says too little to stand alone.
@@ -80,11 +81,9 @@ function outline(text: string): { sections: Passage[]; tables: Table[] } {
     Object.assign(last, hasBody ? { end: start } : change);
     hasBody = false;
   };
-  for (const { 0: whole, index } of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
+  for (const { line: whole, start: index, block: fence } of fencedLines(text)) {
     if (index < bodyStart) continue;
     const line = whole.trim();
-    const mark = /^(?:`{3,}|~{3,})/.exec(line)?.[0];
-    if (mark) fence = fence === undefined ? mark : mark.startsWith(fence) ? undefined : fence;
     const heading = fence ? null : /^(#{1,6})[ \t]+(\S.*)/.exec(whole);
     const page = fence ? null : /^<!-- page (\d{1,7}) -->$/.exec(line);
     if (heading) {
@@ -128,30 +127,17 @@ export const CODE_BLOCK = "```";
 /** A shorter block, such as a command, belongs to the sentence that introduces it. */
 const LONG_BLOCK = 200;
 
-/** The long fenced blocks of a text, each as its start and end. */
-function longBlocks(text: string): [number, number][] {
-  const blocks: [number, number][] = [];
-  let open: { start: number; mark: string; isMarkdown: boolean; isNested: boolean } | undefined;
-  for (const { 0: line, 1: mark = "", 2: language = "", index } of text.matchAll(
-    /^[ \t]*(`{3,}|~{3,})([^`\n]*)$[\r\n]*/gm,
-  )) {
-    if (!open) open = { start: index, mark, isMarkdown: /^(?:md|markdown)/.test(language), isNested: false };
-    else if (!mark.startsWith(open.mark)) continue;
-    // Agents quote Markdown files, fences and all, without a longer fence around them.
-    else if (language.trim() || open.isNested) open.isNested = open.isMarkdown && language.trim() !== "";
-    else {
-      if (index - open.start > LONG_BLOCK) blocks.push([open.start, index + line.length]);
-      open = undefined;
-    }
-  }
-  return blocks;
-}
-
 /** What an agent says stands apart from the files and logs that it quotes. A heading holds until the next of those. */
 export function cutMessage(text: string): Passage[] {
   const passages: Passage[] = [];
   let start = 0;
-  for (const [blockStart, blockEnd] of [...longBlocks(text), [text.length, text.length] as const]) {
+  const long = fencedBlocks(text, "message").filter(
+    ({ isClosed, start, end, mark }) => isClosed && end - start - mark.length > LONG_BLOCK + 1,
+  );
+  for (const { start: blockStart, end } of [...long, { start: text.length, end: text.length }]) {
+    let blockEnd = end;
+    // Blank lines alone make no passage.
+    while (text[blockEnd] === "\n" || text[blockEnd] === "\r") blockEnd += 1;
     const first = passages.length;
     cutSpan(text, { start, end: blockStart, heading: null, page: null }, passages);
     let heading: string | null = null;

@@ -12,11 +12,10 @@ export function ownTools(names?: OperationName[]): Tool[] {
     const {
       description = operation.summary,
       fields = Object.keys(operation.input.shape),
-      narrowed,
       removes,
     } = operation.tool ?? {};
     const inputSchema = advertisedSchema(
-      z.object(Object.fromEntries(fields.map((field) => [field, narrowed?.[field] ?? operation.input.shape[field]]))),
+      z.object(Object.fromEntries(fields.map((field) => [field, operation.input.shape[field]]))),
     );
     const run: Tool["run"] = async (input, { call, config }) => {
       const output = await call(name, input as never);

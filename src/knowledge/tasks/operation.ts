@@ -5,13 +5,13 @@ import { Label, Name } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { required } from "../../store/runtime/required.ts";
 import { requireAssignee } from "../agents/agents.ts";
-import { AgentOutput, registerAgentOperation, StateOutput, workingState } from "../agents/operations.ts";
+import { StateOutput, workingState } from "../agents/operations.ts";
 import { renderTask, TaskOutput, taskHeadline, taskOutput } from "./output.ts";
 import { listTasks } from "./sql.ts";
 import { PRIORITIES, TASK_STATUSES, type Task } from "./task.ts";
 import { claimTask, newTask, requireTask, storeTask, updateTask } from "./tasks.ts";
 
-const ACTIONS = ["list", "create", "claim", "update", "state", "clear_state", "register"] as const;
+const ACTIONS = ["list", "create", "claim", "update", "state", "clear_state"] as const;
 
 const Input = z.strictObject({
   action: z.enum(ACTIONS).optional(),
@@ -80,14 +80,11 @@ export const task = defineOperation({
     tasks: z.array(TaskOutput),
     next_offset: z.int().nullable(),
     state: StateOutput.optional(),
-    agent: AgentOutput.optional(),
     batch: z.string().optional().describe("Of an update, for `undo`"),
   }),
   tool: {
     description: "Hand work between agents. state: read, or set by note, your private scratchpad.",
     fields: ["action", "id", "title", "description", "assignee", "priority", "criteria", "status", "note"],
-    // `register` is `register_agent` now, and is still accepted.
-    narrowed: { action: z.enum(ACTIONS).exclude(["register"]).optional() },
   },
   commands: [
     {
@@ -133,8 +130,6 @@ export const task = defineOperation({
     const input = { ...given, action: actionOf(given) };
     const { action, limit, offset } = input;
     const blank = { action, tasks: [], next_offset: null };
-    if (action === "register")
-      return { ...blank, agent: await registerAgentOperation.run({ personality: input.description }, context) };
     if (action === "state" || action === "clear_state") {
       const request = { text: action === "state" ? input.note : undefined, clear: action === "clear_state" };
       return { ...blank, state: await workingState.run(request, context) };
@@ -148,10 +143,9 @@ export const task = defineOperation({
       next_offset: tasks.length > limit ? offset + limit : null,
     };
   },
-  render({ action, tasks, next_offset, state, agent }, view, input) {
+  render({ action, tasks, next_offset, state }, view, input) {
     const { id } = input();
     if (state) return workingState.render(state, view, () => ({}));
-    if (agent) return registerAgentOperation.render(agent, view, () => ({}));
     if (tasks.length === 0) return action === "claim" ? "No task is waiting for you." : "No tasks.";
     const inFull = action === "claim" || (action === "list" && id !== undefined);
     const lines = tasks.map((each) => (inFull ? renderTask(each) : taskHeadline(each)));

@@ -1,6 +1,6 @@
+import { fencedLines } from "../../base/text/fences.ts";
 import { fold } from "../../base/text/fold.ts";
 
-const FENCE = /^[ \t>]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const CODE_SPAN = /(?<!`)(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)/g;
 const FRONT_MATTER = /^---[ \t]*\r?\n((?:[^\n]*\n){0,2000}?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const LONGEST_FRONT_MATTER = 100_000;
@@ -17,15 +17,10 @@ function blanked(text: string): string {
 
 /** The text with its code blanked out and every offset kept, and the fence that it leaves open. */
 export function withoutCode(text: string): { prose: string; openFence: string | undefined } {
-  let openFence: string | undefined;
-  const lines = text.split("\n").map((line) => {
-    const [, fence, rest] = FENCE.exec(line) ?? [];
-    if (!openFence && !fence) return line.replace(CODE_SPAN, blanked);
-    if (!openFence) openFence = fence;
-    else if (fence?.startsWith(openFence) && !rest!.trim()) openFence = undefined;
-    return blanked(line);
-  });
-  return { prose: lines.join("\n"), openFence };
+  const lines = [...fencedLines(text)];
+  const last = lines.at(-1)?.block;
+  const prose = lines.map(({ line, block }) => line.replace(block ? /[^\n]+/ : CODE_SPAN, blanked)).join("");
+  return { prose, openFence: last?.isClosed === false ? last.mark : undefined };
 }
 
 /** With any open fence closed, so that it cannot swallow what is written after it. */

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { fencedLines, isFence } from "../../base/text/fences.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
@@ -18,7 +19,6 @@ export interface Sentence {
 /** Of each end of a message. What lies between is rarely more than a log. */
 const READ_CHARACTERS = 8_000;
 
-const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
 const BULLET = /^\s*(?:[-*+•]|\d{1,2}[.)])\s+|^\s*\d{1,2}[、）]\s*/;
 const HEADING = /^\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,80})\*\*[:：]?)\s*$/;
 /** Some hosts show a model's thoughts: a bold title, perhaps a paragraph, and nothing between that and what follows. */
@@ -67,29 +67,17 @@ interface Split {
   endsInCode: boolean;
 }
 
-/** A block may hold others, as a drafted document does: a fence that names a language never closes one. */
 export function splitCode(text: string): Split {
-  const [prose, code]: [string[], string[]] = [[], []];
-  let [depth, endsInCode, hasRun] = [0, false, false];
-  let documentStart: number | undefined;
-  for (const line of stripVTControlCharacters(text).split("\n")) {
-    const language = FENCE.exec(line)?.[2]?.trim();
-    if (language !== undefined) {
-      if (depth === 0 && /^(?:md|markdown)$/.test(language)) documentStart ??= prose.length;
-      hasRun ||= depth === 0 && SHELL.test(language);
-      depth += depth === 0 || language ? 1 : -1;
-      continue;
-    }
-    (depth > 0 ? code : prose).push(line);
-    if (!line.trim()) continue;
-    hasRun &&= depth > 0;
-    endsInCode = depth > 0 && !hasRun;
-    if (!/^[^`]+```$/.test(line)) continue;
-    // A file with no line end of its own is closed on its last line, whatever fences it held.
-    code.push(...prose.splice(documentStart ?? prose.length));
-    [depth, documentStart] = [0, undefined];
+  let [prose, code, endsInCode, hasRun] = ["", "", false, false];
+  for (const { line, block } of fencedLines(stripVTControlCharacters(text), "message")) {
+    if (block && isFence(line)) hasRun ||= SHELL.test(block.language);
+    else if (block) code += line;
+    else prose += line;
+    if (!line.trim() || (block && isFence(line))) continue;
+    hasRun &&= block !== undefined;
+    endsInCode = block !== undefined && !hasRun;
   }
-  return { prose: ends(prose.join("\n")), code: ends(code.join("\n")), endsInCode };
+  return { prose: ends(prose), code: ends(code), endsInCode };
 }
 
 /** Without Markdown's marks, and with a link's words in place of the link. */

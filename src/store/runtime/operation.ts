@@ -63,7 +63,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   /** For inputs that need more than `access`. */
   accessFor?(input: z.output<Input>): Access;
   /** Lists it in the default MCP set. Every field is accepted; only these are advertised, since each costs tokens. */
-  tool?: { description: string; fields: Field<Input>[]; narrowed?: Record<string, z.ZodType>; removes?: true };
+  tool?: { description: string; fields: Field<Input>[]; removes?: true };
   run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
   /** For work that needs the caller's own files. Returning undefined leaves it to `run`. */
   onClient?(input: z.output<Input>, client: Client): Promise<z.output<Output>> | undefined;

@@ -69,7 +69,7 @@ describe.each(LEGS)("tasks and agents on $name", (leg) => {
     const store = await leg.create();
     const [mei, ravi] = [await store.open({ agent: "mei" }), await store.open({ agent: "ravi" })];
     const { created_at } = await mei.registerAgent({ personality: "Terse", metadata: { team: "core" } });
-    await mei.task({ action: "register", description: "Thorough" });
+    await mei.registerAgent({ personality: "Thorough" });
     expect((await ravi.agents({ name: "Mei" })).agents).toMatchObject([
       { personality: "Thorough", metadata: { team: "core" }, created_at },
     ]);

@@ -123,7 +123,7 @@ it("follows the embedding settings in a running MCP process", async () => {
   expect(await embeddings()).toBeNull();
 });
 
-it("offers registering an agent as a tool of its own, and still takes it under task", async () => {
+it("offers registering an agent as a tool of its own", async () => {
   const client = await mcpClient(freshEnvironment(), ["--tools", "default,agents"]);
   const { tools } = await client.listTools();
   expect(tools.find(({ name }) => name === "task").inputSchema.properties.action.enum).not.toContain("register");
@@ -131,8 +131,4 @@ it("offers registering an agent as a tool of its own, and still takes it under t
     (await client.callTool({ name: "register_agent", arguments: { personality: "careful" } })).structuredContent
       .personality,
   ).toBe("careful");
-  expect(
-    (await client.callTool({ name: "task", arguments: { action: "register", description: "quick" } })).structuredContent
-      .agent.personality,
-  ).toBe("quick");
 });

@@ -1,3 +1,4 @@
+import { fencedLines } from "../../../base/text/fences.ts";
 import { CLOCK_PATTERN, parseTime } from "../../../base/text/time.ts";
 import { WORDED_DATE } from "../../../base/text/worded-dates.ts";
 import { roleNamed } from "../conversation.ts";
@@ -31,10 +32,9 @@ interface Line {
 }
 
 function linesOf(text: string): Line[] {
-  let fenced = false;
-  return text.split(/\r\n?|\n/).map((line) => {
-    if (/^\s{0,3}(?:```|~~~)/.test(line)) fenced = !fenced;
-    const turn = fenced ? null : TURN.exec(line);
+  return [...fencedLines(text.replace(/\r\n?/g, "\n"))].map(({ line: whole, block }) => {
+    const line = whole.replace("\n", "");
+    const turn = block ? null : TURN.exec(line);
     return turn
       ? { text: line, name: turn[3], stamp: turn[1] ?? turn[4], said: line.slice(turn[0].length) }
       : { text: line };
