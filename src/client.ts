@@ -1,6 +1,6 @@
-import { type Haima, haimaOver, refuseOptions } from "./interfaces/api/haima.ts";
+import { type Haima, haimaOver, type Link, refuseOptions } from "./interfaces/api/haima.ts";
 import { post, sendableToken, serverUrl } from "./interfaces/client/post.ts";
-import { HEADERS, newNonce } from "./interfaces/client/wire.ts";
+import { HEADERS, newNonce, userHeaders } from "./interfaces/client/wire.ts";
 
 export * from "./interfaces/api/exports.ts";
 
@@ -32,8 +32,10 @@ export function connect(options: ClientOptions): Haima {
     [HEADERS.connection]: newNonce(),
     [HEADERS.place]: encodeURIComponent(JSON.stringify({ project })),
   };
-  return haimaOver({
-    call: (operation, input, callOptions) => post(server, operation, input, headers, callOptions),
+  const linkWith = (claims: Record<string, string>): Link => ({
+    call: (operation, input, callOptions) => post(server, operation, input, claims, callOptions),
+    forUser: (user, readsCommon) => linkWith({ ...claims, ...userHeaders(user, readsCommon) }),
     close: async () => undefined,
   });
+  return haimaOver(linkWith(headers));
 }

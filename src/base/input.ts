@@ -17,10 +17,19 @@ function parseJson(text: string): unknown {
   }
 }
 
+const exact = new WeakSet<z.ZodType>();
+
+/** For a field whose absence widens a call: an empty value is then refused, and not taken for unset. */
+export function neverUnset<Schema extends z.ZodType>(schema: Schema): Schema {
+  exact.add(schema);
+  return schema;
+}
+
 /** Reads what models, shells and variables really send: `"5"` for 5, `"a,b"` for a list, `""` and null for unset. */
 function coerce(schema: z.ZodType, value: unknown): unknown {
   const inner = unwrap(schema);
-  if (value === null || value === "") return schema.isOptional() && !schema.isNullable() ? undefined : value;
+  if (value === null || value === "")
+    return schema.isOptional() && !schema.isNullable() && !exact.has(inner) ? undefined : value;
   if (inner instanceof z.ZodObject) {
     const object = typeof value === "string" ? parseJson(value) : value;
     if (typeof object !== "object" || object === null || Array.isArray(object)) return object;

@@ -29,7 +29,11 @@ end $$`;
 export async function emptyPostgres() {
   const schema = `test_${randomBytes(8).toString("hex")}`;
   await administer(`${SHARE_PGVECTOR}; create schema ${schema}`);
-  onTestFinished(async () => void (await administer(`drop schema ${schema} cascade`)));
+  onTestFinished(async () => {
+    // Its end users' schemas begin with its name.
+    const { rows } = await administer(`select nspname from pg_namespace where nspname like '${schema}%'`);
+    for (const { nspname } of rows) await administer(`drop schema ${nspname} cascade`);
+  });
   const url = new URL(POSTGRES_URL);
   url.searchParams.set("options", `-csearch_path=${schema},public`);
   return url.href;

@@ -6,6 +6,7 @@ import { embedJob } from "../../memory/vectors/job.ts";
 import type { Job } from "../../store/runtime/jobs.ts";
 import { findJob, LEASE_MS } from "../../store/runtime/leases.ts";
 import { cleanBackupsJob } from "../../workflows/backup/clean.ts";
+import { sweepErasedJob, upkeepOfEndUsers } from "../../workflows/end-users/jobs.ts";
 import { sleepJob } from "../../workflows/sleep/job.ts";
 import { syncJob } from "../../workflows/sync/job.ts";
 
@@ -19,6 +20,8 @@ export const JOBS: Job[] = [
   lessonsJob,
   sleepJob,
   cleanBackupsJob,
+  sweepErasedJob,
+  upkeepOfEndUsers([settleJob, renewIndexJob, embedJob, lessonsJob, sleepJob, cleanBackupsJob]),
 ];
 
 /** Its last run tells other processes that a server is alive. */

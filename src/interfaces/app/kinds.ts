@@ -17,6 +17,7 @@ import { linesToldOfRecords } from "../../recall/unasked/purge.ts";
 import { queriesOfRecords } from "../../recall/usage/queries.ts";
 import type { Catalogue, RecordKind } from "../../store/records/kind.ts";
 import { backupsOfRecords } from "../../workflows/backup/clean.ts";
+import { storesOfEndUsers } from "../../workflows/end-users/erase.ts";
 import { holdersOfFiles } from "../../workflows/mining/holders.ts";
 import { namesOfProjects } from "../../workflows/remember/purge-project.ts";
 import { claimsOfMemories } from "../../workflows/sleep/sql.ts";
@@ -53,6 +54,7 @@ export const CATALOGUE: Catalogue = {
     holdersOfFiles,
     purgesOfTeammates,
     namesOfProjects,
+    storesOfEndUsers,
     backupsOfRecords,
   ],
 };

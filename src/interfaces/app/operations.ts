@@ -34,6 +34,7 @@ import { backup, backups, restore } from "../../workflows/backup/operations.ts";
 import { settingsFile } from "../../workflows/configure/file-operation.ts";
 import { config } from "../../workflows/configure/operation.ts";
 import { createToken, revoke, tokens } from "../../workflows/credentials/operations.ts";
+import { eraseUser } from "../../workflows/end-users/erase.ts";
 import { checkStore } from "../../workflows/health/check-store.ts";
 import { overview, whoami } from "../../workflows/health/overview.ts";
 import { init, reindex, status } from "../../workflows/health/status.ts";
@@ -68,6 +69,7 @@ export const OPERATIONS = {
   remember,
   add_messages: addMessages,
   forget,
+  erase_user: eraseUser,
   revise,
   undo,
   ingest,

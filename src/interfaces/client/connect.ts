@@ -6,6 +6,7 @@ import type { Job } from "../../store/runtime/jobs.ts";
 import type { Client } from "../../store/runtime/operation.ts";
 import { placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
+import { confined } from "../app/end-users.ts";
 import { admit } from "../app/invoke.ts";
 import { operationNamed } from "../app/lookup.ts";
 import type { Call, Transport } from "./connection.ts";
@@ -32,6 +33,8 @@ export interface Connection {
   as?(agent: string): Connection;
   /** The same caller, working in this folder as it is now. */
   at(directory: string): Connection;
+  /** The same, confined to one end user. */
+  forUser(user: string, readsCommon: boolean): Connection;
   close(): Promise<void>;
 }
 
@@ -66,6 +69,11 @@ function connectionOver(transport: Transport, config: Config, caller: Caller): C
     client,
     as: config.url ? undefined : as,
     at: (directory) => connectionOver(transport, config, { ...caller, place: placeFor(config, directory) }),
+    forUser(user, readsCommon) {
+      // A program is deployed in one folder after another, and its users' memories must not stay behind in the last.
+      const place = { directory: caller.place.directory, project: config.project, commonProject: caller.place.project };
+      return connectionOver(transport, config, confined({ ...caller, place }, user, readsCommon));
+    },
     close: () => transport.close(),
   };
 }

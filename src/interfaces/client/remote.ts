@@ -9,7 +9,7 @@ import { readConfigText } from "../../store/settings/load.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import type { Transport } from "./connection.ts";
 import { post, type Server, sendableToken, serverUrl } from "./post.ts";
-import { HEADERS } from "./wire.ts";
+import { HEADERS, userHeaders } from "./wire.ts";
 
 export function serverToken({ token: given, home }: Config): string {
   const token = sendableToken(given);
@@ -36,6 +36,7 @@ export function remoteTransport(config: Config): Transport {
         [HEADERS.place]: encodeURIComponent(JSON.stringify(caller.place)),
         [HEADERS.access]: caller.access,
         [HEADERS.language]: scope.current()?.language ?? "en",
+        ...userHeaders(caller.user, caller.readsCommon),
       };
       return post(server, name, input, claims, options);
     },

@@ -8,7 +8,15 @@ export const HEADERS = {
   place: "Haima-Place",
   access: "Haima-Access",
   language: "Haima-Language",
+  user: "Haima-User",
+  common: "Haima-Common",
 } as const;
+
+/** The headers by which a call is confined to an end user. */
+export function userHeaders(user: string | undefined, readsCommon?: boolean): Record<string, string> {
+  if (user === undefined) return {};
+  return { [HEADERS.user]: encodeURIComponent(user), ...(readsCommon && { [HEADERS.common]: "1" }) };
+}
 
 /** A client that accepts this gets a slow operation's reply as lines, so that it can tell slow from dead. */
 export const EVENT_LINES = "application/x-ndjson";

@@ -10,6 +10,7 @@ import { VERSION } from "../../base/package.ts";
 import { lastChange } from "../../store/records/log.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { followSettings } from "../../store/runtime/follow-settings.ts";
+import { refuseEndUser } from "../app/end-users.ts";
 import { HEADERS } from "../client/wire.ts";
 import { callerOf, tokenOf } from "./callers.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -26,7 +27,7 @@ import { openApiDocument } from "./openapi.ts";
 import { serveOperation } from "./operations.ts";
 import { palaceRoutes } from "./palace-routes.ts";
 import { serveDoctor, servePanel } from "./panel.ts";
-import { panelRoutes } from "./panel-routes.ts";
+import { panelRoutes, SEEN } from "./panel-routes.ts";
 import { allowedOrigins, checkSite } from "./sites.ts";
 
 export interface Parts {
@@ -100,6 +101,9 @@ export function createApp(parts: Parts): Hono<Env> {
   app.use(async (c, next) => {
     c.set("token", await tokenOf(runtime, c.req));
     const caller = callerOf(runtime, c.var.token, c.req);
+    // The other routes, and what the panel adds to a call, read the outer store.
+    const isOperation = /^\/(?:v1\/[\w.]+|mcp)\/?$/.test(c.req.path) && c.req.header(SEEN) === undefined;
+    if (caller.user !== undefined && !isOperation) refuseEndUser(c.req.path.slice(0, 200));
     c.set("session", { config, caller, call: dispatcher.callAs(caller) });
     await next();
   });

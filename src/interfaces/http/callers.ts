@@ -7,11 +7,12 @@ import { parseInput } from "../../base/input.ts";
 import { say } from "../../base/locale/say.ts";
 import { ACCESS_LEVELS, allows, type Caller } from "../../store/runtime/caller.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
-import { Label } from "../../store/runtime/fields.ts";
+import { EndUser, Label } from "../../store/runtime/fields.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { SECRET_MS } from "../../workflows/credentials/grants.ts";
 import { findToken } from "../../workflows/credentials/sql.ts";
 import { digestOf, stateOf, type Token } from "../../workflows/credentials/token.ts";
+import { confined } from "../app/end-users.ts";
 import { HEADERS } from "../client/wire.ts";
 import { originOf } from "./oauth/addresses.ts";
 
@@ -24,11 +25,13 @@ const Claims = z.object({
         .regex(/^[^\0]*$/)
         .optional(),
       project: Label.optional(),
+      commonProject: Label.optional(),
       branch: Label.optional(),
       platform: Label.optional(),
     })
     .default({}),
   project: Label.optional(),
+  user: EndUser.optional(),
 });
 
 /** A secret from OAuth works for an hour, and only for MCP at the address where it was issued. */
@@ -57,24 +60,45 @@ export function encodedHeader(request: HonoRequest, name: string): string | unde
   return percentDecode(request.header(name) ?? "") || undefined;
 }
 
-/** The agent, access and projects are the token's. The request may only say where it works, and ask for less. */
+/** Decoded strictly, so that no two spellings of different ids are taken for one. An empty id is refused later. */
+function userOf(request: HonoRequest): string | undefined {
+  const given = request.raw.headers.get(HEADERS.user) ?? undefined;
+  try {
+    return given && decodeURIComponent(given);
+  } catch {
+    throw new HaimaError("INVALID_INPUT", say`${HEADERS.user} is not percent-encoded.`, "Correct the Haima- headers.");
+  }
+}
+
+/** The agent, access, projects and end user are the token's. The request may only say where it works, and ask for less. */
 export function callerOf({ config }: Runtime, token: Token, request: HonoRequest): Caller {
   const given = {
     access: request.header(HEADERS.access),
     place: encodedHeader(request, HEADERS.place),
     project: request.query("project"),
+    user: userOf(request),
   };
-  const { access, place, project } = parseInput(Claims, given, "INVALID_INPUT", say("Correct the Haima- headers."));
+  const { access, place, project, user } = parseInput(
+    Claims,
+    given,
+    "INVALID_INPUT",
+    say("Correct the Haima- headers."),
+  );
   const onlyProject = token.projects?.length === 1 ? token.projects[0] : undefined;
-  return {
+  const caller: Caller = {
     agent: token.agent,
     access: allows(token.access, access) ? access : token.access,
     connection: derivedId("s", token.id, request.header(HEADERS.connection) ?? request.header("mcp-session-id")),
     projects: token.projects ?? undefined,
     ...(token.audience && !token.projects && { isKeptFromIsolated: true }),
-    roots: config.roots.map((root) => expandPath(root, config.environment, config.home)),
+    user: token.user ?? undefined,
+    readsCommon: token.common,
+    reachesNoEndUser: Boolean(token.audience),
+    // The server's folders may hold any end user's files.
+    roots: (token.user ? [] : config.roots).map((root) => expandPath(root, config.environment, config.home)),
     place: { ...place, project: place.project ?? project ?? onlyProject },
   };
+  return confined(caller, user, request.header(HEADERS.common) === "1");
 }
 
 /** An owner of some projects may purge in them. Every other power of an owner reaches the whole store. */

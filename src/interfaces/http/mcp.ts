@@ -8,6 +8,7 @@ import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
 import { randomId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
+import { refuseEndUser } from "../app/end-users.ts";
 import type { Tool } from "../client/tool.ts";
 import { HEADERS } from "../client/wire.ts";
 import { withHandle } from "../mcp/conversations.ts";
@@ -42,6 +43,9 @@ export async function serveMcp(c: Context<Env>): Promise<Response> {
   // palace-daemon's clients call their tools without listing any first.
   const implied = String(parsedBody?.params?.name).startsWith("mempalace_") ? "mempalace" : "default";
   const sets = token.tools ?? (c.req.query("tools") || implied).split(",");
+  // Other systems' tools keep files of their own on the server.
+  const foreign = sets.find((set) => set !== "default" && set !== "read-only");
+  if (foreign && session.caller.user !== undefined) refuseEndUser(foreign.slice(0, 100));
   const isReadOnly = session.caller.access === "read";
   const tools = await toolsBySets.forceFetch([...sets, ...(isReadOnly ? ["read-only"] : [])].join());
   const options = {

@@ -15,7 +15,7 @@ import { requireWholeOwner } from "./panel.ts";
 import { isLocal, LINK_LABEL, markLocal, SESSION_LABEL } from "./sign-in.ts";
 
 /** In a request: a place in the change log, then the ids that must be as they were there. In a reply: the place read. */
-const SEEN = "Haima-Seen";
+export const SEEN = "Haima-Seen";
 
 /** What the panel needs beside the operations. It stands before their route, as it adds to some of them. */
 export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env> {

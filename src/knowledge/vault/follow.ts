@@ -35,7 +35,8 @@ export function followersOf({ config, db, now, services }: Runtime): Follower[] 
 /** Makes Ocean/ on first use. A vault that has pages and no folder is unmounted, and is not made anew. */
 export async function prepareOcean(runtime: Runtime): Promise<void> {
   const state = following(runtime);
-  if (state.hasLayout) return;
+  // Nobody opens an end user's vault in an editor, so it has only the folders that its pages need.
+  if (state.hasLayout || runtime.config.endUser) return;
   state.hasLayout = true;
   const [{ vault }] = followersOf(runtime) as [Follower];
   if (existsSync(fileOf(vault, "_schema.md")) || !existsSync(dirname(vault.root))) return;

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { packagePath } from "../../base/package.ts";
-import { defineService } from "../../store/runtime/context.ts";
+import { defineSharedService } from "../../store/runtime/context.ts";
 import { STEPS } from "./analyse.ts";
 import { buffersOf } from "./bytes.ts";
 import type { PlacedSegment } from "./merge.ts";
@@ -79,7 +79,7 @@ class Indexer {
   }
 }
 
-export const indexerOf = defineService(
+export const indexerOf = defineSharedService(
   () => new Indexer(),
   (indexer) => indexer.stop(),
 );

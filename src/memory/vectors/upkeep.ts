@@ -50,8 +50,13 @@ async function extendGraph(
 }
 
 /** Gives PostgreSQL its pgvector table, if it can have one, with every vector that is stored so far. */
-export async function fillPgvector({ db }: Runtime, { dimensions }: Space, { signal, progress }: Watch): Promise<void> {
-  if (!(await createPgvectorTable(db, dimensions))) return;
+export async function fillPgvector(
+  { db, config }: Runtime,
+  { dimensions }: Space,
+  { signal, progress }: Watch,
+): Promise<void> {
+  // The extension lies in another schema, which an end user's store does not search.
+  if (config.endUser || !(await createPgvectorTable(db, dimensions))) return;
   const missing = await missingFromPgvector(db);
   for (let done = 0; done < missing.length; done += STEP) {
     signal?.throwIfAborted();

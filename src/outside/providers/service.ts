@@ -1,4 +1,4 @@
-import { defineService, type Runtime } from "../../store/runtime/context.ts";
+import { defineService, outerOf, type Runtime } from "../../store/runtime/context.ts";
 import { createProviders, type Providers } from "./index.ts";
 
 const heldBy = defineService(
@@ -7,7 +7,8 @@ const heldBy = defineService(
 );
 
 /** The models that the settings name now. A server reloads those, and must send nothing to an endpoint that was removed. */
-export function providersOf(runtime: Runtime): Providers {
+export function providersOf(asker: Runtime): Providers {
+  const runtime = outerOf(asker).runtime ?? asker;
   const held = heldBy(runtime);
   const { embeddings, rerank, llm, models, proxy, home } = runtime.config;
   const settings = JSON.stringify([embeddings, rerank, llm, models, proxy]);

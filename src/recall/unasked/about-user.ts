@@ -40,12 +40,22 @@ export async function aboutUser(context: Context, scope: Scope, handover: Handov
     ).filter((memory) => isTellable(memory, scope));
   const whole = (note: Memory): Offer => offerOf(note, note.text);
   const entries = (await entriesToTell(context, project)).toSorted((a, b) => b.time - a.time);
-  const offers = [
-    ...(await latest({ pinned: true }, NOTES_READ)).map(whole),
-    ...entries.map(({ source, text, time }) => ({ id: source, kind: "entry", text, time, why: "known of this user" })),
-    ...(await latest({ kinds: ["message"], speaker: "user" }, MESSAGES_READ)).flatMap(saidOfThemself),
-    ...(await latest({ kinds: ["note"], category: "preference" }, NOTES_READ)).map(whole),
-  ];
+  const pinned = (await latest({ pinned: true }, NOTES_READ)).map(whole);
+  // What the common store knows of its own person is nothing about an end user.
+  const offers = context.caller.isGuest
+    ? pinned
+    : [
+        ...pinned,
+        ...entries.map(({ source, text, time }) => ({
+          id: source,
+          kind: "entry",
+          text,
+          time,
+          why: "known of this user",
+        })),
+        ...(await latest({ kinds: ["message"], speaker: "user" }, MESSAGES_READ)).flatMap(saidOfThemself),
+        ...(await latest({ kinds: ["note"], category: "preference" }, NOTES_READ)).map(whole),
+      ];
   const kept = handover.left * (1 - SHARE);
   const holds = await stillHolding(context, offers);
   for (const offer of offers) if (handover.left - handover.costOf(offer) >= kept && holds(offer)) handover.offer(offer);

@@ -39,8 +39,8 @@ export function backupName(time: number, reason?: string): string {
   return `${["haima", stampOf(time), reason, randomBytes(2).toString("hex")].filter(Boolean).join("-")}.db`;
 }
 
-export async function openSqlite(path: string): Promise<Database> {
-  return (await import("./sqlite/engine.ts")).SqliteDatabase.open(path);
+export async function openSqlite(path: string, pageSize?: number): Promise<Database> {
+  return (await import("./sqlite/engine.ts")).SqliteDatabase.open(path, pageSize);
 }
 
 /** Lends `work` a name beside `path`, and removes whatever is left under it. */
@@ -83,43 +83,65 @@ async function copyInto(copy: Database, database: Database, progress: ProgressLi
   });
 }
 
-/**
- * Writes one moment of the store as a SQLite file, whatever its engine, while writers go on. The file appears only
- * when it is whole. Returns how many active memories it holds.
- */
+type Files = Iterable<BackedUpFile> | AsyncIterable<BackedUpFile>;
+
+/** Writes one moment of the store to a new SQLite file, whatever its engine, while writers go on. Returns how many active memories it holds. */
+export async function fillBackup(
+  database: Database,
+  path: string,
+  files: Files,
+  progress: ProgressListener,
+): Promise<number> {
+  await database.copyPages?.(path, progress);
+  const copy = await openSqlite(path);
+  try {
+    if (!database.copyPages) await copyInto(copy, database, progress);
+    const [finding] = await copy.checkIntegrity();
+    if (finding) throw damagedStore(database.location, finding);
+    return await copy.write(async (tx) => {
+      // A backup that was put in place by hand brings its own table along.
+      await tx.run(sql`drop table if exists backup_files`);
+      await tx.run(sql`create table backup_files (path text primary key, data blob not null)`);
+      for await (const file of files) await tx.insert("backup_files", [{ ...file }]);
+      return (await scalar<number>(tx, sql`select count(*) from memories where state = 'active'`))!;
+    });
+  } finally {
+    await copy.close();
+  }
+}
+
+/** The same, in a file that appears only when it is whole. */
 export function writeBackup(
   database: Database,
   path: string,
-  files: Iterable<BackedUpFile> = [],
+  files: Files = [],
   progress: ProgressListener = () => undefined,
 ): Promise<number> {
   return withScratchFile(path, async (scratch) => {
-    await database.copyPages?.(scratch, progress);
-    const copy = await openSqlite(scratch);
-    let memories: number;
-    try {
-      if (!database.copyPages) await copyInto(copy, database, progress);
-      const [finding] = await copy.checkIntegrity();
-      if (finding) throw damagedStore(database.location, finding);
-      memories = await copy.write(async (tx) => {
-        // A backup that was put in place by hand brings its own table along.
-        await tx.run(sql`drop table if exists backup_files`);
-        await tx.run(sql`create table backup_files (path text primary key, data blob not null)`);
-        for (const file of files) await tx.insert("backup_files", [{ ...file }]);
-        return (await scalar<number>(tx, sql`select count(*) from memories where state = 'active'`))!;
-      });
-    } finally {
-      await copy.close();
-    }
+    const memories = await fillBackup(database, scratch, files, progress);
     await releaseClosedFiles();
     await retryWhileHeld(() => renameSync(scratch, path));
     return memories;
   });
 }
 
+/** In a backup, each end user's store is a backup of its own, under this prefix and its name. */
+export const END_USERS = "users/";
+
+export async function fileIn(backup: Database, path: string): Promise<Uint8Array | undefined> {
+  if (!(await backup.hasTable("backup_files"))) return undefined;
+  return scalar<Uint8Array>(backup, sql`select data from backup_files where path = ${path}`);
+}
+
+/** The names of the end users' stores that a backup holds. */
+export async function endUsersIn(backup: Database): Promise<string[]> {
+  if (!(await backup.hasTable("backup_files"))) return [];
+  const paths = await column<string>(backup, sql`select path from backup_files where path like ${`${END_USERS}%`}`);
+  return paths.map((path) => path.slice(END_USERS.length));
+}
+
 export async function* filesIn(backup: Database): AsyncIterable<BackedUpFile> {
   if (!(await backup.hasTable("backup_files"))) return;
-  for (const path of await column<string>(backup, sql`select path from backup_files order by path`)) {
-    yield { path, data: (await scalar<Uint8Array>(backup, sql`select data from backup_files where path = ${path}`))! };
-  }
+  const own = sql`select path from backup_files where path not like ${`${END_USERS}%`} order by path`;
+  for (const path of await column<string>(backup, own)) yield { path, data: (await fileIn(backup, path))! };
 }

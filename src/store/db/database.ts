@@ -47,6 +47,9 @@ export interface Database extends Db {
   scrub(): Promise<boolean>;
   /** The engine's own findings; empty when all is well. */
   checkIntegrity(): Promise<string[]>;
+  /** Where an end user's store lies on the same server: that store, which is made if need be. */
+  openInner?(name: string): Promise<Database>;
+  dropInner?(name: string): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { type Database, type Db, scalar } from "./database.ts";
+import { endUsers } from "./migrations/end-users.ts";
 import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
 import { lessons } from "./migrations/lessons.ts";
@@ -46,6 +47,7 @@ export const MIGRATIONS: Migration[] = [
   unfinishedRuns,
   tokenSecrets,
   lessons,
+  endUsers,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

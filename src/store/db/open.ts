@@ -6,6 +6,9 @@ import { damagedStore } from "./database.ts";
 import { MIGRATIONS, migrate } from "./migrate.ts";
 import type { Migration } from "./migrations/migration.ts";
 
+/** Every table and index takes a page, and most end users' stores hold little. */
+const SMALL_PAGE_BYTES = 2_048;
+
 export function sqlitePath(home: string): string {
   return join(home, "haima.db");
 }
@@ -23,13 +26,7 @@ async function openMarked(path: string): Promise<Database> {
   return database;
 }
 
-export async function openDatabase(
-  { home, database_url }: { home: string; database_url?: string },
-  migrations: Migration[] = MIGRATIONS,
-): Promise<Database> {
-  const database = database_url
-    ? await (await import("./postgres/engine.ts")).PostgresDatabase.open(database_url)
-    : await openMarked(sqlitePath(home));
+async function migrated(database: Database, home: string, migrations: Migration[]): Promise<Database> {
   const backUp = (version: number): Promise<unknown> =>
     writeBackup(database, join(backupFolder(home), backupName(Date.now(), `format-${version}`)));
   try {
@@ -39,4 +36,20 @@ export async function openDatabase(
     await database.close();
     throw error;
   }
+}
+
+export async function openDatabase(
+  { home, database_url }: { home: string; database_url?: string },
+  migrations: Migration[] = MIGRATIONS,
+): Promise<Database> {
+  const database = database_url
+    ? await (await import("./postgres/engine.ts")).PostgresDatabase.open(database_url)
+    : await openMarked(sqlitePath(home));
+  return migrated(database, home, migrations);
+}
+
+/** An end user's store, on the engine of `common`: a file in that user's folder, or a schema of its own. */
+export async function openInnerDatabase(common: Database, home: string, name: string): Promise<Database> {
+  const database = await (common.openInner?.(name) ?? openSqlite(sqlitePath(home), SMALL_PAGE_BYTES));
+  return migrated(database, home, MIGRATIONS);
 }

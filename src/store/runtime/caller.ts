@@ -14,8 +14,14 @@ export interface Caller {
   /** The folders that it may have read on this machine. Absent for a person at the command line. */
   roots?: string[];
   place: Place;
-  /** The end user whom a program serves. */
+  /** The id of the end user for whom it calls. It then reaches that user's store, and no other. */
   user?: string;
+  /** An end user who may also read what was stored outside any end user. */
+  readsCommon?: boolean;
+  /** It reads the common knowledge for an end user, who is not the person that this store knows. */
+  isGuest?: boolean;
+  /** An application that a person let in, who was not asked about end users. */
+  reachesNoEndUser?: boolean;
   /** A person who is looking on. What a view reads, and reads again, is no use of a memory. */
   isOnlooker?: boolean;
 }
@@ -24,6 +30,8 @@ export interface Caller {
 export interface Place {
   directory?: string;
   project?: string;
+  /** For an end user: the project in which the program itself works, and so keeps its common knowledge. */
+  commonProject?: string;
   branch?: string;
   platform?: string;
 }

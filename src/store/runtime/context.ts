@@ -54,9 +54,21 @@ export function defineService<Service>(
   };
 }
 
-/** With the agent and its token's limit in it, no caller can write into another's batch by choosing its request id. */
-export function batchIdOf({ agent, projects = [] }: Caller, requestId: string): string {
-  return derivedId("b", agent, requestId, ...projects);
+/** For an end user's store: the store that it belongs to. */
+export const outerOf = defineService((): { runtime?: Runtime } => ({}));
+
+/** A service that holds nothing of any store, such as a model or threads, and that all end users' stores share. */
+export function defineSharedService<Service>(
+  create: (runtime: Runtime) => Service,
+  close?: (service: Service) => unknown,
+): (runtime: Runtime) => Service {
+  const service = defineService(create, close);
+  return (runtime) => service(outerOf(runtime).runtime ?? runtime);
+}
+
+/** With the agent, its end user and its token's limit in it, no caller can write into another's batch by choosing its request id. */
+export function batchIdOf({ agent, user, projects = [] }: Caller, requestId: string): string {
+  return derivedId("b", user === undefined ? agent : JSON.stringify([agent, user]), requestId, ...projects);
 }
 
 export function createContext(

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { neverUnset } from "../../base/input.ts";
 import { normaliseName } from "./caller.ts";
 
 /** A short name that may be looked up: one line, which both engines can hold. */
@@ -23,3 +24,11 @@ const LONGEST_EXTRAS = 100_000;
 export const Extras = z
   .record(z.string(), z.unknown())
   .refine((value) => JSON.stringify(value).length <= LONGEST_EXTRAS, `is over ${LONGEST_EXTRAS} characters`);
+
+/** Taken exactly as it is: neither trimmed nor folded. */
+export const EndUser = neverUnset(
+  z
+    .string()
+    .min(1)
+    .refine((text) => text.isWellFormed(), "holds a broken character"),
+);

@@ -26,7 +26,7 @@ export function isLeased(state: JobState | undefined, now: number): boolean {
 }
 
 export function listJobs(db: Db): Promise<JobState[]> {
-  return db.all(sql`select ${COLUMNS} from jobs where name not like 'vault:%' order by name`);
+  return db.all(sql`select ${COLUMNS} from jobs where name not like '%:%' order by name`);
 }
 
 export function findJob(db: Db, name: string): Promise<JobState | undefined> {

@@ -62,6 +62,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   internal?: true;
   /** For inputs that need more than `access`. */
   accessFor?(input: z.output<Input>): Access;
+  /** The end user whom the input names, in whose store it then runs. */
+  userIn?(input: z.output<Input>): string | undefined;
   /** Lists it in the default MCP set. Every field is accepted; only these are advertised, since each costs tokens. */
   tool?: { description: string; fields: Field<Input>[]; removes?: true };
   run(input: z.output<Input>, context: Context): Promise<z.output<Output>>;

@@ -25,6 +25,8 @@ export type Environment = Record<string, string | undefined>;
 export interface Config extends Settings {
   /** The data folder. */
   home: string;
+  /** For an end user's store, whose `home` is a folder of its own: its name, and the data folder that it lies in. */
+  endUser?: { name: string; dataFolder: string };
   /** The variables that the entry point was given. */
   environment: Environment;
   /** What the file was like when it was read, and what overrides it. */

@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { followVaults } from "../../knowledge/vault/follow.ts";
-import { backupFolder, backupName, writeBackup } from "../../store/db/backup-file.ts";
+import { backupFolder, backupName, withScratchFile, writeBackup } from "../../store/db/backup-file.ts";
 import { noteCopy } from "../../store/records/copies.ts";
 import { tombstoneStamp } from "../../store/records/tombstones.ts";
-import type { Context } from "../../store/runtime/context.ts";
+import type { Context, Runtime } from "../../store/runtime/context.ts";
 import { fileAt, pathToWrite, requireFree, unwritable } from "../import-export/places.ts";
 import { cleanBackups } from "./clean.ts";
-import { type FileReport, filesToBackUp } from "./files.ts";
+import { filesWithEndUsers } from "./end-users.ts";
+import type { FileReport } from "./files.ts";
 
 export interface BackupReport extends FileReport {
   path: string;
@@ -15,13 +16,16 @@ export interface BackupReport extends FileReport {
   memories: number;
 }
 
-type Source = Pick<Context, "config" | "db" | "now" | "progress">;
+type Source = Runtime & Pick<Context, "progress">;
 
-async function backUpTo({ config, db, progress }: Source, path: string): Promise<BackupReport> {
+async function backUpTo(source: Source, path: string): Promise<BackupReport> {
+  const { db, progress } = source;
   requireFree(path);
-  const report: FileReport = { files: 0, warnings: [] };
-  const memories = await writeBackup(db, path, filesToBackUp(config, report), progress).catch(unwritable(path));
-  return { path, bytes: statSync(path).size, memories, ...report };
+  const report = { files: 0, memories: 0, warnings: [] };
+  const own = await withScratchFile(path, (scratch) =>
+    writeBackup(db, path, filesWithEndUsers(source, scratch, report, progress), progress),
+  ).catch(unwritable(path));
+  return { path, bytes: statSync(path).size, ...report, memories: own + report.memories };
 }
 
 export async function backUp(context: Context, given: string | undefined): Promise<BackupReport> {

@@ -1,16 +1,23 @@
 import { statSync } from "node:fs";
-import { listBackups, removeAbandoned } from "../../store/db/backup-file.ts";
+import { hostname } from "node:os";
+import { dirname } from "node:path";
+import { backupFolder, listBackups, removeAbandoned } from "../../store/db/backup-file.ts";
 import type { Dependent } from "../../store/records/kind.ts";
 import { allTombstones, tombstoneStamp } from "../../store/records/tombstones.ts";
-import type { Runtime } from "../../store/runtime/context.ts";
-import { type Job, type Lease, withLease } from "../../store/runtime/jobs.ts";
+import { outerOf, type Runtime } from "../../store/runtime/context.ts";
+import { type Job, withLease } from "../../store/runtime/jobs.ts";
 
-const NAME = "clean-backups";
+/** Servers that share a database each have a backups folder. */
+const NAME = `clean-backups:${hostname()}`;
+/** Two that rewrote one backup at once would each undo the other's purge. */
+const LOCK = `rewrite-backups:${hostname()}`;
 const EVERY_MS = 600_000;
 const PATIENCE_MS = 600_000;
 
+/** An end user's store lies in the outer store's backups too. */
 function backupsOf({ config }: Runtime): string[] {
-  return listBackups(config.home).filter((path) => !/\.partial(?:-\w+)?$/.test(path));
+  const homes = [config.home, config.endUser?.dataFolder ?? []].flat();
+  return homes.flatMap(listBackups).filter((path) => !/\.partial(?:-\w+)?$/.test(path));
 }
 
 async function stampOf(runtime: Runtime): Promise<string> {
@@ -19,23 +26,25 @@ async function stampOf(runtime: Runtime): Promise<string> {
   return purges && `${purges} ${backups.length}`;
 }
 
-async function cleanAll(runtime: Runtime, lease: Lease): Promise<string[]> {
-  const { purgeInBackup } = await import("./purge-in-backup.ts");
-  const stamp = await stampOf(runtime);
+async function cleanAll(runtime: Runtime): Promise<string[]> {
+  const { purgeInBackup, purgeInEndUser } = await import("./purge-in-backup.ts");
   const tombstones = await allTombstones(runtime.db);
+  const { home, endUser } = runtime.config;
+  const clean = (path: string): Promise<unknown> =>
+    (endUser && dirname(path) !== backupFolder(home) ? purgeInEndUser : purgeInBackup)(runtime, path, tombstones);
   const unreached: string[] = [];
   // An empty file holds nothing. Any other that is no whole backup, such as a damaged store, can only be named.
   for (const path of backupsOf(runtime).filter((one) => statSync(one, { throwIfNoEntry: false })?.size))
-    await purgeInBackup(runtime, path, tombstones).catch(() => unreached.push(path));
-  await lease.save(stamp);
+    await clean(path).catch(() => unreached.push(path));
   return unreached;
 }
 
 /** Takes what was purged out of the backups folder. Returns the files that it could not clean. */
 export async function cleanBackups(runtime: Runtime): Promise<string[]> {
-  removeAbandoned(runtime.config.home);
+  const outer = outerOf(runtime).runtime;
+  for (const { config } of [runtime, outer ?? runtime]) removeAbandoned(config.home);
   if (backupsOf(runtime).length === 0) return [];
-  return withLease(runtime, NAME, (lease) => cleanAll(runtime, lease), PATIENCE_MS).catch(() => backupsOf(runtime));
+  return withLease(outer ?? runtime, LOCK, () => cleanAll(runtime), PATIENCE_MS).catch(() => backupsOf(runtime));
 }
 
 export const backupsOfRecords: Dependent = { afterPurge: cleanBackups };
@@ -45,5 +54,9 @@ export const cleanBackupsJob: Job = {
   name: NAME,
   every: () => EVERY_MS,
   hasWork: async (runtime, watermark) => ![watermark, ""].includes(await stampOf(runtime)),
-  run: cleanAll,
+  async run(runtime, lease) {
+    const stamp = await stampOf(runtime);
+    await cleanBackups(runtime);
+    await lease.save(stamp);
+  },
 };

@@ -48,7 +48,7 @@ export function* filesToBackUp(config: Config, report: FileReport): Iterable<Bac
     }
   }
   const { pauses, exclude } = config.capture;
-  if (pauses.length + exclude.length > 0)
+  if (!config.endUser && pauses.length + exclude.length > 0)
     yield { path: CAPTURE, data: Buffer.from(JSON.stringify({ pauses, exclude })) };
 }
 
@@ -77,7 +77,7 @@ async function restoreCaptureRules({ home, capture }: Config, data: Uint8Array):
 export async function restoreFiles(config: Config, files: AsyncIterable<BackedUpFile>): Promise<FileReport> {
   const report: FileReport = { files: 0, warnings: [] };
   for await (const { path, data } of files) {
-    if (path === CAPTURE) {
+    if (path === CAPTURE && !config.endUser) {
       await restoreCaptureRules(config, data);
       continue;
     }

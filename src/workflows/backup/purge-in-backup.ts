@@ -1,12 +1,12 @@
 import { constants, existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { chmod, copyFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { retryWhileHeld } from "../../base/held-file.ts";
 import { isCited, linesOf } from "../../knowledge/library/lines.ts";
 import { publishLibrary } from "../../knowledge/library/publish.ts";
 import { upkeepContext } from "../../knowledge/vault/vaults.ts";
-import { openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
+import { END_USERS, endUsersIn, fileIn, openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
 import { copyTables, tablesOf } from "../../store/db/copy.ts";
 import { column, type Database, scalar } from "../../store/db/database.ts";
 import { MIGRATIONS, migrate, versionOf } from "../../store/db/migrate.ts";
@@ -25,6 +25,7 @@ const IDS_A_LOOKUP = 5_000;
 /** Every format logs each record's id, so this needs no migration and no copy. */
 async function holdsAny(backup: Database, tombstones: Tombstone[]): Promise<boolean> {
   const digests = new Set((await newsAmong(backup, tombstones)).map(({ digest }) => digest));
+  if ((await endUsersIn(backup)).some((name) => digests.has(name))) return true;
   const projects = await column<string>(backup, sql`select name from projects`);
   if (projects.some((name) => digests.has(projectDigest(name)))) return true;
   for (let after = ""; digests.size > 0; await yieldToOthers()) {
@@ -77,7 +78,7 @@ async function unpackVault(backup: Database, config: Config): Promise<Map<string
 /** Opens the copy as a store with `home` as its data folder, and purges there as a restore would. */
 async function purgeAsStore(live: Runtime, db: Database, home: string, tombstones: Tombstone[]): Promise<void> {
   const vault = { ...live.config.vault, path: undefined, attached: [] };
-  const config = { ...live.config, home, database_url: undefined, vault };
+  const config = { ...live.config, home, database_url: undefined, endUser: undefined, vault };
   const runtime: Runtime = { config, db, now: live.now, services: new Map() };
   useCatalogue(runtime, () => catalogueOf(live));
   try {
@@ -88,6 +89,7 @@ async function purgeAsStore(live: Runtime, db: Database, home: string, tombstone
     await settlePurges(runtime);
     await publishLibrary(upkeepContext(runtime));
     await db.write(async (tx) => {
+      await tx.run(sql`delete from backup_files where path in (select ${END_USERS} || digest from tombstones)`);
       for (const [path, file] of files) {
         if (existsSync(file))
           await tx.run(sql`update backup_files set data = ${readFileSync(file)} where path = ${path}`);
@@ -121,20 +123,49 @@ async function writeInFormat(version: number, from: string, to: string): Promise
   }
 }
 
-/** Replaces a backup that holds what these tombstones name by one that does not. It throws for any other kind of file. */
-export async function purgeInBackup(live: Runtime, path: string, tombstones: Tombstone[]): Promise<void> {
-  const backup = SqliteDatabase.openToRead(path);
-  const look = async (): Promise<[number, boolean]> => [await versionOf(backup), await holdsAny(backup, tombstones)];
-  const [version, isAffected] = await look().finally(() => backup.close());
-  if (!isAffected) return;
-  await withScratchFile(path, async (folder) => {
-    const [copy, older] = [`${folder}/copy.db`, `${folder}/older.db`];
+/** Lends `change` a copy in a scratch folder, and puts the file that it returns in the backup's place. */
+function rewrite(path: string, change: (copy: string, folder: string) => Promise<string>): Promise<void> {
+  return withScratchFile(path, async (folder) => {
+    const copy = join(folder, "copy.db");
     mkdirSync(folder, { mode: 0o700 });
     await copyFile(path, copy, constants.COPYFILE_FICLONE);
     await chmod(copy, 0o600);
-    await purgeAsStore(live, await openSqlite(copy), folder, tombstones);
-    const clean = version < MIGRATIONS.length && (await writeInFormat(version, copy, older)) ? older : copy;
+    const clean = await change(copy, folder);
     await releaseClosedFiles();
     await retryWhileHeld(() => renameSync(clean, realpathSync(path)));
+  });
+}
+
+async function reading<Result>(path: string, read: (backup: Database) => Promise<Result>): Promise<Result> {
+  const backup = SqliteDatabase.openToRead(path);
+  return read(backup).finally(() => backup.close());
+}
+
+/** Replaces a backup that holds what these tombstones name by one that does not, and says so. It throws for any other file. */
+export async function purgeInBackup(live: Runtime, path: string, tombstones: Tombstone[]): Promise<boolean> {
+  const version = await reading(path, async (backup) => (await holdsAny(backup, tombstones)) && versionOf(backup));
+  if (version === false) return false;
+  await rewrite(path, async (copy, folder) => {
+    await purgeAsStore(live, await openSqlite(copy), folder, tombstones);
+    const older = join(folder, "older.db");
+    return version < MIGRATIONS.length && (await writeInFormat(version, copy, older)) ? older : copy;
+  });
+  return true;
+}
+
+/** The same for an end user's store inside a backup of the outer store. */
+export async function purgeInEndUser(live: Runtime, path: string, tombstones: Tombstone[]): Promise<void> {
+  const inner = END_USERS + live.config.endUser!.name;
+  const data = await reading(path, (backup) => fileIn(backup, inner));
+  if (!data) return;
+  await withScratchFile(path, async (scratch) => {
+    writeTo(join(scratch, "inner.db"), data);
+    if (!(await purgeInBackup(live, join(scratch, "inner.db"), tombstones))) return;
+    await rewrite(path, async (copy) => {
+      const db = await openSqlite(copy);
+      const replacing = sql`update backup_files set data = ${readFileSync(join(scratch, "inner.db"))} where path = ${inner}`;
+      await db.run(replacing).finally(() => db.close());
+      return copy;
+    });
   });
 }

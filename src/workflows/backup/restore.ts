@@ -1,25 +1,38 @@
-import { existsSync, renameSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { chmod, copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
+import { plural } from "../../base/text/plural.ts";
 import { renewSmallIndex } from "../../memory/memories/old-index.ts";
 import { countMemories } from "../../memory/memories/sql.ts";
-import { backupFolder, backupName, filesIn, openSqlite, withScratchFile } from "../../store/db/backup-file.ts";
+import {
+  backupFolder,
+  backupName,
+  END_USERS,
+  endUsersIn,
+  fileIn,
+  filesIn,
+  openSqlite,
+  withScratchFile,
+} from "../../store/db/backup-file.ts";
 import { countRows, tablesOf } from "../../store/db/copy.ts";
 import type { Database } from "../../store/db/database.ts";
 import { migrate } from "../../store/db/migrate.ts";
 import { sqlitePath } from "../../store/db/open.ts";
 import { releaseClosedFiles } from "../../store/db/sqlite/driver.ts";
 import { isDamage } from "../../store/db/sqlite/engine.ts";
+import { isStoreName } from "../../store/end-users/registry.ts";
+import { allEndUsers, dropStore, inStoreNamed } from "../../store/end-users/stores.ts";
 import { lastChange } from "../../store/records/log.ts";
 import { allTombstones } from "../../store/records/tombstones.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
-import type { Context } from "../../store/runtime/context.ts";
+import { type Context, createContext } from "../../store/runtime/context.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Asker, pathToRead, unwritable } from "../import-export/places.ts";
 import { planRewind } from "../sync/rewind.ts";
 import { safetyBackup } from "./backup.ts";
+import { discard } from "./end-users.ts";
 import { type FileReport, restoreFiles } from "./files.ts";
 import { replaceStore } from "./replace.ts";
 import { owePurges, settlePurges } from "./unfinished.ts";
@@ -84,31 +97,64 @@ function confirm(what: string): HaimaError {
   );
 }
 
-/** Replaces the store in one transaction, so that other processes see the old one or the new one. */
-export function restore(context: Context, given: string, confirmed: boolean): Promise<RestoreReport> {
+/** Replaces one store in one transaction, so that other processes see the old one or the new one. */
+async function putInPlace(context: Context, copy: Database): Promise<FileReport & { memories: number }> {
   const { config, db, progress } = context;
+  const rewind = await planRewind(context, copy);
+  await db.write(async (tx) => {
+    // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
+    const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens", "token_secrets"] : [];
+    const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name) && !rewind.tables.includes(name));
+    const purges = await allTombstones(tx);
+    await replaceStore(copy, tx, tables, progress);
+    await owePurges(tx, purges);
+    await rewind.apply(tx);
+  });
+  await db.reclaim();
+  const files = await restoreFiles(config, filesIn(copy))
+    .catch(unwritable("the vault"))
+    .finally(() => settlePurges(context));
+  await rewind.finish();
+  await renewSmallIndex(context);
+  return { memories: await countMemories(db, EVERYTHING, {}), ...files };
+}
+
+/** Each end user gets their store of the backup, unless they were erased since. Those who came later lose theirs. */
+function restoreEndUsers(context: Context, backup: Database, before: string[], report: RestoreReport): Promise<void> {
+  return withScratchFile(join(backupFolder(context.config.home), "restoring"), async (scratch) => {
+    const names = new Set((await endUsersIn(backup)).filter(isStoreName));
+    for (const name of before) if (!names.has(name)) await dropStore(context, name);
+    mkdirSync(scratch, { mode: 0o700 });
+    for (const [done, name] of [...names].entries()) {
+      context.progress({ unit: "end users", done, total: names.size });
+      const path = join(scratch, name);
+      writeFileSync(path, (await fileIn(backup, END_USERS + name))!, { mode: 0o600 });
+      const copy = await openSqlite(path);
+      const own = await inStoreNamed(context, name, async (store) => {
+        await migrate(copy, async () => undefined);
+        return putInPlace(createContext(store, context.caller, "restore"), copy);
+      }).finally(() => copy.close());
+      discard(path);
+      report.memories += own?.memories ?? 0;
+      report.files += own?.files ?? 0;
+      report.warnings.push(...(own?.warnings ?? []));
+    }
+  });
+}
+
+export function restore(context: Context, given: string, confirmed: boolean): Promise<RestoreReport> {
+  const { config, db } = context;
   const path = pathToRead(context, given);
   return withBackup(config, path, async (copy) => {
-    const isUsed = (await lastChange(db)) > 0;
-    if (isUsed && !confirmed) throw confirm(`the store and its ${await countMemories(db, EVERYTHING, {})} memories`);
+    const users = await allEndUsers(context);
+    const isUsed = (await lastChange(db)) > 0 || users.length > 0;
+    const others = users.length > 0 ? `, and the stores of ${plural(users.length, "end user")}` : "";
+    if (isUsed && !confirmed)
+      throw confirm(`the store and its ${await countMemories(db, EVERYTHING, {})} memories${others}`);
     const previous = await safetyBackup(context, "before-restore");
-    const rewind = await planRewind(context, copy);
-    await db.write(async (tx) => {
-      // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
-      const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens", "token_secrets"] : [];
-      const tables = (await tablesOf(copy)).filter(({ name }) => !kept.includes(name) && !rewind.tables.includes(name));
-      const purges = await allTombstones(tx);
-      await replaceStore(copy, tx, tables, progress);
-      await owePurges(tx, purges);
-      await rewind.apply(tx);
-    });
-    await db.reclaim();
-    const files = await restoreFiles(config, filesIn(copy))
-      .catch(unwritable("the vault"))
-      .finally(() => settlePurges(context));
-    await rewind.finish();
-    await renewSmallIndex(context);
-    return { path, memories: await countMemories(db, EVERYTHING, {}), previous, ...files };
+    const report = { path, previous, ...(await putInPlace(context, copy)) };
+    await restoreEndUsers(context, copy, users, report);
+    return report;
   });
 }
 

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
 import { introduceAgents } from "../../knowledge/agents/sql.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
+import { register, storeOf } from "../../store/end-users/registry.ts";
 import { ACCESS_LEVELS, normaliseName } from "../../store/runtime/caller.ts";
-import { Label, Name, Tags } from "../../store/runtime/fields.ts";
+import { EndUser, Label, Name, Tags } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { deleteExpiredTokens, findToken, listTokens, revokeToken, saveToken } from "./sql.ts";
@@ -20,6 +21,8 @@ const Listed = z.object({
   projects: z.array(z.string()).nullable(),
   tools: z.array(z.string()).nullable(),
   label: z.string().nullable(),
+  user: z.string().nullable().describe("The end user that it is bound to"),
+  common: z.boolean().describe("That user also reads the common knowledge"),
   created: z.string(),
   expires: z.string().nullable(),
   state: z.enum(["active", "revoked", "expired"]),
@@ -38,8 +41,15 @@ function listed(token: Token, now: number): Listed {
   return { ...plain, created: isoTime(createdAt), expires, state: stateOf(token, now), ...connected };
 }
 
-function line({ id, agent, access, projects, tools, label, expires, state }: Listed): string {
-  const parts = [agent, access, projects && `only ${projects.join(", ")}`, tools && `tools ${tools.join(", ")}`, label];
+function line({ id, agent, access, projects, tools, label, user, expires, state }: Listed): string {
+  const parts = [
+    agent,
+    access,
+    user && `end user ${JSON.stringify(user)}`,
+    projects && `only ${projects.join(", ")}`,
+    tools && `tools ${tools.join(", ")}`,
+    label,
+  ];
   const life = state === "active" ? expires && `until ${expires}` : state;
   return `[${id}] ${[...parts, life].filter(Boolean).join(" · ")}`;
 }
@@ -55,13 +65,17 @@ export const createToken = defineOperation({
       .optional()
       .describe(`Its MCP tool sets: ${TOOL_SETS.join(", ")}`),
     label: Label.optional().describe("A reminder of where it is used"),
+    user: EndUser.optional().describe("Bind it to this end user, whose memory alone it then reaches"),
+    common: z.boolean().optional().describe("With `user`: it also reads what is stored outside any end user"),
     days: z.number().positive().max(36_500).optional().describe("Let it expire after this many days"),
   }),
   output: Listed.extend({ token: z.string() }),
   commands: [
     { path: "token create", args: ["agent"], rename: { projects: "project" }, example: "reviewer --access read" },
   ],
-  async run({ agent, access, projects: names, tools, label, days }, context) {
+  async run({ agent, access, projects: names, tools, label, days, user, common = false }, context) {
+    if (common && user === undefined)
+      throw new HaimaError("INVALID_INPUT", "common: needs `user`.", "Name the end user, or leave it out.");
     const now = context.now();
     const projects = names && (await Promise.all(names.map((name) => projectToRead(context, name))));
     const token: Token = {
@@ -71,6 +85,8 @@ export const createToken = defineOperation({
       projects: projects ? ([...new Set(projects)].sort() as string[]) : null,
       tools: tools?.length ? tools : null,
       label: label ?? null,
+      user: user ?? null,
+      common,
       createdAt: now,
       expiresAt: days === undefined ? null : now + Math.ceil(days * DAY_MS),
       revokedAt: null,
@@ -78,8 +94,9 @@ export const createToken = defineOperation({
     const secret = newSecret();
     await context.db.write(async (tx) => {
       await deleteExpiredTokens(tx, now - KEPT_MS);
-      await saveToken(tx, token, digestOf(secret));
-      await introduceAgents(tx, [agent], now);
+      const store = user === undefined ? null : (await storeOf(tx, user)).name;
+      await saveToken(tx, token, digestOf(secret), store);
+      await (store ? register(tx, store) : introduceAgents(tx, [agent], now));
     });
     return { token: secret, ...listed(token, now) };
   },

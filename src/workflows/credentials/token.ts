@@ -23,6 +23,9 @@ export interface Token {
   /** The MCP tool sets that it is offered. */
   tools: string[] | null;
   label: string | null;
+  /** The one end user whose store it reaches, and whether it reads the common knowledge too. */
+  user: string | null;
+  common: boolean;
   createdAt: number;
   expiresAt: number | null;
   revokedAt: number | null;

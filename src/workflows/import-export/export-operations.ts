@@ -2,12 +2,13 @@ import * as z from "zod";
 import { plural } from "../../base/text/plural.ts";
 import { stampOf } from "../../store/db/backup-file.ts";
 import { noteCopy } from "../../store/records/copies.ts";
-import { Label, Name } from "../../store/runtime/fields.ts";
+import { EndUser, Label, Name } from "../../store/runtime/fields.ts";
 import { type Client, defineOperation } from "../../store/runtime/operation.ts";
 import type { Pager } from "./export.ts";
 import { ExportPage } from "./format.ts";
 
 const scopeFields = {
+  user: EndUser.optional().describe("This end user's memory, in place of the store's own"),
   project: Label.optional().describe("Only this project"),
   agent: Name.optional().describe("Only what this agent stored"),
   share: z
@@ -32,14 +33,19 @@ const Output = z.object({
 });
 
 export function describeExport({ share, conversations }: Pick<Input, "share" | "conversations">): string {
-  const never = "attached vaults, tokens, settings, the history of changes and other agents' private records";
+  const never =
+    "end users' stores, attached vaults, tokens, settings, the history of changes and other agents' private records";
   return share
     ? `It leaves out all that is private, global or forgotten, diaries, personas, skills, ${conversations ? "" : "conversations, "}${never}.`
     : `It holds your private and personal records; --share makes one for a teammate. It leaves out ${never}.`;
 }
 
-export function clientPager({ send }: Pick<Client, "send">, { project, agent, share, conversations }: Input): Pager {
-  return (cursor) => send("export_records", { project, agent, share, conversations, cursor }) as Promise<ExportPage>;
+export function clientPager(
+  { send }: Pick<Client, "send">,
+  { user, project, agent, share, conversations }: Input,
+): Pager {
+  return (cursor) =>
+    send("export_records", { user, project, agent, share, conversations, cursor }) as Promise<ExportPage>;
 }
 
 async function exportFor(
@@ -53,7 +59,9 @@ async function exportFor(
   const chosen = pathToWrite(asker, given ?? name, name);
   const path = format === "jsonl" ? fileAt(chosen, name) : chosen;
   const records = await writeExport(path, format, pager, asker.progress);
-  noteCopy(asker.config.home, { path, what: "export" }, Date.now());
+  // An end user's export is theirs to keep, and its name may hold their id.
+  if ((asker.caller.user ?? scope.user) === undefined)
+    noteCopy(asker.config.home, { path, what: "export" }, Date.now());
   return { path, format, records, note: describeExport(scope) };
 }
 
@@ -63,6 +71,7 @@ export const exportStore = defineOperation({
   access: "owner",
   input: Input,
   output: Output,
+  userIn: ({ user }) => user,
   async run(input, context) {
     const { exportPage } = await import("./records.ts");
     return exportFor(input, context, (cursor) => exportPage(context, { ...input, cursor }));
@@ -82,6 +91,7 @@ export const exportRecords = defineOperation({
     cursor: z.string().max(10_000).optional().describe("The last page's `next`"),
   }),
   output: ExportPage,
+  userIn: ({ user }) => user,
   run: async (input, context) => (await import("./records.ts")).exportPage(context, input),
   render: ({ records }) => `${plural(records.length, "record")}.`,
 });

@@ -209,7 +209,7 @@ export async function mine(
   if (request.isByPerson) for (const root of roots) miner.named.add(root);
   const found = new Set<string>();
   for (const root of roots) {
-    const options = { gitignore: request.gitignore ?? true, dataFolder: config.home };
+    const options = { gitignore: request.gitignore ?? true, dataFolder: config.endUser?.dataFolder ?? config.home };
     walk(root, options, {
       file: (path) => found.add(path),
       skip: (reason) => miner.skip(reason),

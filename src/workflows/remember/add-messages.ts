@@ -91,7 +91,7 @@ export const addMessages = defineOperation({
     if (said.length === 0) return { conversation: null, added: 0, ids: [], secrets: 0, batch };
     const project = await projectToWrite(context, input.global ? null : input.project);
     const title = input.chat ?? shorten(wordings[0]!.split("\0")[1]!, TITLE_TOKENS);
-    const conversation = chatId(project, "", title);
+    const conversation = chatId(project, context.caller.user ?? "", title);
     const filter = { chat: conversation, kinds: ["message" as const], states: ANY_STATE };
     const stored = (await listMemories(context.db, context.caller, filter)).map(
       ({ speaker, text }) => `${speaker}\0${text}`,

@@ -119,7 +119,8 @@ export const forget = defineOperation({
     return { ...(await purgeAndName(context, ids, { ...input, project })), purged: true, batch };
   },
   // A server does not know of the exports that its client wrote.
-  onClient: (input, client) => (input.purge && client.isRemote ? purgeOnServer(input, client) : undefined),
+  onClient: (input, client) =>
+    input.purge && client.isRemote && client.caller.user === undefined ? purgeOnServer(input, client) : undefined,
   render: ({ forgotten, purged, batch, ...remains }, view) =>
     [
       `${purged ? "Purged" : "Forgot"} ${purged ? plural(forgotten, "record") : plural(forgotten, "memory", "memories")}.${!purged && forgotten && view.isShell ? ` To undo: haima undo ${batch}` : ""}`,

@@ -47,8 +47,13 @@ export async function finishAndName(context: Context, since: number): Promise<Re
     db.engine === "postgres"
       ? say`PostgreSQL may keep the bytes in its files and write-ahead log until it reuses them; ${docPath("postgres")} says how to clear them.`
       : say("Another process is reading the store, so the bytes stay on disk until it has finished.");
+  // An end user is told nothing of the server's folders.
+  if (config.endUser && caller.roots) return { backups: [], ...(!scrubbed && { warning }) };
   return {
-    backups: [...backups, ...(caller.projects ? [] : backupsElsewhere(config.home, since))],
+    backups: [
+      ...backups,
+      ...(caller.projects ? [] : backupsElsewhere(config.endUser?.dataFolder ?? config.home, since)),
+    ],
     ...(copies.length > 0 && { copies }),
     ...(!scrubbed && { warning }),
   };

@@ -80,7 +80,9 @@ async function draftOf(context: Context, input: z.output<typeof Input>, old: Mem
     source: source ? (await cleanText(source)).text : old?.source,
     title: old?.kind === "message" ? undefined : old?.title,
     speaker: speaker ?? said?.speaker ?? (chat && context.caller.agent),
-    conversation: chat ? chatId(project, isPrivate ? context.caller.agent : "", chat) : said?.conversation,
+    conversation: chat
+      ? chatId(project, (isPrivate ? context.caller.agent : "") + (context.caller.user ?? ""), chat)
+      : said?.conversation,
     time: input.time === undefined ? said?.time : parseWhen(context, "time", input.time).from,
     // A correction stands where the original stood, unless told otherwise.
     topic: input.topic ?? old?.topic,

@@ -32,7 +32,11 @@ export const syncJob: Job = {
   every: () => EVERY_MS,
   async hasWork(runtime, watermark) {
     const folders = await foldersHere(runtime);
-    return folders.length > 0 && (await stampOf(runtime, folders)) !== watermark;
+    if (folders.length === 0) return false;
+    if ((await stampOf(runtime, folders)) !== watermark) return true;
+    const { endUsersToSync } = await import("./end-users.ts");
+    for (const folder of folders) if (!folder.error && (await endUsersToSync(runtime, folder)).size > 0) return true;
+    return false;
   },
   async run(runtime, lease) {
     const { passphraseOf, syncFolder } = await import("./sync.ts");

@@ -95,7 +95,7 @@ async function openKeys(
 
 /** The keys of a remembered folder. They are opened again only when the passphrase or the key files are others. */
 export async function unlock(context: Context, folder: Folder, files: Listed[], passphrase?: string): Promise<Keys> {
-  const { home } = context.config;
+  const home = context.config.endUser?.dataFolder ?? context.config.home;
   const known = loadKeys(home, folder.id);
   const hasAll = known && files.every(({ id, part }) => part !== "key" || id in known.identities);
   if (hasAll && (passphrase === undefined || known.check === checkOf(known.identities, passphrase))) return known;
@@ -203,6 +203,25 @@ async function requireSuitable({ config, caller }: Context, path: string): Promi
     (await import("../../outside/sources/walk.ts")).allowedPath(existsSync(path) ? path : dirname(path), caller.roots);
 }
 
+/** A folder as it is for a store that has sent nothing through it yet. */
+export async function joinedFolder(
+  context: Context,
+  what: Pick<Folder, "id" | "path" | "project" | "conversations" | "plain">,
+): Promise<Folder> {
+  return {
+    ...what,
+    replica: newReplica(),
+    place: placeOf(context),
+    sent: await lastChange(context.db),
+    cursor: "",
+    batch: null,
+    purges: "",
+    waiting: 0,
+    synced_at: null,
+    error: null,
+  };
+}
+
 /** Begins a folder or joins one, and remembers it. Nothing is written before every check has passed. */
 export async function join(context: Context, path: string, wish: SyncWish): Promise<Folder> {
   const { db, config } = context;
@@ -245,21 +264,12 @@ export async function join(context: Context, path: string, wish: SyncWish): Prom
   } catch (error) {
     throw unusable(path, error);
   }
-  const folder: Folder = {
+  const folder = await joinedFolder(context, {
     id: randomId("s"),
     path: realpathSync(path),
     ...chosen,
     plain: Number(plain),
-    replica: newReplica(),
-    place: placeOf(context),
-    sent: await lastChange(db),
-    cursor: "",
-    batch: null,
-    purges: "",
-    waiting: 0,
-    synced_at: null,
-    error: null,
-  };
+  });
   if (keys) await saveKeys(config.home, folder.id, keys);
   const { project } = await outletOf(context, folder);
   if (project !== undefined) await registerProjects(db, [project]);

@@ -13,6 +13,7 @@ import type { Lease } from "../../store/runtime/jobs.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
 import { openConflicts } from "./conflicts.ts";
 import { mendLosses, noteFiles } from "./damage.ts";
+import { syncEndUsers } from "./end-users.ts";
 import { isMarker, listFiles, scratchOf } from "./files.ts";
 import { folderStates } from "./folder-states.ts";
 import { folderPath, join, mark, outletOf, placeOf, requireAccepted, revisit, unlock } from "./join.ts";
@@ -116,6 +117,7 @@ export async function syncFolder(
       step,
     };
     await exchange(session, listed.length === 0);
+    if (!context.config.endUser) await syncEndUsers(context, folder, lease, counts, syncFolder);
     await updateFolder(db, folder, { waiting: await noteFiles(session), synced_at: Math.round(now()), error: null });
     return counts;
   } catch (thrown) {

@@ -1,22 +1,20 @@
 import pLimit from "p-limit";
 import pg from "pg";
 import { HaimaError } from "../../../base/errors.ts";
+import { derivedId } from "../../../base/ids.ts";
 import { say } from "../../../base/locale/say.ts";
 import { column, type Database, type Db, type Row, scalar } from "../database.ts";
 import { groupCommit } from "../group-commit.ts";
 import { retryUntil } from "../retry.ts";
 import { raw, type Sql, sql } from "../sql.ts";
-import { Connection } from "./connection.ts";
+import type { Connection } from "./connection.ts";
 import { explain, isDisconnection, unavailable } from "./errors.ts";
-import { PreparedNames } from "./statements.ts";
+import { Pool, RESTART_PATIENCE_MS } from "./pool.ts";
 
-const RESTART_PATIENCE_MS = 15_000;
 const RESTART_PAUSE_MS = 250;
-const CONNECTIONS = 10;
+/** A schema's name has 63 bytes, and an end user's takes 18 of them. */
+const LONGEST_PREFIX = 45;
 
-// The statements are short lookups, which compiling only slows. A frozen process must not keep the write lock.
-const SESSION = `set jit = off; set random_page_cost = 1.1; set lock_timeout = '60s';
-  set idle_in_transaction_session_timeout = '120s'`;
 /** Each schema has its own, so that stores which share a database do not wait for each other. */
 const LOCK = "hashtext('haima'), hashtext(current_schema())";
 const BEGIN = "begin isolation level read committed";
@@ -25,11 +23,6 @@ const BEGIN_SNAPSHOT = `begin isolation level repeatable read read only;
   set local idle_in_transaction_session_timeout = 0`;
 const OWN_TABLES = sql`from pg_class c where c.relkind in ('r', 'p')
   and c.relnamespace = (select oid from pg_namespace where nspname = current_schema())`;
-
-const TYPES = new pg.TypeOverrides();
-TYPES.setTypeParser(pg.types.builtins.INT8, Number);
-TYPES.setTypeParser(pg.types.builtins.NUMERIC, Number);
-TYPES.setTypeParser(pg.types.builtins.BOOL, (value: string) => Number(value === "t"));
 
 /** Without the password, or the parameters that may hold one. */
 function locationOf(url: string): string {
@@ -42,39 +35,28 @@ function locationOf(url: string): string {
 export class PostgresDatabase implements Database {
   readonly engine = "postgres";
   readonly location: string;
-  readonly #pool: pg.Pool;
-  readonly #names = new PreparedNames();
-  readonly #configured = new WeakSet<pg.PoolClient>();
+  readonly #pool: Pool;
+  /** For an end user's store. */
+  readonly #schema: string | null;
   // Writers wait here and not on the server, where each would hold a connection that searches need.
   readonly #queue = pLimit(1);
   readonly #commit = groupCommit(this.#queue, (work) =>
-    this.#transaction(BEGIN_WRITE, work, this.#waitingSince + RESTART_PATIENCE_MS),
+    this.#pool.amongWriters(() => this.#transaction(BEGIN_WRITE, work, this.#waitingSince + RESTART_PATIENCE_MS)),
   );
   /** When the latest writer came. A queue of them waits out one restart together, and not one each. */
   #waitingSince = 0;
   commits = 0;
 
-  private constructor(url: string) {
-    this.location = locationOf(url);
-    this.#pool = new pg.Pool({
-      connectionString: url,
-      fallback_application_name: "haima",
-      max: CONNECTIONS,
-      connectionTimeoutMillis: RESTART_PATIENCE_MS,
-      idleTimeoutMillis: 60_000,
-      allowExitOnIdle: true,
-      keepAlive: true,
-      pipeline: true,
-      types: TYPES,
-    });
-    // A broken connection fails its next statement and leaves the pool. Unheard, its event would end the process.
-    this.#pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
+  private constructor(location: string, pool: Pool, schema: string | null = null) {
+    this.location = location;
+    this.#pool = pool;
+    this.#schema = schema;
   }
 
   static async open(url: string): Promise<PostgresDatabase> {
-    const database = new PostgresDatabase(url);
+    const database = new PostgresDatabase(locationOf(url), new Pool(url));
     try {
-      await database.#using((connection) => connection.all(sql`select 1`));
+      await database.#pool.using(null, (connection) => connection.all(sql`select 1`));
       return database;
     } catch (error) {
       await database.close();
@@ -86,19 +68,21 @@ export class PostgresDatabase implements Database {
     }
   }
 
-  async #using<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
-    const client = await this.#pool.connect();
-    let broken = false;
-    try {
-      if (!this.#configured.has(client)) await client.query(SESSION);
-      this.#configured.add(client);
-      return await work(new Connection(client, this.#names));
-    } catch (error) {
-      broken = isDisconnection(error) || (await client.query("rollback").then(() => false, Boolean));
-      throw error;
-    } finally {
-      client.release(broken);
-    }
+  async #schemaOf(name: string): Promise<string> {
+    const own = (await scalar<string>(this, sql`select current_schema()`))!;
+    return `${Buffer.byteLength(own) <= LONGEST_PREFIX ? own : derivedId("", own)}_u_${name}`;
+  }
+
+  async openInner(name: string): Promise<Database> {
+    const schema = await this.#schemaOf(name);
+    const isMade = await scalar(this, sql`select 1 from pg_namespace where nspname = ${schema}`);
+    if (!isMade) await this.run(raw(`create schema if not exists ${pg.escapeIdentifier(schema)}`));
+    return new PostgresDatabase(this.location, this.#pool, schema);
+  }
+
+  /** Outside this store's lock, since dropping the tables takes a while. */
+  async dropInner(name: string): Promise<void> {
+    await this.all(raw(`drop schema if exists ${pg.escapeIdentifier(await this.#schemaOf(name))} cascade`));
   }
 
   /** Waits out a restart, for as long as `repeatable` says that nothing has been done yet. */
@@ -108,8 +92,8 @@ export class PostgresDatabase implements Database {
     deadline: number = Date.now() + RESTART_PATIENCE_MS,
   ): Promise<Result> {
     const isPassing = (error: Error): boolean => isDisconnection(error) && repeatable();
-    return retryUntil(deadline, () => this.#using(work), isPassing, RESTART_PAUSE_MS).catch((error) =>
-      Promise.reject(explain(error, this.location)),
+    return retryUntil(deadline, () => this.#pool.using(this.#schema, work), isPassing, RESTART_PAUSE_MS).catch(
+      (error) => Promise.reject(explain(error, this.location)),
     );
   }
 
@@ -198,6 +182,6 @@ export class PostgresDatabase implements Database {
 
   async close(): Promise<void> {
     await this.#queue(() => undefined);
-    if (!this.#pool.ending) await this.#pool.end();
+    if (this.#schema === null) await this.#pool.end();
   }
 }

@@ -40,6 +40,14 @@ export async function releaseClosedFiles(): Promise<void> {
   await setImmediate();
 }
 
+const MOST_CLOSED_FILES = 100;
+let closedFiles = 0;
+
+/** A process that opens one end user's store after another would run out of file descriptors. */
+export async function countClosedFile(): Promise<void> {
+  if (++closedFiles % MOST_CLOSED_FILES === 0) await releaseClosedFiles();
+}
+
 export function openSqliteFile(path: string, options: { readOnly?: boolean; timeout?: number } = {}): SqliteHandle {
   return new (sqliteDriver().DatabaseSync)(path, { timeout: 5_000, ...options });
 }

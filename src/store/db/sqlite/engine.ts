@@ -11,6 +11,7 @@ import { groupCommit } from "../group-commit.ts";
 import { retryUntil } from "../retry.ts";
 import { type Binding, compile, type Sql, sql } from "../sql.ts";
 import {
+  countClosedFile,
   firstColumn,
   openSqliteFile,
   type SqliteHandle,
@@ -21,6 +22,7 @@ import {
 
 const LOCK_PATIENCE_MS = 60_000;
 const SCRUB_PATIENCE_MS = 5_000;
+const PAGE_BYTES = 8_192;
 const PAGES_A_STEP = 500;
 const WAL_BYTES = 32 * 2 ** 20;
 /** Enough for the trees' inner pages. Reading a leaf again from the system costs less than fresh memory to keep it in. */
@@ -161,14 +163,14 @@ export class SqliteDatabase implements Database {
     return new SqliteDatabase(path, true);
   }
 
-  static async open(path: string): Promise<SqliteDatabase> {
+  static async open(path: string, pageSize = PAGE_BYTES): Promise<SqliteDatabase> {
     let database: SqliteDatabase | undefined;
     try {
       database = new SqliteDatabase(path);
       const [reader, writer] = [database.#reader.handle, database.#writer.handle];
       await whenFree(() => {
         if (firstColumn(writer.prepare("pragma journal_mode"))[0] !== "wal") {
-          writer.exec("pragma page_size = 8192; pragma auto_vacuum = incremental; pragma journal_mode = wal");
+          writer.exec(`pragma page_size = ${pageSize}; pragma auto_vacuum = incremental; pragma journal_mode = wal`);
         }
         // Without secure_delete, moving a row between pages leaves a copy that a later purge cannot reach.
         writer.exec(`pragma synchronous = full; pragma secure_delete = on; pragma journal_size_limit = ${WAL_BYTES}`);
@@ -308,6 +310,7 @@ export class SqliteDatabase implements Database {
       // SQLite would do this on closing, but see `releaseClosedFiles`. What fails here is left for the next process.
       if (this.commits > 0) await (async () => handle.exec("pragma wal_checkpoint(truncate)"))().catch(() => undefined);
       this.#writer.close();
+      await countClosedFile();
     });
   }
 }
