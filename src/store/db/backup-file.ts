@@ -43,6 +43,15 @@ export async function openSqlite(path: string, pageSize?: number): Promise<Datab
   return (await import("./sqlite/engine.ts")).SqliteDatabase.open(path, pageSize);
 }
 
+/** Removes a scratch database that was just closed. */
+export function discard(path: string): void {
+  try {
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  } catch {
+    // Windows still holds it, and it goes with its folder later.
+  }
+}
+
 /** Lends `work` a name beside `path`, and removes whatever is left under it. */
 export async function withScratchFile<Result>(
   path: string,

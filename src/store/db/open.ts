@@ -1,6 +1,7 @@
-import { existsSync, promises, rmSync, statSync } from "node:fs";
+import { existsSync, promises, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { backupFolder, backupName, openSqlite, writeBackup } from "./backup-file.ts";
+import { randomId } from "../../base/ids.ts";
+import { backupFolder, backupName, discard, openSqlite, writeBackup } from "./backup-file.ts";
 import type { Database } from "./database.ts";
 import { damagedStore } from "./database.ts";
 import { MIGRATIONS, migrate } from "./migrate.ts";
@@ -48,8 +49,27 @@ export async function openDatabase(
   return migrated(database, home, migrations);
 }
 
+let emptyStore: Buffer | undefined;
+
+/** Copying an empty store is many times quicker than running every migration for each new end user. */
+async function openSmall(path: string): Promise<Database> {
+  if (!existsSync(path)) {
+    const scratch = `${path}.${randomId("")}`;
+    if (!emptyStore) {
+      await (await migrated(await openSqlite(`${scratch}.first`, SMALL_PAGE_BYTES), "", MIGRATIONS)).close();
+      emptyStore = readFileSync(`${scratch}.first`);
+      discard(`${scratch}.first`);
+    }
+    await promises.writeFile(scratch, emptyStore, { mode: 0o600, flush: true });
+    // It fails if another process was first, or on a disk without links. Opening then does what is left.
+    await promises.link(scratch, path).catch(() => undefined);
+    discard(scratch);
+  }
+  return openSqlite(path, SMALL_PAGE_BYTES);
+}
+
 /** An end user's store, on the engine of `common`: a file in that user's folder, or a schema of its own. */
 export async function openInnerDatabase(common: Database, home: string, name: string): Promise<Database> {
-  const database = await (common.openInner?.(name) ?? openSqlite(sqlitePath(home), SMALL_PAGE_BYTES));
+  const database = await (common.openInner?.(name) ?? openSmall(sqlitePath(home)));
   return migrated(database, home, MIGRATIONS);
 }

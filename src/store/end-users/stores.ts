@@ -128,9 +128,14 @@ class Stores {
           throw error;
         },
       )
-      .finally(() => held.uses.delete(using));
+      .finally(() => {
+        held.uses.delete(using);
+        // Closing waits for the disk, which this caller need not.
+        setImmediate(() => this.#closeUnused()).unref();
+      });
     held.uses.add(using);
-    this.#closeUnused();
+    // A loop of calls on SQLite may never give the event loop a turn.
+    if (this.#held.size > 2 * MOST_OPEN) this.#closeUnused();
     this.#sweep ??= setInterval(() => this.#closeUnused(), IDLE_MS).unref();
     return using;
   }

@@ -1,19 +1,10 @@
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ProgressListener } from "../../base/progress.ts";
-import { type BackedUpFile, END_USERS, fillBackup } from "../../store/db/backup-file.ts";
+import { type BackedUpFile, discard, END_USERS, fillBackup } from "../../store/db/backup-file.ts";
 import { allEndUsers, inStoreNamed } from "../../store/end-users/stores.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { type FileReport, filesToBackUp } from "./files.ts";
-
-/** Removes a database that was just closed. Where the system still holds it, it goes with its folder later. */
-export function discard(path: string): void {
-  try {
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
-  } catch {
-    // See above.
-  }
-}
 
 /** The files of a backup: the store's own, and then a whole backup of each end user's store. They are made in `scratch`. */
 export async function* filesWithEndUsers(

@@ -9,6 +9,7 @@ import { countMemories } from "../../memory/memories/sql.ts";
 import {
   backupFolder,
   backupName,
+  discard,
   END_USERS,
   endUsersIn,
   fileIn,
@@ -32,7 +33,6 @@ import type { Config } from "../../store/settings/settings.ts";
 import { type Asker, pathToRead, unwritable } from "../import-export/places.ts";
 import { planRewind } from "../sync/rewind.ts";
 import { safetyBackup } from "./backup.ts";
-import { discard } from "./end-users.ts";
 import { type FileReport, restoreFiles } from "./files.ts";
 import { replaceStore } from "./replace.ts";
 import { owePurges, settlePurges } from "./unfinished.ts";

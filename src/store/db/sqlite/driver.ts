@@ -40,7 +40,7 @@ export async function releaseClosedFiles(): Promise<void> {
   await setImmediate();
 }
 
-const MOST_CLOSED_FILES = 100;
+const MOST_CLOSED_FILES = 50;
 let closedFiles = 0;
 
 /** A process that opens one end user's store after another would run out of file descriptors. */
