@@ -15,9 +15,9 @@ const LETTER = String.raw`A-Za-z\u00c0-\u1fff`;
 const NAME = `[${LETTER}][${LETTER}.]{1,19}`;
 const YEAR = String.raw`(\d{4})(\.(?!\d))?`;
 const SHAPES = [
-  String.raw`(\d\d?)(?:\.|er|º|°)?[ -](?:de |d['’]|ב)?(${NAME}(?: ال[${LETTER}]+)?|th(?:áng|g) \d\d?),?[ -](?:del? |năm |พ\.ศ\. )?${YEAR}`,
-  String.raw`(${NAME}) (\d\d?), ${YEAR}`,
-  String.raw`(\d{4})\.? (?:m\. )?(${NAME}) (\d\d?)\.?`,
+  String.raw`(\d\d?)(?:\.|er|º|°)?[\s-](?:de\s|d['’]|ב)?(${NAME}(?: ال[${LETTER}]+)?|th(?:áng|g) \d\d?),?[\s-](?:del?\s|năm |พ\.ศ\. )?${YEAR}`,
+  String.raw`(${NAME})\s(\d\d?),\s${YEAR}`,
+  String.raw`(\d{4})\.? (?:m\. )?(${NAME})\s(\d\d?)\.?`,
 ];
 const [DAY_FIRST, MONTH_FIRST, YEAR_FIRST] = SHAPES.map((shape) => new RegExp(String.raw`(?<!\d)${shape}`)) as [
   RegExp,

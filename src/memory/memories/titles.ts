@@ -35,7 +35,8 @@ export async function conversationNames({ db, caller }: Context, ids: string[]):
   if (untitled.length === 0) return names;
   const openings = await db.all<{ id: string; text: string | null }>(sql`select c.id,
       (select substr(m.text, 1, 400) from memories m where m.conversation = c.id and m.position is not null
-        and m.state = 'active' and m.speaker <> ${SYSTEM} and ${visibleTo(caller, "m", true)} order by m.position limit 1) as text
+        and m.state = 'active' and m.speaker <> ${SYSTEM} and ${visibleTo(caller, "m", true)}
+        and coalesce(m.context, '') not like '%"proposal":true%' order by m.time, m.position limit 1) as text
     from conversations c where c.id ${oneOf(untitled)}`);
   for (const { id, text } of openings) names.set(id, text && shorten(oneLine(text), NAME_TOKENS));
   return names;

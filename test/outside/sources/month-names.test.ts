@@ -18,6 +18,7 @@ describe("a month's name in another language", () => {
   const two = (line) => [line("Ana", 4), line("Bo", 5), line("Ana", 6), line("Bo", 7)].join("");
   it.each([
     ["WhatsApp Chat.txt", two((name, n) => `14 déc. 2025 à 15:0${n} - ${name}: Salut\n`)],
+    ["WhatsApp Chat.txt", two((name, n) => `14\u00a0déc.\u00a02025 à 15:0${n} - ${name}: Salut\n`.normalize("NFD"))],
     ["_chat.txt", two((name, n) => `[14. Dez. 2025, 15:0${n}:00] ${name}: Hallo\n`)],
     ["WhatsApp Chat.txt", two((name, n) => `14 дек. 2025 г., 15:0${n} - ${name}: Привет\n`)],
     [

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { LOGS } from "../../outside/hosts/command-samples.ts";
 import { folder, jsonLines, writeFiles } from "../../support/folders.ts";
 import { ENGINES } from "../../support/legs.ts";
 import { texts } from "../../support/store.ts";
@@ -29,6 +30,19 @@ test("nothing leaves before the preview is accepted, and then only the project's
   await expect(a.sync({ conversations: true, yes: false })).rejects.toMatchObject({ code: "CONFIRMATION_NEEDED" });
   await a.sync({ conversations: true });
   expect(await b.sync()).toMatchObject({ received: 3, refused: 0 });
+});
+
+test("steps leave only with their conversations", async () => {
+  const { path, a, b } = await pair(TEAM);
+  const log = LOGS["claude-code"]([{ command: "kiln fire", output: "error: soot", exit: 1 }]);
+  await a.memory.ingest({ paths: [folder({ "s1.jsonl": jsonLines(...log) })], project: "kiln" });
+  await a.sync();
+  expect(bytesOf(path)).not.toContain("soot");
+  await a.sync({ conversations: true });
+  await b.sync();
+  expect((await b.memory.listMemories({ kind: "step" })).memories).toMatchObject([
+    { text: "$ kiln fire\n✗ exit code 1\nerror: soot", context: { step: { outcome: "failed" } } },
+  ]);
 });
 
 test("a folder keeps its use", async () => {

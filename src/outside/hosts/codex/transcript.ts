@@ -1,5 +1,5 @@
 import { digest, messageKey, Skips, spokenText } from "../../sources/conversation.ts";
-import { insideTag } from "../../sources/injected.ts";
+import { insideTag, withoutBlocks } from "../../sources/injected.ts";
 import {
   arrayOf,
   isObject,
@@ -11,12 +11,13 @@ import {
   tryJson,
 } from "../../sources/json.ts";
 import { OTHER_AGENT } from "../../sources/records.ts";
-import { withoutHostText } from "../../sources/typed.ts";
 import type { Log, LogFormat } from "../log.ts";
 import { takeWork } from "./tool-calls.ts";
 
 /** The lines that a fork repeats are written at once. */
 const REPLAY_GAP = 1_000;
+const NOISE_TAGS =
+  /<(environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|hook_prompt|skill)[\s>]/g;
 const SPEAKERS = new Map([
   ["user_message", "user"],
   ["UserMessage", "user"],
@@ -24,8 +25,11 @@ const SPEAKERS = new Map([
   ["AgentMessage", "assistant"],
 ]);
 
+/** A message's key rests on this text, so it must not change. The log takes out whatever else was not typed. */
 function typedByUser(text: string): string {
-  return text.startsWith("# AGENTS.md") ? "" : withoutHostText(text);
+  if (text.startsWith("# AGENTS.md")) return "";
+  const request = text.startsWith("# Context from my IDE") ? text.split(/## My request for Codex:\s*/)[1] : undefined;
+  return withoutBlocks(request ?? text, NOISE_TAGS);
 }
 
 function say(log: Log, speaker: string, text: string, time: number | undefined, id?: string): void {
@@ -135,7 +139,9 @@ export const codex: LogFormat = {
     const id = stringOf(item.id);
     // Some versions write a turn in both modes.
     const twin =
-      log.last?.speaker === speaker && log.last.text === text && Math.abs((time ?? 0) - (log.last.time ?? 0)) < 1000;
+      log.last?.speaker === speaker &&
+      (log.last.whole ?? log.last).text === text &&
+      Math.abs((time ?? 0) - (log.last.time ?? 0)) < 1000;
     if (speaker === "user" && !repeated && !twin) log.scratch(newTurns).push(log.keys.length);
     if (!text.trim()) log.skips.add("host noise");
     else if (repeated) log.spare.push({ speaker, text, time });

@@ -26,7 +26,7 @@ const DIGITS = String.raw`\d{1,2}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d)?`;
 export const CLOCK = String.raw`(?:${DIGITS}\s?(?:${PERIOD})|(?:${PERIOD})\s?${DIGITS}|${CLOCK_PATTERN}|\d{1,2}\s?h\s?\d\d)`;
 
 /** What stands between a date and its time: a comma, or a word such as "à" or "klo". */
-export const AT = String.raw`${MARK}[,，،]?${MARK}\s?(?:(?:at|à|às|a las?|alle(?: ore)?|um|om|klo|kl\.?|o|в|lúc|pukul|เวลา)\s)?${MARK}`;
+export const AT = String.raw`${MARK}[,，،]?${MARK}\s?(?:(?:at|às?|a\u0300s?|a\slas?|alle(?: ore)?|um|om|klo|kl\.?|o|в|lúc|pukul|เวลา)\s)?${MARK}`;
 
 export function readClock(text: string): ReturnType<typeof parseClock> {
   const usual = parseClock(text);
