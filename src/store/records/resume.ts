@@ -16,9 +16,9 @@ export interface Part {
 export async function resuming<Result>(
   context: Context,
   { run, last, dry_run }: Part,
-  work: (context: Context) => Promise<Result>,
+  work: () => Promise<Result>,
 ): Promise<Result> {
-  if (run === undefined || dry_run) return work(context);
+  if (run === undefined || dry_run) return work();
   const { db, batch } = context;
   const key = derivedId("", batch.agent, batch.scope, batch.operation, run);
   const begun = await scalar<string>(
@@ -31,7 +31,8 @@ export async function resuming<Result>(
       [{ key, batch: batch.id }],
       sql`on conflict (key) do update set batch = excluded.batch`,
     );
-  const result = await work({ ...context, batch: { ...batch, id: begun ?? batch.id } });
+  if (begun) batch.id = begun;
+  const result = await work();
   if (!begun || !last) return result;
   await db.write(async (tx) => {
     await tx.run(sql`delete from unfinished_runs where key = ${key}`);

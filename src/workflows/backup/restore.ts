@@ -31,6 +31,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import { type Context, createContext } from "../../store/runtime/context.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Asker, pathToRead, unwritable } from "../import-export/places.ts";
+import { keepingPrivacy } from "../mining/privacy.ts";
 import { planRewind } from "../sync/rewind.ts";
 import { safetyBackup } from "./backup.ts";
 import { type FileReport, restoreFiles } from "./files.ts";
@@ -101,6 +102,7 @@ function confirm(what: string): HaimaError {
 async function putInPlace(context: Context, copy: Database): Promise<FileReport & { memories: number }> {
   const { config, db, progress } = context;
   const rewind = await planRewind(context, copy);
+  const keepPrivacy = await keepingPrivacy(context);
   await db.write(async (tx) => {
     // Going back in time must not revive a revoked token, nor lock out whoever is restoring.
     const kept = (await countRows(tx, "tokens")) > 0 ? ["tokens", "token_secrets"] : [];
@@ -110,6 +112,7 @@ async function putInPlace(context: Context, copy: Database): Promise<FileReport 
     await owePurges(tx, purges);
     await rewind.apply(tx);
   });
+  await keepPrivacy();
   await db.reclaim();
   const files = await restoreFiles(config, filesIn(copy))
     .catch(unwritable("the vault"))

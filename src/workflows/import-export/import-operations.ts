@@ -119,8 +119,8 @@ export const importRecords = defineOperation({
     yes,
   }),
   output: Receipt,
-  run: (part, asker) =>
-    resuming(asker, part, async (context) => {
+  run: (part, context) =>
+    resuming(context, part, async () => {
       const { records, last, dry_run: dryRun, yes: mayPurge = false } = part;
       const { importLines } = await import("./records.ts");
       const merged = await importLines(context, records, dryRun, mayPurge);

@@ -15,6 +15,7 @@ import { addRecords, amendAll, amendEach, RECORDS_A_TRANSACTION } from "../../st
 import type { Caller } from "../../store/runtime/caller.ts";
 import type { Check } from "../../store/runtime/check.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { machineIn } from "./machine.ts";
 import type { Filing } from "./upload.ts";
 
 const MOST_NAMED = 10;
@@ -132,6 +133,18 @@ export async function shareCopies(context: Context, roots: string[], machine: st
     const ids = copies.flatMap(({ id, source }) => (privacy.get(source!)?.shared ? id : []));
     await amendAll(context, memoryTable, ids, "update", { private: false });
   }
+}
+
+/** For a restore. Call it first, and its result afterwards: going back in time must not share a private path. */
+export async function keepingPrivacy(context: Context): Promise<() => Promise<void>> {
+  // Shallow ones first, since making a folder private overrules what was shared inside it.
+  const rules = (await listPathRules(context.db)).toReversed();
+  return async () => {
+    for (const { agent, path, shared, machine } of rules) {
+      const caller: Caller = { ...context.caller, agent, access: machine === null ? "owner" : "write" };
+      await declare({ ...context, caller }, [path], shared, machine ?? machineIn(context));
+    }
+  };
 }
 
 /** Releases up to 0.2.0 stored a private file again, as shared, when a folder above it was mined. */

@@ -345,7 +345,7 @@ async function storeByPrivacy(context: Context, upload: Upload, after?: Promise<
 
 /** Stores what a miner read, here or on another machine. */
 export function receive(context: Context, upload: Upload, after?: Promise<unknown>): Promise<Receipt> {
-  return resuming(context, upload, (resumed) => storeByPrivacy(resumed, upload, after));
+  return resuming(context, upload, () => storeByPrivacy(context, upload, after));
 }
 
 /** How far each of these files has been mined, for whoever it belongs to. */

@@ -8,15 +8,15 @@ export const HOUR = 3_600_000;
 const FORM = { "Content-Type": "application/x-www-form-urlencoded" };
 export const LIST = { jsonrpc: "2.0", id: 1, method: "tools/list" };
 
-export async function serverWithClock(settings = {}) {
+export async function serverWithClock(settings = {}, environment = undefined) {
   const clock = { ahead: 0 };
-  const server = await startTestServer({ now: () => Date.now() + clock.ahead, ...settings });
+  const server = await startTestServer({ now: () => Date.now() + clock.ahead, ...settings }, environment);
   return { server, clock, owner: await server.token("user", { access: "owner" }) };
 }
 
 /** An application that has registered, and the steps that it and the person can take. */
-export async function applicant(settings) {
-  const { server, clock, owner } = await serverWithClock(settings);
+export async function applicant(settings, environment) {
+  const { server, clock, owner } = await serverWithClock(settings, environment);
   const register = (...redirect_uris) =>
     send(server, "/oauth/register", { body: { client_name: "App", redirect_uris } });
   const { client_id } = (await register(REDIRECT)).body;

@@ -4,6 +4,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { describe, expect, onTestFinished, test } from "vitest";
 import { axeFindings, press, useBrowser, WANTS_BROWSER } from "../../panel/browser.ts";
 import { startTestServer } from "../../support/http.ts";
+import { ENGINES } from "../../support/legs.ts";
 import { applicant, HOUR, LIST, REDIRECT, serverWithClock } from "./oauth-client.ts";
 import { post, send } from "./requests.ts";
 
@@ -98,8 +99,8 @@ test("a refresh token is replaced with each use, and a late replay or a revocati
   expect([await status(other.access_token), (await refresh(other.refresh_token)).status]).toEqual([401, 400]);
 });
 
-test("parallel sessions that share a refresh token all go on working, each secret until its own hour is up", async () => {
-  const { clock, code, trade, refresh, status } = await applicant();
+test.for(ENGINES)("parallel sessions that share a refresh token all go on working, on $name", async (leg) => {
+  const { clock, code, trade, refresh, status } = await applicant({}, (await leg.create()).environment);
   const first = (await trade(await code())).body;
   clock.ahead = HOUR / 2;
   const sessions = await Promise.all([1, 2, 3, 4, 5].map(() => refresh(first.refresh_token)));

@@ -95,6 +95,31 @@ it("leaves a private path out of an agent's ingest, and lets no agent take what 
   expect(await texts(owner, "plan")).toEqual(["the new plan"]);
 });
 
+it("keeps a path private when a backup from before that is restored", async () => {
+  const { root, owner, mine, worries, leaks } = await miners(sqliteLeg);
+  await mine(owner, ".");
+  const { path } = await owner.backup();
+  await mine(owner, "journal", { private: true });
+  await owner.restore({ path, yes: true });
+  writeFiles(root, { "journal/tuesday.md": "worry two" });
+  await mine(owner, ".");
+  expect([await leaks(), await worries(owner)]).toEqual([[], ["worry one", "worry two"]]);
+});
+
+it("takes from a tide what sleep drew from a chat that is made private", async () => {
+  const store = await sqliteLeg.create({ now: () => Date.now() + 3_600_000 });
+  const memory = await store.open({ project: "kiln" });
+  const paths = [folder({ "chat.jsonl": chat("Kiln is now owned by Iguana.", "Thanks.") })];
+  await memory.writePage({ page: "Kiln", type: "tide", text: "The Kiln service" });
+  await memory.ingest({ paths, project: "kiln" });
+  await memory.sleep();
+  expect((await memory.readPage({ page: "Kiln" })).text).toContain("Iguana");
+  await memory.ingest({ paths, project: "kiln", private: true });
+  const other = await store.open({ agent: "coder", project: "kiln" });
+  const read = [await other.readPage({ page: "Kiln" }), await other.wakeUp(), await other.facts({ entity: "Kiln" })];
+  expect(JSON.stringify(read)).not.toContain("Iguana");
+});
+
 it("keeps a path private on its owner's other machine", async () => {
   const { a, b } = await pair();
   const root = folder(FILES);

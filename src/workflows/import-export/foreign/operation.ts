@@ -25,7 +25,7 @@ export const uploadForeign = defineOperation({
   output: ForeignReceipt,
   async run(input, context) {
     const { receiveForeign } = await import("./receive.ts");
-    return resuming(context, input, (resumed) => receiveForeign(resumed, input));
+    return resuming(context, input, () => receiveForeign(context, input));
   },
   render: ({ outcomes }) => `Received ${plural(outcomes.length, "record")}.`,
 });
