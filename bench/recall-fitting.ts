@@ -95,7 +95,8 @@ export function fitSentences(histories: History[]): Features {
     }
     for (const [i, name] of FEATURES.entries()) slope[name] = sums[i]!;
   };
-  return descend(zeros(SENTENCE_WEIGHTS), PULL.sentences, 60, addSlope, (_, value) => value);
+  const fitted = descend(zeros(SENTENCE_WEIGHTS), PULL.sentences, 60, addSlope, (_, value) => value);
+  return { ...fitted, meaning: SENTENCE_WEIGHTS.meaning };
 }
 
 /** Tells the prompts that need something from those that do not, and leaves the share `quiet` of the latter alone. */

@@ -26,6 +26,7 @@ export class PassageTable {
   end = 1;
   passages = 0;
   totalLength = 0;
+  steps = 0;
   /** The passages that are in a conversation, and their length. */
   grouped = 0;
   totalGroupLength = 0;
@@ -59,9 +60,15 @@ export class PassageTable {
       this.totalLength += length;
       this.passages += 1;
       // A step does not come between a question and its answer.
-      if (conversation !== 0 && this.speaker[num] !== STEP) this.#link(num, conversation);
+      if (this.speaker[num] === STEP) this.steps += 1;
+      else if (conversation !== 0) this.#link(num, conversation);
     }
     this.end = Math.max(this.end, end);
+  }
+
+  /** The group of a step's conversation, of which it is no member. */
+  groupAround(num: number): number {
+    return this.group[this.#lastOfConversation.get(this.conversation[num]!) ?? 0]!;
   }
 
   /** A conversation may go on after other writes, so neighbours are not always numbered in a row. */

@@ -4,7 +4,7 @@ import type { ProviderSettings } from "../../store/settings/sections/providers.t
 export type Fetch = (url: URL, init: RequestInit) => Promise<Response>;
 
 const OWN_PATIENCE_SECONDS = 300;
-const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
+export const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
 function withScheme(address: string | undefined): string {
   return !address || address.includes("://") ? (address ?? "") : `http://${address}`;

@@ -7,7 +7,7 @@ import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import { fetchPassages, filterPassages, passagesIfFew } from "../../memory/memories/passages.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
 import { type Candidates, SURROUNDINGS } from "./candidates.ts";
-import { holdersOf, mayHold } from "./conditions.ts";
+import { holdersOf, mayHold, type Test } from "./conditions.ts";
 import { Originals } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
 import { scorePostings } from "./first-stage.ts";
@@ -16,6 +16,7 @@ import { type Leanings, Preferences } from "./preferences.ts";
 import { askedWords, RECENCY_DEPTH } from "./recency.ts";
 import { TextReader } from "./second-stage.ts";
 import { genreOf, hasSessions } from "./sessions.ts";
+import { strataOf } from "./steps.ts";
 import { affordable, type ScoredTerm, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 import { type Confidence, confidenceOf } from "./weak.ts";
 import { TUNING, WEIGHTS } from "./weights.ts";
@@ -166,6 +167,7 @@ function poolFor({ query, limit, budget }: KeywordRequest, candidates: Candidate
   const { nums, scores } = candidates;
   if (hasSessions(table) && best.some((index) => genreOf(table, nums[index]!) === "session"))
     return Math.max(most, TUNING.sessionPool);
+  if (best.some((index) => genreOf(table, nums[index]!) === "step")) return most + TUNING.repeatedSteps;
   if (budget === undefined) return most;
   let characters = ((budget + TUNING.spareTokens) * query.text.length) / countTokens(query.text);
   for (const [rank, index] of best.entries()) {
@@ -203,12 +205,17 @@ export interface Matches {
   confidence: Confidence;
 }
 
-async function match(
+function both(one: Test | undefined, other: Test | undefined): Test | undefined {
+  return one && other ? (num) => one(num) && other(num) : (one ?? other);
+}
+
+async function select(
   context: Context,
   request: KeywordRequest,
   searcher: Searcher,
   vocabulary: Vocabulary,
-): Promise<Matches> {
+  stratum: Test | undefined,
+): Promise<Hit[]> {
   const { table } = searcher;
   const { query, also = [], leanings, versions } = request;
   const preferences = new Preferences(table, query, leanings);
@@ -223,7 +230,7 @@ async function match(
     const chosen = affordable(present, budget);
     await searcher.load(chosen.map(({ list }) => list));
     const { allowed, hits } = selection;
-    const admits = allowed ? (num: number) => allowed.has(num) && (meetsCondition?.(num) ?? true) : meetsCondition;
+    const admits = both(both(stratum, allowed && ((num) => allowed.has(num))), meetsCondition);
     const depth = admits || versions || hits.length > 0 ? undefined : request.limit + TUNING.spare;
     const candidates = scorePostings({ table, terms: chosen, preferences, query, admits, depth });
     if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
@@ -241,8 +248,22 @@ async function match(
     );
     if (await selection.addVersions(candidates, table, words, versions.before)) break;
   }
-  levelGenres(selection.hits);
-  const hits = selection.hits.sort(byScore);
+  return selection.hits;
+}
+
+async function match(
+  context: Context,
+  request: KeywordRequest,
+  searcher: Searcher,
+  vocabulary: Vocabulary,
+): Promise<Matches> {
+  const { table } = searcher;
+  const { query, filter } = request;
+  const hits: Hit[] = [];
+  for (const stratum of strataOf(table, filter))
+    hits.push(...(await select(context, request, searcher, vocabulary, stratum)));
+  levelGenres(hits);
+  hits.sort(byScore);
   return { hits, confidence: confidenceOf(query, vocabulary, hits, table.passages) };
 }
 

@@ -3,7 +3,7 @@ import type { Condition } from "../../base/text/condition.ts";
 import type { PostingList, Searcher } from "../../memory/keyword-index/reader.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 
-type Test = (num: number) => boolean;
+export type Test = (num: number) => boolean;
 
 const MOST_TERMS = 255;
 

@@ -2,6 +2,7 @@ import { normalise, scanTerms, termsOf } from "../../base/text/analyser.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
 import type { Hit } from "./hit.ts";
 import { inOrder } from "./recency.ts";
+import { runOf } from "./steps.ts";
 
 /** Words that two tellings of one thing may differ in. Any other could be a number, a name or a negation. */
 const IDLE = new Set(termsOf("the an please just really simply very so well okay ok 的 了 吧 啊 呢 呀"));
@@ -64,9 +65,10 @@ export class Originals {
 
   /** The earlier hit of which this one is a copy. With none, it is kept as an original. */
   add(hit: Hit): Hit | undefined {
-    const outline = outlineOf(hit.passage);
+    const run = runOf(hit.passage);
+    const outline = run ?? outlineOf(hit.passage);
     const alike = this.#byOutline.get(outline) ?? [];
-    const original = alike.find(({ passage }) => readAlike(passage, hit.passage));
+    const original = alike.find(({ passage }) => run || readAlike(passage, hit.passage));
     if (original) return original;
     this.#byOutline.set(outline, [...alike, hit]);
     this.hits.push(hit);
@@ -75,13 +77,15 @@ export class Originals {
 }
 
 /** The first of each set of near-copies stands for the rest. */
-export function foldCopies(hits: Hit[], limit: number): Hit[] {
+export function foldCopies(hits: Hit[]): Hit[] {
   const originals = new Originals();
   for (const hit of hits) {
     const first = originals.add(hit);
-    if (first) first.copies = (first.copies ?? 0) + 1;
+    if (!first) continue;
+    first.copies = (first.copies ?? 0) + 1;
+    first.latest = Math.max(first.latest ?? first.passage.memory.time, hit.passage.memory.time);
   }
-  return originals.hits.slice(0, limit);
+  return originals.hits;
 }
 
 /** Two statements are versions of one when this share of their words is the same. */

@@ -28,12 +28,13 @@ export const TRAITS = [
   "closing", // how near it is to the end of its turn
   "brevity", // how far it falls short of a full passage
   "turn", // how long its turn is
+  "failure", // a step that failed, when the question is about an error
 ] as const;
 
 export type Features = Record<(typeof EVIDENCE)[number] | (typeof TRAITS)[number], number>;
 
 /** A session is between a person and an agent; a chat is between people. */
-export type Genre = "document" | "chat" | "session";
+export type Genre = "document" | "chat" | "session" | "step";
 
 export function evidenceOf(features: Features, weights: Features): number {
   let sum = 0;

@@ -1,4 +1,5 @@
 import type { Query } from "../../base/text/query.ts";
+import { STEP } from "../../memory/keyword-index/segment.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import { Candidates, surroundings } from "./candidates.ts";
 import type { Preferences } from "./preferences.ts";
@@ -203,6 +204,25 @@ function addSurroundings(
     if (group[nums[index]!] !== 0) scores[index]! *= bestOwn / bestInAll;
 }
 
+const STEPS_AROUND = 4;
+
+/** A command seldom says what it was for. What was said and run just before and after it does. */
+function addAroundSteps({ nums, scores, around }: Candidates, table: PassageTable, conversations: Grouping): void {
+  const { speaker, conversation } = table;
+  const { own } = sums;
+  for (let index = 0; index < nums.length; index++) {
+    const num = nums[index]!;
+    if (speaker[num] !== STEP) continue;
+    let nearby = 0;
+    for (let other = Math.max(1, num - STEPS_AROUND); other <= num + STEPS_AROUND; other++)
+      if (other !== num && conversation[other] === conversation[num])
+        nearby = Math.max(nearby, own[other]! / Math.sqrt(Math.abs(other - num)));
+    around!.nearby[index] = nearby;
+    around!.conversation[index] = conversations.scores[table.groupAround(num)]!;
+    scores[index]! += WEIGHTS.step.nearby * nearby + WEIGHTS.step.conversation * around!.conversation[index]!;
+  }
+}
+
 function prefer({ nums, scores }: Candidates, preferences: Preferences): void {
   for (let index = 0; index < nums.length; index++) scores[index]! *= preferences.factor(nums[index]!);
 }
@@ -257,6 +277,7 @@ export function scorePostings(stage: FirstStage): Candidates {
   const candidates = new Candidates(admits ? touched.filter(admits) : touched);
   takeOwn(candidates);
   if (conversations) addSurroundings(candidates, table, conversations, sessions);
+  if (conversations && table.steps > 0) addAroundSteps(candidates, table, conversations);
   if (most > 1) prefer(candidates, preferences);
   sums.clear();
   if (ceiling !== undefined) candidates.skipped = { ceiling, all: () => scorePostings({ ...stage, depth: undefined }) };

@@ -17,6 +17,8 @@ export interface Hit {
   parts: Record<string, number>;
   /** How many near-copies were folded into it. */
   copies?: number;
+  /** The time of the latest among it and them. */
+  latest?: number;
 }
 
 /** Best first; among equals, the one stored later. */

@@ -6,6 +6,7 @@ import { conversationTitles } from "../../memory/memories/conversations.ts";
 import { rivalCorrections } from "../../memory/memories/corrections.ts";
 import { Attribution, attributionOf } from "../../memory/memories/fields.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { isoTime } from "../../store/runtime/when.ts";
 import { RecapOutput } from "../recap/output.ts";
 import type { Excerpt } from "./excerpts.ts";
 import { partsOf } from "./features.ts";
@@ -22,6 +23,7 @@ export const Result = Attribution.extend({
   page: z.int().optional(),
   line: z.int().optional().describe("Where it starts in a mined text file, from 1"),
   copies: z.int().optional().describe("How many near-copies it stands for, besides itself"),
+  last_time: z.string().optional().describe("With `copies`: when the latest of them all was said or run"),
   chat: z.string().optional(),
   taken_back: z
     .object({ id: z.string().describe("The message that says so"), text: z.string().describe("Its first words") })
@@ -69,7 +71,7 @@ function resultOf(
   if (heading && heading !== CODE_BLOCK) result.heading = heading;
   if (page) result.page = page;
   if (chat) result.chat = chat;
-  if (hit.copies) result.copies = hit.copies;
+  if (hit.copies) Object.assign(result, { copies: hit.copies, last_time: isoTime(hit.latest!) });
   if (explain) {
     const parts = { ...(hit.match && partsOf(hit.match.features, WEIGHTS[hit.match.genre])), ...hit.parts };
     result.explain = Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, rounded(value)]));

@@ -17,8 +17,15 @@ function emphasised(text: string, query: Query | undefined, view: View): string 
   return marked;
 }
 
+function repeatsOf({ kind, copies, last_time }: Result, { timeZone }: View): string | undefined {
+  if (copies === undefined) return undefined;
+  return kind === "step"
+    ? `run ${copies + 1} times, last on ${dayOf(Date.parse(last_time!), timeZone)}`
+    : `and ${copies} more like it`;
+}
+
 function renderResult(result: Result, query: Query | undefined, view: View): string {
-  const { text, heading, chat, page, offset, line, copies, explain, score } = result;
+  const { text, heading, chat, page, offset, line, explain, score } = result;
   const lines = [
     headline(
       line ? { ...result, source: `${result.source}:${line}` } : result,
@@ -28,7 +35,7 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
       heading && !text.includes(heading) && heading,
       page !== undefined && `p. ${page}`,
       offset > 0 && `offset ${offset}`,
-      copies !== undefined && `and ${copies} more like it`,
+      repeatsOf(result, view),
     ),
     quote(emphasised(text, query, view) + (result.cut ? " …" : "")),
     ...(result.taken_back ? [`Taken back later, in [${result.taken_back.id}]:`, quote(result.taken_back.text)] : []),

@@ -11,6 +11,7 @@ import type { Hit } from "./hit.ts";
 import { OptionalStages } from "./optional-stages.ts";
 import { parseQuestion } from "./question.ts";
 import { answerForPeriodFirst, latestFirst, RECENCY_DEPTH, weighByAge } from "./recency.ts";
+import { spreadSteps } from "./steps.ts";
 import { strengthen } from "./strength.ts";
 import type { Confidence } from "./weak.ts";
 
@@ -118,6 +119,6 @@ export async function findPassages(context: Context, asked: SearchRequest): Prom
   else if (timeless && period) hits = answerForPeriodFirst(hits, timeless, request.leanings.periods);
   else if (timeless) hits = latestFirst(hits, timeless);
   else if (recency === undefined && !period) hits = laterVersionsFirst(hits);
-  hits = asked.folds ? foldCopies(hits, limit) : hits.slice(0, limit);
+  hits = (asked.folds ? spreadSteps(foldCopies(hits), plain) : hits).slice(0, limit);
   return { query, hits, mode, period, confidence, degraded: stages.notes.join(" ") || undefined };
 }

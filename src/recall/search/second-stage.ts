@@ -8,6 +8,7 @@ import type { StoredPassage } from "../../memory/memories/passages.ts";
 import { averageLength, saturation } from "./first-stage.ts";
 import type { Match } from "./hit.ts";
 import { genreOf, sessionTraits } from "./sessions.ts";
+import { asksForError, hasFailed } from "./steps.ts";
 import { coverage, type Vocabulary } from "./vocabulary.ts";
 import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
 
@@ -85,8 +86,9 @@ export class TextReader {
 
     const { counts, sentence, adjacency } = this.#scan(`${passage.text}\n${labels}`);
     const genre = genreOf(table, passage.num);
-    const tuning = genre === "document" ? documentTuning(this.#query) : TUNING.message;
-    const length = passage.text.length / averageLength(table, genre !== "document");
+    const isMessage = table.group[passage.num] !== 0;
+    const tuning = isMessage ? TUNING.message : documentTuning(this.#query);
+    const length = passage.text.length / averageLength(table, isMessage);
     const features = { ...NO_FEATURES };
     features.sentence = tuning.sentence * sentence;
     features.adjacency = adjacency;
@@ -127,6 +129,7 @@ export class TextReader {
       Object.assign(features, sessionTraits(passage, table));
       features.coverage = Math.max(...units.map((wording) => coverage(wording, held)));
     }
+    if (genre === "step") features.failure = Number(asksForError(this.#query) && hasFailed(passage));
     return { genre, features, held, isEvidence };
   }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { CODE_BLOCK, PASSAGE_LENGTH } from "../../base/text/passages.ts";
 import { proseShare, stanceOf } from "../../base/text/prose.ts";
 import { speakerTerm } from "../../memory/keyword-index/build.ts";
+import { STEP } from "../../memory/keyword-index/segment.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
 import type { Features, Genre } from "./features.ts";
@@ -14,7 +15,7 @@ export function hasSessions({ speakers }: PassageTable): boolean {
 }
 
 export function genreOf({ group, speaker }: PassageTable, num: number): Genre {
-  if (group[num] === 0) return "document";
+  if (group[num] === 0) return speaker[num] === STEP ? "step" : "document";
   return speaker[num] === USER || speaker[num] === ASSISTANT ? "session" : "chat";
 }
 

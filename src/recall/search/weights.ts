@@ -24,6 +24,12 @@ export const TUNING = {
   /** People tell of an event in the days after it. */
   afterPeriod: 1.6,
   currentProject: 1.2,
+  /** Beside prose, each step counts this much of what the one before it did. */
+  furtherStep: 0.93,
+  /** Steps count this much more for a question about a command or an error. */
+  askedStep: 2.2,
+  /** No more steps than this stand in a row while there is prose to show. */
+  stepsInARow: 2,
   /** Postings that the first stage reads, rarest terms first. The rest of the query counts in the second. */
   postings: 3_000,
   /** Sessions are about few things, so the words that matter are common in them. */
@@ -34,6 +40,8 @@ export const TUNING = {
   spareTokens: 650,
   /** Only its text tells an answer from code, so this many are read where the best come from sessions. */
   sessionPool: 100,
+  /** And this many more where they are steps, so that the repeats of a command are counted. */
+  repeatedSteps: 30,
   /** Whatever the budget, a candidate with this share of the best one's first-stage score may overtake it. */
   rival: 0.8,
   /** Another version of the best hit has at least this share of its first-stage score, preferences aside. */
@@ -66,6 +74,7 @@ const CHAT = { ...WORDS, sentence: 0.1, nearby: 1, conversation: 1 };
 /** Those of sessions come from `npm run bench -- fit`. */
 export const WEIGHTS: Record<Genre, Features> = {
   document: { ...WORDS, sentence: 0.5 },
+  step: { ...WORDS, sentence: 0.5, nearby: 0.4, conversation: 0.4, failure: 0.4 },
   chat: CHAT,
   session: {
     terms: 1,
@@ -92,6 +101,7 @@ export const WEIGHTS: Record<Genre, Features> = {
     closing: 0.08,
     brevity: 0.2,
     turn: -0.4,
+    failure: 0,
   },
 };
 
@@ -128,4 +138,5 @@ export const ANSWER_WEIGHTS: Record<Genre, Signals> = {
   },
   chat: { ...IN_TALK, base: -0.12 },
   session: IN_TALK,
+  step: IN_TALK,
 };

@@ -16,6 +16,9 @@ const CHARACTERS_A_TURN = 400;
 /** By conversation, latest first. A host's transcript is stored only some turns later. */
 const promptsSeen = defineService(() => new LRUCache<string, string[]>({ max: 1_000 }));
 
+/** A process that answers one prompt and ends would spend seconds on loading a model. */
+const promptsAnswered = defineService(() => ({ count: 0 }));
+
 export async function situationOf(context: Context, moment: Moment, prompt: string): Promise<Situation> {
   const typed = typedIn(prompt);
   const { db, caller } = context;
@@ -41,13 +44,19 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
 
 export async function atPrompt(context: Context, moment: Moment, typed: string, handover: Handover): Promise<void> {
   const situation = await situationOf(context, moment, typed);
+  const isWarm = promptsAnswered(context).count++ > 0 || moment.preview;
   const isEager = moment.about_user ?? (context.caller.user !== undefined && !moment.heard.wasWoken);
   if (isEager) await (await import("./about-user.ts")).aboutUser(context, situation, handover);
   if (situation.prompt.subject.size === 0) return;
-  const { candidates, signals } = await evidenceFor(context, situation);
+  const inMeaning =
+    isWarm && context.config.embeddings.model
+      ? await (await import("./meaning.ts")).nearInMeaning(context, situation, situation.prompt.query.text)
+      : undefined;
+  const { candidates, signals } = await evidenceFor(context, situation, inMeaning);
   const ranked = rank(candidates);
   const worthy = worthTelling(ranked, { odds: weigh(withOrder(signals, ranked), GATE_WEIGHTS), isEager });
   if (worthy.length === 0) return;
   const { stillHolding } = await import("./standing.ts");
-  handOver(worthy.map(offerOf), handover, await stillHolding(context, ranked.map(offerOf)));
+  const offers = worthy.map(offerOf);
+  handOver(offers, handover, await stillHolding(context, offers, ranked.map(offerOf)));
 }

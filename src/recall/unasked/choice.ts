@@ -7,19 +7,30 @@ export const CHOICE = {
   /** So does a message that holds this much, in words that few conversations share. */
   plainMessage: 0.75,
   plainFocus: Math.log1p(1.8),
+  /** Or either, when it is this near in meaning. */
+  plainMeaning: 0.6,
   /** A sentence is left out once its score is this far below the best one's. */
   spread: 3,
+  /** No budget holds more. */
+  most: 60,
   /** A long sentence takes the room of several, and each also pays a share of its memory's id and date. */
   thrift: 1.25,
   labelTokens: 12,
 };
 const WORDS_NAMED = 4;
 
-export function offerOf({ memory, text, start, end, shared }: Ranked): Offer {
+function whyWithoutWords({ meaning, request, reply, rank, resumes }: Ranked["features"]): string {
+  if (meaning > 0) return "near to the prompt in meaning";
+  if (request > 0) return "answered a request like this one";
+  if (reply > 0) return "said of work like this";
+  return rank === 0 && resumes > 0 ? "where recent work stopped" : "from a conversation about the same things";
+}
+
+export function offerOf({ memory, text, start, end, shared, features }: Ranked): Offer {
   const words = [...new Set(shared)].slice(0, WORDS_NAMED).join(", ");
-  const why = words ? `shares words with the prompt: ${words}` : "said at an earlier request like this one";
-  const { id, kind, time, speaker } = memory;
-  return { id, kind, text, time, speaker, why, start, end };
+  const why = words ? `shares words with the prompt: ${words}` : whyWithoutWords(features);
+  const { id, kind, time, speaker, conversation } = memory;
+  return { id, kind, text, time, speaker, conversation, why, start, end };
 }
 
 export interface Verdict {
@@ -29,18 +40,20 @@ export interface Verdict {
   isEager?: boolean;
 }
 
-function isPlain({ memory, features, sharedByPassage }: Ranked): boolean {
+function isPlain({ memory, features, shared, sharedByPassage }: Ranked, isEager = false): boolean {
+  if (features.meaning >= CHOICE.plainMeaning) return true;
+  if (shared.length === 0 || isEager) return shared.length > 0;
   if (!memory.conversation) return features.coverage >= CHOICE.plainNote && sharedByPassage >= 2;
   return features.coverage >= CHOICE.plainMessage && features.passageFocus >= CHOICE.plainFocus;
 }
 
 /** The sentences worth telling: the best first, and then those that give most for their tokens. Mostly there are none. */
 export function worthTelling(ranked: Ranked[], { odds, isEager }: Verdict): Ranked[] {
-  const plain = ranked.filter((one) => one.shared.length > 0 && (isEager || isPlain(one)));
+  const plain = ranked.filter((one) => isPlain(one, isEager));
   const said =
     odds < 0 ? plain.filter(({ memory }) => memory.conversation) : ranked.filter(({ memory }) => memory.conversation);
   const worth = ({ score, tokens }: Ranked): number => score - CHOICE.thrift * Math.log(tokens + CHOICE.labelTokens);
-  const rest = said.slice(1).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
+  const rest = said.slice(1, CHOICE.most).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
   return [
     ...plain.filter(({ memory }) => !memory.conversation),
     ...said.slice(0, 1),

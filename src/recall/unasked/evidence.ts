@@ -147,6 +147,7 @@ function signalsOf(readings: Reading[], words: Words, { prompt, turn }: Situatio
 export function evidenceFor(
   context: Context,
   situation: Situation,
+  inMeaning = new Map<number, number>(),
 ): Promise<{ candidates: Candidate[]; signals: PromptSignals }> {
   const { prompt, earlier } = situation;
   const { query } = prompt;
@@ -156,7 +157,12 @@ export function evidenceFor(
     const admits = await admitter(context, searcher, situation);
     const words = await wordsOf(searcher, query, background, admits);
     const preferences = new Preferences(table, { ...query, isFirstPerson: false }, { periods: [] });
-    const pool = poolOf(table, scorePostings({ table, terms: words.read, preferences, query, admits }), admits);
+    const pool = poolOf(
+      table,
+      scorePostings({ table, terms: words.read, preferences, query, admits }),
+      admits,
+      inMeaning,
+    );
     const [read, cut] = [readerOf(words, prompt), cutterOf(context)];
     const readings = (await readBest(context, table, situation, pool)).map((found) => read(found, cut(found.passage)));
     return { candidates: candidatesOf(readings, situation), signals: signalsOf(readings, words, situation) };

@@ -5,13 +5,15 @@ import type { Told } from "./sql.ts";
 import { framed, quoted } from "./text.ts";
 import type { Line } from "./told.ts";
 
-/** A sentence says nothing new when this share of its words stands in one that the agent has. */
+/** A sentence says nothing new when its numbers and this share of its words stand in one that the agent has. */
 const SAME = 0.8;
 /** For the mark between two sentences of one memory. */
 const JOINT_TOKENS = 2;
 
 /** A line, or one sentence of it, from `start` to `end` of its memory. */
-export type Offer = Line & { start?: number; end?: number };
+export type Offer = Line & { start?: number; end?: number; conversation?: string | null };
+
+type Known = { words: Set<number>; same: number };
 
 /** The lines of one recall. It takes each that is new to the conversation, was not dismissed, and fits the budget. */
 export class Handover {
@@ -20,7 +22,7 @@ export class Handover {
   readonly #reasonAgainst: ReasonAgainst;
   readonly #taken = new Map<string | null, Offer[]>();
   /** The words of each line that the agent has. */
-  #known: Set<number>[] | undefined;
+  #known: Known[] | undefined;
   left: number;
 
   constructor(
@@ -41,10 +43,15 @@ export class Handover {
   }
 
   #isNew(offer: Offer): boolean {
-    this.#known ??= this.#heard.map(({ text }) => new Set(termsOf(text)));
-    const words = [...new Set(termsOf(offer.text))];
-    const repeats = (known: Set<number>): boolean =>
-      words.filter((word) => known.has(word)).length >= SAME * words.length;
+    // A question lacks only its answer, so a turn of the conversation must hold every word.
+    this.#known ??= this.#heard.map(({ text, kind }) => ({
+      words: new Set(termsOf(text)),
+      same: kind === "turn" ? 1 : SAME,
+    }));
+    const own = [...new Set(termsOf(offer.text))];
+    const numbers = termsOf(offer.text.match(/\d+(?:\.\d+)*/g)?.join(" ") ?? "").filter((term) => own.includes(term));
+    const repeats = ({ words, same }: Known): boolean =>
+      own.filter((word) => words.has(word)).length >= same * own.length && numbers.every((number) => words.has(number));
     return !this.wasTold(offer) && !this.#known.some(repeats);
   }
 
@@ -60,7 +67,7 @@ export class Handover {
     if (cost > this.left || !this.#isNew(offer) || this.#reasonAgainst(offer)) return false;
     this.left -= cost;
     this.#taken.set(offer.id, [...(this.#taken.get(offer.id) ?? []), offer]);
-    this.#known!.push(new Set(termsOf(offer.text)));
+    this.#known!.push({ words: new Set(termsOf(offer.text)), same: SAME });
     return true;
   }
 

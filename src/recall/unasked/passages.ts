@@ -82,7 +82,12 @@ class Peaks extends Map<number, number> {
  * What the index alone says of the passages that share words with the prompt, and of those that share none but stand
  * where an answer tends to: at the end of a like exchange, in the user's reply to it, or where work last stopped.
  */
-export function poolOf(table: PassageTable, candidates: Candidates, admits: Admits): Map<number, PassageFeatures> {
+export function poolOf(
+  table: PassageTable,
+  candidates: Candidates,
+  admits: Admits,
+  inMeaning: Map<number, number>,
+): Map<number, PassageFeatures> {
   const { nums, scores, around } = candidates;
   const { conversation, speaker, previous, next, length, group, groupEnd } = table;
   const exchanges = exchangesOf(table);
@@ -99,7 +104,7 @@ export function poolOf(table: PassageTable, candidates: Candidates, admits: Admi
   }
   const endings = latestEndings(table, admits);
   const ages = new Map(endings.map((num, age) => [conversation[num]!, age]));
-  const pool = new Set(own.keys());
+  const pool = new Set([...own.keys(), ...inMeaning.keys()]);
   const addEnding = (last: number): void => {
     for (let num = last, left = REACH.ending; num !== 0 && left > 0; num = previous[num]!, left--) pool.add(num);
   };
@@ -134,10 +139,12 @@ export function poolOf(table: PassageTable, candidates: Candidates, admits: Admi
       user: Number(isUser),
       remark: Number(isUser && turn === 1 && previous[num] !== 0),
       step: Number(speaker[num] === STEP),
-      meaning: 0,
+      meaning: inMeaning.get(num) ?? 0,
     };
   };
-  return new Map([...pool].flatMap((num) => (num !== 0 && admits(num) ? [[num, featuresOf(num)] as const] : [])));
+  return new Map(
+    [...pool].flatMap((num) => (num !== 0 && num < table.end && admits(num) ? [[num, featuresOf(num)] as const] : [])),
+  );
 }
 
 /** Reads the most promising of the pool, and always the best by words outside conversations. */

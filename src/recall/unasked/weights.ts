@@ -8,6 +8,8 @@ export const REACH = {
   exchanges: 4,
   conversations: 3,
   ending: 3,
+  /** With a local model, so do the nearest in meaning. */
+  nearest: 15,
   /** Those whose text is then read: of conversations, and of notes and documents. */
   passages: 40,
   written: 8,
@@ -37,7 +39,7 @@ export const PASSAGE_WEIGHTS = {
   user: -0.22,
   remark: 1.37, // a user's short message that opens no conversation
   step: 0.1,
-  meaning: 0, // with a local model, how near it is in meaning
+  meaning: 2, // with a local model, how near it is in meaning; set by hand, as the fit uses none
 };
 
 /** What a sentence is, whatever the prompt. */
