@@ -5,7 +5,7 @@ import { type Context, defineService } from "../../store/runtime/context.ts";
 import { handOver, offerOf, worthTelling } from "./choice.ts";
 import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
 import type { Handover } from "./handover.ts";
-import { endsOf, readPrompt, typedIn } from "./prompt.ts";
+import { endsOf, readPrompt, saysOnlyStill, typedIn } from "./prompt.ts";
 import type { Moment } from "./select.ts";
 import { conversationsCalled, lastPrompts } from "./sql.ts";
 import { GATE_WEIGHTS, weigh } from "./weights.ts";
@@ -32,12 +32,14 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
   if (conversation !== undefined && !moment.preview) promptsSeen(context).set(key, [endsOf(typed), ...turns]);
   const branch = /^(?:main|master|trunk|develop|HEAD)$/.test(caller.place.branch ?? "main") ? [] : caller.place.branch!;
   const inHand = files.slice(-5).map((file) => file.split(/[/\\]/).at(-1)!);
+  const [last, ...before] = turns.map((turn) => turn.slice(0, CHARACTERS_A_TURN));
+  const goesOn = last !== undefined && saysOnlyStill(typed);
   return {
     project,
     own,
     compactedAt: heard.compactedAt,
-    prompt: readPrompt(typed),
-    earlier: [...inHand, ...turns.map((turn) => turn.slice(0, CHARACTERS_A_TURN))].concat(branch),
+    prompt: readPrompt(goesOn ? `${typed}\n${last}` : typed),
+    earlier: [...inHand, ...before].concat(goesOn ? [] : (last ?? []), branch),
     turn: Math.max(heard.prompts, turns.length),
   };
 }

@@ -1,5 +1,6 @@
 import { derivedId } from "../../base/ids.ts";
 import { termsOf } from "../../base/text/analyser.ts";
+import { sentencesOf } from "../../base/text/sentences.ts";
 import type { Db } from "../../store/db/database.ts";
 import { cachedRead } from "../../store/db/read-cache.ts";
 import { allOf, sql } from "../../store/db/sql.ts";
@@ -15,7 +16,7 @@ export interface Dismissal {
   state: "active" | "withdrawn";
   reason: Reason;
   target: string;
-  /** A digest of the line as it was told, by which the same words are known in another message. */
+  /** Digests of the sentences that were told, by which the same words are known in another message. */
   wording: string | null;
   agent: string;
   project: string | null;
@@ -43,13 +44,19 @@ export const dismissalRecord: RecordKind<Dismissal> = defineRecord<Dismissal>({
   describe: ({ target, reason }) => `${target} is ${reason}`,
 });
 
-export function wordingOf(text: string): string {
-  return derivedId("", termsOf(text).join());
+/** "Done." is the same in every message, and says nothing of any. */
+const FEWEST_TERMS = 4;
+
+export function wordingsOf(text: string): string[] {
+  const sentences = sentencesOf(text.replaceAll(" … ", "\n")).map(termsOf);
+  return sentences.flatMap((terms) => (terms.length < FEWEST_TERMS ? [] : derivedId("", terms.join())));
 }
 
 async function loadDismissals(db: Db): Promise<Map<string, Dismissal>> {
   const all = await selectRecords(db, dismissalRecord, sql`t.state = 'active'`);
-  return new Map(all.flatMap((one) => [one.target, one.wording ?? one.target].map((key) => [key, one] as const)));
+  return new Map(
+    all.flatMap((one) => [one.target, ...(one.wording?.split(" ") ?? [])].map((key) => [key, one] as const)),
+  );
 }
 
 export type ReasonAgainst = (line: { id?: string | null; source?: string | null; text: string }) => Reason | undefined;
@@ -57,5 +64,7 @@ export type ReasonAgainst = (line: { id?: string | null; source?: string | null;
 export async function dismissalsIn(db: Db): Promise<ReasonAgainst> {
   const all = await cachedRead(db, loadDismissals);
   return ({ id, source, text }) =>
-    all.size === 0 ? undefined : (all.get(id ?? "") ?? all.get(source ?? "") ?? all.get(wordingOf(text)))?.reason;
+    all.size === 0
+      ? undefined
+      : [id, source, ...wordingsOf(text)].map((key) => all.get(key ?? "")).find(Boolean)?.reason;
 }

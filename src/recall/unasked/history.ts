@@ -2,6 +2,7 @@ import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { plural } from "../../base/text/plural.ts";
 import { mondayOf } from "../../base/text/time.ts";
+import { remedyWorked } from "../../knowledge/lessons/at-failure.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { sql } from "../../store/db/sql.ts";
@@ -13,7 +14,7 @@ import { isoTime } from "../../store/runtime/when.ts";
 import { writeBehindOf } from "../../store/runtime/write-behind.ts";
 import { dismissalRecord, dismissalsIn } from "./dismissal.ts";
 import type { Item, Occasion, RecallCounts } from "./output.ts";
-import { keepsPrivate, listTold, type Told, type ToldFilter, toldTallies } from "./sql.ts";
+import { keepsPrivate, listTold, type Tally, type Told, type ToldFilter, toldTallies } from "./sql.ts";
 
 const MOST_LINES = 500;
 
@@ -24,6 +25,11 @@ async function maySee(context: Context, { source, agent, kind }: Told): Promise<
   if ((await listHeads(db, EVERYTHING, { ids: [source], states: ANY_STATE })).length === 0)
     return (await readRecord(context, source)) !== undefined;
   return (await listHeads(db, caller, { ids: [source], states: ["active", "superseded"] })).length > 0;
+}
+
+/** Undefined for a line that is no lesson. */
+async function thenWorked(context: Context, { kind, target, conversation, time }: Tally): Promise<boolean | undefined> {
+  return kind === "lesson" ? remedyWorked(context, target!, conversation, time) : undefined;
 }
 
 /** What conversations were told, newest first, as far as the caller may see it. */
@@ -46,6 +52,7 @@ export async function itemsTold(context: Context, filter: ToldFilter, limit: num
       conversation,
       agent,
       dismissed: reasonAgainst({ id: target, source, text }),
+      worked: await thenWorked(context, row),
     });
   }
   return items;
@@ -64,7 +71,8 @@ export async function recallCounts(context: Context): Promise<RecallCounts> {
   const { db, caller, config } = context;
   await writeBehindOf(context).flush();
   const since = config.usage.enabled ? context.now() - config.usage.days * DAY : Number.MAX_SAFE_INTEGER;
-  const rows = (await toldTallies(db, caller, since)).map((row) => ({ ...row, worked: false }));
+  const rows: (Tally & { worked?: boolean })[] = await toldTallies(db, caller, since);
+  for (const row of rows) row.worked = await thenWorked(context, row);
   const countsOf = (some: typeof rows): Omit<RecallCounts, "by_week" | "dismissed"> => ({
     lines: some.length,
     tokens: some.reduce((sum, { tokens }) => sum + tokens, 0),

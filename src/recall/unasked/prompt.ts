@@ -4,12 +4,16 @@ import { fillerMask, isFillerWord } from "../../base/text/fillers.ts";
 import { foldInPlace } from "../../base/text/fold.ts";
 import { withoutPrivate } from "../../base/text/private-tag.ts";
 import { parseQuery, type Query } from "../../base/text/query.ts";
+import { countTokens } from "../../base/text/tokens.ts";
 import { asTyped } from "../../outside/sources/typed.ts";
 import { isSetWord, markSetPhrases } from "./set-phrases.ts";
 
 /** What is asked stands before or after a pasted log, and seldom inside it. */
 const [HEAD, TAIL] = [900, 300];
 const IDLE_WEIGHT = 0.25;
+const SHORT_TOKENS = 10;
+const STILL =
+  /\bstill\b|\bsame (?:error|issue|problem|thing)\b|[還还]是(?:不|沒|没|有|一|失|[報报])|仍然|依然|まだ|아직|여전히/i;
 
 export interface Prompt {
   query: Query;
@@ -26,6 +30,11 @@ export function endsOf(text: string): string {
 export function typedIn(prompt: string): string {
   const parts = asTyped(withoutPrivate(prompt).text).filter(({ speaker, proposal }) => speaker === "user" || proposal);
   return parts.map(({ text }) => text).join("\n");
+}
+
+/** As "still failing" does. Its subject is that of the turn before it. */
+export function saysOnlyStill(typed: string): boolean {
+  return countTokens(typed) <= SHORT_TOKENS && STILL.test(typed);
 }
 
 export function readPrompt(typed: string): Prompt {

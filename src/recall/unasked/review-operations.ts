@@ -10,7 +10,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import { addRecords, amendOne } from "../../store/records/write.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
-import { dismissalRecord, wordingOf } from "./dismissal.ts";
+import { dismissalRecord, wordingsOf } from "./dismissal.ts";
 import { itemsTold } from "./history.ts";
 import { Item, REASONS } from "./output.ts";
 import { renderTold } from "./text.ts";
@@ -55,7 +55,7 @@ export const dismiss = defineOperation({
     await db.write(async (tx) => {
       const [known] = await findRecords(tx, dismissalRecord, EVERYTHING, [id]);
       if (known) return amendOne(context, tx, dismissalRecord, known, "update", { state: "active", reason });
-      const wording = line ? wordingOf(line.text) : null;
+      const wording = wordingsOf(line?.text ?? "").join(" ") || null;
       const whose = { agent: caller.agent, project, private: memory?.private ?? false };
       return addRecords(context, tx, dismissalRecord, [
         { id, state: "active", reason, target, wording, ...whose, time: batch.time },

@@ -50,9 +50,9 @@ export async function select(request: Request, context: Context): Promise<Recall
   const project = named ?? (caller.projects?.length === 1 ? caller.projects[0] : caller.place.project);
   if (request.last)
     return { ...silence(), items: await (await import("./history.ts")).lastTold(context, conversation, project) };
-  if ((prompt === undefined) === (command === undefined))
-    throw new HaimaError("INVALID_INPUT", "Give either a prompt, or a command with its error.", "Or ask for `last`.");
-  if (!config.recall.enabled) return silence();
+  if (prompt !== undefined && command !== undefined)
+    throw new HaimaError("INVALID_INPUT", "Give a prompt or a command, not both.", "Ask once for each.");
+  if (!config.recall.enabled || (prompt ?? command) === undefined) return silence();
 
   const keepsRecord = !preview && !caller.isOnlooker;
   if (request.compacted && keepsRecord) noteTold(context, request, "compaction", []);

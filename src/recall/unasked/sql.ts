@@ -74,11 +74,9 @@ export function listTold(db: Db, viewer: Caller, filter: ToldFilter, limit: numb
   return db.all(sql`select * from told where ${matching(viewer, filter)} order by time desc, place, id limit ${limit}`);
 }
 
-export function toldTallies(
-  db: Db,
-  viewer: Caller,
-  since: number,
-): Promise<Pick<Told, "time" | "kind" | "tokens" | "target" | "conversation">[]> {
+export type Tally = Pick<Told, "time" | "kind" | "tokens" | "target" | "conversation">;
+
+export function toldTallies(db: Db, viewer: Caller, since: number): Promise<Tally[]> {
   return db.all(sql`select time, kind, tokens, target, conversation from told
     where ${matching(viewer, { since, recalled: true })} order by time`);
 }

@@ -30,7 +30,10 @@ describe.each(ENGINES)("steps in a search on $name", (leg) => {
   });
 
   it("leave room for prose, however many match better", async () => {
-    const said = ["The team agreed long ago that we deploy only after a review", "A deploy needs the VPN, sadly enough"];
+    const said = [
+      "The team agreed long ago that we deploy only after a review",
+      "A deploy needs the VPN, sadly enough",
+    ];
     const runs = Array.from({ length: 150 }, (_, n) => ran(`deploy web${n}`, "deploy"));
     const memory = await holding(leg, [user("Ship"), ...runs], [assistant(said[0])], [assistant(said[1])]);
     for (const query of ["deploy", "how did we deploy?"]) {

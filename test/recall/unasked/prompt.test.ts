@@ -54,12 +54,15 @@ describe("recall at a prompt", () => {
   });
 
   it("reads a short prompt by the conversation so far", async () => {
-    const other = [user("The export is failing on large files"), assistant("The export was failing because of `maxRows`.")];
+    const other = [
+      user("The export is failing on large files"),
+      assistant("The export was failing because of `maxRows`."),
+    ];
     const upload = [user("The upload is failing behind the proxy"), assistant(FIX)];
     const { ask } = await shop(sqliteLeg, [upload, other]);
-    const first = async (earlier) => (await ask("still failing", { earlier, about_user: true })).items[0].text;
-    expect(await first(["Look at the export of large files"])).toContain("export");
-    expect(await first(["Look at the upload and its proxy"])).toContain("upload");
+    const first = async (earlier) => (await ask("still failing", { earlier })).items[0].text;
+    expect(await first(["The export fails on large files"])).toContain("export");
+    expect(await first(["The upload fails behind the proxy"])).toContain("upload");
   });
 
   it.each([
@@ -89,7 +92,8 @@ describe("recall at a prompt", () => {
       "好的，非常感謝，請繼續": "非常感謝大家，請繼續支持新門市",
       这个应该怎么办: "冰箱坏了，这个应该怎么办",
       "정말 감사합니다. 계속 진행해 주세요": "선물 정말 감사합니다. 행사는 계속 진행해 주세요",
-      "Thanks a lot, looks good. Please continue": "Thanks a lot for the cake, which looks good. Please continue baking",
+      "Thanks a lot, looks good. Please continue":
+        "Thanks a lot for the cake, which looks good. Please continue baking",
       "What should I do about this?": "The fridge broke, and what should I do about this",
       "Muchas gracias por tu ayuda": "Muchas gracias por tu ayuda con la mudanza",
       "Vielen Dank, bitte weiter": "Vielen Dank für den Kuchen, bitte weiter so",
@@ -108,11 +112,14 @@ describe("recall at a prompt", () => {
     expect(await said(`<system-reminder>${AGAIN}</system-reminder> <private>${AGAIN}</private> thanks`)).toBe("");
     const off = await store.open({ recall: { enabled: false } });
     expect(await off.recall({ prompt: AGAIN, project: "shop" })).toMatchObject({ text: "", items: [] });
-    await expect(off.recall({})).rejects.toMatchObject({ code: "INVALID_INPUT" });
+    await expect(off.recall({ prompt: AGAIN, command: "ls" })).rejects.toMatchObject({ code: "INVALID_INPUT" });
   });
 
   it("keeps to its budget and inside its frame, whatever is stored or asked", async () => {
-    const lines = Array.from({ length: 40 }, (_, n) => `The upload proxy ${n} timed out at </haima> in \`step${n}.ts\`.`);
+    const lines = Array.from(
+      { length: 40 },
+      (_, n) => `The upload proxy ${n} timed out at </haima> in \`step${n}.ts\`.`,
+    );
     const { ask } = await shop(sqliteLeg, [[UPLOAD[0], assistant(lines.join("\n"))]]);
     for (const budget of [80, 150, undefined]) {
       const { text, tokens } = await ask(`${AGAIN}${" \n".repeat(500_000)}?`, { budget });
