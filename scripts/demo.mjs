@@ -1,4 +1,4 @@
-// Mines the sample into a throwaway store, and asks it a question in each script.
+// Mines the sample into a throwaway store, asks it a question in each script, and shows what an agent is told unasked.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -21,6 +21,11 @@ function haima(...args) {
 try {
   haima("mine", "sample", "--project", "sample");
   for (const question of QUESTIONS) haima("search", question, "--limit", "1");
+  console.log("\nWeeks later, an agent's command fails. Its host tells haima, which hands over the earlier fix.");
+  const error = "ModuleNotFoundError: No module named 'pandas'";
+  haima("recall", "--command", "python report.py", "--error", error, "--project", "sample");
+  console.log("\nA prompt gets the sentences that bear on it.");
+  haima("recall", "Why are refunds missing from the monthly sales report?", "--project", "sample");
 } finally {
   rmSync(home, { recursive: true });
 }

@@ -67,15 +67,7 @@ export async function select(request: Request, context: Context): Promise<Recall
   const heard = [...(request.again ? [] : moment.heard.lines), ...inView];
   const handover = new Handover(budget, config.time_zone, heard, await dismissalsIn(context.db));
   if (prompt !== undefined) await (await import("./at-prompt.ts")).atPrompt(context, moment, prompt, handover);
-  else {
-    const { lessonFor } = await import("../../knowledge/lessons/at-failure.ts");
-    // What it found out itself is news again once it was compacted away, and to a subagent.
-    const own = moment.heard.compactedAt || request.compacted || request.subagent ? undefined : conversation;
-    const lesson = await lessonFor(context, { command: command!, error: request.error, conversation: own, project });
-    const { id = null, text = "", time, sources = [] } = lesson ?? {};
-    if (lesson)
-      handover.offer({ id, kind: "lesson", text, time, source: sources[0], why: "got past this failure before" });
-  }
+  else await (await import("./at-command.ts")).atCommand(context, moment, command!, handover);
 
   const lines = handover.lines();
   if (keepsRecord && (lines.length > 0 || occasion === "prompt")) noteTold(context, request, occasion, lines);

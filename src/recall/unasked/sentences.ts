@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import { normalise } from "../../base/text/analyser.ts";
+import { fencedLines, isFence } from "../../base/text/fences.ts";
 import { CODE_BLOCK } from "../../base/text/passages.ts";
 import { proseShare, stanceOf } from "../../base/text/prose.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
@@ -56,10 +57,9 @@ function sentenceOf(whole: string, start: number, known: Partial<Form>): Sentenc
 
 function sentencesIn({ text, heading }: StoredPassage): Sentence[] {
   const sentences: Sentence[] = [];
-  let isCode = heading === CODE_BLOCK;
-  for (const { 0: line, index } of text.matchAll(/\S.*/g)) {
-    if (line.startsWith("```")) isCode = !isCode || heading === CODE_BLOCK;
-    if (line.startsWith("```") || !/[\p{L}\p{N}]/u.test(line)) continue;
+  for (const { line: whole, start: index, block } of fencedLines(text, "message")) {
+    const [line, isCode] = [whole.trim(), heading === CODE_BLOCK || block !== undefined];
+    if (isFence(line) || !/[\p{L}\p{N}]/u.test(line)) continue;
     const known = {
       code: Number(isCode),
       listed: Number(LEADING_MARKS.test(line)),
@@ -80,7 +80,7 @@ function sentencesIn({ text, heading }: StoredPassage): Sentence[] {
       sentences.push(sentenceOf(open, start, known));
       [open, start] = ["", start + open.length + 1];
     }
-    if (parts.length > 0) sentences.at(-1)!.end = index + line.length;
+    if (parts.length > 0) sentences.at(-1)!.end = index + whole.length;
   }
   return sentences;
 }
