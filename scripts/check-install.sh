@@ -38,6 +38,11 @@ while (($#)); do
   refusal=$(env -i HOME="$work" PATH="$work/bin" small/node_modules/.bin/haima embeddings enable 2>&1) && exit 1
   grep -q -e --omit=optional <<<"$refusal"
 
+  # The guide's programs, in a project of their own. The newest AI SDK needs Node.js 22.
+  sdk=$(bin/node -p 'parseInt(process.versions.node) < 22 ? 6 : 7')
+  "${npm[@]}" install --prefix "$work/small" --ignore-scripts --omit=optional "ai@$sdk" langchain@1 @langchain/core@1 @types/node@20
+  (cd "$checkout" && HAIMA_TEST_PROJECT=$work/small "$work/bin/node" node_modules/vitest/vitest.mjs run test/promises/examples)
+
   "${npm[@]}" install --global --prefix "$work/git" --install-links --allow-git=all "git+$repository"
   use "$work/git/bin/haima"
   rm -rf plain small git

@@ -1,4 +1,5 @@
-// Records what this version promises: a small store, vault, export and backup that it wrote.
+// Records what this version promises: its docs' examples, and a small store, vault, export and backup that it wrote.
+import { documentedCommands, documentedPrograms } from "./examples.ts";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -47,4 +48,6 @@ cpSync(join(home, "Ocean"), join(target, "Ocean"), { recursive: true });
 cpSync(join(root, "export.jsonl"), join(target, "export.jsonl"));
 writeFileSync(join(target, "backup.gz"), gzipSync(readFileSync(join(root, "backup"))));
 writeFileSync(join(target, "haima.db.gz"), gzipSync(readFileSync(join(home, "haima.db"))));
+const examples = { commands: documentedCommands("."), programs: documentedPrograms(".") };
+writeFileSync(join(target, "examples.json"), `${JSON.stringify(examples, null, 2)}\n`);
 rmSync(root, { recursive: true });

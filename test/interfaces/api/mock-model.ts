@@ -3,10 +3,13 @@ import * as mocks from "ai/test";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
-/** The AI SDK's own mock, of its newest kind. It gives each reply in turn, and the last again: a text, or `{ tool, input }`. */
+/** The AI SDK's own mock, of its newest kind. It gives each reply in turn, and the last again: a text, `{ tool, input }`, or a function that makes one. */
 export function mockModel(...replies) {
   const calls = [];
-  const next = (call) => replies[Math.min(calls.push(call), replies.length) - 1];
+  const next = (call) => {
+    const reply = replies[Math.min(calls.push(call), replies.length) - 1];
+    return typeof reply === "function" ? reply(call) : reply;
+  };
   const Mock = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
   const model = new Mock({
     async doGenerate(call) {

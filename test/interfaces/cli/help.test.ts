@@ -1,10 +1,10 @@
+import { refusalsOf } from "../../support/command-line.ts";
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { EVERYDAY } from "../../../src/interfaces/cli/help.ts";
 import { createProgram } from "../../../src/interfaces/cli/program.ts";
 import { ALL_TARGETS } from "../../../src/interfaces/cli/targets.ts";
-import { inputFor } from "../../../src/store/runtime/operation.ts";
 import { CLI, haima } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
 
@@ -23,20 +23,15 @@ describe("help", () => {
   });
 
   it("shows for each command an example that the command accepts", async () => {
-    const [accepted, faults] = [[], []];
-    for (const path of PATHS) {
-      const program = createProgram(ALL_TARGETS, async ({ described }, input) => {
-        inputFor(described, input);
-        accepted.push(path);
-      });
+    const program = createProgram(ALL_TARGETS, async () => undefined);
+    const examples = PATHS.map((path) => {
       let help = "";
       const command = path.split(" ").reduce((parent, name) => parent.commands.find((c) => c.name() === name), program);
       command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-      const example = /\nExample:\n {2}haima ([^>\n]*)/.exec(help)[1];
-      const words = example.match(/"[^"]*"|'[^']*'|\S+/g).map((word) => word.replace(/^["']|["']$/g, ""));
-      await program.parseAsync(words, { from: "user" }).catch(({ message }) => faults.push(`${example}: ${message}`));
-    }
-    expect([faults, accepted]).toEqual([[], PATHS]);
+      return /\nExample:\n {2}haima ([^>\n]*)/.exec(help)[1];
+    });
+    expect(examples.filter((example, at) => !example.startsWith(PATHS[at]))).toEqual([]);
+    expect(await refusalsOf(examples)).toEqual([]);
   });
 });
 
