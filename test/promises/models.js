@@ -10,7 +10,9 @@ export const model = mockModel(({ prompt, tools }) =>
 );
 
 class Echo extends BaseChatModel {
-  _llmType = () => "echo";
+  _llmType() {
+    return "echo";
+  }
   bindTools = () => this;
   async _generate(messages) {
     const text = `Told: ${messages.filter(({ type }) => type === "system").map((message) => message.text)}`;
