@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
+import { listMemories } from "../../memory/memories/sql.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
 import { handOver, offerOf, worthTelling } from "./choice.ts";
 import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
@@ -44,10 +45,17 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
   };
 }
 
+/** A program adds its messages itself, so they come from no transcript. */
+async function servesProgram({ db, caller }: Context): Promise<boolean> {
+  if (caller.user !== undefined) return true;
+  const [latest] = await listMemories(db, caller, { kinds: ["message"] }, { order: "newest", limit: 1 });
+  return latest?.source === null && latest.agent === caller.agent;
+}
+
 export async function atPrompt(context: Context, moment: Moment, typed: string, handover: Handover): Promise<void> {
   const situation = await situationOf(context, moment, typed);
   const isWarm = promptsAnswered(context).count++ > 0 || moment.preview;
-  const isEager = moment.about_user ?? (context.caller.user !== undefined && !moment.heard.wasWoken);
+  const isEager = moment.about_user ?? (!moment.heard.wasWoken && (await servesProgram(context)));
   if (isEager) await (await import("./about-user.ts")).aboutUser(context, situation, handover);
   if (situation.prompt.subject.size === 0) return;
   const inMeaning =

@@ -25,7 +25,7 @@ export const recall = defineOperation({
     about_user: z
       .boolean()
       .optional()
-      .describe("Add what is known of the user. Default: for an end user whose conversation had no wake-up"),
+      .describe("Add what is known of the user. Default: in a program's conversation that had no wake-up"),
     project: Label.optional().describe("Default: the current one"),
     budget: z.int().min(50).max(2_000).optional().describe("Most tokens"),
     preview: z.boolean().optional().describe("Nothing is handed over, so keep no record of it"),
