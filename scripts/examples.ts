@@ -19,5 +19,5 @@ export function documentedPrograms(root: string): string[] {
 export function documentedCommands(root: string): string[] {
   const lines = blocksIn(root, "sh|console").flatMap((block) => block.replace(/\\\n\s*/g, "").split("\n"));
   const command = /^(?:\$ )?(?:\w+=\S+ )*haima ((?:"[^"]*"|'[^']*'|[^"'#|<>&;])+)/;
-  return [...new Set(lines.flatMap((line) => command.exec(line)?.[1]!.trim() ?? []))];
+  return [...new Set(lines.flatMap((line) => command.exec(line)?.[1]?.trim() ?? []))];
 }

@@ -1,11 +1,12 @@
 // Records what this version promises: its docs' examples, and a small store, vault, export and backup that it wrote.
-import { documentedCommands, documentedPrograms } from "./examples.ts";
+
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { VERSION } from "../src/base/package.ts";
 import { openMemory } from "../src/index.ts";
+import { documentedCommands, documentedPrograms } from "./examples.ts";
 
 const target = join("test/fixtures/releases", VERSION);
 const root = mkdtempSync(join(tmpdir(), "haima-"));

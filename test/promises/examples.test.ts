@@ -48,10 +48,18 @@ describe("a program from the docs, or from a release's docs", () => {
     const entryPoints = [join(import.meta.dirname, "models.js")];
     buildSync({ entryPoints, outfile: join(project, "model.js"), bundle: true, packages: "external", format: "esm" });
     const options = { strict: true, skipLibCheck: true, module: "nodenext", target: "es2023", types: ["node"] };
-    const config = ts.parseJsonConfigFileContent({ compilerOptions: options }, ts.sys, project, {}, join(project, "tsconfig.json"));
+    const config = ts.parseJsonConfigFileContent(
+      { compilerOptions: options },
+      ts.sys,
+      project,
+      {},
+      join(project, "tsconfig.json"),
+    );
     const compiled = ts.createProgram(config.fileNames, config.options);
     compiled.emit();
-    faults = ts.getPreEmitDiagnostics(compiled).map(({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`);
+    faults = ts
+      .getPreEmitDiagnostics(compiled)
+      .map(({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`);
   });
 
   it("passes the type checker in strict mode", () => {

@@ -109,10 +109,10 @@ export const browse = defineOperation({
     offset: z.int().min(0).default(0).describe("Items to pass over"),
   }),
   output: z.object({
-    view: z.enum(VIEW_NAMES),
-    items: z.array(Item),
+    view: z.enum(VIEW_NAMES).describe("What was listed"),
+    items: z.array(Item).describe("One page of it"),
     conversations: z.array(RecapOutput).optional().describe("In the view `recap`"),
-    next_offset: z.int().nullable(),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
   }),
   tool: {
     description: "See what memory holds, without a query. View recap: what was done.",

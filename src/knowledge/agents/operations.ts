@@ -13,11 +13,11 @@ import { listAgents, listWorkingStates } from "./sql.ts";
 const LONGEST_TEXT = 100_000;
 
 export const AgentOutput = z.object({
-  name: z.string(),
-  personality: z.string().nullable(),
-  metadata: z.record(z.string(), z.unknown()),
-  created_at: z.string(),
-  seen_at: z.string(),
+  name: z.string().describe("What it acts under"),
+  personality: z.string().nullable().describe("How it described itself"),
+  metadata: z.record(z.string(), z.unknown()).describe("Its own keys"),
+  created_at: z.string().describe("When it was first seen"),
+  seen_at: z.string().describe("When it was last seen"),
 });
 
 export function agentOutput({ createdAt, seenAt, ...agent }: Agent): z.output<typeof AgentOutput> {
@@ -43,7 +43,7 @@ export const agents = defineOperation({
   summary: "List the registered agents, the most recently seen first",
   access: "read",
   input: z.strictObject({ name: Name.optional().describe("Only this one") }),
-  output: z.object({ agents: z.array(AgentOutput) }),
+  output: z.object({ agents: z.array(AgentOutput).describe("Each that is known") }),
   commands: [{ path: "agent list", args: ["name"] }],
   run: async ({ name }, { db, caller }) => ({ agents: (await listAgents(db, caller, name)).map(agentOutput) }),
   render: (output) =>
@@ -57,8 +57,16 @@ export const agents = defineOperation({
 });
 
 export const StateOutput = z.object({
-  entries: z.array(z.object({ key: z.string(), text: z.string(), time: z.string() })),
-  cleared: z.int(),
+  entries: z
+    .array(
+      z.object({
+        key: z.string().describe("Its name"),
+        text: z.string().describe("Its value"),
+        time: z.string().describe("When it was saved"),
+      }),
+    )
+    .describe("What is saved"),
+  cleared: z.int().describe("How many were removed"),
 });
 
 export const workingState = defineOperation({

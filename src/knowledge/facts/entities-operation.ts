@@ -10,14 +10,16 @@ export const entities = defineOperation({
   access: "read",
   input: z.strictObject({ text: z.string().max(200_000).describe("The text, or a memory's id") }),
   output: z.object({
-    entities: z.array(
-      z.object({
-        name: z.string().describe("As the text has it"),
-        id: z.string().describe("The same for every spelling and alias"),
-        type: z.enum(ENTITY_TYPES),
-        count: z.int(),
-      }),
-    ),
+    entities: z
+      .array(
+        z.object({
+          name: z.string().describe("As the text has it"),
+          id: z.string().describe("The same for every spelling and alias"),
+          type: z.enum(ENTITY_TYPES).describe("What kind of thing it is"),
+          count: z.int().describe("How often it is named"),
+        }),
+      )
+      .describe("Those that were found"),
   }),
   commands: [{ path: "kg entities", args: ["text..."], example: "陳志明在台北工作" }],
   async run({ text }, context) {

@@ -34,12 +34,16 @@ const Input = z.strictObject({
 });
 
 const Stats = z.object({
-  entities: z.int(),
-  facts: z.int(),
-  current: z.int(),
-  ended: z.int(),
-  predicates: z.array(z.object({ predicate: z.string(), count: z.int() })),
-  top_entities: z.array(z.object({ name: z.string(), count: z.int() })),
+  entities: z.int().describe("How many the facts name"),
+  facts: z.int().describe("How many there are"),
+  current: z.int().describe("Those that hold now"),
+  ended: z.int().describe("Those that no longer do"),
+  predicates: z
+    .array(z.object({ predicate: z.string().describe("Its name"), count: z.int().describe("Facts that use it") }))
+    .describe("The most used"),
+  top_entities: z
+    .array(z.object({ name: z.string().describe("The entity"), count: z.int().describe("Facts that name it") }))
+    .describe("The most named"),
 });
 
 async function statsOf(context: Context, project: string | undefined): Promise<z.output<typeof Stats>> {
@@ -76,13 +80,24 @@ export const facts = defineOperation({
   access: "read",
   input: Input,
   output: z.object({
-    facts: z.array(FactOutput.extend({ direction: z.enum(["outgoing", "incoming"]), hop: z.int(), ...Marks.shape })),
+    facts: z
+      .array(
+        FactOutput.extend({
+          direction: z.enum(["outgoing", "incoming"]).describe("Outgoing when the entity is its subject"),
+          hop: z.int().describe("Steps from the entity"),
+          ...Marks.shape,
+        }),
+      )
+      .describe("One page of those that match"),
     entity: z.string().optional().describe("The name that the entity goes by"),
-    as_of: z.object({ from: z.string(), to: z.string() }).optional().describe("What `as_of` was taken to mean"),
-    next_offset: z.int().nullable(),
+    as_of: z
+      .object({ from: z.string().describe("Its start"), to: z.string().describe("Its end") })
+      .optional()
+      .describe("What `as_of` was taken to mean"),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
     merged: z.array(z.string()).optional().describe("With `review`: the names that were merged into it"),
-    stats: Stats.optional(),
-    links: LinksOutput.optional(),
+    stats: Stats.optional().describe("Counts of the whole graph"),
+    links: LinksOutput.optional().describe("The links that match"),
   }),
   tool: {
     description: "What holds, or held, of a person, project or thing.",

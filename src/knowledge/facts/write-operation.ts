@@ -53,15 +53,23 @@ const Input = z.strictObject({
 type Input = z.output<typeof Input>;
 
 const Output = z.object({
-  action: z.enum(ACTIONS),
+  action: z.enum(ACTIONS).describe("What was done"),
   id: z.string().describe("Of the fact, merge or link"),
   changed: z.boolean().describe("False when the store said so already"),
   facts: z.array(FactOutput).describe("The fact that was added, or those that were ended or retracted"),
-  conflicts: z.array(FactOutput.extend({ outcome: z.enum(["ended", "later", "unresolved"]) })),
+  conflicts: z
+    .array(
+      FactOutput.extend({
+        outcome: z
+          .enum(["ended", "later", "unresolved"])
+          .describe("Whether that one was ended, began later, or still stands beside it"),
+      }),
+    )
+    .describe("The facts that it disagrees with"),
   more_conflicts: z.literal(true).optional().describe("Only the newest conflicts are listed"),
-  link: LinkOutput.optional(),
+  link: LinkOutput.optional().describe("The link that was made"),
   backups: z.array(z.string()).optional().describe("After a purge: backups that may still hold it"),
-  batch: z.string(),
+  batch: z.string().describe("For `undo`"),
 });
 type Output = z.output<typeof Output>;
 

@@ -11,16 +11,23 @@ const LONGEST_WORDING = 1_000;
 const SOURCES_SHOWN = 4;
 
 const LessonOutput = z.object({
-  id: z.string(),
-  project: z.string().nullable(),
+  id: z.string().describe("The lesson's id"),
+  project: z.string().nullable().describe("Null when it is global"),
   text: z.string().describe("The failure, the remedy and how often it worked, as an agent is told it"),
-  failure: z.object({ command: z.string(), error: z.string() }),
-  remedy: z.object({
-    kind: z.enum(["changed", "first", "edit"]).describe("A changed command, one that was needed first, or an edit"),
-    command: z.string().optional(),
-    said: z.string().optional().describe("What the agent said of it"),
-    bypass: z.boolean().describe("It switched a check off, and fixed nothing"),
-  }),
+  failure: z
+    .object({
+      command: z.string().describe("The command that failed"),
+      error: z.string().describe("The lines that say why"),
+    })
+    .describe("What went wrong"),
+  remedy: z
+    .object({
+      kind: z.enum(["changed", "first", "edit"]).describe("A changed command, one that was needed first, or an edit"),
+      command: z.string().optional().describe("The command to run, where it is one"),
+      said: z.string().optional().describe("What the agent said of it"),
+      bypass: z.boolean().describe("It switched a check off, and fixed nothing"),
+    })
+    .describe("What got past it"),
   wording: z.string().nullable().describe("The user's own words, which take the place of the derived ones"),
   state: z.enum(["active", "dropped", "stopped"]).describe("Dropped by the user, or its remedy stopped working"),
   times: z.int().describe("How often the failure happened"),
@@ -54,12 +61,18 @@ export const lessons = defineOperation({
     limit: z.int().min(1).max(1_000).default(20).describe("Most lessons"),
   }),
   output: z.object({
-    project: z.string().nullable(),
-    lessons: z.array(LessonOutput),
+    project: z.string().nullable().describe("Whose lessons these are"),
+    lessons: z.array(LessonOutput).describe("The most repeated first"),
     total: z.int().describe("How many there are, beyond the limit too"),
     elsewhere: z.array(z.string()).optional().describe("When this project has none: the projects that have"),
     by_week: z
-      .array(z.object({ week: z.string().describe("Its Monday"), failures: z.int(), repeated: z.int() }))
+      .array(
+        z.object({
+          week: z.string().describe("Its Monday"),
+          failures: z.int().describe("Commands that failed"),
+          repeated: z.int().describe("Those that had failed so before"),
+        }),
+      )
       .describe("Failed commands, and those of them that an earlier conversation had met"),
   }),
   commands: [{ path: "lessons", example: "--project shop" }],
@@ -85,7 +98,7 @@ export const reviseLesson = defineOperation({
     wording: z.string().max(LONGEST_WORDING).nullish().describe("What agents are told; empty for the derived words"),
     dropped: z.boolean().optional().describe("Never tell it again"),
   }),
-  output: z.object({ lesson: LessonOutput, batch: z.string() }),
+  output: z.object({ lesson: LessonOutput.describe("As it now stands"), batch: z.string().describe("For `undo`") }),
   commands: [
     {
       path: "lessons drop",

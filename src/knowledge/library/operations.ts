@@ -15,18 +15,20 @@ import { EntryOutput, entryOutput } from "./output.ts";
 import { entriesInView } from "./told.ts";
 
 const LibraryOutput = z.object({
-  project: z.string().nullable(),
-  pages: z.array(
-    z.object({
-      path: z.string(),
-      project: z.string().nullable(),
-      size: z.int().describe("Characters other than whitespace"),
-      cap: z.int(),
-      entries: z.int(),
-      text: z.string(),
-    }),
-  ),
-  entries: z.array(EntryOutput),
+  project: z.string().nullable().describe("Whose library this is"),
+  pages: z
+    .array(
+      z.object({
+        path: z.string().describe("In the vault"),
+        project: z.string().nullable().describe("Null when it is global"),
+        size: z.int().describe("Characters other than whitespace"),
+        cap: z.int().describe("The most characters that it may hold"),
+        entries: z.int().describe("How many it holds"),
+        text: z.string().describe("Its Markdown"),
+      }),
+    )
+    .describe("The library's pages"),
+  entries: z.array(EntryOutput).describe("The entries on them"),
 });
 
 const project = Label.optional().describe("The project; the current one unless given");
@@ -79,7 +81,7 @@ export const libraryExport = defineOperation({
   summary: "Write a project's library into its workspace",
   access: "owner",
   input: z.strictObject({ folder: Label.default("docs/haima").describe("Where to write it"), project }),
-  output: z.object({ files: z.array(z.string()) }),
+  output: z.object({ files: z.array(z.string()).describe("Those that were written") }),
   commands: [{ path: "library export", args: ["folder"], example: "docs/memory" }],
   run: () => Promise.reject(notAtShell()),
   async onClient({ folder, project: named }, { caller, config, send }) {
@@ -111,9 +113,11 @@ export const libraryImport = defineOperation({
     dry_run: z.boolean().default(false).describe("Count, and change nothing"),
   }),
   output: z.object({
-    added: z.int(),
-    unchanged: z.int(),
-    rejected: z.array(z.object({ line: z.string(), reason: z.string() })),
+    added: z.int().describe("New entries"),
+    unchanged: z.int().describe("Entries that were here already"),
+    rejected: z
+      .array(z.object({ line: z.string().describe("Its text"), reason: z.string().describe("Why") }))
+      .describe("The lines that the gate refused"),
   }),
   async run({ files, dry_run }, context) {
     requireProject(context.caller, null);

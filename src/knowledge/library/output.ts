@@ -5,20 +5,22 @@ import { ENTRY_ORIGINS, ENTRY_STATES, type Entry } from "./entry.ts";
 import { experiencesOf, notesPageOf } from "./format.ts";
 
 export const EntryOutput = z.object({
-  id: z.string(),
-  project: z.string().nullable(),
-  tier: z.enum(TIERS),
-  tag: z.string(),
-  topic: z.string(),
-  gist: z.string(),
-  text: z.string(),
+  id: z.string().describe("The entry's id"),
+  project: z.string().nullable().describe("Null when it is global"),
+  tier: z.enum(TIERS).describe("The page that it stands on"),
+  tag: z.string().describe("What kind of statement it is"),
+  topic: z.string().describe("What it is about"),
+  gist: z.string().describe("Its short form"),
+  text: z.string().describe("Its whole text"),
   line: z.string().describe("As wake-up gives it"),
   notes: z.string().describe("The page that holds its text, under its topic"),
-  state: z.enum(ENTRY_STATES),
-  origin: z.enum(ENTRY_ORIGINS),
-  time: z.string(),
-  experiences: z.int(),
-  sources: z.array(z.object({ id: z.string(), time: z.string() })),
+  state: z.enum(ENTRY_STATES).describe("Only an indexed one reaches wake-up"),
+  origin: z.enum(ENTRY_ORIGINS).describe("What wrote it"),
+  time: z.string().describe("When it was said"),
+  experiences: z.int().describe("How many occasions bear it out"),
+  sources: z
+    .array(z.object({ id: z.string().describe("For `get`"), time: z.string().describe("When it was said") }))
+    .describe("The memories that it was drawn from"),
 });
 
 export function entryOutput(entry: Entry): z.output<typeof EntryOutput> {

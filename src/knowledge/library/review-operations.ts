@@ -12,9 +12,9 @@ import { listEntries } from "./sql.ts";
 const SourcedEntry = EntryOutput.extend({
   source: z
     .object({
-      id: z.string(),
-      time: z.string(),
-      speaker: z.string().nullable(),
+      id: z.string().describe("For `get`"),
+      time: z.string().describe("When it was said"),
+      speaker: z.string().nullable().describe("Who said it"),
       text: z.string().describe("The part of it around the entry's words"),
       before: z.string().nullable().describe("The end of the turn that it answers"),
     })
@@ -23,7 +23,7 @@ const SourcedEntry = EntryOutput.extend({
 export type SourcedEntry = z.output<typeof SourcedEntry>;
 
 const ReviewItem = SourcedEntry.extend({
-  reason: z.enum([...DOUBTS, "conflict"]),
+  reason: z.enum([...DOUBTS, "conflict"]).describe("Why it waits"),
   rivals: z
     .array(SourcedEntry)
     .describe("In a conflict, the entries that it disputes. Keeping one side retires the other"),
@@ -53,8 +53,8 @@ export const libraryReview = defineOperation({
     limit: z.int().min(1).max(500).default(50).describe("How many to list"),
   }),
   output: z.object({
-    project: z.string().nullable(),
-    total: z.int(),
+    project: z.string().nullable().describe("Whose entries these are"),
+    total: z.int().describe("How many wait in all"),
     items: z.array(ReviewItem).describe("Conflicts first, then the newest"),
   }),
   async run({ project, limit }, context) {
@@ -91,7 +91,7 @@ export const reviewEntry = defineOperation({
     action: z.enum(["approve", "edit", "remove"]).describe("What to do"),
     text: z.string().max(2_000).optional().describe("Its new wording, for `edit`"),
   }),
-  output: EntryOutput.extend({ batch: z.string() }),
+  output: EntryOutput.extend({ batch: z.string().describe("For `undo`") }),
   commands: [
     {
       path: "library approve",

@@ -26,42 +26,54 @@ import { isTunnel, type Topic, topicsOf, walkTopics } from "./tunnels.ts";
 const PREVIEW_TOKENS = 40;
 const PROJECTS_NAMED = 20;
 
-const Place = z.strictObject({ project: Label, topic: Name, memory: Label.optional() });
+const Place = z.strictObject({
+  project: Label.describe("The topic's project"),
+  topic: Name.describe("The topic"),
+  memory: Label.optional().describe("One memory in it"),
+});
 const End = z.union([Label, Place]);
 
 const EndOutput = z.object({
-  project: z.string().nullable(),
-  topic: z.string(),
-  memory: z.string().optional(),
-  preview: z.string().optional(),
+  project: z.string().nullable().describe("Null when it is global"),
+  topic: z.string().describe("The topic at this end"),
+  memory: z.string().optional().describe("The id of the memory there"),
+  preview: z.string().optional().describe("The start of its text"),
 });
 
 export const LinkOutput = z.object({
-  id: z.string(),
-  from: EndOutput,
-  to: EndOutput,
-  label: z.string(),
-  agent: z.string(),
-  created_at: z.string(),
-  updated_at: z.string(),
+  id: z.string().describe("The link's id"),
+  from: EndOutput.describe("Where it starts"),
+  to: EndOutput.describe("Where it ends"),
+  label: z.string().describe("What it means"),
+  agent: z.string().describe("Who made it"),
+  created_at: z.string().describe("When it was made"),
+  updated_at: z.string().describe("When it last changed"),
 });
 export type LinkOutput = z.output<typeof LinkOutput>;
 
 const TopicOutput = z.object({
-  topic: z.string(),
+  topic: z.string().describe("Its name"),
   projects: z.array(z.string()).describe("Up to `limit` of them"),
-  project_count: z.int(),
-  categories: z.array(z.enum(CATEGORIES)),
-  count: z.int(),
-  latest: z.string(),
-  hop: z.int().optional(),
+  project_count: z.int().describe("How many projects have it"),
+  categories: z.array(z.enum(CATEGORIES)).describe("Of its memories"),
+  count: z.int().describe("How many memories it has"),
+  latest: z.string().describe("The newest one's time"),
+  hop: z.int().optional().describe("Steps from the start"),
   via: z.array(z.string()).optional().describe("The projects through which it was reached"),
 });
 
 export const LinksOutput = z.object({
-  links: z.array(
-    LinkOutput.extend({ direction: z.enum(["outgoing", "incoming"]).optional(), hop: z.int().optional() }),
-  ),
+  links: z
+    .array(
+      LinkOutput.extend({
+        direction: z
+          .enum(["outgoing", "incoming"])
+          .optional()
+          .describe("Outgoing when it starts at what was asked about"),
+        hop: z.int().optional().describe("Steps from the start"),
+      }),
+    )
+    .describe("Those that were found"),
   topics: z.array(TopicOutput).describe("The tunnels, or the topics reached from `from`"),
 });
 
@@ -134,7 +146,11 @@ export const link = defineOperation({
     label: z.string().max(1_000).optional().describe("How they are related"),
     remove: z.boolean().optional().describe("Remove the link"),
   }),
-  output: z.object({ link: LinkOutput, removed: z.boolean(), batch: z.string() }),
+  output: z.object({
+    link: LinkOutput.describe("The link"),
+    removed: z.boolean().describe("It was removed"),
+    batch: z.string().describe("For `undo`"),
+  }),
   commands: [
     { path: "link add", args: ["from", "to", "label"], flags: [], example: 'ID shop/deployment "applies to"' },
     {

@@ -14,7 +14,7 @@ import { claimTask, newTask, requireTask, storeTask, updateTask } from "./tasks.
 const ACTIONS = ["list", "create", "claim", "update", "state", "clear_state"] as const;
 
 const Input = z.strictObject({
-  action: z.enum(ACTIONS).optional(),
+  action: z.enum(ACTIONS).optional().describe("What to do"),
   id: Label.optional().describe("The task"),
   title: Label.optional().describe("One line"),
   description: z.string().max(100_000).optional().describe("The work"),
@@ -75,11 +75,11 @@ export const task = defineOperation({
   },
   input: Input,
   output: z.object({
-    action: z.enum(ACTIONS),
+    action: z.enum(ACTIONS).describe("What was done"),
     id: z.string().optional().describe("Of the task that was created, claimed or updated"),
-    tasks: z.array(TaskOutput),
-    next_offset: z.int().nullable(),
-    state: StateOutput.optional(),
+    tasks: z.array(TaskOutput).describe("Those that were listed or changed"),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
+    state: StateOutput.optional().describe("The agent's working state"),
     batch: z.string().optional().describe("Of an update, for `undo`"),
   }),
   tool: {

@@ -4,20 +4,29 @@ import { isoTime } from "../../store/runtime/when.ts";
 import { isHeld, PRIORITIES, TASK_STATUSES, type Task } from "./task.ts";
 
 export const TaskOutput = z.object({
-  id: z.string(),
-  title: z.string(),
-  description: z.string(),
-  criteria: z.array(z.string()),
-  status: z.enum(TASK_STATUSES),
-  priority: z.enum(PRIORITIES),
-  assignee: z.string().nullable(),
+  id: z.string().describe("The task's id"),
+  title: z.string().describe("What is to be done"),
+  description: z.string().describe("The details"),
+  criteria: z.array(z.string()).describe("When it counts as done"),
+  status: z.enum(TASK_STATUSES).describe("How far it is"),
+  priority: z.enum(PRIORITIES).describe("How urgent it is"),
+  assignee: z.string().nullable().describe("Who it is meant for"),
   agent: z.string().describe("Who handed it over"),
-  project: z.string().nullable(),
-  claimed_by: z.string().nullable(),
-  lease_until: z.string().nullable(),
+  project: z.string().nullable().describe("Null when it is global"),
+  claimed_by: z.string().nullable().describe("Who has taken it"),
+  lease_until: z.string().nullable().describe("When that claim lapses"),
   lapsed: z.literal(true).optional().describe("In progress, but its lease has run out, so it may be claimed"),
-  created_at: z.string(),
-  history: z.array(z.object({ status: z.enum(TASK_STATUSES), time: z.string(), agent: z.string(), note: z.string() })),
+  created_at: z.string().describe("When it was made"),
+  history: z
+    .array(
+      z.object({
+        status: z.enum(TASK_STATUSES).describe("The new status"),
+        time: z.string().describe("When"),
+        agent: z.string().describe("Who changed it"),
+        note: z.string().describe("What they said"),
+      }),
+    )
+    .describe("Each change of its status"),
 });
 export type TaskOutput = z.output<typeof TaskOutput>;
 

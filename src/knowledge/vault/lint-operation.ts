@@ -22,20 +22,22 @@ export const lintPages = defineOperation({
     limit: z.int().min(1).max(100_000).default(200).describe("Most findings listed"),
   }),
   output: z.object({
-    pages: z.int(),
-    findings: z.array(
-      z.object({
-        rule: Rule,
-        page: z.string(),
-        line: z.int(),
-        message: z.string(),
-        fixable: z.boolean(),
-        fixed: z.boolean(),
-      }),
-    ),
-    total: z.int(),
-    fixed: z.int(),
-    batch: z.string().nullable(),
+    pages: z.int().describe("How many were checked"),
+    findings: z
+      .array(
+        z.object({
+          rule: Rule.describe("The rule that is broken"),
+          page: z.string().describe("The page's name"),
+          line: z.int().describe("The line's number"),
+          message: z.string().describe("What is wrong"),
+          fixable: z.boolean().describe("It can be mended automatically"),
+          fixed: z.boolean().describe("It was"),
+        }),
+      )
+      .describe("What is wrong"),
+    total: z.int().describe("How many findings in all"),
+    fixed: z.int().describe("How many were mended"),
+    batch: z.string().nullable().describe("For `undo`"),
   }),
   commands: [{ path: "page lint", args: ["page"], rename: { rules: "rule" }, example: "--fix" }],
   async run({ limit, ...scope }, context) {

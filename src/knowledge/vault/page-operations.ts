@@ -13,12 +13,12 @@ import { vaultNamed } from "./vaults.ts";
 export const PageText = z.string().max(2_000_000).regex(/\S/, "is blank");
 
 export const Edited = z.object({
-  name: z.string(),
+  name: z.string().describe("The page's name"),
   id: z.string().nullable().describe("Its indexed copy. Null when deleted or queued"),
   source: z.string().describe("The file"),
-  url: z.string(),
-  outcome: z.enum(["created", "changed", "moved", "deleted", "unchanged", "queued"]),
-  batch: z.string(),
+  url: z.string().describe("Opens it in Obsidian"),
+  outcome: z.enum(["created", "changed", "moved", "deleted", "unchanged", "queued"]).describe("What became of it"),
+  batch: z.string().describe("For `undo`"),
 });
 
 export function edited(page: EditedPage, { batch }: Context): z.output<typeof Edited> {
@@ -173,37 +173,47 @@ export const readPage = defineOperation({
   access: "read",
   input: z.strictObject({ page: Label.describe("Its name, alias or id") }),
   output: z.object({
-    name: z.string(),
-    vault: z.string(),
-    path: z.string(),
-    type: z.enum(PAGE_TYPES),
-    url: z.string(),
+    name: z.string().describe("The page's name"),
+    vault: z.string().describe("The vault that holds it"),
+    path: z.string().describe("Its file"),
+    type: z.enum(PAGE_TYPES).describe("What kind of page it is"),
+    url: z.string().describe("Opens it in Obsidian"),
     writable: z.boolean().describe("False in a vault, or a folder of one, that is read-only"),
-    text: z.string(),
+    text: z.string().describe("Its Markdown"),
     body: z.string().describe("The text below the front matter"),
-    properties: z.record(z.string(), z.unknown()),
-    memory: Attribution,
-    links: z.array(
-      z.object({
-        target: z.string(),
-        anchor: z.string().optional(),
-        label: z.string().optional(),
-        embed: z.boolean(),
-        page: z.string().nullable().describe("The page that it leads to"),
-      }),
-    ),
-    backlinks: z.array(z.string()),
+    properties: z.record(z.string(), z.unknown()).describe("Its front matter"),
+    memory: Attribution.describe("Its indexed copy"),
+    links: z
+      .array(
+        z.object({
+          target: z.string().describe("The name that it links to"),
+          anchor: z.string().optional().describe("The heading or block there"),
+          label: z.string().optional().describe("The text that it shows"),
+          embed: z.boolean().describe("It shows the target in place"),
+          page: z.string().nullable().describe("The page that it leads to"),
+        }),
+      )
+      .describe("Its wikilinks"),
+    backlinks: z.array(z.string()).describe("The pages that link to it"),
     attachments: z
-      .array(z.object({ target: z.string(), exists: z.boolean() }))
+      .array(
+        z.object({
+          target: z.string().describe("The file that it names"),
+          exists: z.boolean().describe("The vault has that file"),
+        }),
+      )
       .describe("Other files that it links to"),
     record: z.string().describe("The page's id in the change log, which stays through edits and moves"),
     tide: z
       .object({
-        truth: z.string(),
-        as_of: z.string().nullable(),
-        timeline: z.array(z.object({ date: z.string(), text: z.string() })),
+        truth: z.string().describe("What holds now"),
+        as_of: z.string().nullable().describe("When that was written"),
+        timeline: z
+          .array(z.object({ date: z.string().describe("When"), text: z.string().describe("What") }))
+          .describe("What happened"),
       })
-      .optional(),
+      .optional()
+      .describe("A tide's parts"),
   }),
   commands: [{ path: "page read", args: ["page..."], example: "Releases" }],
   async run(input, context) {

@@ -14,18 +14,20 @@ export const skills = defineOperation({
     proposed: z.boolean().optional().describe("Those that await approval"),
   }),
   output: z.object({
-    skills: z.array(
-      z.object({
-        name: z.string(),
-        description: z.string(),
-        id: z.string(),
-        version: z.string().describe("For `approve_skill`. It differs once any of its files does"),
-        page: z.string(),
-        agent: z.string(),
-        time: z.string(),
-        text: z.string().optional().describe("With `name`: all its files"),
-      }),
-    ),
+    skills: z
+      .array(
+        z.object({
+          name: z.string().describe("The skill's name"),
+          description: z.string().describe("When to use it"),
+          id: z.string().describe("For `get`"),
+          version: z.string().describe("For `approve_skill`. It differs once any of its files does"),
+          page: z.string().describe("The page that holds it"),
+          agent: z.string().describe("Who wrote it"),
+          time: z.string().describe("When"),
+          text: z.string().optional().describe("With `name`: all its files"),
+        }),
+      )
+      .describe("Those that were listed"),
   }),
   commands: [
     { path: "skill list", summary: "List the approved skills", flags: ["proposed"] },

@@ -6,13 +6,15 @@ import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 
 const Report = z.object({
-  vault: z.string(),
+  vault: z.string().describe("Its name"),
   read: z.int().describe("Files that were opened"),
-  moved: z.int(),
-  removed: z.int(),
-  restored: z.int(),
+  moved: z.int().describe("Pages that were renamed"),
+  removed: z.int().describe("Pages whose file is gone"),
+  restored: z.int().describe("Pages that came back"),
   held: z.int().describe("Missing pages that stay until their removal is confirmed"),
-  problems: z.array(z.object({ path: z.string(), message: z.string() })),
+  problems: z
+    .array(z.object({ path: z.string().describe("The file"), message: z.string().describe("Why") }))
+    .describe("Files that could not be followed"),
 });
 
 function renderReport({ vault, read, moved, removed, restored, held, problems }: z.output<typeof Report>): string {
@@ -37,18 +39,20 @@ export const vaults = defineOperation({
   access: "owner",
   input: z.strictObject({}),
   output: z.object({
-    vaults: z.array(
-      z.object({
-        name: z.string(),
-        path: z.string().nullable(),
-        pages: z.int(),
-        writable: z.array(z.string()).describe('Folders open for writing; "" is all'),
-        projects: z.record(z.string(), z.string()),
-        keeper: z.string().nullable().describe("The other machine that holds its lease"),
-        queued: z.int(),
-        warnings: z.array(z.string()),
-      }),
-    ),
+    vaults: z
+      .array(
+        z.object({
+          name: z.string().describe("What its pages are named by"),
+          path: z.string().nullable().describe("Its folder on this machine"),
+          pages: z.int().describe("How many it holds"),
+          writable: z.array(z.string()).describe('Folders open for writing; "" is all'),
+          projects: z.record(z.string(), z.string()).describe("The project of each folder"),
+          keeper: z.string().nullable().describe("The other machine that holds its lease"),
+          queued: z.int().describe("Writes that wait for the holder of its lease"),
+          warnings: z.array(z.string()).describe("What keeps it from being followed"),
+        }),
+      )
+      .describe("haima's own, and those attached"),
   }),
   commands: [{ path: "vault list" }],
   run: async (_input, context) => ({ vaults: await (await manager(context)).listVaults(context) }),
@@ -94,7 +98,7 @@ export const detachVault = defineOperation({
   summary: "Stop following a vault, and take its pages out of search",
   access: "owner",
   input: z.strictObject({ name: Label.describe("The vault") }),
-  output: z.object({ removed: z.int() }),
+  output: z.object({ removed: z.int().describe("Pages that left the index") }),
   commands: [{ path: "vault detach", args: ["name"], example: "Work" }],
   run: async ({ name }, context) => ({ removed: await (await manager(context)).detachVault(context, name) }),
   render: ({ removed }) => `Detached. ${plural(removed, "page")} left the index; no file was touched.`,
@@ -109,7 +113,7 @@ export const syncVault = defineOperation({
     full: z.boolean().optional().describe("Read every file again"),
     restore: z.boolean().optional().describe("Write Ocean's missing files from the index"),
   }),
-  output: z.object({ vaults: z.array(Report) }),
+  output: z.object({ vaults: z.array(Report).describe("What changed in each") }),
   commands: [{ path: "vault sync", args: ["vault"] }],
   run: async (input, context) => ({ vaults: await (await manager(context)).syncVaults(context, input) }),
   render: (output) => output.vaults.map(renderReport).join("\n"),

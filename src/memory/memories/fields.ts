@@ -60,29 +60,29 @@ export async function filterOf(context: Context, input: FilterInput): Promise<Me
 
 /** How every result describes a memory. */
 export const Attribution = z.object({
-  id: z.string(),
-  kind: z.enum([...KINDS, "lesson"]),
-  source: z.string().nullable(),
-  time: z.string(),
-  agent: z.string(),
-  project: z.string().nullable(),
-  topic: z.string(),
-  category: z.enum(CATEGORIES),
-  importance: z.number(),
-  tags: z.array(z.string()),
-  state: z.enum(STATES),
-  superseded_by: z.string().optional(),
+  id: z.string().describe("For `get`"),
+  kind: z.enum([...KINDS, "lesson"]).describe("What it is"),
+  source: z.string().nullable().describe("The file or address that it came from"),
+  time: z.string().describe("When it was said or written"),
+  agent: z.string().describe("Who stored it"),
+  project: z.string().nullable().describe("Null when it is global"),
+  topic: z.string().describe("Its topic within the project"),
+  category: z.enum(CATEGORIES).describe("What sort of statement it is"),
+  importance: z.number().describe("Higher ranks higher"),
+  tags: z.array(z.string()).describe("Its tags"),
+  state: z.enum(STATES).describe("Whether it is current"),
+  superseded_by: z.string().optional().describe("The id of its correction"),
   conflicts_with: z
     .string()
     .optional()
     .describe("Another correction of the same memory. Supersede both, or forget one"),
-  title: z.string().optional(),
+  title: z.string().optional().describe("Its title"),
   url: z.string().optional().describe("Opens a page in Obsidian"),
-  speaker: z.string().optional(),
+  speaker: z.string().optional().describe("Who said it"),
   corrected_by: z.string().optional().describe("The agent whose correction stands in place of the speaker's words"),
-  conversation: z.string().optional(),
-  pinned: z.literal(true).optional(),
-  private: z.literal(true).optional(),
+  conversation: z.string().optional().describe("The id of its conversation"),
+  pinned: z.literal(true).optional().describe("It is always in wake-up"),
+  private: z.literal(true).optional().describe("Only its author sees it"),
 });
 export type Attribution = z.output<typeof Attribution>;
 

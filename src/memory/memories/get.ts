@@ -62,16 +62,18 @@ export const get = defineOperation({
     sonar: z.boolean().optional().describe("A one-line digest instead"),
   }),
   output: z.object({
-    id: z.string(),
-    kind: z.string(),
-    text: z.string(),
-    offset: z.int(),
+    id: z.string().describe("Of what was read"),
+    kind: z.string().describe("What it is"),
+    text: z.string().describe("One part of its text"),
+    offset: z.int().describe("Where that part starts"),
     remaining: z.int().describe("Characters after this page"),
-    next_offset: z.int().nullable(),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
     memory: Attribution.extend({
-      context: z.record(z.string(), z.unknown()).nullable(),
-      supersedes: z.array(z.string()),
-    }).optional(),
+      context: z.record(z.string(), z.unknown()).nullable().describe("The keys that its writer added"),
+      supersedes: z.array(z.string()).describe("The ids of what it corrected"),
+    })
+      .optional()
+      .describe("Where a memory is from"),
   }),
   tool: { description: "Read the full text behind an id, in pages.", fields: ["id", "offset", "budget", "sonar"] },
   commands: [{ path: "get", args: ["id"], example: "ID --budget 500" }],

@@ -27,15 +27,17 @@ export const listMemoriesOperation = defineOperation({
     offset: z.int().min(0).default(0).describe("Memories to pass over"),
   }),
   output: z.object({
-    memories: z.array(
-      Attribution.extend({
-        text: z.string(),
-        length: z.int().describe("Of the whole text"),
-        uses: z.int().describe("How often results have shown it"),
-        context: z.record(z.string(), z.unknown()).nullable(),
-      }),
-    ),
-    total: z.int(),
+    memories: z
+      .array(
+        Attribution.extend({
+          text: z.string().describe("What it says"),
+          length: z.int().describe("Of the whole text"),
+          uses: z.int().describe("How often results have shown it"),
+          context: z.record(z.string(), z.unknown()).nullable().describe("The keys that its writer added"),
+        }),
+      )
+      .describe("One page of those that match"),
+    total: z.int().describe("How many match"),
   }),
   async run({ global, ids, text, imported_as, budget, limit, offset, ...fields }, context) {
     const { db, caller } = context;
@@ -68,15 +70,17 @@ export const taxonomy = defineOperation({
   access: "read",
   input: z.strictObject({}),
   output: z.object({
-    groups: z.array(
-      z.object({
-        project: z.string().nullable(),
-        topic: z.string(),
-        category: z.enum(CATEGORIES),
-        count: z.int(),
-        latest: z.string(),
-      }),
-    ),
+    groups: z
+      .array(
+        z.object({
+          project: z.string().nullable().describe("Null when it is global"),
+          topic: z.string().describe("The topic"),
+          category: z.enum(CATEGORIES).describe("The category"),
+          count: z.int().describe("How many memories"),
+          latest: z.string().describe("The newest one's time"),
+        }),
+      )
+      .describe("One for each project, topic and category"),
   }),
   run: async (_input, { db, caller }) => ({
     groups: (await shelves(db, caller)).map((shelf) => ({ ...shelf, latest: isoTime(shelf.latest) })),

@@ -13,7 +13,10 @@ export const Redaction = z.object({
   line: z.int().describe("In the memory's text, from 1"),
 });
 
-export const PlacedRedaction = Redaction.extend({ id: z.string(), path: z.string() });
+export const PlacedRedaction = Redaction.extend({
+  id: z.string().describe("The memory that held it"),
+  path: z.string().describe("The file that held it"),
+});
 
 /** An agent is talked into things by what it reads, so it is never the one to say that a secret is none. */
 export function mayKeepSecrets({ access, agent }: Caller, wish: boolean | undefined): boolean {

@@ -24,9 +24,20 @@ const Input = z.strictObject({
 });
 
 const Output = z.object({
-  lines: z.array(z.object({ id: z.string(), project: z.string().nullable(), sonar: z.string() })),
-  next: z.int().nullable(),
-  files: z.array(z.object({ path: z.string(), lines: z.int() })).optional(),
+  lines: z
+    .array(
+      z.object({
+        id: z.string().describe("For `get`"),
+        project: z.string().nullable().describe("Null when it is global"),
+        sonar: z.string().describe("The digest"),
+      }),
+    )
+    .describe("One for each memory"),
+  next: z.int().nullable().describe("Where the next page starts; null at the end"),
+  files: z
+    .array(z.object({ path: z.string().describe("Where it is"), lines: z.int().describe("How many it holds") }))
+    .optional()
+    .describe("Those that were written"),
 });
 
 type Output = z.output<typeof Output>;

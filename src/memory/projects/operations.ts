@@ -14,7 +14,10 @@ export const isolateProject = defineOperation({
     project: Label.optional().describe("Default: the current one"),
     isolated: z.boolean().default(true).describe("False opens it again"),
   }),
-  output: z.object({ project: z.string(), isolated: z.boolean() }),
+  output: z.object({
+    project: z.string().describe("Its full name"),
+    isolated: z.boolean().describe("Other projects cannot see it"),
+  }),
   commands: [
     { path: "project isolate", args: ["project"], flags: [], example: "shop" },
     {
@@ -42,7 +45,11 @@ export const mergeProject = defineOperation({
     from: Label.describe("The old name, which then stands for the new"),
     into: Label.optional().describe("Default: the current project"),
   }),
-  output: z.object({ from: z.string(), into: z.string(), moved: z.int() }),
+  output: z.object({
+    from: z.string().describe("The project that was emptied"),
+    into: z.string().describe("The project that has its records"),
+    moved: z.int().describe("How many memories moved"),
+  }),
   commands: [{ path: "project merge", args: ["from", "into"], example: "old-shop shop" }],
   async run(input, context) {
     const projects = await listProjects(context.db);

@@ -22,7 +22,11 @@ export const enableEmbeddings = defineOperation({
     ),
     url: z.url().optional().describe("An OpenAI-compatible endpoint, in place of a local model"),
   }),
-  output: z.object({ model: z.string(), passages: z.int(), backlog: z.int() }),
+  output: z.object({
+    model: z.string().describe("Its name"),
+    passages: z.int().describe("How many the store has"),
+    backlog: z.int().describe("Those that still need a vector"),
+  }),
   commands: [{ path: "embeddings enable", args: ["model"] }],
   async run({ model: given, url }, context) {
     const { config, caller, db, progress } = context;
@@ -63,7 +67,7 @@ export const embed = defineOperation({
   summary: "Embed the passages that have no vector yet",
   access: "write",
   input: z.strictObject({ hurried: z.boolean().optional().describe("Only a few, with one short try") }),
-  output: z.object({ warnings: z.array(z.string()) }),
+  output: z.object({ warnings: z.array(z.string()).describe("What you should know of it") }),
   run: async ({ hurried }, context) => ({ warnings: await finishVectors(context, { hurried }) }),
   render: ({ warnings }) => warnings.join("\n") || "Every passage is embedded.",
 });

@@ -8,10 +8,10 @@ import { historyPaths } from "./paths.ts";
 const DAY = 86_400_000;
 
 export const CaptureHealth = z.object({
-  host: z.string(),
-  last_success: z.string().nullable(),
-  last_error: z.string().nullable(),
-  last_error_time: z.string().nullable(),
+  host: z.string().describe("Its name"),
+  last_success: z.string().nullable().describe("When it was last captured"),
+  last_error: z.string().nullable().describe("Why capture last failed"),
+  last_error_time: z.string().nullable().describe("When that was"),
   failing: z.boolean().describe("The latest attempt failed"),
   stale: z.boolean().describe("Its history has grown, and nothing was captured for a day"),
 });

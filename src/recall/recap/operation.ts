@@ -28,8 +28,8 @@ export const recap = defineOperation({
   }),
   output: z.object({
     conversations: z.array(RecapOutput).describe("Newest first"),
-    next_offset: z.int().nullable(),
-    degraded: z.string().optional(),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
+    degraded: z.string().optional().describe("What a missing or failing model left undone"),
     cause: z.string().optional().describe("Why there is none, if the project is unknown"),
   }),
   commands: [{ path: "recap", example: "--since yesterday" }],

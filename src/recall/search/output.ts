@@ -17,39 +17,46 @@ import { WEIGHTS } from "./weights.ts";
 export const Result = Attribution.extend({
   text: z.string().describe("A verbatim slice of the memory"),
   offset: z.int().describe("Where it starts in the memory, for `get`"),
-  score: z.number(),
+  score: z.number().describe("Higher is better, within one search"),
   cut: z.literal(true).optional().describe("Shortened to fit the budget"),
-  heading: z.string().optional(),
-  page: z.int().optional(),
+  heading: z.string().optional().describe("The heading above the passage"),
+  page: z.int().optional().describe("Its page in the document"),
   line: z.int().optional().describe("Where it starts in a mined text file, from 1"),
   copies: z.int().optional().describe("How many near-copies it stands for, besides itself"),
   last_time: z.string().optional().describe("With `copies`: when the latest of them all was said or run"),
-  chat: z.string().optional(),
+  chat: z.string().optional().describe("Its conversation's title"),
   taken_back: z
     .object({ id: z.string().describe("The message that says so"), text: z.string().describe("Its first words") })
     .optional()
     .describe("Later in its conversation, someone said that the work was reverted"),
   other_branch: z.string().optional().describe("Its branch, if that is not the one you are on"),
-  highlights: z.array(z.tuple([z.int(), z.int()])).optional(),
-  explain: z.record(z.string(), z.number()).optional(),
+  highlights: z
+    .array(z.tuple([z.int(), z.int()]))
+    .optional()
+    .describe("Where each match starts and ends in the text"),
+  explain: z.record(z.string(), z.number()).optional().describe("What each feature added to the score"),
 });
 export type Result = z.output<typeof Result>;
 
 export const Output = z.object({
-  results: z.array(Result),
+  results: z.array(Result).describe("The passages, best first"),
   facts: z.array(FactOutput).optional().describe("What holds now of the entities that the query names"),
   recaps: z.array(RecapOutput).optional().describe("For a question about what was done, newest first"),
-  mode: z.enum(MODES),
+  mode: z.enum(MODES).describe("How they were found"),
   more: z.int().describe("At least this many results were left out for the budget"),
   period: z
-    .object({ text: z.string(), from: z.string(), to: z.string() })
+    .object({
+      text: z.string().describe("The query's words that name it"),
+      from: z.string().describe("Its start"),
+      to: z.string().describe("Its end"),
+    })
     .optional()
     .describe("The period that the query names, which is preferred"),
   weak: z.boolean().optional().describe("Nothing stored is likely to answer. The nearest results still follow"),
   unmatched: z.array(z.string()).optional().describe("With `weak`: the query's words that no result holds"),
   filters: z.record(z.string(), z.string()).optional().describe("The filters in force"),
   cause: z.string().optional().describe("The filter that nothing stored passes"),
-  degraded: z.string().optional(),
+  degraded: z.string().optional().describe("What a missing or failing model left undone"),
   empty: z.literal(true).optional().describe("Nothing is stored yet"),
 });
 export type Output = z.output<typeof Output>;

@@ -17,10 +17,16 @@ export const wakeUp = defineOperation({
   }),
   output: z.object({
     text: z.string().describe("Inside <haima> tags, ready for a prompt"),
-    project: z.string().nullable(),
-    tokens: z.int(),
+    project: z.string().nullable().describe("The project that it is about"),
+    tokens: z.int().describe("What the text costs"),
     lines: z
-      .array(z.object({ layer: z.string(), text: z.string(), source: z.string().nullable() }))
+      .array(
+        z.object({
+          layer: z.string().describe("The part of wake-up that it stands in"),
+          text: z.string().describe("The line"),
+          source: z.string().nullable().describe("The id of what it was drawn from"),
+        }),
+      )
       .describe("Each line of the text, with the id that it came from"),
   }),
   tool: {

@@ -4,8 +4,8 @@ import * as z from "zod";
 
 /** Something that haima wrote outside its data folder, where a purge cannot follow. */
 export const Copy = z.object({
-  path: z.string(),
-  what: z.enum(["backup", "export", "sync folder", "former store"]),
+  path: z.string().describe("Where it is"),
+  what: z.enum(["backup", "export", "sync folder", "former store"]).describe("What kind of copy it is"),
   command: z.string().optional().describe("The command that cleans it. Without one, delete it"),
 });
 export type Copy = z.output<typeof Copy>;

@@ -11,12 +11,12 @@ import { undoBatch } from "./undo.ts";
 const MOST_BATCHES = 1_000_000;
 
 export const BatchOutput = z.object({
-  id: z.string(),
-  agent: z.string(),
-  operation: z.string(),
-  time: z.string(),
-  changes: z.int(),
-  undone: z.boolean(),
+  id: z.string().describe("For `undo`"),
+  agent: z.string().describe("Who made it"),
+  operation: z.string().describe("The request that made it"),
+  time: z.string().describe("When"),
+  changes: z.int().describe("How many it holds"),
+  undone: z.boolean().describe("It was taken back"),
   reversible: z.boolean().describe("False for a purge, and for a batch whose records were all purged"),
 });
 
@@ -34,8 +34,8 @@ export const undo = defineOperation({
     dry_run: z.boolean().optional().describe("List the batches, and change nothing"),
   }),
   output: z.object({
-    batches: z.array(BatchOutput),
-    undone: z.int(),
+    batches: z.array(BatchOutput).describe("Those that were listed or undone"),
+    undone: z.int().describe("How many changes were taken back"),
     skipped: z.int().describe("Changes that were overtaken by later ones, or cannot be reversed"),
     batch: z.string().nullable().describe("This undo, which can itself be undone"),
   }),

@@ -7,10 +7,10 @@ import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 
 const contents = {
-  path: z.string(),
+  path: z.string().describe("The backup's file"),
   memories: z.int().describe("The active ones"),
   files: z.int().describe("The vault's files and the identity"),
-  warnings: z.array(z.string()),
+  warnings: z.array(z.string()).describe("What you should know of it"),
 };
 
 function counted({ memories, files }: { memories: number; files: number }): string {
@@ -23,7 +23,7 @@ export const backup = defineOperation({
   input: z.strictObject({
     path: Label.optional().describe("Default: in the backups folder. On a server, only a name in that folder"),
   }),
-  output: z.object({ ...contents, bytes: z.int() }),
+  output: z.object({ ...contents, bytes: z.int().describe("Its size") }),
   commands: [{ path: "backup", args: ["path"], example: "~/haima.backup" }],
   run: async ({ path }, context) => (await import("./backup.ts")).backUp(context, path),
   render: (report) => [`Backed up ${counted(report)} to ${report.path}`, ...report.warnings].join("\n"),
@@ -33,7 +33,17 @@ export const backups = defineOperation({
   summary: "List the backups folder, oldest first",
   access: "owner",
   input: z.strictObject({}),
-  output: z.object({ backups: z.array(z.object({ name: z.string(), path: z.string(), bytes: z.int() })) }),
+  output: z.object({
+    backups: z
+      .array(
+        z.object({
+          name: z.string().describe("The file's name"),
+          path: z.string().describe("Its whole path"),
+          bytes: z.int().describe("Its size"),
+        }),
+      )
+      .describe("Those in the backups folder"),
+  }),
   commands: [{ path: "backups" }],
   run: (_input, { config }) => listed(config.home),
   // It needs no store, and is wanted most when the store does not open.

@@ -19,15 +19,17 @@ const Input = z.strictObject({
 });
 
 const Output = z.object({
-  path: z.string(),
-  settings: z.array(
-    z.object({
-      key: z.string(),
-      value: z.unknown(),
-      description: z.string(),
-      variable: z.string().optional().describe("Set, and overriding the file"),
-    }),
-  ),
+  path: z.string().describe("The settings file"),
+  settings: z
+    .array(
+      z.object({
+        key: z.string().describe("Its name"),
+        value: z.unknown().describe("What is in force, with secrets masked"),
+        description: z.string().describe("What it does"),
+        variable: z.string().optional().describe("Set, and overriding the file"),
+      }),
+    )
+    .describe("Those that were asked for"),
 });
 
 async function configure(

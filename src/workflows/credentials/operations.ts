@@ -15,17 +15,17 @@ const DAY_MS = 86_400_000;
 const KEPT_MS = 30 * DAY_MS;
 
 const Listed = z.object({
-  id: z.string(),
-  agent: z.string(),
-  access: z.enum(ACCESS_LEVELS),
-  projects: z.array(z.string()).nullable(),
-  tools: z.array(z.string()).nullable(),
-  label: z.string().nullable(),
+  id: z.string().describe("To revoke it by"),
+  agent: z.string().describe("The name that its holder acts under"),
+  access: z.enum(ACCESS_LEVELS).describe("What it may do"),
+  projects: z.array(z.string()).nullable().describe("The projects that it reaches; null for all"),
+  tools: z.array(z.string()).nullable().describe("The tools that it lists; null for the default"),
+  label: z.string().nullable().describe("What it is for"),
   user: z.string().nullable().describe("The end user that it is bound to"),
   common: z.boolean().describe("That user also reads the common knowledge"),
-  created: z.string(),
-  expires: z.string().nullable(),
-  state: z.enum(["active", "revoked", "expired"]),
+  created: z.string().describe("When it was made"),
+  expires: z.string().nullable().describe("When it ends; null for never"),
+  state: z.enum(["active", "revoked", "expired"]).describe("Whether it still works"),
   application: z.string().optional().describe("For a connected application: the site that it signed in from"),
   renewed: z.string().optional().describe("When that application last got a secret. Absent until it has signed in"),
 });
@@ -69,7 +69,7 @@ export const createToken = defineOperation({
     common: z.boolean().optional().describe("With `user`: it also reads what is stored outside any end user"),
     days: z.number().positive().max(36_500).optional().describe("Let it expire after this many days"),
   }),
-  output: Listed.extend({ token: z.string() }),
+  output: Listed.extend({ token: z.string().describe("The secret, which is shown only now") }),
   commands: [
     { path: "token create", args: ["agent"], rename: { projects: "project" }, example: "reviewer --access read" },
   ],
@@ -107,7 +107,7 @@ export const tokens = defineOperation({
   summary: "List the server's tokens",
   access: "owner",
   input: z.strictObject({}),
-  output: z.object({ tokens: z.array(Listed) }),
+  output: z.object({ tokens: z.array(Listed).describe("Each token, without its secret") }),
   commands: [{ path: "token list" }],
   run: async (_input, { db, now }) => ({ tokens: (await listTokens(db)).map((token) => listed(token, now())) }),
   render: ({ tokens }) => tokens.map(line).join("\n") || "No tokens. `haima token create AGENT` makes one.",
@@ -117,7 +117,7 @@ export const revoke = defineOperation({
   summary: "End a token at once, on every server",
   access: "owner",
   input: z.strictObject({ id: Label.describe("A token's id, the token itself, or an agent for all of its tokens") }),
-  output: z.object({ tokens: z.array(Listed) }),
+  output: z.object({ tokens: z.array(Listed).describe("Those that were revoked") }),
   commands: [{ path: "token revoke", args: ["id"], example: "reviewer" }],
   async run({ id }, { db, now }) {
     const bySecret = await findToken(db, digestOf(id));

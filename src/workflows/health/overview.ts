@@ -25,9 +25,9 @@ export const whoami = defineOperation({
   access: "read",
   input: z.strictObject({}),
   output: z.object({
-    agent: z.string(),
-    access: z.enum(ACCESS_LEVELS),
-    projects: z.array(z.string()).nullable(),
+    agent: z.string().describe("The name that you act under"),
+    access: z.enum(ACCESS_LEVELS).describe("What you may do"),
+    projects: z.array(z.string()).nullable().describe("The projects that you reach; null for all"),
     time_zone: z.string().optional().describe("The IANA zone in which the store reads dates"),
   }),
   run: async (_input, { caller: { agent, access, projects = null }, config: { time_zone } }) => ({

@@ -27,20 +27,33 @@ export const status = defineOperation({
   input: z.strictObject({}),
   output: z.object({
     memories: z.int().describe("Active, and visible to you"),
-    projects: z.int(),
-    agent: z.string(),
-    project: z.string().nullable(),
-    health: z.enum(["ok", "degraded"]),
-    problems: z.array(z.string()),
+    projects: z.int().describe("How many you can see"),
+    agent: z.string().describe("The name that you act under"),
+    project: z.string().nullable().describe("The current project"),
+    health: z.enum(["ok", "degraded"]).describe("Degraded when there are problems"),
+    problems: z.array(z.string()).describe("Each with its next step"),
     backlog: z.record(z.string(), z.int()).describe("Work that is waiting, by kind"),
     embeddings: z
-      .object({ model: z.string(), loaded: z.boolean().describe("In this process's memory"), refused: z.int() })
-      .nullable(),
-    capture: z.array(CaptureHealth),
-    usage: UsageOutput.extend({ recall: RecallCounts.describe("What was handed over unasked") }),
+      .object({
+        model: z.string().describe("Its name"),
+        loaded: z.boolean().describe("In this process's memory"),
+        refused: z.int().describe("Passages that it would not embed"),
+      })
+      .nullable()
+      .describe("Null when no model is set"),
+    capture: z.array(CaptureHealth).describe("Each host's capture on this machine"),
+    usage: UsageOutput.extend({ recall: RecallCounts.describe("What was handed over unasked") }).describe(
+      "How the store is used",
+    ),
     sync: z.array(FolderState).optional().describe("The sync folders and their replicas, for an owner"),
-    store: z.object({ engine: z.string(), location: z.string(), bytes: z.int() }),
-    version: z.string(),
+    store: z
+      .object({
+        engine: z.string().describe("SQLite or PostgreSQL"),
+        location: z.string().describe("Its file or address"),
+        bytes: z.int().describe("Its size"),
+      })
+      .describe("The database"),
+    version: z.string().describe("Of haima"),
   }),
   tool: { description: "Counts, health and backlog.", fields: [] },
   commands: [{ path: "status" }],
@@ -135,7 +148,10 @@ export const init = defineOperation({
   summary: "Create the data folder; any other command does so too",
   access: "write",
   input: z.strictObject({}),
-  output: z.object({ home: z.string(), store: z.string() }),
+  output: z.object({
+    home: z.string().describe("The data folder"),
+    store: z.string().describe("The database's file or address"),
+  }),
   commands: [{ path: "init" }],
   run: async (_input, { config, db }) => ({ home: config.home, store: db.location }),
   render: ({ home }) =>
@@ -147,8 +163,11 @@ export const reindex = defineOperation({
   access: "owner",
   input: z.strictObject({ force: z.boolean().optional().describe("Embed everything again") }),
   output: z.object({
-    passages: z.int(),
-    embeddings: z.object({ model: z.string(), refused: z.int() }).nullable(),
+    passages: z.int().describe("How many were indexed"),
+    embeddings: z
+      .object({ model: z.string().describe("Its name"), refused: z.int().describe("Passages that it would not embed") })
+      .nullable()
+      .describe("What became of the vectors"),
   }),
   commands: [{ path: "reindex" }],
   async run({ force }, context) {

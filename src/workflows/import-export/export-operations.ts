@@ -26,8 +26,8 @@ const Input = z.strictObject({
 type Input = z.output<typeof Input>;
 
 const Output = z.object({
-  path: z.string(),
-  format: z.string(),
+  path: z.string().describe("Where it was written"),
+  format: z.string().describe("The format that it has"),
   records: z.record(z.string(), z.int()).describe("How many of each type"),
   note: z.string().optional().describe("What it holds and leaves out"),
 });

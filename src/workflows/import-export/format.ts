@@ -6,18 +6,18 @@ import { counted, say } from "../../base/locale/say.ts";
 export const EXPORT_VERSION = 1;
 
 /** One line of an export. Its other fields are checked by the section that `type` names. */
-export const ExportRecord = z.looseObject({ type: z.string() });
+export const ExportRecord = z.looseObject({ type: z.string().describe("The kind of record") });
 export type ExportRecord = z.output<typeof ExportRecord>;
 
 export const ExportPage = z.object({
-  records: z.array(ExportRecord),
+  records: z.array(ExportRecord).describe("One page of the export"),
   next: z.string().nullable().describe("The cursor of the next page; null after the last"),
 });
 export type ExportPage = z.output<typeof ExportPage>;
 
 export const Merged = z.object({
-  added: z.int(),
-  unchanged: z.int(),
+  added: z.int().describe("New records"),
+  unchanged: z.int().describe("Records that were here already"),
   updated: z.int().describe("Already stored, and now forgotten, superseded or otherwise changed"),
   purged: z.int().describe("Erased here because they were purged there"),
   skipped: z.int().describe("Purged here, or stored here with other text under the same id"),

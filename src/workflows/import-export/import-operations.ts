@@ -26,8 +26,8 @@ const Input = z.strictObject({
 
 const Receipt = Merged.extend({ batch: z.string().nullable().describe("For `undo`") });
 const Output = Receipt.extend({
-  dry_run: z.boolean(),
-  warnings: z.array(z.string()),
+  dry_run: z.boolean().describe("Nothing was written"),
+  warnings: z.array(z.string()).describe("What you should know of it"),
   foreign: ForeignReport.optional().describe("For another system's store"),
 });
 

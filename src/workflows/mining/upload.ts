@@ -89,28 +89,43 @@ export const Mark = z.object({
 export type Mark = z.output<typeof Mark>;
 
 export const Receipt = z.object({
-  added: z.int(),
+  added: z.int().describe("New memories"),
   steps: z.int().optional().describe("Commands and to-dos that were added, besides"),
-  unchanged: z.int(),
-  superseded: z.int(),
+  unchanged: z.int().describe("Memories that were stored already"),
+  superseded: z.int().describe("Memories that a newer version replaced"),
   forgotten: z.int().describe("Left out because they were forgotten or purged"),
-  pruned: z.int(),
+  pruned: z.int().describe("Memories withdrawn because their file is gone"),
   withheld: z.int().optional().describe("Files left out because they are another agent's private ones"),
-  secrets: z.int(),
+  secrets: z.int().describe("How many were redacted"),
   redactions: z.array(PlacedRedaction).optional().describe("What was redacted and where, for the first 100"),
-  warnings: z.array(z.string()).optional(),
+  warnings: z.array(z.string()).optional().describe("What you should know of it"),
   batch: z.string(),
 });
 export type Receipt = z.output<typeof Receipt>;
 
 export const MineReport = Receipt.omit({ forgotten: true, withheld: true }).extend({
-  skipped: z.int(),
+  skipped: z.int().describe("How much was left out"),
   private_files: z.int().optional().describe("Files that stayed private, though this run did not ask for it"),
   reasons: z.record(z.string(), z.int()).describe("What was skipped, and how often"),
-  files: z.object({ read: z.int(), unchanged: z.int(), failed: z.int() }),
-  errors: z.array(z.object({ path: z.string(), code: z.enum(ERROR_CODES), message: z.string(), next: z.string() })),
-  warnings: z.array(z.string()),
+  files: z
+    .object({
+      read: z.int().describe("Opened and read"),
+      unchanged: z.int().describe("Passed over as already mined"),
+      failed: z.int().describe("Could not be read"),
+    })
+    .describe("The files, by outcome"),
+  errors: z
+    .array(
+      z.object({
+        path: z.string().describe("The file"),
+        code: z.enum(ERROR_CODES).describe("The kind of failure"),
+        message: z.string().describe("Its cause"),
+        next: z.string().describe("What to do about it"),
+      }),
+    )
+    .describe("Each file that failed"),
+  warnings: z.array(z.string()).describe("What you should know of it"),
   batch: z.string().nullable().describe("For `undo`"),
-  dry_run: z.boolean(),
+  dry_run: z.boolean().describe("Nothing was written"),
 });
 export type MineReport = z.output<typeof MineReport>;

@@ -31,7 +31,12 @@ const Input = z.strictObject({
   corrections: z.boolean().optional().describe("With `purge`: also what corrected it, on any replica"),
 });
 
-const Output = z.object({ forgotten: z.int(), purged: z.boolean(), batch: z.string(), ...Remains.shape });
+const Output = z.object({
+  forgotten: z.int().describe("How many records"),
+  purged: z.boolean().describe("They were erased for good"),
+  batch: z.string().describe("The batch of this request"),
+  ...Remains.shape,
+});
 type Output = z.output<typeof Output>;
 
 /** A purge takes a record of any kind. One that the caller may not see is as missing as one never stored. */

@@ -27,7 +27,7 @@ export const Remains = z.object({
   corrections: z.array(z.string()).optional().describe("After a purge: its later versions, which stay"),
   echoes: z.array(z.string()).optional().describe("After a purge: later turns that seem to repeat it, which stay"),
   files: z.array(z.string()).optional().describe("After a purge: the files that it was read from, which stay"),
-  warning: z.string().optional(),
+  warning: z.string().optional().describe("What the purge could not finish"),
 });
 export type Remains = z.output<typeof Remains>;
 

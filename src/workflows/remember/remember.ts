@@ -153,19 +153,27 @@ export const remember = defineOperation({
   input: Input,
   output: Attribution.extend({
     secrets: z.int().describe("How many were redacted"),
-    redactions: z.array(Redaction).optional(),
-    batch: z.string(),
+    redactions: z.array(Redaction).optional().describe("The secrets that were kept out"),
+    batch: z.string().describe("For `undo`"),
     unchanged: z.literal(true).optional().describe("The correction said the same, so no new version was made"),
-    similar: z.array(Attribution.extend({ text: z.string() })).describe("Notes that this one probably replaces"),
+    similar: z
+      .array(Attribution.extend({ text: z.string().describe("What it says") }))
+      .describe("Notes that this one probably replaces"),
     contradicts: z
-      .array(z.object({ id: z.string(), text: z.string(), time: z.string() }))
+      .array(
+        z.object({
+          id: z.string().describe("For `get`"),
+          text: z.string().describe("What it says"),
+          time: z.string().describe("When it was said"),
+        }),
+      )
       .optional()
       .describe("Library entries that this one may contradict. `supersedes` takes their ids too"),
     fallen_facts: z
       .array(z.string())
       .optional()
       .describe("Facts that rested on what this corrects, and no longer hold"),
-    degraded: z.string().optional(),
+    degraded: z.string().optional().describe("What a missing or failing model left undone"),
   }),
   tool: {
     description:

@@ -50,7 +50,7 @@ export const revise = defineOperation({
       .optional()
       .describe("Bring it back after `forget` or `undo`, or once its correction is forgotten"),
   }),
-  output: Attribution.extend({ batch: z.string() }),
+  output: Attribution.extend({ batch: z.string().describe("For `undo`") }),
   commands: [
     { path: "revise", args: ["id"], example: "ID --project shop" },
     {

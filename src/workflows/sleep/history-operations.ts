@@ -23,7 +23,10 @@ const DAYS_SHOWN = 30;
 const ROWS_OF_A_RUN = 200;
 const LONGEST_TEXT = 300;
 
-const PastRun = RunOutput.extend({ changes: z.int(), undone: z.boolean() });
+const PastRun = RunOutput.extend({
+  changes: z.int().describe("How many it made"),
+  undone: z.boolean().describe("They were taken back"),
+});
 
 async function pastRuns(
   { db }: Context,
@@ -50,27 +53,41 @@ export const sleepStatus = defineOperation({
     offset: z.int().min(0).default(0).describe("How many to skip"),
   }),
   output: z.object({
-    enabled: z.boolean(),
-    running: z.boolean(),
-    last_error: z.string().nullable(),
-    model: z.string().nullable(),
-    tokens: z.object({ today: z.int(), cap: z.int() }),
-    next_night: z.string().nullable(),
+    enabled: z.boolean().describe("Whether sleep runs by itself"),
+    running: z.boolean().describe("A run is under way"),
+    last_error: z.string().nullable().describe("Why the last run failed"),
+    model: z.string().nullable().describe("The model that it asks; null for rules alone"),
+    tokens: z
+      .object({ today: z.int().describe("Spent today"), cap: z.int().describe("The most for a day") })
+      .describe("The model's meter"),
+    next_night: z.string().nullable().describe("When the next scheduled deep sleep is"),
     waiting_since: z.string().nullable().describe("When the oldest thing that deep sleep has not seen arrived"),
-    conversations: z.array(
-      z.object({
-        id: z.string(),
-        title: z.string().nullable(),
-        project: z.string().nullable(),
-        agent: z.string(),
-        state: z.enum(ACTIVITY_STATES),
-        active: z.string().describe("Its last activity"),
-        distil_at: z.string().nullable().describe("When it falls due; null when all of it is distilled"),
-        attempts: z.int().describe("Bad replies to its next part"),
-      }),
-    ),
-    runs: z.array(PastRun),
-    days: z.array(z.object({ day: z.string(), calls: z.int(), tokens: z.int(), accepted: z.int(), rejected: z.int() })),
+    conversations: z
+      .array(
+        z.object({
+          id: z.string().describe("For `get`"),
+          title: z.string().nullable().describe("Its title"),
+          project: z.string().nullable().describe("Null when it is global"),
+          agent: z.string().describe("The agent that holds it"),
+          state: z.enum(ACTIVITY_STATES).describe("Whether it still goes on"),
+          active: z.string().describe("Its last activity"),
+          distil_at: z.string().nullable().describe("When it falls due; null when all of it is distilled"),
+          attempts: z.int().describe("Bad replies to its next part"),
+        }),
+      )
+      .describe("Those that it watches"),
+    runs: z.array(PastRun).describe("The latest runs"),
+    days: z
+      .array(
+        z.object({
+          day: z.string().describe("The date"),
+          calls: z.int().describe("Calls to the model"),
+          tokens: z.int().describe("Tokens spent"),
+          accepted: z.int().describe("Entries that passed the gate"),
+          rejected: z.int().describe("Entries that did not"),
+        }),
+      )
+      .describe("What was spent and kept, by day"),
   }),
   commands: [{ path: "sleep status" }],
   async run({ limit, offset }, context) {
@@ -135,19 +152,28 @@ export const sleepRun = defineOperation({
     offset: z.int().min(0).default(0).describe("Changes and verdicts to pass over"),
   }),
   output: PastRun.extend({
-    next_offset: z.int().nullable(),
-    changed: z.array(
-      z.object({ kind: z.string(), target: z.string(), action: z.string(), text: z.string().nullable() }),
-    ),
-    verdicts: z.array(
-      z.object({
-        accepted: z.boolean(),
-        reason: z.string(),
-        entry: z.string().nullable(),
-        source: z.string().nullable(),
-        text: z.string().nullable().describe("The entry or else its source, if the caller may see it"),
-      }),
-    ),
+    next_offset: z.int().nullable().describe("Where the next page starts; null at the end"),
+    changed: z
+      .array(
+        z.object({
+          kind: z.string().describe("The kind of record"),
+          target: z.string().describe("Its id"),
+          action: z.string().describe("What was done"),
+          text: z.string().nullable().describe("What it says"),
+        }),
+      )
+      .describe("The records that it changed"),
+    verdicts: z
+      .array(
+        z.object({
+          accepted: z.boolean().describe("It passed the gate"),
+          reason: z.string().describe("Why, or why not"),
+          entry: z.string().nullable().describe("The proposed line"),
+          source: z.string().nullable().describe("The id of what it was drawn from"),
+          text: z.string().nullable().describe("The entry or else its source, if the caller may see it"),
+        }),
+      )
+      .describe("What the gate decided"),
   }),
   commands: [{ path: "sleep show", args: ["id"], example: "ID" }],
   async run({ id, offset }, context) {

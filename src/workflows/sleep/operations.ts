@@ -19,13 +19,13 @@ import { summaryOf } from "./summary.ts";
 
 export const RunOutput = z.object({
   id: z.string().describe("Also its batch, which `undo` takes"),
-  trigger: z.enum(TRIGGERS),
-  deep: z.boolean(),
-  state: z.enum(RUN_STATES),
-  started: z.string(),
-  ended: z.string().nullable(),
-  counts: Counts,
-  skipped: z.array(z.string()),
+  trigger: z.enum(TRIGGERS).describe("What started it"),
+  deep: z.boolean().describe("It was a deep sleep"),
+  state: z.enum(RUN_STATES).describe("How far it got"),
+  started: z.string().describe("When it began"),
+  ended: z.string().nullable().describe("Null until it ends"),
+  counts: Counts.describe("What it read, kept and spent"),
+  skipped: z.array(z.string()).describe("What it left undone, and why"),
 });
 
 export function runOutput({ startedAt, endedAt, ...run }: RunRecord): z.output<typeof RunOutput> {
@@ -49,9 +49,17 @@ async function visibleAmong({ db, caller }: Context, ids: string[]): Promise<Set
 
 const Output = z.object({
   run: RunOutput.nullable().describe("Null when nothing was due, or another process is at it"),
-  changed: z.boolean(),
-  dry_run: z.boolean(),
-  changes: z.array(z.object({ action: z.string(), text: z.string(), source: z.string() })).describe("The first 200"),
+  changed: z.boolean().describe("Whether it changed anything"),
+  dry_run: z.boolean().describe("Nothing was written"),
+  changes: z
+    .array(
+      z.object({
+        action: z.string().describe("What was done"),
+        text: z.string().describe("The line that it was done to"),
+        source: z.string().describe("The id of what that was drawn from"),
+      }),
+    )
+    .describe("The first 200"),
   report: z.string().nullable().describe("The report's path in the vault"),
 });
 

@@ -15,10 +15,10 @@ export const reflect = defineOperation({
   }),
   output: z.object({
     id: z.string().nullable().describe("Null when nothing matched"),
-    text: z.string(),
-    method: z.enum(["model", "extractive"]),
-    sources: z.array(Attribution),
-    degraded: z.string().optional(),
+    text: z.string().describe("The reflection"),
+    method: z.enum(["model", "extractive"]).describe("Whether a model wrote it"),
+    sources: z.array(Attribution).describe("The memories that it rests on"),
+    degraded: z.string().optional().describe("What a missing or failing model left undone"),
   }),
   commands: [{ path: "reflect", args: ["topic..."], example: "caching" }],
   async run({ topic, project, limit }, context) {

@@ -19,11 +19,11 @@ const SYNCED_NAMES =
 const SYNCED_MARKERS = [".stfolder", ".dropbox.cache", ".tmp.drivedownload", ".sync/ID"];
 
 export const FolderState = z.object({
-  folder: z.string(),
+  folder: z.string().describe("Its path"),
   project: z.string().nullable().describe("For a team's folder: the one project that it holds"),
   conversations: z.boolean().describe("Whether conversations leave through it"),
-  encrypted: z.boolean(),
-  last_sync: z.string().nullable(),
+  encrypted: z.boolean().describe("Whether its files are"),
+  last_sync: z.string().nullable().describe("When it was last synced"),
   waiting: z.int().describe("Files that have not arrived whole"),
   stuck_since: z.string().optional().describe("When the wait began, once a file has been waited for over an hour"),
   unconfirmed: z
@@ -31,18 +31,26 @@ export const FolderState = z.object({
     .optional()
     .describe("Teammates' records that were hidden or purged here, and that they still have"),
   hidden: z
-    .array(z.object({ batch: z.string(), records: z.int(), time: z.string() }))
+    .array(
+      z.object({
+        batch: z.string().describe("For `undo`"),
+        records: z.int().describe("How many"),
+        time: z.string().describe("When"),
+      }),
+    )
     .optional()
     .describe("Recent syncs in which a teammate hid records that were made here. `undo` brings them back"),
   error: z.string().nullable().describe("Why the last sync failed"),
-  replicas: z.array(
-    z.object({
-      id: z.string(),
-      name: z.string().describe("Its machine's name"),
-      self: z.boolean().describe("It is this store"),
-      last_heard: z.string().describe("By its own clock"),
-    }),
-  ),
+  replicas: z
+    .array(
+      z.object({
+        id: z.string().describe("The replica's id"),
+        name: z.string().describe("Its machine's name"),
+        self: z.boolean().describe("It is this store"),
+        last_heard: z.string().describe("By its own clock"),
+      }),
+    )
+    .describe("The stores that sync through it"),
 });
 export type FolderState = z.output<typeof FolderState>;
 

@@ -28,8 +28,8 @@ const Output = z.object({
   conflicts: z.int().describe("New pairs of rival corrections or page edits; both of each are kept"),
   held: z.int().describe("Teammates' rules and skills that came, and wait for approval"),
   refused: z.int().describe("Records left out, since they reach outside the project or are malformed"),
-  folders: z.array(FolderState),
-  preview: Preview.optional(),
+  folders: z.array(FolderState).describe("Each folder that was synced"),
+  preview: Preview.optional().describe("What would leave, when nothing was sent"),
 });
 export type Synced = z.output<typeof Output>;
 
@@ -58,7 +58,7 @@ export const replicas = defineOperation({
   summary: "List the sync folders, their replicas, and when each was last heard from",
   access: "owner",
   input: z.strictObject({}),
-  output: z.object({ folders: z.array(FolderState) }),
+  output: z.object({ folders: z.array(FolderState).describe("Each folder that this store syncs with") }),
   commands: [{ path: "replicas" }],
   run: async (_input, context) => ({ folders: await folderStates(context) }),
   render: ({ folders }) =>
@@ -70,7 +70,7 @@ export const stopSync = defineOperation({
   summary: "Stop syncing through a folder; its files and what came from it stay",
   access: "owner",
   input: z.strictObject({ folder: Path.describe("The folder") }),
-  output: z.object({ folder: z.string() }),
+  output: z.object({ folder: z.string().describe("The folder that is no longer synced") }),
   commands: [{ path: "unsync", args: ["folder"], example: "~/Dropbox/haima" }],
   run: async ({ folder }, context) => (await import("./sync.ts")).leave(context, folder),
   render: ({ folder }) => `${folder} is no longer synced.`,

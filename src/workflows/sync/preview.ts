@@ -1,9 +1,11 @@
 import * as z from "zod";
 
 export const Preview = z.object({
-  project: z.string().nullable(),
+  project: z.string().nullable().describe("The one project that would leave; null for the whole store"),
   records: z.record(z.string(), z.int()).describe("How many of each type"),
-  samples: z.array(z.object({ type: z.string(), text: z.string() })).describe("The start of a few of each"),
+  samples: z
+    .array(z.object({ type: z.string().describe("The kind of record"), text: z.string().describe("Its start") }))
+    .describe("The start of a few of each"),
   note: z.string().describe("What stays here"),
 });
 export type Preview = z.output<typeof Preview>;

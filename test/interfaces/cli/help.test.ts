@@ -1,10 +1,10 @@
-import { refusalsOf } from "../../support/command-line.ts";
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { EVERYDAY } from "../../../src/interfaces/cli/help.ts";
 import { createProgram } from "../../../src/interfaces/cli/program.ts";
 import { ALL_TARGETS } from "../../../src/interfaces/cli/targets.ts";
+import { refusalsOf } from "../../support/command-line.ts";
 import { CLI, haima } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
 

@@ -100,14 +100,24 @@ export const ForeignReceipt = z.object({
 });
 export type ForeignReceipt = z.output<typeof ForeignReceipt>;
 
-const Counts = z.object({ rows: z.int(), added: z.int(), unchanged: z.int(), skipped: z.int() });
+const Counts = z.object({
+  rows: z.int().describe("How many were read"),
+  added: z.int().describe("New ones"),
+  unchanged: z.int().describe("Those that were here already"),
+  skipped: z.int().describe("Those left out"),
+});
 
 export const ForeignReport = Counts.extend({
-  systems: z.array(z.string()),
-  tables: z.array(
-    Counts.extend({ name: z.string(), reasons: z.record(z.string(), z.int()).describe("Why rows were skipped") }),
-  ),
-  warnings: z.array(z.string()),
+  systems: z.array(z.string()).describe("Those whose stores were found"),
+  tables: z
+    .array(
+      Counts.extend({
+        name: z.string().describe("The system and its table"),
+        reasons: z.record(z.string(), z.int()).describe("Why rows were skipped"),
+      }),
+    )
+    .describe("The counts of each table"),
+  warnings: z.array(z.string()).describe("What you should know of it"),
   batch: z.string().nullable().describe("For `undo`"),
 });
 export type ForeignReport = z.output<typeof ForeignReport>;

@@ -44,5 +44,6 @@ export const generalSettings = {
     .strictObject({
       max_mb: z.number().positive().max(500).default(50).describe("The largest document. Chat exports have no limit."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Reading files"),
 };

@@ -11,7 +11,8 @@ export const hostSettings = {
         .describe("Count searches and injected tokens, and keep queries that found nothing."),
       days: z.int().min(1).max(365).default(30).describe("How long they are kept."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Counting how the store is used"),
   capture: z
     .strictObject({
       every: z
@@ -32,7 +33,8 @@ export const hostSettings = {
         .default([])
         .describe("Periods whose messages are never taken from a host, as FROM/TO. `haima capture pause` adds one."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Storing conversations as they happen"),
   recall: z
     .strictObject({
       enabled: z
@@ -49,5 +51,6 @@ export const hostSettings = {
         .describe("How long an agent waits for wake-up or recall. Run `haima setup` after changing it.")
         .meta({ env: ["HAIMA_RECALL_TIMEOUT_SECONDS"] }),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("What agents are handed unasked"),
 };

@@ -12,7 +12,8 @@ export const knowledgeSettings = {
         .default(SINGLE_VALUED.split(/\s+/))
         .describe("Predicates for which a subject has one object at a time. Only these conflict."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("The graph of facts"),
   tasks: z
     .strictObject({
       assignees: z
@@ -21,5 +22,6 @@ export const knowledgeSettings = {
         .describe("Agents that may be given tasks before they register."),
       lease_minutes: z.number().positive().default(60).describe("How long a claim lasts without an update."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Work handed between agents"),
 };

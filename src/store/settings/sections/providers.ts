@@ -124,11 +124,11 @@ const proxy = z.object({
 
 /** Top-level sections of the configuration that describe models. */
 export const providerSettings = {
-  embeddings: embeddings.prefault({}),
-  rerank: rerank.prefault({}),
-  llm: llm.prefault({}),
-  models: models.prefault({}),
-  proxy: proxy.prefault({}),
+  embeddings: embeddings.prefault({}).describe("Search by meaning"),
+  rerank: rerank.prefault({}).describe("A model that reorders results"),
+  llm: llm.prefault({}).describe("The language model"),
+  models: models.prefault({}).describe("Where local models come from, and are kept"),
+  proxy: proxy.prefault({}).describe("How endpoints are reached"),
 };
 
 export type ProviderSettings = z.output<z.ZodObject<typeof providerSettings>>;

@@ -58,5 +58,6 @@ export const serverSettings = {
         .describe("Whether to log every request, or only those refused or failed.")
         .meta({ env: ["HAIMA_SERVER_LOG"] }),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("The HTTP server"),
 };

@@ -62,9 +62,10 @@ export const sleepSettings = {
         .array(z.string().min(1))
         .default(["user", "human", "me", "我"])
         .describe("The speakers who are you. Only their words reach wake-up unreviewed."),
-      notify: notify.prefault({}),
+      notify: notify.prefault({}).describe("Who is told of a deep sleep"),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("Consolidation in the background"),
   library: z
     .strictObject({
       tiers: z
@@ -85,5 +86,6 @@ export const sleepSettings = {
         .default(45)
         .describe("An entry of MEMORY.md leaves the index when unrecalled for this long; a lesson gets twice that."),
     })
-    .prefault({}),
+    .prefault({})
+    .describe("The pages that sleep distils"),
 };
