@@ -6,7 +6,12 @@ import { facts } from "../../knowledge/facts/read-operation.ts";
 import { recordFact } from "../../knowledge/facts/write-operation.ts";
 import { lessons, reviseLesson } from "../../knowledge/lessons/operations.ts";
 import { library, libraryExport, libraryImport } from "../../knowledge/library/operations.ts";
-import { libraryEntry, libraryReview, reviewEntry } from "../../knowledge/library/review-operations.ts";
+import {
+  libraryEntry,
+  libraryOvertaken,
+  libraryReview,
+  reviewEntry,
+} from "../../knowledge/library/review-operations.ts";
 import { link, links } from "../../knowledge/links/operations.ts";
 import { task } from "../../knowledge/tasks/operation.ts";
 import { lintPages } from "../../knowledge/vault/lint-operation.ts";
@@ -118,6 +123,7 @@ export const OPERATIONS = {
   sleep_activity: sleepActivity,
   library,
   library_review: libraryReview,
+  library_overtaken: libraryOvertaken,
   library_entry: libraryEntry,
   review_entry: reviewEntry,
   library_export: libraryExport,

@@ -34,3 +34,13 @@ export function entryOutput(entry: Entry): z.output<typeof EntryOutput> {
     sources: entry.sources.map((source) => ({ id: source.memory, time: isoTime(source.time) })),
   };
 }
+
+export const OvertakenOutput = z
+  .array(
+    z.object({
+      name: z.string().describe("As the text names it"),
+      kind: z.enum(["file", "script"]).describe("A script is one of a package.json"),
+      now: z.string().optional().describe("Its path today, if it was renamed"),
+    }),
+  )
+  .describe("What it names that the repository once had, and has since removed or renamed");

@@ -6,7 +6,8 @@ import { projectToRead } from "../../memory/projects/names.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation, type View } from "../../store/runtime/operation.ts";
 import { DOUBTS, IN_NOTES } from "./entry.ts";
-import { EntryOutput, entryOutput } from "./output.ts";
+import { EntryOutput, entryOutput, OvertakenOutput } from "./output.ts";
+import { describeOvertaken } from "./overtaken.ts";
 import { listEntries } from "./sql.ts";
 
 const SourcedEntry = EntryOutput.extend({
@@ -122,4 +123,26 @@ export const reviewEntry = defineOperation({
     return { ...(await decide(context, id, action, text)), batch: context.batch.id };
   },
   render: ({ id, state, text }) => `[${id}] ${state}\n${quote(text)}`,
+});
+
+export const libraryOvertaken = defineOperation({
+  summary: "List the library's entries that name a file or script which the repository no longer has",
+  access: "read",
+  input: z.strictObject({
+    project: Label.optional().describe("The project; the current one unless given, and all outside one"),
+  }),
+  output: z.object({
+    entries: z
+      .array(EntryOutput.extend({ overtaken: OvertakenOutput }))
+      .describe("Of the repositories on this machine"),
+  }),
+  commands: [{ path: "library overtaken" }],
+  async run({ project }, context) {
+    const named = (await projectToRead(context, project)) ?? context.caller.place.project ?? null;
+    return { entries: await (await import("./review.ts")).overtakenEntries(context, named) };
+  },
+  render: ({ entries }) =>
+    entries
+      .map(({ id, text, overtaken }) => `[${id}] ${oneLine(describeOvertaken(overtaken))}\n${quote(text)}`)
+      .join("\n") || "No entry names what the repository no longer has.",
 });

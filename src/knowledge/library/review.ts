@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { HaimaError } from "../../base/errors.ts";
+import { groupBy } from "../../base/group-by.ts";
 import { say } from "../../base/locale/say.ts";
 import { cleanText } from "../../base/text/clean.ts";
 import { oneLine } from "../../base/text/inert.ts";
@@ -11,10 +12,12 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { admit, verbatim } from "./admit.ts";
+import { lastCheckoutOf } from "./checkout.ts";
 import { changeEntry, citationOf } from "./entries.ts";
 import { type Entry, IN_NOTES } from "./entry.ts";
 import { sourceOf } from "./format.ts";
 import { type EntryOutput, entryOutput } from "./output.ts";
+import { type Overtaken, overtakenIn } from "./overtaken.ts";
 import { publishLibrary } from "./publish.ts";
 import type { ReviewItem, SourcedEntry } from "./review-operations.ts";
 import { listEntries, turnBefore } from "./sql.ts";
@@ -65,6 +68,20 @@ export async function toReview(
     });
   }
   return { total: open.length, items };
+}
+
+export async function overtakenEntries(
+  context: Context,
+  project: string | null,
+): Promise<(z.output<typeof EntryOutput> & { overtaken: Overtaken[] })[]> {
+  const told = (await entriesInView(context, project ? [project] : undefined)).filter(({ state }) => state !== "held");
+  const found = [];
+  for (const [name, entries] of groupBy(told, (entry) => entry.project)) {
+    const repository = name === null ? undefined : await lastCheckoutOf(context, name);
+    for (const entry of repository ? entries : [])
+      found.push({ ...entryOutput(entry), overtaken: await overtakenIn(context, repository!, entry.text) });
+  }
+  return found.filter(({ overtaken }) => overtaken.length > 0);
 }
 
 async function requireEntry({ caller }: Context, db: Db, id: string): Promise<Entry> {

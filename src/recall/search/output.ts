@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CODE_BLOCK } from "../../base/text/passages.ts";
 import { rounded } from "../../base/text/rounding.ts";
 import { FactOutput } from "../../knowledge/facts/output.ts";
+import { OvertakenOutput } from "../../knowledge/library/output.ts";
 import { conversationTitles } from "../../memory/memories/conversations.ts";
 import { rivalCorrections } from "../../memory/memories/corrections.ts";
 import { Attribution, attributionOf } from "../../memory/memories/fields.ts";
@@ -29,6 +30,8 @@ export const Result = Attribution.extend({
     .object({ id: z.string().describe("The message that says so"), text: z.string().describe("Its first words") })
     .optional()
     .describe("Later in its conversation, someone said that the work was reverted"),
+  overtaken: OvertakenOutput.optional(),
+  reversed: z.array(z.string()).optional().describe("What it says that has since been reversed, reworded or dropped"),
   other_branch: z.string().optional().describe("Its branch, if that is not the one you are on"),
   highlights: z
     .array(z.tuple([z.int(), z.int()]))

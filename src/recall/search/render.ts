@@ -3,6 +3,7 @@ import { oneLine, quote } from "../../base/text/inert.ts";
 import { parseQuery, type Query } from "../../base/text/query.ts";
 import { dayOf } from "../../base/text/time.ts";
 import { renderFact } from "../../knowledge/facts/output.ts";
+import { describeOvertaken } from "../../knowledge/library/overtaken.ts";
 import { headline } from "../../memory/memories/fields.ts";
 import type { View } from "../../store/runtime/operation.ts";
 import { renderRecap } from "../recap/text.ts";
@@ -38,6 +39,8 @@ function renderResult(result: Result, query: Query | undefined, view: View): str
       repeatsOf(result, view),
     ),
     quote(emphasised(text, query, view) + (result.cut ? " …" : "")),
+    ...(result.reversed ? ["No longer current:", ...result.reversed.map((words) => quote(words))] : []),
+    ...(result.overtaken ? [oneLine(`Overtaken by the code: ${describeOvertaken(result.overtaken)}.`)] : []),
     ...(result.taken_back ? [`Taken back later, in [${result.taken_back.id}]:`, quote(result.taken_back.text)] : []),
   ];
   const parts = Object.entries(explain ?? {}).filter(([name, value]) => value !== (name.endsWith("_boost") ? 1 : 0));

@@ -1,4 +1,7 @@
 import { countTokens } from "../../base/text/tokens.ts";
+import { checkoutOf } from "../../knowledge/library/checkout.ts";
+import { overtakenIn } from "../../knowledge/library/overtaken.ts";
+import { takenBack } from "../../knowledge/library/taken-back.ts";
 import { type FilterInput, filterOf } from "../../memory/memories/fields.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { projectToRead } from "../../memory/projects/names.ts";
@@ -65,6 +68,23 @@ async function markTakenBack(context: Context, results: Result[]): Promise<void>
   for (const result of work) if (reverts.has(result.id)) result.taken_back = reverts.get(result.id);
 }
 
+/** A mined document is its own file's words, and is renewed or pruned with it. */
+async function markOutdated(context: Context, results: Result[]): Promise<void> {
+  const said = results.filter(({ kind }) => kind !== "document");
+  const taken = await takenBack(
+    context.db,
+    said.map(({ id }) => id),
+  );
+  const { project } = context.caller.place;
+  const repository = said.some((result) => result.project === project) && checkoutOf(context, project);
+  for (const result of said) {
+    if (taken.has(result.id)) result.reversed = [...new Set(taken.get(result.id))];
+    const overtaken =
+      repository && result.project === project ? await overtakenIn(context, repository, result.text) : [];
+    if (overtaken.length > 0) result.overtaken = overtaken;
+  }
+}
+
 /** A search that also knows the work: it adds recaps, marks hits from other branches, and is counted. */
 export function knowingWork<Input extends Asked>(
   search: (input: Input, context: Context) => Promise<Output>,
@@ -78,6 +98,7 @@ export function knowingWork<Input extends Asked>(
     }
     await markOtherBranches(context, output.results);
     await markTakenBack(context, output.results);
+    await markOutdated(context, output.results);
     const isMissed = output.weak ?? output.results.length + recaps.length === 0;
     const project = input.project && (await projectToRead(context, input.project));
     await countUsage(context, { kind: "search", missed: isMissed ? input.query : undefined, project });

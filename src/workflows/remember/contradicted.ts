@@ -1,7 +1,6 @@
 import { HaimaError } from "../../base/errors.ts";
 import { say } from "../../base/locale/say.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
-
 import { type Entry, IN_NOTES } from "../../knowledge/library/entry.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
 import type { Draft } from "../../memory/memories/memory.ts";
