@@ -31,7 +31,8 @@ export function finishedIn({ messages }: Transcript, after: number): string[] {
 }
 
 /** How a thing was to be done is told again in another tense, or in other words. */
-const ACTION = /^(?:add|write|create|implement|fix|update|make|finish|run)\s+/i;
+const ACTION =
+  /^(?:(?:would you like|do you want|want) me to |(?:shall|should) I )?(?:add|write|create|implement|fix|update|make|finish|run)\s+/i;
 
 function wordsOf(text: string): Set<number> {
   const { terms } = parseQuery(text.toLowerCase().replaceAll('"', " "));

@@ -1,5 +1,7 @@
+import { plain } from "../../base/text/cues.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { finishedIn, isAmong } from "./finished.ts";
+import { UNCOMMITTED } from "./loose-ends.ts";
 import { nextOf, turnsOf } from "./outline.ts";
 import { isOpen, lastOf, type Transcript, todosOf } from "./transcript.ts";
 
@@ -21,5 +23,7 @@ export function leftToDo({ messages }: Transcript): string[] {
 export function stillOpen(items: string[], transcript: Transcript, witnesses: Transcript[]): string[] {
   if (items.length === 0) return items;
   const isFinished = isAmong(witnesses.flatMap((other) => finishedIn(other, lastOf(transcript))));
-  return items.filter((item) => !isFinished(item));
+  const later = witnesses.flatMap(({ messages }) => messages.filter(({ time }) => time > lastOf(transcript)));
+  const wasCommitted = later.some(({ work }) => work?.commits?.length);
+  return items.filter((item) => !isFinished(item) && !(wasCommitted && UNCOMMITTED.test(plain(item))));
 }

@@ -2,6 +2,7 @@ import { HOUR } from "../../base/durations.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
 import type { Work } from "../../outside/sources/work.ts";
+import { looseEndsIn } from "./loose-ends.ts";
 import { type Sentence, sentencesOf, splitCode, typedPart } from "./sentences.ts";
 import { THEN } from "./text.ts";
 
@@ -41,11 +42,14 @@ const TURNS_A_PART = 10;
 const THANKS =
   /^(?:(?:thanks?|thank you|thx|great|perfect|nice|cool|bye|lgtm|[谢謝]{2}你?|多[谢謝]|感[谢謝]|辛苦了|ありがとう(?:ございま(?:す|した))?|감사합니다|고마워요?)[\s\p{P}]*)+$/iu;
 const GO_ON =
-  /^(?:@\w+ )?(?:(?:yes|yep|yeah|y|ok(?:ay)?|sure|please|go (?:on|ahead)|do it|proceed|continue|keep going|try again|retry|hi|hello|你好|好的?|是的?|可以|[对對]|[请請]?[继繼][续續]吧?|重[试試]|はい|お(?:ねが|願)いします|続けて(?:ください)?|네|계속(?:해 ?줘)?)[\s\p{P}]*)+(?:"[^"]{0,60}")?$/iu;
+  /^(?:(?:yes|yep|yeah|y|ok(?:ay)?|sure|please|go (?:on|ahead)|do it|proceed|continue|keep going|try again|retry|hi|hello|你好|好的?|是的?|可以|[对對]|[请請]?[继繼][续續]吧?|重[试試]|はい|お(?:ねが|願)いします|続けて(?:ください)?|네|계속(?:해 ?줘)?)[\s\p{P}]*)+$/iu;
+/** A request to put finished work away, which says nothing of what the work was. */
+const PUT_AWAY =
+  /^(?=.*(?:commit|push|提交|推送|コミット|プッシュ|커밋|푸시))(?:(?:\/?(?:commit|push)\w*|--?\w+|and|then|now|please|ok(?:ay)?|yes|go ahead|can you|let['’]?s|it|this|that|all|everything|the|these|changes?|update|changelog(?:\.md)?|[请請先再并並]|[帮幫]我|提交|推送|然[后後]|一下|吧|コミット|プッシュ|して|ください|커밋|푸시|해 ?줘)[\s\p{P}]*)+$/iu;
 const SUMMARY = /^[^\p{L}]{0,6}(?:summary|in summary|conclusion|[总總小][结結]|[结結][论論]|まとめ|요약)/iu;
 
-/** A colon before nothing, the host's word that it was stopped, or a paragraph that ends within a sentence. */
-const BROKEN_OFF = /(?:[:：]|\nCancell?ed|\n\n\p{L}[^\n]*(?:[。！？]|[.!?] )[^\n/:：]{20,}[\p{L},，])$/u;
+/** A colon before nothing, or a paragraph that ends within a sentence. */
+const BROKEN_OFF = /(?:[:：]|\n\n\p{L}[^\n]*(?:[。！？]|[.!?] )[^\n/:：]{20,}[\p{L},，])$/u;
 
 const ORDER =
   /\b(?:add|create|implement|write|build|make|refactor|migrate)\b|[帮幫]我|[实實][现現]|[编編][写寫]|添加|新增|してほしい|してください|実装|해 ?줘|구현/i;
@@ -86,7 +90,7 @@ function says(pattern: RegExp, request: Said | undefined): boolean {
 }
 
 function asksSomething({ request }: Turn): boolean {
-  return request !== undefined && !says(THANKS, request) && !says(GO_ON, request);
+  return request !== undefined && !says(THANKS, request) && !says(GO_ON, request) && !says(PUT_AWAY, request);
 }
 
 /** A new part begins after a break, or with a request once the last part is long. */
@@ -202,12 +206,26 @@ function beforeThanks(turns: Turn[]): Turn[] {
   return turns.length > 1 && says(THANKS, turns.at(-1)!.request) ? turns.slice(0, -1) : turns;
 }
 
-/** What the last reply names as left to do. */
+/** Without the turns at its end that only commit or push what was done. */
+export function beforePuttingAway(messages: Said[]): Said[] {
+  const turns = turnsOf(messages);
+  const last = turns.findLastIndex(asksSomething);
+  const away = turns.findIndex(({ request }, at) => at > last && says(PUT_AWAY, request));
+  return last < 0 || away < 0 ? messages : messagesIn(turns.slice(0, away));
+}
+
+/** What the last reply lists as left to do, and the questions and loose ends that it closes with. */
 export function nextOf(turns: Turn[]): string[] {
   const final = beforeThanks(turns)
     .flatMap(({ replies }) => replies)
     .at(-1);
-  return (final ? sentencesOf(final.text, final.id) : []).flatMap(({ role, text }) => (role === "next" ? text : []));
+  const sentences = final ? sentencesOf(final.text, final.id) : [];
+  // A question that the user went on from was answered, or let go.
+  const isLastWord = messagesIn(beforeThanks(turns)).at(-1) === final;
+  return [
+    ...sentences.flatMap(({ role, text }) => (role === "next" ? text : [])),
+    ...(isLastWord ? looseEndsIn(sentences) : []),
+  ];
 }
 
 export function outlineOf(all: Turn[]): Outline {
@@ -217,11 +235,11 @@ export function outlineOf(all: Turn[]): Outline {
   const { report = [], underWay = [] } = final ? answerOf(final) : {};
   const steps = underWay.slice(-2);
   // An ending that is slight or broken off is understood only after what was last achieved.
-  const isSlight = steps.length > 0 || tokensOf(report) < 2 * REPORT_TOKENS;
+  const isSlight = steps.length > 0 || says(PUT_AWAY, final?.request) || tokensOf(report) < 2 * REPORT_TOKENS;
   const reports = isSlight ? answered.map((turn) => answerOf(turn).report).filter(({ length }) => length > 0) : [];
   const achieved =
     reports.findLast((one) => one.some(isDeed) && tokensOf(one) >= 2 * REPORT_TOKENS) ??
-    (report.length === 0 ? reports.at(-1) : undefined) ??
+    (report.length === 0 || says(PUT_AWAY, final?.request) ? reports.at(-1) : undefined) ??
     [];
   const outcome = [
     gistOf(achieved, OUTCOME_TOKENS / 2),

@@ -21,17 +21,14 @@ const READ_CHARACTERS = 8_000;
 
 const BULLET = /^\s*(?:[-*+•]|\d{1,2}[.)])\s+|^\s*\d{1,2}[、）]\s*/;
 const HEADING = /^\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,80})\*\*[:：]?)\s*$/;
-/** Some hosts show a model's thoughts: a bold title, perhaps a paragraph, and nothing between that and what follows. */
-const THOUGHTS =
-  /(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)(?=\*\*|\S|\s*$)(?![:：])|(\*\*[A-Z][a-z-]+ing [^*\n]{3,100}\*\*)\n\n(?=.{0,200}\bI(?:['’](?:m|ll|ve)| need| want| should)\b).*?(?: [\w`'’()-]+[.!?](?=\*\*|- |[A-Z][a-z]|\p{sc=Han})|(?=\n|$))/gu;
 const SHELL = /^(?:(?:ba|z)?sh|shell|console|powershell|cmd)$/i;
 const SENTENCE_END =
-  /(?<=[。！？])(?![」』）)”])\s*|(?<=[^\d\s.][.!?])\s+(?![a-z])|(?<= [a-z]{1,20} [a-z]{1,20}\.)(?=[A-Z][a-z]+(?: |$))|(?<=：)\s+|(?<=:)\s+(?=(?:Now|Let|I)\b)/;
+  /(?<=[。！？])(?![」』）)”])\s*|(?<=[^\d\s.][.!?]|\w \d+\.)(?<!\b(?:[DM]rs?|Ms|Prof|vs|e\.g|i\.e)\.)\s+(?![a-z])|(?<=：)\s+|(?<=:)\s+(?=(?:Now|Let|I)\b)/;
 
 const INTENT = new RegExp(
   [
     String.raw`\b(?:let me(?! know)|let['’]s|I['’]ll|I will|I['’]m going to|I(?: also)? need to|I should|I want to|I['’]m (?:\w+ly )?(?!done|seeing|getting)\w+ing|now,? (?:I|we) (?:can|need))\b`,
-    "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在|(?:[随隨][后後]|先把)(?!.*了)|[预預][计計期][结結]果)",
+    "[让讓]我|我(?:们|們)?(?:现在|現在|先|再|还|還|也)?(?:[将將]|[会會]|[来來]|需要|要|先|[准準][备備]|打算|[继繼][续續])|^(?:接下[来來]|[现現]在[来來]|正在|(?:[随隨][后後]|先把)(?!.*了))",
     "ましょう|を行います|てみます|ていきます|(?:確認|修正|追加|実装|更新|作成|実行|調査|変更)します",
     "겠습니다|볼게요",
   ].join("|"),
@@ -52,7 +49,7 @@ const NEXT =
 const OPTIONAL = /^[^\p{L}]{0,6}(?:optional|(?:possible|future) improvements?|可[选選]|任意|선택)[^.。]{0,30}$/iu;
 /** Words that carry nothing of their own. */
 const FILLER =
-  /^(?:perfect|great|excellent|good|ok(?:ay)?|sure|I see|\[object Object\]|you['’]re (?:absolutely )?right|完美|很好|好的|太好了|明白了?|承知しました|了解しました|좋습니다)[\s!！.。]*$/i;
+  /^(?:perfect|great|excellent|good|ok(?:ay)?|sure|I see|you['’]re (?:absolutely )?right|完美|很好|好的|太好了|明白了?|承知しました|了解しました|좋습니다)[\s!！.。]*$/i;
 
 function ends(text: string): string {
   return text.length > 2 * READ_CHARACTERS
@@ -123,7 +120,7 @@ export function sentencesOf(message: string, source: string): Sentence[] {
   const add = (text: string, role: Role): void => {
     if (/[\p{L}\p{N}]/u.test(text) && !FILLER.test(text)) sentences.push({ text, role, source, isDetail });
   };
-  const prose = splitCode(message).prose.replace(THOUGHTS, "\n\0$1$2\n");
+  const prose = splitCode(message).prose.replaceAll("****", "**\n**");
   /** What the items of the list that follows are. */
   let listRole: Role | undefined;
   let indent: number | undefined;
@@ -131,10 +128,9 @@ export function sentencesOf(message: string, source: string): Sentence[] {
     if (!line.trim()) continue;
     const isListed = BULLET.test(line);
     isDetail = /^(?: {2}|\t)/.test(line);
-    const text = plain(line.replace(BULLET, "").replace(/^\s*#+\s+|\0/g, ""));
+    const text = plain(line.replace(BULLET, "").replace(/^\s*#+\s+/, ""));
     const next = NEXT.exec(text);
-    if (line.startsWith("\0")) add(text, "intent");
-    else if (/^\[ \] /.test(text)) add(text.slice(4), "next");
+    if (/^\[ \] /.test(text)) add(text.slice(4), "next");
     else if (/^\[x\] /i.test(text)) add(text.slice(4), "statement");
     else if (next) {
       add(next[1] ?? "", "next");

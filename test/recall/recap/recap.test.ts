@@ -184,7 +184,6 @@ describe("recaps", () => {
     ["Let me read it.\n```ini\nport = 80```\nI moved it to 7002.", "I moved it to 7002.", false, []],
     ["The fix is to move it:", "The fix is to move it:", true, []],
     ["Moved it.\n\n## Optional extras\n- Add a health check", "Moved it.", false, []],
-    ["Next comes the port.\n\nCancelled", "Next comes the port. → Cancelled", true, []],
     [
       "I see.\n\nIt is taken. That can only be because the other",
       "It is taken. → That can only be because the other",
@@ -193,11 +192,19 @@ describe("recaps", () => {
     ],
     ["Here it is.\n```markdown\n```\n- [ ] Sample\n```\nEnd```\nMoved it.", "Here it is. Moved it.", false, []],
     [
-      "**Writing the summary**\n\nI'm nearly there. It should read well.Moved it to 7002.",
-      "Moved it to 7002.",
+      "I moved it to 7002. The change is staged, but not committed.",
+      "I moved it to 7002. The change is staged, but not committed.",
       false,
-      [],
+      ["The change is staged, but not committed."],
     ],
+    [
+      "I moved it to 7002. Should nginx listen there too?",
+      expect.stringContaining("7002"),
+      false,
+      ["Should nginx listen there too?"],
+    ],
+    ["I moved it to 7002. Is there anything else that I can do?", "I moved it to 7002.", false, []],
+    ["已改成 7002。請你確認防火牆的設定。", "已改成 7002。請你確認防火牆的設定。", false, ["請你確認防火牆的設定。"]],
   ])("tell the result from the narration in %j", async (reply, outcome, unfinished, next) => {
     const memory = await (await sqliteLeg.create()).open();
     await mine(
