@@ -34,6 +34,9 @@ export interface Haystack {
   /** The prompts at which an earlier conversation was needed, and those at which none was. */
   moments?: Need[];
   quiet?: string[];
+  /** The messages that are worth keeping, and those on which people would differ. */
+  keep?: { message: string; gist: string }[];
+  maybe?: string[];
   queries: Question[];
 }
 

@@ -8,18 +8,20 @@ import type { Context } from "../../store/runtime/context.ts";
 import { addEntry, changeEntry, digestOf } from "./entries.ts";
 import { type Doubt, type Entry, EXPERIENCES_FOR_A_PRINCIPLE, STANDING, type Wording } from "./entry.ts";
 import { experiencesOf, shorten, WIDEST } from "./format.ts";
-import { DATE, faultOf } from "./gate.ts";
+import { DATE, faultOf, standsAlone } from "./gate.ts";
 import { repeats } from "./reversals.ts";
 import { fileEntry, rivalsOf } from "./rivals.ts";
 import { listEntries, saidOf } from "./sql.ts";
 import { overtakerOf, settle } from "./succession.ts";
 import { topicOf } from "./words.ts";
 
-export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "sources"> {
+export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "sources" | "strength"> {
   /** It holds outside the project where it was said. */
   general?: boolean;
   /** With one, it is held for review. */
   doubt?: Doubt;
+  /** It lacks only a sign that it is meant to last, which being said in another conversation is. */
+  wantsRepeating?: boolean;
   /** Ids of entries, as a model judged. */
   replaces?: string[];
   confirms?: string;
@@ -48,7 +50,7 @@ async function confirm(
   context: Context,
   tx: Db,
   same: Entry[],
-  { sources, doubt, origin }: Proposal,
+  { sources, doubt, wantsRepeating, strength }: Proposal,
 ): Promise<Entry[]> {
   const isPrinciple = same.some(({ tier, state }) => tier === "principles" && state === "indexed");
   const confirmed: Entry[] = [];
@@ -57,10 +59,12 @@ async function confirm(
     if (fresh.length === 0) continue;
     const all = [...entry.sources, ...fresh].sort((a, b) => a.time - b.time);
     // What might have been meant for one task is not, once it is said in another conversation.
-    const isSure = !doubt || !entry.doubt || (origin === "rule" && experiencesOf({ sources: all }) > 1);
+    const isSure =
+      !doubt || !entry.doubt || (wantsRepeating && standsAlone(entry.text) && experiencesOf({ sources: all }) > 1);
     const patch = {
       time: saidOf(all, entry).time,
       touched: context.now(),
+      strength: entry.strength == null ? undefined : Math.max(entry.strength, strength ?? 0),
       ...(isSure && !isPrinciple && { state: "indexed" as const, doubt: null }),
     };
     await changeEntry(
@@ -88,8 +92,11 @@ function saysTheSame(entry: Entry, { tier, text, doubt, confirms, origin, replac
 }
 
 /** The one way into the library. It judges inside the transaction that writes, so that its view is never stale. */
-export async function admit(context: Context, tx: Db, proposal: Proposal): Promise<Admission> {
-  const { tier, tag, topic, gist, text, origin, sources, doubt, replaces = [] } = proposal;
+export async function admit(context: Context, tx: Db, given: Proposal): Promise<Admission> {
+  const { tier, tag, topic, gist, text, origin, sources, strength, replaces = [] } = given;
+  const isMachineMade = origin === "rule" || origin === "model";
+  const doubt = given.doubt ?? (isMachineMade && !standsAlone(text) ? "unsure" : undefined);
+  const proposal = { ...given, doubt };
   const memory = sources.findLast(({ basis }) => basis)?.memory ?? null;
   const reject = (reason: string): Admission => ({
     outcome: "rejected",
@@ -102,7 +109,6 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
 
   const fault = memory ? faultOf(proposal) : "no source";
   if (fault) return reject(fault);
-  const isMachineMade = origin === "rule" || origin === "model";
   if (tier === "principles" && isMachineMade && experiencesOf(proposal) < EXPERIENCES_FOR_A_PRINCIPLE)
     return reject("fewer than three experiences");
   const basis = sources.filter((source) => source.basis).map((source) => source.memory);
@@ -131,6 +137,7 @@ export async function admit(context: Context, tx: Db, proposal: Proposal): Promi
     project,
     state,
     doubt,
+    strength,
     origin,
     ...said,
     touched: context.now(),

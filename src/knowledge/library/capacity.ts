@@ -30,7 +30,10 @@ function dueAt(entry: Entry, { lifetime, recalledAt }: Ageing): number {
 /** The moves that keep one project's pages, or the global ones, inside their caps. Applied, they leave nothing to move. */
 export function reorganise(entries: Entry[], ageing: Ageing): Move[] {
   const states = new Map(entries.map((entry) => [entry, entry.state]));
-  const weakestFirst = entries.toSorted((a, b) => dueAt(a, ageing) - dueAt(b, ageing) || a.time - b.time);
+  const worths = new Map(
+    entries.map((entry) => [entry, dueAt(entry, ageing) + (entry.strength ?? 1) * ageing.lifetime]),
+  );
+  const weakestFirst = entries.toSorted((a, b) => worths.get(a)! - worths.get(b)! || a.time - b.time);
   const having = (state: EntryState, among: Entry[]): Entry[] => among.filter((entry) => states.get(entry) === state);
 
   for (const tier of TIERS) {

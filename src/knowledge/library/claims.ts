@@ -94,6 +94,29 @@ export function claimIn(sentence: string, project: string | null): StatedFact | 
   return undefined;
 }
 
+export const SELF = "the speaker";
+
+/** What a person is or has one of. In "my editor is", the thing itself is the predicate. */
+const OF_ONESELF: [predicate: string, pattern: RegExp][] = [
+  ["name", cue("call me|my name is", "我叫|叫我|我的名字[是叫]|私の名前は|[제내] 이름은")],
+  ["home", cue("i(?: now|'ve| have)? (?:live in|moved to)|i(?:'m| am) based in", "我(?:現在)?(?:住在|搬到)")],
+  ["work", cue("i (?:now )?work (?:at|for)")],
+  ["role", cue("i(?:'m| am) (?:now )?an?|i (?:now )?work as", "我(?:現在)?是")],
+  ["system", cue("i(?:'m| am) (?:now )?on")],
+  ["", cue("my (\\w+(?: \\w+)?) (?:is|are)", "我的(.{1,5})是")],
+];
+
+/** What a sentence says of its speaker. It is compared with others, and never enters the graph. */
+export function selfClaimIn(sentence: string): StatedFact | undefined {
+  const words = plain(sentence);
+  for (const [predicate, pattern] of OF_ONESELF) {
+    const found = pattern.exec(words);
+    const object = found && words.slice(found.index + found[0].length).replace(/\bnow\b|[\p{P}\s了]/gu, "");
+    if (object) return { subject: SELF, predicate: predicate || found.slice(1).join(""), object, replaces: null };
+  }
+  return undefined;
+}
+
 /** A fact that was read out of a memory, on its way to the graph. */
 export interface StatedFact {
   subject: string;

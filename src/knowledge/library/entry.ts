@@ -87,6 +87,8 @@ export interface Entry extends Wording, Dating {
   /** The entry, or the agent's note, that took its place. */
   supersededBy?: string | null;
   doubt?: Doubt | null;
+  /** From 0 to 1: how likely sleep found it to be worth keeping. The weakest give way first. */
+  strength?: number | null;
   /** An entry that contradicts it without settling the matter. The conflict is open while both are in the notes. */
   disputedBy?: string | null;
   sources: Citation[];

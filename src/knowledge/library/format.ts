@@ -95,12 +95,18 @@ export function notesPage(entries: Entry[], timeZone: string): string {
   return topics.map((topic) => `## ${topic}\n\n${lines(topic).join("")}`).join("\n");
 }
 
-/** The entries that have a line in a page, the most confirmed and then the newest first, and never more than its cap allows. */
+/** The most confirmed first, then the surest to within a tenth, then the newest. */
+export function byWorth(a: Entry, b: Entry): number {
+  const sureness = ({ strength }: Entry): number => Math.min(9, Math.floor(10 * (strength ?? 1)));
+  return experiencesOf(b) - experiencesOf(a) || sureness(b) - sureness(a) || b.time - a.time || (a.id < b.id ? -1 : 1);
+}
+
+/** The entries that have a line in a page, by their worth, and never more than its cap allows. */
 export function indexed(tier: Tier, entries: Entry[]): Entry[] {
   let room = CAPS[tier] - sizeOf(indexPage(tier, []));
   return entries
     .filter((entry) => entry.tier === tier && entry.state === "indexed")
-    .sort((a, b) => experiencesOf(b) - experiencesOf(a) || b.time - a.time || (a.id < b.id ? -1 : 1))
+    .sort(byWorth)
     .filter((entry) => {
       room -= sizeOf(indexLineOf(entry));
       return room >= 0;

@@ -26,6 +26,42 @@ const LEAST_SHARED_WORDS = 0.3;
 const TRADITIONAL_SAMPLE = 12;
 const LONGEST_NAME = 80;
 
+const AN_OPTION = cue(
+  String.raw`(?:option|approach|plan|variant|finding|point|number) #?(?:\d+|[b-e]|a(?! [a-z]))|the (?:former|latter|above|(?:first|second|third|last|other|same) (?:one|option|approach|part|way)|(?:first|second|third|other)(?=\W*$))`,
+  String.raw`(?:方案|選項|案) ?[\da-e一二三四五](?![a-z])|第[一二三四五\d][個種點]|上面|上述|前者|後者`,
+);
+const THE_PROJECT = "(?! (?:project|repo|repository|codebase|team|machine|computer))";
+/** It points, whatever stands before it. "That" does so only where it cannot join two clauses. */
+const POINTER = cue(
+  String.raw`(?:this|these|those)${THE_PROJECT}(?! (?:is|are|should|must|will|can)\b)|here(?! on)|(?<=^|\b(?:use|do|like|change|keep|remove|make|want|add|update|fix|with|in|on|to|for|of|from|about) )that`,
+  "[這那](?:[些樣種裡邊麼]|個(?!專案|項目|倉庫|環境))",
+  "こ[れこ](?!から)|そ[れこの]|この(?!プロジェクト|リポジトリ|環境)",
+  "이거|그거|여기",
+);
+/** It may stand for something that the line has named. */
+const PRONOUN = cue(
+  "(?:this|these|those)(?= (?:is|are|should|must|will|can)\\b)|it(?!'?s (?:\\w+ )+?(?:to|that|if|when)\\b| is (?:\\w+ )+?(?:to|that)\\b| yourself| when)|they|them",
+  "(?<![其吉])[他它]",
+);
+
+/** Whether a line makes sense to a reader who has not seen its conversation. */
+export function standsAlone(text: string): boolean {
+  const words = plain(text.replace(/`[^`]*`|"[^"]*"|“[^”]*”|「[^」]*」/g, " quoted words "));
+  const pronoun = words.search(PRONOUN);
+  const before = words.slice(0, pronoun);
+  // The one word before it may be its verb, unless a clause ends between them.
+  const isNamed = pronoun < 0 || stemsOf(before).size >= (/(?:[,;:—-]|because|since) $/.test(before) ? 1 : 2);
+  return isNamed && !AN_OPTION.test(words) && !POINTER.test(words);
+}
+
+/** Why words may not be told unasked, in any layer. */
+export function faultOfLine(text: string): string | undefined {
+  if (text.includes(REDACTED)) return "holds a secret";
+  if (CODE.test(text)) return "code or log";
+  if (PASSING.test(plain(text))) return "process id or passing port";
+  return PROGRESS.test(plain(text)) ? "task progress" : undefined;
+}
+
 /** Why a line may not enter the library, whoever wrote it. */
 export function faultOf({ tier, tag, topic, gist, text }: Wording): string | undefined {
   const all = `${topic} ${gist} ${text}`;
@@ -34,10 +70,7 @@ export function faultOf({ tier, tag, topic, gist, text }: Wording): string | und
     return "bad format";
   if (widthOf(topic) > WIDEST.topic || widthOf(gist) > WIDEST.gist || widthOf(text) > WIDEST.text) return "too long";
   if (`${topic} ${gist}`.search(DATE) >= 0) return "date in an index line";
-  if (all.includes(REDACTED)) return "holds a secret";
-  if (CODE.test(text)) return "code or log";
-  if (PASSING.test(plain(all))) return "process id or passing port";
-  return PROGRESS.test(plain(all)) ? "task progress" : undefined;
+  return faultOfLine(all);
 }
 
 function isInScriptOf(text: string, evidence: string): boolean {
@@ -86,7 +119,8 @@ export function claimFaultOf(claim: StatedFact, evidence: string, project: strin
   const { subject, predicate, object, replaces } = claim;
   const parts = [subject, predicate, object];
   if (parts.some((part) => !part || part.length > LONGEST_NAME || inert(oneLine(part)) !== part)) return "bad format";
-  if (object.includes(REDACTED)) return "holds a secret";
+  const fault = faultOfLine(`${subject} ${object}`);
+  if (fault || !standsAlone(subject) || !standsAlone(object)) return fault ?? "does not stand alone";
   const names = [...(subject === project ? [] : [subject]), object, ...(replaces ? [replaces] : [])];
   return names.every((name) => mentions(evidence, name)) ? undefined : "not in its source";
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { cue, plain } from "../../base/text/cues.ts";
 import { fold } from "../../base/text/fold.ts";
-import { claimIn, SINGLE_VALUED, type StatedFact } from "./claims.ts";
+import { claimIn, SELF, SINGLE_VALUED, type StatedFact, selfClaimIn } from "./claims.ts";
 import { COMPETING_CHOICES, familyOf, usualName } from "./competing-choices.ts";
 import { LESSON, mentions, stemsOf, wordPattern } from "./words.ts";
 
@@ -37,7 +37,8 @@ const REASON = /(?:\bbecause|\bsince |, (?:it'?s|it is|as) | [—–-] |因为|�
 /** A switch that is not made, with the rest of its clause, drops nothing and takes nothing up. */
 const NO_SWITCH =
   /(?:\bnot|n'?t|\bnever|\bno need|\bagainst)(?: \w+){0,2}? (?:switch|mov|migrat|chang|replac|swap)\w* [^,;]*|(?:不[会要用想必]?|没有?|别)(?:打算|再)?[从把将][^,;。]*?(?:改|换|迁|切)[^,;。]*/g;
-const REPLYING = /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:[跟和与]我)?(?:回答|回复|回覆|对话|交流)我?/g;
+const REPLYING =
+  /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:再次?|在)?(?:[跟和与给]我)?(?:回答|回复|回覆|对话|交流|解释)我?(?:一遍|一下)?/g;
 const NEGATION = cue(
   "never|not|no longer|no more|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
   "不[要再能可准用許必]|(?<![特分區級類個])別|禁止|嚴禁|無需|ないで|지 ?마",
@@ -110,12 +111,7 @@ function readStance(text: string): Stance {
     purpose: new Set(values.length > 0 ? stems.filter((stem) => !/^\d/.test(stem)) : stems),
     isNegated,
     isChange: CHANGE.test(words),
-    claim: claimIn(
-      text
-        .replace(/^(?:I|我)(?= ?(?:now )?(?:live|work|住|搬|在))/, "We")
-        .replace(/^We (now )?(live|work) /, "We $1$2s "),
-      "we",
-    ),
+    claim: claimIn(text, "we") ?? selfClaimIn(text),
   };
 }
 
@@ -184,7 +180,7 @@ export function relationOf(later: string, earlier: string): Relation {
     b &&
     fold(a.subject) === fold(b.subject) &&
     a.predicate === b.predicate &&
-    SINGLE_VALUED.includes(a.predicate)
+    (SINGLE_VALUED.includes(a.predicate) || a.subject === SELF)
   )
     return fold(a.object) === fold(b.object) ? undefined : "reverses";
   // How to answer and how to write the work are two matters, whatever else they share.

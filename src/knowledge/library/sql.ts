@@ -17,7 +17,7 @@ export interface EntryFilter {
 }
 
 export type EntryPatch = Partial<
-  Pick<Entry, "state" | "supersededBy" | "disputedBy" | "doubt" | "project" | "time" | "touched">
+  Pick<Entry, "state" | "supersededBy" | "disputedBy" | "doubt" | "strength" | "project" | "time" | "touched">
 >;
 
 // Checked at each read, so that forgetting a source or isolating its project takes effect before the next sleep.
@@ -59,7 +59,7 @@ export async function listEntries(db: Db, viewer: Viewer, filter: EntryFilter): 
   );
   const rows = await db.all<EntryRow>(
     sql`select e.id, e.project, e.state, e.tier, e.tag, e.origin, e.time, e.touched, e.topic, e.gist, e.text,
-      e.superseded_by as "supersededBy", e.doubt, e.disputed_by as "disputedBy",
+      e.superseded_by as "supersededBy", e.doubt, e.strength, e.disputed_by as "disputedBy",
       c.memory, c.basis, coalesce(m.conversation, m.id) as occasion, m.time as said, m.project as "saidIn",
       m.stored_at as "storedAt", m.agent as "saidBy",
       case when ${SOUND} then 1 else 0 end as sound
@@ -123,6 +123,7 @@ export async function unfileEntries(tx: Db, ids: string[]): Promise<void> {
 
 export async function forgetPurged(tx: Db, ids: string[]): Promise<void> {
   await unfileEntries(tx, ids);
+  await tx.run(sql`delete from chores where memory ${oneOf(ids)}`);
   await tx.run(
     sql`delete from overruled_notes where note ${oneOf(ids)} or by_memory ${oneOf(ids)} or by_entry ${oneOf(ids)}`,
   );

@@ -41,6 +41,7 @@ export const entryTable: RecordKind<StoredEntry> = defineRecord<StoredEntry>({
     state: field.oneOf(ENTRY_STATES).changing(),
     supersededBy: field.key.optional().changing(),
     doubt: field.oneOf(DOUBTS).optional().changing(),
+    strength: field.share.optional().changing(),
     disputedBy: field.key.optional().changing(),
     tier: field.oneOf(TIERS),
     tag: field.key,

@@ -23,6 +23,7 @@ import { tombstones } from "./migrations/tombstones.ts";
 import { unfinishedRuns } from "./migrations/unfinished-runs.ts";
 import { vault } from "./migrations/vault.ts";
 import { vectors } from "./migrations/vectors.ts";
+import { worth } from "./migrations/worth.ts";
 import { raw, sql } from "./sql.ts";
 
 /** A store's version is how many of these it has had. Append only. */
@@ -48,6 +49,7 @@ export const MIGRATIONS: Migration[] = [
   tokenSecrets,
   lessons,
   endUsers,
+  worth,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

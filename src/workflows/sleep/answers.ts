@@ -1,7 +1,7 @@
 import { cue, plain } from "../../base/text/cues.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
 import { widthOf } from "../../knowledge/library/format.ts";
-import { QUESTION } from "./cues.ts";
+import { ASKS } from "./cues.ts";
 import { ownWords } from "./speech.ts";
 
 const LONGEST_ANSWER = 25;
@@ -55,7 +55,7 @@ function choiceIn(words: string): number | undefined {
 /** The folded words of a message that is short and settled enough to be a bare answer. */
 function answerIn(message: string): string {
   const words = plain(ownWords(message.slice(0, TURN_READ)).trim());
-  return widthOf(words) > LONGEST_ANSWER || QUESTION.test(words) || BUT.test(words.replace(/not bad|no problem/, ""))
+  return widthOf(words) > LONGEST_ANSWER || ASKS.test(words) || BUT.test(words.replace(/not bad|no problem/, ""))
     ? ""
     : words;
 }
@@ -96,7 +96,7 @@ export function acceptedBy(message: string, turn: string): Accepted | undefined 
   const offers = sentencesOf(offered)
     .slice(-3)
     .map(bare)
-    .filter((sentence) => OFFER.test(sentence) || QUESTION.test(plain(sentence)));
+    .filter((sentence) => OFFER.test(sentence) || ASKS.test(plain(sentence)));
   if (offers.some((offer) => EITHER.test(plain(offer)))) return undefined;
   const text = offers
     .map((offer) => offer.replace(OFFER, "").replace(/[，,]?(?:可以|好|行)?[吗嗎呢]?[?？]$/, ""))

@@ -1,93 +1,229 @@
+// Classes of words. None of them decides anything: each is one feature, which `bench/fit-library.ts` weighs.
+// They are tested on folded text, in which “” stands for a quotation or a span of code.
 import { cue } from "../../base/text/cues.ts";
 
-export const ENGLISH_CLAUSE = "(?:^|(?<=[,;:] ))(?:(?:please|and|also|so|but|oh|ok|okay|btw|no|yes|just|actually),? )*";
-export const CHINESE_CLAUSE = "(?:^|[,;:、 ])(?:請你?|麻煩|你要|你|也|還有|另外)?";
+/** Where an English clause begins, after the small words that may open it. */
+const CLAUSE =
+  "(?:^|(?<=[,;:] )|(?<=\\b(?:and|but|so) ))(?:(?:please|and|also|so|but|ok|no|yes|just|actually|then),? )*";
+const TONGUE = "english|chinese|japanese|korean|spanish|french|german|portuguese|russian";
 
-export const REMEMBER = cue(
-  `${ENGLISH_CLAUSE}(?:remember(?! (?:me|when|how|what|to)\\b)|keep in mind|bear in mind|(?:don't|do not|never) forget(?! to)|` +
-    "note to self|(?:make|take) a note|for (?:future reference|the record|the future)|" +
-    "(?:save|store|memori[sz]e|write down) this(?= for later|:| to memory))",
-  `${CHINESE_CLAUSE}(?:(?:幫我|給我|務必|一定要)?(?:記住|牢記|記下來?|記一下|記好)|備忘|切記)`,
-  "覚えて(?:おいて|て|ください)|忘れないで|メモして|記憶して",
-  "기억해|기억하세요|잊지 ?마|메모해|명심",
+export const CUES = {
+  always: cue(
+    `(?:${CLAUSE}|\\b(?:should|must|to|you|we|please|first) )(?:always|never)(?= |\\W*$)(?! (?:mind|the|an?|so)\\b)|i (?:always|never) (?:want|use)|(?:before|after) (?:every|each)|(?:\\w+n'?t|not) (?:\\S+ ){0,6}ever|(?:whenever|(?:every|each) ?time) you|unless i|at all times|in all cases|wherever (?:possible|(?:we|you) can)|us(?:e|ing) .+ everywhere`,
+    "^禁止|一律|[前後]一定要|千萬|凡是|統一[使採用放]|(?:總是|永遠|始終|絕對)(?:不?要|不能|別|使?用|保持)|每次.{0,20}(?:都要|都得|都用|必須|請|先)",
+    "(?<![正非通異])常に|必ず|毎回|いつも|絶対",
+    "항상|절대|반드시|매번",
+  ),
+  henceforth: cue(
+    "from (?:now|here) on|going forward|^in (?:the )?future|for future reference|next time|(?:use|want|support) .+ any ?more|no longer (?:use|want|support|allow)|as a rule",
+    "(?<![了完])以後(?!再)|今後|往後|下次|不再(?:[使採]?用|需要|支)|從(?:現在|今)",
+    "これからは|次回(?:から|は)",
+    "앞으로|다음부터",
+  ),
+  every: cue(
+    `${CLAUSE}(?:every|each|all|any)(?! of| the| our| my) (?:\\S+ ){1,4}(?:should|must|needs? to|ha(?:s|ve) to)`,
+    "(?:所有|每一?個|任何).+都(?:必須|應|要|得|不)|都放",
+    "(?:すべて|全て).+(?:べき|ること)",
+    "모든.+해야",
+  ),
+  ought: cue(
+    "should(?:n'?t)?|must(?:n'?t)?|needs? to|ha(?:s|ve) to|supposed to|make sure|ensure",
+    "應該|應當|必須|務必|一定要|都要|只能|(?<![不只])需要",
+    "べき|ように|ること(?!に)|ください",
+    "해야|하세요|주세요",
+  ),
+  generic: cue("^(?!this|it's)(?:\\w+ )?\\w+[^s\\W]s (?:should|must)", "^[^,。我你這那]{2,8}應該", "べき"),
+  forbids: cue(
+    `${CLAUSE}(?:(?:we|you) )?(?:(?:don'?t|do not)(?! (?:know|think|see|have|understand|worry|forget))|never(?! mind)|stop|avoid|no need)|(?:should|must) ?(?:not|n'?t)|don'?t want|without asking`,
+    "禁止|不要|(?<![特分區級類個識])別(?![人的忘にの])|不准|不需要|不用|無需|不想",
+    "ないで|ないこと|やめて|不要|控え",
+    "지 ?마|말 것|금지",
+  ),
+  wants: cue("(?:i|we)(?: \\w+)? (?:want|need)|i'?d like", "我希望|我想|我要|計劃", "たい|ほしい|欲しい", "싶어|원해"),
+  prefers: cue(
+    `(?:i|we)(?:'d| would)?(?: \\w+ly| much)? (?:prefer|rather)|${CLAUSE}i(?: really| don'?t| do not)? (?:like|love|hate|dislike)(?! (?:the|your|how|what)\\b)|my favou?rite`,
+    "喜歡|偏好|偏愛|討厭|傾向|寧可|寧願",
+    "好き|嫌い|好み|苦手|を優先",
+    "선호|좋아(?:해|합니|한다)|싫어",
+  ),
+  decided: cue(
+    "(?:we|i|team)(?:'ve| have| has)?(?: \\w+)? (?:decided|agreed|cho+sen?d?|settled|standardi[sz]ed|switched|migrated)|we moved (?:from|to)|decision(?=:| is)|we(?:'re| are) (?:(?:going|sticking) with|switching)",
+    "決定|決議|約定|敲定|拍板|定案",
+    "ことに(?:し|な|決)|に決|に切り替え(?:た|ま)",
+    "기로 (?:했|하)|결정|전환했|바꿨",
+  ),
+  adopts: cue(
+    `${CLAUSE}(?:(?:let'?s|we|we'll|we're|we are|i|always|never|only|don'?t|do not|should) )*(?:us(?:e|ing)|go with|stick (?:to|with)|switch)`,
+    "(?:用|用的 ?是|換成|改成|遷移到) ?[a-z@“]",
+    "[a-z”] ?(?:[をは]使|にし[てま])",
+    "사용|[을를] (?:써|쓰)",
+  ),
+  uses: cue(
+    `${CLAUSE}(?:we(?: only| now| don'?t| do not|'re| are|'ll| will)? us(?:e|ing)|(?:let'?s|we'll) (?:go|stick) with)|(?:project|repo|codebase|team) uses`,
+    "我們?(?:的?(?:項目|專案|團隊))?使?用的 ?是|^我們(?:的?(?:項目|專案|團隊))?[只都不]?使?用",
+    "(?:プロジェクト|うち)では.+を使",
+  ),
+  states: cue(
+    "we (?:\\w+ly )?(?:don'?t |do not )?(?:have(?! to)|support|keep|are going to|\\w{3,}ed)",
+    "我們?(?:只有|有一個|不支持)",
+  ),
+  keeps: cue(
+    "keep|stay|match|consistent|existing|align\\w*|style|compatib\\w+|deprecat\\w+|intentional\\w*",
+    "保持|保留|一致|按照|風格",
+    "合わせ|保持",
+  ),
+  contrasts: cue(
+    "instead|no longer|rather(?= than)|(?<=, |and |but )not",
+    "而不?是|而非|,不[是要]|代替|取代|改用|換成",
+    "ではなく|じゃなくて",
+    "대신|말고",
+  ),
+  only: cue("only", "只|才", "のみ|だけ", "만 "),
+  reminds: cue(
+    `${CLAUSE}(?:remember(?! (?:me|when|how|what)\\b)|(?:keep|bear|have) in mind|note(?= that|:)|fyi|important(?=:)|(?:don'?t|do not|never) forget)|for the record`,
+    "記住|牢記|切記|記一下|注意",
+    "覚えて|忘れないで|留意",
+    "기억해|잊지 ?마|명심",
+  ),
+  norm: cue(
+    "(?:our|the|by) (?:\\w+ )?(?:convention|policy|principle|standard)(?= is|,|$)|source of truth|on purpose|by design|deliberately|^in this (?:repo|project|codebase)",
+    "(?:規範|規矩|規定|慣例|原則)是|是(?:唯一的?)?標準|為(?:準|標準)",
+    "ルール|方針|規約",
+    "규칙|원칙",
+  ),
+  self: cue(
+    "my (?:name|(?:\\w+ )?(?:user|username|account)|time ?zone|pronouns|laptop|machine|doctor|manager|editor|shell|os|gpu) (?:is|are|has|runs)|call me|i (?:now )?(?:live|work) (?:in|at|for|as)|i(?:'ve| have)? moved to|i(?:'m| am) (?:an? (?:\\w+ ){0,2}\\w+(?:er|or|ist|ent|ect|lead)|on (?:an? )?(?:mac\\w*|windows|linux)|based|allergic|veg\\w+)",
+    "我(?:叫|住在|搬到|吃素|對.{1,8}過敏|是.{0,10}[師員生理長])|我的(?:名字|電腦|筆電|系統|編輯器)|叫我|環境[是は]",
+    "私の(?:名前|pc|パソコン)|と申します|と呼んで|アレルギー",
+    "[제내] (?:이름|컴퓨터|노트북)|라고 불러|알레르기",
+  ),
+  habit: cue(
+    "(?:i|we) (?:usually|normally|typically|generally|tend to|mostly)",
+    "我們?(?:平時|平常|通常|一般|習慣|一向)|^平[時常]",
+    "普段|たいてい",
+    "보통|주로|평소",
+  ),
+  manner: cue(
+    `(?:reply|respond|answer|speak|talk|write|explain)(?: \\S+){0,3} in (?:\\w+ )?(?:${TONGUE})|(?:don'?t|do not|never|stop|without|no need to)(?: keep)? ask(?:ing)?|ask me (?:before|first)|emojis?|(?:be|answers?|repl(?:y|ies)) (?:more )?(?:concise|brief|short)|apologi[sz]\\w+`,
+    "[中英日]文|問我|跟我確認|emoji|簡潔|語氣",
+    "日本語で|英語で|質問|確認は|敬語",
+    "한국어로|영어로|존댓말|묻지",
+  ),
+  process: cue(
+    "commit\\w*|push\\w*|prs?|merg\\w+|rebas\\w+|branch\\w*|tests?|changelog|lint\\w*|releas\\w+|deploy\\w*|comments|director(?:y|ies)|folders?",
+    "提交|推送|分支|測試|註釋|注釋|部署|發布|目錄",
+    "コミット|テスト|コメント|デプロイ",
+    "커밋|테스트|배포",
+  ),
+  cause: cue(
+    "root cause|lessons? learn\\w+|gotcha|pitfall",
+    "根本原因|根因|教訓|踩過的坑",
+    "原因は|落とし穴",
+    "원인은|교훈",
+  ),
+  reason: cue("because|since|so that|otherwise", "因為|否則|不然", "ので|から$|ため", "때문"),
+  we: cue("we|our|we'\\w+|the team", "我們|咱們|團隊", "うち|私たち|チーム", "우리"),
+  lets: cue("let'?s", "吧", "ましょう", "합시다"),
+  condition: cue(`${CLAUSE}(?:if|when|before|after)`, "如果|的時候|時,|之[前後]", "場合|際|とき|たら|れば", "만약|때"),
+  passing: cue(
+    "(?<!from |is |are |we )now(?! (?:own|use|live|work|depend))|today|tonight|this time|temporar\\w+|currently|yet",
+    "(?<!從)現在(?!改?[由是用住在])|今天|這次|暫時|先[不別]|目前",
+    "今回|今日|とりあえず",
+    "지금|오늘|일단",
+  ),
+  ongoing: cue(
+    "first|again|still|already|next(?! time)|go ahead|continue|proceed",
+    "先|剛|還是|接下來|繼續",
+    "まず|まだ|やり直",
+    "아직",
+  ),
+  hedge: cue(
+    "maybe|perhaps|might|probably|wonder\\w*|not sure|i (?:think|guess|feel|thought)|seems?|looks? like|suppose|what if|(?<!i )would(?! rather)|could",
+    "也許|或許|可能|好像|不確定|不知道|假如|假設|覺得",
+    "かも|思[ういえ]|よう[だで]",
+    "아마|것 같",
+  ),
+  errand: cue(
+    `${CLAUSE}(?:(?:let'?s|can (?:you|we)|could (?:you|we)) (?:also |please )?)?(?:add|fix|create|make(?! sure)|update|remove|delete|revert|implement|write|run|check|look|show|tell|explain|review|try|read|summari[sz]e|give|find|investigate|start|commit|go ahead|continue)`,
+    "幫我|看看|看一下|參考|修復|添加|增加|編寫|實現",
+    "修正して|追加して|実装して|見て",
+    "고쳐|추가해",
+  ),
+  fault: cue(
+    "errors?|fail\\w*|broken|bugs?|issues?|problem|crash\\w*|(?:doesn'?t|does not|not) work\\w*|missing",
+    "問題|報錯|錯誤|失敗|無法|沒有|出現",
+    "エラー|動かな|おかしい",
+    "오류|실패",
+  ),
+  story: cue(
+    "(?:i|you|it|that|this|they) (?:just |already |also )?(?:(?!decided|need)\\w{2,}ed|did(?:n'?t)?|was|were|got|ran|saw|said|made|had)|i (?:see|have|get)",
+    "我發現|我已經|你已經",
+  ),
+  screen: cue(
+    "buttons?|pages?|display\\w*|show(?:s|n|ing)?|click(?:s|ed|ing)?|colou?rs?|icons?|labels?|modal|ui|screen",
+    "顯示|按鈕|點擊|頁面|顏色",
+    "ボタン|表示|画面",
+  ),
+  points: cue(
+    "this(?! (?:project|repo|codebase))|these|those|here|it|them|that",
+    "[這那](?!個?(?:專案|項目))|[他它]",
+    "これ(?!から)|それ|ここ|この|その",
+    "이거|여기",
+  ),
+};
+
+/** The verb after "always" has a subject, and so tells what happens. */
+export const DESCRIBES = cue("(?:always|never) (?:\\w+(?:[^s\\W]s|ed)|been|seen|had|got)");
+
+export const ASKS = cue(
+  `, (?:why|how|what \\w+ (?:are|is|do))|^(?:(?:and|but|so|also|ok|hmm|wait),? )*(?:why|how|what(?! (?:i|we) )|what'?s|where|which|who|(?:did|does|is|are|was|were|has|can|could|would|should|will)(?:n'?t)? (?:you|we|i|it|that|this|there|the)|(?:do|have) (?:you|we|i))|\\?\\W*$`,
+  "\\?\\s*$|為什麼|為啥|(?<!想)怎麼(?!.{1,2}就)|如何|是否|是不是|要不要|[嗎呢](?:$|[,.。])",
+  "なんで|なぜ|どうして|[でま]すか|ましたか",
+  "(?:까요|나요|습니까)\\W?$",
 );
 
-export const STANDING = cue(
-  `${ENGLISH_CLAUSE}(?:(?:you (?:should|must) |make sure (?:you|to) |we )?(?:always|never)(?! (?:mind|seen|heard|had|got|been|done|thought|knew|here|there|an?|the|so|good|great|nice|happy|glad|fun|give up)\\b)(?= (?:“”|[a-z-]+(?<![^s]s|ed|[a-z]{3}ing| up))[ .])|` +
-    "(?:don'?t|do not) ever|(?:don'?t|do not) .+ without (?:asking|checking|my)|(?:every|each) time you|whenever you|next time|when i say)|" +
-    "from now on|going forward|from here on|in (?:the )?future,|as a rule|rule of thumb|(?:our|the team's) (?:rule|convention|policy) is|" +
-    "in this (?:repo|repository|project|codebase)(?=, (?:we|use|always|never|all)| ?, not)",
-  "^(?:請你?|那麼?)?(?:以後|今後|往後)(?!再|有空|有機會|的事)|從(?:現在|今天|今以後)(?:開始|起)|之後(?:所有|都|一律)|一律|" +
-    "(?:千萬|永遠|絕對)(?:不要|別|不能|不可)|(?:^|[,:])(?:禁止|嚴禁)|(?:每次|凡是|任何).{2,24}都(?:要|得|用|必須|先)|" +
-    "^下次.{2,}[先要請]|(?:規範|規矩|慣例|原則|規定)是|這個(?:專案|項目|倉庫)(?:都|一律)?用",
-  "(?:今後|これから)は|必ず.+(?:して|すること|ください)|絶対に.+(?:ないで|ないこと|な$)|次回から",
-  "앞으로는?|항상 .+(?:해|하세요|해줘|주세요|것)|절대.+(?:마|마세요|말 것)|반드시|다음부터",
+/** A question that is a polite order. */
+export const REQUESTS = cue("(?:can|could|would) (?:you|we)", "可以.+嗎|能不能", "くれませんか|もらえますか");
+
+export const OBJECTS = cue(
+  "^(?:no|nope|stop|wait|actually)|wrong|incorrect|not (?:right|correct|what)|i (?:already )?(?:told|asked) you|i said",
+  "^不[對是,]|錯了|錯誤的|我說了|說過",
+  "違[ういっ]|^ちょっと待",
+  "^아니|틀렸",
 );
 
-export const PREFERENCE = cue(
-  `(?:i(?: (?:really|much|generally|strongly|always|still))? prefer|${ENGLISH_CLAUSE}i(?: really)? (?:like|hate|dislike|can't stand|don't like|do not like))` +
-    "(?! (?:it|that|this|these|those|them|you|your|the|how|what|him|her)\\b)|" +
-    "i(?:'d| would) (?:much )?rather|i prefer (?:that|it when)(?= [a-z]+ [a-z]+)|i (?:always|never) want|my (?:preference|favou?rite [a-z ]+) is",
-  "我(?:個人)?(?:比較|更|最|很|不太?|還是)?(?:喜歡|偏好|偏愛|討厭|傾向|寧可|寧願)[^,。!]{2,}|我希望你(?:每次|以後|都|總是)",
-  "(?:が|の方が|のほうが)(?:好き|嫌い|好み|苦手)|を好み",
-  "선호(?:해|합니|한다)|[을를] (?:더 )?(?:좋아|싫어)(?:해|합니|한다)",
+/** It asks to have something written into the agent's instructions or memory. */
+export const CODIFIES = cue(
+  "(?:add|create|make|write|update|record|document|put|save)(?: \\S+){0,5} @?(?:rule|(?:claude|agents|gemini)\\.md|(?:to|in) (?:your )?memory)|remember (?:this|that)",
+  "(?:寫|加|記|更新)[到進入]? ?(?:claude\\.md|agents\\.md|規則|記憶)|記住",
+  "(?:claude\\.md|ルール) ?に|覚えて",
+  "기억해",
 );
 
-export const HABIT = cue(
-  "i (?:usually|normally|typically|tend to|mostly)|i (?:always|never) (?:use|work|write|run|read|review)",
-  "我(?:平時|平常|通常|一般|習慣|向來|一向)",
-  "(?:私|僕)は(?:普段|いつも|たいてい)",
-  "(?:저는|나는) (?:보통|주로|평소|항상)",
+/** In the agent's reply. */
+export const ADMITS = cue(
+  "you'?re (?:\\w+ )?(?:right|correct)|apolog\\w+|sorry|my mistake",
+  "抱歉|你說得對|我的錯",
+  "申し訳|すみません",
+  "죄송",
+);
+export const AGREES = cue(
+  "^\\W*(?:agreed|i agree|understood|got it|good (?:point|call)|fair enough|(?:that )?makes sense)",
+  "^(?:明白|了解)",
+  "承知",
+);
+export const PROMISES = cue(
+  "from now on|going forward|in (?:the )?future|i(?:'ll| will) (?:always|never|remember|keep (?:that|this) in mind)|noted",
+  "以後|今後|記住了",
+  "앞으로",
 );
 
-export const IDENTITY = cue(
-  "my name is|(?:^|please |just )call me(?! (?:back|when|if|at|later))|my (?:time ?zone|pronouns|native language) (?:is|are)|i live in|i work (?:at|for|as)|" +
-    "i(?:'m| am) (?:allergic|vegetarian|vegan|based in|(?:an?|the) (?:[a-z-]+ ){0,3}(?:engineer|developer|designer|scientist|manager|student|teacher|researcher|writer|lead))",
-  "^我叫(?![你他她])|我的名字(?:是|叫)|叫我.{1,6}就[好行]|我對.{1,8}過敏|我住在|我吃素|我是.{0,10}(?:工程師|設計師|經理|學生|老師|研究員|組長|負責人)|我是做.{1,8}的",
-  "私の名前は|と申します|と呼んで|アレルギーが",
-  "[제내] 이름은|라고 불러|알레르기가",
-);
-
-export const EQUIPMENT = cue(
-  "my (?:laptop|machine|computer|editor|shell|os|gpu) (?:is an?|has|runs)|i(?:'m| am) on (?:an? )?(?:mac[a-z]*|windows|linux|ubuntu)",
-  "我(?:的|用的)(?:電腦|筆電|筆記本|機器|系統|編輯器|顯卡)是",
-  "私の(?:pc|パソコン|マシン)は",
-  "[제내] (?:컴퓨터는|노트북은)",
-);
-
-export const DECISION = cue(
-  "(?:we|the team)(?:'ve| have| has)?(?: (?:finally|all|just|also))? (?:decided|agreed|chose|chosen|settled on|switched|migrated|moved (?:from|to)|no longer use)|" +
-    "we(?:'re| are) (?:going with|switching|standardi[sz]ing|sticking with)|we(?:'ll| will) (?:use|go with)|i(?:'ve| have)? decided (?:to (?:use|switch|drop|keep|adopt|move)|on|that)|" +
-    "^decision(?=:)|(?:the|our) decision is|let's (?:settle|standardi[sz]e) on",
-  "(?:我們|咱們|團隊|大家|會上|最終|最後)(?:已經|最終|最後)?(?:決定|約定|敲定|決議|商定)|^(?:決定|決議)|我決定(?:改?用|採用|把)|(?:會議|開會)結論|就這麼定|(?:拍板|定案|敲定)了|" +
-    "(?:改用|遷移到|遷到|換成 ?[a-z])[^,。]{2,20}了|我們(?:已經)?(?:不再?用|改用|採用)",
-  "ことに(?:した|しました|決めた|決めました|なった|なりました)|に(?:決めた|決めました|決定した|決定しました)|に切り替え(?:た|ました)",
-  "기로 (?:했|결정했|하였)|[로을를] 결정했|로 (?:바꿨|변경했|전환했)",
-);
-
-/** Opens a correction; what is right follows it. */
-export const CORRECTION = cue(
-  "^(?:no[,.] )?(?:that's|that is|you're|you are) (?:wrong|incorrect|not right)|^correction(?=:)|^actually,(?= .+, not )|i (?:already )?told you",
-  "^(?:不對|不是這樣|你?[搞弄記]?錯了|更正|糾正)(?:一下)?|跟你說過了?",
-  "^(?:違います|違う|訂正)|そうではなく",
-  "^(?:아니요|틀렸어요?|정정)",
-);
-
-export const PROHIBITION = cue(
-  "never|don'?t|do not|avoid|stop|must not",
-  "不要|別|禁止|嚴禁|不能|不可|不准",
-  "ないで|ないこと|禁止",
-  "지 ?마|말 것|금지",
-);
-
-export const QUESTION = /[?？]\s*$|(?:[吗嗎呢]|[でま]すか|까요|나요|습니까)[。.]?$/;
-
-/** Unsettled, supposed or only for the moment. */
-export const TENTATIVE = cue(
-  "maybe|perhaps|might|not sure|^if|what if|suppose|^(?:how )?(?:should|could|can|do|does|did|is|are|would) (?:we|you|i|it)|for now|right now|this time|this once|today|tonight|temporarily|yet",
-  "也許|或許|可能|說不定|不確定|如果|假如|假設|要是|要不要|是不是|還沒|尚未|暫時|先不|這次先|今天先|再看看|再說",
-  "かもしれ|もし|とりあえず|今回は|今日は|まだ",
-  "아마|만약|일단|이번만|오늘은|아직",
+/** The user says that it holds outside this project. */
+export const EVERYWHERE = cue(
+  "(?:all|every|any|across)(?: of)?(?: my| our| the)? (?:projects?|repos?|repositor(?:y|ies)|codebases?)|global (?:rule|preference)|(?:no matter|regardless of|whatever|whichever)(?: which| what| the)? (?:project|repo)|wherever (?:i|we|you) work",
+  "(?:所有|任何|每一?個|全部|哪個)的?(?:專案|項目|倉庫)|全域規則|全局規則",
+  "(?:すべて|全て|どの)の?プロジェクト",
+  "모든 프로젝트",
 );
 
 /** The words are someone else's, or material to work on. */
@@ -97,30 +233,4 @@ export const REPORTED = cue(
   "(?:網頁|網站|文件|文檔|文章|郵件|信|輸出|頁面|工具|他|她)[上裡中]?面?(?:寫著|寫道|說|顯示|返回|回傳)|翻譯|翻成|潤飾|潤色|假裝|扮演",
   "と書いてあ|翻訳して",
   "라고 (?:적혀|써|쓰여)|번역해",
-);
-
-/** About how the agent talks, which does not depend on the project. */
-export const MANNER = cue(
-  "reply|replies|respond|talk|answers?|explain|explanations?|spelling|tone|speak|preambles?|all (?:my )?projects|every project",
-  "回覆|回复|回答|對話|交流|解釋|語氣|稱呼|所有(?:專案|項目)",
-  "返事|返信|敬語",
-  "답변|대답|존댓말",
-);
-
-export const LOCAL = cue(
-  "(?:this|the|our) (?:repo|repository|project|codebase|service|app|team)|here",
-  "(?:這個|本|我們的)(?:專案|項目|倉庫|服務)|這裡",
-  "この(?:プロジェクト|リポジトリ)",
-  "이 (?:프로젝트|저장소)",
-);
-
-/** Weaker hints: enough to ask a model, not to store anything by rule. */
-export const HINT = cue(
-  "remember|forget|always|never|ever|must|prefer[a-z]*|decid[a-z]+|decision|agreed|final|conventions?|polic(?:y|ies)|rules?|instead|rather|no longer|any ?more|" +
-    "switch(?:ed|ing)|replaced?|renamed|moved|changed to|actually|wrong|mistake|because|caused?|important|careful|beware|gotcha|pitfall|workaround|only|" +
-    "owns?|owner|owned|responsible|deprecated|required?|has to|make sure|(?:don't|do not) (?:use|touch|like|want)|you keep|i want|we use|i use|i work|i(?:'m| am) an?|(?<=, )not",
-  "記[住得下]|別忘|以後|今後|下次|每次|總是|永遠|必須|一定要|只能|不能|不要|都要|都用|統一|盡量|喜歡|偏好|習慣|希望|決定|決議|結論|約定|規[範矩定則]|改[用成為走]|換成|不再|不用|" +
-    "就[選用]|原因|因為|導致|教訓|坑|注意|重要|負責|不對|錯了|不是.+是|,不是|我是|我在|我的.{1,6}是|我.{0,6}不(?:上班|吃|喝|會)",
-  "覚え|忘れ|今後|いつも|必ず|絶対|好き|嫌い|決め|決定|方針|ルール|原因|注意|変更|ではなく|担当",
-  "기억|잊지|앞으로|항상|절대|반드시|좋아|싫어|결정|규칙|원인|주의|변경|아니라|담당",
 );

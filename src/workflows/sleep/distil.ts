@@ -1,8 +1,10 @@
 import { DAY, HOUR, MINUTE } from "../../base/durations.ts";
 import { say } from "../../base/locale/say.ts";
 import { type Admission, admit, type Proposal } from "../../knowledge/library/admit.ts";
+import { saveChores } from "../../knowledge/library/chores.ts";
 import type { Db } from "../../store/db/database.ts";
 import { modelOf } from "./ask.ts";
+import { choresIn } from "./chores.ts";
 import { isUser } from "./collect.ts";
 import { type Findings, findByRules } from "./findings.ts";
 import { MOST_ATTEMPTS, nextPart, type Part } from "./parts.ts";
@@ -66,7 +68,7 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
   } else if ("unread" in answer) {
     // The model has not seen this text, so no number of refusals hands it to the rules.
     if (++run.refusals >= MOST_REFUSALS) run.modelAway = { away: say("The model refuses one request after another.") };
-    run.skip(`$answer.unreadThat part waits, and will be tried in smaller pieces.`);
+    run.skip(`${answer.unread} That part waits, and will be tried in smaller pieces.`);
     await postpone(run, parts, (trail) =>
       trail.attempts + 1 < MOST_ATTEMPTS ? retry(trail) : { retryAt: now() + DAY },
     );
@@ -85,26 +87,28 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
 async function distilParts(run: Run, parts: Part[]): Promise<Trail[]> {
   const { config, now } = run.context;
   const turns = parts.flatMap((part) => part.turns);
-  const isWorthACall = turns.some(
-    ({ memory, before }) => memory.kind === "note" || hasSignal(memory.text, isUser(config, memory), before),
-  );
+  const hasModel = modelOf(run.context) !== undefined;
+  const isWorthACall =
+    hasModel && turns.some((turn) => turn.memory.kind === "note" || hasSignal(turn, isUser(config, turn.memory)));
   const isGivenUp = parts[0]!.trail.attempts >= MOST_ATTEMPTS;
-  const asksModel = isWorthACall && modelOf(run.context) !== undefined && !isGivenUp;
-  if (isGivenUp) run.skip(say`After $MOST_ATTEMPTSbad replies, rules read a part in the model's place.`);
+  const asksModel = isWorthACall && !isGivenUp;
+  if (isGivenUp) run.skip(say`After ${MOST_ATTEMPTS} bad replies, rules read a part in the model's place.`);
   if (asksModel && run.dryRun) run.skip(say("A dry run calls no model: this is what rules alone find."));
 
   const hasText = parts.some(({ size }) => size > 0);
   const found = asksModel && hasText && !run.dryRun ? await askModel(run, parts) : findByRules(config, turns);
   if (!found) return [];
   const { proposals, claims, rejected } = found;
+  const chores = turns.flatMap(({ memory, opens }) => (!opens && isUser(config, memory) ? choresIn(memory) : []));
   const trails = parts.map(({ trail, end }) => ({ ...trail, watermark: end, attempts: 0, retryAt: 0 }));
   await run.commit(async (tx) => {
     await logRejected(run, tx, rejected);
     for (const proposal of proposals) await propose(run, tx, proposal);
     await queueClaims(tx, claims);
+    await saveChores(tx, chores);
     for (const trail of trails) await saveProgress(tx, trail);
     run.counts.read += turns.length;
-    if (!isWorthACall && turns.length > 0) run.counts.filtered += parts.length;
+    if (hasModel && !isWorthACall && turns.length > 0) run.counts.filtered += parts.length;
     if (proposals.length + claims.length > 0) run.marks.waitingSince ??= now();
   });
   if (run.dryRun) run.claims.push(...claims);

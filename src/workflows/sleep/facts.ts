@@ -16,13 +16,13 @@ import { listHeads, listMemories } from "../../memory/memories/sql.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { amendOne } from "../../store/records/write.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { claimsIn } from "./claims.ts";
 import type { Run } from "./run.ts";
-import { claimsIn } from "./speech.ts";
 import { dropClaims, type QueuedClaim, queuedClaims } from "./sql.ts";
 
 const CLAIMS_A_CHECKPOINT = 100;
 const LATER_FACTS = 20;
-const CONFIDENCE = { rule: 0.8, model: 0.7 };
+export const CONFIDENCE = { rule: 0.8, model: 0.7 };
 
 /** How a claim stands to the graph at the time when it was made. */
 interface Difference {

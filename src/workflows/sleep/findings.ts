@@ -5,17 +5,18 @@ import type { StatedFact } from "../../knowledge/library/claims.ts";
 import { citationOf } from "../../knowledge/library/entries.ts";
 import type { Entry } from "../../knowledge/library/entry.ts";
 import { claimFaultOf, faultOf, groundFaultOf, isQuoteOf } from "../../knowledge/library/gate.ts";
-import { mentions, shortName, stemsOf } from "../../knowledge/library/words.ts";
+import { shortName, stemsOf } from "../../knowledge/library/words.ts";
 import type { Memory } from "../../memory/memories/memory.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { isAnswer } from "./answers.ts";
+import { claimsIn } from "./claims.ts";
 import { isUser } from "./collect.ts";
 import { DistilledEntry, ExtractedFact, type Reply } from "./contract.ts";
-import { LOCAL } from "./cues.ts";
+import { EVERYWHERE } from "./cues.ts";
 import { isAssistant, type Turn } from "./parts.ts";
-import { claimsIn, spokenWords } from "./speech.ts";
+import { spokenWords } from "./speech.ts";
 import type { QueuedClaim } from "./sql.ts";
-import { statementsIn } from "./statements.ts";
+import { SURE, statementsIn } from "./statements.ts";
 
 const MACHINE = /^(?:system|tool|function)$/i;
 
@@ -34,52 +35,36 @@ function queued(claim: StatedFact, { id: memory }: Memory, origin: QueuedClaim["
   return { ...claim, id: derivedId("q", memory, claim.subject, claim.predicate, claim.object), memory, origin };
 }
 
-/** Whatever names the project, a path or an address stays where it was said. */
-function mayLeave({ library }: Config, text: string, project: string | null): boolean {
-  if (project === null) return true;
-  return (
-    library.share_personas && !mentions(text, shortName(project)) && !LOCAL.test(plain(text)) && !/\w[/\\]\w/.test(text)
-  );
-}
-
 export function findByRules(config: Config, turns: Turn[]): Findings {
   const proposals = turns
     .filter(({ memory }) => isUser(config, memory))
-    .flatMap(({ memory, before }) =>
-      statementsIn(memory.text, before).map(
-        ({ tier, tag, text, personal, isSure }): Proposal => ({
-          tier,
-          tag,
+    .flatMap((turn) =>
+      statementsIn(turn).map(
+        ({ text, isGeneral, isSure, ...rest }): Proposal => ({
+          ...rest,
           ...verbatim(text),
-          project: memory.project,
-          general: personal && mayLeave(config, text, memory.project),
+          project: turn.memory.project,
+          general: isGeneral && config.library.share_personas,
           origin: "rule",
-          sources: [citationOf(memory)],
+          sources: [citationOf(turn.memory)],
           doubt: isSure ? undefined : "unsure",
         }),
       ),
     );
   const claims = turns
     .filter(({ memory }) => isWitness(memory))
-    .flatMap(({ memory }) =>
-      claimsIn(memory.text, memory.project && shortName(memory.project)).map((claim) => queued(claim, memory, "rule")),
-    );
+    .flatMap(({ memory }) => {
+      const project = memory.project && shortName(memory.project);
+      const stated = claimsIn(memory.text, project).filter((claim) => !claimFaultOf(claim, memory.text, project));
+      return stated.map((claim) => queued(claim, memory, "rule"));
+    });
   return { proposals, claims, rejected: [] };
-}
-
-/**
- * Models make standing instructions out of orders that were given for a task, above all of repeated ones. So guidance
- * is sure only where the user's own words lay down a rule, and only such words gain by being said again.
- */
-function isSure({ page, tag, sure, confirms }: DistilledEntry, sources: Memory[]): boolean {
-  const isLaidDown = sources.some(({ text }) => statementsIn(text).length > 0);
-  const isRepeated = Boolean(confirms) || new Set(sources.map(({ conversation }) => conversation)).size > 1;
-  return isLaidDown ? sure !== false || isRepeated : sure !== false && page !== "agent" && tag !== "flow";
 }
 
 function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: Entry[]): Proposal | string {
   const { page: tier, tag, topic, gist, text, quote } = item;
-  const { memory: source, excerpt } = turns[item.source! - 1]!;
+  const turn = turns[item.source! - 1]!;
+  const { memory: source, excerpt } = turn;
   const wording = { tier, tag, topic, gist, text };
   if (tier === "principles") return "only deep sleep writes principles";
   if (!quote || !isQuoteOf(quote, source.text)) return "quote not in its source";
@@ -94,14 +79,19 @@ function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: 
   // An agent's words become the user's only by a yes or a choice.
   const spoken = stemsOf(said);
   const isBorrowed = !isAnswer(source.text) && ![...stemsOf(text)].some((stem) => spoken.has(stem));
-  const isGeneral = item.route === "general" && tag !== "decision" && tag !== "env";
+  // Models make standing instructions out of orders that were given for a task, so the scorer must find it likely too.
+  const strength = Math.max(0, ...[turn, ...again].flatMap(statementsIn).map((statement) => statement.strength));
+  const isRepeated = Boolean(item.confirms) || again.some(({ conversation }) => conversation !== source.conversation);
+  const isLikely = strength > 0 || (isAnswer(source.text) && tier === "memory");
+  const isSure = isLikely && (item.sure !== false || (isRepeated && strength >= SURE));
   return {
     ...wording,
     project: source.project,
-    general: isGeneral && mayLeave(config, `${topic} ${gist} ${text}`, source.project),
+    general: item.route === "general" && config.library.share_personas && EVERYWHERE.test(plain(source.text)),
+    strength: (1 + strength) / 2,
     origin: "model",
     sources: [citationOf(source), ...[...new Set(again)].map((memory) => ({ ...citationOf(memory), basis: false }))],
-    doubt: !isOwn || isBorrowed ? "not_own_words" : isSure(item, [source, ...again]) ? undefined : "unsure",
+    doubt: !isOwn || isBorrowed ? "not_own_words" : isSure ? undefined : "unsure",
     replaces: item.replaces.flatMap((n) => shown[n - 1]?.id ?? []),
     confirms: shown[(item.confirms ?? 0) - 1]?.id,
   };

@@ -9,6 +9,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Runtime } from "../../store/runtime/context.ts";
 import { isAnswer } from "./answers.ts";
 import { isUser } from "./collect.ts";
+import type { Exchange } from "./features.ts";
 import { ownWords } from "./speech.ts";
 import type { Trail } from "./state.ts";
 
@@ -22,10 +23,9 @@ const LONGEST_LESSON = 300;
 const LONGEST_ASIDE = 1_500;
 const ASSISTANT = /^(?:assistant|ai|bot|model|agent|claude|chatgpt|gemini)$/i;
 
-export interface Turn {
+/** Only the user's message has what stands around it. */
+export interface Turn extends Exchange {
   memory: Memory;
-  /** For the user's message: the turn that it answers. */
-  before: string | undefined;
   /** What a model is given of the two. Without `text`, it is given nothing. */
   excerpt: { after?: string; text: string };
 }
@@ -89,7 +89,9 @@ export async function nextPart(runtime: Runtime, trail: Trail, forModel: boolean
         isWhole = false;
         break;
       }
-      turns.push({ memory, before, excerpt });
+      if (isAssistant(memory) && last && isUser(config, last)) turns.at(-1)!.reply = memory.text;
+      const opens = !last && before === undefined && trail.watermark === 0;
+      turns.push({ memory, text: memory.text, before, opens, excerpt });
       size = grown;
     }
     end = memory.num;

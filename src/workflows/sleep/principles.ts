@@ -3,10 +3,12 @@ import { derivedId } from "../../base/ids.ts";
 import type { Proposal } from "../../knowledge/library/admit.ts";
 import { changeEntry, digestOf } from "../../knowledge/library/entries.ts";
 import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../../knowledge/library/entry.ts";
-import { experiencesOf } from "../../knowledge/library/format.ts";
+import { experiencesOf, sourceOf } from "../../knowledge/library/format.ts";
 import { faultOf, groundFaultOf } from "../../knowledge/library/gate.ts";
-import { peopleOf } from "../../knowledge/library/people.ts";
+import { type PersonOf, peopleOf } from "../../knowledge/library/people.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
+import { listProjects } from "../../memory/projects/record.ts";
+import { writtenUnderLimit } from "../../store/records/log.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
 import { ask, modelOf } from "./ask.ts";
 import { GENERALISE, GeneralisedEntry } from "./contract.ts";
@@ -17,6 +19,7 @@ import type { Run } from "./run.ts";
 const TRACES_SHOWN = 40;
 const PERSONA_LINES = 2;
 const EXPERIENCES_FOR_A_PERSONA = 2;
+const PROJECTS_FOR_ALL = 2;
 const GUIDANCE = ["lesson", "flow", "tool", "habit", "boundary", "experience"];
 
 /** What is drawn from traces rests on one source from each of their occasions. */
@@ -28,9 +31,9 @@ function sourcesOf(traces: Entry[]): Citation[] {
   return [...occasions.values()].map(([source]) => ({ ...source!, basis: true })).sort((a, b) => a.time - b.time);
 }
 
-function drawnFrom(traces: Entry[]): Pick<Proposal, "project" | "general" | "sources"> {
+function drawnFrom(traces: Entry[]): Pick<Proposal, "project" | "general" | "sources" | "strength"> {
   const { project } = traces[0]!;
-  return { project, general: project === null, sources: sourcesOf(traces) };
+  return { project, general: project === null, sources: sourcesOf(traces), strength: 1 };
 }
 
 /** Guidance that the user has given on three occasions becomes a principle, and gives up its old line. */
@@ -105,10 +108,31 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
   });
 }
 
+/** What one person says of themself or of how to work, in the same words in two projects, holds in all. */
+async function shareRepeated(run: Run, entries: Entry[], personOf: PersonOf): Promise<void> {
+  const { db, config } = run.context;
+  const own = entries.filter(({ tier, origin }) => ["user", "agent"].includes(tier) && origin !== "import");
+  const isolated = (await listProjects(db)).flatMap(({ name, isolated: is }) => (is ? name : []));
+  const alike = groupBy(own, ({ saidBy, text }) => `${personOf(saidBy)} ${digestOf(text)}`);
+  for (const group of config.library.share_personas ? alike.values() : []) {
+    if (group.length < PROJECTS_FOR_ALL || group.some(({ project }) => project === null)) continue;
+    const limited = await writtenUnderLimit(db, group.map(sourceOf));
+    const free = group.filter((entry) => !isolated.includes(entry.project!) && !limited.has(sourceOf(entry)));
+    if (new Set(free.map(({ project }) => project)).size < PROJECTS_FOR_ALL) continue;
+    const { tier, tag, topic, gist, text, strength } = free[0]!;
+    const twins = await listEntries(db, EVERYTHING, { projects: [null], digest: digestOf(text) });
+    if (twins.some(({ saidBy }) => personOf(saidBy) === personOf(free[0]!.saidBy))) continue;
+    const sources = free.map((entry) => entry.sources.findLast(({ basis }) => basis)!).sort((a, b) => a.time - b.time);
+    const proposal = { tier, tag, topic, gist, text, strength, sources, project: null, general: true };
+    await run.commit((tx) => propose(run, tx, { ...proposal, origin: "rule" }));
+  }
+}
+
 /** Deep sleep's own work. Each project and each person is asked about apart, so that no reply can mix two. */
 export async function drawPrinciples(run: Run): Promise<void> {
   const entries = await listEntries(run.context.db, EVERYTHING, { states: ["indexed", "demoted"] });
   const personOf = await peopleOf(run.context.db, run.context.config);
+  await shareRepeated(run, entries, personOf);
   for (const [scope, own] of groupBy(entries, ({ project, saidBy }) => derivedId("", project, personOf(saidBy)))) {
     run.proceed();
     const traces = own.filter(({ tier }) => tier !== "principles");

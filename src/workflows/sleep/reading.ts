@@ -3,11 +3,14 @@ import { type Entry, IN_NOTES } from "../../knowledge/library/entry.ts";
 import { listEntries } from "../../knowledge/library/sql.ts";
 import { shortName, stemsOf } from "../../knowledge/library/words.ts";
 import { EVERYTHING } from "../../store/records/visibility.ts";
+import { isAnswer } from "./answers.ts";
 import { type Answer, ask } from "./ask.ts";
+import { isUser } from "./collect.ts";
 import { DISTIL, EXTRACT, type Reply } from "./contract.ts";
 import { type Findings, findInReply } from "./findings.ts";
 import type { Part } from "./parts.ts";
 import type { Run } from "./run.ts";
+import { statementsIn } from "./statements.ts";
 
 const LINES_SHOWN = 25;
 
@@ -31,7 +34,9 @@ export async function readByModel(run: Run, parts: Part[]): Promise<Findings | E
   const { project, trail } = parts[0]!;
   const dateOf = ({ time }: { time: number }): string => dayOf(time, config.time_zone);
   const turns = parts.flatMap((part) => part.turns).filter(({ excerpt }) => excerpt.text);
-  const messages = turns.map(({ memory, excerpt }, index) => {
+  const messages = turns.map((turn, index) => {
+    const { memory, excerpt } = turn;
+    const likely = isUser(config, memory) && !isAnswer(memory.text) && statementsIn(turn).length > 0;
     const last = turns[index - 1]?.memory;
     const opens = memory.conversation !== last?.conversation;
     return {
@@ -40,6 +45,7 @@ export async function readByModel(run: Run, parts: Part[]): Promise<Findings | E
       ...((opens || dateOf(memory) !== dateOf(last!)) && { date: dateOf(memory) }),
       speaker: memory.speaker ?? "note",
       ...excerpt,
+      ...(likely && { likely }),
     };
   });
   const isNotes = trail.kind === "notes";

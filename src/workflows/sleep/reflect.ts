@@ -16,7 +16,7 @@ import { findPassages } from "../../recall/search/search.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { ask, modelOf } from "./ask.ts";
 import { Point, REFLECT } from "./contract.ts";
-import { QUESTION } from "./cues.ts";
+import { ASKS } from "./cues.ts";
 
 const POINTS = 8;
 
@@ -46,7 +46,7 @@ function extract(topic: string, evidence: Evidence[]): CitedPoint[] {
     const terms = new Set(termsOf(sentence));
     return (
       wanted.reduce((sum, { term, weight }) => sum + (terms.has(term) ? weight : 0), 0) /
-      (QUESTION.test(sentence) ? 2 : 1)
+      (ASKS.test(fold(sentence)) ? 2 : 1)
     );
   };
   const best = evidence.flatMap(({ memory, text }) =>

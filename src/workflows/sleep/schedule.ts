@@ -47,6 +47,8 @@ export interface Marks extends Pick<Situation, "waitingSince"> {
   tidied: number;
   /** For each project, a hash of the traces that the model last generalised from. */
   generalised: Record<string, string>;
+  /** What an earlier release kept has been put to this one's gate. */
+  isRejudged?: boolean;
 }
 
 export function marksOf(watermark: string | null): Marks {

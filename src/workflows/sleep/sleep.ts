@@ -18,6 +18,7 @@ import { followFacts, writeClaims } from "./facts.ts";
 import { notify } from "./notify.ts";
 import { drawPrinciples } from "./principles.ts";
 import { reconcileEntries, reconcileNotes } from "./reconcile.ts";
+import { rejudge } from "./rejudge.ts";
 import { OutOfTime, Run } from "./run.ts";
 import { deepTrigger, idleTrails, situationOf } from "./schedule.ts";
 import { markInterrupted, saveRun, waitingTrails } from "./sql.ts";
@@ -29,6 +30,8 @@ const CHANGES_LOOKED_AT = 1_000;
 export interface SleepOptions {
   /** Everything, now. Otherwise only what the schedule says is due. */
   everything: boolean;
+  /** Every conversation that waits, idle or not, and none of deep sleep's work. */
+  isBacklog?: boolean;
   dryRun?: boolean;
 }
 
@@ -61,7 +64,7 @@ async function inspect(run: Run): Promise<void> {
   if (counts.index_gaps > 0 && !run.dryRun) await rebuildIndex(context, context.progress);
 }
 
-async function work(run: Run, everything: boolean): Promise<void> {
+async function work(run: Run, { everything, isBacklog }: SleepOptions): Promise<void> {
   const { context, record, marks } = run;
   const step = async (name: string, action: (run: Run) => Promise<unknown>): Promise<void> => {
     run.proceed();
@@ -72,15 +75,18 @@ async function work(run: Run, everything: boolean): Promise<void> {
   // First, since what a person wrote into the library's files is new evidence too.
   await step("adopt", publish);
   await run.commit((tx) => followSources(context, tx));
+  await step("review", rejudge);
   await step("arrivals", reconcileEntries);
   await step("collect", collect);
   await step("probe", probe);
   marks.tidied = tidied;
   const trigger = everything
     ? "manual"
-    : deepTrigger(context.config, await situationOf(context.db, marks), context.now());
+    : !isBacklog && deepTrigger(context.config, await situationOf(context.db, marks), context.now());
   if (trigger) Object.assign(record, { trigger, deep: true });
-  await step("distil", async () => distil(run, await (trigger ? waitingTrails(context.db) : idleTrails(context))));
+  await step("distil", async () =>
+    distil(run, await (trigger || isBacklog ? waitingTrails(context.db) : idleTrails(context))),
+  );
   await step("notes", () => reconcileNotes(run, since));
   if (!trigger) return followFacts(run, await staleInTides(context.db));
   if (!modelOf(context))
@@ -119,12 +125,13 @@ async function finish(run: Run, state: RunState): Promise<string | undefined> {
 export async function sleep(
   request: Context,
   lease: Lease,
-  { everything, dryRun = false }: SleepOptions,
+  options: SleepOptions,
 ): Promise<{ run: Run; report: string | undefined }> {
+  const { dryRun = false } = options;
   const run = new Run(request, lease, dryRun);
   await run.note(markInterrupted);
   try {
-    await work(run, everything);
+    await work(run, options);
   } catch (error) {
     if (error instanceof OutOfTime) {
       run.skip(

@@ -1,9 +1,9 @@
 import { plain } from "../../base/text/cues.ts";
+import { fencedLines } from "../../base/text/fences.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
-import { claimIn, type StatedFact } from "../../knowledge/library/claims.ts";
-import { QUESTION, REPORTED, TENTATIVE } from "./cues.ts";
+import { REPORTED } from "./cues.ts";
 
-const PASTED = /(```|~~~)[\s\S]*?(?:\1|(?![\s\S]))|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\2>|^[ \t]*>.*$/gim;
+const PASTED = /```.*?(?:```|$)|<([a-z][\w-]*)(?:\s[^<>]{0,200})?>[\s\S]*?<\/\1>|^[ \t]*>.*$/gim;
 /** Where a program's output starts, which may be in the middle of a typed line. */
 const OUTPUT = new RegExp(
   [
@@ -16,7 +16,7 @@ const OUTPUT = new RegExp(
 );
 /** Lines that a compiler, a linter or a program's source has, without a mark at their start. */
 const MACHINE_LINE =
-  /\b(?:ts|eslint|pylint|ruff|biome|mypy|pylance|clippy) ?\([\w@/ -]+\)|\b(?:TS|CS|[EWF])\d{3,5}\b|@[\w-]+\/[\w-]*no-[\w-]+|[{};]\s*$|^\s*(?:\/\/|\/\*|import .* from |from \S+ import |def \w+\(|\|.*\|$)/i;
+  /\b(?:ts|eslint|pylint|ruff|biome|mypy|pylance|clippy) ?\([\w@/ -]+\)|\b(?:TS|CS|[EWF])\d{3,5}\b|@[\w-]+\/[\w-]*no-[\w-]+|[{}]\s*$|[=()[\]].*;\s*$|^\s*[\w-]+: [^:]{1,40};\s*$|^\s*(?:\/\/|\/\*|import .* from |from \S+ import |def \w+\(|\|.*\|$)/i;
 const TYPED_CJK = /^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}[^:：]*$/u;
 const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
 // A request is often run on to the statement before it, and a preference to its reason.
@@ -26,7 +26,6 @@ const RUN_ON =
 const LONGEST_TYPED = 4_000;
 const LONGEST_READ = 30_000;
 const LONGEST_LINE = 2_000;
-const LONGEST_SENTENCE = 600;
 
 /** Output that nobody fenced runs to the next blank line, or to where the speaker goes on in another script. */
 function withoutOutput(text: string): string {
@@ -45,15 +44,18 @@ function withoutOutput(text: string): string {
 /** A message without the code, logs, quotations and tagged blocks that were pasted into it. */
 export function ownWords(message: string): string {
   const ends = LONGEST_TYPED / 2;
-  const whole = withoutOutput(message.slice(0, LONGEST_READ).replace(PASTED, "\n"));
+  // People open a fence in the middle of the line that they were typing.
+  const fenced = message.slice(0, LONGEST_READ).replace(/(?<=[^\s`] ?)(?=```\w*\r?\n)/g, "\n");
+  const prose = [...fencedLines(fenced, "message")].map(({ line, block }) => (block ? "\n" : line));
+  const whole = withoutOutput(prose.join("").replace(PASTED, "\n"));
   if (whole.length <= LONGEST_TYPED) return whole;
   const [opening, closing] = [whole.slice(0, ends), whole.slice(-ends)].map(sentencesOf);
   return [...opening!.slice(0, -1), ...(message.length > LONGEST_READ ? [] : closing!.slice(1))].join("\n");
 }
 
-/** Folded, and without what it only quotes. */
+/** Folded, and without what it only quotes or the files that it mentions. */
 export function unquoted(sentence: string): string {
-  return plain(sentence.replace(QUOTED, "“”"));
+  return plain(sentence.replace(QUOTED, "“”").replace(/(?<!\w)[@#][\w.:/-]*[./][\w-]+/g, "“”"));
 }
 
 /** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
@@ -63,27 +65,4 @@ export function spokenWords(message: string): string {
   );
   const reported = sentences.findIndex((sentence) => REPORTED.test(unquoted(sentence)));
   return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");
-}
-
-/** The speaker's sentences that are no questions, and do not trail off. */
-export function declarationsOf(message: string): string[] {
-  return spokenWords(message)
-    .split("\n")
-    .filter(
-      (sentence) =>
-        sentence &&
-        sentence.length <= LONGEST_SENTENCE &&
-        !/(?:\.\.\.|…)$/.test(sentence) &&
-        !QUESTION.test(unquoted(sentence)),
-    );
-}
-
-/** The sentences that the speaker asserts as settled. */
-export function assertionsOf(message: string): string[] {
-  return declarationsOf(message).filter((sentence) => !TENTATIVE.test(unquoted(sentence)));
-}
-
-/** The facts that a text states in a few plain forms. `project` is who "we" are. */
-export function claimsIn(text: string, project: string | null): StatedFact[] {
-  return assertionsOf(text).flatMap((sentence) => claimIn(sentence, project) ?? []);
 }

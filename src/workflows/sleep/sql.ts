@@ -79,6 +79,16 @@ export async function lastMemory(db: Db): Promise<number> {
   return (await scalar<number | null>(db, sql`select max(num) from memories`)) ?? 0;
 }
 
+/** Those that an earlier release put into wake-up, and no person approved. */
+export function unweighedEntries(db: Db): Promise<string[]> {
+  return column(
+    db,
+    sql`select e.id from library_entries e where e.strength is null and e.origin in ('rule', 'model')
+      and e.state in ('indexed', 'demoted', 'archived') and e.doubt is null
+      and not exists (select 1 from changes c where c.target = e.id and c.action = 'approve')`,
+  );
+}
+
 export function projectsChanged(db: Db, since: number): Promise<(string | null)[]> {
   return column(
     db,

@@ -44,7 +44,7 @@ function count(meaning: string): z.ZodDefault<z.ZodInt> {
 
 export const Counts = z.object({
   read: count("Messages and notes read"),
-  filtered: count("Parts that held no signal word, and so cost no call"),
+  filtered: count("Parts that held nothing likely, and so cost no call"),
   accepted: count("Entries that went into wake-up"),
   held: count("Entries held for review"),
   rejected: count("Entries and replies that the gate refused"),

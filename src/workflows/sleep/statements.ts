@@ -1,185 +1,221 @@
-import { plain } from "../../base/text/cues.ts";
+import { cue, plain } from "../../base/text/cues.ts";
+import { claimIn, SINGLE_VALUED } from "../../knowledge/library/claims.ts";
 import { familyOf } from "../../knowledge/library/competing-choices.ts";
 import type { Tier } from "../../knowledge/library/entry.ts";
 import { WIDEST, widthOf } from "../../knowledge/library/format.ts";
 import { LESSON, stemsOf } from "../../knowledge/library/words.ts";
 import { acceptedBy, isAnswer } from "./answers.ts";
-import * as cues from "./cues.ts";
-import * as norms from "./rule-cues.ts";
-import { declarationsOf, ownWords, unquoted } from "./speech.ts";
+import { ASKS, CODIFIES, CUES, EVERYWHERE } from "./cues.ts";
+import {
+  chanceOf,
+  type Exchange,
+  type Features,
+  featuresOf,
+  namesATool,
+  settingOf,
+  type WordClass,
+} from "./features.ts";
+import { ownWords, spokenWords, unquoted } from "./speech.ts";
+import { WEIGHTS } from "./weights.ts";
 
-/** A sentence that rules alone can tell may be worth keeping. */
+/** The chance from which a sentence goes into wake-up, from which it is held for review, and from which a model reads it. */
+export const SURE = 0.8;
+export const HELD = 0.15;
+const WORTH_A_CALL = 0.05;
+
+export interface Candidate {
+  /** In the speaker's own words. */
+  text: string;
+  features: Features;
+}
+
+/** A sentence that may be worth keeping. */
 export interface Statement {
   tier: Tier;
   tag: string;
   /** In the speaker's own words, or those of the proposal that they accepted. */
   text: string;
-  /** About the person, and so true in any project. */
-  personal: boolean;
+  /** They said that it holds in every project. */
+  isGeneral: boolean;
   /** Otherwise it may hold only for the task at hand. */
   isSure: boolean;
+  /** It is a plain wish, which is sure once it is said in another conversation. */
+  wantsRepeating: boolean;
+  strength: number;
 }
 
-/**
- * `lasting` words say for themselves that they outlive the task. A `choice` does when it names a tool and points at
- * nothing on the screen. A `wish` may, and is never sure.
- */
-type Force = "lasting" | "choice" | "wish";
-type Kind = [cue: RegExp, tier: Tier, tag: string, force: Force];
-
-const KINDS: Kind[] = [
-  [cues.IDENTITY, "user", "identity", "lasting"],
-  [cues.EQUIPMENT, "user", "hardware", "lasting"],
-  [cues.PREFERENCE, "user", "preference", "lasting"],
-  [cues.HABIT, "user", "habit", "lasting"],
-  [cues.DECISION, "memory", "decision", "lasting"],
-  [norms.ROOT_CAUSE, "memory", "lesson", "lasting"],
-  [cues.STANDING, "agent", "habit", "lasting"],
-  [norms.UNIVERSAL, "agent", "habit", "lasting"],
-  [norms.CONDUCT, "agent", "preference", "lasting"],
-  [norms.CONVENTION, "memory", "decision", "lasting"],
-  [cues.REMEMBER, "memory", "env", "lasting"],
-  [norms.CHOICE, "memory", "tool", "choice"],
-  [LESSON, "memory", "lesson", "wish"],
-  [norms.WISH, "memory", "decision", "wish"],
-  [cues.CORRECTION, "memory", "lesson", "wish"],
+/** The first class that a sentence has says where it is filed. */
+const FILING: [keyof Features, Tier, tag: string][] = [
+  ["self", "user", "identity"],
+  ["manner", "agent", "preference"],
+  ["prefers", "user", "preference"],
+  ["habit", "user", "habit"],
+  ["decided", "memory", "decision"],
+  ["cause", "memory", "lesson"],
+  ["lays_down", "agent", "habit"],
+  ["every", "agent", "habit"],
+  ["uses", "memory", "decision"],
+  ["picks", "memory", "tool"],
+  ["forbids", "agent", "habit"],
+  ["dictated", "memory", "env"],
+  ["process", "memory", "flow"],
+  ["states", "memory", "env"],
+  ["base", "memory", "decision"],
 ];
 
-const LEAD_IN = new RegExp(
+/** A clause with one of these is part of the rule, whatever else it does. */
+const BINDING: WordClass[] = [
+  "always",
+  "henceforth",
+  "ought",
+  "forbids",
+  "prefers",
+  "decided",
+  "contrasts",
+  "manner",
+  "self",
+  "norm",
+];
+
+const ASSENT =
+  /^(?:(?:and|also|so|but|oh|ok|okay|yes|yeah|btw|plus|hmm|well|mention(?: also)? that)\b[,: ]+|(?:同[时時]|另外|[还還]有[,，]|(?:[请請]你?|需要)注意(?:一下|的是)?[,，:：]?|好的?[,，]|はい、)\s*)+/i;
+/** "Remember that" or "add a rule that says": the rule itself follows. */
+const DICTATION = new RegExp(
   [
-    String.raw`^(?:(?:and|also|so|but|oh|ok|okay|yes|btw|plus)\b[, ]+)*(?:(?:please )?(?:remember|keep in mind|note(?= that))(?: that| this)?[\s:,]+)?(?=\S)(?![\p{sc=Han}])`,
-    String.raw`^(?:[请請]?(?:[幫帮]我)?[記记](?:住|一下)(?:[這这][個个件]事?)?[\s:：,，]+|同[时時]|另外|[还還]有[,，]|[请請]你?注意(?:一下)?[,，:：]?|需要注意的是)\s*`,
+    String.raw`^(?:please )?(?:remember|(?:keep|bear|have) in mind|note(?= that|:)|fyi)(?: that| this)?(?:[\s:,]+|\.$)(?!(?:me|when|how|what)\b)(?:to )?`,
+    String.raw`^.{0,40}?\b(?:rules?|\w+\.md|instructions|guidelines) (?:(?:that|which|to) )?(?:say|state|specif(?:y|ie)|mention|note)(?:s|ing)? (?:that |to )?`,
+    String.raw`^[请請]?(?:[幫帮]我)?[記记](?:住|一下)(?:[這这][個个件]事?)?[\s:：,，。]*`,
   ].join("|"),
-  "iu",
+  "i",
 );
-/** "Add a rule that says": the rule itself follows. */
-const DICTATION =
-  /^.{0,40}?\b(?:rules?|\w+\.md|instructions|guidelines) (?:(?:that|which|to) )?(?:say|state|specif(?:y|ie)|mention|note)(?:s|ing)? (?:that |to )?/i;
 const CLAUSE_END =
-  /(?<=[，；]|[,;](?= |\P{ASCII})|\P{ASCII}[,;.](?![a-z]))|(?<=\p{sc=Hira} )(?=\p{sc=Hira}|\p{sc=Han})/u;
-const NAMED =
-  /`[^`]+`|\b[A-Z]\w*[A-Za-z]|@\w|[a-z][-./][a-z]|[a-z]\d|[a-z][A-Z]|\P{ASCII} ?[a-z]{2}|[a-z]{2} ?\P{ASCII}/u;
-const LEAST_SUBSTANCE = 5;
-const LEAST_CORRECTION = 8;
-/** In the units of `widthOf`. A longer message is a brief for one task, or a document, whatever it says of "always". */
-const LONGEST_REMARK = 500;
-/** A message this short that holds no signal word is a bare order. */
+  /(?<=[，；]|[,;](?= |\P{ASCII})|\P{ASCII}[,;.](?![a-z]))|(?= but )|(?<=\p{sc=Hira} )(?=\p{sc=Hira}|\p{sc=Han})/u;
+/** A clause that goes on to the next step. */
+const THEN = cue("^(?:and )?(?:then|now)", "^(?:然後|同時|接下來)");
+/** A clause that says only when the next one holds. */
+const SETS_THE_SCENE = cue(
+  "^(?:if|when\\w*|before|after|from now on|going forward|in (?:the )?future|(?:next|each|every) time|as a rule|for future)",
+  "^(?:如果|以後|今後|下次)|[時前後],$",
+);
+const ADOPTION = cue(
+  "^(?:use|using|adopt|switch|migrate|move|replace|standardi[sz]e)",
+  "改用|換成|採用|遷移到|^使?用",
+  "に切り替え|を採用",
+  "전환",
+);
+const NAMED_CHOICE = /(?:\b(?:[Uu]se|[Aa]dopt|to) |用 ?)[A-Z][a-z]+\b/;
+/** An option that is a name, perhaps with a gloss. */
+const LEADING_NAME = /^`?[\w@./-]+`?(?:$|\s*[:：(（,，]| [—–-] | with )/;
+/** In the units of `widthOf`. */
+const LONGEST_CLAUSE_OF_ITS_OWN = 30;
 const LONGEST_ORDER = 15;
-const MOST_OF_A_BRIEF = 3;
+/** Of the feature `long`. What comes again in a longer message, or at the start of one conversation after another, is more likely a template than a wish. */
+const LONGEST_REMARK = 0.1;
+const MOST_OF_A_MESSAGE = 4;
+
+/** People run a rule on to an order or a question. This is the stretch of clauses around the rule that are neither. */
+function pointOf(sentence: string): string {
+  const clauses = sentence.split(CLAUSE_END);
+  const words = clauses.map((clause) => unquoted(clause).trim());
+  const binds = words.map((clause) => BINDING.some((name) => CUES[name].test(clause)));
+  const at = binds.indexOf(true);
+  const isApart = (index: number): boolean =>
+    !binds[index] &&
+    !SETS_THE_SCENE.test(words[index - 1] ?? "") &&
+    [CUES.errand, ASKS, THEN].some((pattern) => pattern.test(words[index]!));
+  // A comma in Chinese does the work of a full stop, so what precedes it in a long sentence is another matter.
+  const isRunOn =
+    /\p{sc=Han}/u.test(sentence) && !/\p{sc=Hira}/u.test(sentence) && widthOf(sentence) > LONGEST_CLAUSE_OF_ITS_OWN;
+  const from = words.findLastIndex(
+    (clause, index) => index < at && (isApart(index) || (isRunOn && !CUES.condition.test(clause))),
+  );
+  const to = at < 0 ? -1 : words.findIndex((_, index) => index > at && isApart(index));
+  return clauses
+    .slice(from + 1, to < 0 ? undefined : to)
+    .join("")
+    .replace(/(?<!\/)\*\*(?!\/)/g, "")
+    .trim()
+    .replace(/^\((.*)\)$/, "$1")
+    .replace(/^(?:add|create|make|write|update) (?:\S+ ){1,4}(?:to|and) (?=ensure|make sure)/i, "")
+    .replace(/[,，;；\\]$/, "");
+}
+
+/** The sentences that the user typed, each with what speaks for and against keeping it. */
+export function candidatesIn(exchange: Exchange): Candidate[] {
+  const setting = settingOf(exchange, ownWords(exchange.text));
+  const candidates: Candidate[] = [];
+  let isAnnounced = false;
+  for (const sentence of spokenWords(exchange.text).split("\n")) {
+    const whole = sentence.replace(ASSENT, "");
+    const point = pointOf(whole.replace(DICTATION, "")).replace(ASSENT, "");
+    const text = point.replace(DICTATION, "");
+    const isDictated: boolean = isAnnounced || DICTATION.test(whole) || text !== point;
+    const isEmpty = stemsOf(text).size === 0;
+    isAnnounced = isDictated && isEmpty;
+    const isWhole = !/(?:[:：…]|\.\.\.)$/.test(text) && widthOf(text) <= WIDEST.text;
+    if (isWhole && !isEmpty) candidates.push({ text, features: featuresOf(text, setting, isDictated) });
+  }
+  return candidates;
+}
 
 /** The pre-filter: false when a message is not worth a model's call. */
-export function hasSignal(message: string, isUser = true, before?: string): boolean {
-  const words = plain(ownWords(message));
+export function hasSignal(exchange: Exchange, isUser = true): boolean {
+  const words = plain(ownWords(exchange.text));
   if (!isUser) return LESSON.test(words);
   return (
     widthOf(words) > LONGEST_ORDER ||
-    cues.HINT.test(words) ||
-    KINDS.some(([cue]) => cue.test(words)) ||
-    (before !== undefined && isAnswer(message))
+    candidatesIn(exchange).some(({ features }) => chanceOf(features, WEIGHTS) >= WORTH_A_CALL) ||
+    (exchange.before !== undefined && isAnswer(exchange.text))
   );
 }
 
-export function isPersonal(tier: Tier, text: string): boolean {
-  const words = plain(text);
-  return !cues.LOCAL.test(words) && (tier === "user" || (tier === "agent" && cues.MANNER.test(words)));
-}
-
-/** People run a rule on to an order or a question: this is the stretch of clauses around the cue that are neither. */
-function ruleIn(sentence: string, cue: RegExp): string {
-  const clauses = sentence.split(CLAUSE_END);
-  const words = clauses.map((clause) => unquoted(clause).trim());
-  const at = words.findIndex((clause) => cue.test(clause));
-  const isApart = (clause: string): boolean =>
-    (norms.ERRAND.test(clause) || norms.ASKING.test(clause)) && !cue.test(clause);
-  // A comma in Chinese does the work of a full stop, so what precedes it in a long sentence is another matter.
-  const isRunOn = /\p{sc=Han}/u.test(sentence) && !/\p{sc=Hira}/u.test(sentence) && widthOf(sentence) > WIDEST.gist;
-  const from =
-    words.findLastIndex(
-      (clause, index) => index < at && (isApart(clause) || (isRunOn && !norms.SETTING.test(clause))),
-    ) + 1;
-  const to = at < 0 ? -1 : words.findIndex((clause, index) => index > at && isApart(clause));
-  const kept = clauses.slice(from, to < 0 ? undefined : to).join("");
-  return kept
-    .replace(/(?<!\/)\*\*(?!\/)/g, "")
-    .trim()
-    .replace(/[,，;；]$/, "")
-    .replace(LEAD_IN, "");
-}
-
-function namesATool(text: string): boolean {
-  return (
-    NAMED.test(text.replace(/^[A-Z][a-z]+\b(?=[ ,])|\s--?[\w-]+|[@#][\w:-]+\.\w+/g, "")) ||
-    (plain(text).match(/[a-z_]+/g) ?? []).some(familyOf)
-  );
-}
-
-/** Undefined for what is surely not worth keeping. */
-function isSureOf(text: string, [cue, , , force]: Kind): boolean | undefined {
-  const words = unquoted(text);
-  const supposed = force === "lasting" && cue !== cues.DECISION ? words.replace(norms.CONDITION, "") : words;
-  if (norms.ASKING.test(words) || cues.TENTATIVE.test(supposed) || widthOf(text) > WIDEST.text) return undefined;
-  if (norms.VAGUE.test(words) && stemsOf(text).size < 8) return undefined;
-  if (force === "lasting") return !norms.ON_SCREEN.test(words) && !norms.TICKET.test(words) && !norms.VAGUE.test(words);
-  const isBound = norms.POINTING.test(words) || norms.ON_SCREEN.test(words) || norms.TICKET.test(words);
-  if (cue === LESSON) return false;
-  if (force === "wish") return isBound || norms.COMPLAINT.test(words) || stemsOf(text).size < 2 ? undefined : false;
-  if (norms.ON_SCREEN.test(words) || norms.TICKET.test(words)) return undefined;
-  return !isBound && !norms.ERRAND.test(words) && namesATool(text) && norms.CONTRAST.test(words);
-}
-
-function statementOf(text: string, [, tier, tag]: Kind, isSure: boolean): Statement {
-  const isBoundary = tier === "agent" && cues.PROHIBITION.test(unquoted(text));
-  return { tier, tag: isBoundary ? "boundary" : tag, text, personal: isPersonal(tier, text), isSure };
-}
-
-function statedIn(message: string): Statement[] {
-  const statements: Statement[] = [];
-  let announced: Kind | undefined;
-  for (const whole of declarationsOf(message)) {
-    const sentence = whole.replace(DICTATION, "");
-    const words = unquoted(sentence);
-    const kind = KINDS.find(([cue]) => cue.test(words)) ?? announced;
-    announced = undefined;
-    if (!kind) continue;
-    const [cue] = kind;
-    const isPreface = cue === cues.REMEMBER || cue === cues.CORRECTION;
-    const substance = widthOf(plain(sentence).replace(cue, "").replace(/\p{P}/gu, ""));
-    if (isPreface && substance < (cue === cues.CORRECTION ? LEAST_CORRECTION : LEAST_SUBSTANCE)) {
-      announced = kind;
-      continue;
-    }
-    const text = ruleIn(sentence, cue);
-    const isSure = stemsOf(text).size === 0 || /[:：]$/.test(text) ? undefined : isSureOf(text, kind);
-    if (isSure !== undefined) statements.push(statementOf(text, kind, isSure));
-  }
-  return statements;
+function statementOf({ text, features }: Candidate, isGeneral: boolean): Statement {
+  const [, tier, tag] = FILING.find(([name]) => features[name] > 0)!;
+  const isBoundary = tag === "habit" && tier === "agent" && features.forbids > 0;
+  const strength = Math.round(100 * chanceOf(features, WEIGHTS)) / 100;
+  // A sentence that asks for a rule to be written is not that rule.
+  const isSettled = !features.asks && !features.tentative && !CODIFIES.test(plain(text));
+  // A fact shares its entry's fate, so holding a plainly stated one would leave the fact that it corrects standing.
+  const isFact = !features.qualified && SINGLE_VALUED.includes(claimIn(text, "we")?.predicate ?? "");
+  const isSure = isSettled && (strength >= SURE || isFact);
+  const isWish = Math.max(features.generic, features.forbids, features.explicit) > 0;
+  const wantsRepeating =
+    isSettled &&
+    isWish &&
+    !features.qualified &&
+    !features.errand &&
+    !features.opens &&
+    features.long <= LONGEST_REMARK;
+  return { tier, tag: isBoundary ? "boundary" : tag, text, isGeneral, isSure, wantsRepeating, strength };
 }
 
 /** Most of what an agent offers is the next step of the task. Only a change of tool or a rule is a decision. */
-function acceptedIn(message: string, before: string): Statement[] {
-  const accepted = acceptedBy(message, before);
-  if (!accepted) return [];
-  const { text, isChosen } = accepted;
+function acceptedIn({ text: message, before }: Exchange): Statement[] {
+  const { text, isChosen } = (before && acceptedBy(message, before)) || {};
+  if (!text || widthOf(text) > WIDEST.text) return [];
   const words = unquoted(text);
-  const isRule = cues.STANDING.test(words) || norms.UNIVERSAL.test(words);
-  const isAdoption =
-    norms.ADOPTION.test(words) || (isChosen && norms.LEADING_NAME.test(text) && namesATool(` ${text}`));
-  if (!(isRule || isAdoption) || widthOf(text) > WIDEST.text || norms.ON_SCREEN.test(words)) return [];
+  const isNamed = namesATool(` ${text.replace(/^(?:Use|Switch|Adopt|Move|Replace|Keep)\b/, "")}`);
+  if (!isNamed || !(ADOPTION.test(words) || (isChosen && LEADING_NAME.test(text)))) return [];
   const isSure =
-    (isRule || namesATool(` ${text.replace(/^(?:Use|Switch|Adopt|Move|Replace|Keep)\b/, "")}`)) &&
-    !norms.POINTING.test(words);
-  return [{ tier: "memory", tag: "decision", text, personal: false, isSure }];
+    widthOf(text) <= LONGEST_ORDER && (NAMED_CHOICE.test(text) || (plain(text).match(/[a-z_]+/g) ?? []).some(familyOf));
+  const strength = isSure ? SURE : HELD;
+  return [{ tier: "memory", tag: "decision", text, isGeneral: false, isSure, wantsRepeating: false, strength }];
 }
 
-/** The rule path: what the user's message settles, by itself or as the answer to the turn `before` it. */
-export function statementsIn(message: string, before?: string): Statement[] {
-  const stated = statedIn(message);
-  const accepted = before && !stated.some(({ isSure }) => isSure) ? acceptedIn(message, before) : [];
-  if (accepted.length > 0) return accepted;
-  const words = ownWords(message);
-  if (widthOf(words) <= LONGEST_REMARK && !/^#{1,3} .*\n[\s\S]*^#{1,3} /m.test(words)) return stated;
-  return stated
-    .filter(({ isSure }) => isSure)
-    .slice(0, MOST_OF_A_BRIEF)
-    .map((statement) => ({ ...statement, isSure: false }));
+/** What the user's message settles, by itself or as the answer to the turn before it. */
+export function statementsIn(exchange: Exchange): Statement[] {
+  const candidates = candidatesIn(exchange);
+  const chances = candidates.map(({ features }) => chanceOf(features, WEIGHTS));
+  const least = Math.max(HELD, chances.toSorted((a, b) => b - a)[MOST_OF_A_MESSAGE - 1] ?? 0);
+  const stated = candidates.flatMap((candidate, at) => {
+    // "Record this as a global rule" may follow the rule.
+    const isGeneral = [candidate, candidates[at + 1]].some(
+      (one, next) => one && EVERYWHERE.test(unquoted(one.text)) && (!next || one.features.dangles > 0),
+    );
+    const { asks, lays_down, dictated } = candidate.features;
+    if (asks && !lays_down && !dictated) return [];
+    return chances[at]! >= (chances[at]! >= SURE ? SURE : least) ? statementOf(candidate, isGeneral) : [];
+  });
+  const accepted = stated.some(({ isSure }) => isSure) ? [] : acceptedIn(exchange);
+  return accepted.length > 0 ? accepted : stated;
 }

@@ -117,10 +117,12 @@ describe.each(LEGS)("sleep without a model on $name", (leg) => {
 });
 
 describe("the library", () => {
-  it("keeps a project's facts to it, shares the persona, and follows isolation, moves and forgetting", async () => {
+  it("keeps a project's facts to it, shares what is said for all, and follows isolation, moves and forgetting", async () => {
     const { memory, say } = await world();
     const decision = await say("a", "We decided to shard the ledger by region.", { project: "north" });
-    const preference = await say("a", "I prefer tables over long paragraphs.", { project: "north" });
+    const preference = await say("a", "In all my projects, I prefer tables over long paragraphs.", {
+      project: "north",
+    });
     await say("a", "I prefer that north stays on one server.", { project: "north" });
     await say("b", "Remember that my appraisal is on Monday.", { private: true });
     await memory.sleep();
@@ -139,6 +141,43 @@ describe("the library", () => {
     await memory.sleep();
     expect(await wakeUp(memory, "south")).toContain("ledger");
     expect(await wakeUp(memory, "north")).not.toMatch(/ledger|appraisal/);
+  });
+
+  it("tells a preference only where it was said, until it is said in a second project", async () => {
+    const { memory, say } = await world();
+    const told = async (...said) => {
+      for (const [text, project] of said) await say(`${text} ${project}`, text, { project });
+      await memory.sleep();
+      return wakeUp(memory, "west");
+    };
+    expect(await told(["I prefer short answers.", "north"], ["We decided to use Kafka.", "north"])).toBe("");
+    expect(await told(["I prefer short answers.", "south"], ["We decided to use Kafka.", "south"])).toBe(
+      "I prefer short answers.",
+    );
+    expect(await wakeUp(memory, "south")).toBe("I prefer short answers.\nWe decided to use Kafka.");
+  });
+
+  it.each([
+    ["I live in Taipei.", "I now live in Kyoto."],
+    ["My name is Dana.", "My name is Dana Okafor."],
+    ["My editor is Vim.", "My editor is Zed."],
+    ["I'm a backend engineer.", "I'm a product manager."],
+    ["我住在台北。", "我搬到高雄了。"],
+  ])("replaces %s, in whichever project it changes", async (earlier, later) => {
+    const { memory, say } = await world();
+    await say("a", earlier, { project: "north" });
+    await memory.sleep();
+    expect(await wakeUp(memory, "north")).toBe(earlier);
+    await say("b", later, { project: "south" });
+    await memory.sleep();
+    expect([await wakeUp(memory, "north"), await wakeUp(memory, "south")]).toEqual(["", later]);
+  });
+
+  it("counts a held entry as held", async () => {
+    const { memory, say } = await world();
+    await say("a", "handlers should return typed errors");
+    await say("a", "Never rebase a shared branch.");
+    expect((await memory.sleep()).run.counts).toMatchObject({ accepted: 1, held: 1 });
   });
 
   it("injects the configured tiers only", async () => {

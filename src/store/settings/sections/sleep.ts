@@ -75,7 +75,9 @@ export const sleepSettings = {
       share_personas: z
         .boolean()
         .default(true)
-        .describe("What you say of yourself inside a project also holds outside it, unless the project is isolated."),
+        .describe(
+          "What you say holds in all projects, or say alike in two, leaves its project, unless that is isolated.",
+        ),
       people: z
         .record(z.string().min(1), z.array(z.string().min(1)))
         .default({})
