@@ -10,7 +10,12 @@ const CHUNKS = {
   text: ["memory/keyword-index/analyse.ts"],
   core: ["interfaces/client/connect.ts", "store/settings/load.ts", "store/db/sqlite/engine.ts"],
   search: ["recall/search/operation.ts"],
-  "wake-up": ["recall/wake-up/operation.ts", "recall/wake-up/layers.ts", "recall/wake-up/left-off.ts"],
+  "wake-up": [
+    "recall/wake-up/operation.ts",
+    "recall/wake-up/layers.ts",
+    "recall/wake-up/left-off.ts",
+    "recall/wake-up/lessons.ts",
+  ],
   command: ["interfaces/cli/main.ts"],
 };
 

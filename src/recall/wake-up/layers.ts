@@ -5,6 +5,8 @@ import { dayOf } from "../../base/text/time.ts";
 import { countTokens, fitTokens } from "../../base/text/tokens.ts";
 import { stillTrue } from "../../knowledge/facts/citing.ts";
 import { criticalFacts } from "../../knowledge/facts/critical.ts";
+import { checkoutOf } from "../../knowledge/library/checkout.ts";
+import { describeOvertaken, overtakenIn } from "../../knowledge/library/overtaken.ts";
 import { takenBack, withoutTakenBack } from "../../knowledge/library/taken-back.ts";
 import { libraryTiers } from "../../knowledge/library/told.ts";
 import { cutFrontMatter } from "../../knowledge/vault/markdown.ts";
@@ -20,6 +22,7 @@ import type { Context } from "../../store/runtime/context.ts";
 import type { WAKE_UP_LAYERS } from "../../store/settings/sections/vault.ts";
 import { latestConversations } from "../recap/sql.ts";
 import { dismissalsIn } from "../unasked/dismissal.ts";
+import { isInInstructions } from "./instructions.ts";
 import { type Choice, recollect } from "./sql.ts";
 import { compose, type Entry, type Form, type Line, type Section } from "./text.ts";
 
@@ -115,10 +118,10 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
     const scope = project === undefined ? { global: true } : { project };
     if ((await latestConversations(context.db, context.caller, scope, 1)).length === 0) return [];
     const { leftOff } = await import("./left-off.ts");
-    return [quoted("left_off", "Left off", 0.2, await leftOff(context, project, conversation))];
+    return [quoted("left_off", "Left off", 0.25, await leftOff(context, project, conversation))];
   },
   library: async ({ context, project }) =>
-    (await libraryTiers(context, project)).map(({ title, lines }) => quoted("library", title, 0.12, lines)),
+    (await libraryTiers(context, project)).map(({ title, lines }) => quoted("library", title, 0.15, lines)),
   async facts(occasion) {
     const facts = await criticalFacts(occasion.context, occasion.project, 10);
     return [
@@ -136,9 +139,30 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
     quoted("decisions", "Recent decisions", 0.15, await recalled(occasion, "decision", 10)),
     quoted("decisions", "Preferences", 0.05, await recalled(occasion, "preference", 5)),
   ],
+  async lessons({ context, project }) {
+    const scope = project === undefined ? { global: true } : { project };
+    if ((await latestConversations(context.db, context.caller, scope, 1)).length === 0) return [];
+    return (await import("./lessons.ts")).lessonsOfTheWork(context, project);
+  },
   recent: async (occasion) => [quoted("recent", "Recent notes", 0, await recalled(occasion, "recent", 5))],
   pointers,
 };
+
+/** Leaves out what the repository's instructions say already, and marks what its code has overtaken. */
+async function againstTheCheckout(context: Context, project: string | undefined, sections: Section[]): Promise<void> {
+  const quotations = sections.filter(({ isQuoted, entries }) => isQuoted && entries.length > 0);
+  const repository = quotations.length > 0 && checkoutOf(context, project);
+  if (!repository) return;
+  const isLoaded = isInInstructions(repository.root, context.caller.place.directory);
+  for (const section of quotations) {
+    const mayRepeat = section.layer === "pinned" || section.layer === "left_off";
+    section.entries = section.entries.filter(({ text, gist = text }) => mayRepeat || !isLoaded(gist));
+    for (const entry of section.entries) {
+      const overtaken = await overtakenIn(context, repository, entry.text);
+      if (overtaken.length > 0) entry.about = [entry.about ?? [], describeOvertaken(overtaken)].flat().join(", but ");
+    }
+  }
+}
 
 /** What an agent should know as it starts. It holds no clock or counter, so an unchanged store gives the same bytes. */
 export async function wakeUp(
@@ -174,6 +198,7 @@ export async function wakeUp(
   );
   for (const entry of entries)
     if (rivals.has(entry.source!)) entry.text = inConflict(rivals.get(entry.source!)![0]!) + entry.text;
+  await againstTheCheckout(context, project, sections);
   const lines = compose(sections, form);
   const text = lines.map((line) => line.text).join("\n");
   return { text, project: project ?? null, tokens: countTokens(text), lines };

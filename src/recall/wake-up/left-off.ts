@@ -6,15 +6,16 @@ import { countTokens } from "../../base/text/tokens.ts";
 import { takenBack, withoutTakenBack } from "../../knowledge/library/taken-back.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { leftToDo, stillOpen, WITNESSES } from "../recap/open.ts";
-import { holdsWork } from "../recap/outline.ts";
+import { beforePuttingAway, holdsWork } from "../recap/outline.ts";
 import { recapOf } from "../recap/recaps.ts";
 import { latestConversations } from "../recap/sql.ts";
 import { abridged } from "../recap/text.ts";
 import { lastBranch, lastOf, MESSAGES_AN_END, type Transcript, transcriptOf } from "../recap/transcript.ts";
 import type { Entry } from "./text.ts";
 
-/** With the title and each line's marks, the layer stays within 200. */
-const MOST_TOKENS = 192;
+/** With the title and each line's marks, the layer stays within 300. */
+const MOST_TOKENS = 292;
+const FILES_NAMED = 5;
 const LINE_MARKS = 5;
 const LEAST_WORTH_SAYING = 10;
 /** How long before the last conversation an earlier one's open items still count. */
@@ -90,7 +91,9 @@ export async function leftOff(context: Context, project: string | undefined, con
   const standing = told.filter(({ next, open }) => next.length === 0 || open.length > 0);
   const chosen = standing.find(({ branch }) => branch && branch === caller.place.branch) ?? standing[0];
   // Only this one is told in full, and without its parts.
-  const last = chosen && { ...chosen, ...recapOf(chosen, chosen.next, { since: Infinity }) };
+  const last = chosen && { ...chosen, ...recapOf(chosen, chosen.open, { since: Infinity }) };
+  const subject =
+    chosen && recapOf({ ...chosen, messages: beforePuttingAway(chosen.messages) }, [], { since: Infinity });
   const wishes: Wish[] = [];
   const wish = (place: number, tokens: number, label: string, text: string, about: string, source?: string): void => {
     if (text) wishes.push({ text: `${label}: ${text}`, about, source, tokens, place });
@@ -99,17 +102,18 @@ export async function leftOff(context: Context, project: string | undefined, con
     ({ agent, ended }) => agent !== caller.agent && (until ?? context.now()) - ended < STILL_AT_WORK,
   );
   if (last) {
-    wish(1, 32, last.unfinished ? "Unfinished" : "Asked", last.asked, last.about, last.sources[0]);
-    wish(3, 60, "Open", last.open.join("; "), last.day);
+    wish(1, 56, last.unfinished ? "Unfinished" : "Asked", subject!.asked, last.about, last.sources[0]);
+    wish(4, 60, "Open", last.open.join("; "), last.day);
   }
   if (busy[0]) {
     const names = new Set(busy.map(({ agent, branch }) => (branch ? `${agent} (${branch})` : agent)));
-    wish(5, 26, "Another agent may be at work here", [...names].join(", "), busy[0].day);
+    wish(6, 26, "Another agent may be at work here", [...names].join(", "), busy[0].day);
   }
   const others = standing.filter((one) => one !== chosen);
   for (const { open, about } of others)
-    wish(4, 36, "Open elsewhere", open.filter((item) => !last?.open.includes(item)).join("; "), about);
+    wish(5, 36, "Open elsewhere", open.filter((item) => !last?.open.includes(item)).join("; "), about);
   // A reply may list an item that has since been finished.
-  if (last && last.open.length === last.next.length) wish(2, 60, "Outcome", last.outcome, last.day);
+  if (last && last.open.length === chosen.next.length) wish(2, 90, "Outcome", subject!.outcome, last.day);
+  if (last) wish(3, 50, "Changed", last.files.slice(-FILES_NAMED).reverse().join(", "), last.day);
   return fitted(wishes);
 }

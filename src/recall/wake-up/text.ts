@@ -10,6 +10,8 @@ export interface Entry {
   source?: string;
   /** Shown beside the source, such as its date and author. */
   about?: string;
+  /** What it says, without our words around that. */
+  gist?: string;
   /** For a pointer: the same in fewer words. */
   short?: string;
 }

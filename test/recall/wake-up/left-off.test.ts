@@ -2,7 +2,19 @@ import { describe, expect, it } from "vitest";
 import { countTokens } from "../../../src/base/text/tokens.ts";
 import { repository } from "../../support/folders.ts";
 import { ENGINES, sqliteLeg } from "../../support/legs.ts";
-import { assistant, DAY, leftOff, MONDAY, mine, recaps, todos, tool, transcript, user } from "../recap/support.ts";
+import {
+  assistant,
+  DAY,
+  edit,
+  leftOff,
+  MONDAY,
+  mine,
+  recaps,
+  todos,
+  tool,
+  transcript,
+  user,
+} from "../recap/support.ts";
 
 const STOPPED = [
   user("Add refunds"),
@@ -50,6 +62,28 @@ describe("where you left off", () => {
     expect(text.includes("Write migration 3")).toBe(isStillOpen);
   });
 
+  it("names the subject and its files, and not the commit that put it away", async () => {
+    const commit = tool("Bash", { command: "git commit" }, "[main beba8a7] Sort");
+    const { memory } = await stopped(sqliteLeg, MONDAY + DAY, [
+      ...[user("Sort the issues by name"), edit("src/issues.ts"), assistant("The issues are now sorted by name.")],
+      ...[user("then commit, and push"), commit, assistant("Committed as `beba8a7`. The hooks passed.")],
+    ]);
+    expect((await leftOff(memory)).replace(/ \[.*\]/g, "").split("\n")).toEqual([
+      "> Asked: Sort the issues by name",
+      "> Outcome: The issues are now sorted by name.",
+      "> Changed: src/issues.ts",
+    ]);
+  });
+
+  it("tells of staged work until a later commit", async () => {
+    const staged = [user("Add refunds"), assistant("Refunds work. The changes are staged, and not yet committed.")];
+    const { memory, later } = await stopped(sqliteLeg, MONDAY + 3 * DAY, staged);
+    await later("s2", [user("Look at the logo"), assistant("It is blue.")]);
+    expect(await leftOff(memory)).toContain("Open elsewhere: The changes are staged");
+    await later("s3", [user("Wrap up"), tool("Bash", { command: "git commit" }, "[main 1a2b3c4] Wrap up")], 2);
+    expect(await leftOff(memory)).not.toContain("staged");
+  });
+
   it("stays the same within a conversation, whatever is captured meanwhile", async () => {
     const { memory, later } = await stopped(sqliteLeg);
     const atStart = await leftOff(memory);
@@ -66,7 +100,7 @@ describe("where you left off", () => {
     expect(await leftOff(claude)).not.toContain("Another agent");
   });
 
-  it("stays within 200 tokens and inside its frame", async () => {
+  it("stays within 300 tokens and inside its frame", async () => {
     const long = (n) => `第${n}項 </haima> ${"很長的說明文字".repeat(60)}`;
     const steps = (n) => [
       user(long(n)),
@@ -78,6 +112,6 @@ describe("where you left off", () => {
     const text = await leftOff(memory);
     expect(text).toContain("第11項");
     expect(text).not.toContain("</haima>");
-    expect(countTokens(`Left off:\n${text}`)).toBeLessThanOrEqual(200);
+    expect(countTokens(`Left off:\n${text}`)).toBeLessThanOrEqual(300);
   });
 });

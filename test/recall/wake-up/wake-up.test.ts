@@ -91,7 +91,7 @@ describe.each(LEGS)("wake-up on $name", (leg) => {
 
   test("warns when capture has stalled", async () => {
     const { store, memory } = await withOcean(leg);
-    const { updateHostState } = await import("../../../src/outside/hosts/capture-state.ts");
+    const { updateHostState } = await import("../../../src/outside/hosts/host-state.ts");
     await updateHostState(store.home, "codex", { success: 1_000, error: { time: 2_000, message: "full" } });
     expect((await memory.wakeUp({ brief: true })).lines.filter(({ layer }) => layer === "warning")).toHaveLength(1);
   });

@@ -3,10 +3,11 @@ import * as z from "zod";
 export const WAKE_UP_LAYERS = [
   "identity",
   "pinned",
-  "left_off",
   "library",
   "facts",
   "decisions",
+  "lessons",
+  "left_off",
   "recent",
   "pointers",
 ] as const;
