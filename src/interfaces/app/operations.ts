@@ -52,6 +52,7 @@ import { forget } from "../../workflows/remember/forget.ts";
 import { remember } from "../../workflows/remember/remember.ts";
 import { revise } from "../../workflows/remember/revise.ts";
 import { sleepRun, sleepStatus } from "../../workflows/sleep/history-operations.ts";
+import { learnt } from "../../workflows/sleep/learnt-operation.ts";
 import { sleep, sleepActivity } from "../../workflows/sleep/operations.ts";
 import { reflect } from "../../workflows/sleep/reflect-operation.ts";
 import { conflicts } from "../../workflows/sync/conflicts.ts";
@@ -120,6 +121,7 @@ export const OPERATIONS = {
   sleep,
   sleep_status: sleepStatus,
   sleep_run: sleepRun,
+  learnt,
   sleep_activity: sleepActivity,
   library,
   library_review: libraryReview,

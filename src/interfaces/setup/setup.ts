@@ -36,6 +36,8 @@ export interface SetupResult {
   applied: boolean;
   backfilled: number | null;
   notes: string[];
+  /** What the past conversations taught. */
+  learnt?: string[];
   /** With no host named: those that were found on this machine. */
   hosts?: Host[];
 }
@@ -56,13 +58,13 @@ async function backfill(
   source: Host,
   agent: string,
   { directory, progress }: Console,
-): Promise<number> {
+): Promise<{ added: number; learnt?: string[] }> {
   // Loaded again, since setup may just have named a server.
   const connection = connect({ ...(await loadConfig(config.environment)), agent }, { directory });
   try {
-    return (await connection.call("ingest", { source }, { onProgress: progress })).added;
+    return await connection.call("ingest", { source }, { onProgress: progress });
   } catch (error) {
-    if (asHaimaError(error).code === "NO_MESSAGES") return 0;
+    if (asHaimaError(error).code === "NO_MESSAGES") return { added: 0 };
     throw error;
   } finally {
     await connection.close();
@@ -138,7 +140,8 @@ async function setUpOne(config: Config, request: SetupRequest, user: Console): P
   if (note && edits.length > 0) notes.push(note);
   if (historyPaths(host, installation.variables).length === 0) return result;
   if (request.backfill || (!request.yes && (await user.ask?.(`Also read all of ${host}'s past conversations?`)))) {
-    result.backfilled = await backfill(config, host, installation.agent, user);
+    const { added, learnt } = await backfill(config, host, installation.agent, user);
+    Object.assign(result, { backfilled: added, learnt });
   } else
     notes.push(
       `To read its past conversations too: haima setup ${host} --backfill${directory ? " --scope project" : ""}`,
@@ -179,6 +182,7 @@ export async function setup(config: Config, request: SetupRequest, user: Console
     changes: [...new Map(results.flatMap(({ changes }) => changes).map((change) => [change.path, change])).values()],
     applied: results.some(({ applied, changes }) => applied && changes.length > 0),
     backfilled: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : null,
+    learnt: results.findLast(({ learnt }) => learnt)?.learnt,
     notes: [...new Set(results.flatMap(({ notes }) => notes))],
   };
 }

@@ -53,7 +53,7 @@ export async function sleepModelSettings(
     if (!program) notes.push(say`${PLAIN_MODES[host].program} is not on PATH: name it in sleep.host_program.`);
   } else {
     if (hasLlm || sleep.host || !sleep.model || config.url || !program) return {};
-    const question = `${costOf(config, host)} A model keeps far more of your decisions than rules do.\nLet sleep use it?`;
+    const question = say`Let ${host}'s model read what you type to your agents, to find more of your rules and decisions? It spends your plan or credit: a few thousand tokens a conversation, and at most ${sleep.daily_tokens.toLocaleString("en")} a day.`;
     if (wish.yes || wish.dry_run || !(await ask?.(question))) {
       notes.push(`Sleep reads by rules alone. To let it use ${host}'s model: haima setup ${host} --sleep-model`);
       return {};

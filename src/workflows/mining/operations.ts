@@ -118,6 +118,16 @@ async function mineFor(
   return report;
 }
 
+/** Someone who reads in a host's history is shown at once what it was worth. */
+async function mineOnClient(input: z.output<typeof Input>, client: Client): Promise<MineReport> {
+  const report = await (client.isRemote
+    ? mineFor(input, client, clientDestination(client), () => embedOnServer(client))
+    : (client.send("ingest", input) as Promise<MineReport>));
+  if (!input.source || input.dry_run || report.added === 0) return report;
+  const { lines } = (await client.send("learnt", {})) as { lines: string[] };
+  return { ...report, learnt: lines };
+}
+
 function render(report: MineReport): string {
   const { added, unchanged, skipped, superseded, pruned, secrets, redactions = [], files, dry_run } = report;
   const extras = [
@@ -136,6 +146,7 @@ function render(report: MineReport): string {
     ...report.errors.map(({ path, code, message, next }) => `Failed ${path}: ${message} ${next} (${code})`),
     ...redactions.map(({ kind, path, id, line }) => `Redacted a ${kind} in ${path}, on line ${line} of ${id}.`),
     ...report.warnings,
+    ...(report.learnt ? ["", ...report.learnt] : []),
   ].join("\n");
 }
 
@@ -147,8 +158,7 @@ export const ingest = defineOperation({
   tool: { description: "Read files or folders into memory. Only what changed is added.", fields: ["paths", "project"] },
   commands: [{ path: "mine", args: ["paths..."], example: "~/notes ~/Downloads/chatgpt-export.zip" }],
   run: (input, context) => mineFor(input, context, storeDestination(context), () => finishVectors(context)),
-  onClient: (input, client) =>
-    client.isRemote ? mineFor(input, client, clientDestination(client), () => embedOnServer(client)) : undefined,
+  onClient: (input, client) => (client.isRemote || input.source ? mineOnClient(input, client) : undefined),
   render,
 });
 

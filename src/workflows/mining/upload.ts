@@ -125,6 +125,7 @@ export const MineReport = Receipt.omit({ forgotten: true, withheld: true }).exte
     )
     .describe("Each file that failed"),
   warnings: z.array(z.string()).describe("What you should know of it"),
+  learnt: z.array(z.string()).optional().describe("After a host's history: what it taught, in a few lines"),
   batch: z.string().nullable().describe("For `undo`"),
   dry_run: z.boolean().describe("Nothing was written"),
 });

@@ -38,14 +38,18 @@ const setup = defineCommand({
     const user = { directory: process.cwd(), progress, ask: process.stdin.isTTY ? ask : undefined };
     return offerEmbeddings(connection.config, input, user, await setup(connection.config, input, user));
   },
-  render({ changes, applied, backfilled, notes }, _view, input) {
+  render({ changes, applied, backfilled, notes, learnt }, _view, input) {
     const { yes, dry_run } = input();
     // Someone who was asked has seen the change already.
     const shown = yes || dry_run ? changes.map(({ path, diff }) => `${path}\n${diff}\n`) : [];
     const outcome = changes.length === 0 ? "Nothing to change." : applied ? "Done." : "Nothing was changed.";
-    return [...shown, outcome, ...(backfilled === null ? [] : [`Past messages read: ${backfilled}.`]), ...notes].join(
-      "\n",
-    );
+    return [
+      ...shown,
+      outcome,
+      ...(backfilled === null ? [] : [`Past messages read: ${backfilled}.`]),
+      ...notes,
+      ...(learnt ? ["", ...learnt] : []),
+    ].join("\n");
   },
 });
 
