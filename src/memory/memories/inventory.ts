@@ -2,6 +2,7 @@ import type { Category } from "../../base/text/classify.ts";
 import type { Db } from "../../store/db/database.ts";
 import { sql } from "../../store/db/sql.ts";
 import type { Viewer } from "../../store/records/visibility.ts";
+import { KEPT_COUNTS } from "./counts.ts";
 import { memoriesMatching } from "./filter.ts";
 import type { MemoryFilter } from "./memory.ts";
 
@@ -15,8 +16,8 @@ export interface Shelf {
 
 /** How many memories each topic of each project holds in each category, the largest first. */
 export function shelves(db: Db, viewer: Viewer): Promise<Shelf[]> {
-  return db.all(sql`select m.project, m.topic, m.category, count(*) as count, max(m.time) as latest
-    from memories m where ${memoriesMatching(viewer, { withoutSteps: true })}
+  return db.all(sql`select m.project, m.topic, m.category, ${KEPT_COUNTS.count} as count, max(m.time) as latest
+    from ${KEPT_COUNTS.table} where ${memoriesMatching(viewer, { withoutSteps: true })}
     group by m.project, m.topic, m.category order by 4 desc, 1 nulls first, 2, 3`);
 }
 

@@ -8,6 +8,7 @@ import type { PlacedSegment } from "../keyword-index/merge.ts";
 import type { StoredSegment } from "../keyword-index/sql.ts";
 import { listSegments } from "../keyword-index/sql.ts";
 import { mergeRun, postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
+import { rebuildCounts } from "./counts.ts";
 import { countPassages, lastPassage, passageNumsBetween, passagesBetween } from "./passages.ts";
 
 const PASSAGES_A_GAP = 30_000;
@@ -58,7 +59,22 @@ export async function rebuildIndex(runtime: Runtime, progress: ProgressListener)
     progress({ unit: "passages", done: Math.min(total, from - 1), total });
   }
   await settleIndex(runtime);
+  await rebuildCounts(runtime.db);
   return countPassages(runtime.db);
+}
+
+/** The passages that no current segment covers. Unlike `indexGap`, it takes no longer in a large store. */
+export function unindexedPassages(db: Db): Promise<number> {
+  const measure = async (from: Db): Promise<number> => {
+    const current = (await listSegments(from)).filter((segment) => segment.analyser === ANALYSER_VERSION);
+    let [count, covered] = [0, 1];
+    for (const { base, span } of current) {
+      if (base > covered) count += await countPassages(from, covered, base);
+      covered = base + span;
+    }
+    return count + (await countPassages(from, covered));
+  };
+  return measure(db).then((gap) => gap && db.write(measure));
 }
 
 /** How far the index is from the stored text: passages that it lacks, has in excess, or analysed by other rules. */

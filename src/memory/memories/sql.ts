@@ -5,6 +5,7 @@ import { notFound } from "../../store/records/read.ts";
 import { columnsOf, fromRow } from "../../store/records/rows.ts";
 import type { Viewer } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
+import { EACH_MEMORY, isCounted, KEPT_COUNTS } from "./counts.ts";
 import { memoriesMatching } from "./filter.ts";
 import type { Memory, MemoryFilter, MemoryHead } from "./memory.ts";
 import { ANY_STATE } from "./memory.ts";
@@ -63,7 +64,8 @@ export async function listMemories(
 }
 
 export async function countMemories(db: Db, viewer: Viewer, filter: MemoryFilter): Promise<number> {
-  return (await scalar<number>(db, sql`select count(*) from memories m where ${memoriesMatching(viewer, filter)}`))!;
+  const { table, count } = isCounted(filter) ? KEPT_COUNTS : EACH_MEMORY;
+  return (await scalar<number>(db, sql`select ${count} from ${table} where ${memoriesMatching(viewer, filter)}`))!;
 }
 
 /** Every version of these origins, whoever may see them. */

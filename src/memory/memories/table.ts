@@ -8,6 +8,7 @@ import type { RecordKind, Scope } from "../../store/records/kind.ts";
 import { defineRecord } from "../../store/records/kind.ts";
 import { visibleTo } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
+import { countNew, recounting } from "./counts.ts";
 import type { Memory } from "./memory.ts";
 import { KINDS, STATES } from "./memory.ts";
 import { indexTouched } from "./touched.ts";
@@ -78,6 +79,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
     for (const [at, { speaker, tags }] of memories.entries())
       Object.assign(rows[at]!, { folded_speaker: speaker && fold(speaker) }, tags.length === 0 && { tags: null });
     await tx.insert("memories", rows);
+    await countNew(tx, memories);
     await indexTouched(tx, memories);
     await tx.insert(
       "tags",
@@ -88,6 +90,7 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
       memories.flatMap(({ id, context }) => correctedBy(context).map((corrected) => ({ corrected, memory: id }))),
     );
   },
+  alter: recounting,
 });
 
 /** The ids that a correction replaced. They travel in its context, so that every store can tell rival corrections. */

@@ -6,6 +6,7 @@ import { hosts } from "./migrations/hosts.ts";
 import { knowledge } from "./migrations/knowledge.ts";
 import { lessons } from "./migrations/lessons.ts";
 import { memories } from "./migrations/memories.ts";
+import { memoryCounts } from "./migrations/memory-counts.ts";
 import { messages } from "./migrations/messages.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
 import { minedFiles } from "./migrations/mined-files.ts";
@@ -50,6 +51,7 @@ export const MIGRATIONS: Migration[] = [
   lessons,
   endUsers,
   worth,
+  memoryCounts,
 ];
 
 export async function versionOf(db: Db): Promise<number> {

@@ -90,6 +90,8 @@ export interface Declaration<Stored> extends Dependent {
   bookkeeping?(amendment: Amendment<Stored>, batch: Batch): Partial<Stored>;
   /** Inserts the rows, for a kind that has derived columns or tables. */
   insert?(tx: Db, rows: Row[], records: Stored[]): Promise<void>;
+  /** Makes a `change` to these fields of some rows, for a kind whose derived tables follow them. A deletion changes all. */
+  alter?(tx: Db, ids: string[], fields: string[], change: () => Promise<unknown>): Promise<void>;
   /** The other versions that a purge takes along. */
   versions?(db: Db, records: Stored[]): Promise<string[]>;
   /** More digests for its tombstone, by which the same content is known under another id. */

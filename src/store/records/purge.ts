@@ -7,7 +7,7 @@ import type { Batch, Context } from "../runtime/context.ts";
 import type { AfterPurge, Catalogue, Fields, RecordKind } from "./kind.ts";
 import { catalogueOf, idOf } from "./kind.ts";
 import { blankChanges, logChanges } from "./log.ts";
-import { columnOf, findRecords } from "./rows.ts";
+import { columnOf, deleteRecords, findRecords } from "./rows.ts";
 import type { Tombstone } from "./tombstones.ts";
 import { digestsOf, idDigest, newsAmong, purgeTimes, saveTombstones } from "./tombstones.ts";
 import { EVERYTHING } from "./visibility.ts";
@@ -84,7 +84,7 @@ class Purge {
         const derived = !other.isLogged && restsOn(other, ids);
         if (derived) await tx.run(sql`delete from ${raw(other.table)} where ${derived}`);
       }
-      await tx.run(sql`delete from ${raw(kind.table)} where ${columnOf(kind, kind.key[0]!)} ${oneOf(ids)}`);
+      await deleteRecords(tx, kind, ids);
       await saveTombstones(
         tx,
         records.flatMap((record) =>

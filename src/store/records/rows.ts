@@ -110,5 +110,22 @@ export async function updateRecords<Stored>(
     kind.key.map((name) => columnOf(kind, name)),
     " || '\n' || ",
   );
-  await tx.run(sql`update ${raw(kind.table)} set ${joinSql(assignments, ", ")} where ${key} ${oneOf(ids)}`);
+  const update = sql`update ${raw(kind.table)} set ${joinSql(assignments, ", ")} where ${key} ${oneOf(ids)}`;
+  await alterRows(tx, kind, ids, Object.keys(patch), update);
+}
+
+/** Not logged either: this is a step of a purge. */
+export function deleteRecords(tx: Db, kind: RecordKind, ids: string[]): Promise<unknown> {
+  const deletion = sql`delete from ${raw(kind.table)} where ${columnOf(kind, kind.key[0]!)} ${oneOf(ids)}`;
+  return alterRows(
+    tx,
+    kind,
+    ids,
+    kind.columns.map(({ name }) => name),
+    deletion,
+  );
+}
+
+function alterRows(db: Db, { alter }: RecordKind, ids: string[], fields: string[], statement: Sql): Promise<unknown> {
+  return alter ? db.write((tx) => alter(tx, ids, fields, () => tx.run(statement))) : db.run(statement);
 }

@@ -3,7 +3,7 @@ import { counted, say } from "../../base/locale/say.ts";
 import { VERSION } from "../../base/package.ts";
 import { plural } from "../../base/text/plural.ts";
 import { vaultProblems } from "../../knowledge/vault/follow.ts";
-import { indexGap, rebuildIndex } from "../../memory/memories/reindex.ts";
+import { rebuildIndex, unindexedPassages } from "../../memory/memories/reindex.ts";
 import { tally } from "../../memory/memories/tallies.ts";
 import { renamingWarning } from "../../memory/projects/former-names.ts";
 import { embeddingHealth } from "../../memory/vectors/backlog.ts";
@@ -60,7 +60,7 @@ export const status = defineOperation({
   async run(_input, context) {
     const { db, caller } = context;
     const projects = await tally(db, caller, {}, "project", 100_000);
-    const unindexed = await indexGap(db);
+    const unindexed = await unindexedPassages(db);
     const embeddings = await embeddingHealth(context);
     // Hosts run on the store's own machine, whose state is not a token holder's to see.
     const capture = caller.projects ? [] : captureHealth(context.config, context.now());
