@@ -1,5 +1,6 @@
 // Plays a developer's failed commands in order, in this process, against the lessons of the earlier conversations.
 import { readLive } from "../src/knowledge/lessons/at-failure.ts";
+import { failuresIn } from "../src/knowledge/lessons/episode.ts";
 import { type Learnt, lessonsOf, type Met } from "../src/knowledge/lessons/lesson.ts";
 import {
   type Candidate,
@@ -9,7 +10,7 @@ import {
   rarityIn,
   type Signs,
 } from "../src/knowledge/lessons/match.ts";
-import { type Event, failuresIn } from "../src/knowledge/lessons/remedy.ts";
+import type { Event } from "../src/knowledge/lessons/remedy.ts";
 import { textOf } from "../src/knowledge/lessons/text.ts";
 import { judgeRun } from "../src/outside/sources/command-outcome.ts";
 import { withoutFileContent } from "../src/outside/sources/shell.ts";

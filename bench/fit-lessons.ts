@@ -11,9 +11,11 @@ import { readSuite, suitePaths } from "./suites.ts";
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { log: { type: "boolean" } } });
 
 /** These can only count against a lesson, and the others only for it, whatever a small sample says. */
-const AGAINST = new Set(["strangers", "code", "misses"]);
+const AGAINST = new Set(["code"]);
 /** The share of the failures that need nothing at which the fitted weights may speak. */
-const NOISE = 0.06;
+const NOISE = 0.04;
+/** A wrong line costs more than a missing one, so the bar is never set much below even odds. */
+const MOST_LEEWAY = 0.4;
 
 function fitWeights(developers: Trial[][]): Signs {
   const rows = developers.flatMap((trials) =>
@@ -44,7 +46,7 @@ function fitWeights(developers: Trial[][]): Signs {
   const quiet = developers.flat().filter(({ isQuiet }) => isQuiet);
   const loudest = quiet.map(({ candidates }) => Math.max(...candidates.map(({ signs }) => oddsOf(signs, fitted))));
   const edge = loudest.sort((a, b) => b - a)[Math.floor(NOISE * quiet.length)]!;
-  return { ...fitted, base: Math.floor((fitted.base - Math.max(0, edge)) * 100) / 100 };
+  return { ...fitted, base: Math.floor((fitted.base - Math.max(-MOST_LEEWAY, edge)) * 100) / 100 };
 }
 
 const percent = (shares: number[]): number =>

@@ -72,7 +72,7 @@ export function standingIn(book: Book): Learnt[] {
 }
 
 export function lessonFrom(book: Book, learnt: Learnt, tokens: number = LESSON_TOKENS): Lesson {
-  const { key, best, failures, successes, worked, failedAgain } = learnt;
+  const { key, best, failures, worked, failedAgain } = learnt;
   const { kind, command, said, bypass = false, sources } = best.remedy;
   const wording = book.notes.findLast((note) => note.lesson === key && note.wording)?.wording ?? null;
   const cited = [best.failure.id, ...(said ? [said.source] : []), ...sources, ...failures.map(({ id }) => id)];
@@ -88,7 +88,7 @@ export function lessonFrom(book: Book, learnt: Learnt, tokens: number = LESSON_T
     conversations: learnt.conversations,
     worked,
     failed_again: failedAgain,
-    time: successes[0]!.failure.time,
+    time: learnt.time,
     sources: [...new Set(cited)].slice(0, MOST_SOURCES),
   };
 }

@@ -46,7 +46,7 @@ const WRAPPED = "^(?:(?!xargs)(?:[a-z-]+ ){1,2}(?=(?:git|gh|ls|grep|find|cat|sed
 const GIT = String.raw`git (?:-[Cc] \S+ |--no-pager )*`;
 
 const LOOKS = new RegExp(
-  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v)?$|branch(?: -[arv]+| --\\w+-\\w+| --list.*)?$)|(?:\\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|capture-pane|list-\\w+)(?: |$)|.* (?:--help|--version|-h$))`,
+  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v)?$|branch(?: -[arv]+| --\\w+-\\w+| --list.*)?$)|(?:\\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|tasks|describe|where|doctor|capture-pane|list-\\w+)(?: |$)|.* (?:--help|--version|-h$))`,
 );
 const EDITS = new RegExp(
   `${WRAPPED}(?:(?:sed|perl) (?:.* )?-\\w*i|apply_?patch|patch |${GIT}(?:apply|stash|restore|checkout (?:\\S+ )?-- )|(?:python3?|node|ruby|bun) -$)`,
@@ -102,11 +102,14 @@ export function headOf({ call }: Part): string[] {
   return [program, ...rest.slice(0, Math.min(end, 3))];
 }
 
+export const isFlag = (word: string): boolean => /^-|^\w+=/.test(word);
+export const unquoted = (word: string): string => word.replace(/^["']|["']$/g, "");
+
 const weightOf = (word: string): number => (word.startsWith("-") ? 0.5 : 1);
 
 /** From 0 to 1: how much of their words two programs share. A message in quotes is often reworded, and does not count. */
-export function likeness(a: Part, b: Part): number {
-  const [ours, theirs] = [a, b].map(({ call }) => new Set(call.replace(/"[^"]{30,}"|'[^']{30,}'/g, "").split(/[ =]+/)));
+export function likeness(a: Part, b: Part, between: RegExp = /[ =]+/): number {
+  const [ours, theirs] = [a, b].map(({ call }) => new Set(call.replace(/"[^"]{30,}"|'[^']{30,}'/g, "").split(between)));
   const sum = (words: string[]): number => words.reduce((total, word) => total + weightOf(word), 0);
   return (2 * sum([...ours!].filter((word) => theirs!.has(word)))) / (sum([...ours!]) + sum([...theirs!]));
 }
@@ -136,7 +139,7 @@ export function shown(parts: Part[], isExact: boolean = false): string {
       if (files > MOST_FILES) return files === MOST_FILES + 1 ? "…" : [];
       return word.replace(/(["'])(.*)\1/s, (whole, quote, inner) =>
         inner.length > LONGEST_QUOTATION || inner.includes("\n")
-          ? `${quote}${/^\$\(|\n/.test(inner) ? "" : inner.slice(0, LONGEST_QUOTATION / 2)}…${quote}`
+          ? `${quote}${/^\$\(|\n/.test(inner) ? "" : inner.slice(0, LONGEST_QUOTATION)}…${quote}`
           : whole,
       );
     });

@@ -2,7 +2,7 @@ import { hashOf } from "../../base/text/analyser.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import { COMPLAINT, ERROR } from "../../outside/sources/error-lines.ts";
 import { CUT } from "../../outside/sources/shell.ts";
-import { headOf, keepsBooks, looks, type Part, partsOf, setsUp } from "./command.ts";
+import { headOf, looks, type Part, partsOf, purposeOf, setsUp } from "./command.ts";
 
 /** `call`: the command or its surroundings were at fault. The others found fault with the code. */
 export type Sort = "call" | "lint" | "compile" | "test";
@@ -30,6 +30,8 @@ export interface Reading extends Symptom {
   /** The part that failed, as far as the error tells. */
   culprit: Part;
   error: string;
+  /** The error without its totals and verdicts. */
+  why: string;
   /** For each rule, the line that reports it. */
   findings: Map<string, string>;
 }
@@ -37,10 +39,10 @@ export interface Reading extends Symptom {
 const TASK = /^\[[\w:./@ -]{1,40}\] ?/;
 /** Echoed commands, totals and verdicts, which are the same whatever went wrong. */
 const SAYS_NOTHING =
-  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:? ?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D)|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
+  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:? ?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
 const FAILED_TEST =
   /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
-const TEST_TOTAL = /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?[1-9]\d* fail(?:ed|ing)?\b/;
+const TEST_TOTAL = /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?\d+ (?:fail(?:ed|ing)?|pass(?:ed|ing)?)\b/;
 const ASSERTION =
   /\bAssertion(?:Failed)?Error\b|\bexpect\(.*\)\.|^(?:E +)?assert |^(?:Expected|Received)\b.*:|assertion .*failed/;
 const LOCATED =
@@ -65,12 +67,14 @@ function templateOf(line: string, given: Set<string>): string {
   // Which file is missing is the whole cause, unless the shell merely stood in another folder.
   const keepsName = NOT_THERE.test(line) && !/\bcd:/.test(line);
   return line
+    .replace(/^\/[\w/.-]*\/(?=[\w-]+: )/, "")
     .replace(/[\w@.~+-]*(?:[/\\][\w@.~+-]+)+\/?|[\w-]+\.[a-z]{1,4}\b(?=[:(]\d)/g, (path) =>
       keepsName ? path.replace(/.*[/\\](?=.)/, "") : "_",
     )
     .replace(/[\w.-]+/g, (word) =>
       given.has(word) && !keepsName ? "_" : /^(?=.*\d)[\da-f.]+m?s?$/.test(word) ? "0" : word,
     )
+    .replace(/\S+ -> \S+|(?<=['"`])[a-z]+[A-Z]\w+(?=['"`])/g, "_")
     .replace(/(?<=\bcd:.*: )\S+$|(?<=\bcd: )\S+(?=: )/, "_")
     .replace(/^(?:\(eval\)|\S*sh):(?: line)? ?(?:0:)? ?/, "");
 }
@@ -79,29 +83,30 @@ export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/-{0,2}[a-z_][a-z\d_]*|[^\0-\u2fff]{1,2}/g) ?? [];
 }
 
-/** The program that the error names. Failing that, the last that does any work. */
-function culpritOf(parts: Part[], lines: string[], line: string): Part {
-  const named = new Set(wordsOf(line));
+/** The program that the error points to. Failing that, the last that does any work. */
+function culpritOf(parts: Part[], lines: string[], line: string, sort: Sort): Part {
+  const named = new Set(wordsOf([line, ...lines.filter((one) => ERROR.test(one))].join(" ")));
   const all = new Set(wordsOf(lines.join(" ")));
-  const blameOf = (part: Part, at: number): number => {
-    const complains =
-      new RegExp(`(?:^|[:/] ?)${part.program.replace(/\W/g, ".")}(?::|$)`).test(line) && part.program !== "";
-    const [program, ...rest] = headOf(part).flatMap(wordsOf);
-    const operands = part.words.filter((word) => /^-|[/.]/.test(word) && word.length > 1);
-    const isQuoted = operands.some((word) => lines.some((one) => one.includes(word.replace(/\/[^/]*\.\w+$/, ""))));
-    const isFlagged = part.words.some((word) => /^--?\w/.test(word) && named.has(word.toLowerCase().split("=")[0]!));
+  const blames = parts.map((part, at) => {
+    const { program, words } = part;
+    const head = headOf(part).flatMap(wordsOf);
+    const complains = program !== "" && new RegExp(`(?:^|[:/] ?)${program.replace(/\W/g, ".")}(?::|$)`).test(line);
+    const isFlagged = words.some((word) => /^--?\w/.test(word) && named.has(word.toLowerCase().split("=")[0]!));
+    const operands = words.filter((word) => /[/.*]./.test(word)).map((word) => word.replace(/\/[^/]*\.\w+$/, ""));
+    const isQuoted = sort === "call" && operands.some((word) => lines.some((one) => one.includes(word)));
     const works = !looks(part) && !setsUp(part) && !part.isPiped;
+    // A commit and a push run hooks, which check the code.
+    const checks =
+      purposeOf(part) === sort ? 1.5 : purposeOf(part) !== undefined || /\bgit (?:commit|push)/.test(part.call);
     return (
-      8 * Number(complains) +
-      5 * Number(isFlagged) +
+      (sort === "call" ? 8 * Number(complains) + 5 * Number(isFlagged) : 5 * Number(checks)) +
       3 * Number(works) +
-      2 * Number(named.has(program!) || rest.some((word) => named.has(word))) +
-      2 * Number(isQuoted && (works || NOT_THERE.test(line))) * (keepsBooks(part) ? 1.2 : 1) +
-      Number(rest.length > 0 && all.has(rest.at(-1)!)) +
+      2 * Number(head.some((word) => named.has(word) && word !== "git")) +
+      (isQuoted && (works || NOT_THERE.test(line)) ? 2.5 : 0) +
+      Number(head.length > 1 && all.has(head.at(-1)!)) +
       at / 100
     );
-  };
-  const blames = parts.map(blameOf);
+  });
   return parts[blames.indexOf(Math.max(...blames))]!;
 }
 
@@ -115,49 +120,62 @@ function findingsIn(lines: string[]): Map<string, string> {
   return findings;
 }
 
+/** Tests that passed may have logged errors. What failed came after their total. */
+function afterPassingTests(lines: string[]): string[] {
+  const total = lines.findLastIndex((line) => TEST_TOTAL.test(line));
+  const failed = lines.some((line) => FAILED_TEST.test(line) || /^FAIL\b|\b[1-9]\d* fail/.test(line));
+  const rest = lines.slice(total + 1);
+  return total >= 0 && !failed && rest.some((line) => ERROR.test(line)) ? rest : lines;
+}
+
+/** What kind of failure these lines report, and the one of them that says why. */
+function diagnose(
+  all: string[],
+  lines: string[],
+  findings: Map<string, string>,
+): Pick<Symptom, "sort" | "rules" | "asserts"> & { line?: string } {
+  const errors = lines.filter((line) => (ERROR.test(line) || COMPLAINT.test(line)) && !FAILED_TEST.test(line));
+  const stated = all.some((line) => line.startsWith("Traceback (most")) ? errors.at(-1) : errors[0];
+  const [test, located] = [FAILED_TEST, LOCATED].map((pattern) => lines.find((line) => pattern.test(line)));
+  const rules = [...findings.keys()].filter((rule) => !UNFINISHED.test(rule));
+  const hasAssertion = all.some((line) => ASSERTION.test(line));
+  if (test || hasAssertion || all.some((line) => TEST_TOTAL.test(line))) {
+    // Go's tests have no word for an assertion: they report from a place in the test's file.
+    const asserts = hasAssertion || !stated || (located !== undefined && /_test\.\w+:/.test(located));
+    return { sort: "test", rules, asserts, line: asserts ? (test ?? stated) : stated };
+  }
+  if (rules.length > 0) return { sort: "lint", rules, asserts: false, line: findings.get(rules[0]!) };
+  const isCompiled = located !== undefined || findings.size > 0;
+  return { sort: isCompiled ? "compile" : "call", rules, asserts: false, line: isCompiled ? located : stated };
+}
+
 /** Undefined when the failure says nothing by which it could be known again. */
 export function readFailure(command: string, error: string): Reading | undefined {
   const parts = partsOf(command);
-  const all = error.split("\n").map((line) =>
+  const whole = error.split("\n").map((line) =>
     line
       .replace(TASK, "")
       .replace(CUT, "")
       .replace(/[─-╿]+/g, " ")
       .trim(),
   );
+  const all = afterPassingTests(whole);
   const lines = all.filter((line) => line && (LOCATED.test(line) || !SAYS_NOTHING.test(line)));
   const findings = findingsIn(all);
-  if (parts.length === 0 || lines.length + findings.size === 0) return undefined;
-  const errors = lines.filter((line) => (ERROR.test(line) || COMPLAINT.test(line)) && !FAILED_TEST.test(line));
-  const [test, located] = [FAILED_TEST, LOCATED].map((pattern) => lines.find((line) => pattern.test(line)));
-  const isTraceback = error.includes("Traceback (most");
-  const rules = [...findings.keys()].filter((rule) => !UNFINISHED.test(rule));
-  const asserts =
-    all.some((line) => ASSERTION.test(line)) || (test !== undefined && (errors.length === 0 || located !== undefined));
-  const sort: Sort =
-    test || asserts || all.some((line) => TEST_TOTAL.test(line))
-      ? "test"
-      : rules.length > 0
-        ? "lint"
-        : located || findings.size > 0
-          ? "compile"
-          : "call";
-  const stated = isTraceback ? errors.at(-1) : errors[0];
+  const { sort, rules, asserts, line: stated } = diagnose(all, lines, findings);
   const line =
-    (sort === "test"
-      ? asserts
-        ? (test ?? stated)
-        : (stated ?? test)
-      : sort === "call"
-        ? stated
-        : (findings.get(rules[0]!) ?? located)) ??
+    stated ??
     lines.find((one) => TROUBLE.test(one)) ??
     lines.find((one) => !/^(?:usage|To |From |at )/i.test(one)) ??
     lines[0] ??
-    [...findings.values()][0]!;
-  const culprit = culpritOf(parts, all, line);
+    all.findLast((one) => /\p{L}/u.test(one));
+  if (parts.length === 0 || line === undefined) return undefined;
+  const culprit = culpritOf(parts, all, line, sort);
   const given = new Set(parts.flatMap(({ words }) => words.slice(1).filter((word) => /^\w.*[\d.-]/.test(word))));
-  const causeOf = (one: string): number => hashOf(oneLine(templateOf(one, given)));
+  // A server's refusal does not say what was asked of it.
+  const route = culprit.words.find((word) => word.includes("/"))?.replace(/\d+|["']|\?.*/g, "") ?? "";
+  const causeOf = (one: string): number =>
+    hashOf(oneLine(templateOf(one, given)) + (one === line && /\b40\d\b/.test(one) ? route : ""));
   return {
     sort,
     program: headOf(culprit).slice(0, 2).join(" "),
@@ -171,6 +189,7 @@ export function readFailure(command: string, error: string): Reading | undefined
     culprit,
     error,
     findings,
+    why: [...lines, ...all.filter((one) => /^\S+\/\S+$/.test(one))].join("\n"),
   };
 }
 

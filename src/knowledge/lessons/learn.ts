@@ -3,7 +3,8 @@ import { stepOf } from "../../memory/memories/steps.ts";
 import type { Db } from "../../store/db/database.ts";
 import { defineService, type Runtime } from "../../store/runtime/context.ts";
 import { checkRunsIn } from "./checks.ts";
-import { type Event, failuresIn, REACH } from "./remedy.ts";
+import { failuresIn, REACH } from "./episode.ts";
+import type { Event } from "./remedy.ts";
 import { backlogOf, type Derived, eventRows, reachBack, saveDerived, THE_START, turnOf } from "./sql.ts";
 
 const STEPS_A_ROUND = 300;

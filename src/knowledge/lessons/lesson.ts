@@ -17,11 +17,13 @@ export interface Learnt {
   key: string;
   /** The success that is given as the example. */
   best: Success;
-  /** Newest first, as are the failures. */
   successes: Success[];
+  /** Newest first. */
   failures: Met[];
   conversations: number;
   worked: number;
+  /** When the remedy last worked. */
+  time: number;
   failedAgain: number;
   /** The remedy failed the last times that it was tried. */
   hasStopped: boolean;
@@ -55,12 +57,25 @@ function learntFrom(key: string, successes: Success[], byCause: Map<number | str
   const rank = ({ own }: (typeof ways)[number]): number => (own[0]!.remedy.bypass ? 0 : own.length);
   const { own, misses, hasStopped } = (standing.length > 0 ? standing : ways).sort((a, b) => rank(b) - rank(a))[0]!;
   const uses = groupBy(own, ({ remedy }) => remedy.command);
-  const worthOf = ({ remedy: { command, said } }: Success): number =>
-    command === undefined ? said!.worth : uses.get(command)!.length + (said?.worth ?? 0) / 2 - command.length / 200;
+  const faces = groupBy(own, ({ failure }) => failure.cause);
+  const worthOf = ({ failure, remedy: { command, said } }: Success): number =>
+    command === undefined
+      ? said!.worth
+      : uses.get(command)!.length + faces.get(failure.cause)!.length + (said?.worth ?? 0) / 2 - command.length / 200;
   const best = own.toSorted((a, b) => worthOf(b) - worthOf(a))[0]!;
   const worked = new Set(own.map(({ remedy }) => remedy.sources.at(-1))).size;
   const conversations = new Set(failures.map(({ conversation }) => conversation)).size;
-  return { key, best, successes, failures, conversations, worked, failedAgain: misses.length, hasStopped };
+  return {
+    key,
+    best,
+    successes,
+    failures,
+    conversations,
+    worked,
+    time: own[0]!.remedy.time,
+    failedAgain: misses.length,
+    hasStopped,
+  };
 }
 
 const isEdit = ({ best }: Learnt): number => Number(best.remedy.kind === "edit");
@@ -85,5 +100,11 @@ export function lessonsOf(failures: Met[]): Learnt[] {
   const signOf = ({ best }: Learnt): number | string => best.remedy.rule ?? best.failure.cause;
   const rank = (learnt: Learnt): number => (learnt.hasStopped ? 0 : 2 * learnt.worked - isEdit(learnt));
   for (const learnt of all.toSorted((a, b) => rank(a) - rank(b))) leads.set(signOf(learnt), learnt);
-  return all.filter((learnt) => learnt.hasStopped || leads.get(signOf(learnt)) === learnt).sort(byRepeats);
+  const kept = all.filter((learnt) => learnt.hasStopped || leads.get(signOf(learnt)) === learnt);
+  // Its failures still show how that error can look.
+  for (const rarer of all.filter((learnt) => !kept.includes(learnt)))
+    leads
+      .get(signOf(rarer))!
+      .successes.push(...rarer.successes.filter(({ failure }) => failure.cause === rarer.best.failure.cause));
+  return kept.sort(byRepeats);
 }

@@ -6,29 +6,22 @@ import { WEIGHTS } from "./weights.ts";
 /** What speaks for or against a lesson at a failure. Each is from 0 to 1. */
 export const SIGNS = [
   "base",
-  /** The same line says why a call failed. */
+  /** The same line says why it failed, or the error names what the remedy does. */
   "cause",
   /** The errors share their rarer words. */
   "likeness",
+  /** The errors share their lines. */
+  "lines",
   "program",
   /** The linter names the rule that the lesson settled. */
   "rule",
-  /** The error has the words that the remedy names, or lacks them. */
-  "anchors",
-  "strangers",
   /** The failure is about the code, and the lesson is not about one of its rules. */
   "code",
-  /** The remedy worked in several conversations. */
-  "proven",
-  /** It often did not get past this failure. */
-  "misses",
 ] as const;
 export type Signs = Record<(typeof SIGNS)[number], number>;
 
 export interface Candidate {
   learnt: Learnt;
-  /** The success that is most like this failure. */
-  nearest: Success;
   signs: Signs;
 }
 
@@ -64,44 +57,58 @@ function followsAlready({ parts, culprit }: Reading, { remedy }: Success): boole
 }
 
 const MOST_COMPARED = 12;
+const LEAST_LIKENESS = 0.3;
 
+function signsOf(
+  failed: Reading,
+  { failure, remedy }: Success,
+  { worked }: Learnt,
+  cosine: (terms: number[]) => number,
+): Signs {
+  const isRule = remedy.rule !== undefined && failed.rules.includes(remedy.rule);
+  const isSameProgram = failure.program === failed.program;
+  // Whatever a hook finds, a project may have a reason, or the habit, to go round it.
+  const isHabit =
+    remedy.bypass === true &&
+    (worked > 1 || remedy.said !== undefined) &&
+    isSameProgram &&
+    failure.sort !== "call" &&
+    failure.sort === failed.sort;
+  const isAnchored = remedy.anchor !== undefined && failed.error.includes(remedy.anchor);
+  const isCause = remedy.rule === undefined && (failed.lines.includes(failure.cause) || isAnchored || isHabit);
+  const isAboutCode = failed.sort === "test" ? failed.asserts : failed.sort !== "call";
+  const shared = failure.lines.filter((line) => failed.lines.includes(line)).length;
+  return {
+    base: 1,
+    cause: Number(isCause),
+    likeness: cosine(failure.terms),
+    lines: (2 * shared) / (failure.lines.length + failed.lines.length),
+    program: isSameProgram ? 1 : Number(failure.program.split(" ")[0] === failed.program.split(" ")[0]) / 2,
+    rule: Number(isRule),
+    code: Number(!isRule && !isHabit && !isAnchored && isAboutCode),
+  };
+}
+
+/** The lessons that could bear on a failure. What its own conversation found out, the agent still knows. */
 export function candidatesFor(failed: Reading, lessons: Learnt[], rarity: Rarity, conversation?: string): Candidate[] {
   const own = new Map(failed.terms.map((term) => [term, rarity(term)]));
-  const length = Math.sqrt([...own.values()].reduce((sum, weight) => sum + weight, 0));
-  const isAboutCode = failed.sort === "test" ? failed.asserts : failed.sort !== "call";
-  const signsOf = ({ failure, remedy }: Success, { worked, failedAgain, successes }: Learnt): Signs => {
+  const size = [...own.values()].reduce((sum, weight) => sum + weight, 0);
+  const cosine = (terms: number[]): number => {
     let [shared, theirs] = [0, 0];
-    for (const term of failure.terms) [shared, theirs] = [shared + (own.get(term) ?? 0), theirs + rarity(term)];
-    const found = remedy.anchors.filter((term) => own.has(term)).length;
-    const anchors = found / Math.max(2, remedy.anchors.length);
-    const isRule = remedy.rule !== undefined && failed.rules.includes(remedy.rule);
-    const isPastHook = remedy.bypass === true && failure.sort !== "call" && failure.sort === failed.sort;
-    const isSameProgram = failure.program === failed.program;
-    return {
-      base: 1,
-      cause: Number(
-        remedy.rule === undefined && (failed.lines.includes(failure.cause) || (isPastHook && isSameProgram)),
-      ),
-      likeness: shared / (length * Math.sqrt(theirs) || 1),
-      program: isSameProgram ? 1 : failure.program.split(" ")[0] === failed.program.split(" ")[0] ? 0.5 : 0,
-      rule: Number(isRule),
-      anchors,
-      strangers: remedy.anchors.length > 0 ? 1 - found / remedy.anchors.length : 0,
-      code: Number(!isRule && !(isPastHook && isSameProgram) && (isAboutCode || remedy.rule !== undefined)),
-      proven: 1 - 1 / new Set(successes.map((one) => one.failure.conversation)).size,
-      misses: failedAgain / (worked + failedAgain),
-    };
+    for (const term of terms) [shared, theirs] = [shared + (own.get(term) ?? 0), theirs + rarity(term)];
+    return shared / (Math.sqrt(size * theirs) || 1);
   };
+  const applies = ({ failure, remedy: { anchor, rule } }: Success): boolean =>
+    failure.conversation !== conversation &&
+    (anchor === undefined || failed.error.includes(anchor) || failure.cause === failed.cause) &&
+    (rule === undefined || failed.rules.includes(rule));
   return lessons.flatMap((learnt) => {
-    // What this conversation found out itself, it still knows.
-    const earlier = learnt.successes.filter(({ failure }) => failure.conversation !== conversation);
-    if (followsAlready(failed, learnt.best)) return [];
-    const alike = earlier
+    const [best] = (followsAlready(failed, learnt.best) ? [] : learnt.successes)
+      .filter(applies)
       .filter(({ failure }, at) => at < MOST_COMPARED || failure.cause === failed.cause)
-      .slice(0, 2 * MOST_COMPARED);
-    const [best] = alike
-      .map((nearest) => ({ learnt, nearest, signs: signsOf(nearest, learnt) }))
-      .filter(({ signs }) => signs.cause + signs.rule > 0 || signs.likeness > 0.15)
+      .slice(0, 2 * MOST_COMPARED)
+      .map((success) => ({ learnt, signs: signsOf(failed, success, learnt, cosine) }))
+      .filter(({ signs }) => signs.cause + signs.rule > 0 || signs.likeness > LEAST_LIKENESS)
       .sort((a, b) => b.signs.cause + b.signs.likeness - a.signs.cause - a.signs.likeness);
     return best ?? [];
   });

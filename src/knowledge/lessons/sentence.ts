@@ -14,89 +14,94 @@ export interface Said {
 }
 
 const LONGEST_MESSAGE = 3_000;
-const LONGEST_SAID = 280;
+/** A remedy that is a command leaves less room for words. */
+const LONGEST_OF_AN_EDIT = 280;
+const LONGEST_OF_A_COMMAND = 170;
 const MOST_SENTENCES = 3;
+const LEAST_WORTH = 1.5;
 
 /** The words with which any failure and any fix are announced. */
 const EMPTY =
   /^(?:fix|lint|error|issue|problem|fail|pass|test|warn|remain|complain|flag|updat|verif|rerun|again|read|file|code|line|function|command|output|result|correct|proper|clean|build|compil|ll$|ve$|re$|[a-z]$)/;
 const ACTS = cue(
   opening(
-    "add|us(?:e|ing)|replac|wrap|remov|renam|mov(?:e|ing)|inlin|extract|split|refactor|convert|chang|switch|set|pass(?:ing)? `|install|delet|drop|pin|import|export|mark|suppress|clean\\w* up|rebuild|regenerat|skip|only|just|instead|without|must|requir|ha(?:s|ve) to|needs? (?:a|an|to be)\\b",
+    "add|us(?:e|ing)|replac|wrap|remov|renam|mov(?:e|ing)|inlin|extract|split|refactor|convert|chang|switch|set|pass(?:ing)? `|install|delet|drop|pin|import|export|mark|suppress|clean\\w* up|rebuild|regenerat|skip|instead|without|unset|bump|upgrad|downgrad|enabl|disabl|declar|defin|creat|handl|await|escap|quot|point",
   ),
-  "改[用成為]|加[上入]|新增|移除|刪[除掉]|換成|補上|需要|必須|追加|変更|削除|置き換|必要|使[いう用]|추가|변경|제거|사용|필요",
+  "改[用成為]|加[上入]|新增|移除|刪[除掉]|換成|補上|升級|設定|追加|変更|削除|置き換|使[いう用]|추가|변경|제거|사용",
+);
+const DEMANDS = cue(
+  "must|requires?|wants|expects|should|ha(?:s|ve) to|needs? (?:a|an|to be)|missing",
+  "需要|必須|缺少|必要|필요",
 );
 const EXPLAINS = cue(
-  "because|since|due to|so |the (?:issue|problem|cause|fix) (?:is|was)|wants|expects|(?:is|are|does|do)(?:n['’]t| not)|can(?:['’]t|not)",
+  "because|since|due to|so |the (?:issue|problem|cause|fix) (?:is|was)|intentional(?:ly)?|(?:is|are|does|do)(?:n['’]t| not)|can(?:['’]t|not)",
   "因為|原因|導致|由於|不支援|ため|ので|때문|원인",
 );
 const ONLY_LOOKS = cue(
-  "(?:let me|i['’]ll|let['’]s|i['’]m) (?:now |first |also |just )?(?:check|look|read|see|verify|find|examine|inspect|investigate|run|re-?run|view|search|confirm)(?:ing)?|pre-?existing|unrelated|not related",
+  "(?:let me|i['’]ll|let['’]s|i['’]m) (?:now |first |also |just )?(?:check|look|read|see|verify|find|examine|inspect|investigate|run|re-?run|view|search|confirm)(?:ing)?",
   "看看|看一下|檢查|確認|확인",
 );
 
-function worthOf(text: string, subject: Set<string>, rule: string | undefined): number {
-  const lower = text.toLowerCase();
-  const words = [...new Set(wordsOf(text))].filter((word) => !isCommonWord(word) && !EMPTY.test(word));
-  if (words.length < 2) return 0;
-  const shared = words.filter((word) => subject.has(stemOf(word))).length;
-  const last = sentencesOf(lower).at(-1)!;
-  return (
-    2 * Number(ACTS.test(lower)) +
-    Number(EXPLAINS.test(lower)) +
-    Number(rule !== undefined && lower.includes(rule.toLowerCase())) +
-    Math.min(shared, 3) / 2 +
-    Math.min(words.length, 12) / 8 -
-    1.5 * Number(ONLY_LOOKS.test(last)) -
-    text.length / LONGEST_SAID
-  );
-}
+/** The agent is still guessing, or is leaving the failure alone. */
+const DOUBTS = cue(
+  "actually|wait|maybe|might|perhaps|would you like|should i|pre-?existing|unrelated|not related|still fail\\w*",
+  "可能|也許|無關|かもしれ|아마",
+);
 
-interface Wanted {
+const tellingWords = (text: string): string[] =>
+  [...new Set(wordsOf(text))].filter((word) => !isCommonWord(word) && !EMPTY.test(word)).map(stemOf);
+
+export interface Wanted {
   /** The text of the failure, and of its remedy. */
   about: string;
+  /** How many of its words they must hold, unless they name the rule. */
+  shares: number;
   rule?: string;
   /** The failure's other rules, whose sentences these must not be. */
   others?: string[];
-  /** They must say what was done. */
-  acts?: boolean;
-  /** How many of the failure's words they must hold. */
-  shares: number;
+  /** They are all that will be known of the remedy, and so must say what was done or is needed. */
+  isEdit?: boolean;
+}
+
+/** Zero for sentences that do not belong to the failure. */
+function worthOf(sentences: string[], subject: Set<string>, { rule, others = [], shares, isEdit }: Wanted): number {
+  const text = sentences.join(" ").toLowerCase();
+  const names = (name: string): boolean => text.includes(name.toLowerCase());
+  const words = tellingWords(text);
+  const shared = words.filter((word) => subject.has(word)).length;
+  const isNamed = rule !== undefined && names(rule);
+  const isOnlyFinding = rule !== undefined && others.length === 0 && shares === 1 && text.includes("lint");
+  const [acts, demands] = [ACTS.test(text), DEMANDS.test(text)];
+  if (words.length < 2 || !(isNamed || isOnlyFinding || shared >= shares) || (isEdit && !acts && !demands)) return 0;
+  return (
+    2 * Number(acts) +
+    Number(demands || EXPLAINS.test(text)) +
+    Number(isNamed) +
+    Math.min(shared, 3) / 2 +
+    Math.min(words.length, 12) / 8 -
+    3 * Number(others.some(names)) -
+    2.5 * Number(DOUBTS.test(text)) -
+    1.5 * Number(ONLY_LOOKS.test(sentences.at(-1)!.toLowerCase())) -
+    text.length / LONGEST_OF_AN_EDIT
+  );
 }
 
 /** The few sentences in a row that say most about a failure and its remedy. */
-export function bestSaid(
-  messages: { id: string; text?: string }[],
-  { about, rule, others = [], acts, shares }: Wanted,
-): Said | undefined {
-  const subject = new Set(
-    wordsOf(about)
-      .filter((word) => !isCommonWord(word) && !EMPTY.test(word))
-      .map(stemOf),
-  );
-  const names = (text: string, name: string): boolean => text.toLowerCase().includes(name.toLowerCase());
+export function bestSaid(messages: { id: string; text?: string }[], wanted: Wanted): Said | undefined {
+  const subject = new Set(tellingWords(wanted.about));
+  const longest = wanted.isEdit ? LONGEST_OF_AN_EDIT : LONGEST_OF_A_COMMAND;
   let best: Said | undefined;
   for (const { id, text: whole = "" } of messages) {
     const prose = whole.slice(0, LONGEST_MESSAGE).replace(/```[\s\S]*?(?:```|$)|^\s*[#|].*|\*\*/gm, "");
-    const sentences = sentencesOf(prose);
-    for (let from = 0; from < sentences.length; from++) {
-      for (let to = from + 1; to <= Math.min(from + MOST_SENTENCES, sentences.length); to++) {
-        const text = sentences
-          .slice(from, to)
-          .join(" ")
-          .replace(/[:：]$/, ".");
-        if (text.length > LONGEST_SAID || others.some((other) => names(text, other) && !names(sentences[from]!, rule!)))
-          break;
-        const isOwn =
-          (rule !== undefined && names(sentences[from]!, rule)) ||
-          new Set(
-            wordsOf(text)
-              .map(stemOf)
-              .filter((word) => subject.has(word)),
-          ).size >= shares;
-        if (!isOwn || (acts && !ACTS.test(text.toLowerCase()))) continue;
-        const worth = worthOf(text, subject, rule);
-        if (worth > (best?.worth ?? 1)) best = { text, source: id, worth: Math.round(worth * 100) / 100 };
+    // The items of a list are about different things.
+    for (const sentences of prose.split(/\n\s*(?=[-*•] |\d+[.)] )/).map(sentencesOf)) {
+      for (const from of sentences.keys()) {
+        for (let to = from + 1; to <= Math.min(from + MOST_SENTENCES, sentences.length); to++) {
+          const some = sentences.slice(from, to);
+          const text = some.join(" ").replace(/[:：]$/, ".");
+          const worth = text.length > longest ? 0 : Math.round(100 * worthOf(some, subject, wanted)) / 100;
+          if (worth > (best?.worth ?? LEAST_WORTH)) best = { text, source: id, worth };
+        }
       }
     }
   }

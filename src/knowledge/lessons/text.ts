@@ -9,11 +9,11 @@ const FAILED_TOKENS = 16;
 const REMEDY_TOKENS = 40;
 const SHORTEST_SAID = 12;
 
-const code = (text: string, tokens: number): string => `\`${shorten(text, tokens)}\``;
+const code = (text: string, tokens: number): string => `\`${shorten(text, tokens).replace(/…[ …]+$/, "…")}\``;
 
 /** The end of a long path says enough of a failure. A remedy keeps it whole, since it is run. */
 const brief = (text: string): string =>
-  text.replace(/(?<![\w:/])(?:~|\.{0,2}|[\w.-]+)(?:\/[\w.@-]+){2,}(?=\/[\w.@-])/g, "…");
+  text.replace(/(?<![\w:/])(?:~|\.{0,2}|[\w.-]+)(?:\/[\w.@-]+){2,}(?=\/\.?[\w@-])/g, "…");
 
 /** The error without the place in a file, which is another each time. */
 export function errorOf({ failure, remedy }: Success): string {

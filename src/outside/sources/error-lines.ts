@@ -29,7 +29,7 @@ export const ERROR: RegExp = anyOf(
   /(?:Uncaught |E\s+|Caused by: )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)/,
   /Traceback \(most recent|Exception in thread|thread '.*' panicked|\s*[✗✘×✕❌] |\s*! \[(?:remote )?rejected/,
   /\S+:\d+(?::\d+)?:? +(?:fatal )?error\b|\s+\d+:\d+\s+error\s/,
-  /(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|[Cc]annot|[Uu]nknown (?:command|flag|option)) /,
+  /(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|[Cc]annot|[Uu]nknown (?:command|flag|option):?) /,
   /(?:错误|錯誤|致命错误|致命錯誤|エラー|오류)\s*[:：]/,
 );
 
