@@ -3,9 +3,11 @@ import {
   headOf,
   isBypass,
   isFlag,
+  isScript,
   keepsBooks,
   likeness,
   looks,
+  operandsOf,
   type Part,
   purposeOf,
   setsUp,
@@ -28,11 +30,19 @@ const wordsIn = (parts: Part[]): string[] =>
   );
 const without = (words: string[], others: string[]): string[] =>
   [...new Set(words)].filter((word) => !others.includes(word));
-const operandsOf = (part: Part): string[] =>
-  part.call
-    .split(" ")
-    .slice(headOf(part).length)
-    .filter((word) => !isFlag(word) && word.length > 2);
+const isPath = (word: string): boolean => !isFlag(word) && /^\S*[/.]\S*$/.test(word) && word !== "/dev/null";
+
+/** Whether two paths or addresses could be spellings of one: most of the names in the longer stand in both. */
+function isSamePlace(was: string, is: string): boolean {
+  const namesIn = (path: string): string[] => path.match(/[^/?&=.]+/g) ?? [];
+  const [ours, theirs] = [namesIn(was), namesIn(is)];
+  const shared = ours.filter((name) => theirs.includes(name)).length;
+  return (
+    shared === ours.length ||
+    is.endsWith(was.replace(/.*\/(?=.)/, "/")) ||
+    shared > 0.7 * Math.max(ours.length, theirs.length)
+  );
+}
 
 /** How well a program that is not the failed one could stand for it, from 0 to 1. */
 function fitAsSubstitute(part: Part, { culprit, sort, line }: Reading, isSameJob: boolean): number {
@@ -44,7 +54,8 @@ function fitAsSubstitute(part: Part, { culprit, sort, line }: Reading, isSameJob
   if (purposes.size > 1 && !purposes.has(undefined) && !(sort === "compile" && isGivenSame)) return 0;
   if (sort !== "call") return like >= 0.55 && isSameProgram ? like : 0;
   if (isSameJob) return 0.6 + like / 4;
-  if (!isSameProgram && ` ${part.call} `.includes(` ${head.join(" ")} `)) return 0.6;
+  const isWrapped = ` ${part.call} `.includes(` ${head.length > 1 ? head.join(" ") : culprit.call} `);
+  if (!isSameProgram && isWrapped) return 0.6;
   // Another subcommand of the same tool is its next job, unless the error names the old one or it is given the same things.
   if (like >= 0.5 && (!isSameProgram || isGivenSame || line.includes(head.at(-1)!))) return like;
   if (isSameProgram) return isGivenSame && !keepsBooks(part) ? 0.4 : 0;
@@ -60,7 +71,10 @@ export function retryIn({ parts }: Run, failed: Reading, mayDiffer: boolean): Pa
     if (part.call === culprit.call) return 2;
     if (ASKS_FOR_HELP.test(part.call) || edits(part) !== edits(culprit)) return 0;
     const other = headOf(part).join(" ");
-    const isSameJob = other === head || (head.includes(" ") && other.startsWith(`${head} `));
+    // `git stash drop` is no way to `git stash`.
+    const isExtended = head.includes(" ") && other.startsWith(`${head} `);
+    if (isExtended && part.call === other && !/usage|required|missing/i.test(failed.error)) return 0;
+    const isSameJob = other === head || isExtended;
     const like = likeness(part, culprit);
     if (isSameJob && (like >= 0.5 || keepsBooks(part))) return 1 + like / 2;
     return mayDiffer ? fitAsSubstitute(part, failed, isSameJob) : 0;
@@ -72,28 +86,35 @@ export function retryIn({ parts }: Run, failed: Reading, mayDiffer: boolean): Pa
 function isBlamed({ why: error }: Reading, word: string): boolean {
   const named = word.replace(/\/[^/]*\.\w+$/, "").replace(/[^\w/-]/g, "\\$&");
   if (/^-\w$/.test(word) && new RegExp(`option -- '?${word[1]}`).test(error)) return true;
-  return word.length > 1 && word.length < 200 && new RegExp(`(?<![\\w-])${named}(?![\\w-])`).test(error);
+  return word.length > 1 && word.length < 200 && new RegExp(`(?<![\\w-]|\\d\\.)${named}(?![\\w-])`).test(error);
 }
 
 /** Whether the retry asks what the failed program asked, and not less or something else. */
 function asksTheSame(retry: Part, failed: Reading, dropped: string[], added: string[]): boolean {
   const { culprit, sort } = failed;
-  const isPath = (word: string): boolean => !isFlag(word) && /[/.]/.test(word) && word !== "/dev/null";
   const isBlamedFlag = dropped.some((word) => isFlag(word) && isBlamed(failed, word));
-  if ([...dropped, ...added].every((word) => NARROWS.test(word)) && !isBlamedFlag) return false;
+  // So is one with another number, such as a longer wait, unless the error names the old one.
+  const isIdle = (word: string): boolean => NARROWS.test(word) || (/^\d+[smh]?$/.test(word) && !isBlamed(failed, word));
+  if ([...dropped, ...added].every(isIdle) && !isBlamedFlag) return false;
+  if (!isBlamedFlag && (!failed.isStated || failed.isGuess) && !dropped.some((word) => isBlamed(failed, word)))
+    return false;
   if (sort === "call") {
     // One look is easily taken for another.
     if (looks(culprit))
       return isBlamedFlag || retry.program !== culprit.program || failed.line.startsWith(`${culprit.program}: error`);
-    const isElsewhere = dropped.some(isPath) && added.some(isPath) && headOf(retry).join() === headOf(culprit).join();
-    const numbers = dropped.flatMap((word) => word.match(/\d{3,}/g) ?? []);
-    if (isElsewhere && numbers.some((number) => !retry.call.includes(number)) && /\b40\d\b/.test(failed.line))
-      return false;
+    if (isBlamedFlag) return true;
+    if (isScript(culprit)) return !dropped.some((word) => /\s/.test(word));
+    if (culprit.program === "cd")
+      return unquoted(retry.call).endsWith(unquoted(culprit.words.at(-1)!).replace(/.*\/(?=.)/, "/"));
+    const [were, are] = [culprit, retry].map((part) => operandsOf(part).filter(isPath)) as [string[], string[]];
+    const numbers = were.flatMap((word) => word.match(/\d{3,}/g) ?? []);
+    if (/\b40\d\b/.test(failed.line) && numbers.some((number) => !retry.call.includes(number))) return false;
+    // The same program, given wholly other things, is doing its next job.
     return (
-      !isElsewhere ||
-      setsUp(culprit) ||
-      (likeness(retry, culprit, /\W+/) >= 0.7 && !dropped.some(isFlag)) ||
-      dropped.some((word) => isBlamed(failed, word))
+      were.length === 0 ||
+      are.length === 0 ||
+      were.some((was) => are.some((is) => isSamePlace(was, is))) ||
+      likeness(retry, culprit) >= 0.7
     );
   }
   // Of code that failed its check, only another way to run that same check counts.
@@ -113,7 +134,13 @@ function asksTheSame(retry: Part, failed: Reading, dropped: string[], added: str
 
 /** The retry with what sets its line up, if that differs from the failed command in a way that could matter. */
 export function changeIn(run: Run, retry: Part, failed: Reading): (Attempt & { isBlamed: boolean }) | undefined {
-  const whole = (parts: Part[], part: Part): Part[] => [...parts.slice(0, parts.indexOf(part)).filter(setsUp), part];
+  const whole = (parts: Part[], part: Part): Part[] => {
+    const at = parts.indexOf(part);
+    const isFed = retry.isPiped && !failed.culprit.isPiped && !looks(retry);
+    return parts.filter(
+      (one, place) => place === at || (place < at && (setsUp(one) || (isFed && part.isPiped && place === at - 1))),
+    );
+  };
   const [was, is] = [whole(failed.parts, failed.culprit), whole(run.parts, retry)];
   const isMessage = (word: string): boolean => /\s/.test(word) && (keepsBooks(retry) || failed.sort !== "call");
   const [before, after] = [was, is].map((parts) => wordsIn(parts).filter((word) => !isMessage(word))) as [
@@ -125,10 +152,12 @@ export function changeIn(run: Run, retry: Part, failed: Reading): (Attempt & { i
   if (bypass.length === 0 && !asksTheSame(retry, failed, dropped, added)) return undefined;
   const telling = (words: string[]): string[] => words.filter((word) => isFlag(word) || /^[a-z][a-z\d:]*$/.test(word));
   const blamed = dropped.filter((word) => isBlamed(failed, word));
-  const lacks = bypass.length > 0 || setsUp(retry) ? [] : blamed.length > 0 ? blamed : telling(dropped);
+  const left = was.find(({ program }) => program === "cd" && dropped.includes(program));
+  const lacks =
+    bypass.length > 0 || setsUp(retry) ? [] : left ? left.words : blamed.length > 0 ? blamed : telling(dropped);
   const gains = bypass.length > 0 ? bypass : telling(added);
-  const command = shown(is, true);
-  if (command === shown(was, true) && blamed.length === 0) return undefined;
+  const command = shown(setsUp(retry) ? run.parts.slice(0, run.parts.indexOf(retry) + 2) : is, failed.culprit);
+  if (command === shown(was, failed.culprit) && blamed.length === 0) return undefined;
   return {
     kind: "changed",
     key: `${telling(lacks).join(" ")} → ${gains[0] ?? ""}`,

@@ -46,7 +46,7 @@ const WRAPPED = "^(?:(?!xargs)(?:[a-z-]+ ){1,2}(?=(?:git|gh|ls|grep|find|cat|sed
 const GIT = String.raw`git (?:-[Cc] \S+ |--no-pager )*`;
 
 const LOOKS = new RegExp(
-  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v)?$|branch(?: -[arv]+| --\\w+-\\w+| --list.*)?$)|(?:\\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|tasks|describe|where|doctor|capture-pane|list-\\w+)(?: |$)|.* (?:--help|--version|-h$))`,
+  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v$|$| get-url)|config (?:.* )?(?:--get\\S*|--list|-l)|config (?:--\\w+ )?\\S+$|branch(?: -[arv]+| --\\w+-\\w+)*(?:$| --list))|(?:\\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|tasks|describe|where|why|doc|doctor|capture-pane|list-\\w+)(?: |$)|.* (?:--help|--version|-h$))`,
 );
 const EDITS = new RegExp(
   `${WRAPPED}(?:(?:sed|perl) (?:.* )?-\\w*i|apply_?patch|patch |${GIT}(?:apply|stash|restore|checkout (?:\\S+ )?-- )|(?:python3?|node|ruby|bun) -$)`,
@@ -54,6 +54,7 @@ const EDITS = new RegExp(
 const SETS_UP =
   /^(?:cd|pushd|export|unset|source|\.|nvm use|(?:conda|pyenv|micromamba) (?:activate|shell)|ulimit)(?: |$)|^$/;
 const KEEPS_BOOKS = new RegExp(`${WRAPPED}(?:${GIT}(?:add|commit|push)|set |mktemp)`);
+const INLINE_SCRIPT = /^(?:node|bun|deno|python3?|ruby|perl) (?:--?\S+ (?:\/\S+ )?){0,4}-[cep] /;
 const FIXES = /(?:^|[ :_-])(?:fix|fmt|format|write|gofmt|black|prettier)(?:$|[ :_-])/;
 const ONLY_CHECKS = /(?:^|[ :_-])(?:check|dry-run|l)(?:$| )/;
 
@@ -64,6 +65,8 @@ export const edits = ({ call, writesFile, program }: Part): boolean =>
 export const setsUp = ({ call }: Part): boolean => SETS_UP.test(call);
 /** It saves work, and so happens between a failure and its retry whatever the remedy was. */
 export const keepsBooks = ({ call }: Part): boolean => KEEPS_BOOKS.test(call);
+/** It runs a few lines of code that were written for the moment. */
+export const isScript = ({ call }: Part): boolean => INLINE_SCRIPT.test(call);
 /** It is a formatter, or a linter that mends what it finds. */
 export function fixes({ call }: Part): boolean {
   const bare = withoutOperands(call);
@@ -93,6 +96,12 @@ export function purposeOf(part: Part): Purpose | undefined {
   return / (?:install|add|remove|i|git|gh|rm) /.test(bare)
     ? undefined
     : CHECKS.find(([, names]) => names.test(bare))?.[0];
+}
+
+/** The words after its subcommands that are no flags. */
+export function operandsOf(part: Part): string[] {
+  const words = part.words.slice(part.words.findIndex((word) => !PREFIX.test(word)) + headOf(part).length);
+  return words.filter((word) => !isFlag(word) && word.length > 2).map(unquoted);
 }
 
 /** Its program and the subcommands that follow, such as `gh pr edit`. */
@@ -130,8 +139,22 @@ export function isBypass({ call }: Part, word: string): boolean {
 const LONGEST_QUOTATION = 60;
 const MOST_FILES = 2;
 
-/** Programs as a reader needs them: without long messages, and with few of a list of files. */
-export function shown(parts: Part[], isExact: boolean = false): string {
+const CONTEXT = 20;
+
+/** A long quotation is cut to its start, or to the place where it departs from its like in the failed program. */
+function excerptOf(inner: string, failed?: Part): string {
+  const text = oneLine(inner);
+  const shared = (failed?.words ?? []).map((word) => {
+    const other = oneLine(word.replace(/^[^"']*["']|["']$/g, ""));
+    return other === text ? 0 : text.split("").findIndex((letter, at) => letter !== other[at]);
+  });
+  const from = text.lastIndexOf(" ", Math.max(0, ...shared) - CONTEXT) + 1;
+  if (from > 0) return `…${text.slice(from, from + LONGEST_QUOTATION + CONTEXT)}…`;
+  return `${/^\$\(|\n/.test(inner) ? "" : text.slice(0, LONGEST_QUOTATION)}…`;
+}
+
+/** Programs as a reader needs them: without long messages, and with few of a list of files. A remedy names what it replaces. */
+export function shown(parts: Part[], failed?: Part): string {
   const each = parts.map(({ words, isPiped, joinsStreams }, at) => {
     let files = 0;
     const kept = words.flatMap((word) => {
@@ -139,11 +162,12 @@ export function shown(parts: Part[], isExact: boolean = false): string {
       if (files > MOST_FILES) return files === MOST_FILES + 1 ? "…" : [];
       return word.replace(/(["'])(.*)\1/s, (whole, quote, inner) =>
         inner.length > LONGEST_QUOTATION || inner.includes("\n")
-          ? `${quote}${/^\$\(|\n/.test(inner) ? "" : inner.slice(0, LONGEST_QUOTATION)}…${quote}`
+          ? `${quote}${excerptOf(inner, failed)}${quote}`
           : whole,
       );
     });
-    return `${at === 0 ? "" : isPiped ? " | " : " && "}${kept.join(" ")}${isExact && joinsStreams ? " 2>&1" : ""}`;
+    const joint = at === 0 ? "" : isPiped && !setsUp(parts[at - 1]!) ? " | " : " && ";
+    return `${joint}${kept.join(" ")}${failed && joinsStreams ? " 2>&1" : ""}`;
   });
   return oneLine(each.join(""));
 }

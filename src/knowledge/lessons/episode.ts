@@ -1,9 +1,21 @@
 import { changeIn, retryIn } from "./change.ts";
-import { edits, fixes, keepsBooks, looks, type Part, partsOf, purposeOf, setsUp, shown } from "./command.ts";
+import {
+  edits,
+  fixes,
+  headOf,
+  keepsBooks,
+  looks,
+  operandsOf,
+  type Part,
+  partsOf,
+  purposeOf,
+  setsUp,
+  shown,
+} from "./command.ts";
 import { isMiss, type Reading, readFailure } from "./error.ts";
-import { needed, type Preparation, prepares } from "./needed.ts";
+import { LAYOUT, needed, type Preparation, prepares } from "./needed.ts";
 import type { Attempt, Event, Failure, Remedy, Run } from "./remedy.ts";
-import { bestSaid, type Wanted } from "./sentence.ts";
+import { bestSaid, silences, type Wanted } from "./sentence.ts";
 
 /** How many commands after a failure may still belong to it. */
 export const REACH = 25;
@@ -12,7 +24,7 @@ const CHANGE_REACH = 5;
 const EDIT = { kind: "edit", key: "edit" } as const;
 /** A file that says how code is built or run, and is no part of that code. */
 const SET_UP =
-  /\.(?:jsonc?|toml|ya?ml|ini|cfg|lock|mod|gradle|properties|xml|txt)$|(?:^|[/\\])(?:\.[^/\\]+|\w*file|conftest\.py)$|\b(?:config|setup)[\w.]*$/i;
+  /\.(?:jsonc?|toml|ya?ml|ini|cfg|lock|mod|gradle|properties|xml|txt)$|(?:^|[/\\])(?:\.[^/\\]+|\w*file|conftest\.py)$|\.(?:config|setup)\.\w+$|\b(?:setup|settings)\.py$/i;
 /** Each is settled in its own way. */
 const CONFLICT = /^CONFLICT \(|\bfix conflicts\b|could not apply/m;
 
@@ -106,14 +118,17 @@ class Episode {
     )
       return false;
 
-    const isSameCall = retry.call === failed.culprit.call || purposeOf(retry) !== undefined || keepsBooks(retry);
-    const byCommand = isBlamed
-      ? change
-      : isEdited
-        ? first?.anchor
-          ? first
-          : undefined
-        : ((isSameCall || isFixer || !change) && first) || change;
+    const isSameCall =
+      retry.call === failed.culprit.call ||
+      purposeOf(retry) !== undefined ||
+      keepsBooks(retry) ||
+      (!change && operandsOf(failed.culprit).every((word) => retry.call.includes(word)));
+    const isSameJob =
+      isFixer ||
+      headOf(retry).slice(0, 2).join() === headOf(failed.culprit).slice(0, 2).join() ||
+      this.#sameCheckIn(run) === retry;
+    const isNeeded = isSameJob && (first?.anchor !== undefined || (!isEdited && (isSameCall || isFixer)));
+    const byCommand = isBlamed ? change : (isNeeded && first) || (isEdited ? undefined : change);
     if (byCommand)
       this.#add(byCommand, run, {
         about: `${withoutPaths(`${failed.line} ${byCommand.command}`)} ${byCommand.anchor ?? ""} ${byCommand.dropped ?? ""}`,
@@ -121,15 +136,15 @@ class Episode {
       });
     else if (isEdited && this.#isWorthAnEdit()) {
       const files = this.#edited.map((file) => file.replace(/.*[/\\]/, "")).join(" ");
-      this.#add({ ...EDIT, sources: [] }, run, { about: `${failed.line} ${files}`, shares: 1, isEdit: true });
+      this.#add({ ...EDIT, sources: [] }, run, { about: `${failed.line} ${files}`, shares: 2, isEdit: true });
     }
     return true;
   }
 
   /** An edit of the code that failed is that day's work, and teaches nothing for another day. */
   #isWorthAnEdit(): boolean {
-    const { sort, culprit, asserts, why } = this.#failed;
-    if (why === "") return false;
+    const { sort, culprit, asserts, isStated } = this.#failed;
+    if (!isStated || (this.#failed.sort === "call" && LAYOUT.test(this.#failed.line))) return false;
     if (sort !== "call") return !asserts && this.#edited.every((file) => SET_UP.test(file));
     return !looks(culprit) && !setsUp(culprit);
   }
@@ -167,12 +182,14 @@ class Episode {
     // The message after the proof may sum up an edit, but is as often about the next job.
     const summary = wanted.isEdit ? this.#events.slice(proof.at + 1, proof.at + 2) : [];
     const until = wanted.isEdit ? proof.at : this.#events.findIndex(({ id }) => id === attempt.sources[0]);
+    const between = this.#events.slice(this.#start.at + 1, until);
     const said = setsUp(this.#failed.culprit)
       ? undefined
-      : (bestSaid(this.#events.slice(this.#start.at, until), wanted) ??
+      : (bestSaid(between, { ...wanted, isAtOnce: !between.some(({ step }) => step) }) ??
         bestSaid(summary, { ...wanted, shares: wanted.rule ? Infinity : wanted.shares + 1 }));
     const sources = [...new Set([...attempt.sources, proof.id])];
-    if (said || !wanted.isEdit) this.remedies.push({ ...attempt, said, sources, time: proof.time });
+    const silenced = wanted.isEdit && said && silences(said.text) && ({ key: "silence", bypass: true } as const);
+    if (said || !wanted.isEdit) this.remedies.push({ ...attempt, ...silenced, said, sources, time: proof.time });
   }
 }
 
@@ -188,7 +205,7 @@ export function failuresIn(events: Event[]): Failure[] {
     if (!run.reading || isMiss(run.reading)) return [];
     const episode = new Episode(events, run);
     if (!CONFLICT.test(run.reading.error)) episode.follow(runs.slice(at + 1, at + 1 + REACH));
-    const { parts, culprit, error, why, findings, ...symptom } = run.reading;
+    const { parts, culprit, isGuess, isStated, error, why, findings, ...symptom } = run.reading;
     const { remedies, tried } = episode;
     return { ...symptom, id: run.id, time: run.time, command: shown([culprit]), remedies, tried };
   });

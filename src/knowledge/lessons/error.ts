@@ -1,6 +1,6 @@
 import { hashOf } from "../../base/text/analyser.ts";
 import { oneLine } from "../../base/text/inert.ts";
-import { COMPLAINT, ERROR } from "../../outside/sources/error-lines.ts";
+import { COMPLAINT, ERROR, TASK } from "../../outside/sources/error-lines.ts";
 import { CUT } from "../../outside/sources/shell.ts";
 import { headOf, looks, type Part, partsOf, purposeOf, setsUp } from "./command.ts";
 
@@ -29,6 +29,10 @@ export interface Reading extends Symptom {
   parts: Part[];
   /** The part that failed, as far as the error tells. */
   culprit: Part;
+  /** Nothing tells it from another program of its line. */
+  isGuess: boolean;
+  /** Some line says what went wrong. A program that was stopped, or whose output was filtered, may have none. */
+  isStated: boolean;
   error: string;
   /** The error without its totals and verdicts. */
   why: string;
@@ -36,10 +40,9 @@ export interface Reading extends Symptom {
   findings: Map<string, string>;
 }
 
-const TASK = /^\[[\w:./@ -]{1,40}\] ?/;
 /** Echoed commands, totals and verdicts, which are the same whatever went wrong. */
 const SAYS_NOTHING =
-  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:? ?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
+  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:?\s?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
 const FAILED_TEST =
   /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
 const TEST_TOTAL = /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?\d+ (?:fail(?:ed|ing)?|pass(?:ed|ing)?)\b/;
@@ -59,7 +62,7 @@ const COUNTED_RULE = /^\* ([a-z]\w+): \d+$/;
 const UNFINISHED = /unused|undef|typecheck|^F(?:401|8\d\d)$|-(?:type|defined|attr|arg|value)$|^assignment$/i;
 const NOT_THERE = /no such file|not found|cannot find|can't open|does not exist|did not match/i;
 const TROUBLE =
-  /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
+  /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no|refusing|rejected|issues|deprecated|needed|exclude)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
 const MOST_TERMS = 120;
 
 /** A line without what differs from one run to the next: paths, numbers, and the names that the command was given. */
@@ -84,13 +87,15 @@ export function wordsOf(text: string): string[] {
 }
 
 /** The program that the error points to. Failing that, the last that does any work. */
-function culpritOf(parts: Part[], lines: string[], line: string, sort: Sort): Part {
+function culpritOf(parts: Part[], lines: string[], line: string, sort: Sort): Pick<Reading, "culprit" | "isGuess"> {
   const named = new Set(wordsOf([line, ...lines.filter((one) => ERROR.test(one))].join(" ")));
   const all = new Set(wordsOf(lines.join(" ")));
   const blames = parts.map((part, at) => {
     const { program, words } = part;
     const head = headOf(part).flatMap(wordsOf);
-    const complains = program !== "" && new RegExp(`(?:^|[:/] ?)${program.replace(/\W/g, ".")}(?::|$)`).test(line);
+    const name = program.replace(/\W/g, ".");
+    const complains = program !== "" && new RegExp(`(?:^|[:/] ?)${name}:|: (?:\\S*/)?${name}$`).test(line);
+    const isExpanded = /no matches found: /.test(line) && words.some((word) => line.endsWith(` ${word}`));
     const isFlagged = words.some((word) => /^--?\w/.test(word) && named.has(word.toLowerCase().split("=")[0]!));
     const operands = words.filter((word) => /[/.*]./.test(word)).map((word) => word.replace(/\/[^/]*\.\w+$/, ""));
     const isQuoted = sort === "call" && operands.some((word) => lines.some((one) => one.includes(word)));
@@ -99,15 +104,19 @@ function culpritOf(parts: Part[], lines: string[], line: string, sort: Sort): Pa
     const checks =
       purposeOf(part) === sort ? 1.5 : purposeOf(part) !== undefined || /\bgit (?:commit|push)/.test(part.call);
     return (
-      (sort === "call" ? 8 * Number(complains) + 5 * Number(isFlagged) : 5 * Number(checks)) +
+      (sort === "call" ? 8 * Number(complains || isExpanded) + 5 * Number(isFlagged) : 5 * Number(checks)) +
       3 * Number(works) +
       2 * Number(head.some((word) => named.has(word) && word !== "git")) +
       (isQuoted && (works || NOT_THERE.test(line)) ? 2.5 : 0) +
       Number(head.length > 1 && all.has(head.at(-1)!)) +
+      Number(!part.isPiped) / 2 +
       at / 100
     );
   });
-  return parts[blames.indexOf(Math.max(...blames))]!;
+  const most = Math.max(...blames);
+  const culprit = parts[blames.indexOf(most)]!;
+  const isLike = (part: Part): boolean => headOf(part).join() === headOf(culprit).join();
+  return { culprit, isGuess: parts.some((part, at) => !isLike(part) && blames[at]! > most - 0.4) };
 }
 
 function findingsIn(lines: string[]): Map<string, string> {
@@ -163,14 +172,14 @@ export function readFailure(command: string, error: string): Reading | undefined
   const lines = all.filter((line) => line && (LOCATED.test(line) || !SAYS_NOTHING.test(line)));
   const findings = findingsIn(all);
   const { sort, rules, asserts, line: stated } = diagnose(all, lines, findings);
+  const telling = stated ?? lines.find((one) => TROUBLE.test(one) && !/^usage/i.test(one));
   const line =
-    stated ??
-    lines.find((one) => TROUBLE.test(one)) ??
+    telling ??
     lines.find((one) => !/^(?:usage|To |From |at )/i.test(one)) ??
     lines[0] ??
     all.findLast((one) => /\p{L}/u.test(one));
   if (parts.length === 0 || line === undefined) return undefined;
-  const culprit = culpritOf(parts, all, line, sort);
+  const { culprit, isGuess } = culpritOf(parts, all, line, sort);
   const given = new Set(parts.flatMap(({ words }) => words.slice(1).filter((word) => /^\w.*[\d.-]/.test(word))));
   // A server's refusal does not say what was asked of it.
   const route = culprit.words.find((word) => word.includes("/"))?.replace(/\d+|["']|\?.*/g, "") ?? "";
@@ -187,6 +196,8 @@ export function readFailure(command: string, error: string): Reading | undefined
     terms: [...new Set(wordsOf([line, ...lines].join(" ")))].slice(0, MOST_TERMS).map(hashOf),
     parts,
     culprit,
+    isGuess,
+    isStated: telling !== undefined || /^usage/i.test(line),
     error,
     findings,
     why: [...lines, ...all.filter((one) => /^\S+\/\S+$/.test(one))].join("\n"),

@@ -33,7 +33,11 @@ export interface Learnt {
 export function lessonKeyOf({ cause, program, sort }: Failure, { kind, key, rule, bypass }: Remedy): string {
   const tool = program.split(" ")[0];
   const subject =
-    kind === "first" ? key : bypass && sort !== "call" ? `${program} ${key}` : (rule ?? `${tool} ${cause}`);
+    kind === "first"
+      ? key
+      : bypass && kind === "changed" && sort !== "call"
+        ? `${program} ${key}`
+        : (rule ?? `${tool} ${cause}`);
   return derivedId("", kind, subject);
 }
 
@@ -54,7 +58,12 @@ function learntFrom(key: string, successes: Success[], byCause: Map<number | str
     return { own, misses, hasStopped: since >= Math.min(own.length, FAILURES_TO_STOP) };
   });
   const standing = ways.filter(({ hasStopped }) => !hasStopped);
-  const rank = ({ own }: (typeof ways)[number]): number => (own[0]!.remedy.bypass ? 0 : own.length);
+  // A fix leads a bypass, but whether a rule is obeyed or silenced is a project's habit.
+  const rank = ({ own }: (typeof ways)[number]): number => {
+    const { kind, bypass } = own[0]!.remedy;
+    if (kind === "edit") return own.length / 2 + Math.max(...own.map(({ remedy }) => remedy.said!.worth));
+    return bypass ? 0 : own.length;
+  };
   const { own, misses, hasStopped } = (standing.length > 0 ? standing : ways).sort((a, b) => rank(b) - rank(a))[0]!;
   const uses = groupBy(own, ({ remedy }) => remedy.command);
   const faces = groupBy(own, ({ failure }) => failure.cause);

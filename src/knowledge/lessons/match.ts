@@ -1,4 +1,4 @@
-import { headOf, keepsBooks, likeness, partsOf } from "./command.ts";
+import { headOf, isFlag, keepsBooks, likeness, partsOf } from "./command.ts";
 import type { Reading } from "./error.ts";
 import type { Learnt, Met, Success } from "./lesson.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -70,6 +70,7 @@ function signsOf(
   // Whatever a hook finds, a project may have a reason, or the habit, to go round it.
   const isHabit =
     remedy.bypass === true &&
+    remedy.kind === "changed" &&
     (worked > 1 || remedy.said !== undefined) &&
     isSameProgram &&
     failure.sort !== "call" &&
@@ -98,8 +99,11 @@ export function candidatesFor(failed: Reading, lessons: Learnt[], rarity: Rarity
     for (const term of terms) [shared, theirs] = [shared + (own.get(term) ?? 0), theirs + rarity(term)];
     return shared / (Math.sqrt(size * theirs) || 1);
   };
-  const applies = ({ failure, remedy: { anchor, rule } }: Success): boolean =>
+  const words = new Set(failed.parts.flatMap((part) => part.words.map((word) => word.split("=")[0])));
+  const applies = ({ failure, remedy: { anchor, rule, dropped = [] } }: Success): boolean =>
     failure.conversation !== conversation &&
+    // That another program refused another flag is no help, however alike their usage reads.
+    (failure.program === failed.program || !dropped.some(isFlag) || dropped.some((word) => words.has(word))) &&
     (anchor === undefined || failed.error.includes(anchor) || failure.cause === failed.cause) &&
     (rule === undefined || failed.rules.includes(rule));
   return lessons.flatMap((learnt) => {

@@ -4,6 +4,7 @@ import {
   headOf,
   isBypass,
   isFlag,
+  isScript,
   keepsBooks,
   looks,
   type Part,
@@ -17,8 +18,8 @@ import type { Attempt, Run } from "./remedy.ts";
 /** What tools call the work of making something ready. */
 const READIES =
   /(?:^|[ :_-])(?:install|i|ci|add|sync|get|tidy|download|(?:re)?build|gen(?:erate)?|codegen|migrate|seed|up|(?:re)?start|stop|pull|fetch|rebase|login|auth|init|setup|bootstrap|upgrade|clean|prune|remove|unset|trust|use|activate|rm|p?kill(?:all)?|chmod|chown|mkdir|touch|cp|ln|export|source|cd)(?:$|[ :_-])/;
-const INLINE_SCRIPT = /^(?:node|bun|deno|python3?|ruby|perl) -[cep] /;
 const RUNNER = /^(?:npx|bunx|pnpx|uvx|run|exec)$/;
+export const LAYOUT: RegExp = /\bformat|fmt\b|prettier|\bstyle\b|indent|whitespace|line too long/i;
 const MOST_NEEDED = 2;
 
 export interface Preparation {
@@ -30,16 +31,18 @@ export interface Preparation {
 export function prepares(part: Part, run: Run, failed: Reading): boolean {
   const { parts, culprit, sort, line } = failed;
   if (/^git stash(?: push| -u|$)/.test(part.call)) return sort === "call" && /\bstash\b/.test(failed.error);
-  if (looks(part) || edits(part) || part.isPiped || part.program === "" || INLINE_SCRIPT.test(part.call)) return false;
+  if (looks(part) || edits(part) || part.isPiped || part.program === "" || isScript(part)) return false;
   if (part.program === "cd") return run.parts.length === 1 && sort === "call";
   if (parts.slice(0, parts.indexOf(culprit)).some(({ call }) => call === part.call)) return false;
   if (keepsBooks(part)) return sort === "call" && line.includes(headOf(part).at(-1)!) && !keepsBooks(culprit);
-  if (fixes(part)) return sort === "call" || sort === "lint" || /\bformat/i.test(failed.error);
+  // A formatter mends the layout, and no other finding.
+  if (fixes(part))
+    return sort === "call" || (sort === "lint" && /fix|lint|check/.test(part.call)) || LAYOUT.test(failed.error);
   const purpose = purposeOf(part);
   return purpose === undefined || (purpose === "build" && sort !== "lint" && purposeOf(culprit) !== "build");
 }
 
-const operandsOf = ({ call }: Part): string[] =>
+const argumentsOf = ({ call }: Part): string[] =>
   call
     .split(" ")
     .slice(1)
@@ -58,7 +61,7 @@ function keyOf(part: Part): string {
   if (fixes(part)) return head.filter((word) => !RUNNER.test(word)).join(" ");
   // What a tool for files does depends wholly on where.
   const isForFiles = /^(?:rm|mkdir|chmod|cp|mv|touch|ln|cd|source|\.|(?:ba)?sh|python3?|node)$/.test(part.program);
-  if (isForFiles) return `${part.program} ${placeIn(operandsOf(part).at(-1) ?? "")}`;
+  if (isForFiles) return `${part.program} ${placeIn(argumentsOf(part).at(-1) ?? "")}`;
   if (part.program === "export") return part.call.split("=")[0]!;
   return head.slice(0, part.program === "git" ? 2 : 4).join(" ");
 }
@@ -66,7 +69,7 @@ function keyOf(part: Part): string {
 /** What the error names of this program's operands, unless the failed command was given that itself. */
 function anchorOf(part: Part, { error, parts }: Reading): string | undefined {
   if (fixes(part)) return undefined;
-  return operandsOf(part)
+  return argumentsOf(part)
     .slice(Number(headOf(part).length > 1))
     .map(placeIn)
     .findLast(
@@ -81,10 +84,13 @@ function anchorOf(part: Part, { error, parts }: Reading): string | undefined {
 /** Which of the programs between a failure and its retry was needed. */
 export function needed(between: Preparation[], failed: Reading): Attempt | undefined {
   const distinct = [...new Map(between.map((one) => [keyOf(one.part), one])).values()];
-  const named = distinct.filter(({ part }) => fixes(part) || anchorOf(part, failed));
-  const readying = distinct.filter(({ part }) => READIES.test(headOf(part).join(" ")));
+  const readying = distinct.filter(({ part }) => READIES.test(headOf(part).join(" ")) || purposeOf(part) === "build");
+  // A report on the code is answered by an edit, and whatever else ran beside that was mostly a look.
+  const possible = failed.sort === "call" ? distinct : readying;
+  const named = distinct.filter((one) => fixes(one.part) || (possible.includes(one) && anchorOf(one.part, failed)));
   // Of several programs that nothing ties to the error, any or none may have helped.
-  const likely = [named, readying, distinct.length === 1 ? distinct : []].find((some) => some.length > 0);
+  const isAlone = distinct.length === 1 && failed.isStated;
+  const likely = [named, readying, isAlone ? possible : []].find((some) => some.length > 0);
   if (!likely || (likely === readying && likely.length > 2 * MOST_NEEDED)) return undefined;
   const chosen = likely.slice(-MOST_NEEDED);
   const parts = chosen.map(({ part }) => part);

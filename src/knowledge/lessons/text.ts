@@ -1,5 +1,6 @@
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
+import { isFlag } from "./command.ts";
 import type { Learnt, Success } from "./lesson.ts";
 
 /** With its frame, id and date, this is what a failed command may be told. */
@@ -27,10 +28,12 @@ export function errorOf({ failure, remedy }: Success): string {
 
 function remedyOf({ remedy: { kind, command = "", dropped = [], added = [], bypass } }: Success): string {
   const run = code(command, REMEDY_TOKENS);
-  if (bypass) return `Not fixed but bypassed, with ${run}`;
+  if (bypass) return `Not fixed but bypassed, ${kind === "edit" ? "by an edit" : `with ${run}`}`;
   if (kind === "edit") return "An edit got past it";
   if (kind === "first") return `It passed after ${run}`;
-  return `What worked: ${run}${dropped.length > 0 && added.length === 0 ? `, without ${code(brief(dropped.join(" ")), FAILED_TOKENS)}` : ""}`;
+  // In a long command, the reader would not see what is gone.
+  const namesDropped = dropped.length > 0 && (added.length === 0 || (run.includes("…") && dropped.every(isFlag)));
+  return `What worked: ${run}${namesDropped ? `, without ${code(brief(dropped.join(" ")), FAILED_TOKENS)}` : ""}`;
 }
 
 export function recordOf({ worked, failedAgain }: Pick<Learnt, "worked" | "failedAgain">): string {

@@ -93,7 +93,8 @@ function is(kind: RegExp, { words }: Program): boolean {
 
 /** Whether a line is the shell's or one of these programs' own complaint. A search passes over what it may not read. */
 function isOwn(programs: Program[], lines: string[]): (line: string) => boolean {
-  const names = new Set(programs.map(({ words }) => words[0]));
+  // A wrapper, as in `command cat` or `uv run pytest`, leaves the complaint to the program that it starts.
+  const names = new Set(programs.flatMap((program) => program.words.slice(0, is(SHOWS, program) ? 1 : 3)));
   const isMisuse = names.has("git") || lines.slice(1, 4).some((line) => /^usage:/i.test(line));
   return (line) => {
     if (line === lines[0] && /^(?:fatal|error):/.test(line)) return isMisuse;

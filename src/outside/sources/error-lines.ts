@@ -7,9 +7,13 @@ const LONGEST_LINE = 400;
 const END_CHARACTERS = 40_000;
 const MOST_FROM_THE_MIDDLE = 50;
 
-/** One pattern of several, each of which may follow a task runner's `[name]`. */
+/** What a runner of tasks puts before each line: `[lint] `, `web:test: `, `apps/web build: ` or Docker's `#7 0.4 `. */
+export const TASK: RegExp =
+  /^(?:\[[\w:./@ -]{1,40}\] ?|(?![Ee]rror|fatal)[\w./@-]{1,40}[: ](?:build|test|lint|type-?check|check|dev)(?:[:-][a-z]{1,20})?: |#\d+ \d+\.\d+ )/;
+
+/** One pattern of several, each of which may follow a task's name. */
 function anyOf(...patterns: RegExp[]): RegExp {
-  return new RegExp(`^(?:\\[[\\w:./@ -]{1,40}\\] )?(?:${patterns.map(({ source }) => source).join("|")})`);
+  return new RegExp(`^(?:${TASK.source})?(?:${patterns.map(({ source }) => source).join("|")})`);
 }
 
 /** A test runner, a compiler or a build says that it failed. No passing run prints these. */
