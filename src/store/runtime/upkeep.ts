@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { type ErrorBody, HaimaError } from "../../base/errors.ts";
+import { say } from "../../base/locale/say.ts";
 import { packagePath } from "../../base/package.ts";
 import type { Progress, ProgressListener } from "../../base/progress.ts";
 import type { Config } from "../settings/settings.ts";
@@ -46,7 +47,7 @@ class Upkeep {
     const child = fork(packagePath("dist", "cli.js"), ["--upkeep"], { ...options, stdio: ["ignore", 2, 2, "ipc"] });
     const fail = (reason: unknown): void => {
       if (this.#child === starting) this.#child = undefined;
-      const error = new HaimaError("INTERNAL", `The process for upkeep ended early: ${reason}.`, "Try again.").toJSON();
+      const error = new HaimaError("INTERNAL", say`The process for upkeep ended early: ${reason}.`, "Try again.").toJSON();
       for (const { onReport } of this.#waiting.values()) onReport({ error });
     };
     return child

@@ -63,12 +63,12 @@ async function askModel(run: Run, parts: Part[]): Promise<Findings | undefined> 
   if ("away" in answer) {
     run.proceed();
     run.modelAway = answer;
-    run.skip(`${answer.away} Some conversations wait for a later sleep.`);
+    run.skip(`${answer.away} ${say("Some conversations wait for a later sleep.")}`);
     await postpone(run, parts, () => ({ retryAt: now() + HOUR }));
   } else if ("unread" in answer) {
     // The model has not seen this text, so no number of refusals hands it to the rules.
     if (++run.refusals >= MOST_REFUSALS) run.modelAway = { away: say("The model refuses one request after another.") };
-    run.skip(`${answer.unread} That part waits, and will be tried in smaller pieces.`);
+    run.skip(`${answer.unread} ${say("That part waits, and will be tried in smaller pieces.")}`);
     await postpone(run, parts, (trail) =>
       trail.attempts + 1 < MOST_ATTEMPTS ? retry(trail) : { retryAt: now() + DAY },
     );

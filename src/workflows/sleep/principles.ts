@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/group-by.ts";
 import { derivedId } from "../../base/ids.ts";
+import { say } from "../../base/locale/say.ts";
 import type { Proposal } from "../../knowledge/library/admit.ts";
 import { changeEntry, digestOf } from "../../knowledge/library/entries.ts";
 import { type Citation, type Entry, EXPERIENCES_FOR_A_PRINCIPLE } from "../../knowledge/library/entry.ts";
@@ -89,9 +90,9 @@ async function generalise(run: Run, scope: string, traces: Entry[], principles: 
   run.hasFailed ||= !("reply" in answer || "isCapped" in answer);
   if ("away" in answer) {
     run.modelAway = answer;
-    return run.skip(`${answer.away} Principles wait for the next deep sleep.`);
+    return run.skip(`${answer.away} ${say("Principles wait for the next deep sleep.")}`);
   }
-  if ("unread" in answer) return run.skip(`${answer.unread} Principles wait for the next deep sleep.`);
+  if ("unread" in answer) return run.skip(`${answer.unread} ${say("Principles wait for the next deep sleep.")}`);
   await run.commit(async (tx) => {
     const found = "bad" in answer ? [answer.bad] : (answer.reply.entries ?? []).map((item) => proposalOf(item, shown));
     const rejected: Findings["rejected"] = [];

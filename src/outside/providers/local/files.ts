@@ -40,11 +40,11 @@ export function readJson<Content>(folder: string, name: string): Partial<Content
   return existsSync(path) ? (JSON.parse(readFileSync(path, "utf8")) as Content) : {};
 }
 
-function unusable(model: string, why: string): HaimaError {
+function unusable(cause: string): HaimaError {
   const next = say(
     "Name a Hugging Face model (owner/name) or a folder that has tokenizer.json and an ONNX file or BERT weights.",
   );
-  return new HaimaError("PROVIDER_MISSING", say`The model ${model} ${why}.`, next);
+  return new HaimaError("PROVIDER_MISSING", cause, next);
 }
 
 function isBert({ model_type, hidden_act = "gelu", position_embedding_type = "absolute" }: BertConfig): boolean {
@@ -58,14 +58,14 @@ async function convert(folder: string, onnx: string): Promise<void> {
 
 /** The file with the model's weights, for which `has` is asked about each name in order of preference. */
 async function weightsOf(model: string, folder: string, has: (name: string) => Promise<boolean>): Promise<string> {
-  for (const name of REQUIRED) if (!(await has(name))) throw unusable(model, `was not found, or has no ${name}`);
+  for (const name of REQUIRED) if (!(await has(name))) throw unusable(say`The model ${model} was not found, or has no ${name}.`);
   for (const name of OPTIONAL) await has(name);
   if (JSON.stringify(readJson(folder, "modules.json")).includes("models.Dense")) {
-    throw unusable(model, "has a dense layer after its pooling, which only an endpoint can run");
+    throw unusable(say`The model ${model} has a dense layer after its pooling, which only an endpoint can run.`);
   }
   const convertible = isBert(readJson(folder, "config.json") as BertConfig);
   for (const name of convertible ? [CHECKPOINT, ...EXPORTS] : EXPORTS) if (await has(name)) return name;
-  throw unusable(model, "has neither an ONNX file nor BERT weights");
+  throw unusable(say`The model ${model} has neither an ONNX file nor BERT weights.`);
 }
 
 async function fromFolder(model: string, folder: string, hub: Hub): Promise<ModelFiles> {
@@ -111,6 +111,6 @@ export function modelFiles(model: string, hub: Hub, onDownload?: OnDownload): Pr
   if (existsSync(folder)) return fromFolder(model, folder, hub);
   if (HUB_NAME.test(model)) return fromHub(model, hub, onDownload);
   return Promise.reject(
-    unusable(model, "is neither a folder nor a Hugging Face name; an endpoint's model needs its url"),
+    unusable(say`The model ${model} is neither a folder nor a Hugging Face name; an endpoint's model needs its url.`),
   );
 }

@@ -96,8 +96,10 @@ export class LocalModel {
 
 function requireKind(encoder: Encoder, model: LocalModel, crossEncoder: boolean): void {
   if (encoder.isCrossEncoder === crossEncoder) return;
-  const [is, key] = crossEncoder ? ["an embedding model", "embeddings"] : ["a cross-encoder", "rerank"];
-  throw new HaimaError("INVALID_CONFIG", say`${model.name} is ${is}.`, say`Name it in ${key}.model instead.`);
+  const [cause, key] = crossEncoder
+    ? [say`${model.name} is an embedding model.`, "embeddings"]
+    : [say`${model.name} is a cross-encoder.`, "rerank"];
+  throw new HaimaError("INVALID_CONFIG", cause, say`Name it in ${key}.model instead.`);
 }
 
 export function localEmbedder(model: LocalModel, settings: ProviderSettings["embeddings"]): Embedder {

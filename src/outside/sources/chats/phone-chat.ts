@@ -101,10 +101,11 @@ function orderOf(dates: string[], usualOrder: DateOrder | undefined, options: Re
   const orders = possibleOrders(dates, usualOrder);
   const order = orders.length === 1 ? orders[0] : orders.find((candidate) => candidate === usualOrder);
   if (order) return order;
-  const cause = orders.length > 1 ? "could be day first or month first" : "fit no one order of day, month and year";
   throw new HaimaError(
     "FILE_AMBIGUOUS",
-    say`Dates such as ${dates[0]} ${cause}.`,
+    orders.length > 1
+      ? say`Dates such as ${dates[0]} could be day first or month first.`
+      : say`Dates such as ${dates[0]} fit no one order of day, month and year.`,
     "Mine it again with `--date-order dmy` or `--date-order mdy`.",
   );
 }
