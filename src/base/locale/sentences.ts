@@ -715,10 +715,12 @@ export const SENTENCES = {
   "Pass it as a string.": "請以字串傳入。",
   "This handle is another end user's.": "這個物件屬於另一位終端使用者。",
   "Call `forUser` on the memory itself.": "請直接對記憶本身呼叫 `forUser`。",
-  "Call it outside `forUser`, or with a token that is bound to no end user.": "請在 `forUser` 之外呼叫，或使用未綁定終端使用者的權杖。",
+  "Call it outside `forUser`, or with a token that is bound to no end user.":
+    "請在 `forUser` 之外呼叫，或使用未綁定終端使用者的權杖。",
   "{} concerns the whole store, and is not for an end user.": "{} 涉及整個記憶庫，終端使用者不能使用。",
   "This caller cannot act for that end user.": "這個呼叫者不能代表該終端使用者。",
-  "Use a token from `haima token create` that is bound to them, or to nobody.": "請用 `haima token create` 建立綁定該使用者、或不綁定任何人的權杖。",
+  "Use a token from `haima token create` that is bound to them, or to nobody.":
+    "請用 `haima token create` 建立綁定該使用者、或不綁定任何人的權杖。",
   "Set `embeddings.model`, or use bm25.": "請設定 `embeddings.model`，或改用 bm25。",
   "Use that name, or the other agent's token.": "請使用那個名稱，或另一個代理的權杖。",
   "{} is not percent-encoded.": "{} 沒有經過百分比編碼。",
@@ -728,33 +730,36 @@ export const SENTENCES = {
   "Each hook starts a process.": "每個 hook 都會啟動一個程序。",
   "This version needs none: run `haima setup {}`.": "這個版本不必如此：請執行 `haima setup {}`。",
   "Its hooks call the running MCP server.": "它的 hook 會呼叫執行中的 MCP 伺服器。",
-  "Its hooks call the MCP server, which the installed version cannot do.": "它的 hook 要呼叫 MCP 伺服器，但已安裝的版本做不到。",
+  "Its hooks call the MCP server, which the installed version cannot do.":
+    "它的 hook 要呼叫 MCP 伺服器，但已安裝的版本做不到。",
   "Run `haima setup {}`.": "請執行 `haima setup {}`。",
-  "Let {}'s model read what you type to your agents, to find more of your rules and decisions? It spends your plan or credit: a few thousand tokens a conversation, and at most {} a day.": "要讓 {} 的模型閱讀你對代理說的話，找出更多規則與決定嗎？這會用掉你的方案額度：每段對話數千個 token，每天最多 {} 個。",
-  "assignee: no agent is called \"{}\".{}": "assignee：沒有名為「{}」的代理。{}",
+  "Let {}'s model read what you type to your agents, to find more of your rules and decisions? It spends your plan or credit: a few thousand tokens a conversation, and at most {} a day.":
+    "要讓 {} 的模型閱讀你對代理說的話，找出更多規則與決定嗎？這會用掉你的方案額度：每段對話數千個 token，每天最多 {} 個。",
+  'assignee: no agent is called "{}".{}': "assignee：沒有名為「{}」的代理。{}",
   "since and from exclude each other.": "since 與 from 不能同時使用。",
   "Give one of them.": "請只提供其中一個。",
   "Change one of its three parts, or a date.": "請修改三個部分之一，或修改日期。",
   "The fact would end before it begins.": "這項事實的結束會早於開始。",
   "Correct one of the dates.": "請更正其中一個日期。",
-  "The fact would begin before \"{}\", which it replaced.": "這項事實的開始會早於它所取代的「{}」。",
+  'The fact would begin before "{}", which it replaced.': "這項事實的開始會早於它所取代的「{}」。",
   "Give a later date, or correct that fact first.": "請提供較晚的日期，或先更正那項事實。",
   "Nothing is to be changed.": "沒有要變更的內容。",
   "Give a wording, or say whether it is dropped.": "請提供新的文字，或指明是否捨棄。",
-  "No lesson has the id \"{}\".": "沒有 ID 為「{}」的教訓。",
+  'No lesson has the id "{}".': "沒有 ID 為「{}」的教訓。",
   "`haima lessons` lists them.": "清單見 `haima lessons`。",
   "{} has changed since it was read.": "{} 在讀取之後已有變動。",
   "{} exists.": "{} 已經存在。",
   "Give this one another name.": "請換一個名稱。",
   "Use a hyphen instead.": "請改用連字號。",
-  "\"{}\" holds a slash, which a skill's name cannot.": "「{}」含有斜線，技能名稱不可如此。",
+  '"{}" holds a slash, which a skill\'s name cannot.': "「{}」含有斜線，技能名稱不可如此。",
   "Another process made this edit.": "另一個程序已完成這次編輯。",
   "Go on.": "請繼續。",
   "If you mean {}, name it in full.": "若你指的是 {}，請寫出全名。",
   "Connect it again, and choose that project.": "請重新連接，並選擇該專案。",
   "This application was not allowed {}.": "這個應用程式未獲准存取 {}。",
   "{} failed: {}.": "{} 失敗：{}。",
-  "{} will not be offered again. Search still finds it. To take this back: haima undo {}": "不會再主動提供 {}，但仍可搜尋到。若要復原：haima undo {}",
+  "{} will not be offered again. Search still finds it. To take this back: haima undo {}":
+    "不會再主動提供 {}，但仍可搜尋到。若要復原：haima undo {}",
   "Give a prompt or a command, not both.": "請提供提示或指令，不要兩者都給。",
   "Ask once for each.": "請分別詢問。",
   "This end user was erased meanwhile.": "這位終端使用者在此期間已被清除。",
@@ -770,12 +775,15 @@ export const SENTENCES = {
   "Erased.": "已清除。",
   "Nothing of theirs is stored.": "沒有儲存這位使用者的任何內容。",
   "Add --yes to go ahead. Nothing was imported.": "加上 --yes 即可繼續。尚未匯入任何內容。",
-  "This would erase {} here for good, as the store that made the export did.": "這會永久清除這裡的 {}，與匯出來源的記憶庫一致。",
+  "This would erase {} here for good, as the store that made the export did.":
+    "這會永久清除這裡的 {}，與匯出來源的記憶庫一致。",
   "{} Nothing was imported.": "{}沒有匯入任何內容。",
   "private and shared exclude each other.": "private 與 shared 不能同時使用。",
   "A shared copy exists of {}: {}": "有 {}存在共用的副本：{}",
-  "Run `haima mine FOLDER --private` for their folder, or with --shared if everyone may read it.": "請對所在的資料夾執行 `haima mine FOLDER --private`；若人人都可閱讀，請改用 --shared。",
-  "{} was purged, so its new version stays out. To read it again, name it: haima mine {}": "{} 已被永久清除，因此不會讀入它的新版本。若要重新讀入，請直接指定：haima mine {}",
+  "Run `haima mine FOLDER --private` for their folder, or with --shared if everyone may read it.":
+    "請對所在的資料夾執行 `haima mine FOLDER --private`；若人人都可閱讀，請改用 --shared。",
+  "{} was purged, so its new version stays out. To read it again, name it: haima mine {}":
+    "{} 已被永久清除，因此不會讀入它的新版本。若要重新讀入，請直接指定：haima mine {}",
   "{} is a conversation, and no memory.": "{} 是一段對話，不是一筆記憶。",
   "Use `haima forget --chat {}`.": "請使用 `haima forget --chat {}`。",
   "This would purge the project {} and its {}.": "這會永久清除專案 {} 及其 {}。",
@@ -789,22 +797,33 @@ export const SENTENCES = {
   "Failures that kept coming back, and what got past them:": "一再出現的失敗，以及解決的方法：",
   "How the work is built and checked:": "建置與檢查的方式：",
   "What you keep having to ask for:": "你一再提出的要求：",
-  "No standing rule was found in this history. All of it can be searched.": "這些歷史記錄裡沒有找到長期適用的規則。全部內容都可以搜尋。",
-  "`haima sleep` reads this history for your rules and decisions.": "`haima sleep` 會從這些歷史記錄找出你的規則與決定。",
+  "No standing rule was found in this history. All of it can be searched.":
+    "這些歷史記錄裡沒有找到長期適用的規則。全部內容都可以搜尋。",
+  "`haima sleep` reads this history for your rules and decisions.":
+    "`haima sleep` 會從這些歷史記錄找出你的規則與決定。",
   "Held as unsure: {}. `haima library review` shows them.": "因不確定而暫緩：{}。可用 `haima library review` 查看。",
-  "In a project, `haima wake-up` shows what an agent is told as it starts.": "在專案裡執行 `haima wake-up`，可查看代理一開始會得知的內容。",
+  "In a project, `haima wake-up` shows what an agent is told as it starts.":
+    "在專案裡執行 `haima wake-up`，可查看代理一開始會得知的內容。",
   "This replica is {} ({}).": "這個副本是 {}（{}）。",
   "At {}, a teammate hid {} of yours. To undo: haima undo {}": "{}，有位隊友隱藏了你的 {}。若要復原：haima undo {}",
-  "{} in {} could not be read since {}, so records may be missing here.": "{2} 中有 {1}自 {3} 起無法讀取，因此這裡可能缺少記錄。",
-  "Have the sync program keep the folder downloaded, and run `haima sync` on the other machines.": "請讓同步軟體把該資料夾保留在本機，並在其他電腦上執行 `haima sync`。",
+  "{} in {} could not be read since {}, so records may be missing here.":
+    "{2} 中有 {1}自 {3} 起無法讀取，因此這裡可能缺少記錄。",
+  "Have the sync program keep the folder downloaded, and run `haima sync` on the other machines.":
+    "請讓同步軟體把該資料夾保留在本機，並在其他電腦上執行 `haima sync`。",
   "You hid or purged {} that teammates made. They still have them.": "你隱藏或清除了隊友建立的 {}。他們那邊仍然保有。",
-  "To take them from the whole team, run `haima sync {} --for-team`.": "若要從整個團隊移除，請執行 `haima sync {} --for-team`。",
+  "To take them from the whole team, run `haima sync {} --for-team`.":
+    "若要從整個團隊移除，請執行 `haima sync {} --for-team`。",
   "{} was merged into {}, so the team would now get all of that.": "{} 已併入 {}，因此團隊將會取得其中的全部內容。",
-  "Look with `haima sync {} --preview`, and accept with --yes.": "請用 `haima sync {} --preview` 查看，再以 --yes 確認。",
-  "Next: something is wrong, and `haima doctor` names the fix.": "下一步：有些地方出了問題，`haima doctor` 會說明如何修正。",
-  "Next: `haima setup` connects your agents, and `haima mine FOLDER` reads your notes.": "下一步：用 `haima setup` 連接代理，用 `haima mine FOLDER` 讀入筆記。",
-  "Next: `haima setup` connects your agents, so that they remember.": "下一步：用 `haima setup` 連接代理，讓它們擁有記憶。",
-  "Next: `haima recap` says where you left off, and `haima search WORDS` finds the rest.": "下一步：用 `haima recap` 查看上次做到哪裡，用 `haima search WORDS` 尋找其餘內容。",
+  "Look with `haima sync {} --preview`, and accept with --yes.":
+    "請用 `haima sync {} --preview` 查看，再以 --yes 確認。",
+  "Next: something is wrong, and `haima doctor` names the fix.":
+    "下一步：有些地方出了問題，`haima doctor` 會說明如何修正。",
+  "Next: `haima setup` connects your agents, and `haima mine FOLDER` reads your notes.":
+    "下一步：用 `haima setup` 連接代理，用 `haima mine FOLDER` 讀入筆記。",
+  "Next: `haima setup` connects your agents, so that they remember.":
+    "下一步：用 `haima setup` 連接代理，讓它們擁有記憶。",
+  "Next: `haima recap` says where you left off, and `haima search WORDS` finds the rest.":
+    "下一步：用 `haima recap` 查看上次做到哪裡，用 `haima search WORDS` 尋找其餘內容。",
   "haima holds {} in {}.": "haima 存有 {}，分屬 {}。",
   "haima holds nothing yet.": "haima 還沒有存放任何內容。",
   "`haima --help` lists the commands.": "指令清單見 `haima --help`。",
@@ -822,8 +841,10 @@ export const SENTENCES = {
   "Name the folder to compare with.": "請指定要比對的資料夾。",
   "This application's description cannot be used: {}.": "無法使用這個應用程式的說明：{}。",
   "its id is not a plain HTTPS address with a path": "它的 ID 不是帶有路徑的單純 HTTPS 位址",
-  "If you trust that host, add it to `server.client_hosts` in the server's settings.": "若你信任該主機，請把它加入伺服器設定的 `server.client_hosts`。",
-  "This application is described at {}, from which this server fetches nothing.": "這個應用程式的說明位於 {}，而本伺服器不會從那裡取得任何內容。",
+  "If you trust that host, add it to `server.client_hosts` in the server's settings.":
+    "若你信任該主機，請把它加入伺服器設定的 `server.client_hosts`。",
+  "This application is described at {}, from which this server fetches nothing.":
+    "這個應用程式的說明位於 {}，而本伺服器不會從那裡取得任何內容。",
   "it is over {} bytes": "它超過 {} 位元組",
   "its host answered with the status {}": "它的主機回應了狀態 {}",
   "it does not describe a client with safe redirects and no secret": "它描述的不是轉址安全且不帶密鑰的用戶端",
@@ -839,9 +860,11 @@ export const SENTENCES = {
   "{} private files": "{} 個私人檔案",
   "{} lines": "{} 行",
   "The model {} was not found, or has no {}.": "找不到模型 {}，或它缺少 {}。",
-  "The model {} has a dense layer after its pooling, which only an endpoint can run.": "模型 {} 在池化之後還有全連接層，只能透過端點執行。",
+  "The model {} has a dense layer after its pooling, which only an endpoint can run.":
+    "模型 {} 在池化之後還有全連接層，只能透過端點執行。",
   "The model {} has neither an ONNX file nor BERT weights.": "模型 {} 既沒有 ONNX 檔，也沒有 BERT 權重。",
-  "The model {} is neither a folder nor a Hugging Face name; an endpoint's model needs its url.": "模型 {} 既不是資料夾，也不是 Hugging Face 的名稱；端點上的模型需要設定 url。",
+  "The model {} is neither a folder nor a Hugging Face name; an endpoint's model needs its url.":
+    "模型 {} 既不是資料夾，也不是 Hugging Face 的名稱；端點上的模型需要設定 url。",
 };
 
 /** Fixed words that stand as a value in those. */

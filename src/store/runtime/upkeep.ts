@@ -47,7 +47,11 @@ class Upkeep {
     const child = fork(packagePath("dist", "cli.js"), ["--upkeep"], { ...options, stdio: ["ignore", 2, 2, "ipc"] });
     const fail = (reason: unknown): void => {
       if (this.#child === starting) this.#child = undefined;
-      const error = new HaimaError("INTERNAL", say`The process for upkeep ended early: ${reason}.`, "Try again.").toJSON();
+      const error = new HaimaError(
+        "INTERNAL",
+        say`The process for upkeep ended early: ${reason}.`,
+        "Try again.",
+      ).toJSON();
       for (const { onReport } of this.#waiting.values()) onReport({ error });
     };
     return child

@@ -77,6 +77,7 @@ export const addMessages = defineOperation({
     batch: z.string().describe("For `undo`"),
   }),
   async run(input, context) {
+    const project = await projectToWrite(context, input.global ? null : input.project);
     const said: Pick<Draft, "speaker" | "text" | "time">[] = [];
     const wordings: string[] = [];
     for (const { role, content, time } of input.messages) {
@@ -89,7 +90,6 @@ export const addMessages = defineOperation({
     }
     const batch = context.batch.id;
     if (said.length === 0) return { conversation: null, added: 0, ids: [], secrets: 0, batch };
-    const project = await projectToWrite(context, input.global ? null : input.project);
     const title = input.chat ?? shorten(wordings[0]!.split("\0")[1]!, TITLE_TOKENS);
     const conversation = chatId(project, context.caller.user ?? "", title);
     const filter = { chat: conversation, kinds: ["message" as const], states: ANY_STATE };

@@ -224,7 +224,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
 
   it("keep diaries, prune what is gone, and describe themselves", async () => {
     const files = folder({ "a.md": "Alpha", "b.md": "Beta", "c.md": "Gamma" });
-    const { json, memory } = await connect(files);
+    const { json } = await connect(files);
     expect(await json("diary_read", { agent_name: "Scout" })).toEqual({
       agent: "scout",
       entries: [],
@@ -242,7 +242,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
       showing: 1,
     });
 
-    await memory.ingest({ paths: [files] });
+    await json("mine", { source: files });
     rmSync(join(files, "a.md"));
     writeFileSync(join(files, ".gitignore"), "b.md");
     const counts = { success: true, scanned: 4, kept: 1, missing: 1, gitignored: 1, no_source: 1, out_of_scope: 0 };

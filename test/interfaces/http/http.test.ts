@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { allOperations } from "../../../src/interfaces/app/operations.ts";
+import { publicOperations } from "../../../src/interfaces/app/operations.ts";
 import { folder } from "../../support/folders.ts";
 import { startTestServer } from "../../support/http.ts";
 import { open } from "../../support/store.ts";
@@ -178,7 +178,7 @@ test("changed settings apply at once, but for those that guard the server; a bro
 test("the OpenAPI document describes every operation", async () => {
   const server = await startTestServer();
   const { body, raw } = await send(server, "/openapi.json", { token: await server.token("a") });
-  expect(Object.keys(body.paths)).toEqual(allOperations().map(([name]) => `/v1/${name}`));
+  expect(Object.keys(body.paths)).toEqual(publicOperations().map(([name]) => `/v1/${name}`));
   const { requestBody, responses } = body.paths["/v1/remember"].post;
   expect(requestBody.content["application/json"].schema.required).toEqual(["text"]);
   expect(responses[200].content["application/json"].schema.properties).toHaveProperty("id");

@@ -58,7 +58,8 @@ async function convert(folder: string, onnx: string): Promise<void> {
 
 /** The file with the model's weights, for which `has` is asked about each name in order of preference. */
 async function weightsOf(model: string, folder: string, has: (name: string) => Promise<boolean>): Promise<string> {
-  for (const name of REQUIRED) if (!(await has(name))) throw unusable(say`The model ${model} was not found, or has no ${name}.`);
+  for (const name of REQUIRED)
+    if (!(await has(name))) throw unusable(say`The model ${model} was not found, or has no ${name}.`);
   for (const name of OPTIONAL) await has(name);
   if (JSON.stringify(readJson(folder, "modules.json")).includes("models.Dense")) {
     throw unusable(say`The model ${model} has a dense layer after its pooling, which only an endpoint can run.`);
