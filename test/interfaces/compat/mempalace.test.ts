@@ -224,7 +224,7 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
 
   it("keep diaries, prune what is gone, and describe themselves", async () => {
     const files = folder({ "a.md": "Alpha", "b.md": "Beta", "c.md": "Gamma" });
-    const { json } = await connect(files);
+    const { json, memory } = await connect(files);
     expect(await json("diary_read", { agent_name: "Scout" })).toEqual({
       agent: "scout",
       entries: [],
