@@ -32,3 +32,9 @@ export const EndUser = neverUnset(
     .min(1)
     .refine((text) => text.isWellFormed(), "holds a broken character"),
 );
+
+/** Of one request in a run that is sent in several. */
+export const partFields = {
+  run: z.string().max(100).optional().describe("The same for each part, and when a run that was cut short is repeated"),
+  last: z.boolean().optional().describe("Nothing follows"),
+};

@@ -8,7 +8,7 @@ import type { RecordKind } from "../../store/records/kind.ts";
 import { catalogueOf } from "../../store/records/kind.ts";
 import { resuming } from "../../store/records/resume.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { Label } from "../../store/runtime/fields.ts";
+import { Label, partFields } from "../../store/runtime/fields.ts";
 import type { Operation } from "../../store/runtime/operation.ts";
 import { type Client, defineOperation } from "../../store/runtime/operation.ts";
 import { renderForeign, uploadForeign } from "./foreign/operation.ts";
@@ -109,12 +109,7 @@ export const importRecords = defineOperation({
   access: "owner",
   input: z.strictObject({
     records: z.array(ExportRecord).max(10_000).describe("Lines of an export"),
-    run: z
-      .string()
-      .max(100)
-      .optional()
-      .describe("The same for each part, and when a run that was cut short is repeated"),
-    last: z.boolean().optional().describe("Nothing follows"),
+    ...partFields,
     dry_run,
     yes,
   }),

@@ -7,7 +7,7 @@ import { KeepSecrets } from "../../memory/memories/redactions.ts";
 import { finishVectors } from "../../memory/vectors/backlog.ts";
 import { HOSTS } from "../../outside/hosts/names.ts";
 import { historyPaths } from "../../outside/hosts/paths.ts";
-import { Label, Name, Tags } from "../../store/runtime/fields.ts";
+import { Label, Name, partFields, Tags } from "../../store/runtime/fields.ts";
 import { type Client, defineOperation } from "../../store/runtime/operation.ts";
 import { expandPath } from "../../store/settings/home.ts";
 import { type Destination, storeDestination } from "./destination.ts";
@@ -173,12 +173,7 @@ export const upload = defineOperation({
       .optional()
       .describe("The paths that `private` or `shared` is said of"),
     removed: z.array(z.string()).optional().describe("Paths whose documents are to be withdrawn"),
-    run: z
-      .string()
-      .max(100)
-      .optional()
-      .describe("The same for each part, and when a run that was cut short is repeated"),
-    last: z.boolean().optional().describe("Nothing follows"),
+    ...partFields,
     ...filingFields,
   }),
   output: Receipt,

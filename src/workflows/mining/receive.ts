@@ -1,154 +1,32 @@
-import { basename, extname } from "node:path";
 import { groupBy } from "../../base/group-by.ts";
-import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { learn } from "../../knowledge/lessons/learn.ts";
 import { settleIndex } from "../../memory/keyword-index/upkeep.ts";
-import { lastPositions } from "../../memory/memories/conversations.ts";
 import { fileMarks, saveFileMarks } from "../../memory/memories/file-marks.ts";
 import type { Conversation, Draft, MemoryHead } from "../../memory/memories/memory.ts";
 import type { Privacy } from "../../memory/memories/path-rules.ts";
 import { MOST_REDACTIONS_LISTED, mayKeepSecrets } from "../../memory/memories/redactions.ts";
-import { listHeads, versionsOf } from "../../memory/memories/sql.ts";
+import { listHeads } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
 import { labelWithTitles } from "../../memory/memories/titles.ts";
 import { previewMemories, type Written, writeMemories } from "../../memory/memories/write.ts";
 import { projectToWrite } from "../../memory/projects/names.ts";
-import { isHost } from "../../outside/hosts/names.ts";
 import type { Db } from "../../store/db/database.ts";
 import { resuming } from "../../store/records/resume.ts";
 import { amendEach } from "../../store/records/write.ts";
 import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
-import { isWithin } from "../../store/runtime/folder-project.ts";
 import { addLaterWork } from "./added-work.ts";
+import { draftsOf, hostOf, keepFiling, type Span } from "./drafts.ts";
 import { hold, othersVersions, release } from "./holders.ts";
-import { conversationOf, markOwnerOf, type Owners, originOf, ownersOf } from "./identity.ts";
+import { conversationOf, markOwnerOf, type Owners, ownersOf } from "./identity.ts";
 import { joinKnownChats } from "./known-chats.ts";
 import { machineIn } from "./machine.ts";
+import { editedAway, formerShapes } from "./old-versions.ts";
 import { declare, privacyIn, shareCopies, takeCopiesOf } from "./privacy.ts";
 import { rewoundBy, withoutRepeated } from "./rewound.ts";
 import { followingMessages } from "./stored-messages.ts";
-import type { Filing, Mark, Receipt, Upload, UploadedFile, UploadedRecord } from "./upload.ts";
-
-/** A host's history that the person reads in is filed under that host, as live capture files it. */
-function hostOf(record: UploadedRecord): string | undefined {
-  const name = record.kind === "conversation" ? record.key?.split(":")[0] : undefined;
-  return isHost(name) ? name : undefined;
-}
-
-/** One record as drafts, which are `drafts[from..to]`. */
-interface Span {
-  record: UploadedRecord;
-  owner: string;
-  conversation: string | undefined;
-  from: number;
-  to: number;
-}
-
-function draftsOf(record: UploadedRecord, file: UploadedFile, owner: string, common: Partial<Draft>): Draft[] {
-  if (record.kind === "document") {
-    const { text, part, title = basename(file.path, extname(file.path)), time = file.modified, tags = [] } = record;
-    const origin = originOf(owner, file.path, part);
-    return [{ ...common, kind: "document", text, origin, title, time, tags: [...(common.tags ?? []), ...tags] }];
-  }
-  const conversation = conversationOf(owner, record.key ?? file.path);
-  let time = record.messages.find((message) => message.time !== undefined)?.time ?? file.modified;
-  const first = record.messages.findIndex(({ step }) => !step);
-  return record.messages.map((message, index) => {
-    const { key, speaker, text, repeat, step, proposal } = message;
-    const { branch = record.branch, ...work } = message.work ?? {};
-    time = message.time ?? time;
-    const identity = key
-      ? { origin: derivedId("", owner, key) }
-      : { key: `${conversation} ${speaker} ${message.time} ${repeat ?? 0}` };
-    if (step) {
-      const facts = step.outcome && { step: { outcome: step.outcome, edited: step.edited } };
-      return { ...common, ...identity, kind: "step", text, time, conversation, context: { branch, ...facts } };
-    }
-    return {
-      ...common,
-      ...identity,
-      ...((message.work || proposal) && {
-        context: { ...common.context, branch, proposal, ...(Object.keys(work).length > 0 && { work }) },
-      }),
-      kind: "message",
-      text,
-      speaker,
-      time,
-      conversation,
-      title: index === first ? record.title : undefined,
-    };
-  });
-}
-
-/** Messages that a complete record lacks were edited away. An older export has nothing new, and so hides nothing. */
-async function editedAway(
-  context: Context,
-  tx: Db,
-  { record, conversation, from, to }: Span,
-  written: Written[],
-): Promise<MemoryHead[]> {
-  const own = written.slice(from, to);
-  if (record.kind !== "conversation" || !record.complete) return [];
-  if (record.key !== undefined && !own.some(({ outcome }) => outcome === "added")) return [];
-  const current = new Set(own.map(({ id }) => id));
-  const newest =
-    record.key === undefined ? 0 : record.messages.reduce((latest, { time }) => Math.max(latest, time ?? 0), 0);
-  const stored = await listHeads(tx, context.caller, {
-    chat: conversation,
-    withoutSteps: !record.messages.some(({ step }) => step),
-  });
-  return stored.filter(
-    ({ id, time, context }) => !current.has(id) && !context?.corrects && (newest === 0 || time <= newest),
-  );
-}
-
-/** An edit can turn a note into a chat, or a chat into a note. What the file was before is then an old version. */
-async function formerShapes(
-  context: Context,
-  tx: Db,
-  files: UploadedFile[],
-  owners: string[],
-  machine: string,
-): Promise<MemoryHead[]> {
-  const pathsOf = (test: (record: UploadedRecord) => boolean): string[] =>
-    files.filter(({ records }) => records.some(test)).map(({ path }) => path);
-  const origins = pathsOf((record) => record.kind === "conversation").flatMap((path) =>
-    owners.map((owner) => originOf(owner, path)),
-  );
-  const keys = pathsOf((record) => record.kind === "document" && record.part === undefined).flatMap((path) =>
-    owners.map((owner) => conversationOf(owner, path)),
-  );
-  const former = await versionsOf(tx, origins);
-  const chats = [...(await lastPositions(tx, keys)).keys()];
-  for (const chat of chats) for (const message of await listHeads(tx, context.caller, { chat })) former.push(message);
-  if (former.length === 0) return [];
-  const others = new Set([
-    ...(await othersVersions(tx, machine, "origin", origins)),
-    ...(await othersVersions(tx, machine, "conversation", chats)),
-  ]);
-  const isOwn = (head: MemoryHead): boolean =>
-    !others.has(head.id) && (!head.private || head.agent === context.caller.agent);
-  return former.filter((head) => head.state === "active" && isOwn(head));
-}
-
-/** Outside git, a file's new version stays where the last one was filed, and a new file in the miner's folder is its. */
-async function keepFiling({ db, caller: { place, projects } }: Context, drafts: Draft[]): Promise<void> {
-  const loose = drafts.filter(({ kind, project }) => kind === "document" && !project);
-  const earlier = await versionsOf(
-    db,
-    loose.map(({ origin }) => origin!),
-  );
-  const filed = new Map(
-    earlier.filter(({ state }) => state === "active").map(({ origin, project }) => [origin, project]),
-  );
-  const here = projects ? undefined : place.project;
-  for (const draft of loose) {
-    const own = here && isWithin(draft.source!, here) ? here : null;
-    draft.project = filed.has(draft.origin!) ? filed.get(draft.origin!) : own;
-  }
-}
+import type { Filing, Mark, Receipt, Upload } from "./upload.ts";
 
 /** Stores files that have the same privacy, as the agent that they belong to. A file's mark commits with its last records. */
 async function store(

@@ -3,7 +3,7 @@ import { oneLine } from "../../../base/text/inert.ts";
 import { plural } from "../../../base/text/plural.ts";
 import { ForeignReceipt, ForeignRecord, type ForeignReport } from "../../../outside/sources/stores/foreign.ts";
 import { resuming } from "../../../store/records/resume.ts";
-import { Label } from "../../../store/runtime/fields.ts";
+import { Label, partFields } from "../../../store/runtime/fields.ts";
 import { defineOperation } from "../../../store/runtime/operation.ts";
 
 export const uploadForeign = defineOperation({
@@ -15,12 +15,7 @@ export const uploadForeign = defineOperation({
     records: z.array(ForeignRecord).max(10_000).describe("What was read"),
     project: Label.optional().describe("For memories and tasks that have none"),
     dry_run: z.boolean().optional().describe("Count, and store nothing"),
-    run: z
-      .string()
-      .max(100)
-      .optional()
-      .describe("The same for each part, and when a run that was cut short is repeated"),
-    last: z.boolean().optional().describe("Nothing follows"),
+    ...partFields,
   }),
   output: ForeignReceipt,
   async run(input, context) {
