@@ -8,7 +8,7 @@ export interface Found {
 }
 
 const LABELS =
-  /sshpass|pass(?:wor[dt]|wd|phrase|code)?|pwd?|pin(?: code|碼|码|コード)?|contraseña|mot de passe|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app|sync|encrypt(?:ion)?|signing|master|licen[sc]e|account|recovery)[_ -]?key|(?<=[A-Z\d]_)(?:key|pat|auth)(?==)|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パス(?:ワード|コード)?|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
+  /sshpass|pass(?:wor[dt]|wd|phrase|code)?|pwd?|pin(?: code|碼|码|コード)?|contraseña|mot de passe|secret(?:[_-]?(?:access[_-]?)?key)?|(?:api|access|private|app|sync|encrypt(?:ion)?|signing|master|licen[sc]e|account|recovery)[_ -]?key|(?:key|pat|auth)(?==)(?<=[A-Z\d]_(?:key|pat|auth))|token|identified by|密[碼码鑰钥]|口令|金鑰|秘钥|令牌|パス(?:ワード|コード)?|暗証番号|合言葉|APIキー|トークン|비밀번호|비번|암호/gi;
 
 /** Marks that close a label: emphasis, a quotation or a bracket, and a note such as `(staging)`. */
 const CLOSING = String.raw`(?:\\?["'\`]|\*{1,2}|__|[\]】」])?\]?(?: ?[(（][^()（）\n]{1,30}[)）](?=\**[:：]))?\*{0,2}`;

@@ -2,7 +2,7 @@ import type { Category } from "../../base/text/classify.ts";
 import { classify } from "../../base/text/classify.ts";
 import { cutMarkdown, cutMessage, cutPlain, type Passage } from "../../base/text/passages.ts";
 import { buildSegment, type Indexed, PASSAGES_A_BUILD } from "./build.ts";
-import { mergeSegments, type PlacedSegment } from "./merge.ts";
+import { mergeSegments, mergeSlices, type PlacedSegment } from "./merge.ts";
 import type { Segment } from "./segment.ts";
 
 export interface Unanalysed extends Indexed {
@@ -41,4 +41,4 @@ function analyse(memories: Unanalysed[]): Analysis {
 }
 
 /** The pure, heavy steps of indexing, which run on either thread. */
-export const STEPS = { analyse, build: buildSegment, merge: mergeSegments };
+export const STEPS = { analyse, build: buildSegment, merge: mergeSegments, slice: mergeSlices };

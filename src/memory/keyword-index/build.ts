@@ -1,5 +1,5 @@
 import { hashOf, normalise, scanTerms, termsOf } from "../../base/text/analyser.ts";
-import { type Segment, SegmentWriter, STEP, TRAIT_COUNT } from "./segment.ts";
+import { bitsFor, type Segment, SegmentWriter, STEP, TRAIT_COUNT, wholeRange, wholeSegment } from "./segment.ts";
 
 /** What the index keeps of a passage's memory. */
 export interface Indexed {
@@ -71,7 +71,7 @@ function write(sorted: Int32Array): SegmentWriter {
   const last = sorted.length - 2;
   let terms = 1;
   for (let at = 0; at < last; at += 2) if (sorted[at] !== sorted[at + 2]) terms += 1;
-  const writer = new SegmentWriter(terms);
+  const writer = new SegmentWriter(wholeRange(bitsFor(terms)));
   let count = 0;
   for (let at = 0; at <= last; at += 2) {
     count += 1;
@@ -114,5 +114,5 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
     }
     current += 1;
   }
-  return write(sortByTerm(used)).finish(traits, passages.filter(Boolean).length);
+  return wholeSegment(write(sortByTerm(used)).finish(), traits, passages.filter(Boolean).length);
 }

@@ -59,7 +59,8 @@ class Indexer {
       return STEPS[step](input as never) as ReturnType<Steps[Name]>;
     return this.#queue(async () => {
       const worker = this.#take();
-      worker.postMessage({ step, input }, step === "merge" ? buffersOf(input as PlacedSegment[]) : []);
+      const used = "parts" in input ? input.parts : step === "merge" ? (input as PlacedSegment[]) : [];
+      worker.postMessage({ step, input }, buffersOf(used));
       const [output] = await once(worker, "message").catch((error) =>
         this.#end(worker).then(() => Promise.reject(error)),
       );

@@ -75,9 +75,38 @@ export function readPostings(
   return end;
 }
 
+export function bitsFor(expectedTerms: number): number {
+  return Math.max(0, Math.round(Math.log2(expectedTerms / TERMS_A_BLOCK)));
+}
+
+/** Part of a dictionary of 2^bits blocks: the slots from `from` up to `to`, and the slot of their first long list. */
+export interface Range {
+  bits: number;
+  from: number;
+  to: number;
+  firstList: number;
+}
+
+export function wholeRange(bits: number): Range {
+  return { bits, from: 1, to: 2 ** bits + 1, firstList: 2 ** bits + 1 };
+}
+
+/** A range's dictionary blocks, then its long lists. */
+export interface Slice extends Range {
+  blocks: Uint8Array[];
+}
+
+export type WrittenSlice = Slice & Pick<Segment, "terms" | "postings">;
+
+export function wholeSegment(slice: WrittenSlice, traits: Int32Array, passages: number): Segment {
+  const { bits, terms, postings } = slice;
+  const blocks = [new Uint8Array(traits.buffer), ...slice.blocks];
+  return { analyser: ANALYSER_VERSION, span: traits.length / TRAIT_COUNT, passages, terms, postings, bits, blocks };
+}
+
 /** Takes postings sorted by term, then by passage. */
 export class SegmentWriter {
-  readonly #bits: number;
+  readonly #range: Range;
   readonly #dictionary: Uint8Array[] = [];
   readonly #lists: Uint8Array[] = [];
   readonly #block = new ByteWriter();
@@ -88,8 +117,8 @@ export class SegmentWriter {
   #terms = 0;
   #postings = 0;
 
-  constructor(expectedTerms: number) {
-    this.#bits = Math.max(0, Math.round(Math.log2(expectedTerms / TERMS_A_BLOCK)));
+  constructor(range: Range) {
+    this.#range = range;
   }
 
   posting(passage: number, count: number): void {
@@ -114,7 +143,7 @@ export class SegmentWriter {
   }
 
   #closeBlocksBefore(slot: number): void {
-    while (this.#dictionary.length + 1 < slot) {
+    while (this.#range.from + this.#dictionary.length < slot) {
       this.#dictionary.push(this.#block.take());
       this.#lastTerm = 0;
     }
@@ -123,12 +152,12 @@ export class SegmentWriter {
   /** Ends the list of the postings given since the last call. */
   endTerm(term: number): void {
     if (this.#frequency === 0) return;
-    this.#closeBlocksBefore(dictionarySlot(term, this.#bits));
+    this.#closeBlocksBefore(dictionarySlot(term, this.#range.bits));
     this.#block.varint(term - this.#lastTerm);
     this.#block.varint(this.#frequency);
     this.#block.varint(this.#list.length);
     if (this.#list.length > LONGEST_INLINE_LIST)
-      this.#block.varint(2 ** this.#bits + this.#lists.push(this.#list.take()));
+      this.#block.varint(this.#range.firstList + this.#lists.push(this.#list.take()) - 1);
     else this.#block.append(this.#list);
     this.#terms += 1;
     this.#postings += this.#frequency;
@@ -136,16 +165,9 @@ export class SegmentWriter {
     this.#list.length = this.#lastPassage = this.#frequency = 0;
   }
 
-  finish(traits: Int32Array, passages: number): Segment {
-    this.#closeBlocksBefore(2 ** this.#bits + 1);
-    return {
-      analyser: ANALYSER_VERSION,
-      span: traits.length / TRAIT_COUNT,
-      passages,
-      terms: this.#terms,
-      postings: this.#postings,
-      bits: this.#bits,
-      blocks: [new Uint8Array(traits.buffer), ...this.#dictionary, ...this.#lists],
-    };
+  finish(): WrittenSlice {
+    this.#closeBlocksBefore(this.#range.to);
+    const blocks = this.#dictionary.concat(this.#lists);
+    return { ...this.#range, blocks, terms: this.#terms, postings: this.#postings };
   }
 }

@@ -1,3 +1,4 @@
+import { allocate } from "../../store/db/counters.ts";
 import { column, type Db } from "../../store/db/database.ts";
 import { oneOf, sql } from "../../store/db/sql.ts";
 
@@ -37,6 +38,10 @@ export function insertSegment(tx: Db, id: number, base: number, shape: SegmentSh
   return tx.insert("segments", [{ id, ...state, analyser, base, span, passages, terms, postings, bits }]);
 }
 
+export async function setTotals(db: Db, id: number, terms: number, postings: number): Promise<void> {
+  await db.run(sql`update segments set terms = ${terms}, postings = ${postings} where id = ${id}`);
+}
+
 export function insertBlocks(db: Db, segment: number, firstSlot: number, blocks: Uint8Array[]): Promise<void> {
   return db.insert(
     "blocks",
@@ -74,4 +79,20 @@ export function deadSegments(db: Db, cutoff: number, abandoned: number): Promise
 export async function deleteSegment(tx: Db, id: number): Promise<void> {
   if ((await tx.run(sql`delete from segments where id = ${id} and ready = 0`)) === 0) return;
   await tx.run(sql`delete from blocks where key >= ${blockKey(id, 0)} and key < ${blockKey(id + 1, 0)}`);
+}
+
+/** The passages whose memories changed project after the move numbered `after`, with the project that each has now. */
+export function movedAfter(
+  db: Db,
+  after: number,
+): Promise<{ passage: number; move: number; project: string | null }[]> {
+  return db.all(sql`select p.num as passage, r.move, m.project from moved_memories r cross join memories m cross join passages p
+    where r.move > ${after} and m.num = r.memory and p.memory = m.num`);
+}
+
+/** A segment is never changed, so readers learn here which of its passages' projects are out of date. */
+export async function noteMoved(tx: Db, ids: string[]): Promise<void> {
+  const move = await allocate(tx, "moves", 1);
+  await tx.run(sql`insert into moved_memories (memory, move) select num, cast(${move} as bigint) from memories where id ${oneOf(ids)}
+    on conflict (memory) do update set move = excluded.move`);
 }

@@ -7,7 +7,8 @@ import { indexerOf } from "../keyword-index/indexer.ts";
 import type { PlacedSegment } from "../keyword-index/merge.ts";
 import type { StoredSegment } from "../keyword-index/sql.ts";
 import { listSegments } from "../keyword-index/sql.ts";
-import { mergeRun, postingsIn, replaceSegments, settleIndex } from "../keyword-index/upkeep.ts";
+import { settleIndex } from "../keyword-index/upkeep.ts";
+import { mergeRun, postingsIn, replaceSegments } from "../keyword-index/write.ts";
 import { rebuildCounts } from "./counts.ts";
 import { countPassages, lastPassage, passageNumsBetween, passagesBetween } from "./passages.ts";
 

@@ -14,12 +14,12 @@ import { allowedPath, unreadable, walk } from "../../outside/sources/walk.ts";
 import { findRepository, placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Destination, Outbox } from "./destination.ts";
+import { FoundFiles } from "./found-files.ts";
 import { readRecords } from "./readers.ts";
 import { inItsRepository } from "./repository-work.ts";
 import { underCaptureRules } from "./under-capture-rules.ts";
 import type { Filing, MineReport, UploadedRecord } from "./upload.ts";
 
-const FILES_A_LOOKUP = 5_000;
 const MESSAGES_A_RECORD = 5_000;
 const TURN_MS = 50;
 const MOST_LISTED = 100;
@@ -84,6 +84,25 @@ class Miner {
     if (!isNamed && error instanceof EmptyFile) this.skip("empty file");
     else if (!isNamed && error.code === "UNKNOWN_FORMAT") this.skip("unknown format");
     else this.fail(path, error);
+  }
+
+  find(roots: string[]): FoundFiles {
+    const found = new FoundFiles();
+    // One root may lie inside another.
+    const seen = roots.length > 1 ? new Set<string>() : undefined;
+    const { endUser, home } = this.#config;
+    const options = { gitignore: this.#request.gitignore ?? true, dataFolder: endUser?.dataFolder ?? home };
+    for (const root of roots) {
+      walk(root, options, {
+        file(path) {
+          if (!seen?.has(path)) found.add(path);
+          seen?.add(path);
+        },
+        skip: (reason) => this.skip(reason),
+        fail: (path, error) => this.fail(path, error),
+      });
+    }
+    return found;
   }
 
   fingerprint(path: string, { size, mtimeMs, ctimeMs }: Stats): string {
@@ -207,17 +226,8 @@ export async function mine(
   const { outbox, report } = miner;
   const roots = [...new Set(request.paths.map((path) => allowedPath(path, request.roots)))];
   if (request.isByPerson) for (const root of roots) miner.named.add(root);
-  const found = new Set<string>();
-  for (const root of roots) {
-    const options = { gitignore: request.gitignore ?? true, dataFolder: config.endUser?.dataFolder ?? config.home };
-    walk(root, options, {
-      file: (path) => found.add(path),
-      skip: (reason) => miner.skip(reason),
-      fail: (path, error) => miner.fail(path, error),
-    });
-  }
-  const paths = [...found];
-  const removed = request.prune ? await missingFiles(destination, roots, paths, request) : [];
+  const found = miner.find(roots);
+  const removed = request.prune ? await missingFiles(destination, roots, [...found.groups()].flat(), request) : [];
   const declared =
     request.filing.private || request.filing.shared ? roots.map((root) => root.normalize("NFC")) : undefined;
   if (declared) await outbox.declare(declared);
@@ -228,13 +238,12 @@ export async function mine(
   let toldAt = performance.now();
   // Reading never waits for the disk, so without a pause a server would answer nobody meanwhile.
   const tell = async (): Promise<void> => {
-    if (done < paths.length && performance.now() - toldAt < TURN_MS) return;
-    progress({ unit: "files", done, total: paths.length, detail: `${outbox.total.added} added` });
+    if (done < found.count && performance.now() - toldAt < TURN_MS) return;
+    progress({ unit: "files", done, total: found.count, detail: `${outbox.total.added} added` });
     await yieldToOthers();
     toldAt = performance.now();
   };
-  for (let from = 0; from < paths.length; from += FILES_A_LOOKUP) {
-    const some = paths.slice(from, from + FILES_A_LOOKUP);
+  for (const some of found.groups()) {
     const marks = await destination.marks(
       some.map((path) => path.normalize("NFC")),
       request.filing,

@@ -1,10 +1,16 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { termsOf } from "../../../src/base/text/analyser.ts";
+import { openStore } from "../../../src/interfaces/app/open.ts";
 import { buildSegment } from "../../../src/memory/keyword-index/build.ts";
 import { ByteReader } from "../../../src/memory/keyword-index/bytes.ts";
 import { mergeSegments } from "../../../src/memory/keyword-index/merge.ts";
 import { dictionarySlot, Entries, readPostings } from "../../../src/memory/keyword-index/segment.ts";
+import { blocksFrom, listSegments } from "../../../src/memory/keyword-index/sql.ts";
+import { addSegment, mergeRun } from "../../../src/memory/keyword-index/write.ts";
+import { closeRuntime } from "../../../src/store/runtime/context.ts";
+import { loadConfig } from "../../../src/store/settings/load.ts";
+import { ENGINES } from "../../support/legs.ts";
 
 const memory = { title: null, tags: [], speaker: null, conversation: null, project: null, time: 0 };
 
@@ -57,4 +63,32 @@ it("holds the postings of a naive index, however it is split, merged and purged"
     expect([contentsOf(purged), purged.passages]).toEqual([naive(left), kept.size]);
   });
   fc.assert(property, { seed: 7, numRuns: 40 });
+});
+
+it.for(ENGINES)("holds the same when merged a range of terms at a time, on $name", async (leg) => {
+  const runtime = await openStore(await loadConfig((await leg.create()).environment));
+  onTestFinished(() => closeRuntime(runtime));
+  // Common words have long lists, and the parts' dictionaries differ in size.
+  const textOf = (n) => `的 w${n % 2} x${n % 3} y${n % 5} 快取 z${n} ${String.fromCodePoint(0x4e00 + (n % 400))}`;
+  let texts = [];
+  for (const [size, slices] of [
+    [900, 3],
+    [2, 7],
+    [1_200, 2],
+    [300, 500],
+  ]) {
+    const row = Array.from({ length: size }, (_, at) => textOf(texts.length + at));
+    const segment = buildSegment(row.map((text) => ({ text, heading: null, memory })));
+    await runtime.db.write((tx) => addSegment(tx, 1 + texts.length, segment));
+    texts = [...texts, ...row].map((text, at) => (at % 101 === slices ? undefined : text));
+    const kept = new Set(texts.flatMap((text, at) => (text ? 1 + at : [])));
+    const run = await listSegments(runtime.db);
+    expect(await mergeRun(runtime, run, kept, slices)).toBe(true);
+    expect(await mergeRun(runtime, run, kept, slices)).toBe(false);
+    const [merged, ...others] = await listSegments(runtime.db);
+    const expected = naive(texts);
+    expect(contentsOf({ ...merged, blocks: await blocksFrom(runtime.db, merged.id, 0, 1e6) })).toEqual(expected);
+    const postings = [...expected.values()].flat().length / 2;
+    expect([merged, others]).toMatchObject([{ passages: kept.size, terms: expected.size, postings }, []]);
+  }
 });
