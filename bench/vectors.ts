@@ -4,7 +4,7 @@ import { load } from "sqlite-vec";
 import { invoke } from "../src/interfaces/app/invoke.ts";
 import { openStore } from "../src/interfaces/app/open.ts";
 import { vectorReaderOf } from "../src/memory/vectors/reader.ts";
-import { findSpace } from "../src/memory/vectors/sql.ts";
+import { findSpace, vectorsBetween } from "../src/memory/vectors/sql.ts";
 import { providersOf } from "../src/outside/providers/service.ts";
 import { closeRuntime } from "../src/store/runtime/context.ts";
 import { loadConfig } from "../src/store/settings/load.ts";
@@ -29,7 +29,7 @@ load(baseline);
 baseline.exec(`create virtual table scan using vec0(vector float[${space.dimensions}])`);
 const insert = baseline.prepare("insert into scan (rowid, vector) values (?, ?)");
 let vectors = 0;
-for await (const page of vectorsAfter(runtime.db, 0)) {
+for await (const page of vectorsBetween(runtime.db, 0, space.last, 2_000)) {
   for (const { passage, vector } of page) insert.run(BigInt(passage), vector);
   vectors += page.length;
 }

@@ -20,12 +20,21 @@ export async function canBuildGraphs(): Promise<boolean> {
 }
 
 /** Cosine ignores length, so each vector may use the whole range of a byte. */
-function toBytes(vector: Float32Array): Int8Array {
+export function toBytes(vector: Float32Array): Int8Array {
   let largest = 0;
   for (const value of vector) largest = Math.max(largest, Math.abs(value));
   const bytes = new Int8Array(vector.length);
   for (let i = 0; i < vector.length; i++) bytes[i] = Math.round((vector[i]! * 127) / largest);
   return bytes;
+}
+
+/** The places of the nearest among 8-bit vectors that lie end to end. All are compared, and their order is rough. */
+export async function scanBytes(vectors: Int8Array, query: Float32Array, count: number): Promise<number[]> {
+  const { exactSearch, MetricKind } = (await library)!;
+  const most = Math.min(count, vectors.length / query.length);
+  return most > 0
+    ? Array.from(exactSearch(vectors, toBytes(query), query.length, most, MetricKind.Cos, 1).keys, Number)
+    : [];
 }
 
 export interface GraphFile {

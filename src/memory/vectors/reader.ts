@@ -1,15 +1,19 @@
 import pLimit from "p-limit";
+import { inChunks } from "../../base/group-by.ts";
 import { type Context, defineService, type Runtime } from "../../store/runtime/context.ts";
 import type { MemoryFilter } from "../memories/memory.ts";
 import { filterPassages, passagesMatching } from "../memories/passages.ts";
 import { Graph, newestGraphFile } from "./graph.ts";
 import { hasPgvectorTable, nearestAmongInPgvector, nearestInPgvector } from "./pgvector.ts";
-import { Nearest, type Neighbour } from "./similarity.ts";
+import { dot, Nearest, type Neighbour } from "./similarity.ts";
 import { embeddedAfter, type Space, type StoredVector, vectorsOf } from "./sql.ts";
+import { Subsets } from "./subsets.ts";
 
 /** An index ranks on rounded numbers, so a few more are taken from it and scored exactly. */
 const SPARE = 10;
+/** An index is asked for at most this many times what is wanted, and by this much more than is likely to pass. */
 const WIDENING = 8;
+const MARGIN = 1.25;
 const PAGE = 2_000;
 const SAMPLE = 128;
 
@@ -20,6 +24,7 @@ export class VectorIndex {
   readonly #graph: Graph | undefined;
   readonly #inPgvector: boolean;
   readonly #recent = new Map<number, Float32Array>();
+  readonly #subsets = new Subsets();
   #last: number;
   #state = "";
   /** Spread over the store, to learn how similar to a query an unrelated passage is. */
@@ -60,50 +65,64 @@ export class VectorIndex {
     return [...held.map((passage) => ({ passage, vector: this.#recent.get(passage)! })), ...read];
   }
 
+  #nearestRecent(query: Float32Array, count: number): number[] {
+    const nearest = new Nearest(count);
+    for (const [passage, vector] of this.#recent) nearest.offer(passage, dot(query, vector));
+    return nearest.best().map(({ passage }) => passage);
+  }
+
+  /** In a rough order, and without those that are newer than a graph. */
+  async #nearestIndexed(query: Float32Array, count: number): Promise<number[]> {
+    if (this.#inPgvector) return nearestInPgvector(this.#runtime.db, query, count);
+    return this.#graph?.nearest(query, count) ?? this.#nearestRecent(query, count);
+  }
+
+  async #rescored(query: Float32Array, passages: number[], count: number): Promise<Neighbour[]> {
+    const nearest = new Nearest(count);
+    for (const some of inChunks(passages, PAGE)) nearest.offerAll(query, await this.vectorsOf(some));
+    return nearest.best();
+  }
+
   /** Of all vectors, whoever may see them. */
   async nearest(query: Float32Array, count: number): Promise<Neighbour[]> {
-    const { db } = this.#runtime;
-    const nearest = new Nearest(count);
-    const rough = this.#inPgvector
-      ? await nearestInPgvector(db, query, count + SPARE)
-      : this.#graph?.nearest(query, count + SPARE);
-    if (rough) nearest.offerAll(query, await vectorsOf(db, rough));
-    for (const [passage, vector] of this.#recent) nearest.offerAll(query, [{ passage, vector }]);
-    return nearest.best();
+    const newer = this.#graph ? this.#nearestRecent(query, count) : [];
+    return this.#rescored(query, newer.concat(await this.#nearestIndexed(query, count + SPARE)), count);
   }
 
   /** Exact. */
   async nearestAmong(query: Float32Array, passages: number[], count: number): Promise<Neighbour[]> {
     const { db } = this.#runtime;
     const wanted = this.#inPgvector ? await nearestAmongInPgvector(db, query, passages, count + SPARE) : passages;
-    const nearest = new Nearest(count);
-    for (let from = 0; from < wanted.length; from += PAGE) {
-      nearest.offerAll(query, await this.vectorsOf(wanted.slice(from, from + PAGE)));
-    }
-    return nearest.best();
+    return this.#rescored(query, wanted, count);
   }
 
   /** The filter acts before the cut: when few of the nearest pass, all that pass are scanned. */
   async nearestPassing(
-    { db, caller }: Context,
+    context: Context,
     filter: MemoryFilter,
     query: Float32Array,
     count: number,
   ): Promise<Neighbour[]> {
-    for (const reach of [Math.ceil(count * 1.25), count * WIDENING]) {
-      const found = await this.nearest(query, reach);
-      const passing = new Set(
-        await filterPassages(
-          db,
-          caller,
-          filter,
-          found.map(({ passage }) => passage),
-        ),
-      );
-      if (passing.size >= count) return found.filter(({ passage }) => passing.has(passage)).slice(0, count);
-      if (passing.size * WIDENING < count || found.length < reach) break;
+    const { db, caller } = context;
+    const passing = async (found: number[]): Promise<number[]> => {
+      const passes = new Set(found.length > 0 ? await filterPassages(db, caller, filter, found) : []);
+      return found.filter((passage) => passes.has(passage));
+    };
+    const isAtHand = this.#graph && (await this.#subsets.isAtHand(context, filter, this.#last / WIDENING));
+    for (let reach = Math.ceil(count * MARGIN) + SPARE; !isAtHand && reach <= (count + SPARE) * WIDENING; ) {
+      const found = await this.#nearestIndexed(query, reach);
+      const kept = await passing(found);
+      if (kept.length >= count) {
+        let newer = this.#graph ? await passing(this.#nearestRecent(query, reach)) : [];
+        if (this.#graph && newer.length < count && this.#recent.size > reach)
+          newer = await passing([...this.#recent.keys()]);
+        return this.#rescored(query, newer.concat(kept.slice(0, count + SPARE)), count);
+      }
+      reach = found.length < reach ? Infinity : Math.ceil((reach * count * MARGIN) / kept.length);
     }
-    return this.nearestAmong(query, await passagesMatching(db, caller, filter), count);
+    return this.#graph
+      ? this.#rescored(query, await this.#subsets.nearest(context, filter, query, count + SPARE), count)
+      : this.nearestAmong(query, await passagesMatching(db, caller, filter), count);
   }
 }
 

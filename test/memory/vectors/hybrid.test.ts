@@ -104,6 +104,29 @@ describe("the HNSW file", () => {
     expect(files()).toHaveLength(1);
   });
 
+  it("answers under a filter as an exact scan does, while what passes it changes", async () => {
+    const { store, memory, endpoint } = await indexed();
+    const word = (i) => ["car", "tea", "doctor", "shed", "kiln"][i % 5];
+    const note = (i) => `${word(i)} ${word(i >> 1)} k${i} ${`k${i % 7} `.repeat(i % 4)}`;
+    await memory.ingest({ paths: [conversation(900, note)], project: "a" });
+    await memory.ingest({ paths: [conversation(300, (i) => note(900 + i))], project: "b" });
+    await memory.ingest({ paths: [conversation(30, (i) => note(1_200 + i))], project: "c" });
+    const exact = await store.open({ embeddings: { ...endpoint.settings.embeddings, index_from: 1e6 } });
+    let id = null;
+    for (const change of [
+      () => undefined,
+      async () => ({ id } = await memory.remember({ text: "car k3", project: "c" })),
+      () => memory.revise({ id, project: "b" }),
+      () => memory.forget({ id: [id] }),
+    ]) {
+      await change();
+      for (const project of ["b", "c"]) {
+        const ask = (from) => texts(from, "automobile k3", { project, mode: "vector", limit: 5 });
+        expect(await ask(memory)).toEqual(await ask(exact));
+      }
+    }
+  });
+
   it("is only a cache: damaged, it is dropped and built again", async () => {
     const { memory, files } = await indexed();
     writeFileSync(files()[0], "not an index");
