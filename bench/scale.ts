@@ -2,7 +2,7 @@
 import { createReadStream, rmSync } from "node:fs";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
-import { latencyOf, mediansOf, report, rounded, scratchFolder, seeded } from "./measure.ts";
+import { latencyOf, mediansOf, millisecondsOf, percentile, report, rounded, scratchFolder, seeded } from "./measure.ts";
 import { mine, startMcp } from "./product.ts";
 import { writeHaystack } from "./suites.ts";
 
@@ -20,6 +20,7 @@ const sentence = (): string => `${phrase(6)}，${phrase(7)}。`;
 
 const stores: { size: number; env: Record<string, string>; questions: string[]; turns: Record<string, number>[] }[] =
   [];
+let firstPeak = 0;
 for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [20_000, 200_000]) {
   const root = scratchFolder();
   const env = { HOME: root, HAIMA_HOME: join(root, "home") };
@@ -39,19 +40,30 @@ for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) :
     rmSync(join(root, project), { recursive: true });
   }
   const server = await startMcp(env);
-  const time = async (queries: string[], filter: object = {}): Promise<number> =>
-    (await latencyOf(queries, (query) => server.search({ query, ...filter }))).p50_ms;
   const plain = await latencyOf(questions, (query) => server.search({ query }));
-  const p50_ms = {
-    tenth: await time(questions, { project: "tenth" }),
-    hundredth: await time(questions, { project: "hundredth" }),
-    thousandth: await time(questions, { project: "thousandth" }),
-    common_terms: await time(questions.map(() => phrase(3, words.slice(0, 30)))),
-  };
+  const common = questions.map(() => phrase(3, words.slice(0, 30)));
+  const common_terms_p50_ms = (await latencyOf(common, (query) => server.search({ query }))).p50_ms;
+  // Each question goes to the whole store and to each project. The order shifts, as the first to ask reads the disk.
+  const scopes = [undefined, "tenth", "hundredth", "thousandth"].map((project) => ({ project, times: [] as number[] }));
+  for (const [at, query] of [...questions, ...questions].entries())
+    for (const { project, times } of [...scopes, ...scopes].slice(at % 4, (at % 4) + 4))
+      times.push(await millisecondsOf(() => server.search({ query, project })));
+  const against = ({ times }: (typeof scopes)[number]): number =>
+    rounded(percentile(times, 0.5) / percentile(scopes[0]!.times, 0.5));
+  const project_against_whole = Object.fromEntries(scopes.slice(1).map((scope) => [scope.project, against(scope)]));
   const memory = { peak_mb: peak, searching_mb: server.residentMegabytes() };
   await server.close();
+  firstPeak ||= peak;
   stores.push({ size, env, questions, turns: [] });
-  report({ documents: size, import_s: rounded(seconds, 1), ...memory, ...plain, other_p50_ms: p50_ms });
+  report({
+    documents: size,
+    import_s: rounded(seconds, 1),
+    ...memory,
+    ...plain,
+    common_terms_p50_ms,
+    project_against_whole,
+    peak_against_first: rounded(peak / firstPeak),
+  });
 }
 
 // A small store stays in the system's memory, and a large one may not, so here each is read through first.

@@ -1,12 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { HaimaError } from "../../base/errors.ts";
 import { gatheringOne } from "../../base/gather.ts";
+import { hashOf } from "../../base/text/analyser.ts";
 import type { Db } from "../../store/db/database.ts";
 import { cachedRead } from "../../store/db/read-cache.ts";
 import { defineService } from "../../store/runtime/context.ts";
 import { ByteReader } from "./bytes.ts";
 import { dictionarySlot, Entries, readPostings, traitsOf } from "./segment.ts";
-import { blockKey, fetchBlocks, listSegments, type StoredSegment } from "./sql.ts";
+import { blockKey, fetchBlocks, listSegments, movedAfter, type StoredSegment } from "./sql.ts";
 import { PassageTable } from "./table.ts";
 
 const CACHE_BYTES = 16 * 2 ** 20;
@@ -145,6 +146,15 @@ class IndexReader {
     return this.#table.passages === segments.reduce((sum, segment) => sum + segment.passages, 0);
   }
 
+  /** A passage that came after the segments were listed is not held yet, so its move is read again next time. */
+  async #followMoves(): Promise<void> {
+    const table = this.#table;
+    const moved = await movedAfter(this.#db, table.lastMove);
+    const held = moved.filter(({ passage }) => passage < table.end);
+    for (const { passage, project } of held) table.project[passage] = hashOf(project ?? "");
+    if (held.length === moved.length) for (const { move } of held) table.lastMove = Math.max(table.lastMove, move);
+  }
+
   async #refresh(): Promise<Searcher> {
     const segments = await listSegments(this.#db);
     const isRestored = segments[0]?.restores !== this.#segments[0]?.restores;
@@ -154,6 +164,7 @@ class IndexReader {
       this.#blocks = new Blocks(this.#db);
       await this.#extendTable(segments);
     }
+    await this.#followMoves();
     this.#segments = segments;
     return new Searcher(segments, this.#table, this.#blocks);
   }

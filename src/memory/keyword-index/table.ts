@@ -24,6 +24,8 @@ export class PassageTable {
   readonly speakers = new Set<number>();
   /** One past the highest number held. */
   end = 1;
+  /** The last change of project that `project` has followed. */
+  lastMove = -1;
   passages = 0;
   totalLength = 0;
   steps = 0;

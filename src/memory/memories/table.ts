@@ -8,6 +8,7 @@ import type { RecordKind, Scope } from "../../store/records/kind.ts";
 import { defineRecord } from "../../store/records/kind.ts";
 import { visibleTo } from "../../store/records/visibility.ts";
 import type { Amendment } from "../../store/records/write.ts";
+import { noteMoved } from "../keyword-index/sql.ts";
 import { countNew, recounting } from "./counts.ts";
 import type { Memory } from "./memory.ts";
 import { KINDS, STATES } from "./memory.ts";
@@ -90,7 +91,10 @@ export const memoryTable: RecordKind<Memory> = defineRecord<Memory>({
       memories.flatMap(({ id, context }) => correctedBy(context).map((corrected) => ({ corrected, memory: id }))),
     );
   },
-  alter: recounting,
+  async alter(tx, ids, fields, change) {
+    await recounting(tx, ids, fields, change);
+    if (fields.includes("project")) await noteMoved(tx, ids);
+  },
 });
 
 /** The ids that a correction replaced. They travel in its context, so that every store can tell rival corrections. */

@@ -7,7 +7,7 @@ import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import { fetchPassages, filterPassages, passagesIfFew } from "../../memory/memories/passages.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
 import { type Candidates, SURROUNDINGS } from "./candidates.ts";
-import { holdersOf, mayHold, type Test } from "./conditions.ts";
+import { holdersOf, mayBeInProjects, mayHold, type Test } from "./conditions.ts";
 import { Originals } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
 import { scorePostings } from "./first-stage.ts";
@@ -261,7 +261,15 @@ async function match(
   const { query, filter } = request;
   const hits: Hit[] = [];
   for (const stratum of strataOf(table, filter))
-    hits.push(...(await select(context, request, searcher, vocabulary, stratum)));
+    hits.push(
+      ...(await select(
+        context,
+        request,
+        searcher,
+        vocabulary,
+        both(mayBeInProjects(table, filter, context.caller), stratum),
+      )),
+    );
   levelGenres(hits);
   hits.sort(byScore);
   return { hits, confidence: confidenceOf(query, vocabulary, hits, table.passages) };

@@ -1,7 +1,9 @@
-import { termsOf } from "../../base/text/analyser.ts";
+import { hashOf, termsOf } from "../../base/text/analyser.ts";
 import type { Condition } from "../../base/text/condition.ts";
 import type { PostingList, Searcher } from "../../memory/keyword-index/reader.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
+import type { MemoryFilter } from "../../memory/memories/memory.ts";
+import type { Caller } from "../../store/runtime/caller.ts";
 
 export type Test = (num: number) => boolean;
 
@@ -43,4 +45,15 @@ export async function mayHold(searcher: Searcher, condition: Condition): Promise
   return condition.kind === "all"
     ? (num) => tests.every((test) => test(num))
     : (num) => tests.some((test) => test(num));
+}
+
+/** From the index alone: false only for passages outside the projects that were asked for, or that a token may see. */
+export function mayBeInProjects(
+  table: PassageTable,
+  { project, global }: MemoryFilter,
+  { projects }: Caller,
+): Test | undefined {
+  const asked = [...(project === undefined ? [] : [project]), ...(global ? [""] : [])];
+  const hashes = (asked.length > 0 ? asked : projects && [...projects, ""])?.map((name) => hashOf(name));
+  return hashes && ((num) => hashes.includes(table.project[num]!));
 }

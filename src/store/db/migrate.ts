@@ -10,6 +10,7 @@ import { memoryCounts } from "./migrations/memory-counts.ts";
 import { messages } from "./migrations/messages.ts";
 import { type Migration, TYPES } from "./migrations/migration.ts";
 import { minedFiles } from "./migrations/mined-files.ts";
+import { movedMemories } from "./migrations/moved-memories.ts";
 import { oauth } from "./migrations/oauth.ts";
 import { recaps } from "./migrations/recaps.ts";
 import { records } from "./migrations/records.ts";
@@ -52,6 +53,7 @@ export const MIGRATIONS: Migration[] = [
   endUsers,
   worth,
   memoryCounts,
+  movedMemories,
 ];
 
 export async function versionOf(db: Db): Promise<number> {
