@@ -109,8 +109,10 @@ export function tell(trials: Trial[], weights?: Signs): Told[] {
   return trials.map((trial) => {
     const own = handed.get(trial.conversation) ?? new Map<string, string>();
     handed.set(trial.conversation, own);
-    const chosen = choose(trial.candidates, weights) as Trial["candidates"][number] | undefined;
-    const text = chosen && !own.has(chosen.learnt.key) ? chosen.text : "";
+    const chosen = (choose(trial.candidates, weights) as Trial["candidates"]).find(
+      ({ learnt }) => !own.has(learnt.key),
+    );
+    const text = chosen?.text ?? "";
     if (text) own.set(chosen!.learnt.key, text);
     return { trial, text, isRemedied: trial.snag !== undefined && holds([...own.values()].join("\n"), trial.snag) };
   });

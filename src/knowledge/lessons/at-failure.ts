@@ -21,12 +21,12 @@ export function readLive(command: string, output: string): Reading | undefined {
 }
 
 /** What got past this failure in an earlier conversation of the project, if anything surely did. */
-export async function lessonFor(context: Context, asked: FailedCommand): Promise<Lesson | undefined> {
+export async function lessonsFor(context: Context, asked: FailedCommand): Promise<Lesson[]> {
   const failed = readLive(asked.command, asked.error ?? "");
-  if (!failed) return undefined;
+  if (!failed) return [];
   const book = await bookOf(context, asked.project ?? context.caller.place.project ?? null, true);
   const chosen = choose(candidatesFor(failed, standingIn(book), book.rarity, asked.conversation));
-  return chosen && lessonFrom(book, exampleFor(chosen, failed));
+  return chosen.map((candidate) => lessonFrom(book, exampleFor(candidate, failed)));
 }
 
 /** Whether the stored steps show that this lesson's remedy got past its failure in that conversation, after that time. */

@@ -14,7 +14,7 @@ import {
   shown,
   unquoted,
 } from "./command.ts";
-import type { Reading } from "./error.ts";
+import { REFUSAL, type Reading } from "./error.ts";
 import type { Attempt, Run } from "./remedy.ts";
 
 const ASKS_FOR_HELP = / (?:--help|-h|help|--version)(?: |$)/;
@@ -108,12 +108,12 @@ function asksTheSame(retry: Part, failed: Reading, dropped: string[], added: str
       return unquoted(retry.call).endsWith(unquoted(culprit.words.at(-1)!).replace(/.*\/(?=.)/, "/"));
     const [were, are] = [culprit, retry].map((part) => operandsOf(part).filter(isPath)) as [string[], string[]];
     const numbers = were.flatMap((word) => word.match(/\d{3,}/g) ?? []);
-    if (/\b40\d\b/.test(failed.line) && numbers.some((number) => !retry.call.includes(number))) return false;
+    if (REFUSAL.test(failed.line) && numbers.some((number) => !retry.call.includes(number))) return false;
     // The same program, given wholly other things, is doing its next job.
     return (
       were.length === 0 ||
       are.length === 0 ||
-      were.some((was) => are.some((is) => isSamePlace(was, is))) ||
+      were.some((was) => retry.call.includes(was) || are.some((is) => isSamePlace(was, is))) ||
       likeness(retry, culprit) >= 0.7
     );
   }
@@ -156,7 +156,11 @@ export function changeIn(run: Run, retry: Part, failed: Reading): (Attempt & { i
   const lacks =
     bypass.length > 0 || setsUp(retry) ? [] : left ? left.words : blamed.length > 0 ? blamed : telling(dropped);
   const gains = bypass.length > 0 ? bypass : telling(added);
-  const command = shown(setsUp(retry) ? run.parts.slice(0, run.parts.indexOf(retry) + 2) : is, failed.culprit);
+  const at = run.parts.indexOf(retry);
+  const isFedAnew = retry.isPiped && !failed.culprit.isPiped && is.length === 1;
+  const line = setsUp(retry) ? run.parts.slice(0, at + 2) : isFedAnew ? run.parts.slice(at - 1, at + 1) : is;
+  const command = shown(line, failed.culprit);
+  const refused = failed.sort === "call" ? blamed.find((word) => word.startsWith("-")) : undefined;
   if (command === shown(was, failed.culprit) && blamed.length === 0) return undefined;
   return {
     kind: "changed",
@@ -164,7 +168,7 @@ export function changeIn(run: Run, retry: Part, failed: Reading): (Attempt & { i
     command,
     dropped: lacks.filter((word) => word.length <= LONGEST_WORD && !command.includes(word)).slice(0, MOST_WORDS),
     added: gains.slice(0, MOST_WORDS),
-    ...(bypass.length > 0 && { bypass: true }),
+    ...(bypass.length > 0 ? { bypass: true } : refused && { refused }),
     sources: [run.id],
     isBlamed: bypass.length > 0 || blamed.length > 0,
   };

@@ -16,7 +16,7 @@ export interface Part {
 }
 
 const TOKEN =
-  /(?<joint>&&|\|\||[|;\n])|(?<!\S)#.*|(?<redirection>(?:\d|&)?>>?(?:&\d| ?[^\s|;&]+)|<<-? ?\S+)|(?:"(?:[^"\\]|\\[\s\S])*"|'[^']*'|\$\([^()]*\)|\\.|[^\s|;&'"\\>()])+/g;
+  /(?<joint>&&|\|\||[|;\n])|(?<!\S)#.*|(?<redirection>(?:\d|&)?>>?(?:&\d| ?[^\s|;&]+)|<<-? ?\S+)|(?:"(?:[^"\\]|\\[\s\S])*(?:"|(?=\n;$))|\$'(?:[^'\\]|\\[\s\S])*(?:'|(?=\n;$))|'[^']*(?:'|(?=\n;$))|\$\([^()]*\)|\\.|[^\s|;&'"\\>()])+/g;
 const PREFIX = /^(?:\w+=.*|sudo|env|time|timeout|nice|nohup|exec|if|then|else|do|!|\{|-\S*|\d+[smh]?)$/s;
 const MOST_PARTS = 30;
 const LONGEST_COMMAND = 4_000;

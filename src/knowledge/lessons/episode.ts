@@ -172,7 +172,7 @@ class Episode {
         rule,
         others,
         isEdit: true,
-        shares: others.length > 0 ? 2 : 1,
+        shares: 2,
       });
     }
     return true;
@@ -205,8 +205,11 @@ export function failuresIn(events: Event[]): Failure[] {
     if (!run.reading || isMiss(run.reading)) return [];
     const episode = new Episode(events, run);
     if (!CONFLICT.test(run.reading.error)) episode.follow(runs.slice(at + 1, at + 1 + REACH));
-    const { parts, culprit, isGuess, isStated, error, why, findings, ...symptom } = run.reading;
     const { remedies, tried } = episode;
+    // Of many errors, the remedy shows which was the cause.
+    const anchor = remedies[0]?.anchor;
+    const reading = anchor ? readFailure(run.step.command, run.reading.error, anchor)! : run.reading;
+    const { parts, culprit, isGuess, isStated, error, why, findings, ...symptom } = reading;
     return { ...symptom, id: run.id, time: run.time, command: shown([culprit]), remedies, tried };
   });
 }

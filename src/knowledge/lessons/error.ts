@@ -1,6 +1,14 @@
 import { hashOf } from "../../base/text/analyser.ts";
 import { oneLine } from "../../base/text/inert.ts";
-import { COMPLAINT, ERROR, TASK } from "../../outside/sources/error-lines.ts";
+import {
+  afterPassingTests,
+  COMPLAINT,
+  ERROR,
+  FAILED_TEST,
+  isVerdict,
+  TASK,
+  TEST_TOTAL,
+} from "../../outside/sources/error-lines.ts";
 import { CUT } from "../../outside/sources/shell.ts";
 import { headOf, looks, type Part, partsOf, purposeOf, setsUp } from "./command.ts";
 
@@ -43,9 +51,6 @@ export interface Reading extends Symptom {
 /** Echoed commands, totals and verdicts, which are the same whatever went wrong. */
 const SAYS_NOTHING =
   /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:?\s?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
-const FAILED_TEST =
-  /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
-const TEST_TOTAL = /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?\d+ (?:fail(?:ed|ing)?|pass(?:ed|ing)?)\b/;
 const ASSERTION =
   /\bAssertion(?:Failed)?Error\b|\bexpect\(.*\)\.|^(?:E +)?assert |^(?:Expected|Received)\b.*:|assertion .*failed/;
 const LOCATED =
@@ -63,6 +68,7 @@ const UNFINISHED = /unused|undef|typecheck|^F(?:401|8\d\d)$|-(?:type|defined|att
 const NOT_THERE = /no such file|not found|cannot find|can't open|does not exist|did not match/i;
 const TROUBLE =
   /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no|refusing|rejected|issues|deprecated|needed|exclude)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
+export const REFUSAL: RegExp = /\b40\d\b/;
 const MOST_TERMS = 120;
 
 /** A line without what differs from one run to the next: paths, numbers, and the names that the command was given. */
@@ -129,14 +135,6 @@ function findingsIn(lines: string[]): Map<string, string> {
   return findings;
 }
 
-/** Tests that passed may have logged errors. What failed came after their total. */
-function afterPassingTests(lines: string[]): string[] {
-  const total = lines.findLastIndex((line) => TEST_TOTAL.test(line));
-  const failed = lines.some((line) => FAILED_TEST.test(line) || /^FAIL\b|\b[1-9]\d* fail/.test(line));
-  const rest = lines.slice(total + 1);
-  return total >= 0 && !failed && rest.some((line) => ERROR.test(line)) ? rest : lines;
-}
-
 /** What kind of failure these lines report, and the one of them that says why. */
 function diagnose(
   all: string[],
@@ -151,15 +149,18 @@ function diagnose(
   if (test || hasAssertion || all.some((line) => TEST_TOTAL.test(line))) {
     // Go's tests have no word for an assertion: they report from a place in the test's file.
     const asserts = hasAssertion || !stated || (located !== undefined && /_test\.\w+:/.test(located));
-    return { sort: "test", rules, asserts, line: asserts ? (test ?? stated) : stated };
+    // Tests that pass log errors too, so the cause is the error beside the first failed one, or else the last.
+    const distance = (line: string): number => Math.abs(lines.indexOf(line) - lines.indexOf(test ?? lines.at(-1)!));
+    const [nearest = stated] = errors.filter((line) => !isVerdict(line)).sort((a, b) => distance(a) - distance(b));
+    return { sort: "test", rules, asserts, line: asserts ? (test ?? nearest) : nearest };
   }
   if (rules.length > 0) return { sort: "lint", rules, asserts: false, line: findings.get(rules[0]!) };
   const isCompiled = located !== undefined || findings.size > 0;
   return { sort: isCompiled ? "compile" : "call", rules, asserts: false, line: isCompiled ? located : stated };
 }
 
-/** Undefined when the failure says nothing by which it could be known again. */
-export function readFailure(command: string, error: string): Reading | undefined {
+/** Undefined when the failure says nothing by which it could be known again. `anchor` is what its remedy went on to name. */
+export function readFailure(command: string, error: string, anchor?: string): Reading | undefined {
   const parts = partsOf(command);
   const whole = error.split("\n").map((line) =>
     line
@@ -168,11 +169,12 @@ export function readFailure(command: string, error: string): Reading | undefined
       .replace(/[─-╿]+/g, " ")
       .trim(),
   );
-  const all = afterPassingTests(whole);
+  const all = whole.slice(afterPassingTests(whole));
   const lines = all.filter((line) => line && (LOCATED.test(line) || !SAYS_NOTHING.test(line)));
   const findings = findingsIn(all);
   const { sort, rules, asserts, line: stated } = diagnose(all, lines, findings);
-  const telling = stated ?? lines.find((one) => TROUBLE.test(one) && !/^usage/i.test(one));
+  const anchored = anchor && !stated?.includes(anchor) && lines.find((one) => ERROR.test(one) && one.includes(anchor));
+  const telling = (anchored || stated) ?? lines.find((one) => TROUBLE.test(one) && !/^usage/i.test(one));
   const line =
     telling ??
     lines.find((one) => !/^(?:usage|To |From |at )/i.test(one)) ??
@@ -184,7 +186,7 @@ export function readFailure(command: string, error: string): Reading | undefined
   // A server's refusal does not say what was asked of it.
   const route = culprit.words.find((word) => word.includes("/"))?.replace(/\d+|["']|\?.*/g, "") ?? "";
   const causeOf = (one: string): number =>
-    hashOf(oneLine(templateOf(one, given)) + (one === line && /\b40\d\b/.test(one) ? route : ""));
+    hashOf(oneLine(templateOf(one, given)) + (one === line && REFUSAL.test(one) ? route : ""));
   return {
     sort,
     program: headOf(culprit).slice(0, 2).join(" "),

@@ -35,7 +35,7 @@ export async function lessonOfQuery(context: Context, query: string, steps: Memo
       .map((learnt) => ({ learnt, share: Math.max(...learnt.successes.slice(0, 5).map(shareOf)) }))
       .filter(({ share }) => share > 0)
       .sort((a, b) => b.share - a.share);
-    const found = (pasted && choose(candidatesFor(pasted, lessons, book.rarity))) ?? named;
+    const found = (pasted && choose(candidatesFor(pasted, lessons, book.rarity))[0]) ?? named;
     if (found) return lessonFrom(book, found.learnt);
   }
   return undefined;

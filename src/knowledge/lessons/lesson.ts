@@ -29,15 +29,15 @@ export interface Learnt {
   hasStopped: boolean;
 }
 
-/** A command that is needed first may cure an error of many faces. Other remedies belong to one error. */
-export function lessonKeyOf({ cause, program, sort }: Failure, { kind, key, rule, bypass }: Remedy): string {
+/** A command that is needed first, or a flag left out, may cure an error of many faces. Other remedies belong to one. */
+export function lessonKeyOf({ cause, program, sort }: Failure, { kind, key, rule, bypass, refused }: Remedy): string {
   const tool = program.split(" ")[0];
   const subject =
     kind === "first"
       ? key
       : bypass && kind === "changed" && sort !== "call"
         ? `${program} ${key}`
-        : (rule ?? `${tool} ${cause}`);
+        : (rule ?? `${tool} ${refused ?? cause}`);
   return derivedId("", kind, subject);
 }
 

@@ -1,5 +1,5 @@
 import { headOf, isFlag, keepsBooks, likeness, partsOf } from "./command.ts";
-import type { Reading } from "./error.ts";
+import { REFUSAL, type Reading } from "./error.ts";
 import type { Learnt, Met, Success } from "./lesson.ts";
 import { WEIGHTS } from "./weights.ts";
 
@@ -105,6 +105,8 @@ export function candidatesFor(failed: Reading, lessons: Learnt[], rarity: Rarity
     // That another program refused another flag is no help, however alike their usage reads.
     (failure.program === failed.program || !dropped.some(isFlag) || dropped.some((word) => words.has(word))) &&
     (anchor === undefined || failed.error.includes(anchor) || failure.cause === failed.cause) &&
+    // A server refuses every wrong address in the same words.
+    (!REFUSAL.test(failure.line) || failure.cause === failed.cause) &&
     (rule === undefined || failed.rules.includes(rule));
   return lessons.flatMap((learnt) => {
     const [best] = (followsAlready(failed, learnt.best) ? [] : learnt.successes)
@@ -118,11 +120,12 @@ export function candidatesFor(failed: Reading, lessons: Learnt[], rarity: Rarity
   });
 }
 
-/** The lesson to give, or none: a wrong one costs more than a missing one. */
-export function choose(candidates: Candidate[], weights: Signs = WEIGHTS): Candidate | undefined {
+/** The lessons to give, the best first, or none: a wrong one costs more than a missing one. Only a linter's rules add up. */
+export function choose(candidates: Candidate[], weights: Signs = WEIGHTS): Candidate[] {
   return candidates
     .filter(({ signs }) => oddsOf(signs, weights) > 0)
-    .sort((a, b) => oddsOf(b.signs, weights) - oddsOf(a.signs, weights))[0];
+    .sort((a, b) => oddsOf(b.signs, weights) - oddsOf(a.signs, weights))
+    .filter(({ signs }, at) => at === 0 || signs.rule > 0);
 }
 
 /** The lesson, with the example of its remedy that is nearest to the command in hand. */

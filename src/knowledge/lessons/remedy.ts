@@ -29,6 +29,8 @@ export interface Remedy {
   /** What a changed command lacks of the one that failed, and what it has besides. */
   dropped?: string[];
   added?: string[];
+  /** The flag that the program would not take. */
+  refused?: string;
   bypass?: true;
   /** The finding that an edit settled. */
   rule?: string;

@@ -15,7 +15,7 @@ export interface Said {
 
 const LONGEST_MESSAGE = 3_000;
 /** A remedy that is a command leaves less room for words. */
-const LONGEST_OF_AN_EDIT = 280;
+const LONGEST_OF_AN_EDIT = 300;
 const LONGEST_OF_A_COMMAND = 170;
 const MOST_SENTENCES = 3;
 const LEAST_WORTH = 1.5;
@@ -27,10 +27,15 @@ const EMPTY =
 const VERBS =
   "add|us(?=e|ing)|replac|wrap|remov|renam|mov|inlin|extract|split|refactor|convert|chang|rewrit|set|install|delet|drop|pin|import|export|mark|suppress|silenc|ignor|restor|rebuild|regenerat|skip|unset|bump|upgrad|downgrad|enabl|disabl|declar|defin|creat|handl|await|escap|quot|point|cast|prefix";
 /** After these, the same word is a noun or describes what was found. */
-const NO_DEED = "the|an?|my|this|these|those|its|no|not|n['’]t|of|is|are|was|were|already|unused|type|longer";
+const NO_DEED = "the|an?|my|about|this|these|those|its|no|not|n['’]t|of|is|are|was|were|already|unused|type|longer";
 const ACTS = cue(
   `(?<!\\b(?:${NO_DEED}) )(?:${VERBS})(?:e|[ptn]?(?:ed|ing))?|(?:switch|clean)\\w* (?:\\w+ )?(?:to|up)|instead|without`,
   "改[用成為]|加[上入]|新增|移除|刪[除掉]|換成|補上|升級|設定|追加|変更|削除|置き換|使[いう用]|추가|변경|제거|사용",
+);
+/** The agent says that it does this, as against describing the code. */
+const DOES = cue(
+  `(?:let me|i['’](?:ll|m|ve)|i will|i|need to|fix is to|by) (?:\\w+ (?:and )?)?(?:${VERBS}|switch)\\w*`,
+  "我[把將将來来會会]|改[用成為]",
 );
 const DEMANDS = cue(
   "must|requires?|wants|expects|should|ha(?:s|ve) to|needs? (?:a|an|to be)",
@@ -47,7 +52,7 @@ const ONLY_LOOKS = cue(
 
 /** The agent is still guessing, or is leaving the failure alone. */
 const DOUBTS = cue(
-  "actually|wait(?:ing)?|looks like|maybe|might|perhaps|would you like|should i|pre-?existing|unrelated|not related|still fail\\w*",
+  "actually|wait(?:ing)?|looks like|maybe|might|perhaps|would you like|that would|should i|pre-?existing|unrelated|not related|still (?:fail\\w*|running)",
   "可能|也許|無關|かもしれ|아마",
 );
 
@@ -58,8 +63,11 @@ const SILENCES = cue(
   "忽略(?:這[個條])?(?:警告|規則|檢查)|抑制|無効化|경고를 무시",
 );
 
-/** The edit that this tells of switched a check off where it complained. */
-export const silences = (text: string): boolean => SILENCES.test(text.toLowerCase()) && !/\bremov/i.test(text);
+/** The edit that this tells of switched a check off where it complained. Of several ways, the last named was taken. */
+export function silences(text: string): boolean {
+  const deed = sentencesOf(text.toLowerCase()).findLast((sentence) => DOES.test(sentence)) ?? text.toLowerCase();
+  return SILENCES.test(deed) && !/\bremov/.test(deed);
+}
 
 const tellingWords = (text: string): string[] =>
   [...new Set(wordsOf(text))].filter((word) => !isCommonWord(word) && !EMPTY.test(word)).map(stemOf);
@@ -89,21 +97,22 @@ function worthOf(
   const words = tellingWords(text);
   const shared = words.filter((word) => subject.has(word)).length;
   const isNamed = rule !== undefined && names(rule);
-  const isOnlyFinding = rule !== undefined && others.length === 0 && shares === 1;
-  const isTied = isNamed || shared >= shares || (isOnlyFinding && (isAtOnce || text.includes("lint")));
+  const isOnlyFinding = rule !== undefined && others.length === 0 && shares < Infinity;
+  const isTied = isNamed || shared >= shares || (isOnlyFinding && (isAtOnce || /\blint/.test(text)));
   const [acts, demands] = [ACTS.test(text.replace(/`.*?`/g, "_")), DEMANDS.test(text)];
   // A demand that only repeats the error adds nothing to it.
   const isNews = acts || (demands && words.length - shared > LEAST_NEWS);
   if (words.length < 2 || !isTied || (isEdit && (!isNews || DOUBTS.test(text)))) return 0;
   return (
     2 * Number(acts) +
+    Number(DOES.test(text)) +
     Number(demands || EXPLAINS.test(text)) +
     Number(isNamed) +
     Math.min(shared, 3) / 2 +
     Math.min(words.length, 12) / 8 -
     3 * Number(others.some(names)) -
     2.5 * Number(DOUBTS.test(text)) -
-    Number(UNDECIDED.test(text)) -
+    2 * Number(UNDECIDED.test(sentences.at(-1)!)) -
     1.5 * Number(ONLY_LOOKS.test(sentences.at(-1)!.toLowerCase())) -
     text.length / LONGEST_OF_AN_EDIT
   );

@@ -41,6 +41,11 @@ export const ERROR: RegExp = anyOf(
 export const COMPLAINT: RegExp =
   /^([\w./()-]{1,60})(?::| \S+:).{0,300}?(?:not found|no such file|no matches found|permission denied|(?:illegal|invalid|unknown|unrecognized) (?:option|command|argument|primary|predicate)|syntax error|parse error|bad substitution|cannot |can't |is a directory|not permitted|not recognized|error:|\(\d+\) |没有那个文件|沒有此一檔案|未找到命令|見つかりません)/i;
 
+export const FAILED_TEST: RegExp =
+  /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
+export const TEST_TOTAL: RegExp =
+  /^FAIL\s+\S+\s+[\d.]+s$|^(?:Tests?:?\s+|=+ )?\d+ (?:fail(?:ed|ing)?|pass(?:ed|ing)?)\b/;
+
 /** Where a linter or a test points to. */
 const LOCATION = /^.{0,20}?[\w./\\-]+\.\w+[:(]\d+/;
 const HINT =
@@ -91,6 +96,21 @@ export function linesOf(output: string): string[] {
     .filter(Boolean);
 }
 
+/** Where the failure's own lines start. Tests that passed may have logged errors, and what failed came after their total. */
+export function afterPassingTests(lines: string[]): number {
+  const bare = lines.map((line) => line.replace(TASK, "").trim());
+  const isRed = (line: string): boolean =>
+    FAILED_TEST.test(line) || /^FAIL\b/.test(line) || (TEST_TOTAL.test(line) && /\b[1-9]\d* (?:fail|error)/.test(line));
+  const start = bare.findLastIndex((line) => TEST_TOTAL.test(line)) + 1;
+  const isOwn = (line: string): boolean => isError(line) && !/\b(?:script|task) \W?test/.test(line);
+  return start > 0 &&
+    !bare.some(isRed) &&
+    !/^[1-9]\d* errors?$/.test(bare[start] ?? "") &&
+    bare.slice(start).some(isOwn)
+    ? start
+    : 0;
+}
+
 /** The first and the last error tell most: what lies between is often their consequence, or a passing test's log. */
 function endsFirst(places: number[]): number[] {
   return places.map((_, at) => places[at % 2 === 0 ? at / 2 : places.length - (at + 1) / 2]!);
@@ -112,7 +132,7 @@ function excerpt(lines: string[], wanted: number[]): string {
 
 /** The lines of a failure that say why. */
 export function errorLines(lines: string[]): string {
-  const telling = [...lines.keys()].filter((at) => !NOISE.test(lines[at]!));
+  const telling = [...lines.keys()].slice(afterPassingTests(lines)).filter((at) => !NOISE.test(lines[at]!));
   const those = (test: (line: string) => boolean): number[] => endsFirst(telling.filter((at) => test(lines[at]!)));
   const verdicts = those(isVerdict);
   const errors = those(isError);

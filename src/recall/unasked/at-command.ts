@@ -1,6 +1,6 @@
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
-import { lessonFor } from "../../knowledge/lessons/at-failure.ts";
+import { lessonsFor } from "../../knowledge/lessons/at-failure.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { Handover } from "./handover.ts";
 import type { Moment } from "./select.ts";
@@ -12,11 +12,11 @@ export async function atCommand(context: Context, moment: Moment, command: strin
   const { error, project, heard, subagent } = moment;
   // What it found out itself is news again once it was compacted away, and to a subagent.
   const conversation = heard.compactedAt || moment.compacted || subagent ? undefined : moment.conversation;
-  const lesson = await lessonFor(context, { command, error, conversation, project });
-  if (!lesson) return;
-  const { id, text, time, sources } = lesson;
-  const offer = { id, kind: "lesson", text, time, source: sources[0], why: "got past this failure before" };
-  const excess = handover.costOf(offer) - handover.left;
-  if (excess <= 0) handover.offer(offer);
-  else if (excess < MOST_CUT_TOKENS) handover.offer({ ...offer, text: shorten(text, countTokens(text) - excess - 2) });
+  for (const { id, text, time, sources } of await lessonsFor(context, { command, error, conversation, project })) {
+    const offer = { id, kind: "lesson", text, time, source: sources[0], why: "got past this failure before" };
+    const excess = handover.costOf(offer) - handover.left;
+    if (excess <= 0) handover.offer(offer);
+    else if (excess < MOST_CUT_TOKENS)
+      handover.offer({ ...offer, text: shorten(text, countTokens(text) - excess - 2) });
+  }
 }

@@ -11,6 +11,10 @@ const FLOATING = (file) =>
 const NO_MODULE = (name) =>
   `Traceback (most recent call last):\n  File "/code/shop/sync.py", line 1, in <module>\n    import ${name}\nModuleNotFoundError: No module named '${name}'`;
 
+const LOGGED = "error: job 3 failed\nerror: the queue is full";
+const UNFORMATTED = "error: 2 files would be reformatted";
+const STRAY = "error: Cannot find module 'clay' from '/code/shop/scratch/copies/a.test.ts'";
+
 /** What happened, the remedy, the failure that is told it later, and one that only looks like it. */
 const LESSONS = {
   "another program": [
@@ -73,6 +77,37 @@ const LESSONS = {
     ),
     fails("npm test", "FAIL test/cart.test.ts > adds\nAssertionError: expected 3 to be 4\nTests  1 failed | 8 passed"),
   ],
+  "a formatter that a hook wants, after tests that passed and logged errors": [
+    [
+      fails("git commit -m 'Glaze'", `${LOGGED}\n 0 fail\n${UNFORMATTED}`),
+      works("npm run format"),
+      works("git commit -m 'Glaze'"),
+    ],
+    { kind: "first", command: "npm run format" },
+    fails("npm run lint", UNFORMATTED),
+    fails("git commit -m 'Fire'", `${LOGGED}\n 0 fail\nsrc/cart.ts(3,1): error TS2304: Cannot find name 'tax'.`),
+  ],
+  "a folder that only one of many errors names": [
+    [fails("npm test", `${LOGGED}\n${STRAY}`), works("rm -r scratch/copies"), works("npm test")],
+    { kind: "first", command: "rm -r scratch/copies" },
+    fails("npm test", STRAY),
+    fails("npm test", `${LOGGED}\nerror: the kiln is cold`),
+  ],
+  "another subcommand that is given the same things": [
+    [
+      fails("forge pr edit 41 --body-file notes/pr.md", "error: boards are no longer supported"),
+      works('forge api pulls/41 -f body="$(cat notes/pr.md)"'),
+    ],
+    { kind: "changed", command: 'forge api pulls/41 -f body="$(cat notes/pr.md)"' },
+    fails("forge pr edit 52 --body $'It\\'s done; see `a`'", "error: boards are no longer supported"),
+    fails("forge pr edit 52", "error: you are not signed in"),
+  ],
+  "another address, where a server refuses all alike": [
+    [fails("forge api shop/notes/712", "forge: Not Found (HTTP 404)"), works("forge api shop/pulls/notes/712")],
+    { kind: "changed", command: "forge api shop/pulls/notes/712" },
+    fails("forge api shop/notes/955", "forge: Not Found (HTTP 404)"),
+    fails("forge api shop/releases/latest", "forge: Not Found (HTTP 404)"),
+  ],
   "an edit for a linter's rule": [
     [
       fails("npm run lint", FLOATING("cart.ts")),
@@ -129,6 +164,30 @@ describe("a lesson", () => {
     expect(await lessons()).toMatchObject([{ remedy: { command: bypass, bypass: true } }]);
     expect(await told(fails(command, error))).toContain(`Not fixed but bypassed, with \`${bypass}\``);
     expect((await memory.wakeUp()).text).not.toContain(bypass);
+  });
+
+  it("is one for a refused flag, in whatever words it was refused, and shows what feeds its remedy", async () => {
+    const { live, lessons } = await shop(sqliteLeg);
+    const fed = works("sed -n 4p a.txt | cat -v");
+    await live(1, [fails("cat -A a.txt", "cat: illegal option -- A"), fed]);
+    await live(2, [fails("cat -A a.txt", "error: unexpected argument '-A' found"), fed]);
+    expect(await lessons()).toMatchObject([{ remedy: { command: fed.command }, times: 2 }]);
+  });
+
+  it("is told for each of a linter's rules in turn, and marks one that was only silenced", async () => {
+    const { memory, live, lessons } = await shop(sqliteLeg);
+    const printing = FLOATING("tax.ts").replace(/Promises.*/, "Unexpected console statement  no-console");
+    await live(1, LESSONS["an edit for a linter's rule"][0]);
+    const said = "This output is wanted, so I will add an `eslint-disable` comment.";
+    await live(2, [fails("npm run lint", printing), said, edit("src/tax.ts"), works("npm run lint")]);
+    expect((await lessons()).map(({ remedy }) => remedy.bypass)).toEqual([true, false]);
+    const both = { command: "npm run lint", error: `${FLOATING("a.ts")}\n${printing}`, conversation: "next" };
+    const texts = [await memory.recall(both), await memory.recall(both), await memory.recall(both)].map(
+      ({ text }) => text,
+    );
+    expect(texts.join()).toContain("mark it with `void`");
+    expect(texts.join()).toContain("Not fixed but bypassed, by an edit");
+    expect(texts[2]).toBe("");
   });
 
   it("is not learnt from luck, a look, fewer tests, a mended test, or a failure that stayed", async () => {
