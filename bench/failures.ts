@@ -38,14 +38,14 @@ export interface Trial {
 }
 
 /** The suites write a repository's folder as /project, and a real host would not. */
-const placed = (text: string): string => text.replace(/(?<![\w.])\/project\b/g, "/home/dev/project");
+const placed = (text: string): string => text.replace(/(?<![\w.])\/project\b/g, "/Users/developer/Code/project");
 
 function eventsOf({ messages }: Conversation, began: number): Event[] {
   let edited: string[] = [];
   return messages.flatMap(({ id, speaker, text, tool = "", input = {}, failed }, at): Event | Event[] => {
     const time = began + at;
     if (speaker === "assistant") return { id, time, text };
-    if (speaker === "user") return { id, time };
+    if (speaker === "user") return { id, time, isPrompt: true };
     if (/Edit|Write$|patch/.test(tool) && tool !== "TodoWrite" && !failed) edited.push(String(input.file_path));
     if (tool !== "Bash") return [];
     const command = placed(String(input.command));

@@ -182,10 +182,12 @@ class Episode {
     // The message after the proof may sum up an edit, but is as often about the next job.
     const summary = wanted.isEdit ? this.#events.slice(proof.at + 1, proof.at + 2) : [];
     const until = wanted.isEdit ? proof.at : this.#events.findIndex(({ id }) => id === attempt.sources[0]);
-    const between = this.#events.slice(this.#start.at + 1, until);
+    const all = this.#events.slice(this.#start.at + 1, until);
+    // The user may have overruled the edit that the agent first had in mind.
+    const between = all.slice(wanted.isEdit ? all.findLastIndex(({ isPrompt }) => isPrompt) + 1 : 0);
     const said = setsUp(this.#failed.culprit)
       ? undefined
-      : (bestSaid(between, { ...wanted, isAtOnce: !between.some(({ step }) => step) }) ??
+      : (bestSaid(between, { ...wanted, isAtOnce: !all.some(({ step, isPrompt }) => step || isPrompt) }) ??
         bestSaid(summary, { ...wanted, shares: wanted.rule ? Infinity : wanted.shares + 1 }));
     const sources = [...new Set([...attempt.sources, proof.id])];
     const silenced = wanted.isEdit && said && silences(said.text) && ({ key: "silence", bypass: true } as const);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/group-by.ts";
 import { hashOf } from "../../base/text/analyser.ts";
 import { oneLine } from "../../base/text/inert.ts";
 import {
@@ -70,6 +71,8 @@ const TROUBLE =
   /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no|refusing|rejected|issues|deprecated|needed|exclude)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
 export const REFUSAL: RegExp = /\b40\d\b/;
 const MOST_TERMS = 120;
+const OPENING_WORDS = 4;
+const MANY = 3;
 
 /** A line without what differs from one run to the next: paths, numbers, and the names that the command was given. */
 function templateOf(line: string, given: Set<string>): string {
@@ -135,6 +138,12 @@ function findingsIn(lines: string[]): Map<string, string> {
   return findings;
 }
 
+/** The first error, unless another comes again and again: a log's errors are each different, and a fault's are alike. */
+function causeAmong(errors: string[]): string | undefined {
+  const alike = groupBy(errors, (line) => line.split(" ", OPENING_WORDS).join(" "));
+  return [...alike.values()].find((lines) => lines.length >= MANY)?.[0] ?? errors[0];
+}
+
 /** What kind of failure these lines report, and the one of them that says why. */
 function diagnose(
   all: string[],
@@ -142,7 +151,7 @@ function diagnose(
   findings: Map<string, string>,
 ): Pick<Symptom, "sort" | "rules" | "asserts"> & { line?: string } {
   const errors = lines.filter((line) => (ERROR.test(line) || COMPLAINT.test(line)) && !FAILED_TEST.test(line));
-  const stated = all.some((line) => line.startsWith("Traceback (most")) ? errors.at(-1) : errors[0];
+  const stated = all.some((line) => line.startsWith("Traceback (most")) ? errors.at(-1) : causeAmong(errors);
   const [test, located] = [FAILED_TEST, LOCATED].map((pattern) => lines.find((line) => pattern.test(line)));
   const rules = [...findings.keys()].filter((rule) => !UNFINISHED.test(rule));
   const hasAssertion = all.some((line) => ASSERTION.test(line));

@@ -14,7 +14,8 @@ async function eventsOf(db: Db, conversation: string, since: number): Promise<(E
   return (await eventRows(db, conversation, since)).map(({ id, time, project, kind, speaker, text, context: json }) => {
     const context = JSON.parse(json ?? "null");
     const isAgents = kind === "message" && speaker === "assistant" && !context?.proposal;
-    return { id, time, project, step: stepOf({ kind, text, context }), text: isAgents ? text : undefined };
+    const isPrompt = kind === "message" && speaker === "user";
+    return { id, time, project, step: stepOf({ kind, text, context }), text: isAgents ? text : undefined, isPrompt };
   });
 }
 

@@ -30,12 +30,12 @@ export interface Learnt {
 }
 
 /** A command that is needed first, or a flag left out, may cure an error of many faces. Other remedies belong to one. */
-export function lessonKeyOf({ cause, program, sort }: Failure, { kind, key, rule, bypass, refused }: Remedy): string {
+export function lessonKeyOf({ cause, program }: Failure, { kind, key, rule, bypass, refused }: Remedy): string {
   const tool = program.split(" ")[0];
   const subject =
     kind === "first"
       ? key
-      : bypass && kind === "changed" && sort !== "call"
+      : bypass && kind === "changed"
         ? `${program} ${key}`
         : (rule ?? `${tool} ${refused ?? cause}`);
   return derivedId("", kind, subject);
@@ -89,9 +89,11 @@ function learntFrom(key: string, successes: Success[], byCause: Map<number | str
 
 const isEdit = ({ best }: Learnt): number => Number(best.remedy.kind === "edit");
 
-/** The most repeated first. A command says more than a sentence about an edit. */
+const isBypass = ({ best }: Learnt): number => Number(best.remedy.bypass === true);
+
+/** The most repeated first. A fix leads a bypass, and a command says more than a sentence about an edit. */
 export function byRepeats(a: Learnt, b: Learnt): number {
-  return b.conversations - a.conversations || b.worked - a.worked || isEdit(a) - isEdit(b);
+  return b.conversations - a.conversations || isBypass(a) - isBypass(b) || b.worked - a.worked || isEdit(a) - isEdit(b);
 }
 
 /** The lessons of these failures, which come newest first. The most repeated leads. */

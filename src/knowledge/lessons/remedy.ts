@@ -10,6 +10,8 @@ export interface Event {
   step?: Step;
   /** The agent's own words. */
   text?: string;
+  /** The user spoke. */
+  isPrompt?: boolean;
 }
 
 /** A step with its command read, and its error if it failed. `at` is its place among the events. */

@@ -6,6 +6,7 @@ import type { Learnt, Success } from "./lesson.ts";
 /** With its frame, id and date, this is what a failed command may be told. */
 export const LESSON_TOKENS = 108;
 const ERROR_TOKENS = 24;
+const FINDING_TOKENS = 17;
 const FAILED_TOKENS = 16;
 const REMEDY_TOKENS = 40;
 const SHORTEST_SAID = 12;
@@ -16,18 +17,28 @@ const code = (text: string, tokens: number): string => `\`${shorten(text, tokens
 const brief = (text: string): string =>
   text.replace(/(?<![\w:/])(?:~|\.{0,2}|[\w.-]+)(?:\/[\w.@-]+){2,}(?=\/\.?[\w@-])/g, "…");
 
+/** Of a path into the folder that both the error and the remedy name, only that folder is the same another time. */
+const toAnchor = (text: string, anchor: string | undefined, tail: (rest: string) => string): string =>
+  text.replace(/(?<![\w:/.…-])\/[\w.@/-]+/g, (path) => {
+    const rest = anchor && path.split(`/${anchor}/`)[1];
+    return rest ? `…/${anchor}/${tail(rest)}` : path;
+  });
+
 /** The error without the place in a file, which is another each time. */
 export function errorOf({ failure, remedy }: Success): string {
   const line = (remedy.line ?? failure.line).replace(/^(?:at )?\S+:\d+(?::\d+)?:? |^[✗✘×✕] /, "");
-  if (remedy.rule === undefined) return shorten(brief(line), ERROR_TOKENS);
-  const finding = line.replace(/\s*[([][\w@/-]+[)\]]$/, "");
+  if (remedy.rule === undefined) return shorten(brief(toAnchor(line, remedy.anchor, () => "…")), ERROR_TOKENS);
+  const finding = line.replace(/\s*[([][\w@/-]+[)\]]$| \(line \d+\)/g, "");
   return line.startsWith("* ") || finding.includes(remedy.rule)
     ? remedy.rule
-    : `${remedy.rule}: ${shorten(finding, ERROR_TOKENS / 2)}`;
+    : `${remedy.rule}: ${shorten(finding, FINDING_TOKENS)}`;
 }
 
-function remedyOf({ remedy: { kind, command = "", dropped = [], added = [], bypass } }: Success): string {
-  const run = code(command, REMEDY_TOKENS);
+function remedyOf({ remedy: { kind, command = "", dropped = [], added = [], bypass, anchor } }: Success): string {
+  const run = code(
+    toAnchor(command, anchor, (rest) => rest),
+    REMEDY_TOKENS,
+  );
   if (bypass) return `Not fixed but bypassed, ${kind === "edit" ? "by an edit" : `with ${run}`}`;
   if (kind === "edit") return "An edit got past it";
   if (kind === "first") return `It passed after ${run}`;

@@ -2,6 +2,7 @@ import { crc32 } from "node:zlib";
 import { noMessages } from "../sources/conversation.ts";
 import { isObject, objectOf, tryJson } from "../sources/json.ts";
 import { jsonItems, leadingItems } from "../sources/json-items.ts";
+import { lineBatches } from "../sources/lines.ts";
 import type { SourceRecord } from "../sources/records.ts";
 import type { ReadOptions, Source, SourceFile } from "../sources/source.ts";
 import { Log, type LogFormat, type LogState } from "./log.ts";
@@ -101,9 +102,30 @@ export function logArraySource(formats: LogFormat[]): Source {
   };
 }
 
-export function logSource(formats: LogFormat[]): Source {
+/** A log that was saved again as UTF-16, as PowerShell's `>` does, or with other line ends. */
+export function resavedLogSource(formats: LogFormat[]): Source {
   const formatIn = (file: SourceFile): LogFormat | undefined =>
-    /^\ufeff?\s*\{/.test(file.head.toString("utf8", 0, 16)) ? formatOf(formats, file.head.toString()) : undefined;
+    file.extension === ".jsonl" && (file.head.subarray(0, 4).includes(0) || file.head.includes("}\r{"))
+      ? formatOf(formats, file.headText().replaceAll("\r", "\n"))
+      : undefined;
+  return {
+    name: "host log, saved again",
+    recognises: (file) => formatIn(file) !== undefined,
+    async *read(file, options) {
+      async function* lines(): AsyncIterable<string> {
+        for await (const batch of lineBatches(file, options)) yield* batch;
+      }
+      yield* readLines(formatIn(file)!, file, options, lines());
+    },
+  };
+}
+
+export function logSource(formats: LogFormat[]): Source {
+  // Taken for a document, a log whose first line is cut or is a comment would be stored with all that its tools read.
+  const formatIn = (file: SourceFile): LogFormat | undefined =>
+    file.extension === ".jsonl" || /^\ufeff?\s*\{/.test(file.head.toString("utf8", 0, 16))
+      ? formatOf(formats, file.head.toString())
+      : undefined;
   return {
     name: "host log",
     recognises: (file) => formatIn(file) !== undefined,

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { openFile } from "../sources/file.ts";
 import type { Source } from "../sources/source.ts";
 import { ADAPTERS, HOSTS, type Host } from "./names.ts";
-import { logArraySource, logSource } from "./read-log.ts";
+import { logArraySource, logSource, resavedLogSource } from "./read-log.ts";
 import { compressedLogSource } from "./zstd.ts";
 
 let loaded: Promise<Source[]> | undefined;
@@ -13,8 +13,9 @@ async function load(hosts: readonly Host[]): Promise<Source[]> {
   const formats = readers.filter((reader) => "take" in reader);
   return [
     ...readers.filter((reader) => "read" in reader),
-    logSource(formats),
+    resavedLogSource(formats),
     logArraySource(formats),
+    logSource(formats),
     compressedLogSource(formats),
   ];
 }

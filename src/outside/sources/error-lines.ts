@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { groupBy } from "../../base/group-by.ts";
 import { CUT, cutAt } from "./shell.ts";
 
 const MOST_CHARACTERS = 1_000;
@@ -116,6 +117,12 @@ function endsFirst(places: number[]): number[] {
   return places.map((_, at) => places[at % 2 === 0 ? at / 2 : places.length - (at + 1) / 2]!);
 }
 
+/** One of each kind before the second of any. A linter names its rule last. */
+function kindsFirst(lines: string[], places: number[]): number[] {
+  const kindOf = (at: number): string => lines[at]!.slice(lines[at]!.lastIndexOf(" ")).replace(/\d+/g, "");
+  return [...new Set([...[...groupBy(places, kindOf).values()].map(([first]) => first!), ...places])];
+}
+
 /** These lines in their order, as many as fit, each once. A mark stands for each run of the others. */
 function excerpt(lines: string[], wanted: number[]): string {
   const kept = new Map<string, number>();
@@ -134,7 +141,7 @@ function excerpt(lines: string[], wanted: number[]): string {
 export function errorLines(lines: string[]): string {
   const telling = [...lines.keys()].slice(afterPassingTests(lines)).filter((at) => !NOISE.test(lines[at]!));
   const those = (test: (line: string) => boolean): number[] => endsFirst(telling.filter((at) => test(lines[at]!)));
-  const verdicts = those(isVerdict);
+  const verdicts = kindsFirst(lines, those(isVerdict));
   const errors = those(isError);
   const isTelling = new Set(telling);
   const beside = (places: number[], distance: number): number[] =>

@@ -117,6 +117,15 @@ describe("a lesson", () => {
     expect(await told(COLD)).toContain("worked 3 of 5 times");
   });
 
+  it("is learnt again on a machine that gets its steps by sync", async () => {
+    const [here, there] = [await shop(sqliteLeg), await shop(sqliteLeg)];
+    const carrier = { folder: folder(), plain: true };
+    await here.live(1, WARMED);
+    for (const { memory } of [here, there]) await memory.sync(carrier);
+    expect(await there.lessons()).toEqual(await here.lessons());
+    expect(await there.told(COLD)).toContain("kiln warm");
+  });
+
   it("gives way to the remedy that works now", async () => {
     const { live, lessons, told } = await shop(sqliteLeg);
     await live(1, WITH_PNPM);

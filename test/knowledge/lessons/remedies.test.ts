@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { countTokens } from "../../../src/base/text/tokens.ts";
 import { sqliteLeg } from "../../support/legs.ts";
-import { edit, fails, shop, works } from "./support.ts";
+import { edit, fails, prompt, shop, works } from "./support.ts";
 
 const RED_TEST = "FAILED tests/test_cart.py::test_total - AssertionError: assert 3 == 4\n1 failed, 8 passed in 0.31s";
 const REJECTED =
@@ -166,6 +166,14 @@ describe("a lesson", () => {
     expect((await memory.wakeUp()).text).not.toContain(bypass);
   });
 
+  it("names the folder at fault, and not the path to it on one machine", async () => {
+    const { live, lessons } = await shop(sqliteLeg);
+    await live(1, [fails("npm test", STRAY), works("rm -r /code/shop/scratch/copies/run-7"), works("npm test")]);
+    expect((await lessons())[0].text).toContain(
+      "from '…/scratch/copies/…'\". It passed after `rm -r …/scratch/copies/run-7`",
+    );
+  });
+
   it("is one for a refused flag, in whatever words it was refused, and shows what feeds its remedy", async () => {
     const { live, lessons } = await shop(sqliteLeg);
     const fed = works("sed -n 4p a.txt | cat -v");
@@ -180,7 +188,7 @@ describe("a lesson", () => {
     await live(1, LESSONS["an edit for a linter's rule"][0]);
     const said = "This output is wanted, so I will add an `eslint-disable` comment.";
     await live(2, [fails("npm run lint", printing), said, edit("src/tax.ts"), works("npm run lint")]);
-    expect((await lessons()).map(({ remedy }) => remedy.bypass)).toEqual([true, false]);
+    expect((await lessons()).map(({ remedy }) => remedy.bypass)).toEqual([false, true]);
     const both = { command: "npm run lint", error: `${FLOATING("a.ts")}\n${printing}`, conversation: "next" };
     const texts = [await memory.recall(both), await memory.recall(both), await memory.recall(both)].map(
       ({ text }) => text,
@@ -190,7 +198,7 @@ describe("a lesson", () => {
     expect(texts[2]).toBe("");
   });
 
-  it("is not learnt from luck, a look, fewer tests, a mended test, or a failure that stayed", async () => {
+  it("is not learnt from luck, a look, fewer tests, a mended test, an overruled edit, or a failure that stayed", async () => {
     const { live, lessons } = await shop(sqliteLeg);
     const timeout = fails("npm ci", "npm error network request to the registry failed, reason: ETIMEDOUT");
     const histories = [
@@ -207,6 +215,13 @@ describe("a lesson", () => {
         "I will add the import of tax.",
         edit("total.go"),
         works("go build ./..."),
+      ],
+      [
+        fails("npm run lint", FLOATING("cart.ts")),
+        "I will add an `eslint-disable` comment for no-floating-promises.",
+        prompt("No, wait for it instead"),
+        edit("cart.ts"),
+        works("npm run lint"),
       ],
       [fails("cat docs/api.md", "cat: docs/api.md: No such file or directory"), works("cat docs/API.md")],
       [fails("make pots", "Error: no clay"), works("make clay"), fails("make pots", "Error: no clay")],

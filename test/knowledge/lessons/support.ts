@@ -4,6 +4,7 @@ import { folder, jsonLines } from "../../support/folders.ts";
 
 export const fails = (command, output) => ({ command, output: `Exit code 1\n${output}`, failed: true });
 export const works = (command) => ({ command, output: "done" });
+export const prompt = (typed) => ({ typed });
 export const edit = (file) => ({ file });
 
 /** A conversation as Claude Code logs it, on one day of March. A string is what the agent says. */
@@ -23,6 +24,7 @@ export function transcript(day, turns) {
   for (const turn of turns) {
     const id = `call-${day}-${lines.length}`;
     if (typeof turn === "string") add("assistant", [{ type: "text", text: turn }]);
+    else if (turn.typed) add("user", turn.typed);
     else {
       const input = turn.file ? { file_path: `/code/shop/${turn.file}` } : { command: turn.command };
       add("assistant", [{ type: "tool_use", id, name: turn.file ? "Edit" : "Bash", input }]);

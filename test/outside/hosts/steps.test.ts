@@ -31,6 +31,12 @@ describe("a host's commands", () => {
     expect(log.messages[0].work.commits).toEqual([{ hash: "1a2b3c4", subject: "Sweep the flue" }]);
   });
 
+  it.each(Object.keys(LOGS))("are the same in a log of %s that was saved again, or opens with damage", async (host) => {
+    const text = jsonLines(...LOGS[host](RUNS));
+    const forms = [Buffer.from(`\ufeff${text}`, "utf16le"), text.replaceAll("\n", "\r"), `of a line"}\n${text}`];
+    for (const form of forms) expect(stepsIn(await read("log.jsonl", form))).toEqual(STEPS);
+  });
+
   it("become steps in OpenCode", async () => {
     const path = join(folder(), "opencode.db");
     const host = opencodeDatabase(path, 1);
@@ -174,6 +180,21 @@ describe("steps", () => {
     });
     await memory.ingest({ paths: [transcript()] });
     expect((await stored(memory)).map(stepOf)).toMatchObject([{ command: RUNS[2].command, edited: [] }, {}]);
+  });
+
+  it("keep no password of a command or of its error", async () => {
+    const memory = await (await sqliteLeg.create()).open();
+    const command = "sqlcmd -S db -U sa -P notReal77k";
+    await memory.ingest({ paths: [transcript([{ command, output: `error: ${command} was refused`, exit: 1 }])] });
+    expect((await stored(memory)).map(stepOf)).toMatchObject([
+      { command: "sqlcmd -S db -U sa -P [REDACTED]", error: "error: sqlcmd -S db -U sa -P [REDACTED] was refused" },
+    ]);
+  });
+
+  it("are not kept from an excluded folder", async () => {
+    const memory = await withSettings(await sqliteLeg.create(), { exclude: ["/code/茶行"] });
+    await memory.ingest({ paths: [transcript()] });
+    expect(await stored(memory)).toEqual([]);
   });
 
   it("are private with their conversation", async () => {

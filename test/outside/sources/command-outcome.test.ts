@@ -93,6 +93,20 @@ describe("the lines of a failure", () => {
     expect(error.length).toBeLessThan(1_200);
   });
 
+  it("name each of a linter's rules before any twice", () => {
+    const rules = [...Array(30).fill("soot"), "cracks", ...Array(30).fill("soot")];
+    const output = rules.map((rule, n) => `kiln/flue.go:${n}:1: something is amiss here (${rule})`).join("\n");
+    expect(judgeRun({ command: "lint", output, exit: 1 }).error).toContain("(cracks)");
+  });
+
+  it("leave out what tests logged before they all passed", () => {
+    const output = `error: job 3 failed\n 9 pass\n 0 fail\n${WHY}`;
+    expect(judgeRun({ command: "git commit", output, exit: 1 }).error).toBe(`[…]\n${WHY}`);
+    expect(judgeRun({ command: "git commit", output: output.replace("0 fail", "1 fail"), exit: 1 }).error).toContain(
+      "job 3",
+    );
+  });
+
   it.each(["cat notes.txt gone.txt", "cat notes.txt && kiln fire", "sed -n 1,9p notes.txt; cat gone.txt"])(
     "hold nothing of the file that `%s` printed",
     (command) => {
