@@ -23,6 +23,9 @@ const CHUNKS = {
 // The folding tables and the stemmer are too, so that an index never depends on what npm resolved.
 const BUNDLED = [
   "zod",
+  // With its own copy of zod, it was a third of what an idle `haima mcp` holds.
+  "@modelcontextprotocol/server",
+  "@modelcontextprotocol/core",
   "commander",
   "yaml",
   // Before 22.12, Node 22 could not `require` these three.

@@ -1,7 +1,7 @@
 import { Console } from "node:console";
 import { once } from "node:events";
 import { dirname } from "node:path";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { isSparePlugin } from "../../outside/hosts/claude-code/servers.ts";
 import { findRepository } from "../../store/runtime/place.ts";
 import { expandPath, userHome } from "../../store/settings/home.ts";
@@ -69,7 +69,9 @@ export async function serveMcp(
         )
       : storeFor(defaultAgent);
   const hooks = isSpare ? SILENT_HOOKS : hookTool(config, storeOfHooks);
-  serveStdio(() => createMcpServer(tools, (client) => sessionOn(storeFor(client)), { textOnly, hooks }));
+  // The SDK's own way to the streams does not survive bundling.
+  const transport = new StdioServerTransport(process.stdin, process.stdout);
+  serveStdio(() => createMcpServer(tools, (client) => sessionOn(storeFor(client)), { textOnly, hooks }), { transport });
   await Promise.race([
     once(process.stdin, "end"),
     once(process, "SIGTERM"),
