@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { shrinkWhenIdle } from "../../base/idle-memory.ts";
 import { numberOf, objectOf, tryJson } from "../../outside/sources/json.ts";
 import { loadConfig } from "../../store/settings/load.ts";
 import type { Environment } from "../../store/settings/settings.ts";
@@ -20,6 +21,7 @@ export async function servePlugin(flags: HookFlags, environment: Environment): P
   const hooks = new StandingHooks(environment, open);
   // A host that was killed takes no answer, and its last turn is still to be captured.
   process.stdout.on("error", () => undefined);
+  shrinkWhenIdle(process.stdin);
   for await (const line of createInterface({ input: process.stdin })) {
     const sent = objectOf(tryJson(line));
     const event = eventOf(sent, flags, environment);

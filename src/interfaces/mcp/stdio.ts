@@ -2,6 +2,7 @@ import { Console } from "node:console";
 import { once } from "node:events";
 import { dirname } from "node:path";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { shrinkWhenIdle } from "../../base/idle-memory.ts";
 import { isSparePlugin } from "../../outside/hosts/claude-code/servers.ts";
 import { findRepository } from "../../store/runtime/place.ts";
 import { expandPath, userHome } from "../../store/settings/home.ts";
@@ -72,6 +73,7 @@ export async function serveMcp(
   // The SDK's own way to the streams does not survive bundling.
   const transport = new StdioServerTransport(process.stdin, process.stdout);
   serveStdio(() => createMcpServer(tools, (client) => sessionOn(storeFor(client)), { textOnly, hooks }), { transport });
+  shrinkWhenIdle(process.stdin);
   await Promise.race([
     once(process.stdin, "end"),
     once(process, "SIGTERM"),
