@@ -6,14 +6,11 @@ import type { Config } from "../../store/settings/settings.ts";
 import type { Connection } from "../client/connect.ts";
 import { printed } from "../hooks/answer.ts";
 import { eventOf } from "../hooks/event.ts";
+import { rehearse } from "../hooks/rehearsal.ts";
 import { StandingHooks } from "../hooks/standing.ts";
 
 /** The host's handshake comes first. */
 const WARM_UP_AFTER_MS = 20;
-const REHEARSALS = [
-  { prompt: "Why does the build fail after the change to the settings file?" },
-  { command: "npm test", error: "Error: Cannot find module './config'" },
-];
 
 export interface HookTool {
   /** Takes an event as `haima hook` does, with the name of its host, and gives what that would print. */
@@ -36,25 +33,24 @@ function willBeCalled({ home, agent, environment }: Config): boolean {
 export function hookTool(config: Config, store: (agent: string | undefined) => Connection): HookTool {
   const { environment } = config;
   const hooks = new StandingHooks(environment, async ({ entry }) => store(entry.agent));
-  let state: "cold" | "warm" | "closed" = "cold";
-  const rehearse = async (client: string | undefined): Promise<void> => {
-    await pause(WARM_UP_AFTER_MS, undefined, { ref: false });
-    if (!config.recall.enabled || !willBeCalled(config)) return;
-    for (const input of REHEARSALS)
-      if (state === "warm") await store(client).call("recall", { ...input, preview: true });
+  const needed = new AbortController();
+  let isCold = true;
+  const warmUp = async (client: string | undefined): Promise<void> => {
+    await pause(WARM_UP_AFTER_MS, undefined, { ref: false, signal: needed.signal });
+    if (config.recall.enabled && willBeCalled(config)) await rehearse(store(client), needed.signal);
   };
   return {
     async run(input) {
+      needed.abort();
       const event = eventOf(input, { host: stringOf(input.host) }, environment);
       return event ? printed(event, await hooks.answer(event)) : "";
     },
     warmUp(client) {
-      if (state !== "cold") return;
-      state = "warm";
-      rehearse(client).catch(() => undefined);
+      if (isCold) warmUp(client).catch(() => undefined);
+      isCold = false;
     },
     close() {
-      state = "closed";
+      needed.abort();
       return hooks.close();
     },
   };
