@@ -1,60 +1,16 @@
-// How long a host waits for each hook, against `node -e 0`, and what five idle servers cost: SUITE [STORE]
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
-import { transcriptOf } from "./histories.ts";
-import { CLI, millisecondsOf, percentile, report, rounded, scratchFolder } from "./measure.ts";
+// How long a host waits for each hook, against `node -e 0`: SUITE [STORE]
+import { existsSync } from "node:fs";
+import { HOUR } from "../src/base/durations.ts";
+import { ClaudeUser, eventsOf } from "./claude-user.ts";
+import { millisecondsOf, percentile, report, rounded, scratchFolder } from "./measure.ts";
 import { startMcp } from "./product.ts";
-import { type Conversation, type Haystack, readSuite } from "./suites.ts";
+import { type Conversation, readSuite } from "./suites.ts";
 
 const PLAYED = 8;
-const MOST_EVENTS = 60;
-const IDLE_SECONDS = 30;
-const HOUR = 3_600_000;
+const PROJECT = "project";
 
-type Event = { hook_event_name: string } & Record<string, unknown>;
-
-/** A user of a Claude Code that can call the server, whose store holds these conversations. */
-function userWith(stored: Conversation[]): NodeJS.ProcessEnv {
-  const HOME = scratchFolder();
-  const env = {
-    HOME,
-    PATH: join(HOME, "bin"),
-    HAIMA_PROJECT: "/project",
-    HAIMA_AGENT: "claude-code",
-    HAIMA_RECALL_TIMEOUT_SECONDS: "60",
-  };
-  const logs = join(HOME, ".claude", "projects", "-project");
-  for (const folder of [logs, env.PATH]) mkdirSync(folder, { recursive: true });
-  writeFileSync(join(env.PATH, "claude"), "#!/bin/sh\necho 2.1.358\n", { mode: 0o755 });
-  for (const [n, conversation] of stored.entries())
-    writeFileSync(join(logs, `${n}.jsonl`), transcriptOf(conversation, Date.now() - (stored.length - n) * HOUR));
-  for (const args of [["mine", "--source", "claude-code"], ["sleep"], ["setup", "claude-code", "--yes"]])
-    run(env, [CLI, ...args]);
-  return env;
-}
-
-function run(env: NodeJS.ProcessEnv, args: string[], input = ""): void {
-  const { status, stderr } = spawnSync(process.execPath, args, { env, cwd: env.HOME, input, encoding: "utf8" });
-  if (status !== 0) throw new Error(stderr);
-}
-
-function eventsOf({ messages }: Conversation): Event[] {
-  const events = messages.flatMap(({ speaker, text, tool, input: tool_input, failed }): Event[] => {
-    if (speaker === "user") return [{ hook_event_name: "UserPromptSubmit", prompt: text }];
-    if (tool !== "Bash") return [];
-    if (failed) return [{ hook_event_name: "PostToolUseFailure", tool_input, error: text }];
-    return [{ hook_event_name: "PostToolUse", tool_input, tool_response: { stdout: text } }];
-  });
-  return events.slice(0, MOST_EVENTS);
-}
-
-async function importEnded({ HOME }: NodeJS.ProcessEnv): Promise<void> {
-  while (spawnSync("ps", ["-ewwo", "args"], { encoding: "utf8" }).stdout.includes(`--home ${HOME}`)) await pause(500);
-}
-
-async function measureHooks(env: NodeJS.ProcessEnv, played: Conversation[]): Promise<void> {
+async function measureHooks(user: ClaudeUser, played: Conversation[]): Promise<void> {
+  const cwd = user.project(PROJECT);
   const times = new Map<string, number[]>();
   const time = async (name: string, work: () => unknown): Promise<void> => {
     times.set(name, [...(times.get(name) ?? []), await millisecondsOf(work)]);
@@ -66,20 +22,19 @@ async function measureHooks(env: NodeJS.ProcessEnv, played: Conversation[]): Pro
     );
     // Each is timed at its slowest, when it has to start the import itself.
     for (const event of [{ hook_event_name: "SessionStart" }, ...firsts, { hook_event_name: "Stop" }]) {
-      const input = JSON.stringify({ ...event, session_id: `command-${n}`, cwd: env.HOME });
-      await time("node -e 0", () => run(env, ["-e", "0"]));
-      await time(`process: ${event.hook_event_name}`, () => run(env, [CLI, "hook"], input));
-      await importEnded(env);
+      await time("node -e 0", () => user.node(["-e", "0"]));
+      await time(`process: ${event.hook_event_name}`, () => user.hook({ ...event, session_id: `command-${n}`, cwd }));
+      await user.importEnded();
     }
-    const server = await startMcp(env);
+    const server = await startMcp(user.env, cwd);
     // The user types meanwhile.
     await server.settled();
     for (const event of events)
       await time(`server: ${event.hook_event_name}`, () =>
-        server.call("hook", { ...event, session_id: `served-${n}`, cwd: env.HOME }),
+        server.call("hook", { ...event, session_id: `served-${n}`, cwd }),
       );
     await server.close();
-    await importEnded(env);
+    await user.importEnded();
   }
   const node = percentile(times.get("node -e 0")!, 0.5);
   for (const [name, all] of [...times].sort()) {
@@ -88,34 +43,16 @@ async function measureHooks(env: NodeJS.ProcessEnv, played: Conversation[]): Pro
   }
 }
 
-async function measureIdle(env: NodeJS.ProcessEnv, played: Conversation[]): Promise<void> {
-  const servers = await Promise.all(played.slice(0, 5).map(() => startMcp(env)));
-  for (const [n, server] of servers.entries())
-    for (const event of eventsOf(played[n]!))
-      await server.call("hook", { ...event, session_id: `idle-${n}`, cwd: env.HOME });
-  const total = (figure: (server: (typeof servers)[number]) => number): number =>
-    servers.reduce((sum, one) => sum + figure(one), 0);
-  await pause(IDLE_SECONDS * 1000);
-  const before = total((server) => server.cpuSeconds());
-  await pause(IDLE_SECONDS * 1000);
-  const percent = (100 * (total((server) => server.cpuSeconds()) - before)) / IDLE_SECONDS;
-  report({
-    name: "idle servers",
-    count: servers.length,
-    mb: total((server) => server.residentMegabytes()),
-    percent_of_a_core: rounded(percent),
-  });
-  await Promise.all(servers.map((server) => server.close()));
-  await importEnded(env);
-}
-
 const [suite = "", only] = process.argv.slice(2);
 if (!existsSync(suite)) throw new Error("Name a suite of conversations with tool calls.");
-for (const { id, conversations = [] } of readSuite(suite).haystacks as Haystack[]) {
+for (const { id, conversations = [] } of readSuite(suite).haystacks) {
   if (only && id !== only) continue;
-  const ordered = conversations.toSorted((a, b) => a.time.localeCompare(b.time));
-  const env = userWith(ordered.slice(0, -PLAYED));
-  report({ store: id, conversations: ordered.length - PLAYED });
-  await measureHooks(env, ordered.slice(-PLAYED));
-  await measureIdle(env, ordered.slice(-PLAYED));
+  const stored = conversations.toSorted((a, b) => a.time.localeCompare(b.time));
+  const played = stored.splice(-PLAYED);
+  const user = new ClaudeUser(scratchFolder());
+  for (const [n, conversation] of stored.entries())
+    user.log(PROJECT, conversation, Date.now() - (stored.length - n) * HOUR);
+  user.setUp();
+  report({ store: id, conversations: stored.length });
+  await measureHooks(user, played);
 }

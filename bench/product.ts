@@ -29,17 +29,19 @@ export function mine(folder: string, flags: string[], env: NodeJS.ProcessEnv): R
 export interface McpProcess {
   search(input: object): Promise<Reply>;
   call(tool: string, input: object): Promise<unknown>;
-  /** Linux only, as are the next two. */
+  /** Linux only, as are the next three. */
   cpuSeconds(): number;
   /** Waits until it has stopped working. */
   settled(): Promise<void>;
   residentMegabytes(): number;
+  /** A page that several processes share, such as Node's own code, is divided among them. */
+  proportionalMegabytes(): number;
   close(): Promise<unknown>;
 }
 
 /** Speaks JSON-RPC itself, one request at a time, so that no client library's validation is timed. */
-export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
-  const child = spawn(process.execPath, [CLI, "mcp"], { env, cwd: env.HOME, stdio: ["pipe", "pipe", "inherit"] });
+export async function startMcp(env: NodeJS.ProcessEnv, cwd = env.HOME): Promise<McpProcess> {
+  const child = spawn(process.execPath, [CLI, "mcp"], { env, cwd, stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let id = 0;
   const ask = async (method: string, params: object): Promise<{ structuredContent: Reply }> => {
@@ -60,6 +62,8 @@ export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
         sum + Number.parseInt(readFileSync(`/proc/${child.pid}/task/${thread}/schedstat`, "utf8"), 10) / 1e9,
       0,
     );
+  const megabytes = (line: RegExp): number =>
+    Math.round(Number(line.exec(readFileSync(`/proc/${child.pid}/smaps_rollup`, "utf8"))![1]) / 1024);
   return {
     call: (name, input) => ask("tools/call", { name, arguments: input }),
     cpuSeconds,
@@ -67,8 +71,8 @@ export async function startMcp(env: NodeJS.ProcessEnv): Promise<McpProcess> {
       for (let before = -1; cpuSeconds() - before > 0.005; await pause(500)) before = cpuSeconds();
     },
     search: async (input) => (await ask("tools/call", { name: "search", arguments: input })).structuredContent,
-    residentMegabytes: () =>
-      Math.round(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024),
+    residentMegabytes: () => megabytes(/^Rss:\s*(\d+)/m),
+    proportionalMegabytes: () => megabytes(/^Pss:\s*(\d+)/m),
     close: () => once(child.stdin.end() && child, "exit"),
   };
 }
