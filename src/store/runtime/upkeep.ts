@@ -87,7 +87,9 @@ class Upkeep {
   async stopJobs(): Promise<void> {
     const child = await this.#child;
     if (!child?.connected) return;
-    this.#holdOpen(child, true);
+    // Otherwise the first to end would let go of the process, and the program would exit in the middle of closing.
+    for (const waiting of this.#waiting.values()) waiting.isAwaited = true;
+    this.#holdOpen(child);
     child.send("stop jobs" satisfies Order);
   }
 

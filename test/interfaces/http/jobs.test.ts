@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { JOBS } from "../../../src/interfaces/app/jobs.ts";
 import { openStore } from "../../../src/interfaces/app/open.ts";
@@ -8,6 +9,7 @@ import { listSegments } from "../../../src/memory/keyword-index/sql.ts";
 import { closeRuntime } from "../../../src/store/runtime/context.ts";
 import { runIfDue, runJobNow, startJobs, withLease } from "../../../src/store/runtime/jobs.ts";
 import { findJob, isLeased, LEASE_MS, takeLease } from "../../../src/store/runtime/leases.ts";
+import { upkeepOf } from "../../../src/store/runtime/upkeep.ts";
 import { loadConfig } from "../../../src/store/settings/load.ts";
 import { folder, jsonLines } from "../../support/folders.ts";
 import { ENGINES } from "../../support/legs.ts";
@@ -143,6 +145,20 @@ describe.each(ENGINES)("jobs on $name", (leg) => {
     expect(found.results).not.toEqual([]);
     expect(await sleeping).toMatchObject({ code: 1, stderr: expect.stringContaining("upkeep ended early") });
     expect((await haima(client, ["reindex"])).code).toBe(0);
+  });
+
+  test("a program that closes its store during several jobs is kept alive until the last has ended", async () => {
+    const { runtime } = await storeThatSleepsLong();
+    const upkeep = upkeepOf(runtime);
+    const left = new Set(["settle-index", "lessons", "sleep"]);
+    const jobs = [...left].map(async (job) => {
+      await upkeep.run({ job });
+      left.delete(job);
+      await nextTurn();
+      return left.size === 0 || process.getActiveResourcesInfo().includes("ProcessWrap");
+    });
+    await upkeep.stopJobs();
+    expect(await Promise.all(jobs)).toEqual([true, true, true]);
   });
 
   test("a live MCP process has the index settled by another, which ends with the work", async () => {
