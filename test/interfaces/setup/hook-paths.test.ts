@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { machine } from "../../support/machine.ts";
 import { CLI, haimaJson } from "../../support/processes.ts";
@@ -78,6 +80,33 @@ describe("the path of a host's hooks", () => {
     const timeouts = Object.fromEntries(events.map(([event, [{ hooks }]]) => [event, hooks[0].timeout]));
     expect(timeouts).toMatchObject({ SessionStart: 10_000, UserPromptSubmit: 1000, PostToolUseFailure: 1000 });
     expect(Math.min(...Object.values(timeouts))).toBe(1000);
+  });
+});
+
+describe.each([
+  ["claude-code", FILES["claude-code"], 1],
+  ["codex", FILES.codex, 1],
+  ["gemini", ".gemini/settings.json", 1000],
+  ["qwen", ".qwen/settings.json", 1000],
+  ["copilot", ".copilot/hooks/haima.json", 1],
+  ["cursor", ".cursor/hooks.json", 1],
+])("the commands that %s runs", (host, file, second) => {
+  it("hold up a prompt or a tool for a second at most, and refuse neither when Node is gone", async () => {
+    const user = machine();
+    user.link("bin/node", process.execPath);
+    await haimaJson({ ...user.env, PATH: user.path("bin"), HAIMA_RECALL_TIMEOUT_SECONDS: "" }, ["setup", host, "--yes"]);
+    rmSync(user.path("bin/node"));
+    const events = Object.entries(JSON.parse(user.read(file)).hooks);
+    expect(events.map(([event]) => event).join()).not.toMatch(/preToolUse|BeforeTool/i);
+    const waitedFor = events.filter(([event]) => /prompt|tool|BeforeAgent/i.test(event));
+    expect(waitedFor).not.toEqual([]);
+    for (const [, [group]] of waitedFor) {
+      const { command, bash, timeout, timeoutSec } = group.hooks?.[0] ?? group;
+      expect(timeout ?? timeoutSec).toBe(second);
+      const { status, stdout, stderr } = spawnSync("bash", ["-c", command ?? bash], { env: user.env, encoding: "utf8" });
+      expect({ status, stdout }).toEqual({ status: 127, stdout: "" });
+      if (host === "gemini" || host === "qwen") expect(stderr).toBe("");
+    }
   });
 });
 

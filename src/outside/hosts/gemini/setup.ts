@@ -8,6 +8,7 @@ const EVENTS = [
   ...["SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"].map((event) => ({ event })),
   { event: "AfterTool", matcher: "^run_shell_command$" },
 ];
+const STYLE = { inMilliseconds: true, mayBePowerShell: true, obeysErrors: true };
 
 /** Gemini CLI reads policies from the user's folder alone, so a project's set-up has none. */
 function policy({ root, readingTools, remove }: Target): Change {
@@ -21,7 +22,7 @@ export function geminiChanges(target: Target): Change[] {
   const folder = target.directory ? join(target.directory, ".gemini") : target.root;
   return [
     editFile(join(folder, "settings.json"), "{}\n", (text) =>
-      withHooks(withServer(text, target), target, EVENTS, { inMilliseconds: true, mayBePowerShell: true }),
+      withHooks(withServer(text, target), target, EVENTS, STYLE),
     ),
     ...(target.directory || target.readingTools.length === 0 ? [] : [policy(target)]),
   ];

@@ -9,7 +9,7 @@ const EVENTS = [
   ...["PostToolUse", "PostToolUseFailure"].map((event) => ({ event, matcher: "^run_shell_command$" })),
 ];
 // Older versions read every timeout as milliseconds, and newer ones read any of 1000 or more so.
-const STYLE = { inMilliseconds: true, mayBePowerShell: true };
+const STYLE = { inMilliseconds: true, mayBePowerShell: true, obeysErrors: true };
 
 export function qwenChanges(target: Target): Change[] {
   const folder = target.directory ? join(target.directory, ".qwen") : target.root;

@@ -17,6 +17,8 @@ export interface Listening {
 export interface HookStyle {
   inMilliseconds?: boolean;
   mayBePowerShell?: boolean;
+  /** It takes a shell's complaint about a missing program for an order to refuse the prompt or the tool's result. */
+  obeysErrors?: boolean;
 }
 
 /** The events of hosts that follow Claude Code, but for those of tools. */
@@ -46,7 +48,7 @@ function inputOf({ event, fields = [] }: Listening, { host }: Target): JsonObjec
   return input;
 }
 
-function hookFor(listening: Listening, target: Target, { inMilliseconds, mayBePowerShell }: HookStyle): JsonObject {
+function hookFor(listening: Listening, target: Target, style: HookStyle): JsonObject {
   if (target.callsServer && listening.fields)
     return {
       type: "mcp_tool",
@@ -55,8 +57,11 @@ function hookFor(listening: Listening, target: Target, { inMilliseconds, mayBePo
       input: inputOf(listening, target),
       timeout: target.timeout,
     };
-  const timeout = timeoutOf(listening.event, target) * (inMilliseconds ? 1000 : 1);
-  return { type: "command", command: shellLine(hookCommand(target), target.platform, mayBePowerShell), timeout };
+  const timeout = timeoutOf(listening.event, target) * (style.inMilliseconds ? 1000 : 1);
+  const line = shellLine(hookCommand(target), target.platform, style.mayBePowerShell);
+  // With `exec`, the host's timeout ends haima itself, and not only the shell around it.
+  const command = style.obeysErrors && target.platform !== "win32" ? `exec ${line} 2>/dev/null` : line;
+  return { type: "command", command, timeout };
 }
 
 function withHook(text: string, listening: Listening, target: Target, style: HookStyle): string {
