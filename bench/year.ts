@@ -109,7 +109,9 @@ const played = projects[0]!.splice(0, PLAYED).reverse();
 const all = projects.flat();
 const users = [
   userWith(resolve(folder, "one"), projects[0]!.length, (age) => all[age]!),
-  userWith(resolve(folder, "year"), CONVERSATIONS, (age) => varied(all[age % all.length]!, Math.floor(age / all.length))),
+  userWith(resolve(folder, "year"), CONVERSATIONS, (age) =>
+    varied(all[age % all.length]!, Math.floor(age / all.length)),
+  ),
 ];
 const [one, year] = [new Map<string, number[]>(), new Map<string, number[]>()];
 for (const conversation of played)

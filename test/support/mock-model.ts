@@ -19,6 +19,16 @@ export function running(name, field, commands) {
   };
 }
 
+/** Points Claude Code at a mock. By default it begins without a server that is slow to start, as on a busy machine. */
+export const claudeVariables = (url) => ({
+  ANTHROPIC_BASE_URL: url,
+  ANTHROPIC_API_KEY: "dummy",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "120000",
+  MCP_CONNECT_TIMEOUT_MS: "120000",
+  MCP_TIMEOUT: "120000",
+});
+
 export const turnsOf = (body) => body.messages ?? body.input ?? body.contents ?? [];
 
 function scriptedCall(body) {

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { machine } from "../../support/machine.ts";
-import { calling, mockModel } from "../../support/mock-model.ts";
+import { calling, claudeVariables, mockModel } from "../../support/mock-model.ts";
 import { CLI, haimaJson } from "../../support/processes.ts";
 
 const CLAUDE = process.env.HAIMA_TEST_CLAUDE;
@@ -21,13 +21,7 @@ async function claudeCode() {
   onTestFinished(model.close);
   const user = machine({ ".haima/identity.txt": IDENTITY });
   user.link("bin/claude", CLAUDE);
-  const env = {
-    ...user.env,
-    ...model.env,
-    ANTHROPIC_BASE_URL: model.url,
-    ANTHROPIC_API_KEY: "dummy",
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-  };
+  const env = { ...user.env, ...model.env, ...claudeVariables(model.url) };
   /** One conversation. `answer` plays the user whenever the host asks; without it nobody is there. */
   const say = async (prompt, { args = [], answer = undefined } = {}) => {
     model.requests.length = 0;
@@ -53,6 +47,15 @@ async function claudeCode() {
   const captured = (query) =>
     expect.poll(async () => (await user.json("search", query)).results, { timeout: 60_000, interval: 500 });
   return { user, env, say, captured };
+}
+
+/** Installs a copy, since a busy machine may need more time than the plugin gives a hook. */
+function pluginFlags(user) {
+  user.link("bin/haima", CLI);
+  cpSync(PLUGIN, user.path("plugin"), { recursive: true });
+  const hooks = "plugin/hooks/hooks.json";
+  user.write({ [hooks]: user.read(hooks).replace(/"timeout": \d+/g, '"timeout": 120') });
+  return ["--plugin-dir", user.path("plugin")];
 }
 
 const toolsOf = (request) => request.tools.map(({ name }) => name).filter((name) => name.includes("haima"));
@@ -84,15 +87,10 @@ describe.runIf(CLAUDE)("the real Claude Code", () => {
       const { user, say } = await claudeCode();
       user.write({ "notes/ports.md": "The staging database listens on port 7001" });
       await user.json("mine", user.path("notes"));
-      user.link("bin/haima", CLI);
-      // A copy, since a busy machine may need more than the second that the plugin gives a hook.
-      cpSync(PLUGIN, user.path("plugin"), { recursive: true });
-      user.write({
-        "plugin/hooks/hooks.json": user.read("plugin/hooks/hooks.json").replace(/"timeout": \d+/g, '"timeout": 120'),
-      });
+      const withPlugin = pluginFlags(user);
       if (way === "setup") await user.json("setup", "claude-code", "--yes");
       expect(user.read(way === "setup" ? ".claude/settings.json" : "plugin/hooks/hooks.json")).toContain("mcp_tool");
-      const args = way === "setup" ? [] : ["--plugin-dir", user.path("plugin")];
+      const args = way === "setup" ? [] : withPlugin;
       const [request] = (await say("Which port does the staging database listen on?", { args })).requests;
       expect(JSON.stringify(request.messages)).toMatch(/UserPromptSubmit[^<]*<haima>[^<]*port 7001/);
       expect(toolsOf(request).filter((name) => name.endsWith("hook"))).toEqual([]);
@@ -136,9 +134,9 @@ describe.runIf(CLAUDE)("the real Claude Code", () => {
 
   it("gets one wake-up and one set of tools from the plugin, with or without setup", async () => {
     const { user, say } = await claudeCode();
-    user.link("bin/haima", CLI);
+    const args = pluginFlags(user);
     for (const prefix of ["mcp__plugin_haima_haima__", "mcp__haima__"]) {
-      const { requests } = await say("LOOK UP 海獺", { args: ["--plugin-dir", PLUGIN] });
+      const { requests } = await say("LOOK UP 海獺", { args });
       expect(wakeUpsIn(requests[0])).toBe(1);
       expect(toolsOf(requests.at(-1)).map((name) => name.startsWith(prefix))).toEqual(Array(12).fill(true));
       await user.json("setup", "claude-code", "--yes");

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { user as says, todos, transcript } from "../../recall/recap/support.ts";
 import { git } from "../../support/folders.ts";
 import { machine } from "../../support/machine.ts";
-import { mockModel } from "../../support/mock-model.ts";
+import { claudeVariables, mockModel } from "../../support/mock-model.ts";
 
 const { HAIMA_TEST_CLAUDE: CLAUDE, HAIMA_TEST_OPENCODE: OPENCODE } = process.env;
 const OPEN_ITEM = "Document the refund endpoint";
@@ -54,10 +54,8 @@ it.runIf(CLAUDE && OPENCODE)("hands the real Claude Code's open item to the real
   for (const host of ["claude-code", "opencode"]) await user.json("setup", host, "--yes");
 
   const stopped = run(CLAUDE, ["-p", "Add refunds", "--max-turns", "5", "--permission-mode", "acceptEdits"], {
-    ANTHROPIC_BASE_URL: model.url,
+    ...claudeVariables(model.url),
     CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
-    ANTHROPIC_API_KEY: "dummy",
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   });
   await expect(stopped).rejects.toMatchObject({ stdout: expect.stringMatching(/max.* turns/i) });
   await user.settled();

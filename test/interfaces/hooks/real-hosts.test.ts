@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { git } from "../../support/folders.ts";
 import { machine } from "../../support/machine.ts";
-import { calling, mockModel, running, turnsOf } from "../../support/mock-model.ts";
+import { calling, claudeVariables, mockModel, running, turnsOf } from "../../support/mock-model.ts";
 import { haimaJson } from "../../support/processes.ts";
 
 const opencode =
@@ -41,7 +42,7 @@ const HOSTS = {
     program: "claude",
     shell: { tool: "Bash", args: ["--allowedTools=Bash"] },
     args: ["-p"],
-    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+    env: claudeVariables(url),
   }),
   HAIMA_TEST_OPENCODE: opencode(
     ["run"],
@@ -61,7 +62,8 @@ const HOSTS = {
     // Codex's own switch for automation, in place of a person trusting the hooks in /hooks.
     args: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"],
     files: {
-      ".codex/config.toml": `model = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\n`,
+      // By default Codex begins without a server that takes over a second to start, as on a busy machine.
+      ".codex/config.toml": `mcp_optional_startup_grace_ms = 120000\nmodel = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\n`,
     },
   }),
   HAIMA_TEST_GEMINI: (url) => ({
@@ -146,6 +148,7 @@ async function setUp(variable, callFor = undefined) {
     return JSON.stringify(model.requests);
   };
   if (program) user.link(`bin/${program}`, process.env[variable]);
+  user.link("bin/node", process.execPath);
   const { changes } = await user.json("setup", host, "--yes");
   expect(JSON.stringify(changes).includes("mcp_tool")).toBe(Boolean(program));
   return { host, also, user, model, say };
@@ -158,7 +161,7 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
   const { shell } = HOSTS[variable]("");
 
   it.runIf(process.env[variable] && shell)(
-    "has its failed command and the fix kept, and is handed that fix when the command fails again",
+    "has its failed command and the fix kept, is handed that fix at the next failure, and works on without haima",
     { timeout: 1_200_000 },
     async () => {
       const commands = ["sh ledger.sh", "sh ledger.sh --year 2031"];
@@ -186,6 +189,12 @@ describe.each(Object.keys(HOSTS))("the real host in %s", (variable) => {
       const turns = model.requests.filter(({ tools }) => tools?.length).map((request) => JSON.stringify(request));
       expect(turns.map((request) => request.includes("--year 2031"))).toEqual([false, true]);
       await user.settled();
+
+      // As when a version manager removes the Node that setup named.
+      rmSync(user.path("bin/node"));
+      const alone = await say("Carry on", shell.args);
+      expect(alone).toContain("the harbour ledger has no fiscal period");
+      expect(alone).not.toContain("--year 2031");
     },
   );
 

@@ -94,7 +94,11 @@ describe.each([
   it("hold up a prompt or a tool for a second at most, and refuse neither when Node is gone", async () => {
     const user = machine();
     user.link("bin/node", process.execPath);
-    await haimaJson({ ...user.env, PATH: user.path("bin"), HAIMA_RECALL_TIMEOUT_SECONDS: "" }, ["setup", host, "--yes"]);
+    await haimaJson({ ...user.env, PATH: user.path("bin"), HAIMA_RECALL_TIMEOUT_SECONDS: "" }, [
+      "setup",
+      host,
+      "--yes",
+    ]);
     rmSync(user.path("bin/node"));
     const events = Object.entries(JSON.parse(user.read(file)).hooks);
     expect(events.map(([event]) => event).join()).not.toMatch(/preToolUse|BeforeTool/i);
@@ -103,7 +107,10 @@ describe.each([
     for (const [, [group]] of waitedFor) {
       const { command, bash, timeout, timeoutSec } = group.hooks?.[0] ?? group;
       expect(timeout ?? timeoutSec).toBe(second);
-      const { status, stdout, stderr } = spawnSync("bash", ["-c", command ?? bash], { env: user.env, encoding: "utf8" });
+      const { status, stdout, stderr } = spawnSync("bash", ["-c", command ?? bash], {
+        env: user.env,
+        encoding: "utf8",
+      });
       expect({ status, stdout }).toEqual({ status: 127, stdout: "" });
       if (host === "gemini" || host === "qwen") expect(stderr).toBe("");
     }
