@@ -1,12 +1,15 @@
-// What sleep keeps and wake-up tells, each developer on weights from the others: PATH… [--only ID,…] [--list] [--replay]
-import { parse } from "node:path";
+// What sleep keeps and wake-up tells, each developer on weights from the others: PATH… [--only ID,…] [--list] [--replay] [--answers FOLDER] [--stores FOLDER]
+import { cpSync } from "node:fs";
+import { join, parse } from "node:path";
 import { parseArgs } from "node:util";
 import { invoke } from "../src/interfaces/app/invoke.ts";
 import { IN_NOTES } from "../src/knowledge/library/entry.ts";
 import { listEntries } from "../src/knowledge/library/sql.ts";
 import { listMemories } from "../src/memory/memories/sql.ts";
+import { providersOf } from "../src/outside/providers/service.ts";
 import { EVERYTHING } from "../src/store/records/visibility.ts";
 import { WEIGHTS } from "../src/workflows/sleep/weights.ts";
+import { answersIn } from "./answers.ts";
 import { replay } from "./histories.ts";
 import { developersIn, fitWeights } from "./library-fitting.ts";
 import { report, rounded, scratchFolder } from "./measure.ts";
@@ -16,19 +19,27 @@ import type { Haystack } from "./suites.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: "string" }, list: { type: "boolean" }, replay: { type: "boolean" } },
+  options: { only: { type: "string" }, list: { type: "boolean" }, replay: { type: "boolean" }, answers: { type: "string" }, stores: { type: "string" } },
 });
 
 type Counts = Record<string, number>;
 
 /** An entry is right if it cites a message that is labelled as worth keeping. A held one counts for recall alone. */
-function kept(haystack: Haystack): Promise<Counts> {
+async function kept(haystack: Haystack): Promise<Counts> {
   const conversations = haystack.conversations!.map((one) => ({
     ...one,
     messages: one.messages.filter(({ speaker }) => speaker !== "tool"),
   }));
   const wanted = new Set(haystack.keep!.map(({ message }) => message));
-  return withStore({ conversations, queries: [] }, scratchFolder(), async (context) => {
+  const [history, root] = [{ conversations, queries: [] }, scratchFolder()];
+  if (values.stores) {
+    const mined = join(values.stores, haystack.id!);
+    await withStore(history, mined, async () => undefined);
+    cpSync(join(mined, "home"), join(root, "home"), { recursive: true });
+  }
+  return withStore(history, root, async (context) => {
+    const asked = { calls: 0, unanswered: 0, tokens: 0 };
+    if (values.answers) Object.assign(providersOf(context), { llm: answersIn(join(values.answers, haystack.id!), asked) });
     await invoke(context, context.caller, "sleep", {});
     const counts = { right: 0, wrong: 0, unjudged: 0, held: 0 };
     const found = new Set<string>();
@@ -47,7 +58,7 @@ function kept(haystack: Haystack): Promise<Counts> {
       if (state !== "demoted") counts[state === "held" ? "held" : verdict] += 1;
       if (values.list && state !== "held") console.error(`${haystack.id} ${state} ${verdict}: ${text}`);
     }
-    return { ...counts, found: found.size, wanted: wanted.size };
+    return { ...counts, found: found.size, wanted: wanted.size, ...(values.answers && asked) };
   });
 }
 
