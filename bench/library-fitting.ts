@@ -26,11 +26,11 @@ const WORTHS: Record<string, number> = { K: 1, M: 0.5, N: 0 };
 const PULL = 0.5;
 /** Whatever a small sample says, these never speak for a sentence, and the others never against one. */
 const AGAINST = new Set(
-  "passing ongoing hedge errand fault story screen points long document pasted asks requests particular dangles slight rambles qualified tentative".split(
+  "passing hedge errand story screen long document pasted asks requests particular dangles slight rambles qualified tentative thin".split(
     " ",
   ),
 );
-const EITHER_WAY = new Set(["base", "opens", "always", "every", "lets", "wants", "condition", "adopts"]);
+const EITHER_WAY = new Set(["base", "opens", "always", "every", "wants", "condition", "adopts"]);
 
 function typedIn({ conversations = [], keep = [], maybe = [] }: Haystack): Typed[] {
   // A prompt that is pasted again and again is one example.
@@ -43,7 +43,8 @@ function typedIn({ conversations = [], keep = [], maybe = [] }: Haystack): Typed
       const gist = keep.find(({ message }) => message === id)?.gist;
       if (!text && !gist) return [];
       const reply = messages[at + 1]?.speaker === "assistant" ? messages[at + 1]!.text : undefined;
-      const found = text ? candidatesIn({ text, reply, opens }) : [];
+      const before = messages[at - 1]?.speaker === "assistant" ? messages[at - 1]!.text : undefined;
+      const found = text ? candidatesIn({ text, before, reply, opens }) : [];
       const candidates = found.filter((one) => gist || (!seen.has(one.text) && seen.add(one.text)));
       opens = false;
       const said = stemsOf(gist ?? "");

@@ -6,7 +6,7 @@ import { learnBriefly } from "./learn.ts";
 import type { Learnt } from "./lesson.ts";
 import { checkRunsOf } from "./sql.ts";
 
-const WAKE_UP_TOKENS = 64;
+const WAKE_UP_TOKENS = 90;
 /** In how many conversations a failure must have come back to be told before it happens. */
 const RECURRING = 2;
 /** It is over when this many later conversations had other failures, and not this one. */

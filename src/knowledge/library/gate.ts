@@ -38,6 +38,8 @@ const POINTER = cue(
   "こ[れこ](?!から)|そ[れこの]|この(?!プロジェクト|リポジトリ|環境)",
   "이거|그거|여기",
 );
+/** It goes on from another sentence, or has left its subject there. */
+const SEQUEL = cue("^(?:then|otherwise|except)", "^(?:我(?:希望|想要?))?是", "^(?:그럼|그러면)");
 /** It may stand for something that the line has named. */
 const PRONOUN = cue(
   "(?:this|these|those)(?= (?:is|are|should|must|will|can)\\b)|it(?!'?s (?:\\w+ )+?(?:to|that|if|when)\\b| is (?:\\w+ )+?(?:to|that)\\b| yourself| when)|they|them",
@@ -51,7 +53,7 @@ export function standsAlone(text: string): boolean {
   const before = words.slice(0, pronoun);
   // The one word before it may be its verb, unless a clause ends between them.
   const isNamed = pronoun < 0 || stemsOf(before).size >= (/(?:[,;:—-]|because|since) $/.test(before) ? 1 : 2);
-  return isNamed && !AN_OPTION.test(words) && !POINTER.test(words);
+  return isNamed && ![AN_OPTION, POINTER, SEQUEL].some((pattern) => pattern.test(words));
 }
 
 /** Why words may not be told unasked, in any layer. */

@@ -9,7 +9,7 @@ const TONGUE = "english|chinese|japanese|korean|spanish|french|german|portuguese
 
 export const CUES = {
   always: cue(
-    `(?:${CLAUSE}|\\b(?:should|must|to|you|we|please|first) )(?:always|never)(?= |\\W*$)(?! (?:mind|the|an?|so)\\b)|i (?:always|never) (?:want|use)|(?:before|after) (?:every|each)|(?:\\w+n'?t|not) (?:\\S+ ){0,6}ever|(?:whenever|(?:every|each) ?time) you|unless i|at all times|in all cases|wherever (?:possible|(?:we|you) can)|us(?:e|ing) .+ everywhere`,
+    `(?:${CLAUSE}|\\b(?:should|must|to|you|we|please|first) )(?:always|never)(?= |\\W*$)(?! (?:mind|the|an?|so)\\b)|i (?:always|never) (?:want|use)|(?:before|after) (?:every|each)|(?:\\w+n'?t|not) (?:\\S+ ){0,6}ever|(?:whenever|(?:every|each) ?time) you|unless i|at all times|wherever (?:possible|\\w+ can)`,
     "^禁止|一律|[前後]一定要|千萬|凡是|統一[使採用放]|(?:總是|永遠|始終|絕對)(?:不?要|不能|別|使?用|保持)|每次.{0,20}(?:都要|都得|都用|必須|請|先)",
     "(?<![正非通異])常に|必ず|毎回|いつも|絶対",
     "항상|절대|반드시|매번",
@@ -22,7 +22,7 @@ export const CUES = {
   ),
   every: cue(
     `${CLAUSE}(?:every|each|all|any)(?! of| the| our| my) (?:\\S+ ){1,4}(?:should|must|needs? to|ha(?:s|ve) to)`,
-    "(?:所有|每一?個|任何).+都(?:必須|應|要|得|不)|都放",
+    "(?:所有|每一?個|任何).+都(?:必須|應|要|得|不)",
     "(?:すべて|全て).+(?:べき|ること)",
     "모든.+해야",
   ),
@@ -39,7 +39,7 @@ export const CUES = {
     "ないで|ないこと|やめて|不要|控え",
     "지 ?마|말 것|금지",
   ),
-  wants: cue("(?:i|we)(?: \\w+)? (?:want|need)|i'?d like", "我希望|我想|我要|計劃", "たい|ほしい|欲しい", "싶어|원해"),
+  wants: cue("(?:i|we)(?: \\w+)? (?:want|need)|i'?d like", "我希望|我想|我要", "たい|ほしい|欲しい", "싶어|원해"),
   prefers: cue(
     `(?:i|we)(?:'d| would)?(?: \\w+ly| much)? (?:prefer|rather)|${CLAUSE}i(?: really| don'?t| do not)? (?:like|love|hate|dislike)(?! (?:the|your|how|what)\\b)|my favou?rite`,
     "喜歡|偏好|偏愛|討厭|傾向|寧可|寧願",
@@ -62,15 +62,6 @@ export const CUES = {
     `${CLAUSE}(?:we(?: only| now| don'?t| do not|'re| are|'ll| will)? us(?:e|ing)|(?:let'?s|we'll) (?:go|stick) with)|(?:project|repo|codebase|team) uses`,
     "我們?(?:的?(?:項目|專案|團隊))?使?用的 ?是|^我們(?:的?(?:項目|專案|團隊))?[只都不]?使?用",
     "(?:プロジェクト|うち)では.+を使",
-  ),
-  states: cue(
-    "we (?:\\w+ly )?(?:don'?t |do not )?(?:have(?! to)|support|keep|are going to|\\w{3,}ed)",
-    "我們?(?:只有|有一個|不支持)",
-  ),
-  keeps: cue(
-    "keep|stay|match|consistent|existing|align\\w*|style|compatib\\w+|deprecat\\w+|intentional\\w*",
-    "保持|保留|一致|按照|風格",
-    "合わせ|保持",
   ),
   contrasts: cue(
     "instead|no longer|rather(?= than)|(?<=, |and |but )not",
@@ -106,7 +97,7 @@ export const CUES = {
   manner: cue(
     `(?:reply|respond|answer|speak|talk|write|explain)(?: \\S+){0,3} in (?:\\w+ )?(?:${TONGUE})|(?:don'?t|do not|never|stop|without|no need to)(?: keep)? ask(?:ing)?|ask me (?:before|first)|emojis?|(?:be|answers?|repl(?:y|ies)) (?:more )?(?:concise|brief|short)|apologi[sz]\\w+`,
     "[中英日]文|問我|跟我確認|emoji|簡潔|語氣",
-    "日本語で|英語で|質問|確認は|敬語",
+    "日本語で|英語で|(?:質問|確認).{0,6}(?:ないで|不要|控え)|敬語",
     "한국어로|영어로|존댓말|묻지",
   ),
   process: cue(
@@ -123,19 +114,12 @@ export const CUES = {
   ),
   reason: cue("because|since|so that|otherwise", "因為|否則|不然", "ので|から$|ため", "때문"),
   we: cue("we|our|we'\\w+|the team", "我們|咱們|團隊", "うち|私たち|チーム", "우리"),
-  lets: cue("let'?s", "吧", "ましょう", "합시다"),
   condition: cue(`${CLAUSE}(?:if|when|before|after)`, "如果|的時候|時,|之[前後]", "場合|際|とき|たら|れば", "만약|때"),
   passing: cue(
     "(?<!from |is |are |we )now(?! (?:own|use|live|work|depend))|today|tonight|this time|temporar\\w+|currently|yet",
     "(?<!從)現在(?!改?[由是用住在])|今天|這次|暫時|先[不別]|目前",
     "今回|今日|とりあえず",
     "지금|오늘|일단",
-  ),
-  ongoing: cue(
-    "first|again|still|already|next(?! time)|go ahead|continue|proceed",
-    "先|剛|還是|接下來|繼續",
-    "まず|まだ|やり直",
-    "아직",
   ),
   hedge: cue(
     "maybe|perhaps|might|probably|wonder\\w*|not sure|i (?:think|guess|feel|thought)|seems?|looks? like|suppose|what if|(?<!i )would(?! rather)|could",
@@ -149,12 +133,6 @@ export const CUES = {
     "修正して|追加して|実装して|見て",
     "고쳐|추가해",
   ),
-  fault: cue(
-    "errors?|fail\\w*|broken|bugs?|issues?|problem|crash\\w*|(?:doesn'?t|does not|not) work\\w*|missing",
-    "問題|報錯|錯誤|失敗|無法|沒有|出現",
-    "エラー|動かな|おかしい",
-    "오류|실패",
-  ),
   story: cue(
     "(?:i|you|it|that|this|they) (?:just |already |also )?(?:(?!decided|need)\\w{2,}ed|did(?:n'?t)?|was|were|got|ran|saw|said|made|had)|i (?:see|have|get)",
     "我發現|我已經|你已經",
@@ -164,19 +142,13 @@ export const CUES = {
     "顯示|按鈕|點擊|頁面|顏色",
     "ボタン|表示|画面",
   ),
-  points: cue(
-    "this(?! (?:project|repo|codebase))|these|those|here|it|them|that",
-    "[這那](?!個?(?:專案|項目))|[他它]",
-    "これ(?!から)|それ|ここ|この|その",
-    "이거|여기",
-  ),
 };
 
 /** The verb after "always" has a subject, and so tells what happens. */
 export const DESCRIBES = cue("(?:always|never) (?:\\w+(?:[^s\\W]s|ed)|been|seen|had|got)");
 
 export const ASKS = cue(
-  `, (?:why|how|what \\w+ (?:are|is|do))|^(?:(?:and|but|so|also|ok|hmm|wait),? )*(?:why|how|what(?! (?:i|we) )|what'?s|where|which|who|(?:did|does|is|are|was|were|has|can|could|would|should|will)(?:n'?t)? (?:you|we|i|it|that|this|there|the)|(?:do|have) (?:you|we|i))|\\?\\W*$`,
+  `(?<=, )(?:why|how|what|which)(?: \\w+)? (?:are|is|do|does|did)|^(?:(?:and|but|so|also|ok|hmm|wait),? )*(?:why|how|what(?! (?:i|we) )|what'?s|where|which|who|(?:did|does|is|are|was|were|has|can|could|would|should|will)(?:n'?t)? (?:you|we|i|it|that|this|there|the)|(?:do|have) (?:you|we|i))|\\?\\W*$`,
   "\\?\\s*$|為什麼|為啥|(?<!想)怎麼(?!.{1,2}就)|如何|是否|是不是|要不要|[嗎呢](?:$|[,.。])",
   "なんで|なぜ|どうして|[でま]すか|ましたか",
   "(?:까요|나요|습니까)\\W?$",
@@ -201,12 +173,6 @@ export const CODIFIES = cue(
 );
 
 /** In the agent's reply. */
-export const ADMITS = cue(
-  "you'?re (?:\\w+ )?(?:right|correct)|apolog\\w+|sorry|my mistake",
-  "抱歉|你說得對|我的錯",
-  "申し訳|すみません",
-  "죄송",
-);
 export const AGREES = cue(
   "^\\W*(?:agreed|i agree|understood|got it|good (?:point|call)|fair enough|(?:that )?makes sense)",
   "^(?:明白|了解)",

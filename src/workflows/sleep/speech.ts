@@ -22,6 +22,8 @@ const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`/g;
 // A request is often run on to the statement before it, and a preference to its reason.
 const RUN_ON =
   /, (?:(?:so|and|but) )?(?=(?:can|could|would) you |how (?:can|do|should) |what(?:'s| is| are| should) |I prefer )/;
+// It opens with a condition or a scope, without which the rest would say something else.
+const FRAMED = /^(?:if|maybe|suppose|when|in|for|on|across)\b/i;
 // Beyond this a message is mostly pasted material, and only its ends are the speaker's.
 const LONGEST_TYPED = 4_000;
 const LONGEST_READ = 30_000;
@@ -61,7 +63,7 @@ export function unquoted(sentence: string): string {
 /** What the speaker says for themself, a sentence a line, up to where someone else's words begin. */
 export function spokenWords(message: string): string {
   const sentences = sentencesOf(ownWords(message)).flatMap((sentence) =>
-    /^(?:if|maybe|suppose)\b/i.test(sentence) ? sentence : sentence.split(RUN_ON),
+    FRAMED.test(sentence) ? sentence : sentence.split(RUN_ON),
   );
   const reported = sentences.findIndex((sentence) => REPORTED.test(unquoted(sentence)));
   return sentences.slice(0, reported < 0 ? undefined : reported).join("\n");

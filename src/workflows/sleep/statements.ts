@@ -19,7 +19,7 @@ import { ownWords, spokenWords, unquoted } from "./speech.ts";
 import { WEIGHTS } from "./weights.ts";
 
 /** The chance from which a sentence goes into wake-up, from which it is held for review, and from which a model reads it. */
-export const SURE = 0.8;
+export const SURE = 0.75;
 export const HELD = 0.15;
 const WORTH_A_CALL = 0.05;
 
@@ -59,7 +59,6 @@ const FILING: [keyof Features, Tier, tag: string][] = [
   ["forbids", "agent", "habit"],
   ["dictated", "memory", "env"],
   ["process", "memory", "flow"],
-  ["states", "memory", "env"],
   ["base", "memory", "decision"],
 ];
 
@@ -109,7 +108,7 @@ const LEADING_NAME = /^`?[\w@./-]+`?(?:$|\s*[:：(（,，]| [—–-] | with )/;
 /** In the units of `widthOf`. */
 const LONGEST_CLAUSE_OF_ITS_OWN = 30;
 const LONGEST_ORDER = 15;
-/** Of the feature `long`. What comes again in a longer message, or at the start of one conversation after another, is more likely a template than a wish. */
+/** Of the feature `long`. What comes again in a longer message, or in the brief of one conversation after another, is more likely a template than a wish. */
 const LONGEST_REMARK = 0.1;
 const MOST_OF_A_MESSAGE = 4;
 
@@ -169,7 +168,7 @@ export function hasSignal(exchange: Exchange, isUser = true): boolean {
   );
 }
 
-function statementOf({ text, features }: Candidate, isGeneral: boolean): Statement {
+function statementOf({ text, features }: Candidate, isGeneral: boolean, isAlone: boolean): Statement {
   const [, tier, tag] = FILING.find(([name]) => features[name] > 0)!;
   const isBoundary = tag === "habit" && tier === "agent" && features.forbids > 0;
   const strength = Math.round(100 * chanceOf(features, WEIGHTS)) / 100;
@@ -184,7 +183,7 @@ function statementOf({ text, features }: Candidate, isGeneral: boolean): Stateme
     isWish &&
     !features.qualified &&
     !features.errand &&
-    !features.opens &&
+    (isAlone || !features.opens) &&
     features.long <= LONGEST_REMARK;
   return { tier, tag: isBoundary ? "boundary" : tag, text, isGeneral, isSure, wantsRepeating, strength };
 }
@@ -214,7 +213,7 @@ export function statementsIn(exchange: Exchange): Statement[] {
     );
     const { asks, lays_down, dictated } = candidate.features;
     if (asks && !lays_down && !dictated) return [];
-    return chances[at]! >= (chances[at]! >= SURE ? SURE : least) ? statementOf(candidate, isGeneral) : [];
+    return chances[at]! >= (chances[at]! >= SURE ? SURE : least) ? statementOf(candidate, isGeneral, candidates.length === 1) : [];
   });
   const accepted = stated.some(({ isSure }) => isSure) ? [] : acceptedIn(exchange);
   return accepted.length > 0 ? accepted : stated;

@@ -100,6 +100,11 @@ describe("the rule path", () => {
     "也許以後可以改用 Kafka。",
     "我喜歡方案二",
     "add a rule so that you never forget",
+    "then don't merge the branch into the release",
+    "no need to rebase",
+    "note that you edited the wrong copy of the schema",
+    "use loadUser instead of getUser in session.ts",
+    "我希望是中文的",
   ])("tells nothing of %s", (message) =>
     expect(statedIn(message).filter(({ isSure, text }) => isSure && standsAlone(text))).toEqual([]),
   );
@@ -107,6 +112,12 @@ describe("the rule path", () => {
   it("does not cut a sentence at a title or an initial", () => {
     const text = "Always send lab results to Dr. Chen and J. R. Okafor.";
     expect(statedIn(`${text} Thanks.`)).toMatchObject([{ text, isSure: true }]);
+  });
+
+  it("takes a word that the agent has just used for a reaction, and not for a taste", () => {
+    const text = "I don't like gizmo";
+    expect(statedIn(text)).toMatchObject([{ isSure: true }]);
+    expect(statedIn(text, "We could call it a gizmo.").filter(({ isSure }) => isSure)).toEqual([]);
   });
 
   it("weighs what stands around a sentence", () => {
