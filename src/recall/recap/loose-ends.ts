@@ -13,7 +13,7 @@ export const UNCOMMITTED = cue(
   "(?:커밋|푸시)하지 않았",
 );
 const UNDONE = cue(
-  "still (?:needs?|fail\\w*|has to|missing|open|broken)|(?:not|n't) yet|(?:have|has|did|could)(?:n't| not) (?:been )?(?:run|test|verif|implement|fix)\\w*|(?:tests? )not run|remains? to",
+  "still (?:needs?|fail\\w*|has to|missing|open|broken)|(?:not|n't) yet|(?:have|has|did|could)(?:n't| not) (?:been )?(?:run|test|verif|implement|fix)\\w*|(?:tests? )not run|(?<!what )remains? to",
   "尚未|還沒|仍然?(?:需要|失敗)|未(?:執行|運行|驗證)",
   "未(?:対応|実装|確認)|まだ.+ません",
   "아직",
@@ -24,6 +24,8 @@ const WAITS = cue(
   "(?:確認|選択|提供)して(?:ください|いただけ)",
   "확인해 ?주세요",
 );
+/** What follows is advice for a case that may never come. */
+const SUPPOSES = cue("^(?:if|in case)", "^(?:如果|若|假如|もし|만약)");
 /** A question that ends every reply, and that nobody is waiting to have answered. */
 const COURTESY = cue(
   "anything|something else|any (?:other|more|further|adjustments?|changes|questions)|further|elaborate|more detail|make sense|(?:look|sound) (?:good|right)|help (?:you )?with|what (?:would|do) you|how can i",
@@ -38,7 +40,7 @@ export function looseEndsIn(sentences: Sentence[]): string[] {
   return ending.flatMap(({ text, role }, at) => {
     const words = plain(text);
     const isQuestion = /\?$/.test(words) && at >= ending.length - 2 && !COURTESY.test(words);
-    const isLeft = role === "statement" && [UNCOMMITTED, UNDONE, WAITS].some((pattern) => pattern.test(words));
+    const isLeft = role === "statement" && !SUPPOSES.test(words) && [UNCOMMITTED, UNDONE, WAITS].some((pattern) => pattern.test(words));
     return (isQuestion || isLeft) && countTokens(text) >= LEAST_TOKENS && !/:$/.test(words) ? text : [];
   });
 }

@@ -84,6 +84,13 @@ function plain(line: string): string {
   );
 }
 
+/** A table's rows become the items of a list, and its header goes. */
+function withoutTables(prose: string): string {
+  return prose
+    .replace(/^\|.*\n\|[ :|-]+$/gm, "")
+    .replace(/^\|(.*)\| ?$/gm, (_, row: string) => `  - ${row.split("|").map((cell) => cell.trim()).filter(Boolean).join(" – ")}`);
+}
+
 /** A long request often comes to its point last. */
 function bothEnds(text: string, tokens: number): string {
   if (countTokens(text) <= tokens) return text;
@@ -113,7 +120,7 @@ function roleOf(text: string, isListed: boolean): Role {
   return !isListed && INTENT.test(text) ? "intent" : "statement";
 }
 
-/** An assistant's message as sentences and list items, without code or tables' rules. */
+/** An assistant's message as sentences and list items, without code. */
 export function sentencesOf(message: string, source: string): Sentence[] {
   const sentences: Sentence[] = [];
   let isDetail = false;
@@ -124,7 +131,7 @@ export function sentencesOf(message: string, source: string): Sentence[] {
   /** What the items of the list that follows are. */
   let listRole: Role | undefined;
   let indent: number | undefined;
-  for (const line of prose.split("\n")) {
+  for (const line of withoutTables(prose).split("\n")) {
     if (!line.trim()) continue;
     const isListed = BULLET.test(line);
     isDetail = /^(?: {2}|\t)/.test(line);

@@ -16,6 +16,7 @@ import type { Entry } from "./text.ts";
 /** With the title and each line's marks, the layer stays within 300. */
 const MOST_TOKENS = 292;
 const FILES_NAMED = 5;
+const FILES_TOKENS = 50;
 const LINE_MARKS = 5;
 const LEAST_WORTH_SAYING = 10;
 /** How long before the last conversation an earlier one's open items still count. */
@@ -40,6 +41,13 @@ function fitted(wishes: Wish[]): Entry[] {
     kept.push({ ...wish, text });
   }
   return kept.sort((a, b) => a.place - b.place).map(({ text, source, about }) => ({ text, source, about }));
+}
+
+/** Half a path leads nowhere, so only those that fit whole are named. */
+function latestFiles(files: string[]): string {
+  const latest = files.slice(-FILES_NAMED).reverse();
+  const fits = (count: number): boolean => countTokens(`Changed: ${latest.slice(0, count).join(", ")}`) <= FILES_TOKENS;
+  return latest.filter((_, at) => fits(at + 1)).join(", ");
 }
 
 /** Without what has since been taken back, and without the replies to that, which repeat it. */
@@ -114,6 +122,6 @@ export async function leftOff(context: Context, project: string | undefined, con
     wish(5, 36, "Open elsewhere", open.filter((item) => !last?.open.includes(item)).join("; "), about);
   // A reply may list an item that has since been finished.
   if (last && last.open.length === chosen.next.length) wish(2, 90, "Outcome", subject!.outcome, last.day);
-  if (last) wish(3, 50, "Changed", last.files.slice(-FILES_NAMED).reverse().join(", "), last.day);
+  if (last) wish(3, FILES_TOKENS, "Changed", latestFiles(last.files), last.day);
   return fitted(wishes);
 }

@@ -84,6 +84,14 @@ describe("where you left off", () => {
     expect(await leftOff(memory)).not.toContain("staged");
   });
 
+  it("reads a table as a list, and takes advice for a case that may never come as nothing open", async () => {
+    const table = "| Part | Change |\n| --- | --- |\n| Model | Has a reason |\n| Route | Checks the amount |";
+    const reply = `Refunds work.\n\n${table}\n\nIf you still need the old report, it is in the archive.`;
+    const { memory } = await stopped(sqliteLeg, MONDAY + DAY, [user("Add refunds"), assistant(reply)]);
+    expect(await leftOff(memory)).toContain("Refunds work. Model – Has a reason; Route – Checks the amount");
+    expect(await leftOff(memory)).not.toContain("Open");
+  });
+
   it("stays the same within a conversation, whatever is captured meanwhile", async () => {
     const { memory, later } = await stopped(sqliteLeg);
     const atStart = await leftOff(memory);
