@@ -25,7 +25,10 @@ export function answersIn(folder: string, counts: { calls: number; unanswered: n
         if (existsSync(answer)) text = readFileSync(answer, "utf8");
         else {
           counts.unanswered += 1;
-          writeFileSync(join(folder, `${name}.prompt.txt`), `${system}\n\n${prompt.replaceAll(',{"n":', ',\n{"n":')}\n`);
+          writeFileSync(
+            join(folder, `${name}.prompt.txt`),
+            `${system}\n\n${prompt.replaceAll(',{"n":', ',\n{"n":')}\n`,
+          );
         }
         counts.tokens += countTokens(system + prompt + text);
       }

@@ -19,7 +19,13 @@ import type { Haystack } from "./suites.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: "string" }, list: { type: "boolean" }, replay: { type: "boolean" }, answers: { type: "string" }, stores: { type: "string" } },
+  options: {
+    only: { type: "string" },
+    list: { type: "boolean" },
+    replay: { type: "boolean" },
+    answers: { type: "string" },
+    stores: { type: "string" },
+  },
 });
 
 type Counts = Record<string, number>;
@@ -39,7 +45,8 @@ async function kept(haystack: Haystack): Promise<Counts> {
   }
   return withStore(history, root, async (context) => {
     const asked = { calls: 0, unanswered: 0, tokens: 0 };
-    if (values.answers) Object.assign(providersOf(context), { llm: answersIn(join(values.answers, haystack.id!), asked) });
+    if (values.answers)
+      Object.assign(providersOf(context), { llm: answersIn(join(values.answers, haystack.id!), asked) });
     await invoke(context, context.caller, "sleep", {});
     const counts = { right: 0, wrong: 0, unjudged: 0, held: 0 };
     const found = new Set<string>();

@@ -40,7 +40,10 @@ export function looseEndsIn(sentences: Sentence[]): string[] {
   return ending.flatMap(({ text, role }, at) => {
     const words = plain(text);
     const isQuestion = /\?$/.test(words) && at >= ending.length - 2 && !COURTESY.test(words);
-    const isLeft = role === "statement" && !SUPPOSES.test(words) && [UNCOMMITTED, UNDONE, WAITS].some((pattern) => pattern.test(words));
+    const isLeft =
+      role === "statement" &&
+      !SUPPOSES.test(words) &&
+      [UNCOMMITTED, UNDONE, WAITS].some((pattern) => pattern.test(words));
     return (isQuestion || isLeft) && countTokens(text) >= LEAST_TOKENS && !/:$/.test(words) ? text : [];
   });
 }

@@ -86,9 +86,15 @@ function plain(line: string): string {
 
 /** A table's rows become the items of a list, and its header goes. */
 function withoutTables(prose: string): string {
-  return prose
-    .replace(/^\|.*\n\|[ :|-]+$/gm, "")
-    .replace(/^\|(.*)\| ?$/gm, (_, row: string) => `  - ${row.split("|").map((cell) => cell.trim()).filter(Boolean).join(" – ")}`);
+  return prose.replace(/^\|.*\n\|[ :|-]+$/gm, "").replace(
+    /^\|(.*)\| ?$/gm,
+    (_, row: string) =>
+      `  - ${row
+        .split("|")
+        .map((cell) => cell.trim())
+        .filter(Boolean)
+        .join(" – ")}`,
+  );
 }
 
 /** A long request often comes to its point last. */

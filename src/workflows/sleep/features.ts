@@ -117,7 +117,9 @@ export function featuresOf(sentence: string, { heard, ...setting }: Setting, isD
   const doubts = {
     asks: Number(asks && !requests),
     requests: Number(requests),
-    particular: Number(PARTICULAR.test(sentence) || (SOURCE_FILE.test(sentence) && !marks.lays_down && !marks.dictated)),
+    particular: Number(
+      PARTICULAR.test(sentence) || (SOURCE_FILE.test(sentence) && !marks.lays_down && !marks.dictated),
+    ),
     dangles: Number(!standsAlone(sentence)),
   };
   const explicit = Math.max(

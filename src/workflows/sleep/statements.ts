@@ -213,7 +213,9 @@ export function statementsIn(exchange: Exchange): Statement[] {
     );
     const { asks, lays_down, dictated } = candidate.features;
     if (asks && !lays_down && !dictated) return [];
-    return chances[at]! >= (chances[at]! >= SURE ? SURE : least) ? statementOf(candidate, isGeneral, candidates.length === 1) : [];
+    return chances[at]! >= (chances[at]! >= SURE ? SURE : least)
+      ? statementOf(candidate, isGeneral, candidates.length === 1)
+      : [];
   });
   const accepted = stated.some(({ isSure }) => isSure) ? [] : acceptedIn(exchange);
   return accepted.length > 0 ? accepted : stated;
