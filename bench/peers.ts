@@ -1,69 +1,113 @@
-// Warm search in process, beside Tantivy and FTS5: SUITE --python PYTHON_WITH_TANTIVY [--every 2]
+// Warm search in process, beside Tantivy: SUITE… --python PYTHON_WITH_TANTIVY [--every 1] [--stores FOLDER]
 import { spawn } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { termsOf } from "../src/base/text/analyser.ts";
-import { cutPlain } from "../src/base/text/passages.ts";
-import type * as Library from "../src/index.ts";
-import { fts5Engine } from "./fts5.ts";
-import { latencyOf, mediansOf, percentile, report, scratchFolder } from "./measure.ts";
-import { mine } from "./product.ts";
-import { readSuite, writeHaystack } from "./suites.ts";
+import { labelsOf } from "../src/memory/keyword-index/build.ts";
+import { passagesBetween } from "../src/memory/memories/passages.ts";
+import { openMemory } from "./built.ts";
+import { mediansOf, percentile, report, scratchFolder, timesOf } from "./measure.ts";
+import { withStore } from "./stores.ts";
+import { type Haystack, readSuite, suitePaths } from "./suites.ts";
 
-/** Node is still compiling through these first rounds of the questions. */
-const WARMING = 3;
+/** Node is still compiling through this many searches. */
+const WARMING = 1_500;
 const ROUNDS = 7;
+/** The machine's speed drifts, so the two take turns of this many questions. */
+const TURN = 25;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { python: { type: "string", default: "python3" }, every: { type: "string", default: "2" } },
+  options: {
+    python: { type: "string", default: "python3" },
+    every: { type: "string", default: "1" },
+    stores: { type: "string" },
+  },
 });
-if (!positionals[0]) throw new Error("Name a suite of documents, and `pip install tantivy` first.");
-const { documents = [], queries } = readSuite(positionals[0]).haystacks[0]!;
-const questions = queries.filter((_, at) => at % Number(values.every) === 0).map(({ text }) => text);
-const root = scratchFolder();
-const environment = { HOME: root, HAIMA_HOME: join(root, "home") };
-writeHaystack({ documents }, join(root, "files"));
-mine(join(root, "files"), [], environment);
+if (positionals.length === 0) throw new Error("Name a suite, and `pip install tantivy` first.");
 
-const passages = documents.flatMap(({ title = "", text }) =>
-  cutPlain(text).map(({ start, end }) => [
-    text.slice(start, end),
-    termsOf(`${title}\n${text.slice(start, end)}`).join(" "),
-  ]),
-);
-const asked = questions.map((question) => [...new Set(termsOf(question))].map(String));
-writeFileSync(join(root, "job.json"), JSON.stringify({ passages, queries: asked }));
-mkdirSync(join(root, "tantivy"));
-const script = fileURLToPath(new URL("tantivy-peer.py", import.meta.url));
-const peer = spawn(values.python, [script, join(root, "job.json"), join(root, "tantivy")], {
-  stdio: ["pipe", "pipe", "inherit"],
-});
-const lines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
-await lines.next();
-
-const { openMemory }: typeof Library = await import(new URL("../dist/api/index.mjs", import.meta.url).href);
-const haima = await openMemory({ upkeep: false, environment, directory: root });
-const rounds: Record<string, number>[] = [];
-while (rounds.length < WARMING + ROUNDS) {
-  const ours = await latencyOf(questions, (query) => haima.search({ query }));
-  peer.stdin.write("go\n");
-  const times: number[] = JSON.parse((await lines.next()).value);
-  const [p50, p95] = [percentile(times, 0.5), percentile(times, 0.95)];
-  rounds.push({
-    ...ours,
-    tantivy_p50_ms: p50,
-    tantivy_p95_ms: p95,
-    p50_ratio: ours.p50_ms / p50,
-    p95_ratio: ours.p95_ms / p95,
-  });
+interface Engine {
+  timesOf(questions: string[]): Promise<number[]>;
+  close(): unknown;
 }
-for (const [at, figures] of rounds.slice(0, WARMING).entries()) report({ round: at + 1, ...mediansOf([figures]) });
-report({ round: "warm", ...mediansOf(rounds.slice(WARMING)) });
-peer.stdin.end();
-await haima.close();
-const some = questions.filter((_, at) => at % 10 === 0);
-report({ fts5: await latencyOf(some, fts5Engine(join(root, "fts5.db"), documents)) });
+
+/** It is given the passages of the store, and the terms that haima makes of them and of each question. */
+async function tantivyOn(haystack: Haystack, root: string): Promise<Engine> {
+  const passages = await withStore(haystack, root, ({ db }) => passagesBetween(db, 0, Number.MAX_SAFE_INTEGER));
+  const [file, index] = [join(scratchFolder(), "passages.json"), scratchFolder()];
+  writeFileSync(
+    file,
+    JSON.stringify(passages.map((one) => [one.text, termsOf(`${one.text}\n${labelsOf(one)}`).join(" ")])),
+  );
+  const script = fileURLToPath(new URL("tantivy-peer.py", import.meta.url));
+  const peer = spawn(values.python, [script, file, index], { stdio: ["pipe", "pipe", "inherit"] });
+  const lines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
+  await lines.next();
+  return {
+    async timesOf(questions) {
+      peer.stdin.write(`${JSON.stringify(questions.map((text) => [...new Set(termsOf(text))].map(String)))}\n`);
+      return JSON.parse((await lines.next()).value);
+    },
+    close: () => peer.stdin.end(),
+  };
+}
+
+async function haimaOn(root: string): Promise<Engine> {
+  const environment = { HOME: root, HAIMA_HOME: join(root, "home") };
+  const haima = await openMemory({ upkeep: false, environment, directory: root });
+  return { timesOf: (questions) => timesOf(questions, (query) => haima.search({ query })), close: () => haima.close() };
+}
+
+interface Contest {
+  questions: string[];
+  engines: Engine[];
+}
+
+/** For each of the two engines, the time of every question. */
+async function round(contests: Contest[]): Promise<number[][]> {
+  const times: number[][] = [[], []];
+  for (const { questions, engines } of contests)
+    for (let at = 0; at < questions.length; at += TURN)
+      for (const [side, engine] of engines.entries())
+        times[side]!.push(...(await engine.timesOf(questions.slice(at, at + TURN))));
+  return times;
+}
+
+function figuresOf([ours, theirs]: number[][]): Record<string, number> {
+  const figures: Record<string, number> = {};
+  for (const [name, share] of Object.entries({ p50: 0.5, p95: 0.95 })) {
+    figures[`${name}_ms`] = percentile(ours!, share);
+    figures[`tantivy_${name}_ms`] = percentile(theirs!, share);
+    figures[`${name}_ratio`] = percentile(ours!, share) / percentile(theirs!, share);
+  }
+  return figures;
+}
+
+const stores = values.stores ?? scratchFolder();
+for (const { name: suite, haystacks } of suitePaths(positionals).map(readSuite)) {
+  const contests: Contest[] = [];
+  for (const [index, haystack] of haystacks.entries()) {
+    const root = join(stores, `${suite}-${index}`);
+    const questions = haystack.queries.filter((_, at) => at % Number(values.every) === 0).map(({ text }) => text);
+    const tantivy = await tantivyOn(haystack, root);
+    contests.push({ questions, engines: [await haimaOn(root), tantivy] });
+  }
+  const first = await round(contests);
+  report({ suite, of: "the first round", ...mediansOf([figuresOf(first)]) });
+  for (let asked = first[0]!.length; asked < WARMING; asked += first[0]!.length) await round(contests);
+  const rounds: number[][][] = [];
+  while (rounds.length < ROUNDS) rounds.push(await round(contests));
+  report({ suite, of: "the median warm round", ...mediansOf(rounds.map(figuresOf)) });
+  // Other work on the machine lands on a different question in each round, and so drops out here.
+  const usual = (side: number, at: number): number =>
+    percentile(
+      rounds.map((times) => times[side]![at]!),
+      0.5,
+    );
+  const steady = first.map((times, side) => times.map((_, at) => usual(side, at)));
+  report({ suite, of: "each question's median", ...mediansOf([figuresOf(steady)]) });
+  for (const { engines } of contests) for (const engine of engines) await engine.close();
+}

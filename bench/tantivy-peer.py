@@ -1,5 +1,5 @@
-"""Times Tantivy on the terms that haima made. It reads {passages, queries} from a file, and answers each "go" on
-standard input with the milliseconds of each query."""
+"""Times Tantivy on the terms that haima made. It reads [text, terms] pairs from a file, and answers each line of
+queries on standard input with the milliseconds of each."""
 import json
 import sys
 import time
@@ -7,7 +7,7 @@ import time
 import tantivy
 
 with open(sys.argv[1], encoding="utf-8") as file:
-    job = json.load(file)
+    passages = json.load(file)
 
 builder = tantivy.SchemaBuilder()
 builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
@@ -15,7 +15,7 @@ builder.add_bytes_field("text", stored=True)
 schema = builder.build()
 index = tantivy.Index(schema, path=sys.argv[2])
 writer = index.writer(num_threads=1)
-for text, terms in job["passages"]:
+for text, terms in passages:
     writer.add_document(tantivy.Document(terms=terms, text=text.encode()))
 writer.commit()
 writer.wait_merging_threads()
@@ -32,5 +32,5 @@ def milliseconds(terms: list[str]) -> float:
 
 
 print("ready", flush=True)
-for _ in sys.stdin:
-    print(json.dumps([milliseconds(terms) for terms in job["queries"]]), flush=True)
+for line in sys.stdin:
+    print(json.dumps([milliseconds(terms) for terms in json.loads(line)]), flush=True)

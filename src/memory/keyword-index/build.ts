@@ -1,5 +1,15 @@
 import { hashOf, normalise, scanTerms, termsOf } from "../../base/text/analyser.ts";
-import { bitsFor, type Segment, SegmentWriter, STEP, TRAIT_COUNT, wholeRange, wholeSegment } from "./segment.ts";
+import {
+  bitsFor,
+  LENGTH_BITS,
+  type Segment,
+  SegmentWriter,
+  STEP,
+  TRAIT_COUNT,
+  wholeRange,
+  wholeSegment,
+} from "./segment.ts";
+import { packStyle, styleOfStep } from "./style.ts";
 
 /** What the index keeps of a passage's memory. */
 export interface Indexed {
@@ -34,8 +44,17 @@ export function speakerTerm(speaker: string | null): number {
   return (/^[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]{2}/u.test(speaker ?? "") ? terms[1] : terms[0]) ?? 0;
 }
 
+export const USER = speakerTerm("user");
+export const ASSISTANT = speakerTerm("assistant");
+
 export function conversationHash(id: string): number {
   return hashOf(id) || 1;
+}
+
+function styleOf({ text, heading, memory }: IndexedPassage, speaker: number): number {
+  if (speaker === STEP) return styleOfStep(text);
+  const isSession = memory.conversation && (speaker === USER || speaker === ASSISTANT);
+  return isSession ? packStyle(text, heading, speaker === ASSISTANT) : 0;
 }
 
 /** Sorting takes 16 bytes for each term that occurs, so more passages than this are built in parts and merged. */
@@ -103,10 +122,11 @@ export function buildSegment(passages: (IndexedPassage | undefined)[]): Segment 
     if (passage) {
       const { kind, conversation, speaker, time, project } = passage.memory;
       scanTerms(normalise(`${passage.text}\n${labelsOf(passage)}`), add);
+      const said = kind === "step" ? STEP : speakerTerm(speaker);
       const row = [
-        passage.text.length,
+        passage.text.length | (styleOf(passage, said) << LENGTH_BITS),
         conversation ? conversationHash(conversation) : 0,
-        kind === "step" ? STEP : speakerTerm(speaker),
+        said,
         time / 60_000,
         hashOf(project ?? ""),
       ];

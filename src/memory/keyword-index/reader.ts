@@ -40,6 +40,10 @@ export class PostingList {
     });
   }
 
+  get isLoaded(): boolean {
+    return this.pieces.every(({ data }) => data);
+  }
+
   /** Each passage's number, then how often it holds the term. Only after `Searcher.load`, and good until the next call. */
   decode(): Int32Array {
     if (decoded.length < this.frequency * 2) decoded = new Int32Array(this.frequency * 3);

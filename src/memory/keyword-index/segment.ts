@@ -12,9 +12,11 @@ import type { SegmentShape } from "./sql.ts";
 const LONGEST_INLINE_LIST = 160;
 const TERMS_A_BLOCK = 40;
 
-/** What the first stage knows of a passage. A purged passage has length 0. */
+/** What the first stage knows of a passage. `length` holds its style too, and is 0 once it is purged. */
 export const TRAITS = { length: 0, conversation: 1, speaker: 2, minute: 3, project: 4 } as const;
 export const TRAIT_COUNT = 5;
+/** The style stands above these. A passage is far shorter than they allow. */
+export const LENGTH_BITS = 12;
 /** In place of a speaker, for a step. */
 export const STEP = -1;
 

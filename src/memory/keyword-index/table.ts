@@ -1,4 +1,4 @@
-import { STEP, TRAIT_COUNT, TRAITS } from "./segment.ts";
+import { LENGTH_BITS, STEP, TRAIT_COUNT, TRAITS } from "./segment.ts";
 
 function grown(array: Int32Array, size: number): Int32Array {
   if (array.length >= size) return array;
@@ -10,6 +10,8 @@ function grown(array: Int32Array, size: number): Int32Array {
 /** The traits of every passage, by number. A group is a conversation. 0 stands for none. */
 export class PassageTable {
   length: Int32Array = new Int32Array(1);
+  /** See style.ts. */
+  style: Int32Array = new Int32Array(1);
   group: Int32Array = new Int32Array(1);
   /** The hash of its id. */
   conversation: Int32Array = new Int32Array(1);
@@ -39,6 +41,7 @@ export class PassageTable {
     const end = base + traits.length / TRAIT_COUNT;
     for (const name of [
       "length",
+      "style",
       "group",
       "conversation",
       "speaker",
@@ -51,10 +54,11 @@ export class PassageTable {
     }
     for (let num = Math.max(base, this.end); num < end; num++) {
       const at = (num - base) * TRAIT_COUNT;
-      const length = traits[at + TRAITS.length]!;
+      const length = traits[at + TRAITS.length]! & (2 ** LENGTH_BITS - 1);
       if (length === 0) continue;
       const conversation = traits[at + TRAITS.conversation]!;
       this.length[num] = length;
+      this.style[num] = traits[at + TRAITS.length]! >>> LENGTH_BITS;
       this.conversation[num] = conversation;
       this.speaker[num] = traits[at + TRAITS.speaker]!;
       this.minute[num] = traits[at + TRAITS.minute]!;

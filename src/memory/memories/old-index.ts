@@ -19,7 +19,8 @@ const passagesIn = (segments: StoredSegment[]): number => segments.reduce((sum, 
 async function renewIndex(runtime: Runtime, progress?: ProgressListener, signal?: AbortSignal): Promise<void> {
   let old = await oldSegments(runtime.db);
   const total = passagesIn(old);
-  while (old.length > 0 && !signal?.aborted) {
+  // A thread runs the code that is installed now, which after a downgrade would make old segments for ever.
+  for (let tries = old.length * 2; tries > 0 && old.length > 0 && !signal?.aborted; tries--) {
     progress?.({ unit: "passages", done: Math.max(0, total - passagesIn(old)), total, detail: "updating the index" });
     const segment = old.at(-1)!;
     await (await import("./reindex.ts")).rebuild(runtime, segment.base, segment.span, [segment]);

@@ -2,7 +2,7 @@ import type { Preferences } from "./preferences.ts";
 import { TUNING } from "./weights.ts";
 
 /** The features that a message has from what was said around it. */
-export const SURROUNDINGS = ["nearby", "conversation", "exchange", "request", "conclusion"] as const;
+const SURROUNDINGS = ["nearby", "conversation", "exchange", "request", "conclusion"] as const;
 type Surroundings = Record<(typeof SURROUNDINGS)[number], Float32Array>;
 
 /** Passages with a score from the postings. */

@@ -53,8 +53,12 @@ const openingOf = onceEach(({ num, text, memory }) => {
   return memory.conversation && words.length < SHORTEST_SAID ? `#${num}` : words.join();
 });
 
+export function areAlikeInLength(one: number, other: number): boolean {
+  return Math.abs(one - other) <= 20 + one / 5;
+}
+
 function readAlike(one: StoredPassage, other: StoredPassage): boolean {
-  if (Math.abs(one.text.length - other.text.length) > 20 + one.text.length / 5) return false;
+  if (!areAlikeInLength(one.text.length, other.text.length)) return false;
   return openingOf(one) === openingOf(other) && (one.text === other.text || wordingOf(one) === wordingOf(other));
 }
 
@@ -90,7 +94,7 @@ export function foldCopies(hits: Hit[]): Hit[] {
 
 /** Two statements are versions of one when this share of their words is the same. */
 const SAME_STATEMENT = 0.7;
-const VERSIONS_AMONG = 12;
+export const VERSIONS_AMONG = 12;
 
 /** Of statements that differ only in a detail that the question does not name, the later comes first. */
 export function laterVersionsFirst(hits: Hit[]): Hit[] {

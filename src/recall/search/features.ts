@@ -33,6 +33,17 @@ export const TRAITS = [
 
 export type Features = Record<(typeof EVIDENCE)[number] | (typeof TRAITS)[number], number>;
 
+/** Written out, since a search makes hundreds, and V8 makes a literal many times faster than a copy. */
+export function noFeatures(): Features {
+  // biome-ignore format: a line for each kind
+  return {
+    terms: 0, also: 0, translated: 0, sentence: 0, adjacency: 0,
+    nearby: 0, conversation: 0, exchange: 0, request: 0, conclusion: 0,
+    phrase: 0, speaker: 0, period: 0, project: 0, coverage: 0,
+    prose: 0, quoted: 0, user: 0, plan: 0, cause: 0, outcome: 0, closing: 0, brevity: 0, turn: 0, failure: 0,
+  };
+}
+
 /** A session is between a person and an agent; a chat is between people. */
 export type Genre = "document" | "chat" | "session" | "step";
 

@@ -9,10 +9,10 @@ import type { Space } from "../../memory/vectors/sql.ts";
 import { isWorthEmbedding } from "../../memory/vectors/text.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import type { KeywordRequest } from "./by-keyword.ts";
-import { boostOf } from "./features.ts";
+import { boostOf, noFeatures } from "./features.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { Preferences } from "./preferences.ts";
-import { genreOf, sessionTraits } from "./sessions.ts";
+import { genreOf, withSessionTraits } from "./sessions.ts";
 import { WEIGHTS } from "./weights.ts";
 
 export const FUSION = {
@@ -132,7 +132,9 @@ export async function fuse(context: Context, request: FusionRequest): Promise<{ 
     const words = (known.get(passage.num)?.score ?? belowCut) / best;
     const scored = scoreOf(passage.num);
     const traits =
-      genreOf(table, passage.num) === "session" ? boostOf(sessionTraits(passage, table), WEIGHTS.session) : 1;
+      genreOf(table, passage.num) === "session"
+        ? boostOf(withSessionTraits(noFeatures(), table, passage.num), WEIGHTS.session)
+        : 1;
     // A passage that has no vector yet stands on its words alone.
     const meaning = scored
       ? (scored.meaning * traits * preferences.factor(passage.num, passage.memory)) / mostPreferred

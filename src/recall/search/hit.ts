@@ -7,6 +7,8 @@ export interface Match {
   genre: Genre;
   features: Features;
   held: Held;
+  /** It shares a word with the query, or most of its characters, and not just a stray one. */
+  isEvidence: boolean;
 }
 
 export interface Hit {

@@ -12,7 +12,7 @@ const HALF_LIFE_DAYS = 30;
 /** A version may be worded less like the question than the best hit is, but not this much less. */
 const LEAST_PEER_SCORE = 0.5;
 /** Among hits that are not plainly versions of one statement, age only settles close calls. */
-const CLOSE_CALL = 0.1;
+export const CLOSE_CALL = 0.1;
 /** A best hit that holds less of the question than this does not show what is being asked about. */
 const LEAST_COVERAGE = 0.6;
 const CUE_WEIGHT = 0.2;

@@ -5,18 +5,25 @@ import type { Query } from "../../base/text/query.ts";
 import { labelsOf } from "../../memory/keyword-index/build.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
+import { noFeatures } from "./features.ts";
 import { averageLength, saturation } from "./first-stage.ts";
 import type { Match } from "./hit.ts";
-import { genreOf, sessionTraits } from "./sessions.ts";
+import { genreOf, withSessionTraits } from "./sessions.ts";
 import { asksForError, hasFailed } from "./steps.ts";
 import { coverage, type Vocabulary } from "./vocabulary.ts";
-import { documentTuning, NO_FEATURES, TUNING } from "./weights.ts";
+import { documentTuning, TUNING } from "./weights.ts";
 
 /**
  * How sure a passage's translations must be together to make it a result. A keyword's needs more than one character
  * can give. A question has many words, of which the dictionary misses some, and `weak` speaks for the rest.
  */
 const SURE_TRANSLATION = { keywords: 0.82, question: 0.42 };
+
+interface Scan {
+  counts: Int32Array;
+  sentence: number;
+  adjacency: number;
+}
 
 /** Measures the features that need a passage's text, with the whole query, common terms included. */
 export class TextReader {
@@ -25,12 +32,14 @@ export class TextReader {
   readonly #table: PassageTable;
   readonly #sieve: Uint8Array;
   readonly #characters: number;
+  readonly #asksForError: boolean;
   #shortNouns: Set<string> | undefined;
 
   constructor(query: Query, vocabulary: Vocabulary, table: PassageTable) {
     this.#query = query;
     this.#vocabulary = vocabulary;
     this.#table = table;
+    this.#asksForError = table.steps > 0 && asksForError(query);
     this.#sieve = sieveFor(vocabulary.terms);
     this.#characters = query.terms.filter((term) => term.isContent && term.kind === "character").length;
   }
@@ -41,9 +50,15 @@ export class TextReader {
     return asked.size > 0 && shortNounsIn(text).some((noun) => asked.has(noun));
   }
 
-  #scan(text: string): { counts: number[]; sentence: number; adjacency: number } {
+  /** What it is worth that a word stands right after the one before it in the query. */
+  #valueOfPair(index: number): number {
+    const [first, second] = [this.#vocabulary.terms[index - 1]!, this.#vocabulary.terms[index]!];
+    return Math.min((first.weight || first.also) * first.rarity, (second.weight || second.also) * second.rarity);
+  }
+
+  #scan(text: string): Scan {
     const { terms, places } = this.#vocabulary;
-    const counts = new Array<number>(terms.length).fill(0);
+    const counts = new Int32Array(terms.length);
     const seenIn = new Array<number>(terms.length).fill(-1);
     const adjacent = new Set<number>();
     let current = 0;
@@ -65,34 +80,22 @@ export class TextReader {
       lastEnd = end;
     };
     scanTerms(normalise(text), visit, this.#sieve);
-    const value = (index: number): number => (terms[index]!.weight || terms[index]!.also) * terms[index]!.rarity;
     let adjacency = 0;
-    for (const index of adjacent) adjacency += Math.min(value(index), value(index - 1));
+    for (const index of adjacent) adjacency += this.#valueOfPair(index);
     return { counts, sentence: best, adjacency };
   }
 
-  /**
-   * Undefined when the passage fails the query's condition. It is evidence if it shares a word with the query, or most
-   * of its characters, and not just a stray one.
-   */
-  read(passage: StoredPassage): (Match & { isEvidence: boolean }) | undefined {
-    const { condition, phrases } = this.#query;
-    const { terms, places, concepts, units } = this.#vocabulary;
+  #measure(num: number, { counts, sentence, adjacency }: Scan): Match {
+    const { terms, concepts, units } = this.#vocabulary;
     const table = this.#table;
-    const labels = labelsOf(passage);
-    let known: string | undefined;
-    const sequence = (): string => (known ??= `${sequenceOf(passage.text)}${sequenceOf(labels)}`);
-    if (condition && !holds(condition, sequence())) return undefined;
-
-    const { counts, sentence, adjacency } = this.#scan(`${passage.text}\n${labels}`);
-    const genre = genreOf(table, passage.num);
-    const isMessage = table.group[passage.num] !== 0;
+    const genre = genreOf(table, num);
+    const isMessage = table.group[num] !== 0;
     const tuning = isMessage ? TUNING.message : documentTuning(this.#query);
-    const length = passage.text.length / averageLength(table, isMessage);
-    const features = { ...NO_FEATURES };
+    const length = table.length[num]! / averageLength(table, isMessage);
+    const features = noFeatures();
     features.sentence = tuning.sentence * sentence;
     features.adjacency = adjacency;
-    let isEvidence = condition !== undefined;
+    let isEvidence = this.#query.condition !== undefined;
     let characters = 0;
     for (let index = 0; index < terms.length; index++) {
       if (counts[index] === 0) continue;
@@ -120,16 +123,46 @@ export class TextReader {
     });
     const sureness = translated.reduce((sum, surest) => sum + surest, 0);
     isEvidence ||= sureness >= SURE_TRANSLATION[this.#query.isProse ? "question" : "keywords"];
+    isEvidence ||= characters * 2 > this.#characters;
     const held = { counts, concepts: translated };
-    isEvidence ||= characters * 2 > this.#characters || this.#sharesShortNoun(passage.text);
-    const isAbsent = (term: string): boolean => counts[places.get(Number(term)) ?? -1] === 0;
+    if (genre === "session") {
+      withSessionTraits(features, table, num);
+      for (const wording of units) features.coverage = Math.max(features.coverage, coverage(wording, held));
+    }
+    return { genre, features, held, isEvidence };
+  }
+
+  /** The best that a passage with these counts could be: all its terms in one sentence, in the query's order. */
+  atBest(num: number, counts: Int32Array): Match {
+    const { terms } = this.#vocabulary;
+    let [sentence, adjacency] = [0, 0];
+    for (let index = 0; index < terms.length; index++) {
+      if (counts[index] === 0) continue;
+      const { overall, rarity, kind } = terms[index]!;
+      sentence += overall * rarity;
+      if (kind === "word" && index > 0 && counts[index - 1] !== 0) adjacency += this.#valueOfPair(index);
+    }
+    const match = this.#measure(num, { counts, sentence, adjacency });
+    match.features.phrase = Number(this.#query.phrases.length > 0);
+    if (match.genre === "step") match.features.failure = Number(this.#asksForError);
+    return match;
+  }
+
+  /** Undefined when the passage fails the query's condition. */
+  read(passage: StoredPassage): Match | undefined {
+    const { condition, phrases } = this.#query;
+    const labels = labelsOf(passage);
+    let known: string | undefined;
+    const sequence = (): string => (known ??= `${sequenceOf(passage.text)}${sequenceOf(labels)}`);
+    if (condition && !holds(condition, sequence())) return undefined;
+
+    const match = this.#measure(passage.num, this.#scan(`${passage.text}\n${labels}`));
+    const { features, genre, held } = match;
+    match.isEvidence ||= this.#sharesShortNoun(passage.text);
+    const isAbsent = (term: string): boolean => held.counts[this.#vocabulary.places.get(Number(term)) ?? -1] === 0;
     if (phrases.some((phrase) => !phrase.trim().split(" ").some(isAbsent) && sequence().includes(phrase)))
       features.phrase = 1;
-    if (genre === "session") {
-      Object.assign(features, sessionTraits(passage, table));
-      features.coverage = Math.max(...units.map((wording) => coverage(wording, held)));
-    }
-    if (genre === "step") features.failure = Number(asksForError(this.#query) && hasFailed(passage));
-    return { genre, features, held, isEvidence };
+    if (genre === "step") features.failure = Number(this.#asksForError && hasFailed(passage));
+    return match;
   }
 }

@@ -1,14 +1,11 @@
-import { LRUCache } from "lru-cache";
-import { CODE_BLOCK, PASSAGE_LENGTH } from "../../base/text/passages.ts";
-import { proseShare, stanceOf } from "../../base/text/prose.ts";
-import { speakerTerm } from "../../memory/keyword-index/build.ts";
+import { PASSAGE_LENGTH } from "../../base/text/passages.ts";
+import { ASSISTANT, USER } from "../../memory/keyword-index/build.ts";
 import { STEP } from "../../memory/keyword-index/segment.ts";
+import { unpackStyle } from "../../memory/keyword-index/style.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
-import type { StoredPassage } from "../../memory/memories/passages.ts";
 import type { Features, Genre } from "./features.ts";
 
-export const USER = speakerTerm("user");
-export const ASSISTANT = speakerTerm("assistant");
+export { ASSISTANT, USER };
 
 export function hasSessions({ speakers }: PassageTable): boolean {
   return speakers.has(ASSISTANT) || speakers.has(USER);
@@ -80,27 +77,14 @@ export function exchangesOf(table: PassageTable): Exchanges {
   return known.get(table)!.catchUp(table);
 }
 
-/** Reading them takes longer than scoring, and a session's searches meet the same passages again and again. */
-const styles = new LRUCache<string, Partial<Features>>({ max: 4_000 });
-
-function styleOf(text: string): Partial<Features> {
-  const style = styles.get(text) ?? { ...stanceOf(text), prose: proseShare(text) };
-  styles.set(text, style);
-  return style;
-}
-
-/** What a passage of a session is, whatever the question. */
-export function sessionTraits({ num, text, heading }: StoredPassage, table: PassageTable): Partial<Features> {
+/** Sets what a passage of a session is, whatever the question. */
+export function withSessionTraits(features: Features, table: PassageTable, num: number): Features {
   const exchanges = exchangesOf(table);
   const isUser = table.speaker[num] === USER;
-  const isQuoted = heading === CODE_BLOCK;
-  return {
-    ...styleOf(text),
-    ...((isUser || isQuoted) && { plan: 0, cause: 0, outcome: 0 }),
-    quoted: Number(isQuoted),
-    user: Number(isUser),
-    closing: isUser ? 0 : exchanges.closing(num),
-    brevity: Math.max(0, 1 - text.length / (PASSAGE_LENGTH / 2)),
-    turn: Math.log(exchanges.turnLength(num, isUser)) / 4,
-  };
+  unpackStyle(table.style[num]!, features);
+  features.user = Number(isUser);
+  features.closing = isUser ? 0 : exchanges.closing(num);
+  features.brevity = Math.max(0, 1 - table.length[num]! / (PASSAGE_LENGTH / 2));
+  features.turn = Math.log(exchanges.turnLength(num, isUser)) / 4;
+  return features;
 }

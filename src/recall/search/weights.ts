@@ -1,5 +1,5 @@
 import type { Query } from "../../base/text/query.ts";
-import { EVIDENCE, type Features, type Genre, TRAITS } from "./features.ts";
+import { type Features, type Genre, noFeatures } from "./features.ts";
 import type { Signals } from "./weak.ts";
 
 /** How features are measured, and how far a search looks. One setting for all languages. */
@@ -38,7 +38,7 @@ export const TUNING = {
   spare: 4,
   /** Or, where the token budget is spent sooner, this many tokens beyond it. */
   spareTokens: 650,
-  /** Only its text tells an answer from code, so this many are read where the best come from sessions. */
+  /** Only the second stage tells an answer from code, so it is given this many where the best come from sessions. */
   sessionPool: 100,
   /** And this many more where they are steps, so that the repeats of a command are counted. */
   repeatedSteps: 30,
@@ -56,10 +56,8 @@ export function documentTuning({ isLong }: Query): Tuning {
   return isLong ? TUNING.documentForLongQuery : TUNING.document;
 }
 
-export const NO_FEATURES = Object.fromEntries([...EVIDENCE, ...TRAITS].map((name) => [name, 0])) as Features;
-
 const WORDS = {
-  ...NO_FEATURES,
+  ...noFeatures(),
   terms: 1,
   also: 0.8,
   translated: 0.95,
