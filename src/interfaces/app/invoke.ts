@@ -14,6 +14,7 @@ import { inputFor } from "../../store/runtime/operation.ts";
 import { upkeepOf } from "../../store/runtime/upkeep.ts";
 import { admitEndUser, confined, repeatForEndUsers } from "./end-users.ts";
 import { operationNamed } from "./lookup.ts";
+import { boundToInput } from "./retries.ts";
 
 type Input = Record<string, unknown>;
 
@@ -52,7 +53,8 @@ async function runIn(
   const operation = await operationNamed(name);
   await (operation.access === "read" ? followVaults(runtime) : prepareOcean(runtime));
   await checkGeneration(runtime.db);
-  const context = createContext(runtime, await followMerges(runtime.db, caller), name, options);
+  const request = writes(operation, input) ? boundToInput(name, input, options) : options;
+  const context = createContext(runtime, await followMerges(runtime.db, caller), name, request);
   const watch = {
     warns: operation.tool !== undefined,
     writes: writes(operation, input),

@@ -8,7 +8,7 @@ import type { RequestOptions, Runtime } from "../../store/runtime/context.ts";
 import { batchIdOf } from "../../store/runtime/context.ts";
 import { invoke } from "../app/invoke.ts";
 import { operationNamed } from "../app/lookup.ts";
-import type { OperationName } from "../app/operations.ts";
+import { fingerprintOf, IN_PARTS } from "../app/retries.ts";
 import type { Call } from "../client/connection.ts";
 import { callerFor } from "./callers.ts";
 import type { Log } from "./log.ts";
@@ -17,17 +17,6 @@ import type { Metrics } from "./metrics.ts";
 const MOST_REPLIES = 2_000;
 const REPLY_KEPT_MS = 60_000;
 const MOST_INPUTS = 20_000;
-/** These send one job in parts, all under one request id, which makes it one batch. */
-const IN_PARTS: string[] = ["upload", "upload_foreign", "import_records"] satisfies OperationName[];
-
-/** The same for the same input, whatever the order of its keys. */
-function fingerprintOf(input: unknown): string {
-  const inOrder = (_key: string, value: unknown): unknown =>
-    value && typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-  return derivedId("", JSON.stringify(input, inOrder));
-}
 
 /** Runs operations for every route: it times them, joins a retry to its first attempt, and knows what is under way. */
 export class Dispatcher {
@@ -71,7 +60,7 @@ export class Dispatcher {
     return call as Call;
   }
 
-  /** Ids follow from the agent and the request id, so another input under both would be dropped as a retry. */
+  /** A key that is seen again with another input is a fault of the client's, and is told while it is remembered. */
   async #runKeyed(caller: Caller, name: string, input: unknown, options: RequestOptions): Promise<unknown> {
     if (IN_PARTS.includes(name)) return this.#run(caller, name, input, options);
     const key = derivedId("", batchIdOf(caller, options.requestId!), name);

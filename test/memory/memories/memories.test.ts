@@ -28,6 +28,19 @@ describe.each(LEGS)("memories on $name", (leg) => {
     expect((await memory.status()).memories).toBe(1);
   });
 
+  // A server that remembers the id refuses the write instead.
+  it.skipIf(leg.name === "HTTP")("loses no write that reuses a request id", async () => {
+    const memory = await (await leg.create()).open();
+    for (const text of ["heron", "egret", "egret"]) {
+      await memory.remember({ text }, { requestId: "r1" });
+      await memory.writePage({ page: "Birds", text }, { requestId: "r1" });
+      await memory.task({ title: text }, { requestId: "r1" });
+    }
+    expect((await memory.listMemories({ kind: "note" })).total).toBe(2);
+    expect((await memory.readPage({ page: "Birds" })).text.match(/heron|egret/g)).toEqual(["heron", "egret"]);
+    expect((await memory.task({})).tasks).toHaveLength(2);
+  });
+
   it("shows a private memory to its author alone", async () => {
     const store = await leg.create();
     const [author, other] = [await store.open({ agent: "Ann" }), await store.open({ agent: "bob" })];
