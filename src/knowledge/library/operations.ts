@@ -7,6 +7,7 @@ import { say } from "../../base/locale/say.ts";
 import { quote } from "../../base/text/inert.ts";
 import { plural } from "../../base/text/plural.ts";
 import { projectToRead, requireProject } from "../../memory/projects/names.ts";
+import { noteCopy } from "../../store/records/copies.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { expandPath } from "../../store/settings/home.ts";
@@ -97,6 +98,7 @@ export const libraryExport = defineOperation({
     for (const [index, file] of files.entries()) {
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, `${EXPORTED}\n\n${pages[index]!.text}`);
+      noteCopy(config.home, { path: file, what: "export" }, Date.now());
     }
     return { files };
   },

@@ -5,6 +5,7 @@ import { HaimaError, messageOf } from "../../base/errors.ts";
 import { derivedId } from "../../base/ids.ts";
 import { say } from "../../base/locale/say.ts";
 import { plural } from "../../base/text/plural.ts";
+import { noteCopy } from "../../store/records/copies.ts";
 import type { Client } from "../../store/runtime/operation.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { filterFields, filterOf } from "./fields.ts";
@@ -65,7 +66,10 @@ async function exportLines(client: Client, folder: string, filter: object): Prom
   const files = [...byProject].map(([project, lines]) => ({ path: join(folder, fileNameOf(project)), lines }));
   try {
     await mkdir(folder, { recursive: true });
-    for (const { path, lines } of files) await writeFile(path, `${lines.join("\n")}\n`, { mode: 0o600 });
+    for (const { path, lines } of files) {
+      await writeFile(path, `${lines.join("\n")}\n`, { mode: 0o600 });
+      noteCopy(client.config.home, { path, what: "export" }, Date.now());
+    }
   } catch (error) {
     throw new HaimaError(
       "FILE_UNREADABLE",

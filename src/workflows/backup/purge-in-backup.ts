@@ -111,9 +111,16 @@ async function writeInFormat(version: number, from: string, to: string): Promise
     await migrate(target, async () => undefined, MIGRATIONS.slice(0, version));
     await target.run(sql`create table backup_files (path text primary key, data blob not null)`);
     const [tables, present] = [await tablesOf(target), await tablesOf(source)];
-    const isWhole = tables.every(({ name, columns }) =>
-      columns.every((one) => present.find((table) => table.name === name)?.columns.includes(one)),
-    );
+    let isWhole = true;
+    for (const table of tables) {
+      const kept = present.find(({ name }) => name === table.name)?.columns ?? [];
+      const needed = await column<string>(
+        target,
+        sql`select name from pragma_table_info(${table.name}) where "notnull" or pk > 0`,
+      );
+      isWhole &&= needed.every((one) => kept.includes(one));
+      table.columns = table.columns.filter((one) => kept.includes(one));
+    }
     const files = { name: "backup_files", columns: ["path", "data"], key: ["path"] };
     if (isWhole) await target.write((tx) => copyTables(source, tx, [...tables, files], () => undefined));
     return isWhole;

@@ -120,6 +120,8 @@ describe.each(WAYS)("MemOcean's tools over $name", (way) => {
     expect((await memory.task({})).tasks).toMatchObject([
       { assignee: "builder", agent: "scout", criteria: ["A table"] },
     ]);
+    const purged = await memory.forget({ id: [(await memory.task({})).tasks[0].id], purge: true });
+    expect(purged.copies).toMatchObject([{ path: task.file_path }]);
     expect(await json("task_create", { ...asked, assigned_to: "nobody" })).toEqual({ error: expect.any(String) });
     expect(await json("task_create", { ...asked, priority: "soon" })).toEqual({ error: expect.any(String) });
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { copiesSince } from "../../../src/store/records/copies.ts";
 import { sqliteLeg } from "../../support/legs.ts";
 import { WAYS } from "./client.ts";
 
@@ -9,7 +10,7 @@ const agent_id = "scout";
 
 describe.each(WAYS)("MemoryMCP's tools over $name", (way) => {
   it("keep an agent's own memories, with their context", async () => {
-    const { text, json, raw, names, memory } = await way.connect("memorymcp", "");
+    const { home, text, json, raw, names, memory } = await way.connect("memorymcp", "");
     expect(await names()).toHaveLength(8);
     expect(await text("initialize_agent", { agent_id, personality: "Curious", metadata: { team: "a" } })).toContain(
       "scout",
@@ -67,7 +68,9 @@ describe.each(WAYS)("MemoryMCP's tools over $name", (way) => {
       "快取用 Redis",
     );
     const elsewhere = await (await sqliteLeg.create()).open({ agent: agent_id });
-    expect(await elsewhere.import({ path: await text("export_memories", { agent_id }) })).toMatchObject({ added: 3 });
+    const path = await text("export_memories", { agent_id });
+    expect(await elsewhere.import({ path })).toMatchObject({ added: 3 });
+    expect(copiesSince(home, 0)).toContainEqual({ path, what: "export" });
   });
 });
 

@@ -199,6 +199,26 @@ it("a purge names an echo, an export and a folder that is no longer synced", asy
   expect(bytesOf(path)).not.toContain(SECRET);
 });
 
+it("a purge names the files of sonar lines and of a library that were written out", async () => {
+  const { memory } = await opened();
+  const project = "kiln";
+  const { id } = await memory.remember({
+    text: `Always use ${SECRET} for glazes.`,
+    speaker: "user",
+    chat: "c",
+    project,
+  });
+  await memory.sleep();
+  const out = folder();
+  await memory.sonar({ out });
+  await memory.libraryExport({ folder: out, project });
+  const { copies } = await purge(memory, id);
+  expect(filesHolding(out, SECRET).length).toBeGreaterThan(1);
+  expect(copies.map(({ path }) => path)).toEqual(
+    expect.arrayContaining(filesHolding(out, SECRET).map((name) => join(out, name))),
+  );
+});
+
 it("what destroys takes only a project's exact name", async () => {
   const { memory } = await opened();
   await memory.remember({ text: "stays", project: "acme/carol" });

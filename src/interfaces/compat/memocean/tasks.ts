@@ -6,6 +6,7 @@ import * as z from "zod";
 import { PRIORITIES, TASK_STATUSES } from "../../../knowledge/tasks/task.ts";
 import { objectOf, objectsOf } from "../../../outside/sources/json.ts";
 import { isFile, objectIn, readText } from "../../../outside/sources/stores/store.ts";
+import { noteCopy } from "../../../store/records/copies.ts";
 import { normaliseName } from "../../../store/runtime/caller.ts";
 import { expandPath } from "../../../store/settings/home.ts";
 import type { Config } from "../../../store/settings/settings.ts";
@@ -72,6 +73,7 @@ export const task_create = translate({
     };
     await mkdir(folder, { recursive: true, mode: 0o700 });
     await writeFileAtomic(join(folder, filename), JSON.stringify(file, null, 2), { mode: 0o600 });
+    noteCopy(session.config.home, { path: join(folder, filename), what: "export" }, Date.now());
     return {
       task_id,
       filename,

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaimaError } from "../../../base/errors.ts";
 import { derivedId } from "../../../base/ids.ts";
+import { noteCopy } from "../../../store/records/copies.ts";
 import { allows } from "../../../store/runtime/caller.ts";
 import type { Session } from "../../client/tool.ts";
 import { allMemories, type Memory } from "../memories.ts";
@@ -52,5 +53,6 @@ export async function exportMemories(
   const text =
     format === "json" ? asJson(agent, memories, withMetadata, now) : asMarkdown(agent, memories, withMetadata);
   await writeFile(path, text, { mode: 0o600 });
+  noteCopy(session.config.home, { path, what: "export" }, Date.now());
   return path;
 }
