@@ -41,10 +41,11 @@ export const listMemoriesOperation = defineOperation({
   }),
   async run({ global, ids, text, imported_as, budget, limit, offset, ...fields }, context) {
     const { db, caller } = context;
-    const filter = stepsIfAsked({ ...(await filterOf(context, fields)), global, ids });
+    const filter = stepsIfAsked({ ...(await filterOf(context, fields)), global });
     const narrow = (wanted: string[]): void => {
       filter.ids = filter.ids?.filter((id) => wanted.includes(id)) ?? wanted;
     };
+    if (ids) narrow(ids);
     if (imported_as) narrow([...(await importedIds(context, [imported_as])).values()]);
     if (text) filter.ids = await idsWithText(db, caller, filter, (await cleanText(text)).text);
     const found = await listMemories(db, caller, filter, { order: "newest", limit, offset });

@@ -252,6 +252,15 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
 
     expect(await json("reconnect")).toMatchObject({ success: true, drawers: 2, vector_disabled: true });
     expect((await json("get_aaak_spec")).aaak_spec).toContain("AAAK");
+
+    const mined = async () =>
+      (await memory.ingest({ paths: [files], project: "kiln" })) && json("search", { query: "celadon" });
+    writeFileSync(join(files, "glaze.md"), "celadon");
+    await mined();
+    rmSync(join(files, "glaze.md"));
+    expect(await json("sync", { project_dir: files, wing: "kiln", apply: true })).toMatchObject({ removed_drawers: 1 });
+    writeFileSync(join(files, "glaze.md"), "celadon");
+    expect((await mined()).results).toHaveLength(1);
     expect(await json("hook_settings")).toEqual({
       success: true,
       settings: { silent_save: true, desktop_toast: false },

@@ -44,10 +44,11 @@ export const sync = translate({
     let removed = 0;
     for (const source of apply ? stale.keys() : []) {
       // A document that another machine mined is not missing here.
-      const isDocument = (await call("list_memories", { source, kind: "document", limit: 1, budget: 1 })).total > 0;
+      const isDocument =
+        (await call("list_memories", { source, project, kind: "document", limit: 1, budget: 1 })).total > 0;
       if (isDocument && !mined.includes(source)) continue;
-      // Withdrawn, it comes back with its file, as after a change of branch. Only forgetting can keep to one wing.
-      if (isDocument && !project) removed += (await call("upload", { files: [], removed: [source], machine })).pruned;
+      // Withdrawn, it comes back with its file, as after a change of branch.
+      if (isDocument) removed += (await call("upload", { files: [], removed: [source], machine })).pruned;
       else removed += (await call("forget", { source, project, yes: true })).forgotten;
     }
     return {
