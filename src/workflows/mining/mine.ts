@@ -15,7 +15,7 @@ import { findRepository, placeOf } from "../../store/runtime/place.ts";
 import type { Config } from "../../store/settings/settings.ts";
 import { type Destination, Outbox } from "./destination.ts";
 import { FoundFiles } from "./found-files.ts";
-import { readRecords } from "./readers.ts";
+import { READERS_VERSION, readRecords } from "./readers.ts";
 import { inItsRepository } from "./repository-work.ts";
 import { underCaptureRules } from "./under-capture-rules.ts";
 import type { Filing, MineReport, UploadedRecord } from "./upload.ts";
@@ -67,6 +67,7 @@ class Miner {
       String(request.filing.global ?? false),
       JSON.stringify({ ...request.reading, keepsSecrets: request.filing.keep_secrets || undefined }),
       String(config.capture.steps),
+      READERS_VERSION,
     ).slice(0, 6);
   }
 

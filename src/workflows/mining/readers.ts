@@ -15,6 +15,9 @@ import { subtitles } from "../../outside/sources/subtitles.ts";
 import { EmptyFile, text } from "../../outside/sources/text.ts";
 import { partsOf } from "../../outside/sources/typed.ts";
 
+/** Raise it in a release whose readers give more or better text, so that the next `mine` reads every file again. */
+export const READERS_VERSION = 3;
+
 const ARCHIVES = archiveOf(readRecords);
 
 /** Most specific first: a ChatGPT export is also JSON, and JSON is also text. */
