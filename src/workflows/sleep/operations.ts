@@ -10,6 +10,7 @@ import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
 import { findJob, isLeased } from "../../store/runtime/leases.ts";
+import { listChanges } from "../../store/records/log.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { ownerOf } from "../mining/identity.ts";
@@ -50,6 +51,7 @@ async function visibleAmong({ db, caller }: Context, ids: string[]): Promise<Set
 const Output = z.object({
   run: RunOutput.nullable().describe("Null when nothing was due, or another process is at it"),
   changed: z.boolean().describe("Whether it changed anything"),
+  batch: z.string().nullable().describe("For `undo`. Null when there is nothing to take back"),
   dry_run: z.boolean().describe("Nothing was written"),
   changes: z
     .array(
@@ -80,7 +82,7 @@ export const sleep = defineOperation({
   output: Output,
   commands: [{ path: "sleep", example: "--dry-run" }],
   async run({ dry_run, if_due }, context) {
-    const nothing = { run: null, changed: false, dry_run, changes: [], report: null };
+    const nothing = { run: null, changed: false, batch: null, dry_run, changes: [], report: null };
     if (!if_due) requireProject(context.caller, null);
     else if (!(await isDue(context))) return nothing;
     const { sleep: runSleep } = await import("./sleep.ts");
@@ -97,20 +99,22 @@ export const sleep = defineOperation({
         run.steps.map(({ source }) => source),
       );
       const changes = run.steps.filter(({ source }) => visible.has(source));
-      return { run: runOutput(run.record), changed: run.didWork && !dry_run, dry_run, changes, report };
+      const [logged] = await listChanges(context.db, { batch: run.record.id }, "oldest", 1);
+      const batch = logged ? run.record.id : null;
+      return { run: runOutput(run.record), changed: run.didWork && !dry_run, batch, dry_run, changes, report };
     } catch (error) {
       if (if_due && error instanceof HaimaError && error.code === "STORE_BUSY") return nothing;
       throw error;
     }
   },
-  render({ run, changed, dry_run, changes, report }) {
+  render({ run, changed, batch, dry_run, changes, report }) {
     if (!run) return say("Nothing is due.");
     return [
       `${dry_run ? "Dry run" : "Slept"}: ${summaryOf(run.counts)}`,
       ...changes.map(({ action, text, source }) => `${action} [${source}] > ${oneLine(text)}`),
       ...run.skipped,
       ...(report ? [say`Report: ${report}`] : []),
-      ...(changed && changes.length > 0 ? [say`To undo: haima undo ${run.id}`] : []),
+      ...(batch ? [say`To undo: haima undo ${batch}`] : []),
     ].join("\n");
   },
 });

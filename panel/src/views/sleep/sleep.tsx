@@ -16,7 +16,7 @@ type Status = OutputOf<"sleep_status">;
 const PAGE = 8;
 
 /** What a sleep did, and why it did no more. */
-function outcomeOf({ run, changed }: OutputOf<"sleep">): Outcome {
+function outcomeOf({ run, changed, batch }: OutputOf<"sleep">): Outcome {
   const reasons = run?.skipped.map(say) ?? [];
   const counts = run ? countsOf(run.counts).join(", ") : "";
   const did = changed ? t("Sleep has finished: {counts}.", { counts }) : t("Sleep changed nothing.");
@@ -26,7 +26,7 @@ function outcomeOf({ run, changed }: OutputOf<"sleep">): Outcome {
   return {
     text: text.join(" "),
     tone: isHindered ? "warn" : undefined,
-    undo: changed && run ? () => undo({ batch: run.id }) : null,
+    undo: batch ? () => undo({ batch }) : null,
   };
 }
 
