@@ -44,8 +44,8 @@ async function fill(home: string, share: number): Promise<string> {
 async function walk(browser: Browser, share: number): Promise<{ visits: Visit[]; gzipped: number }> {
   const home = scratchFolder();
   const token = await fill(home, share);
-  const load = (): ReturnType<typeof loadConfig> => loadConfig({ HOME: home }, { server: { port: 0 } });
-  const server = await startServer({ loadConfig: load, log: () => undefined, jobs: [] });
+  const config = await loadConfig({ HOME: home }, { server: { port: 0 } });
+  const server = await startServer({ config, log: () => undefined, jobs: [] });
   const page = await browser.newPage();
   page.setDefaultTimeout(300_000);
   // tsx names functions through a helper that the page lacks.

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { haimaJson } from "../support/processes.ts";
+import { git, repository } from "../support/folders.ts";
+import { haimaJson, serve } from "../support/processes.ts";
+import { freshEnvironment, open } from "../support/store.ts";
 import { address, axeFindings, card, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
 import { agentOf, conflicting, emptyStore, repeatedFailure, SNAG } from "./sample.ts";
 
@@ -70,5 +72,31 @@ describe.runIf(WANTS_BROWSER)("what the panel shows of haima's help", () => {
     ]);
     await show(page, "overview");
     expect(await page.getByText("sync conflict").count()).toBe(0);
+  });
+
+  test("a line that the code has overtaken waits in that list, until it is put right there", async () => {
+    const [environment, directory] = [freshEnvironment(), repository({ "seed.sh": "seed\n" })];
+    git(directory, "add", "-A");
+    git(directory, "commit", "-m", "Add");
+    git(directory, "mv", "seed.sh", "fill.sh");
+    git(directory, "commit", "-m", "Rename");
+    const memory = await open(environment, { directory });
+    await memory.remember({ text: "Always run seed.sh before a demo.", speaker: "user", chat: "demo" });
+    await memory.sleep();
+    await serve(environment);
+    const page = await visit((await haimaJson(environment, ["panel", "--no-open"])).url);
+    const waiting = card(page, "Waiting for you");
+    await waiting.getByText("seed.sh has been renamed to fill.sh.").waitFor();
+    await press(waiting, "Edit");
+    await waiting.getByRole("textbox").fill("Always run fill.sh before a demo.");
+    await press(waiting, "Save");
+    expect(await waiting.textContent()).toContain("Nothing awaits you.");
+    const { lines } = await memory.wakeUp();
+    expect(lines.filter(({ layer }) => layer === "library")).toMatchObject([
+      { text: expect.stringContaining("fill.sh") },
+    ]);
+
+    await show(page, "search?q=seed.sh&kind=message");
+    expect(await page.locator(".memory .badge").allTextContents()).toContain("no longer current");
   });
 });

@@ -52,6 +52,8 @@ const TONES = {
     "stopped",
     "bypass",
     "overtaken",
+    "reversed",
+    "taken_back",
   ],
   bad: [
     "forgotten",

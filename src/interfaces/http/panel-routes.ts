@@ -52,6 +52,12 @@ export function panelRoutes(runtime: Runtime, dispatcher: Dispatcher): Hono<Env>
     return next();
   });
 
+  // Their repositories may lie anywhere too.
+  app.post("/v1/library_overtaken", (c, next) => {
+    if (isLocal(config.home, c.var.token.id)) actAs(c, { roots: undefined });
+    return next();
+  });
+
   app.post("/panel/pulse", async (c) => c.json({ version: await pulseOf(runtime) }));
 
   app.post("/panel/hosts", async (c) => {

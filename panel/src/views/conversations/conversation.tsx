@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type OutputOf, useCall } from "../../api.ts";
 import { moment, t, word } from "../../language.ts";
 import { Badge, Pager, Place } from "../../parts/basics.tsx";
+import { excerpt } from "../../parts/notice.tsx";
 import { Loaded } from "../../parts/states.tsx";
 import { href, hrefWith, setParams, useParams } from "../../route.ts";
 import { Told } from "./told.tsx";
@@ -11,6 +12,7 @@ type Transcript = OutputOf<"transcript">;
 type Turn = Transcript["turns"][number];
 
 const PAGE = 200;
+const LINES_SHOWN = 10;
 const ROLES = ["user", "assistant", "system", "agent"];
 
 /** Opens at that message or step, if one is named. */
@@ -31,13 +33,23 @@ function passagesOf(turns: Turn[]): Turn[][] {
 
 function Message({ turn: { id, speaker, time, text } }: { turn: Turn }): JSX.Element {
   const isRole = ROLES.includes(speaker!);
+  const [isWhole, setWhole] = useState(false);
+  const lines = text.split("\n");
+  const isLong = speaker !== "system" && lines.length > 1.5 * LINES_SHOWN;
   return (
     <li id={id} class={`said turn ${isRole ? speaker : ""}`} tabIndex={-1}>
       <p class="meta">
         <strong>{isRole ? word(`${speaker}_speaker`) : speaker}</strong>
         <a href={hrefWith({ id })}>{moment(time)}</a>
       </p>
-      <p class={speaker === "system" ? "clip" : "verbatim"}>{text}</p>
+      <p class={speaker === "system" ? "clip" : "verbatim"}>
+        {isLong && !isWhole ? `${lines.slice(0, LINES_SHOWN).join("\n").trimEnd()} …` : text}
+      </p>
+      {isLong && (
+        <button type="button" class="quiet small" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          {isWhole ? t("Show less") : t("Show more")}
+        </button>
+      )}
     </li>
   );
 }
@@ -89,9 +101,10 @@ function Turns({ title, agent, project, told, turns, offset, next_offset }: Tran
     place?.focus();
     return () => place?.classList.remove("landed");
   }, [wanted, offset]);
+  const opening = offset === 0 ? turns.find(({ speaker }) => speaker && speaker !== "system")?.text : undefined;
   return (
     <article class="card stack">
-      <h2>{title ?? t("A conversation with no title")}</h2>
+      <h2>{title ?? (opening ? excerpt(opening) : t("A conversation with no title"))}</h2>
       <p class="meta">
         <strong>{agent}</strong>
         <Place project={project} />

@@ -13,7 +13,7 @@ export type Entry = OutputOf<"library">["entries"][number];
 interface EntryActionsProps {
   entry: Entry;
   /** An entry may be on screen in several places, each with an editor of its own. */
-  place: "notes" | "review" | "drawer";
+  place: "notes" | "review" | "drawer" | "waiting";
   isDisputed?: boolean;
 }
 

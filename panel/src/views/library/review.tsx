@@ -9,7 +9,8 @@ import { EntryActions } from "./entry.tsx";
 
 type Item = OutputOf<"library_review">["items"][number];
 
-const STEP = 10;
+/** Few, since the lessons and the library stand below them. */
+const STEP = 3;
 const MOST = 500;
 
 function Side({ entry, isDisputed }: { entry: Item["rivals"][number]; isDisputed: boolean }): JSX.Element {

@@ -13,7 +13,12 @@ export const CATEGORIES: Attribution["category"][] = [
   "discovery",
 ];
 
-export function Byline({ memory }: { memory: Attribution & { line?: number } }): JSX.Element {
+/** What a search says of a hit that no longer holds, as it does to an agent. */
+const CAUTIONS = ["reversed", "taken_back", "overtaken"] as const;
+
+type Hit = Attribution & { line?: number } & Partial<Record<(typeof CAUTIONS)[number], unknown>>;
+
+export function Byline({ memory }: { memory: Hit }): JSX.Element {
   const { speaker, agent, time, project, source, kind, state, pinned, line } = memory;
   return (
     <span class="meta">
@@ -31,6 +36,7 @@ export function Byline({ memory }: { memory: Attribution & { line?: number } }):
       <Badge name={kind} />
       {state !== "active" && <Badge name={state} />}
       {memory.conflicts_with && <Badge name="conflict" />}
+      {CAUTIONS.map((name) => Boolean(memory[name]) && <Badge key={name} name={name} />)}
       {pinned && <Badge name="pinned" />}
       {memory.private && <Badge name="private" />}
     </span>
@@ -61,7 +67,7 @@ interface ItemProps {
 
 export function MemoryItem({ memory, text, ranges, offset, children }: ItemProps): JSX.Element {
   return (
-    <li class="memory">
+    <li class={memory.kind === "step" ? "memory step" : "memory"}>
       <a
         href={hrefWith({ id: memory.id, ...(offset ? { at: String(offset), to: String(offset + text.length) } : {}) })}
       >

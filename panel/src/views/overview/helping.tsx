@@ -31,7 +31,7 @@ function Latest(): JSX.Element {
   );
 }
 
-function Failures(): JSX.Element {
+function Failures({ weeks }: { weeks: number }): JSX.Element {
   return (
     <div class="stack">
       <h3>
@@ -44,7 +44,7 @@ function Failures(): JSX.Element {
             days={everyWeek(
               by_week,
               (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]),
-              MOST_WEEKS,
+              weeks,
             )}
           />
         )}
@@ -56,7 +56,8 @@ function Failures(): JSX.Element {
 /** What agents were told unasked, and whether their failures come back. It claims only what was seen. */
 export function Helping({ enabled, days, recall }: Usage): JSX.Element {
   const { lines, tokens, lessons, worked, dismissed, by_week } = recall;
-  const weeks = Math.min(MOST_WEEKS, Math.ceil(days / 7));
+  // The first and the last week are seldom whole.
+  const weeks = Math.min(MOST_WEEKS, Math.ceil((days - 1) / 7) + 1);
   if (!enabled) {
     return (
       <Card title={t("Is it helping?")}>
@@ -82,7 +83,7 @@ export function Helping({ enabled, days, recall }: Usage): JSX.Element {
             days={everyWeek(by_week, (week) => (week ? [week.lines - week.lessons, week.lessons] : [0, 0]), weeks)}
           />
         </div>
-        <Failures />
+        <Failures weeks={weeks} />
       </div>
       <Latest />
     </Card>

@@ -1,10 +1,12 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useCall } from "../../api.ts";
+import { type OutputOf, useCall } from "../../api.ts";
 import { number, t } from "../../language.ts";
 import { Badge, Card, More, Place } from "../../parts/basics.tsx";
 import { useLimit } from "../../parts/fields.tsx";
 import { Problem, Seen, withCode } from "../../parts/states.tsx";
 import { href } from "../../route.ts";
+import { EntryActions } from "../library/entry.tsx";
+import { OvertakenEntry } from "../library/overtaken.tsx";
 import { Sides } from "./conflict.tsx";
 import type { HostState } from "./hosts.tsx";
 
@@ -36,17 +38,37 @@ function Rest({ badge, total, to }: { badge: string; total: number; to: string }
   );
 }
 
+/** A conflict is settled in the library, where both sides show. */
+function Held({ item }: { item: OutputOf<"library_review">["items"][number] }): JSX.Element {
+  const { text, reason, project } = item;
+  return (
+    <Row badge={reason === "conflict" ? reason : "held"}>
+      <div class="grow">
+        <p>{text}</p>
+        <p class="meta">
+          <Place project={project} />
+          <a href={href("library", { project: project ?? undefined })}>{t("Review it beside its source")}</a>
+        </p>
+      </div>
+      {reason !== "conflict" && <EntryActions entry={item} place="waiting" />}
+    </Row>
+  );
+}
+
 /** All that only a person can settle, in one list. */
 export function Waiting({ stopped }: { stopped: HostState[] }): JSX.Element {
   const review = useCall("library_review", { limit: SHOWN });
   const proposed = useCall("skills", { proposed: true });
   const { limit, more } = useLimit(SHOWN, "conflicts");
   const disputed = useCall("conflicts", { limit: Math.min(limit, MOST_CONFLICTS) });
-  const readings = [disputed, review, proposed];
+  const outdated = useCall("library_overtaken", {});
+  const lines = useLimit(SHOWN, "overtaken");
+  const overtaken = outdated.data?.entries ?? [];
+  const readings = [disputed, review, proposed, outdated];
   const failure = readings.find((reading) => reading.failure)?.failure;
   const [held, skills] = [review.data?.total ?? 0, proposed.data?.skills ?? []];
   const conflicts = disputed.data?.total ?? 0;
-  const total = stopped.length + conflicts + held + skills.length;
+  const total = stopped.length + conflicts + held + skills.length + overtaken.length;
   return (
     <Card title={t("Waiting for you")} aside={total > 0 && <span class="muted">{number(total)}</span>}>
       {failure && <Problem failure={failure} />}
@@ -71,14 +93,11 @@ export function Waiting({ stopped }: { stopped: HostState[] }): JSX.Element {
             <More more={more} />
           </li>
         )}
-        {review.data?.items.map(({ id, text, reason, project }) => (
-          <Row key={id} badge={reason === "conflict" ? reason : "held"}>
-            <a href={href("library", { project: project ?? undefined })}>{text}</a>
-            <span class="meta">
-              <Place project={project} />
-            </span>
-          </Row>
-        ))}
+        <Seen.Provider value={review.seen}>
+          {review.data?.items.map((item) => (
+            <Held key={item.id} item={item} />
+          ))}
+        </Seen.Provider>
         <Rest badge="held" total={held} to={href("library")} />
         {skills.slice(0, SHOWN).map(({ name, agent }) => (
           <Row key={name} badge="proposed_skill">
@@ -87,6 +106,18 @@ export function Waiting({ stopped }: { stopped: HostState[] }): JSX.Element {
           </Row>
         ))}
         <Rest badge="proposed_skill" total={skills.length} to={href("skills")} />
+        <Seen.Provider value={outdated.seen}>
+          {overtaken.slice(0, lines.limit).map((entry) => (
+            <Row key={entry.id} badge="overtaken">
+              <OvertakenEntry entry={entry} />
+            </Row>
+          ))}
+        </Seen.Provider>
+        {overtaken.length > lines.limit && (
+          <li>
+            <More more={lines.more} />
+          </li>
+        )}
       </ul>
     </Card>
   );
