@@ -782,6 +782,8 @@ export const SENTENCES = {
   "A shared copy exists of {}: {}": "有 {}存在共用的副本：{}",
   "Run `haima mine FOLDER --private` for their folder, or with --shared if everyone may read it.":
     "請對所在的資料夾執行 `haima mine FOLDER --private`；若人人都可閱讀，請改用 --shared。",
+  "{} was private under another name, and stays so. To share it: haima mine {} --shared":
+    "{} 在原本的名稱下是私密的，因此維持私密。若要共用：haima mine {} --shared",
   "{} was purged, so its new version stays out. To read it again, name it: haima mine {}":
     "{} 已被永久清除，因此不會讀入它的新版本。若要重新讀入，請直接指定：haima mine {}",
   "{} is a conversation, and no memory.": "{} 是一段對話，不是一筆記憶。",

@@ -20,7 +20,7 @@ import type { Filing } from "./upload.ts";
 
 const MOST_NAMED = 10;
 
-function isOwner({ access, projects }: Caller): boolean {
+export function isOwner({ access, projects }: Caller): boolean {
   return access === "owner" && !projects;
 }
 
@@ -40,9 +40,15 @@ export async function privacyIn(
   return privacy;
 }
 
-function below(root: string): Sql {
+export function below(root: string): Sql {
   const folder = /[/\\]$/.test(root) ? root : root + (root.startsWith("/") ? "/" : "\\");
   return sql`m.source = ${root} or m.source >= ${folder} and m.source < ${`${folder}\u{10ffff}`}`;
+}
+
+/** A memory `m` that this machine mined. `orUnheld` adds those of no known machine. */
+export function minedOn(machine: string, orUnheld: boolean): Sql {
+  const held = sql`exists (select 1 from file_holders where memory = m.id and machine = ${machine})`;
+  return orUnheld ? sql`${held} or not exists (select 1 from file_holders where memory = m.id)` : held;
 }
 
 /** Makes the shared copies of some files an agent's own, in place, so that what rests on them stays and is hidden too. */
@@ -54,8 +60,7 @@ async function takeCopies(context: Context, agent: string, machine: string, file
     sql`m.private = 0 and not exists (select 1 from pages where memory = m.id and vault = 'Ocean')`,
     caller.projects && sql`m.project ${oneOf(caller.projects)}`,
     isOwner(caller)
-      ? sql`m.agent = ${agent} or exists (select 1 from file_holders where memory = m.id and machine = ${machine})
-        or not exists (select 1 from file_holders where memory = m.id)`
+      ? sql`m.agent = ${agent} or ${minedOn(machine, true)}`
       : sql`m.agent = ${agent}`,
   );
   const ids = await column<string>(db, sql`select m.id from memories m where ${takeable}`);

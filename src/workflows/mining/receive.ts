@@ -24,6 +24,7 @@ import { joinKnownChats } from "./known-chats.ts";
 import { machineIn } from "./machine.ts";
 import { editedAway, formerShapes } from "./old-versions.ts";
 import { declare, privacyIn, shareCopies, takeCopiesOf } from "./privacy.ts";
+import { followMoves } from "./moved-files.ts";
 import { rewoundBy, withoutRepeated } from "./rewound.ts";
 import { followingMessages } from "./stored-messages.ts";
 import type { Filing, Mark, Receipt, Upload } from "./upload.ts";
@@ -183,6 +184,7 @@ async function storeByPrivacy(context: Context, upload: Upload, after?: Promise<
   const { roots = [], removed = [], dry_run, last } = upload;
   const machine = machineIn(context, upload.machine);
   if ((upload.private || upload.shared) && !dry_run) await declare(context, roots, !upload.private, machine);
+  const warnings = upload.private || dry_run ? [] : await followMoves(context, upload.files, machine);
   const privacy = await privacyIn(context, upload, machine, [...upload.files.map(({ path }) => path), ...removed]);
   const keyOf = (path: string): string | undefined => JSON.stringify(privacy.get(path));
   const [filesOf, removedOf] = [groupBy(upload.files, ({ path }) => keyOf(path)), groupBy(removed, keyOf)];
@@ -194,6 +196,7 @@ async function storeByPrivacy(context: Context, upload: Upload, after?: Promise<
     forgotten: 0,
     pruned: 0,
     secrets: 0,
+    ...(warnings.length > 0 && { warnings }),
     batch: context.batch.id,
   };
   for (const key of new Set([...filesOf.keys(), ...removedOf.keys()])) {

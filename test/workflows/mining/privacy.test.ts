@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { folder, jsonLines, writeFiles } from "../../support/folders.ts";
@@ -40,6 +41,20 @@ describe.each(LEGS)("a private path on $name", (leg) => {
     writeFiles(root, { "journal/monday.md": "worry four" });
     expect(await mine(other, ".")).toMatchObject({ added: 1, superseded: 1 });
     expect(await worries(owner)).toEqual(["worry four", "worry three"]);
+  });
+
+  it("stays private when its folder or the file is renamed, and makes nothing around it so", async () => {
+    const { root, owner, other, mine, leaks } = await miners(leg, { ...FILES, "journal/c.jsonl": chat("worry aloud") });
+    await mine(owner, "journal", { private: true });
+    renameSync(join(root, "journal"), join(root, "diary"));
+    writeFiles(root, { "diary/an addition.md": "worry two" });
+    expect((await mine(owner, ".")).warnings).toEqual([expect.stringContaining(`${join(root, "diary")} --shared`)]);
+    renameSync(join(root, "diary/monday.md"), join(root, "monday.md"));
+    renameSync(join(root, "diary/c.jsonl"), join(root, "talk.jsonl"));
+    writeFiles(root, { "later.md": "plain later" });
+    await mine(owner, ".");
+    expect(await leaks()).toEqual([]);
+    expect((await texts(other, "plain")).sort()).toEqual(["plain later", "plain readme"]);
   });
 
   it("takes over the shared copy, with its versions and what rests on it, and undo gives it back", async () => {
