@@ -16,7 +16,7 @@ const SAYING =
   String.raw`(?: (?:for|of|on|to) [^\n.:,]{1,40}?)? (?:is|was|will be)(?: now| still| just| set to| changed to| reset to)?[ :]| (?:has been )?(?:re)?(?:set|changed) to |(?: to| [-–—]) (?=\S*\d)|` +
   "(?:已經|已经|已|都|也|就|還|还|統一|统一|預設|默认|暫時|暂时|現在|现在){0,2}(?:是|[為为]|(?:修?改|[換换]|[設设][定置]?|重[設设置])[成為为了]了?)|[はがを]|[는은]";
 /** Between the two halves of `name: DB_PASSWORD` and `value: …`, as YAML, JSON and XML write them. */
-const PAIRED = String.raw`,?\s{1,80}\\?["']?(?:Parameter)?[Vv]alue\\?["']? {0,8}[:=]`;
+const PAIRED = String.raw`(?:,\s{0,80}|\s{1,80})\\?["']?(?:Parameter)?[Vv]alue\\?["']? {0,8}[:=]`;
 const LINK = new RegExp(
   String.raw`${CLOSING}(?:(?<pair>${PAIRED})|(?<sign>[ \t]{0,20}(?::=|=>|[=＝](?!=)|:(?!:)|：))|(?<tag>>)|(?<saying> ?(?:${SAYING}))|(?<cell>[ \t]*\|)|[ \t　]|(?=[\w\`「“]))(?:\*\*(?= ))?[ \t　:：、]{0,20}(?<below>\r?\n[ \t]{0,8})?`,
   "y",
@@ -95,7 +95,7 @@ function afterLabel(text: string, label: RegExpExecArray, link: RegExpExecArray)
 
   let place: Candidate["place"];
   if (pair) {
-    if (below || !/(?:name|key)\W{1,8}[\w.:-]*$/i.test(before)) return undefined;
+    if (below || !/(?:name|key|type)\W{1,8}[\w.:-]*$/i.test(before)) return undefined;
     place = "set";
   } else if (below) {
     if (!sign || found.isQuoted || !LINE_END.test(after) || /[:=]/.test(text.slice(start, found.after + 1)))
@@ -199,7 +199,7 @@ function afterLabels(text: string): Found[] {
 
 /** An account and its password together, as in `login: admin / otter42x`. */
 const ACCOUNT =
-  /(?:(?:\b(?:log[ -]?(?:in|on)|sign[ -]?in|credentials?|creds|account|user(?:name)?)|[帳账][號号戶户密]|登[入录錄]|ログイン(?:情報)?|アカウント|로그인|계정)\** ?(?:\([^()\n]{1,30}\))?(?:[:：=]\**| (?:is|are|with|as) |[是は])) ?`?[\w.@+-]{2,60}`?(?: [/／|] |[/／]|:(?=\S))`?([^\s/`"'，。；（）,;|]{6,100}?)(?=[.)`]{0,2}(?:$|[\s，。；（）,;]|です))/dgi;
+  /(?:(?:\b(?:log[ -]?(?:in|on)|sign[ -]?in|credentials?|creds|account|user(?:name)?)|[帳账][號号戶户密]|登[入录錄]|ログイン(?:情報)?|アカウント|로그인|계정)(?: ?\/ ?(?:pass(?:word)?|pwd?|密[碼码]))?\** ?(?:\([^()\n]{1,30}\))?(?:[:：=]\**| (?:is|are|with|as) |[-–—] |[是は])) ?`?[\w.@+-]{2,60}`?(?: [/／|] |[/／]|:(?=\S))`?([^\s/`"'，。；（）,;|]{6,100}?)(?=[.)`]{0,2}(?:$|[\s，。；（）,;]|です))/dgi;
 
 function afterAccounts(text: string): Found[] {
   return [...text.matchAll(ACCOUNT)]
