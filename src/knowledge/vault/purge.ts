@@ -41,7 +41,12 @@ export async function purgePages(
     await editPage(upkeep, { vault, path, rewrite, erases: true });
   }
   await db.write(async (tx) => {
-    const gone = (await pageRows(tx, { vault: OCEAN, pages })).filter(({ stamp }) => stamp === null);
+    // Each place that a page was moved from has a row of its own, which holds its name there.
+    const rows = [
+      ...(await pageRows(tx, { vault: OCEAN, pages })),
+      ...(await pageRows(tx, { vault: OCEAN, memories: ids })),
+    ];
+    const gone = rows.filter(({ stamp }) => stamp === null);
     await deletePages(
       tx,
       gone.map(({ id }) => id),

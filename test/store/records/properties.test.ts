@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { fails, transcript, works } from "../../knowledge/lessons/support.ts";
 import { filesHolding, folder, writeFiles } from "../../support/folders.ts";
 import { sqliteLeg } from "../../support/legs.ts";
 
@@ -9,6 +10,9 @@ const numRuns = Number(process.env.HAIMA_TEST_PROPERTY_RUNS ?? 5);
 const seed = Number(process.env.HAIMA_TEST_PROPERTY_SEED ?? 7);
 const SECRET = "zq9canary77";
 const REFUSALS = ["NOT_FOUND", "CONFLICT", "INVALID_INPUT", "CONFIRMATION_NEEDED"];
+
+const FAILURE = fails(`kiln fire ${SECRET}`, `Error: Cannot find module '${SECRET}'`);
+const AT_FAILURE = { command: FAILURE.command, error: FAILURE.output, again: true };
 
 /** A random step may not apply, such as correcting what was purged. Any other failure fails the test. */
 const attempt = (promise) =>
@@ -27,6 +31,24 @@ const STEPS = {
   recover: (w, n) => w.author.revise({ id: w.pick(n), recover: true }),
   move: (w, n) => w.author.revise({ id: w.pick(n), project: "moved" }),
   search: (w) => w.author.search({ query: `Kiln ${SECRET}` }),
+  /** A failure and its remedy, of which a lesson is learnt. */
+  async work(w, n) {
+    const turns = [FAILURE, works(`npm install ${SECRET}`), works(FAILURE.command)];
+    const paths = [folder({ "log.jsonl": transcript(1 + (n % 3), turns) })];
+    await w.author.ingest({ paths, global: true, ...w.own });
+    w.ids.push(...(await w.author.listMemories({ kind: "step" })).memories.map(({ id }) => id));
+  },
+  async tell(w, n) {
+    const conversation = `talk ${n % 2}`;
+    await w.author.wakeUp({ conversation });
+    await w.author.recall({ ...AT_FAILURE, conversation });
+    await w.author.recall({ prompt: "What is Kiln's code name?", conversation });
+  },
+  dismiss: (w, n) => w.author.dismiss({ id: w.pick(n) }),
+  async reword(w) {
+    for (const { id } of (await w.author.lessons({})).lessons)
+      await w.author.reviseLesson({ id, wording: `Install ${SECRET} first.` });
+  },
   undo: (w) => w.author.undo({}),
   sleep: (w) => w.author.sleep({ deep: true }),
   edit(w, n) {
@@ -64,6 +86,8 @@ async function worldOf(own) {
   };
   await author.ingest({ paths: [join(root, "journal")], ...own });
   await STEPS.note(world);
+  await STEPS.work(world, 0);
+  await STEPS.tell(world, 0);
   world.backups = [(await author.backup()).path];
   return world;
 }
@@ -79,6 +103,9 @@ async function allThatIsRead(memory, ids) {
     () => memory.search({ query: "Kiln code name journal decided", history: true, limit: 50 }),
     () => memory.recall({ prompt: "What did we decide to use for Kiln, and what is its code name?" }),
     () => memory.wakeUp({}),
+    () => memory.recall({ ...AT_FAILURE, command: "kiln fire", error: "Error: Cannot find module 'frit'" }),
+    () => memory.lessons({ dropped: true }),
+    () => memory.told({}),
     () => memory.library({}),
     () => memory.facts({ entity: "Kiln", hops: 2 }),
     () => memory.facts({ view: "timeline" }),

@@ -6,6 +6,7 @@ import { listBackups } from "../../../src/store/db/backup-file.ts";
 import { versionOf } from "../../../src/store/db/migrate.ts";
 import { SqliteDatabase } from "../../../src/store/db/sqlite/engine.ts";
 import { saveSettings } from "../../../src/store/settings/save.ts";
+import { NO_YARN, transcript, WITH_PNPM } from "../../knowledge/lessons/support.ts";
 import { filesHolding, folder, writeFiles } from "../../support/folders.ts";
 import { ENGINES, sqliteLeg } from "../../support/legs.ts";
 import { texts } from "../../support/store.ts";
@@ -60,7 +61,10 @@ describe.each(ENGINES)("a purge on $name", (leg) => {
     await memory.remember({ text: `We decided to use ${SECRET} for orders.`, speaker: "user", chat: "c", project });
     await memory.writePage({ page: "Plan", text: SECRET, project });
     await memory.search({ query: "orders", project });
+    await memory.ingest({ paths: [folder({ "log.jsonl": transcript(1, WITH_PNPM) })], project });
     await memory.sleep({});
+    await memory.wakeUp({ project, conversation: "next" });
+    await memory.recall({ command: NO_YARN.command, error: NO_YARN.output, project, conversation: "next" });
     await memory.isolateProject({ project });
     await memory.backup();
     await memory.forget({ project, purge: true, yes: true });
@@ -217,6 +221,13 @@ it("a purge names the files of sonar lines and of a library that were written ou
   expect(copies.map(({ path }) => path)).toEqual(
     expect.arrayContaining(filesHolding(out, SECRET).map((name) => join(out, name))),
   );
+});
+
+it("a page's former name goes with it", async () => {
+  const { memory, holders } = await opened();
+  await memory.writePage({ page: SECRET, text: "A plan." });
+  await purge(memory, (await memory.movePage({ page: SECRET, to: "Plan" })).id);
+  expect(holders()).toEqual([]);
 });
 
 it("what destroys takes only a project's exact name", async () => {
