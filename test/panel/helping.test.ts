@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { git, repository } from "../support/folders.ts";
+import { folder, git, jsonLines, repository } from "../support/folders.ts";
 import { haimaJson, serve } from "../support/processes.ts";
 import { freshEnvironment, open } from "../support/store.ts";
 import { address, axeFindings, card, notice, press, settled, show, useBrowser, WANTS_BROWSER } from "./browser.ts";
@@ -40,6 +40,18 @@ describe.runIf(WANTS_BROWSER)("what the panel shows of haima's help", () => {
     await settled(page);
     expect(await notice(page)).toMatch(/will not be handed over again/);
     expect(await page.locator(".told .badge").allTextContents()).toEqual(["lesson", "then worked", "not helpful"]);
+  });
+
+  test("a conversation with no title goes by its first words, and a long message folds", async () => {
+    const store = await emptyStore();
+    const plan = Array.from({ length: 30 }, (_, n) => `Stage ${n + 1}`).join("\n");
+    const talk = jsonLines({ role: "user", content: "Plan the firing" }, { role: "assistant", content: plan });
+    await store.memory.ingest({ paths: [folder({ "talk.jsonl": talk })] });
+    const page = await visit(address(store, `recap?chat=${(await store.memory.recap()).conversations[0].id}`));
+    await page.getByRole("heading", { name: "Plan the firing" }).waitFor();
+    expect(await page.locator(".assistant .verbatim").textContent()).toMatch(/Stage 10 …$/);
+    await page.getByRole("button", { name: "Show more" }).press("Enter");
+    await page.getByText("Stage 30").waitFor();
   });
 
   test("one list holds all that waits, and a conflict that a sync in the background met has both texts", async () => {

@@ -59,9 +59,7 @@ async function takeCopies(context: Context, agent: string, machine: string, file
     IS_MINED,
     sql`m.private = 0 and not exists (select 1 from pages where memory = m.id and vault = 'Ocean')`,
     caller.projects && sql`m.project ${oneOf(caller.projects)}`,
-    isOwner(caller)
-      ? sql`m.agent = ${agent} or ${minedOn(machine, true)}`
-      : sql`m.agent = ${agent}`,
+    isOwner(caller) ? sql`m.agent = ${agent} or ${minedOn(machine, true)}` : sql`m.agent = ${agent}`,
   );
   const ids = await column<string>(db, sql`select m.id from memories m where ${takeable}`);
   if (ids.length === 0) return;

@@ -6,11 +6,11 @@ import { oneLine } from "../../base/text/inert.ts";
 import { ANY_STATE } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { requireProject } from "../../memory/projects/names.ts";
+import { listChanges } from "../../store/records/log.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { Label } from "../../store/runtime/fields.ts";
 import { withLease } from "../../store/runtime/jobs.ts";
 import { findJob, isLeased } from "../../store/runtime/leases.ts";
-import { listChanges } from "../../store/records/log.ts";
 import { defineOperation } from "../../store/runtime/operation.ts";
 import { isoTime } from "../../store/runtime/when.ts";
 import { ownerOf } from "../mining/identity.ts";
@@ -107,7 +107,7 @@ export const sleep = defineOperation({
       throw error;
     }
   },
-  render({ run, changed, batch, dry_run, changes, report }) {
+  render({ run, batch, dry_run, changes, report }) {
     if (!run) return say("Nothing is due.");
     return [
       `${dry_run ? "Dry run" : "Slept"}: ${summaryOf(run.counts)}`,

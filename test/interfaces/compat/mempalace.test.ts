@@ -253,8 +253,10 @@ describe.each(WAYS)("MemPalace's tools over $name", (way) => {
     expect(await json("reconnect")).toMatchObject({ success: true, drawers: 2, vector_disabled: true });
     expect((await json("get_aaak_spec")).aaak_spec).toContain("AAAK");
 
-    const mined = async () =>
-      (await memory.ingest({ paths: [files], project: "kiln" })) && json("search", { query: "celadon" });
+    const mined = async () => {
+      await json("mine", { source: files, wing: "kiln" });
+      return json("search", { query: "celadon" });
+    };
     writeFileSync(join(files, "glaze.md"), "celadon");
     await mined();
     rmSync(join(files, "glaze.md"));

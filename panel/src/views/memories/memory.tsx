@@ -19,7 +19,7 @@ function Said({ messages = [] }: { messages?: OutputOf<"memory_history">["before
   return (
     <>
       {messages.map(({ id, speaker, text }) => (
-        <a key={id} class="said" href={hrefWith({ id })}>
+        <a key={id} class="said neighbour" href={hrefWith({ id })}>
           <strong>{speaker}</strong>
           <span class="verbatim">{text}</span>
         </a>

@@ -41,11 +41,7 @@ function Failures({ weeks }: { weeks: number }): JSX.Element {
         {({ by_week }) => (
           <Chart
             series={[t("New"), t("Repeated")]}
-            days={everyWeek(
-              by_week,
-              (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]),
-              weeks,
-            )}
+            days={everyWeek(by_week, (week) => (week ? [week.failures - week.repeated, week.repeated] : [0, 0]), weeks)}
           />
         )}
       </Loaded>
