@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 export function writeFiles(root, files) {
   for (const [name, contents] of Object.entries(files)) {
@@ -24,7 +24,8 @@ export function writeFiles(root, files) {
 /** A temporary folder holding `files`, removed when the test ends. */
 export function folder(files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "haima-test-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  // A server's process for upkeep ends a moment after a server that was killed, and writes as it does.
+  onTestFinished(() => vi.waitFor(() => rmSync(root, { recursive: true, force: true }), { timeout: 30_000 }));
   return writeFiles(root, files);
 }
 
