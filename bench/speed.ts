@@ -1,4 +1,4 @@
-// Import, latency, memory and start-up on a suite of documents, beside FTS5: SUITE [--every 3]
+// Import, latency, memory and start-up on a suite of documents, beside FTS5: SUITE [--every 3] [--only-import]
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -13,7 +13,7 @@ const SEARCHES = 300;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { every: { type: "string", default: "3" } },
+  options: { every: { type: "string", default: "3" }, "only-import": { type: "boolean" } },
 });
 if (!positionals[0]) throw new Error("Name a suite of documents.");
 const { documents = [], queries } = readSuite(positionals[0]).haystacks[0]!;
@@ -42,6 +42,7 @@ for (let round = 0; round < IMPORTS; round++) {
   });
 }
 report(mediansOf(imports));
+if (values["only-import"]) process.exit();
 
 // The yardstick is slow, and so gets a third of the questions each time.
 const rounds: Record<string, number>[] = [];
