@@ -17,6 +17,7 @@ describe("a local model", () => {
     const text = "We moved the cache to Redis on Friday, and latency halved.";
     const exported = await embedderOf(SMALL_MODEL).query(text);
     const converted = embedderOf("sentence-transformers/all-MiniLM-L6-v2");
+    await converted.prepare();
     expect(dot(exported, await converted.query(text))).toBeGreaterThan(0.97);
     expect(dot(exported, await converted.query("My cat likes boxes."))).toBeLessThan(0.3);
     expect(await embedderOf(smallFolder).query(text)).toEqual(exported);

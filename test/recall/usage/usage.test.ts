@@ -9,7 +9,7 @@ describe.each(ENGINES)("usage on $name", (leg) => {
   it("counts searches, weak ones and injected tokens, and lets them expire", async () => {
     let now = MONDAY;
     const memory = await (await leg.create({ now: () => now })).open();
-    await memory.remember({ text: "The cache is Redis" });
+    await memory.remember({ text: "The cache is Redis, which listens on port 6380" });
     for (const query of ["cache Redis", "zebra quota", "zebra quota"]) await memory.search({ query });
     await memory.recall({ prompt: "Is the cache Redis?", preview: true });
     await memory.wakeUp({ preview: true });

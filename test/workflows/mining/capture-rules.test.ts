@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { underCaptureRules } from "../../../src/store/runtime/capture-rules.ts";
 import { loadConfig } from "../../../src/store/settings/load.ts";
+import { underCaptureRules } from "../../../src/workflows/mining/under-capture-rules.ts";
 import { haimaJson } from "../../support/processes.ts";
 import { freshEnvironment } from "../../support/store.ts";
 
