@@ -48,7 +48,7 @@ describe.each(HOSTS)("%s", (host) => {
     user.write({ ".haima/config.yaml": JSON.stringify({ capture: { exclude: [cwd] } }) });
     expect(await (await open(user.env)).ingest({ source: host })).toMatchObject({
       added: 0,
-      reasons: { "excluded from capture": works ? 3 : 2 },
+      reasons: { "excluded from capture": 2 },
     });
   });
 });
