@@ -32,6 +32,8 @@ const BUNDLED = [
   "pbf",
   "html-encoding-sniffer",
   "@exodus/bytes",
+  "entities",
+  "ignore",
   "lru-cache",
   "opencc-js",
   "porter2",
