@@ -2,8 +2,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Connection } from "../client/connect.ts";
 
 const MOST_CPU_MICROSECONDS = 700_000;
-const MOST_PROMPTS = 10;
-const MESSAGES_READ = 200;
+const MOST_PROMPTS = 30;
+const MESSAGES_READ = 400;
 const FAILURE = { command: "npm test", error: "Error: Cannot find module './config'" };
 const PROMPT = "Why does the build fail after the change to the settings file?";
 

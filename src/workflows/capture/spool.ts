@@ -38,6 +38,10 @@ function createOnce(path: string, text: string): boolean {
   }
 }
 
+function pathsIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+}
+
 function removeOlder(paths: string[], before: number): void {
   for (const path of paths) {
     if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? before) < before)
@@ -78,11 +82,13 @@ export class Spool {
   readonly folder: string;
   readonly #lock: string;
   readonly #turns: string;
+  readonly #claims: string;
 
   constructor(home: string) {
     this.folder = join(home, "spool");
     this.#lock = join(this.folder, "lock");
     this.#turns = join(home, "hosts", "turns");
+    this.#claims = join(home, "hosts", "claims");
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
 
@@ -113,10 +119,6 @@ export class Spool {
     return join(this.#turns, basename(this.#path(entry, "json")));
   }
 
-  #openTurns(): string[] {
-    return existsSync(this.#turns) ? readdirSync(this.#turns).map((name) => join(this.#turns, name)) : [];
-  }
-
   beginTurn(entry: SpoolEntry): void {
     mkdirSync(this.#turns, { recursive: true, mode: 0o700 });
     writeFileSync(this.#turnPath(entry), JSON.stringify(entry), { mode: 0o600 });
@@ -142,7 +144,7 @@ export class Spool {
 
   /** The conversations that are in mid-turn or await capture, latest first. Nothing is taken. */
   unread(): { entry: SpoolEntry; time: number }[] {
-    return [...this.#openTurns(), ...this.#named(/\.(?:json|taken)$/)]
+    return [...pathsIn(this.#turns), ...this.#named(/\.(?:json|taken)$/)]
       .flatMap((path) => {
         try {
           const entry = entryOf(tryJson(readFileSync(path, "utf8")));
@@ -157,13 +159,9 @@ export class Spool {
 
   /** Of the hooks that get one event, as the plugin's and setup's both do, only the first to claim it answers. */
   claim(event: string, hook: string): boolean {
-    const claims = join(this.folder, "..", "hosts", "claims");
-    const path = join(claims, hashed(event));
-    mkdirSync(claims, { recursive: true, mode: 0o700 });
-    removeOlder(
-      readdirSync(claims).map((name) => join(claims, name)),
-      Date.now() - CLAIM_EXPIRY,
-    );
+    const path = join(this.#claims, hashed(event));
+    mkdirSync(this.#claims, { recursive: true, mode: 0o700 });
+    removeOlder([path], Date.now() - CLAIM_EXPIRY);
     return createOnce(path, hashed(hook)) || readFileSync(path, "utf8") === hashed(hook);
   }
 
@@ -190,9 +188,10 @@ export class Spool {
     }));
   }
 
-  /** Removes what hooks that were killed left behind. */
+  /** Removes expired claims, and what hooks that were killed left behind. */
   sweep(before: number): void {
-    removeOlder([...this.#named(/\.(?:count|tmp|refused|owed)$/), ...this.#openTurns()], before);
+    removeOlder([...this.#named(/\.(?:count|tmp|refused|owed)$/), ...pathsIn(this.#turns)], before);
+    removeOlder(pathsIn(this.#claims), Date.now() - CLAIM_EXPIRY);
   }
 
   /** Two holders would only do the same work twice, so the race to replace an expired lock is harmless. */
