@@ -1,7 +1,7 @@
 // A user of a Claude Code whose hooks can call the running server, in a home folder of their own.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { transcriptOf } from "./histories.ts";
 import { CLI } from "./measure.ts";
@@ -41,11 +41,14 @@ export class ClaudeUser {
     return directory;
   }
 
+  logPath(project: string, conversation: string): string {
+    return join(this.home, ".claude", "projects", project, `${conversation}.jsonl`);
+  }
+
   /** Writes the host's log of a conversation, and returns its path. */
   log(project: string, conversation: Conversation, began: number): string {
-    const folder = join(this.home, ".claude", "projects", project);
-    const path = join(folder, `${conversation.id}.jsonl`);
-    mkdirSync(folder, { recursive: true });
+    const path = this.logPath(project, conversation.id);
+    mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, transcriptOf(conversation, began).replace(/(?<![\w.])\/project\b/g, this.project(project)));
     return path;
   }

@@ -17,13 +17,14 @@ async function measureHooks(user: ClaudeUser, played: Conversation[]): Promise<v
   };
   for (const [n, conversation] of played.entries()) {
     const events = eventsOf(conversation);
+    const sessionOf = (id: string): object => ({ session_id: id, transcript_path: user.logPath(PROJECT, id), cwd });
     const firsts = events.filter(
       (event, at) => events.findIndex((one) => one.hook_event_name === event.hook_event_name) === at,
     );
     // Each is timed at its slowest, when it has to start the import itself.
     for (const event of [{ hook_event_name: "SessionStart" }, ...firsts, { hook_event_name: "Stop" }]) {
       await time("node -e 0", () => user.node(["-e", "0"]));
-      await time(`process: ${event.hook_event_name}`, () => user.hook({ ...event, session_id: `command-${n}`, cwd }));
+      await time(`process: ${event.hook_event_name}`, () => user.hook({ ...event, ...sessionOf(`command-${n}`) }));
       await user.importEnded();
     }
     const server = await startMcp(user.env, cwd);
@@ -31,7 +32,7 @@ async function measureHooks(user: ClaudeUser, played: Conversation[]): Promise<v
     await server.settled();
     for (const event of events)
       await time(`server: ${event.hook_event_name}`, () =>
-        server.call("hook", { ...event, session_id: `served-${n}`, cwd }),
+        server.call("hook", { ...event, ...sessionOf(`served-${n}`) }),
       );
     await server.close();
     await user.importEnded();
