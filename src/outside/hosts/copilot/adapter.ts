@@ -7,6 +7,7 @@ import { filesUnder } from "../files.ts";
 const EVENTS: Record<string, string> = {
   sessionStart: "SessionStart",
   subagentStart: "SubagentStart",
+  // Version 1.0.102 passes on this hook's text, although its manual says that it does not.
   userPromptSubmitted: "UserPromptSubmit",
   postToolUse: "PostToolUse",
   agentStop: "Stop",
