@@ -10,6 +10,7 @@ import {
   operandsOf,
   type Part,
   purposeOf,
+  queries,
   setsUp,
   shown,
   unquoted,
@@ -30,6 +31,7 @@ const wordsIn = (parts: Part[]): string[] =>
   );
 const without = (words: string[], others: string[]): string[] =>
   [...new Set(words)].filter((word) => !others.includes(word));
+const escaped = (text: string): string => text.replace(/[^\w/-]/g, "\\$&");
 const isPath = (word: string): boolean => !isFlag(word) && /^\S*[/.]\S*$/.test(word) && word !== "/dev/null";
 
 /** Whether two paths or addresses could be spellings of one: most of the names in the longer stand in both. */
@@ -54,7 +56,9 @@ function fitAsSubstitute(part: Part, { culprit, sort, line }: Reading, isSameJob
   if (purposes.size > 1 && !purposes.has(undefined) && !(sort === "compile" && isGivenSame)) return 0;
   if (sort !== "call") return like >= 0.55 && isSameProgram ? like : 0;
   if (isSameJob) return 0.6 + like / 4;
-  const isWrapped = ` ${part.call} `.includes(` ${head.length > 1 ? head.join(" ") : culprit.call} `);
+  const isWrapped = new RegExp(`[ /]${escaped(head.length > 1 ? head.join(" ") : culprit.call)} `).test(
+    `${part.call} `,
+  );
   if (!isSameProgram && isWrapped) return 0.6;
   // Another subcommand of the same tool is its next job, unless the error names the old one or it is given the same things.
   if (like >= 0.5 && (!isSameProgram || isGivenSame || line.includes(head.at(-1)!))) return like;
@@ -84,7 +88,7 @@ export function retryIn({ parts }: Run, failed: Reading, mayDiffer: boolean): Pa
 
 /** The error speaks of this word of the command, or of the folder that it lies in. */
 function isBlamed({ why: error }: Reading, word: string): boolean {
-  const named = word.replace(/\/[^/]*\.\w+$/, "").replace(/[^\w/-]/g, "\\$&");
+  const named = escaped(word.replace(/\/[^/]*\.\w+$/, ""));
   if (/^-\w$/.test(word) && new RegExp(`option -- '?${word[1]}`).test(error)) return true;
   return word.length > 1 && word.length < 200 && new RegExp(`(?<![\\w-]|\\d\\.)${named}(?![\\w-])`).test(error);
 }
@@ -99,6 +103,11 @@ function asksTheSame(retry: Part, failed: Reading, dropped: string[], added: str
   if (!isBlamedFlag && (!failed.isStated || failed.isGuess) && !dropped.some((word) => isBlamed(failed, word)))
     return false;
   if (sort === "call") {
+    if (queries(culprit) && headOf(retry).join() === headOf(culprit).join())
+      return (
+        dropped.some((word) => isBlamed(failed, word) && !operandsOf(culprit).slice(0, 1).includes(word)) ||
+        (dropped.length === 0 && added.some(isFlag))
+      );
     // One look is easily taken for another.
     if (looks(culprit))
       return isBlamedFlag || retry.program !== culprit.program || failed.line.startsWith(`${culprit.program}: error`);

@@ -45,8 +45,10 @@ export function partsOf(command: string): Part[] {
 const WRAPPED = "^(?:(?!xargs)(?:[a-z-]+ ){1,2}(?=(?:git|gh|ls|grep|find|cat|sed|diff|wc) ))?";
 const GIT = String.raw`git (?:-[Cc] \S+ |--no-pager )*`;
 
+const QUERY = String.raw`(?:\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|tasks|describe|where|why|doc|doctor|capture-pane|list-\w+)(?: |$)`;
+const QUERIES = new RegExp(`^(?!(?:\\S+ )?(?:git|ls) )${QUERY}`);
 const LOOKS = new RegExp(
-  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v$|$| get-url)|config (?:.* )?(?:--get\\S*|--list|-l)|config (?:--\\w+ )?\\S+$|branch(?: -[arv]+| --\\w+-\\w+)*(?:$| --list))|(?:\\S+ ){1,2}(?:view|list|ls|show|status|logs?|help|info|version|ps|tasks|describe|where|why|doc|doctor|capture-pane|list-\\w+)(?: |$)|.* (?:--help|--version|-h$))`,
+  `${WRAPPED}(?:(?:cat|bat|head|tail|less|nl|sed|awk|cut|tr|sort|uniq|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|ls|ll|dir|find|fd|tree|wc|du|df|stat|file|pwd|echo|printf|sleep|wait|true|date|which|type|command|test|\\[+|ps|pgrep|lsof|printenv|man|whoami|tee|xargs(?! .*\\b(?:kill|rm)\\b)|column|basename|dirname|realpath|readlink|Get-\\w+|Select-\\w+)(?: |$)|${GIT}(?:status|diff|log|show|blame|grep|ls-\\w+|rev-\\w+|merge-base|cat-file|check-ignore|reflog|fsck|count-objects|remote(?: -v$|$| get-url)|config (?:.* )?(?:--get\\S*|--list|-l)|config (?:--\\w+ )?\\S+$|branch(?: -[arv]+| --\\w+-\\w+)*(?:$| --list))|${QUERY}|.* (?:--help|--version|-h$))`,
 );
 const EDITS = new RegExp(
   `${WRAPPED}(?:(?:sed|perl) (?:.* )?-\\w*i|apply_?patch|patch |${GIT}(?:apply|stash|restore|checkout (?:\\S+ )?-- )|(?:python3?|node|ruby|bun) -$)`,
@@ -59,6 +61,8 @@ const FIXES = /(?:^|[ :_-])(?:fix|fmt|format|write|gofmt|black|prettier)(?:$|[ :
 const ONLY_CHECKS = /(?:^|[ :_-])(?:check|dry-run|l)(?:$| )/;
 
 export const looks = (part: Part): boolean => LOOKS.test(part.call) && !edits(part);
+/** It looks, but through a tool that can be asked in a wrong way. */
+export const queries = ({ call }: Part): boolean => QUERIES.test(call);
 export const edits = ({ call, writesFile, program }: Part): boolean =>
   EDITS.test(call) || (writesFile && /^(?:cat|echo|printf|jq|sed|awk|head|tail)$/.test(program));
 /** It changes the folder or the environment in which the rest of its line runs. */
@@ -124,7 +128,7 @@ export function likeness(a: Part, b: Part, between: RegExp = /[ =]+/): number {
 }
 
 const BYPASS =
-  /^(?:--no-verify(?:-\w+)?|--force(?:-with-lease\S*)?|--no-gpg-sign|--insecure|--no-check-certificate|--legacy-peer-deps|--break-system-packages|--ignore-(?:scripts|engines|platform-reqs)|--skip-[\w-]+|--admin|--allow-dirty|--passWithNoTests|-D\w*skip\w*(?:=true)?|(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED)=0|(?:\w+_)?SKIP\w*=.+|core\.hooksPath=.*|http\.sslVerify=false)$/i;
+  /^(?:--no-verify(?:-\w+)?|--force(?:-with-lease\S*)?|--no-gpg-sign|--insecure|--no-check-certificate|--legacy-peer-deps|--break-system-packages|--ignore-(?:scripts|engines|platform-reqs)|--skip-[\w-]+|--admin|--allow-dirty|--passWithNoTests|-D\w*skip\w*(?:=true)?|(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED)=0|(?:\w+_)?SKIP\w*=.+|core\.hooksPath=.*|(?:http\.sslVerify|commit\.gpgsign)=false)$/i;
 const SHORT_BYPASS =
   /^(?:\S+ )?(?:git (?:.* )?(?:commit .*-n|(?:push|add|checkout|clean|tag|worktree remove) .*-f|branch -D)|curl .*-k)$/;
 

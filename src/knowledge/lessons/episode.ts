@@ -15,6 +15,7 @@ import {
 import { isMiss, type Reading, readFailure } from "./error.ts";
 import { LAYOUT, needed, type Preparation, prepares } from "./needed.ts";
 import type { Attempt, Event, Failure, Remedy, Run } from "./remedy.ts";
+import { respellingIn } from "./respelling.ts";
 import { bestSaid, silences, type Wanted } from "./sentence.ts";
 
 /** How many commands after a failure may still belong to it. */
@@ -98,7 +99,8 @@ class Episode {
       next?.isPiped && /grep|^rg$/.test(next.program) && !failed.parts.some(({ call }) => call === next.call);
     if (failed.sort === "lint" && isEdited)
       return !(isFiltered && run.step.outcome === "worked") && this.#endsRules(run);
-    const { isBlamed, ...changed } = (!isFixer && changeIn(run, retry, failed)) || {};
+    const { isBlamed, ...changed } =
+      (!isFixer && (changeIn(run, retry, failed) ?? respellingIn(this.#start, run, retry))) || {};
     const change = isBlamed === undefined ? undefined : (changed as Attempt);
     const first = needed(this.#prepared, failed);
     if (run.step.outcome === "failed") {
@@ -183,8 +185,9 @@ class Episode {
     const summary = wanted.isEdit ? this.#events.slice(proof.at + 1, proof.at + 2) : [];
     const until = wanted.isEdit ? proof.at : this.#events.findIndex(({ id }) => id === attempt.sources[0]);
     const all = this.#events.slice(this.#start.at + 1, until);
-    // The user may have overruled the edit that the agent first had in mind.
-    const between = all.slice(wanted.isEdit ? all.findLastIndex(({ isPrompt }) => isPrompt) + 1 : 0);
+    // The user may have overruled what the agent first had in mind, or allowed a bypass this once.
+    const between = all.slice(all.findLastIndex(({ isPrompt }) => isPrompt) + 1);
+    if (attempt.bypass && between.length < all.length) return;
     const said = setsUp(this.#failed.culprit)
       ? undefined
       : (bestSaid(between, { ...wanted, isAtOnce: !all.some(({ step, isPrompt }) => step || isPrompt) }) ??

@@ -11,7 +11,7 @@ import {
   TEST_TOTAL,
 } from "../../outside/sources/error-lines.ts";
 import { CUT } from "../../outside/sources/shell.ts";
-import { headOf, looks, type Part, partsOf, purposeOf, setsUp } from "./command.ts";
+import { headOf, looks, type Part, partsOf, purposeOf, queries, setsUp } from "./command.ts";
 
 /** `call`: the command or its surroundings were at fault. The others found fault with the code. */
 export type Sort = "call" | "lint" | "compile" | "test";
@@ -51,24 +51,25 @@ export interface Reading extends Symptom {
 
 /** Echoed commands, totals and verdicts, which are the same whatever went wrong. */
 const SAYS_NOTHING =
-  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:?\s?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
+  /^(?:[$>+] |[ -@[-`{-~…·]*$|[\w./-]*$|# |hint:|warn(?:ing)?\b|note:|tip:|Traceback|File "|at .*:\d+:\d+\)?$|For more information|Run .*--help|(?:FAIL(?:ED)?|ERROR)\b:?\s?\S*(?: \S+)?(?: \[.*\])?$|ok\s|Finished in|Checked \d|Ran \d|Found \d|\W*\d+ (?:issues?|problems?|pass|fail|errors?|warnings?|tests?|expect)|\* \w+: \d+$|npm (?:ERR!|error)(?: (?:code|errno|path|syscall|A complete log|command|Lifecycle|workspace|location)\b|$)|FAILURE: Build|\* (?:What went wrong|Try):|(?:\[INFO\] )?BUILD FAIL|exit status \d|Node\.js v|g?make.*\*\*\* \[)|\b(?:task|script|hook|command|job|step|process)\b.{0,60}\b(?:failed|exited)\b(?!: \D).{0,24}$|\b(?:errors|warnings) were emitted|deprecated, please|ELIFECYCLE|could not compile|aborting due to/i;
 const ASSERTION =
   /\bAssertion(?:Failed)?Error\b|\bexpect\(.*\)\.|^(?:E +)?assert |^(?:Expected|Received)\b.*:|assertion .*failed/;
 const LOCATED =
-  /^(?:.{0,12} )?[\w./@\\[\]-]+\.\w{1,6}(?::\d+:(?:\d+\b|\s)|\(\d+,\d+\))|^\d+:\d+\s+(?:error|warning)\b|^error\[E\d+\]/;
+  /^(?:.{0,12} )?[\w./@\\[\]-]+\.\w{1,6}(?::\d+:(?:\d+\b|\s(?!in ))|\(\d+,\d+\))|^\d+:\d+\s+(?:error|warning)\b|^error\[E\d+\]/;
 /** How linters name a rule beside a finding. */
 const RULE = [
-  /\b(?:lint\/\w+\/|clippy::)(\w+)/,
+  /\b(?:lint\/\w+\/|clippy::)([\w-]+)/,
   /\b([A-Z][a-z]+\/[A-Z]\w+):/,
   /(?:^\d+:\d+\s.*\s{2}|\s[([])([a-z@][\w@/-]{3,})[)\]]?$/,
   /:\d+:? (?!TS|CS)([A-Z]{1,4}\d{3,4})\b/,
 ];
-const COUNTED_RULE = /^\* ([a-z]\w+): \d+$/;
+/** A total of one rule's findings, and a finding whose place is on the next line. */
+const UNLOCATED_RULE = [/^\* ([a-z]\w+): \d+$/, /^([A-Z]{1,4}\d{3,4}) (?:\[\*\] )?[A-Z`]/];
 /** These only say that the code is unfinished, which no earlier remedy bears on. */
 const UNFINISHED = /unused|undef|typecheck|^F(?:401|8\d\d)$|-(?:type|defined|attr|arg|value)$|^assignment$/i;
 const NOT_THERE = /no such file|not found|cannot find|can't open|does not exist|did not match/i;
 const TROUBLE =
-  /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no|refusing|rejected|issues|deprecated|needed|exclude)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
+  /\b(?:errors?|fail(?:ed|ure)?|fatal|denied|invalid|unknown|unable|cannot|missing|refused|ignored|requires?d?|not|no|refusing|rejected|issues|deprecated|unsupported|illegal|must|replaced|modified by|incompatible|needed|exclude)\b|[错錯][误誤]|失[败敗]|エラー|오류|실패/i;
 export const REFUSAL: RegExp = /\b40\d\b/;
 const MOST_TERMS = 120;
 const OPENING_WORDS = 4;
@@ -78,8 +79,11 @@ const MANY = 3;
 function templateOf(line: string, given: Set<string>): string {
   // Which file is missing is the whole cause, unless the shell merely stood in another folder.
   const keepsName = NOT_THERE.test(line) && !/\bcd:/.test(line);
+  // An unquoted pattern, and a file that `sed` takes for its script, are each one cause with many faces.
   return line
     .replace(/^\/[\w/.-]*\/(?=[\w-]+: )/, "")
+    .replace(/(?<=^sed: \d+: )"[\w./@-]+(?: \.\.\.)?": .*/, "_")
+    .replace(/(?<=no matches found: ).*?([[?]|=(?=\*)).*/, "$1")
     .replace(/[\w@.~+-]*(?:[/\\][\w@.~+-]+)+\/?|[\w-]+\.[a-z]{1,4}\b(?=[:(]\d)/g, (path) =>
       keepsName ? path.replace(/.*[/\\](?=.)/, "") : "_",
     )
@@ -131,7 +135,7 @@ function culpritOf(parts: Part[], lines: string[], line: string, sort: Sort): Pi
 function findingsIn(lines: string[]): Map<string, string> {
   const findings = new Map<string, string>();
   for (const line of lines) {
-    const patterns = LOCATED.test(line) || line.includes("clippy::") ? RULE : [COUNTED_RULE];
+    const patterns = LOCATED.test(line) || line.includes("clippy::") ? RULE : UNLOCATED_RULE;
     const rule = patterns.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
     if (rule && !findings.has(rule)) findings.set(rule, line);
   }
@@ -208,7 +212,7 @@ export function readFailure(command: string, error: string, anchor?: string): Re
     parts,
     culprit,
     isGuess,
-    isStated: telling !== undefined || /^usage/i.test(line),
+    isStated: telling !== undefined || /^usage/i.test(line) || line.startsWith(`${culprit.program}: `),
     error,
     findings,
     why: [...lines, ...all.filter((one) => /^\S+\/\S+$/.test(one))].join("\n"),
@@ -216,7 +220,8 @@ export function readFailure(command: string, error: string, anchor?: string): Re
 }
 
 /** It is only that a file was looked for in the wrong place, or that a look found nothing. */
-export function isMiss({ culprit, line }: Reading): boolean {
+export function isMiss({ culprit, line, isStated }: Reading): boolean {
   const isMissing = NOT_THERE.test(line) && !/command not found|: not found$/.test(line);
-  return looks(culprit) && (isMissing || !(ERROR.test(line) || COMPLAINT.test(line) || /^usage|^unknown/i.test(line)));
+  const isRefused = ERROR.test(line) || COMPLAINT.test(line) || /^usage|^unknown/i.test(line);
+  return looks(culprit) && (isMissing || !(isRefused || (isStated && queries(culprit))));
 }

@@ -1,4 +1,4 @@
-import { headOf, isFlag, keepsBooks, likeness, partsOf } from "./command.ts";
+import { headOf, isFlag, keepsBooks, likeness, partsOf, unquoted } from "./command.ts";
 import { REFUSAL, type Reading } from "./error.ts";
 import type { Learnt, Met, Success } from "./lesson.ts";
 import { WEIGHTS } from "./weights.ts";
@@ -45,7 +45,9 @@ function followsAlready({ parts, culprit }: Reading, { remedy }: Success): boole
   if (remedy.kind === "first")
     return parts.some(
       (part) =>
-        !keepsBooks(part) && headOf(part).join(" ") === remedy.key && parts.indexOf(part) <= parts.indexOf(culprit),
+        !keepsBooks(part) &&
+        headOf(part).join(" ") === remedy.key &&
+        (part === culprit ? !/--check\b/.test(part.call) : parts.indexOf(part) < parts.indexOf(culprit)),
     );
   const { added = [], dropped = [] } = remedy;
   return (
@@ -99,11 +101,13 @@ export function candidatesFor(failed: Reading, lessons: Learnt[], rarity: Rarity
     for (const term of terms) [shared, theirs] = [shared + (own.get(term) ?? 0), theirs + rarity(term)];
     return shared / (Math.sqrt(size * theirs) || 1);
   };
-  const words = new Set(failed.parts.flatMap((part) => part.words.map((word) => word.split("=")[0])));
+  const words = new Set(failed.parts.flatMap((part) => part.words.map((word) => unquoted(word).split("=")[0])));
   const applies = ({ failure, remedy: { anchor, rule, dropped = [] } }: Success): boolean =>
     failure.conversation !== conversation &&
     // That another program refused another flag is no help, however alike their usage reads.
-    (failure.program === failed.program || !dropped.some(isFlag) || dropped.some((word) => words.has(word))) &&
+    (failure.program === failed.program ||
+      !dropped.some(isFlag) ||
+      dropped.some((word) => words.has(word.split("=")[0]))) &&
     (anchor === undefined || failed.error.includes(anchor) || failure.cause === failed.cause) &&
     // A server refuses every wrong address in the same words.
     (!REFUSAL.test(failure.line) || failure.cause === failed.cause) &&

@@ -20,6 +20,7 @@ const READIES =
   /(?:^|[ :_-])(?:install|i|ci|add|sync|get|tidy|download|(?:re)?build|gen(?:erate)?|codegen|migrate|seed|up|(?:re)?start|stop|pull|fetch|rebase|login|auth|init|setup|bootstrap|upgrade|clean|prune|remove|unset|trust|use|activate|rm|p?kill(?:all)?|chmod|chown|mkdir|touch|cp|ln|export|source|cd)(?:$|[ :_-])/;
 const RUNNER = /^(?:npx|bunx|pnpx|uvx|run|exec)$/;
 export const LAYOUT: RegExp = /\bformat|fmt\b|prettier|\bstyle\b|indent|whitespace|line too long/i;
+const MENDED = /files were modified by|\bre-?stage\b/i;
 const MOST_NEEDED = 2;
 
 export interface Preparation {
@@ -31,6 +32,9 @@ export interface Preparation {
 export function prepares(part: Part, run: Run, failed: Reading): boolean {
   const { parts, culprit, sort, line } = failed;
   if (/^git stash(?: push| -u|$)/.test(part.call)) return sort === "call" && /\bstash\b/.test(failed.error);
+  // A hook that mends files stops the commit, until they are added again.
+  if (/^git add /.test(part.call) && failed.program === "git commit" && MENDED.test(failed.error)) return true;
+  if (part.program === "xargs") return sort === "call" && !looks(part);
   if (looks(part) || edits(part) || part.isPiped || part.program === "" || isScript(part)) return false;
   if (part.program === "cd") return run.parts.length === 1 && sort === "call";
   if (parts.slice(0, parts.indexOf(culprit)).some(({ call }) => call === part.call)) return false;
@@ -93,7 +97,9 @@ export function needed(between: Preparation[], failed: Reading): Attempt | undef
   const likely = [named, readying, isAlone ? possible : []].find((some) => some.length > 0);
   if (!likely || (likely === readying && likely.length > 2 * MOST_NEEDED)) return undefined;
   const chosen = likely.slice(-MOST_NEEDED);
-  const parts = chosen.map(({ part }) => part);
+  const parts = chosen.flatMap(({ part, run }) =>
+    part.isPiped ? [run.parts[run.parts.indexOf(part) - 1]!, part] : part,
+  );
   return {
     kind: "first",
     key: keyOf(parts.at(-1)!),

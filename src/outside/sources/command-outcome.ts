@@ -62,6 +62,7 @@ const ANSWERS =
 /** What these print is a file or a record, so an error in it is not theirs. */
 const SHOWS =
   /^(?:cat|bat|head|tail|less|nl|sed|awk|cut|sort|[efz]?grep|rg|ag|jq|yq|diff|xxd|od|strings|Get-Content|journalctl|\S+ logs|\S+ capture-pane|gh \S+ (?:view|diff|list)|git (?:-C \S+ |--no-pager )*(?:diff|show|log|blame|grep|cat-file))(?: (?!.*(?:-i\b|(?<!\d)>))|$)/;
+const FETCHES = /^gh /;
 const LOOKS =
   /^(?:cd|echo|printf|ls|find|fd|tree|wc|du|pwd|sleep|true|export|set|git (?:-C \S+ )?(?:status|branch))(?: |$)/;
 const SHELL = /^(?:-?(?:ba|z|da|k)?sh|\(eval\))$/;
@@ -126,7 +127,9 @@ export function judgeRun(run: Run): Judgement {
 
   const lines = linesOf(text);
   const sources = programs.filter(({ joint }) => joint !== "|");
-  const showsFile = sources.some((program) => is(SHOWS, program));
+  // A client that fails has fetched no record, so the little that it prints is its own.
+  const isTurnedAway = saysFailed && sources.length === 1 && is(FETCHES, sources[0]!) && lines.length <= FEW_LINES;
+  const showsFile = !isTurnedAway && sources.some((program) => is(SHOWS, program));
   const onlyReads = sources.every((program) => [SHOWS, LOOKS, ANSWERS].some((kind) => is(kind, program)));
   const own = isOwn(programs, lines);
   if (!saysFailed && (onlyReads || !lines.some(isVerdict))) {

@@ -35,12 +35,13 @@ export const ERROR: RegExp = anyOf(
   /Traceback \(most recent|Exception in thread|thread '.*' panicked|\s*[✗✘×✕❌] |\s*! \[(?:remote )?rejected/,
   /\S+:\d+(?::\d+)?:? +(?:fatal )?error\b|\s+\d+:\d+\s+error\s/,
   /(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not|[Cc]annot|[Uu]nknown (?:command|flag|option):?) /,
+  /\* What went wrong:|[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/,
   /(?:错误|錯誤|致命错误|致命錯誤|エラー|오류)\s*[:：]/,
 );
 
 /** What a shell or a small tool says after its own name. */
 export const COMPLAINT: RegExp =
-  /^([\w./()-]{1,60})(?::| \S+:).{0,300}?(?:not found|no such file|no matches found|permission denied|(?:illegal|invalid|unknown|unrecognized) (?:option|command|argument|primary|predicate)|syntax error|parse error|bad substitution|cannot |can't |is a directory|not permitted|not recognized|error:|\(\d+\) |没有那个文件|沒有此一檔案|未找到命令|見つかりません)/i;
+  /^([\w./()-]{1,60})(?: ?:| \S+:).{0,300}?(?:not found|no such file|no matches found|permission denied|(?:illegal|invalid|unknown|unrecognized) (?:option|command|argument|primary|predicate)|syntax error|parse error|bad substitution|cannot |can't |is a directory|not permitted|not recognized|error:|\(\d+\) |没有那个文件|沒有此一檔案|未找到命令|見つかりません)/i;
 
 export const FAILED_TEST: RegExp =
   /^(?:--- FAIL: |\(fail\) |not ok \d|FAILED \S+::|FAIL\s+\S+ > |FAIL: \w+ \(|[✕●] (?!Console|Test suite)|test \S+ \.\.\. FAILED|rspec \S+:\d)/;
@@ -50,7 +51,7 @@ export const TEST_TOTAL: RegExp =
 /** Where a linter or a test points to. */
 const LOCATION = /^.{0,20}?[\w./\\-]+\.\w+[:(]\d+/;
 const HINT =
-  /error|fail|fatal|denied|invalid|not (?:found|allowed)|unable|cannot|expected|missing|错误|錯誤|失败|失敗|エラー|오류|실패/i;
+  /error|fail|fatal|denied|invalid|not (?:found|allowed)|unable|cannot|expected|missing|clippy::|错误|錯誤|失败|失敗|エラー|오류|실패/i;
 /** Passing tests, quoted source, rules and the frames of other people's code. */
 const NOISE = anyOf(
   /\s*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:PASS|SKIP)|\(pass\)|PASS\b|[✓✔√] |ok\s|\?\s.*no test files)/,

@@ -49,11 +49,14 @@ function patchedFiles(patch: string): string[] {
   return [...patch.matchAll(PATCHED)].map(([, path]) => path!.trim());
 }
 
+export const commitSubjectOf = (command: string): string | undefined =>
+  COMMIT_MESSAGE.exec(command)?.slice(1).find(Boolean);
+
 function commitsOf(command: string, { output, failed }: ToolCall): Commit[] {
   if (!COMMITS.test(command) || output === undefined) return [];
   const printed = [...output.matchAll(COMMITTED)].map(([, hash, subject]) => ({ hash, subject: subject!.trim() }));
   if (printed.length > 0 || failed || !/\bcommit\b[^\n|;&]{0,200}\s(?:-[a-z]*q|--quiet)/.test(command)) return printed;
-  const subject = COMMIT_MESSAGE.exec(command)?.slice(1).find(Boolean);
+  const subject = commitSubjectOf(command);
   return subject ? [{ subject }] : [];
 }
 

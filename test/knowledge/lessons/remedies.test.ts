@@ -198,7 +198,7 @@ describe("a lesson", () => {
     expect(texts[2]).toBe("");
   });
 
-  it("is not learnt from luck, a look, fewer tests, a mended test, an overruled edit, or a failure that stayed", async () => {
+  it("is not learnt from luck, a look, fewer tests, a mended test, what the user overruled or allowed once, or a failure that stayed", async () => {
     const { live, lessons } = await shop(sqliteLeg);
     const timeout = fails("npm ci", "npm error network request to the registry failed, reason: ETIMEDOUT");
     const histories = [
@@ -223,6 +223,7 @@ describe("a lesson", () => {
         edit("cart.ts"),
         works("npm run lint"),
       ],
+      [fails("git push", REJECTED), "Shall I force it?", prompt("This once, yes"), works("git push --force")],
       [fails("cat docs/api.md", "cat: docs/api.md: No such file or directory"), works("cat docs/API.md")],
       [fails("make pots", "Error: no clay"), works("make clay"), fails("make pots", "Error: no clay")],
     ];
