@@ -8,10 +8,7 @@ const require = createRequire(import.meta.url);
 const detector = (): typeof import("jschardet") => require("jschardet");
 const iconv = (): typeof import("iconv-lite") => require("iconv-lite");
 
-/**
- * The detector's name for each encoding that it may choose, and the decoder's. Latin code pages other than
- * Windows-1252 are left out: with them, one short Western file in five is taken for Central European.
- */
+/** The detector's name for each encoding that it may choose, and the decoder's. */
 const ENCODINGS: Record<string, string> = {
   ascii: "utf-8",
   "utf-8": "utf-8",
@@ -27,12 +24,19 @@ const ENCODINGS: Record<string, string> = {
   iso2022_jp_2: "iso-2022-jp",
   cp949: "euc-kr",
   cp874: "windows-874",
+  cp1250: "windows-1250",
   cp1251: "windows-1251",
   cp1252: "windows-1252",
   cp1253: "windows-1253",
+  cp1254: "windows-1254",
   cp1255: "windows-1255",
   cp1256: "windows-1256",
+  cp1257: "windows-1257",
 };
+
+/** These must lead clearly, since a few Western names fit them about as well. */
+const RARER_LATIN = /^cp125[047]$/;
+const CLEAR_LEAD = 1.5;
 
 const SAMPLE_BYTES = 65_536;
 
@@ -59,8 +63,11 @@ export function detectEncoding(bytes: Buffer): string | undefined {
   // The detector weighs only the start of its input, where a long run of ASCII tells it nothing.
   const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 256) & ~1;
   if (isDamagedUtf8(bytes.subarray(start))) return "utf-8";
-  const options = { includeEncodings: Object.keys(ENCODINGS), compatNames: false };
-  return ENCODINGS[detector().chardet.detect(bytes.subarray(start), options).encoding ?? ""];
+  const options = { includeEncodings: Object.keys(ENCODINGS), compatNames: false, ignoreThreshold: true };
+  const guesses = detector().chardet.detectAll(bytes.subarray(start), options);
+  const usual = guesses.find(({ encoding }) => !RARER_LATIN.test(encoding ?? ""));
+  const best = usual && guesses[0]!.confidence <= CLEAR_LEAD * usual.confidence ? usual : guesses[0];
+  return ENCODINGS[best?.encoding ?? ""];
 }
 
 /** A name given for a whole folder yields to UTF-8, which no other encoding's text is by chance. */

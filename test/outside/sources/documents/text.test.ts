@@ -17,6 +17,10 @@ it.each([
   ["utf-16be", "明日の会議は中止です。\r\n"],
   ["utf-16le", "Never deploy on Friday"],
   ["windows-1252", "José’s café costs €5 – fine"],
+  ["windows-1252", "1,Hélène,paid\n2,Søren,paid\n3,Peña,paid\n4,Inês,paid"],
+  ["windows-1250", "Spotkanie zostało przełożone na piątek, proszę o potwierdzenie."],
+  ["windows-1254", "Yarın dağıtım yapılmayacak."],
+  ["windows-1257", "Sanāksme ir pārcelta uz ceturtdienu."],
   ["windows-1251", "Не выкатывать в пятницу"],
 ])("reads a short file in %s: %s", async (encoding, words) => {
   expect(await textOf("note.txt", iconv.encode(words, encoding))).toBe(words);
