@@ -82,18 +82,21 @@ function both(one: Test | undefined, other: Test | undefined): Test | undefined 
   return one && other ? (num) => one(num) && other(num) : (one ?? other);
 }
 
+/** `drawn` holds the candidates for each budget of postings, which the strata share. */
 async function select(
   context: Context,
   request: KeywordRequest,
   searcher: Searcher,
   vocabulary: Vocabulary,
   stratum: Test | undefined,
+  drawn: Map<number, Candidates>,
 ): Promise<Hit[]> {
   const { table } = searcher;
   const { query, also = [], leanings, versions } = request;
   const preferences = new Preferences(table, query, leanings);
   const selection = new Selection(context, request, table, vocabulary, preferences);
   const meetsCondition = query.condition && (await mayHold(searcher, query.condition));
+  const mayPass = both(mayBeInProjects(table, request.filter, context.caller), meetsCondition);
   const present = vocabulary.terms
     .filter(({ list, overall }) => list.frequency > 0 && overall > 0)
     .sort((a, b) => b.overall * b.rarity - a.overall * a.rarity || a.term - b.term);
@@ -103,9 +106,12 @@ async function select(
     const chosen = affordable(present, budget);
     await searcher.load(chosen.map(({ list }) => list));
     const { allowed, hits } = selection;
-    const admits = both(both(stratum, allowed && ((num) => allowed.has(num))), meetsCondition);
-    const depth = admits || versions || hits.length > 0 ? undefined : request.limit + TUNING.spare;
-    const candidates = scorePostings({ table, terms: chosen, preferences, query, admits, depth });
+    const admits = both(mayPass, allowed && ((num) => allowed.has(num)));
+    const depth = admits || stratum || versions || hits.length > 0 ? undefined : request.limit + TUNING.spare;
+    const all =
+      (!allowed && drawn.get(budget)) || scorePostings({ table, terms: chosen, preferences, query, admits, depth });
+    if (!allowed) drawn.set(budget, all);
+    const candidates = stratum ? all.only(stratum) : all;
     if (!(await selection.consume(candidates, request, poolFor(request, candidates, table)))) continue;
     // Short of results: common words may find more, where single characters and fillers would find only noise.
     const mayWiden = (term: ScoredTerm): boolean =>
@@ -133,16 +139,9 @@ async function match(
   const { table } = searcher;
   const { query, filter } = request;
   const hits: Hit[] = [];
+  const drawn = new Map<number, Candidates>();
   for (const stratum of strataOf(table, filter))
-    hits.push(
-      ...(await select(
-        context,
-        request,
-        searcher,
-        vocabulary,
-        both(mayBeInProjects(table, filter, context.caller), stratum),
-      )),
-    );
+    hits.push(...(await select(context, request, searcher, vocabulary, stratum, drawn)));
   levelGenres(hits);
   hits.sort(byScore);
   return { hits, confidence: confidenceOf(query, vocabulary, hits, table.passages) };

@@ -2,8 +2,9 @@ import type { Preferences } from "./preferences.ts";
 import { TUNING } from "./weights.ts";
 
 /** The features that a message has from what was said around it. */
-const SURROUNDINGS = ["nearby", "conversation", "exchange", "request", "conclusion"] as const;
-type Surroundings = Record<(typeof SURROUNDINGS)[number], Float32Array>;
+type Surroundings = Record<"nearby" | "conversation" | "exchange" | "request" | "conclusion", Float32Array>;
+
+const LEFT_OUT = Number.NEGATIVE_INFINITY;
 
 /** Passages with a score from the postings. */
 export class Candidates {
@@ -57,6 +58,16 @@ export class Candidates {
     return prune(kept);
   }
 
+  /** The same with every index kept, but only those that pass the test are ranked. */
+  only(passes: (num: number) => boolean): Candidates {
+    this.#complete();
+    const { nums, scores, around } = this;
+    const part = new Candidates(nums);
+    for (let index = 0; index < nums.length; index++) part.scores[index] = passes(nums[index]!) ? scores[index]! : LEFT_OUT;
+    part.around = around;
+    return part;
+  }
+
   /** Those that share about as much with the query as this one does, and pass the test. */
   alike(num: number, preferences: Preferences, passes: (num: number) => boolean): Candidates {
     this.#complete();
@@ -80,15 +91,21 @@ export class Candidates {
   }
 
   #subset(indexes: number[]): Candidates {
-    const subset = new Candidates(Int32Array.from(indexes, (index) => this.nums[index]!));
-    const pick = (values: Float32Array): Float32Array => Float32Array.from(indexes, (index) => values[index]!);
-    const { around } = this;
-    subset.scores.set(pick(this.scores));
+    const { nums, scores, around } = this;
+    const subset = new Candidates(new Int32Array(indexes.map((index) => nums[index]!)));
+    const pick = (values: Float32Array): Float32Array => new Float32Array(indexes.map((index) => values[index]!));
+    subset.scores = pick(scores);
     subset.around = around && surroundings((name) => pick(around[name]));
     return subset;
   }
 }
 
 export function surroundings(valuesOf: (name: keyof Surroundings) => Float32Array): Surroundings {
-  return Object.fromEntries(SURROUNDINGS.map((name) => [name, valuesOf(name)])) as Surroundings;
+  return {
+    nearby: valuesOf("nearby"),
+    conversation: valuesOf("conversation"),
+    exchange: valuesOf("exchange"),
+    request: valuesOf("request"),
+    conclusion: valuesOf("conclusion"),
+  };
 }

@@ -24,7 +24,7 @@ interface Grouping {
   of: Int32Array;
   count: number;
   totalLength: number;
-  lengthOf(group: number): number;
+  lengths: number[];
   tuning: { k1: number; b: number };
   scores: Float32Array;
 }
@@ -76,21 +76,23 @@ class Sums {
   }
 
   addToGroups(
-    { of, count, totalLength, lengthOf, tuning, scores }: Grouping,
+    { of, count, totalLength, lengths, tuning, scores }: Grouping,
     postings: Int32Array,
     weight: number,
   ): void {
     const counts = this.#counts;
+    const groups = this.#groups;
     let holders = 0;
     for (let at = 0; at < postings.length; at += 2) {
       const index = of[postings[at]!]!;
-      if (index !== 0 && counts[index] === 0) this.#groups[holders++] = index;
-      if (index !== 0) counts[index]! += postings[at + 1]!;
+      if (index === 0) continue;
+      if (counts[index] === 0) groups[holders++] = index;
+      counts[index]! += postings[at + 1]!;
     }
     const value = weight * rarity(holders, count);
     for (let at = 0; at < holders; at++) {
-      const index = this.#groups[at]!;
-      scores[index]! += value * saturation(counts[index]!, (lengthOf(index) * count) / totalLength, tuning);
+      const index = groups[at]!;
+      scores[index]! += value * saturation(counts[index]!, (lengths[index]! * count) / totalLength, tuning);
       counts[index] = 0;
     }
   }
@@ -118,24 +120,22 @@ function takeOwn({ nums, scores }: Candidates): void {
 
 function conversationsOf({ group, groupLength, totalGroupLength }: PassageTable): Grouping {
   const count = groupLength.length - 1;
-  const lengthOf = (index: number): number => groupLength[index]!;
   return {
     of: group,
     count,
     totalLength: totalGroupLength,
-    lengthOf,
+    lengths: groupLength,
     tuning: TUNING.conversation,
     scores: new Float32Array(count + 1),
   };
 }
 
-function groupingOf({ of, all, totalLength }: Exchanges): Grouping {
-  const lengthOf = (index: number): number => all[index]!.length;
+function groupingOf({ of, all, lengths, totalLength }: Exchanges): Grouping {
   return {
     of,
     count: all.length - 1,
     totalLength,
-    lengthOf,
+    lengths,
     tuning: TUNING.exchange,
     scores: new Float32Array(all.length),
   };
@@ -150,7 +150,9 @@ interface Sessions {
 
 /** A question may be answered by a message that holds none of its terms: beside one that does, or ending the reply to it. */
 function follow({ previous, next, speaker }: PassageTable, { isProse }: Query, sessions: Sessions | undefined): void {
-  for (const num of sums.touched.slice(0, sums.size)) {
+  const { touched, size } = sums;
+  for (let at = 0; at < size; at++) {
+    const num = touched[at]!;
     const exchange = sessions && speaker[num] === USER ? sessions.exchanges.of[num]! : 0;
     if (sessions && exchange !== 0) {
       sessions.requests[exchange] = Math.max(sessions.requests[exchange]!, sums.own[num]!);
@@ -174,7 +176,9 @@ function addSurroundings(
   const { own } = sums;
   candidates.around = surroundings(() => new Float32Array(nums.length));
   const { nearby, conversation, exchange, request, conclusion } = candidates.around;
-  let [bestOwn, bestInAll] = [0, 0];
+  const { chat, session } = WEIGHTS;
+  let bestOwn = 0;
+  let bestInAll = 0;
   for (let index = 0; index < nums.length; index++) {
     const num = nums[index]!;
     if (group[num] === 0) continue;
@@ -185,7 +189,7 @@ function addSurroundings(
       TUNING.previousMessage * own[before]! + TUNING.nextMessage * own[after]! + TUNING.secondMessage * second;
     conversation[index] = conversations.scores[group[num]!]!;
     const within = sessions?.exchanges.of[num] ?? 0;
-    const weights = within === 0 ? WEIGHTS.chat : WEIGHTS.session;
+    const weights = within === 0 ? chat : session;
     if (sessions && within !== 0) {
       exchange[index] = sessions.grouping.scores[within]!;
       request[index] = speaker[num] === USER ? 0 : sessions.requests[within]!;
@@ -197,8 +201,8 @@ function addSurroundings(
       weights.exchange * exchange[index]! +
       weights.request * request[index]! +
       weights.conclusion * conclusion[index]!;
-    bestOwn = Math.max(bestOwn, own[num]!);
-    bestInAll = Math.max(bestInAll, scores[index]!);
+    if (own[num]! > bestOwn) bestOwn = own[num]!;
+    if (scores[index]! > bestInAll) bestInAll = scores[index]!;
   }
   for (let index = 0; index < nums.length; index++)
     if (group[nums[index]!] !== 0) scores[index]! *= bestOwn / bestInAll;

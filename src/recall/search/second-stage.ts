@@ -108,11 +108,16 @@ export class TextReader {
     }
     const translated = concepts.map(({ own, meanings }) => {
       if (own.every((index) => counts[index]! > 0)) return 1;
-      let [best, surest] = [0, 0];
+      let best = 0;
+      let surest = 0;
       for (const { terms: parts, value, likelihood } of meanings) {
-        let [found, least] = [0, Number.POSITIVE_INFINITY];
-        for (const index of parts)
-          if (counts[index]! > 0) [found, least] = [found + 1, Math.min(least, counts[index]!)];
+        let found = 0;
+        let least = Number.POSITIVE_INFINITY;
+        for (const index of parts) {
+          if (counts[index] === 0) continue;
+          found += 1;
+          least = Math.min(least, counts[index]!);
+        }
         if (found === 0) continue;
         const share = (found / parts.length) ** 2;
         best = Math.max(best, value * share * saturation(least, length, tuning));

@@ -18,7 +18,6 @@ export function genreOf({ group, speaker }: PassageTable, num: number): Genre {
 
 /** An exchange is what the person asked and all that the agent said until the person spoke again. */
 export interface Exchange {
-  length: number;
   /** How many passages the request has, and the reply. */
   asked: number;
   replied: number;
@@ -29,7 +28,8 @@ export interface Exchange {
 /** The exchanges of a store's sessions, kept up with its table of passages. */
 export class Exchanges {
   /** Place 0 stands for none. */
-  readonly all: Exchange[] = [{ length: 0, asked: 0, replied: 0, last: 0 }];
+  readonly all: Exchange[] = [{ asked: 0, replied: 0, last: 0 }];
+  readonly lengths: number[] = [0];
   /** By passage: its exchange, and its place in its turn. */
   of: Int32Array = new Int32Array(1);
   #place: Int32Array = new Int32Array(1);
@@ -48,11 +48,11 @@ export class Exchanges {
       if (genreOf(table, num) !== "session") continue;
       const before = previous[num]!;
       const goesOn = this.of[before] !== 0 && (speaker[num] === ASSISTANT || speaker[before] === USER);
-      this.of[num] = goesOn ? this.of[before]! : this.all.push({ length: 0, asked: 0, replied: 0, last: 0 }) - 1;
+      this.of[num] = goesOn ? this.of[before]! : this.all.push({ asked: 0, replied: 0, last: 0 }) - 1;
       const exchange = this.all[this.of[num]!]!;
       this.#place[num] = speaker[num] === USER ? exchange.asked++ : exchange.replied++;
       if (speaker[num] === ASSISTANT) exchange.last = num;
-      exchange.length += length[num]!;
+      this.lengths[this.of[num]!] = (this.lengths[this.of[num]!] ?? 0) + length[num]!;
       this.totalLength += length[num]!;
     }
     this.#end = end;
