@@ -20,7 +20,9 @@ export async function lessonOfQuery(context: Context, query: string, steps: Memo
     const book = await bookOf(context, project, true);
     const lessons = standingIn(book);
     const shareOf = ({ failure, remedy }: Success): number => {
-      const line = new Set(wordsOf(remedy.line ?? failure.line).filter((word) => !isCommonWord(word)));
+      const words = wordsOf(remedy.line ?? failure.line);
+      if (remedy.rule === undefined && !words.some((word) => asked.includes(word))) return 0;
+      const line = new Set(words.filter((word) => !isCommonWord(word)));
       const command = new Set(wordsOf(failure.command));
       const named = asked.filter((word) => line.has(word)).length;
       const known = asked.filter(

@@ -20,6 +20,8 @@ export interface Indexed {
   conversation: string | null;
   project: string | null;
   time: number;
+  /** Of a step. */
+  hasFailed?: boolean;
 }
 
 export interface IndexedPassage {
@@ -52,7 +54,7 @@ export function conversationHash(id: string): number {
 }
 
 function styleOf({ text, heading, memory }: IndexedPassage, speaker: number): number {
-  if (speaker === STEP) return styleOfStep(text);
+  if (speaker === STEP) return styleOfStep(text, memory.hasFailed ?? false);
   const isSession = memory.conversation && (speaker === USER || speaker === ASSISTANT);
   return isSession ? packStyle(text, heading, speaker === ASSISTANT) : 0;
 }

@@ -33,8 +33,17 @@ export function unpackStyle(packed: number, into: Style): void {
   into.outcome = ((packed >> 17) & 3) / 2;
 }
 
-/** A step's style is the same for each run of its command. 0 for a passage that holds none. */
-export function styleOfStep(text: string): number {
-  const command = partsOfStep(text)?.command;
-  return command === undefined ? 0 : 1 + (hashOf(command.replace(/\s+/g, " ")) % 0x7ffff);
+/** The same for each run of a command that ended alike. It is odd for a step that did not fail. */
+export function styleOfStep(text: string, hasFailed: boolean): number {
+  const command = partsOfStep(text)?.command.replace(/\s+/g, " ");
+  return (command === undefined ? 0 : 2 + 2 * (hashOf(command) % 0x3ffff)) + Number(!hasFailed);
+}
+
+/** True too where an older index holds no style. */
+export function mayHaveFailed(style: number): boolean {
+  return style % 2 === 0;
+}
+
+export function mayBeSameRun(style: number, other: number): boolean {
+  return style === other && style > 1;
 }

@@ -11,6 +11,7 @@ import { settleIndex } from "../keyword-index/upkeep.ts";
 import { mergeRun, postingsIn, replaceSegments } from "../keyword-index/write.ts";
 import { rebuildCounts } from "./counts.ts";
 import { countPassages, lastPassage, passageNumsBetween, passagesBetween } from "./passages.ts";
+import { hasFailed } from "./steps.ts";
 
 const PASSAGES_A_GAP = 30_000;
 
@@ -22,7 +23,8 @@ export async function rebuild(runtime: Runtime, base: number, span: number, old:
     const row = new Array<IndexedPassage | undefined>(to - from).fill(undefined);
     for (const { num, text, heading, memory } of await passagesBetween(runtime.db, from, to)) {
       const { kind, title, tags, speaker, conversation, project, time } = memory;
-      row[num - from] = { text, heading, memory: { kind, title, tags, speaker, conversation, project, time } };
+      const indexed = { kind, title, tags, speaker, conversation, project, time };
+      row[num - from] = { text, heading, memory: { ...indexed, hasFailed: hasFailed(memory) } };
     }
     parts.push({ ...(await indexerOf(runtime).run("build", row, row.length * 300)), base: from });
   }

@@ -17,3 +17,8 @@ export function stepOf({ kind, text, context }: Pick<Memory, "kind" | "text" | "
   const parts = known && partsOfStep(text);
   return parts && { ...parts, outcome: known, edited: arrayOf(edited).map(String) };
 }
+
+export function hasFailed({ context }: Pick<Memory, "context">): boolean {
+  const { outcome } = objectOf(context?.step);
+  return outcome === "failed" || outcome === "refused";
+}

@@ -19,6 +19,7 @@ import { withheldAmong } from "./file-versions.ts";
 import { ANY_STATE, type Conversation, type Draft, type Memory, type MemoryHead } from "./memory.ts";
 import { insertPassages, LONGEST_UNCOPIED } from "./passages.ts";
 import { listHeads, originsWithVersions, versionsOf } from "./sql.ts";
+import { hasFailed } from "./steps.ts";
 import { correctedBy, memoryTable } from "./table.ts";
 
 export interface Written {
@@ -75,7 +76,7 @@ function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
   const size = memories.reduce((sum, memory) => sum + memory.text.length, 0);
   // Whatever is given is copied to another thread.
   const needed = memories.map(
-    ({ kind, source, text, title, tags, speaker, conversation, project, time, passages }) => ({
+    ({ kind, source, text, title, tags, speaker, conversation, project, time, passages, context }) => ({
       passages,
       kind,
       source,
@@ -86,6 +87,7 @@ function analyse(context: Context, memories: Clean[]): Promise<Analysis> {
       conversation,
       project,
       time,
+      hasFailed: hasFailed({ context }),
     }),
   );
   return indexerOf(context).run("analyse", needed, size);

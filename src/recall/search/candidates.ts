@@ -63,7 +63,8 @@ export class Candidates {
     this.#complete();
     const { nums, scores, around } = this;
     const part = new Candidates(nums);
-    for (let index = 0; index < nums.length; index++) part.scores[index] = passes(nums[index]!) ? scores[index]! : LEFT_OUT;
+    for (let index = 0; index < nums.length; index++)
+      part.scores[index] = passes(nums[index]!) ? scores[index]! : LEFT_OUT;
     part.around = around;
     return part;
   }

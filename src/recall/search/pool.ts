@@ -1,3 +1,4 @@
+import { mayBeSameRun } from "../../memory/keyword-index/style.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import { areAlikeInLength } from "./copies.ts";
 import { type Genre, scoreOf } from "./features.ts";
@@ -62,13 +63,13 @@ export interface Standing {
  * if it could change what is shown.
  */
 export class Pool {
-  readonly genre: Genre;
+  readonly #genre: Genre;
   readonly #table: PassageTable;
   readonly #all = new Map<number, Rated>();
   #unread: Rated[];
 
   constructor(table: PassageTable, genre: Genre, prospects: Prospect[]) {
-    this.genre = genre;
+    this.#genre = genre;
     this.#table = table;
     for (const { num, match } of prospects) {
       const { features } = match;
@@ -103,7 +104,7 @@ export class Pool {
 
   #mayRepeat(one: Prospect, other: Prospect): boolean {
     const { style, length, speaker } = this.#table;
-    if (this.genre === "step") return style[one.num] === style[other.num] && style[one.num] !== 0;
+    if (this.#genre === "step") return mayBeSameRun(style[one.num]!, style[other.num]!);
     if (speaker[one.num] !== speaker[other.num] || !areAlikeInLength(length[one.num]!, length[other.num]!))
       return false;
     const [its, theirs] = [one.match.held.counts, other.match.held.counts];

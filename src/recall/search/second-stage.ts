@@ -3,13 +3,15 @@ import { holds, sequenceOf } from "../../base/text/condition.ts";
 import { shortNounsIn } from "../../base/text/nouns.ts";
 import type { Query } from "../../base/text/query.ts";
 import { labelsOf } from "../../memory/keyword-index/build.ts";
+import { mayHaveFailed } from "../../memory/keyword-index/style.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
+import { hasFailed } from "../../memory/memories/steps.ts";
 import { noFeatures } from "./features.ts";
 import { averageLength, saturation } from "./first-stage.ts";
 import type { Match } from "./hit.ts";
 import { genreOf, withSessionTraits } from "./sessions.ts";
-import { asksForError, hasFailed } from "./steps.ts";
+import { asksForError } from "./steps.ts";
 import { coverage, type Vocabulary } from "./vocabulary.ts";
 import { documentTuning, TUNING } from "./weights.ts";
 
@@ -149,7 +151,8 @@ export class TextReader {
     }
     const match = this.#measure(num, { counts, sentence, adjacency });
     match.features.phrase = Number(this.#query.phrases.length > 0);
-    if (match.genre === "step") match.features.failure = Number(this.#asksForError);
+    if (match.genre === "step")
+      match.features.failure = Number(this.#asksForError && mayHaveFailed(this.#table.style[num]!));
     return match;
   }
 
@@ -167,7 +170,7 @@ export class TextReader {
     const isAbsent = (term: string): boolean => held.counts[this.#vocabulary.places.get(Number(term)) ?? -1] === 0;
     if (phrases.some((phrase) => !phrase.trim().split(" ").some(isAbsent) && sequence().includes(phrase)))
       features.phrase = 1;
-    if (genre === "step") features.failure = Number(this.#asksForError && hasFailed(passage));
+    if (genre === "step") features.failure = Number(this.#asksForError && hasFailed(passage.memory));
     return match;
   }
 }

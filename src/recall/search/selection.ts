@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/group-by.ts";
 import { countTokens } from "../../base/text/tokens.ts";
 import type { PostingList } from "../../memory/keyword-index/reader.ts";
 import type { PassageTable } from "../../memory/keyword-index/table.ts";
@@ -160,26 +161,29 @@ export class Selection {
     return { placed, bar, bestOwn, doubtful };
   }
 
-  /** Of the many candidates that sessions and steps bring, reads those that matter. The others stay untried. */
+  /** Where a genre has many candidates, as sessions and steps do, reads those that matter. The others stay untried. */
   async #readPooled(round: Round, nums: number[], goal: Goal): Promise<void> {
     const table = this.#table;
-    const genre = nums.some((num) => genreOf(table, num) === "step") ? "step" : "session";
-    const pooled = nums.filter((num) => genreOf(table, num) === genre);
-    if (pooled.length <= goal.limit + TUNING.spare) return this.#read(round, nums);
-    const counts = countsIn(table, this.#vocabulary.terms, pooled);
-    const prospects = pooled.map((num, row) => ({ num, match: this.#reader.atBest(num, counts[row]!) }));
-    for (const { num, match } of prospects) this.#situate(match, num, round);
-    const pool = new Pool(table, genre, prospects);
-    let next = [
-      ...nums.filter((num) => genreOf(table, num) !== genre),
-      ...pool.takeBest(Math.max(goal.limit, VERSIONS_AMONG)),
-    ];
-    for (let count = TUNING.spare; next.length > 0; count *= 2) {
-      await this.#read(round, next);
-      const standing = this.#standing(genre, goal, round);
-      next = standing ? pool.takeRivals(standing) : pool.takeBest(count);
+    const most = goal.limit + TUNING.spare;
+    if (nums.length <= most) return this.#read(round, nums);
+    const genres = [...groupBy(nums, (num) => genreOf(table, num))];
+    await this.#read(
+      round,
+      genres.flatMap(([, own]) => (own.length > most ? [] : own)),
+    );
+    for (const [genre, own] of genres.filter(([, { length }]) => length > most)) {
+      const counts = countsIn(table, this.#vocabulary.terms, own);
+      const prospects = own.map((num, row) => ({ num, match: this.#reader.atBest(num, counts[row]!) }));
+      for (const { num, match } of prospects) this.#situate(match, num, round);
+      const pool = new Pool(table, genre, prospects);
+      let next = pool.takeBest(Math.max(goal.limit, VERSIONS_AMONG));
+      for (let count = TUNING.spare; next.length > 0; count *= 2) {
+        await this.#read(round, next);
+        const standing = this.#standing(genre, goal, round);
+        next = standing ? pool.takeRivals(standing) : pool.takeBest(count);
+      }
+      for (const num of pool.unread) this.#tried.delete(num);
     }
-    for (const num of pool.unread) this.#tried.delete(num);
   }
 
   /** Starts with a round of `pool`. False when it has set `allowed`, so that the candidates must be drawn again. */

@@ -4,7 +4,6 @@ import type { PassageTable } from "../../memory/keyword-index/table.ts";
 import type { MemoryFilter } from "../../memory/memories/memory.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
 import { stepOf } from "../../memory/memories/steps.ts";
-import { objectOf } from "../../outside/sources/json.ts";
 import type { Test } from "./conditions.ts";
 import { byScore, type Hit } from "./hit.ts";
 import { inOrder } from "./recency.ts";
@@ -38,11 +37,6 @@ const COMMAND =
 
 export function asksForError({ text }: Query): boolean {
   return ERROR.test(text);
-}
-
-export function hasFailed({ memory }: StoredPassage): boolean {
-  const { outcome } = objectOf(memory.context?.step);
-  return outcome === "failed" || outcome === "refused";
 }
 
 /** Sets steps among the prose: each further one counts for less, and only a few stand in a row. Copies are folded by now. */

@@ -26,8 +26,9 @@ export function configPath(home: string): string {
 /** It changes whenever `config.yaml` does. */
 export function configStamp(home: string): string {
   try {
-    const { ino, ctimeMs, size } = statSync(configPath(home));
-    return `${ino} ${ctimeMs} ${size}`;
+    // Every request asks, and most homes have no such file. An error costs more than the look does.
+    const stats = statSync(configPath(home), { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : "none";
   } catch {
     return "none";
   }

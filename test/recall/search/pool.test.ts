@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { ENGINES } from "../../support/legs.ts";
 import { assistant, DAY, MONDAY, mine, tool, transcript, user } from "../recap/support.ts";
 
-const WORDS = "cache deploy queue token schema worker fixed because will the a we it for and to slow red".split(" ");
+const WORDS = "cache deploy queue token schema worker fixed because will the a we it for and to slow failed".split(" ");
 const sentence = fc.array(fc.constantFrom(...WORDS), { minLength: 2, maxLength: 9 }).map((words) => words.join(" "));
 const text = fc.array(sentence, { minLength: 1, maxLength: 4 }).map((sentences) => `${sentences.join(". ")}.`);
 const SAID_AGAIN = "We deploy the queue worker after the schema and the cache token are in place for it.";
@@ -13,8 +13,10 @@ const turn = fc.oneof(
   text.map(assistant),
   fc.constant(SAID_AGAIN).map(assistant),
   fc
-    .tuple(fc.constantFrom(...WORDS.slice(0, 6)), fc.constantFrom(...WORDS.slice(0, 6)), sentence)
-    .map(([target, flag, description]) => tool("Bash", { command: `make ${target} --${flag}`, description })),
+    .tuple(fc.constantFrom(...WORDS.slice(0, 6)), fc.constantFrom(...WORDS.slice(0, 6)), sentence, fc.boolean())
+    .map(([target, flag, description, fails]) =>
+      tool("Bash", { command: `make ${target} --${flag}`, description }, fails ? "Exit code 1\nno rule" : "", fails),
+    ),
 );
 
 describe.each(ENGINES)("a search that leaves texts unread on $name", (leg) => {
