@@ -1,4 +1,4 @@
-// Warm search in process, beside Tantivy: SUITE… --python PYTHON_WITH_TANTIVY [--every 1] [--stores FOLDER]
+// Warm search in process, beside Tantivy: SUITE… --python PYTHON_WITH_TANTIVY [--every 1] [--stores FOLDER] [--cpu]
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import { termsOf } from "../src/base/text/analyser.ts";
 import { labelsOf } from "../src/memory/keyword-index/build.ts";
 import { passagesBetween } from "../src/memory/memories/passages.ts";
 import { openMemory } from "./built.ts";
-import { mediansOf, percentile, report, scratchFolder, timesOf } from "./measure.ts";
+import { mediansOf, percentile, report, scratchFolder } from "./measure.ts";
 import { withStore } from "./stores.ts";
 import { type Haystack, readSuite, suitePaths } from "./suites.ts";
 
@@ -25,6 +25,8 @@ const { values, positionals } = parseArgs({
     python: { type: "string", default: "python3" },
     every: { type: "string", default: "1" },
     stores: { type: "string" },
+    // On a busy machine a longer search is more often interrupted, so only processor time compares.
+    cpu: { type: "boolean", default: false },
   },
 });
 if (positionals.length === 0) throw new Error("Name a suite, and `pip install tantivy` first.");
@@ -43,7 +45,9 @@ async function tantivyOn(haystack: Haystack, root: string): Promise<Engine> {
     JSON.stringify(passages.map((one) => [one.text, termsOf(`${one.text}\n${labelsOf(one)}`).join(" ")])),
   );
   const script = fileURLToPath(new URL("tantivy-peer.py", import.meta.url));
-  const peer = spawn(values.python, [script, file, index], { stdio: ["pipe", "pipe", "inherit"] });
+  const peer = spawn(values.python, [script, file, index, values.cpu ? "cpu" : "wall"], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
   const lines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
   await lines.next();
   return {
@@ -55,10 +59,27 @@ async function tantivyOn(haystack: Haystack, root: string): Promise<Engine> {
   };
 }
 
+function now(): number {
+  if (!values.cpu) return performance.now();
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 async function haimaOn(root: string): Promise<Engine> {
   const environment = { HOME: root, HAIMA_HOME: join(root, "home") };
   const haima = await openMemory({ upkeep: false, environment, directory: root });
-  return { timesOf: (questions) => timesOf(questions, (query) => haima.search({ query })), close: () => haima.close() };
+  return {
+    async timesOf(questions) {
+      const times: number[] = [];
+      for (const query of questions) {
+        const started = now();
+        await haima.search({ query });
+        times.push(now() - started);
+      }
+      return times;
+    },
+    close: () => haima.close(),
+  };
 }
 
 interface Contest {
@@ -101,13 +122,5 @@ for (const { name: suite, haystacks } of suitePaths(positionals).map(readSuite))
   const rounds: number[][][] = [];
   while (rounds.length < ROUNDS) rounds.push(await round(contests));
   report({ suite, of: "the median warm round", ...mediansOf(rounds.map(figuresOf)) });
-  // Other work on the machine lands on a different question in each round, and so drops out here.
-  const usual = (side: number, at: number): number =>
-    percentile(
-      rounds.map((times) => times[side]![at]!),
-      0.5,
-    );
-  const steady = first.map((times, side) => times.map((_, at) => usual(side, at)));
-  report({ suite, of: "each question's median", ...mediansOf([figuresOf(steady)]) });
   for (const { engines } of contests) for (const engine of engines) await engine.close();
 }

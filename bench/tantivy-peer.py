@@ -21,14 +21,15 @@ writer.commit()
 writer.wait_merging_threads()
 index.reload()
 searcher = index.searcher()
+clock = time.process_time if sys.argv[3] == "cpu" else time.perf_counter
 
 
 def milliseconds(terms: list[str]) -> float:
-    started = time.perf_counter()
+    started = clock()
     clauses = [(tantivy.Occur.Should, tantivy.Query.term_query(schema, "terms", term, "freq")) for term in terms]
     for _, address in searcher.search(tantivy.Query.boolean_query(clauses), 10, count=False).hits:
         searcher.doc(address)["text"][0].decode()
-    return (time.perf_counter() - started) * 1000
+    return (clock() - started) * 1000
 
 
 print("ready", flush=True)
