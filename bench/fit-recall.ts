@@ -1,4 +1,5 @@
 // Fits what recall tells and when, and tests each developer on the others' weights: PATH… [--cache FOLDER] [--wake-up]
+// With --model FOLDER, an embedding model is used too.
 import { parseArgs } from "node:util";
 import { GATE_WEIGHTS, SENTENCE_WEIGHTS } from "../src/recall/unasked/weights.ts";
 import { played } from "./histories.ts";
@@ -11,6 +12,7 @@ const { values, positionals } = parseArgs({
   options: {
     cache: { type: "string" },
     "wake-up": { type: "boolean", default: false },
+    model: { type: "string" },
     quiet: { type: "string", default: "0.9" },
   },
 });
@@ -19,7 +21,7 @@ const cache = values.cache ?? scratchFolder();
 const histories: History[] = [];
 for (const { name, haystacks } of suitePaths(positionals).map(readSuite)) {
   for (const haystack of haystacks.filter(({ moments }) => moments)) {
-    const conversations = await played(haystack, cache, values["wake-up"]);
+    const conversations = await played(haystack, cache, values["wake-up"], values.model);
     histories.push({ suite: haystacks.length > 1 ? name : "others", developer: haystack.id!, conversations });
   }
 }

@@ -6,7 +6,8 @@ import { invoke } from "../src/interfaces/app/invoke.ts";
 import { openStore } from "../src/interfaces/app/open.ts";
 import { situationOf } from "../src/recall/unasked/at-prompt.ts";
 import { type Candidate, evidenceFor } from "../src/recall/unasked/evidence.ts";
-import { type PromptSignals, SENTENCE_WEIGHTS } from "../src/recall/unasked/weights.ts";
+import { nearInMeaning } from "../src/recall/unasked/meaning.ts";
+import { SENTENCE_WEIGHTS, type Signals } from "../src/recall/unasked/weights.ts";
 import type { Caller } from "../src/store/runtime/caller.ts";
 import { closeRuntime, createContext, type Runtime } from "../src/store/runtime/context.ts";
 import { loadConfig } from "../src/store/settings/load.ts";
@@ -23,7 +24,7 @@ export interface Turn {
   need: Need | undefined;
   isQuiet: boolean;
   /** Undefined for thanks and set phrases. */
-  signals: PromptSignals | undefined;
+  signals: Signals | undefined;
   candidates: Omit<Candidate, "features">[];
   /** A row for each candidate. */
   features: Float32Array;
@@ -68,11 +69,15 @@ export async function replay<Result>(
   { conversations = [], moments = [], quiet = [] }: Haystack,
   visit: (store: Replay, conversation: Conversation) => Promise<Result>,
   root = scratchFolder(),
+  settings: Record<string, string> = {},
 ): Promise<Result[]> {
   const ordered = conversations.toSorted((a, b) => a.time.localeCompare(b.time));
   const labelled = new Set([...moments.map(({ at }) => at), ...quiet]);
   let now = Date.UTC(2026, 0, 1);
-  const runtime = await openStore(await loadConfig({ HOME: root, HAIMA_HOME: join(root, "home") }), () => now);
+  const runtime = await openStore(
+    await loadConfig({ ...settings, HOME: root, HAIMA_HOME: join(root, "home") }),
+    () => now,
+  );
   const caller: Caller = { agent: "user", access: "owner", connection: "bench", place: { project: PROJECT } };
   const call: Replay["call"] = (name, input) => invoke(runtime, caller, name, input);
   const results: Result[] = [];
@@ -100,7 +105,14 @@ export async function turnsOf(
     const context = createContext(runtime, caller, "recall");
     const heard = { lines: [], prompts: turns.length, wasWoken: true, compactedAt: 0 };
     const situation = await situationOf(context, { conversation: id, project: PROJECT, heard }, text);
-    const { candidates = [], signals } = situation.prompt.subject.size > 0 ? await evidenceFor(context, situation) : {};
+    const { subject, query } = situation.prompt;
+    let signals: Signals | undefined;
+    const readsOn = async (given: Signals): Promise<boolean> => {
+      signals = given;
+      return true;
+    };
+    const inMeaning = context.config.embeddings.model ? await nearInMeaning(context, situation, query.text) : undefined;
+    const candidates = subject.size > 0 ? await evidenceFor(context, situation, readsOn, inMeaning) : [];
     turns.push({
       text: text.slice(0, 200),
       need: labels.moments?.find((need) => need.at === at),
@@ -119,10 +131,20 @@ async function cached<Value>(path: string, make: () => Promise<Value>): Promise<
 }
 
 /** Delete `NAME.turns` after a change to the features, and `NAME.wake-ups` after one to sleep or wake-up. */
-export async function played(haystack: Haystack, cache: string, withWakeUp: boolean): Promise<Played[]> {
+export async function played(
+  haystack: Haystack,
+  cache: string,
+  withWakeUp: boolean,
+  model?: string,
+): Promise<Played[]> {
   mkdirSync(cache, { recursive: true });
-  const turns = await cached(join(cache, `${haystack.id}.turns`), () =>
-    replay(haystack, (store, conversation) => turnsOf(store, conversation, haystack)),
+  const visit = async (store: Replay, conversation: Conversation): Promise<Turn[]> => {
+    if (model) await store.call("embed", {});
+    return turnsOf(store, conversation, haystack);
+  };
+  const settings = model ? { HAIMA_EMBEDDINGS_MODEL: model, HAIMA_RECALL_TIMEOUT_SECONDS: "30" } : undefined;
+  const turns = await cached(join(cache, `${haystack.id}${model ? ".meaning" : ""}.turns`), () =>
+    replay(haystack, visit, scratchFolder(), settings),
   );
   const wakeUp = async ({ call }: Replay): Promise<WakeUp> => {
     await call("sleep", {});

@@ -1,9 +1,17 @@
 // The two models of recall, fitted to replayed histories and scored on them.
 import { handOver, offerOf, worthTelling } from "../src/recall/unasked/choice.ts";
-import { type Ranked, withOrder } from "../src/recall/unasked/evidence.ts";
+import type { Ranked } from "../src/recall/unasked/evidence.ts";
+import { restraintAfter } from "../src/recall/unasked/gate.ts";
 import { Handover } from "../src/recall/unasked/handover.ts";
 import { framed } from "../src/recall/unasked/text.ts";
-import { type Features, GATE_WEIGHTS, SENTENCE_WEIGHTS, type Signals, weigh } from "../src/recall/unasked/weights.ts";
+import {
+  type Features,
+  GATE_WEIGHTS,
+  RESTRAINT,
+  SENTENCE_WEIGHTS,
+  type Signals,
+  weigh,
+} from "../src/recall/unasked/weights.ts";
 import { descend, type Weights } from "./descent.ts";
 import { FEATURES, type Played, type Turn } from "./histories.ts";
 import type { Need } from "./suites.ts";
@@ -42,9 +50,10 @@ function scoresOf({ candidates, features }: Turn, weights: Features): Float64Arr
   return scores;
 }
 
-export function rankedAt(turn: Turn, weights: Features, count = RANKED): Ranked[] {
+function rankedAt(turn: Turn, weights: Features, count = RANKED): Ranked[] {
   const scores = scoresOf(turn, weights);
-  const best = [...scores.keys()].sort((a, b) => scores[b]! - scores[a]!).slice(0, count);
+  const inOrder = [...scores.keys()].sort((a, b) => scores[b]! - scores[a]!);
+  const best = inOrder.filter((at, place) => place < count || turn.candidates[at]!.isPlain);
   return best.map((at) => {
     const features = Object.fromEntries(FEATURES.map((name, i) => [name, turn.features[at * FEATURES.length + i]]));
     return { ...turn.candidates[at]!, features: features as Features, score: scores[at]! };
@@ -85,12 +94,13 @@ export function fitSentences(histories: History[]): Features {
   const addSlope = (at: Features, slope: Weights): void => {
     const sums = new Float64Array(FEATURES.length);
     for (const { turn, gains, weight } of all) {
+      const { features } = turn;
       const chances = scoresOf(turn, at).map(Math.exp);
       const any = chances.reduce((sum, chance) => sum + chance, 0);
       const right = chances.reduce((sum, chance, rank) => sum + chance * gains[rank]!, 0);
       for (let rank = 0, cell = 0; rank < chances.length; rank++) {
         const push = (weight * chances[rank]! * (1 / any - gains[rank]! / right)) / total;
-        for (let i = 0; i < sums.length; i++) sums[i]! += push * turn.features[cell++]!;
+        for (let i = 0; i < sums.length; i++) sums[i]! += push * features[cell++]!;
       }
     }
     for (const [i, name] of FEATURES.entries()) slope[name] = sums[i]!;
@@ -104,10 +114,9 @@ export function fitGate(histories: History[], sentences: Features, quiet: number
   const verdicts = histories.flatMap(({ conversations }) => {
     const labelled = conversations.flatMap(({ turns }) => turns.filter(({ need, isQuiet }) => need || isQuiet));
     return labelled.map((turn) => {
-      const ranked = rankedAt(turn, sentences, 20);
-      const isHelped = turn.need && ranked.some(({ text }) => holds(text, turn.need!));
-      const signals = turn.signals && withOrder(turn.signals, ranked);
-      return { signals, isQuiet: turn.isQuiet, weight: weightIn(labelled.length) * (isHelped ? 3 : 1) };
+      const { need, signals, isQuiet } = turn;
+      const isHelped = need && rankedAt(turn, sentences, 20).some(({ text }) => holds(text, need));
+      return { signals, isQuiet, weight: weightIn(labelled.length) * (isHelped ? 3 : 1) };
     });
   });
   const total = verdicts.reduce((sum, { weight }) => sum + weight, 0);
@@ -118,11 +127,32 @@ export function fitGate(histories: History[], sentences: Features, quiet: number
     }
   };
   const gate = descend(zeros(GATE_WEIGHTS), PULL.gate, 150, addSlope, (_, value) => value);
-  const odds = verdicts
-    .filter(({ isQuiet }) => isQuiet)
-    .map(({ signals }) => (signals ? weigh(signals, gate) : -Infinity))
-    .sort((a, b) => a - b);
-  return { ...gate, base: Math.floor((gate.base - odds[Math.floor(odds.length * quiet)]!) * 100) / 100 };
+  let [low, high] = [gate.base - 5, gate.base + 5];
+  while (high - low > 0.01) {
+    const base = (low + high) / 2;
+    if (quietWith(histories, { ...gate, base }) >= quiet) low = base;
+    else high = base;
+  }
+  return { ...gate, base: Math.floor(low * 100) / 100 };
+}
+
+function speaksAt({ signals }: Turn, gate: Signals, spoke: boolean[]): boolean {
+  const odds = signals ? weigh(signals, gate) : -1;
+  return odds >= 0 && odds >= restraintAfter(spoke.slice(-RESTRAINT.prompts));
+}
+
+/** The share of the prompts that need nothing at which the gate stays shut. */
+function quietWith(histories: History[], gate: Signals): number {
+  const shut = histories.flatMap(({ conversations }) => {
+    const spoke: boolean[] = [];
+    return conversations
+      .flatMap(({ turns }) => turns)
+      .flatMap((turn) => {
+        spoke.push(speaksAt(turn, gate, spoke));
+        return turn.isQuiet ? !spoke.at(-1) : [];
+      });
+  });
+  return shut.filter(Boolean).length / shut.length;
 }
 
 export interface Outcome {
@@ -134,16 +164,18 @@ export interface Outcome {
 
 /** What each prompt is handed, by the product's own choice among the cached candidates. */
 export function outcomesOf({ conversations }: History, { sentences, gate }: Model): Outcome[] {
+  const spoke: boolean[] = [];
   return conversations.flatMap(({ wakeUp, turns }) => {
     const heard = wakeUp.map(({ layer, text, source }) => ({ kind: layer, text, target: source }));
     const woken = wakeUp.map(({ text }) => text).join("\n");
     let handed = woken;
     return turns.map((turn) => {
       const handover = new Handover(BUDGET, "UTC", heard, () => undefined);
-      const ranked = rankedAt(turn, sentences);
-      const odds = turn.signals ? weigh(withOrder(turn.signals, ranked), gate) : -1;
-      handOver(worthTelling(ranked, { odds }).map(offerOf), handover, () => true);
+      const speaks = speaksAt(turn, gate, spoke);
+      const ranked = speaks || turn.candidates.some(({ isPlain }) => isPlain) ? rankedAt(turn, sentences) : [];
+      handOver(worthTelling(ranked, { speaks }).map(offerOf), handover, () => true);
       const lines = handover.lines();
+      spoke.push(lines.length > 0);
       const added = lines.length > 0 ? framed(lines, "UTC") : "";
       heard.push(...lines.map(({ id, kind, text }) => ({ kind, text, target: id })));
       handed += added;

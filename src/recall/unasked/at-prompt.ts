@@ -1,17 +1,20 @@
 import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
-import { listMemories } from "../../memory/memories/sql.ts";
+import { listHeads, listMemories } from "../../memory/memories/sql.ts";
+import { arrayOf, objectOf } from "../../outside/sources/json.ts";
 import { type Context, defineService } from "../../store/runtime/context.ts";
 import { handOver, offerOf, worthTelling } from "./choice.ts";
-import { evidenceFor, rank, type Situation, withOrder } from "./evidence.ts";
+import { evidenceFor, rank, type Situation } from "./evidence.ts";
+import { shouldSpeak } from "./gate.ts";
 import type { Handover } from "./handover.ts";
 import { endsOf, readPrompt, saysOnlyStill, typedIn } from "./prompt.ts";
 import type { Moment } from "./select.ts";
 import { conversationsCalled, lastPrompts } from "./sql.ts";
-import { GATE_WEIGHTS, weigh } from "./weights.ts";
+import type { Signals } from "./weights.ts";
 
 const TURNS_READ = 3;
+const MESSAGES_READ = 20;
 const CHARACTERS_A_TURN = 400;
 
 /** By conversation, latest first. A host's transcript is stored only some turns later. */
@@ -20,10 +23,17 @@ const promptsSeen = defineService(() => new LRUCache<string, string[]>({ max: 1_
 /** A process that answers one prompt and ends would spend seconds on loading a model. */
 const promptsAnswered = defineService(() => ({ count: 0 }));
 
+/** No host names the files in hand, but the stored part of a conversation shows which it changed. Latest last. */
+async function filesChanged({ db, caller }: Context, chat: string | undefined): Promise<string[]> {
+  if (chat === undefined) return [];
+  const latest = await listHeads(db, caller, { chat, kinds: ["message"] }, { order: "newest", limit: MESSAGES_READ });
+  return [...new Set(latest.flatMap(({ context }) => arrayOf(objectOf(context?.work).files).map(String)))].reverse();
+}
+
 export async function situationOf(context: Context, moment: Moment, prompt: string): Promise<Situation> {
   const typed = typedIn(prompt);
   const { db, caller } = context;
-  const { conversation, project, heard, files = [] } = moment;
+  const { conversation, project, heard } = moment;
   const own = conversation === undefined ? [] : await conversationsCalled(db, conversation, fold(conversation));
   const key = `${caller.agent} ${conversation}`;
   const stored = (): Promise<string[]> => lastPrompts(db, memoriesMatching(caller, {}), own, TURNS_READ + 1);
@@ -32,6 +42,7 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
   const turns = known.slice(known[0]?.trim() === typed.trim() ? 1 : 0).slice(0, TURNS_READ);
   if (conversation !== undefined && !moment.preview) promptsSeen(context).set(key, [endsOf(typed), ...turns]);
   const branch = /^(?:main|master|trunk|develop|HEAD)$/.test(caller.place.branch ?? "main") ? [] : caller.place.branch!;
+  const files = moment.files ?? (turns.length > 0 ? await filesChanged(context, conversation) : []);
   const inHand = files.slice(-5).map((file) => file.split(/[/\\]/).at(-1)!);
   const [last, ...before] = turns.map((turn) => turn.slice(0, CHARACTERS_A_TURN));
   const goesOn = last !== undefined && saysOnlyStill(typed);
@@ -62,11 +73,16 @@ export async function atPrompt(context: Context, moment: Moment, typed: string, 
     isWarm && context.config.embeddings.model
       ? await (await import("./meaning.ts")).nearInMeaning(context, situation, situation.prompt.query.text)
       : undefined;
-  const { candidates, signals } = await evidenceFor(context, situation, inMeaning);
-  const ranked = rank(candidates);
-  const worthy = worthTelling(ranked, { odds: weigh(withOrder(signals, ranked), GATE_WEIGHTS), isEager });
+  let speaks = false;
+  const readsOn = async (signals: Signals): Promise<boolean> => {
+    speaks = await shouldSpeak(context, signals);
+    return speaks || isEager;
+  };
+  const ranked = rank(await evidenceFor(context, situation, readsOn, inMeaning));
+  const worthy = worthTelling(ranked, { speaks, isEager });
   if (worthy.length === 0) return;
+  const entries = speaks ? await (await import("./entries.ts")).entriesLeftOver(context, situation, handover) : [];
   const { stillHolding } = await import("./standing.ts");
-  const offers = worthy.map(offerOf);
+  const offers = worthy.map(offerOf).toSpliced(1, 0, ...entries);
   handOver(offers, handover, await stillHolding(context, offers, ranked.map(offerOf)));
 }

@@ -1,14 +1,7 @@
 import type { Ranked } from "./evidence.ts";
 import type { Handover, Offer } from "./handover.ts";
 
-export const CHOICE = {
-  /** A note that holds this much of the prompt, and two of its words, plainly bears on it. */
-  plainNote: 0.5,
-  /** So does a message that holds this much, in words that few conversations share. */
-  plainMessage: 0.75,
-  plainFocus: Math.log1p(1.8),
-  /** Or either, when it is this near in meaning. */
-  plainMeaning: 0.6,
+const CHOICE = {
   /** A sentence is left out once its score is this far below the best one's. */
   spread: 3,
   /** No budget holds more. */
@@ -34,24 +27,16 @@ export function offerOf({ memory, text, start, end, shared, features }: Ranked):
 }
 
 export interface Verdict {
-  /** The logarithm of the odds that the prompt needs earlier work, counted from where recall speaks. */
-  odds: number;
+  /** The prompt is likely to need earlier work. */
+  speaks: boolean;
   /** A program asked, and has no other way to learn what its user said: one shared word is enough. */
   isEager?: boolean;
 }
 
-function isPlain({ memory, features, shared, sharedByPassage }: Ranked, isEager = false): boolean {
-  if (features.meaning >= CHOICE.plainMeaning) return true;
-  if (shared.length === 0 || isEager) return shared.length > 0;
-  if (!memory.conversation) return features.coverage >= CHOICE.plainNote && sharedByPassage >= 2;
-  return features.coverage >= CHOICE.plainMessage && features.passageFocus >= CHOICE.plainFocus;
-}
-
 /** The sentences worth telling: the best first, and then those that give most for their tokens. Mostly there are none. */
-export function worthTelling(ranked: Ranked[], { odds, isEager }: Verdict): Ranked[] {
-  const plain = ranked.filter((one) => isPlain(one, isEager));
-  const said =
-    odds < 0 ? plain.filter(({ memory }) => memory.conversation) : ranked.filter(({ memory }) => memory.conversation);
+export function worthTelling(ranked: Ranked[], { speaks, isEager }: Verdict): Ranked[] {
+  const plain = ranked.filter(({ isPlain, shared }) => isPlain || (isEager && shared.length > 0));
+  const said = (speaks ? ranked : plain).filter(({ memory }) => memory.conversation);
   const worth = ({ score, tokens }: Ranked): number => score - CHOICE.thrift * Math.log(tokens + CHOICE.labelTokens);
   const rest = said.slice(1, CHOICE.most).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
   return [

@@ -42,7 +42,7 @@ export class Handover {
     return this.#heard.some(({ target, kind }) => id === target && kind !== "left_off");
   }
 
-  #isNew(offer: Offer): boolean {
+  isNew(offer: Offer): boolean {
     // A question lacks only its answer, so a turn of the conversation must hold every word.
     this.#known ??= this.#heard.map(({ text, kind }) => ({
       words: new Set(termsOf(text)),
@@ -64,7 +64,7 @@ export class Handover {
 
   offer(offer: Offer): boolean {
     const cost = this.costOf(offer);
-    if (cost > this.left || !this.#isNew(offer) || this.#reasonAgainst(offer)) return false;
+    if (cost > this.left || !this.isNew(offer) || this.#reasonAgainst(offer)) return false;
     this.left -= cost;
     this.#taken.set(offer.id, [...(this.#taken.get(offer.id) ?? []), offer]);
     this.#known!.push({ words: new Set(termsOf(offer.text)), same: SAME });

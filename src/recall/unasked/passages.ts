@@ -27,12 +27,14 @@ export type Admits = (num: number) => boolean;
 export interface Found {
   passage: StoredPassage;
   features: PassageFeatures;
+  /** What its sentences are expected to score, before they are read. */
+  promise: number;
 }
 
 const KINDS: MemoryFilter["kinds"] = ["message", "step", "note", "diary", "document", "page"];
 /** Words that nobody in the conversation chose. */
 const NOT_SPOKEN = new Set([SYSTEM, OTHER_AGENT, "tool"]);
-const CONVERSATIONS_COUNTED = 30;
+const CONVERSATIONS_COUNTED = 100;
 const BRIEF_CHARACTERS = 300;
 
 export function filterOf({ project }: Scope): MemoryFilter {
@@ -92,6 +94,7 @@ export function poolOf(
   const { conversation, speaker, previous, next, length, group, groupEnd } = table;
   const exchanges = exchangesOf(table);
   const [own, conversations, inExchange, requests] = [new Peaks(), new Peaks(), new Peaks(), new Peaks()];
+  const isBrief = (num: number): boolean => speaker[num] === USER && length[num]! < BRIEF_CHARACTERS;
   const groups = new Map<number, number>();
   for (const index of candidates.best(REACH.pool)) {
     const num = nums[index]!;
@@ -102,6 +105,9 @@ export function poolOf(
     inExchange.add(exchanges.of[num]!, around.exchange[index]!);
     requests.add(exchanges.of[num]!, around.request[index]!);
   }
+  // A remark is short and holds few of the words, so a long reply would always come before it.
+  const remarks = [...nums.keys()].filter((index) => isBrief(nums[index]!)).sort((a, b) => scores[b]! - scores[a]!);
+  for (const index of remarks.slice(0, REACH.remarks)) own.add(nums[index]!, scores[index]!);
   const endings = latestEndings(table, admits);
   const ages = new Map(endings.map((num, age) => [conversation[num]!, age]));
   const pool = new Set([...own.keys(), ...inMeaning.keys()]);
@@ -115,8 +121,7 @@ export function poolOf(
   const near = conversations.leading(REACH.conversations).map((hash) => groupEnd[groups.get(hash)!]!);
   for (const last of [...near, ...endings.slice(0, 2)]) {
     addEnding(last);
-    for (let num = last; num !== 0; num = previous[num]!)
-      if (speaker[num] === USER && length[num]! < BRIEF_CHARACTERS) pool.add(num);
+    for (let num = last; num !== 0; num = previous[num]!) if (isBrief(num)) pool.add(num);
   }
   const featuresOf = (num: number): PassageFeatures => {
     const [isSession, isUser] = [genreOf(table, num) === "session", speaker[num] === USER];
@@ -125,19 +130,24 @@ export function poolOf(
     const turn = isSession ? exchanges.turnLength(num, isUser) : 1;
     const age = ages.get(conversation[num]!) ?? CONVERSATIONS_COUNTED;
     const isLast = isSession && exchange === exchanges.of[groupEnd[group[num]!]!];
+    const remark = Number(isUser && turn === 1 && previous[num] !== 0);
     return {
       rank: own.share(num),
       conversation: conversations.share(conversation[num]!),
       exchange: inExchange.share(exchange),
       request: isUser ? 0 : requests.share(exchange),
       conclusion: requests.share(exchange) * closing,
+      ending: inExchange.share(exchange) * closing,
       reply: isUser && previous[num] !== 0 ? inExchange.share(exchanges.of[previous[num]!]!) : 0,
       closing,
       lastExchange: isLast ? Math.sqrt(closing) : 0,
       turn: Math.log(turn) / 4,
       recent: 1 / Math.sqrt(1 + age),
+      age: Math.log1p(age) / 3,
       user: Number(isUser),
-      remark: Number(isUser && turn === 1 && previous[num] !== 0),
+      brief: Number(isUser && turn === 1),
+      remark,
+      remarkNear: remark * conversations.share(conversation[num]!),
       step: Number(speaker[num] === STEP),
       meaning: inMeaning.get(num) ?? 0,
     };
@@ -147,13 +157,13 @@ export function poolOf(
   );
 }
 
-/** Reads the most promising of the pool, and always the best by words outside conversations. */
-export async function readBest(
+/** Reads the pool in parts, the most promising first. The first part also has the best by words outside conversations. */
+export function bestFirst(
   { db, caller }: Context,
   table: PassageTable,
   scope: Scope,
   pool: Map<number, PassageFeatures>,
-): Promise<Found[]> {
+): (count: number) => Promise<Found[]> {
   const promise = new Map(
     [...pool].map(([num, features]) => [num, weigh(features, PASSAGE_WEIGHTS) + REACH.wordsAhead * features.rank]),
   );
@@ -161,12 +171,15 @@ export async function readBest(
   const inOrder = [...pool.keys()].sort((a, b) => promise.get(b)! - promise.get(a)! || b - a);
   const said = inOrder.filter(isSaid);
   const written = inOrder.filter((num) => !isSaid(num)).slice(0, REACH.written);
-  const found: Found[] = [];
-  // Some may have been forgotten, or be private.
-  do {
-    const nums = [...written.splice(0), ...said.splice(0, REACH.passages)];
-    for (const passage of await fetchPassages(db, caller, filterOf(scope), nums))
-      if (isTellable(passage.memory, scope)) found.push({ passage, features: pool.get(passage.num)! });
-  } while (said.length > 0 && found.length < REACH.passages / 2);
-  return found.sort((a, b) => b.passage.num - a.passage.num);
+  return async (count) => {
+    const found: Found[] = [];
+    // Some may have been forgotten, or be private.
+    while (said.length + written.length > 0 && found.length < count / 2) {
+      const nums = [...written.splice(0), ...said.splice(0, count)];
+      for (const passage of await fetchPassages(db, caller, filterOf(scope), nums))
+        if (isTellable(passage.memory, scope))
+          found.push({ passage, features: pool.get(passage.num)!, promise: promise.get(passage.num)! });
+    }
+    return found;
+  };
 }

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
-import { normalise } from "../../base/text/analyser.ts";
+import { termsOf } from "../../base/text/analyser.ts";
 import { fencedLines, isFence } from "../../base/text/fences.ts";
 import { CODE_BLOCK } from "../../base/text/passages.ts";
 import { proseShare, stanceOf } from "../../base/text/prose.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
+import { looks, partsOf } from "../../knowledge/lessons/command.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
 import { stepOf } from "../../memory/memories/steps.ts";
 import { arrayOf, objectOf } from "../../outside/sources/json.ts";
@@ -25,20 +26,19 @@ const WISH =
 
 export interface Sentence {
   text: string;
-  normalised: string;
+  /** Each once. */
+  terms: number[];
   /** About where it stands in its passage. */
   start: number;
   end: number;
   tokens: number;
-  /** The files, commands and identifiers that it holds. */
-  names: string[];
   form: Form;
 }
 
 function sentenceOf(whole: string, start: number, known: Partial<Form>): Sentence {
   const text = shorten(whole, REACH.sentenceTokens);
   const tokens = countTokens(text);
-  const names = [...new Set(text.match(NAME)?.map((name) => name.replaceAll("`", "")))];
+  const names = new Set(text.match(NAME)?.map((name) => name.replaceAll("`", "")));
   const form: Form = {
     ...stanceOf(text),
     prose: proseShare(text),
@@ -48,11 +48,12 @@ function sentenceOf(whole: string, start: number, known: Partial<Form>): Sentenc
     listed: 0,
     code: 0,
     changes: 0,
-    names: Math.log(1 + names.length),
+    looks: 0,
+    names: Math.log(1 + names.size),
     length: Math.log(tokens / 20),
     ...known,
   };
-  return { text, normalised: normalise(text), start, end: start + whole.length, tokens, names, form };
+  return { text, terms: [...new Set(termsOf(text))], start, end: start + whole.length, tokens, form };
 }
 
 function sentencesIn({ text, heading }: StoredPassage): Sentence[] {
@@ -90,7 +91,8 @@ function cut(passage: StoredPassage): Sentence[] {
   const { memory, text, start } = passage;
   if (memory.kind === "step") {
     const step = start === 0 ? stepOf({ ...memory, text }) : undefined;
-    return step?.outcome === "worked" ? [sentenceOf(`$ ${step.command}`, 0, {})] : [];
+    if (step?.outcome !== "worked") return [];
+    return [sentenceOf(`$ ${step.command}`, 0, { looks: Number(partsOf(step.command).every(looks)) })];
   }
   const files = start === 0 ? arrayOf(objectOf(memory.context?.work).files).slice(0, FILES_NAMED) : [];
   const changed = `(Then changed: ${files.map((file) => posix.basename(String(file))).join(", ")})`;

@@ -42,6 +42,13 @@ export function toldIn(db: Db, conversation: string, agent: string): Promise<Tol
   return db.all(sql`select * from told where conversation = ${conversation} and agent = ${agent}`);
 }
 
+/** For each of an agent's latest prompts, whether it was told anything. A prompt's mark has place 0, and its first line 1. */
+export async function latestPrompts(db: Db, agent: string, limit: number): Promise<boolean[]> {
+  const rows = await db.all<Pick<Told, "place" | "text">>(sql`select place, substr(text, 1, 1) as text from told
+    where occasion = 'prompt' and agent = ${agent} and place <= 1 order by time desc, place limit ${2 * limit}`);
+  return rows.flatMap(({ text }, at) => (text ? [] : rows[at + 1]?.place === 1)).slice(0, limit);
+}
+
 export function allLinesTold(db: Db): Promise<Pick<Told, "id" | "occasion" | "kind" | "target" | "source" | "text">[]> {
   return db.all(sql`select id, occasion, kind, target, source, text from told where text <> ''`);
 }

@@ -8,6 +8,7 @@ import { REACH } from "./weights.ts";
 /** Fewer prompts or conversations than this say little of how common a word is among them. */
 const FEW_PROMPTS = 100;
 const FEW_CONVERSATIONS = 20;
+const USUAL_EXCHANGES = 6;
 
 export interface Words extends Vocabulary {
   /** Those whose postings were read, rarest first. */
@@ -16,6 +17,8 @@ export interface Words extends Vocabulary {
   focus: Map<number, number>;
   /** The rarity of a word that the store lacks. */
   rarest: number;
+  /** How long conversations tend to be here. */
+  exchangesAConversation: number;
 }
 
 /** The turns before a prompt count for less the more it says itself. */
@@ -65,5 +68,6 @@ export async function wordsOf(
     term.rarity = Math.min(term.rarity, rarity((REACH.habit * Math.max(0, asked - 1) * passages) / prompts, passages));
     focus.set(term.term, 1 - Math.log(Math.max(1, holders)) / Math.log(conversations));
   }
-  return { ...vocabulary, read, focus, rarest: rarity(0, passages) };
+  const exchangesAConversation = (exchanges.all.length + USUAL_EXCHANGES) / (groupEnd.length + 1);
+  return { ...vocabulary, read, focus, rarest: rarity(0, passages), exchangesAConversation };
 }

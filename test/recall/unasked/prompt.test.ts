@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { countTokens } from "../../../src/base/text/tokens.ts";
 import { LEGS, sqliteLeg } from "../../support/legs.ts";
 import { toyEndpoint } from "../../support/models.ts";
-import { assistant, mine, transcript, user } from "../recap/support.ts";
+import { assistant, edit, mine, transcript, user } from "../recap/support.ts";
 import { AGAIN, ASIDE, FIX, shop, UPLOAD } from "./support.ts";
 
 describe.each(LEGS)("recall at a prompt on $name", (leg) => {
@@ -75,6 +75,47 @@ describe("recall at a prompt", () => {
       expect([text.includes(earlier), text.includes(later)]).toEqual([false, true]);
       await memory.sleep();
     }
+  });
+
+  it("reads a prompt by the files that its conversation has changed", async () => {
+    const fixed = (file, cause) => [
+      user("Why does the retry loop spin forever?"),
+      assistant(`The retry loop in \`${file}\` spun forever because ${cause}.`),
+    ];
+    const working = (file) => [user("Tidy up"), assistant("I will tidy it."), edit(`/code/shop/${file}`), assistant("Done.")];
+    const { memory, ask } = await shop(sqliteLeg, [
+      fixed("invoices.ts", "its counter was reset"),
+      fixed("shipments.ts", "its deadline was unset"),
+      working("invoices.ts"),
+      working("shipments.ts"),
+    ]);
+    for (const file of ["invoices.ts", "shipments.ts"]) {
+      const [{ conversation }] = (await memory.search({ query: "tidy", file })).results;
+      const { items } = await ask("The retry loop spins forever again", { conversation });
+      expect(items[0].text).toContain(file);
+    }
+  });
+
+  it("adds a standing entry on the prompt's subject, unless wake-up said it", async () => {
+    const rule = "From now on, always run the smoke tests before you touch the proxy.";
+    const { memory, ask } = await shop(sqliteLeg, [[user(rule)], UPLOAD]);
+    await memory.sleep();
+    const entries = async (conversation) =>
+      (await ask(AGAIN, { conversation })).items.flatMap(({ kind, text }) => (kind === "entry" ? text : []));
+    expect(await entries("cold")).toEqual([expect.stringContaining("smoke tests")]);
+    await memory.wakeUp({ conversation: "woken", project: "shop" });
+    expect(await entries("woken")).toEqual([]);
+  });
+
+  it("asks for more evidence once it has spoken at many prompts, and still tells a plain match", async () => {
+    const { memory, said } = await shop(sqliteLeg);
+    await memory.remember({ text: "Refunds for orders are paid within thirty days.", project: "shop" });
+    const refunds = (n) => said("Within how many days are refunds for orders paid?", { conversation: `r${n}` });
+    const loose = "Our upload times out again with large videos";
+    expect(await said(loose, { conversation: "before" })).toContain(FIX);
+    for (let n = 0; n < 40; n++) expect(await refunds(n)).toContain("thirty days");
+    await memory.recall({ last: true });
+    expect(await said(loose, { conversation: "after" })).toBe("");
   });
 
   it("gives nothing of work that was reverted", async () => {
