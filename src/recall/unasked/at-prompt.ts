@@ -1,3 +1,4 @@
+import { win32 } from "node:path";
 import { LRUCache } from "lru-cache";
 import { fold } from "../../base/text/fold.ts";
 import { memoriesMatching } from "../../memory/memories/filter.ts";
@@ -43,7 +44,7 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
   if (conversation !== undefined && !moment.preview) promptsSeen(context).set(key, [endsOf(typed), ...turns]);
   const branch = /^(?:main|master|trunk|develop|HEAD)$/.test(caller.place.branch ?? "main") ? [] : caller.place.branch!;
   const files = moment.files ?? (turns.length > 0 ? await filesChanged(context, conversation) : []);
-  const inHand = files.slice(-5).map((file) => file.split(/[/\\]/).at(-1)!);
+  const inHand = files.slice(-5).map((file) => win32.basename(file));
   const [last, ...before] = turns.map((turn) => turn.slice(0, CHARACTERS_A_TURN));
   const goesOn = last !== undefined && saysOnlyStill(typed);
   return {
@@ -52,6 +53,7 @@ export async function situationOf(context: Context, moment: Moment, prompt: stri
     compactedAt: heard.compactedAt,
     prompt: readPrompt(goesOn ? `${typed}\n${last}` : typed),
     earlier: [...inHand, ...before].concat(goesOn ? [] : (last ?? []), branch),
+    inHand,
     turn: Math.max(heard.prompts, turns.length),
   };
 }
@@ -78,7 +80,7 @@ export async function atPrompt(context: Context, moment: Moment, typed: string, 
     speaks = await shouldSpeak(context, signals);
     return speaks || isEager;
   };
-  const ranked = rank(await evidenceFor(context, situation, readsOn, inMeaning));
+  const ranked = rank(await evidenceFor(context, situation, readsOn, inMeaning), situation);
   const worthy = worthTelling(ranked, { speaks, isEager });
   if (worthy.length === 0) return;
   const entries = speaks ? await (await import("./entries.ts")).entriesLeftOver(context, situation, handover) : [];

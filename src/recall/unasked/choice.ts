@@ -33,10 +33,15 @@ export interface Verdict {
   isEager?: boolean;
 }
 
+/** As "Let me have a look" does. */
+function onlyAnnounces({ features: { plan, user, names, shares } }: Ranked): boolean {
+  return plan > 0 && user + names + shares === 0;
+}
+
 /** The sentences worth telling: the best first, and then those that give most for their tokens. Mostly there are none. */
 export function worthTelling(ranked: Ranked[], { speaks, isEager }: Verdict): Ranked[] {
   const plain = ranked.filter(({ isPlain, shared }) => isPlain || (isEager && shared.length > 0));
-  const said = (speaks ? ranked : plain).filter(({ memory }) => memory.conversation);
+  const said = (speaks ? ranked : plain).filter((one) => one.memory.conversation && !onlyAnnounces(one));
   const worth = ({ score, tokens }: Ranked): number => score - CHOICE.thrift * Math.log(tokens + CHOICE.labelTokens);
   const rest = said.slice(1, CHOICE.most).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
   return [

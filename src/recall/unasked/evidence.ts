@@ -9,7 +9,7 @@ import { type Prompt, readPrompt } from "./prompt.ts";
 import { Reader, type Reading } from "./reading.ts";
 import { cutterOf, type Sentence } from "./sentences.ts";
 import { themeOf } from "./theme.ts";
-import { type Features, REACH, SENTENCE_WEIGHTS, type Signals, weigh } from "./weights.ts";
+import { type Features, IN_HAND, REACH, SENTENCE_WEIGHTS, type Signals, weigh } from "./weights.ts";
 import { wordsOf } from "./words.ts";
 
 /** A sentence of earlier work, with what speaks for telling it. */
@@ -32,6 +32,8 @@ export interface Situation extends Scope {
   prompt: Prompt;
   /** The last turns, and the names of the files and the branch in hand. */
   earlier: string[];
+  /** The names of those files alone. */
+  inHand: string[];
   /** How many prompts came before. */
   turn: number;
 }
@@ -107,7 +109,9 @@ export function evidenceFor(
 
 export type Ranked = Candidate & { score: number };
 
-export function rank(candidates: Candidate[]): Ranked[] {
-  const ranked = candidates.map((one) => Object.assign(one, { score: weigh(one.features, SENTENCE_WEIGHTS) }));
+export function rank(candidates: Candidate[], { inHand }: Situation): Ranked[] {
+  const scoreOf = ({ features, text }: Candidate): number =>
+    weigh(features, SENTENCE_WEIGHTS) + (inHand.some((name) => text.includes(name)) ? IN_HAND : 0);
+  const ranked = candidates.map((one) => Object.assign(one, { score: scoreOf(one) }));
   return ranked.sort((a, b) => b.score - a.score);
 }

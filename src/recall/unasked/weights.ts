@@ -92,6 +92,9 @@ export const SENTENCE_WEIGHTS = {
   opening: 0.55, // opens its message
 };
 
+/** For a sentence that names a file in hand. Set by hand, as the fit has no files. */
+export const IN_HAND = 1.5;
+
 /** For the decision whether to speak. */
 export const GATE_WEIGHTS = {
   base: -1.75, // always 1
