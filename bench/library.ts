@@ -50,7 +50,7 @@ async function kept(haystack: Haystack): Promise<Counts> {
     await invoke(context, context.caller, "sleep", {});
     const counts = { right: 0, wrong: 0, unjudged: 0, held: 0 };
     const found = new Set<string>();
-    for (const { sources, state, text } of await listEntries(context.db, EVERYTHING, { states: IN_NOTES })) {
+    for (const { sources, state, text, strength } of await listEntries(context.db, EVERYTHING, { states: IN_NOTES })) {
       const memories = await listMemories(context.db, EVERYTHING, { ids: sources.map(({ memory }) => memory) });
       const ids = memories.map((memory) => {
         const lines = memory.text.split("\n").filter((line) => line.trim());
@@ -63,7 +63,7 @@ async function kept(haystack: Haystack): Promise<Counts> {
       const isDoubtful = ids.every((id) => haystack.maybe!.includes(id));
       const verdict = ids.some((id) => wanted.has(id)) ? "right" : isDoubtful ? "unjudged" : "wrong";
       if (state !== "demoted") counts[state === "held" ? "held" : verdict] += 1;
-      if (values.list && state !== "held") console.error(`${haystack.id} ${state} ${verdict}: ${text}`);
+      if (values.list && state !== "held") console.error(`${haystack.id} ${state} ${strength} ${verdict}: ${text}`);
     }
     return { ...counts, found: found.size, wanted: wanted.size, ...(values.answers && asked) };
   });

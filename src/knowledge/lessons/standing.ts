@@ -1,3 +1,4 @@
+import { DAY } from "../../base/durations.ts";
 import { groupBy } from "../../base/group-by.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { bookOf, lessonFrom, standingIn } from "./book.ts";
@@ -11,6 +12,8 @@ const WAKE_UP_TOKENS = 90;
 const RECURRING = 2;
 /** It is over when this many later conversations had other failures, and not this one. */
 const FADED = 30;
+/** Or when other failures have gone on for this long without it. */
+const FADED_AFTER = 30 * DAY;
 
 /** The few lessons that an agent should know before it fails again. An edit is of use only at its error. */
 export async function recurringLessons(
@@ -22,6 +25,7 @@ export async function recurringLessons(
   const runs = book.lessons.length > 0 ? await checkRunsOf(context.db, context.caller, book.project) : [];
   const isOver = ({ best, failures: [last] }: Learnt): boolean =>
     new Set(book.failures.flatMap(({ time, conversation }) => (time > last!.time ? conversation : []))).size > FADED ||
+    book.failures.some(({ time }) => time > last!.time + FADED_AFTER) ||
     (best.remedy.kind === "changed" &&
       best.remedy.command !== last!.command &&
       runs.some(({ command, worked, time }) => worked && time > last!.time && command === last!.command));

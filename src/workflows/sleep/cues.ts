@@ -49,7 +49,7 @@ export const CUES = {
   decided: cue(
     "(?:we|i|team)(?:'ve| have| has)?(?: \\w+)? (?:decided|agreed|cho+sen?d?|settled|standardi[sz]ed|switched|migrated)|we moved (?:from|to)|decision(?=:| is)|we(?:'re| are) (?:(?:going|sticking) with|switching)",
     "決定|決議|約定|敲定|拍板|定案",
-    "ことに(?:し|な|決)|に決|に切り替え(?:た|ま)",
+    "ことに(?:し|な|決)|に決|に切り替え(?:た|ました)",
     "기로 (?:했|하)|결정|전환했|바꿨",
   ),
   adopts: cue(
@@ -77,7 +77,7 @@ export const CUES = {
     "기억해|잊지 ?마|명심",
   ),
   norm: cue(
-    "(?:our|the|by) (?:\\w+ )?(?:convention|policy|principle|standard)(?= is|,|$)|source of truth|on purpose|by design|deliberately|^in this (?:repo|project|codebase)",
+    "(?:our|the|by) (?:\\w+ )?(?:convention|policy|principle|standard)(?= is|,|$)|source of truth for|on purpose|by design|deliberately|^in this (?:repo|project|codebase)",
     "(?:規範|規矩|規定|慣例|原則)是|是(?:唯一的?)?標準|為(?:準|標準)",
     "ルール|方針|規約",
     "규칙|원칙",

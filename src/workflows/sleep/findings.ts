@@ -16,7 +16,7 @@ import { EVERYWHERE } from "./cues.ts";
 import { isAssistant, type Turn } from "./parts.ts";
 import { spokenWords } from "./speech.ts";
 import type { QueuedClaim } from "./sql.ts";
-import { SURE, statementsIn } from "./statements.ts";
+import { SECONDED, SURE, statementsIn } from "./statements.ts";
 
 const MACHINE = /^(?:system|tool|function)$/i;
 
@@ -82,7 +82,7 @@ function proposalOf(config: Config, item: DistilledEntry, turns: Turn[], shown: 
   // Models make standing instructions out of orders that were given for a task, so the scorer must find it likely too.
   const strength = Math.max(0, ...[turn, ...again].flatMap(statementsIn).map((statement) => statement.strength));
   const isRepeated = Boolean(item.confirms) || again.some(({ conversation }) => conversation !== source.conversation);
-  const isLikely = strength > 0 || (isAnswer(source.text) && tier === "memory");
+  const isLikely = strength >= SECONDED || (isAnswer(source.text) && tier === "memory");
   const isSure = isLikely && (item.sure !== false || (isRepeated && strength >= SURE));
   return {
     ...wording,

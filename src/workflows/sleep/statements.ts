@@ -22,6 +22,8 @@ import { WEIGHTS } from "./weights.ts";
 export const SURE = 0.75;
 export const HELD = 0.15;
 const WORTH_A_CALL = 0.05;
+/** The chance from which it goes into wake-up if a model is sure of it. */
+export const SECONDED = 0.25;
 
 export interface Candidate {
   /** In the speaker's own words. */

@@ -105,6 +105,8 @@ describe("the rule path", () => {
     "note that you edited the wrong copy of the schema",
     "use loadUser instead of getUser in session.ts",
     "我希望是中文的",
+    "不要日文，我要中文的",
+    "先にキューを SQS に切り替えます",
   ])("tells nothing of %s", (message) =>
     expect(statedIn(message).filter(({ isSure, text }) => isSure && standsAlone(text))).toEqual([]),
   );
