@@ -64,6 +64,8 @@ async function close(context: Context, tx: Db, memories: string[] | undefined): 
       where ${open} and ${IS_ITS_NOTE} and m.id = o.by_memory`,
   );
   const closed: Fact[] = [];
+  // Of several words that reverse it, the first ended it.
+  endings.sort((a, b) => a.time - b.time);
   for (const [id, [ending]] of groupBy(endings, ({ fact }) => fact)) {
     const [fact] = await listFacts(tx, EVERYTHING, { ids: [id] });
     const later = await listFacts(tx, EVERYTHING, { memories: [ending!.memory], predicate: nameKey(fact!.predicate) });

@@ -1,0 +1,17 @@
+import { expect, it } from "vitest";
+import { fails, shop, WITH_PNPM, works } from "../../knowledge/lessons/support.ts";
+import { sqliteLeg } from "../../support/legs.ts";
+
+it("tells a lesson once it recurs, and the command that works, until a month has passed without it", async () => {
+  const { memory, live } = await shop(sqliteLeg);
+  const told = async () => {
+    await memory.lessons({});
+    return (await memory.wakeUp()).lines.flatMap(({ layer, text }) => (layer === "lessons" ? text : []));
+  };
+  await live(1, WITH_PNPM);
+  expect(await told()).toEqual([]);
+  await live(2, WITH_PNPM);
+  expect(await told()).toEqual([expect.stringMatching(/yarn test.*pnpm test/), expect.stringContaining("test: `pnpm test`")]);
+  await live(40, [fails("make docs", "make: *** No rule to make target 'docs'.  Stop."), works("pnpm test")]);
+  expect(await told()).toEqual([expect.stringContaining("test: `pnpm test`")]);
+});
