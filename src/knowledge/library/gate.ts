@@ -39,7 +39,11 @@ const POINTER = cue(
   "이거|그거|여기",
 );
 /** It goes on from another sentence, or has left its subject or its object there. */
-const SEQUEL = cue("^(?:then|otherwise|except)", "^(?:我(?:希望|想要?))?是|[需想我]要[^,]{1,4}的[。.]?$", "^(?:그럼|그러면)");
+const SEQUEL = cue(
+  "^(?:then|otherwise|except)",
+  "^(?:我(?:希望|想要?))?是|[需想我]要[^,]{1,4}的[。.]?$",
+  "^(?:그럼|그러면)",
+);
 /** It may stand for something that the line has named. */
 const PRONOUN = cue(
   "(?:this|these|those)(?= (?:is|are|should|must|will|can)\\b)|it(?!'?s (?:\\w+ )+?(?:to|that|if|when)\\b| is (?:\\w+ )+?(?:to|that)\\b| yourself| when)|they|them",

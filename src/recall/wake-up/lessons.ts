@@ -24,9 +24,9 @@ export async function lessonsOfTheWork(context: Context, project: string | undef
     section(
       "Often asked for",
       0.05,
-      chores.map(({ text, conversations, ...rest }) => ({
+      chores.map(({ text, conversations, file, ...rest }) => ({
         ...rest,
-        text: `The user had to ask in ${conversations} conversations: ${text}`,
+        text: `The user had to ask in ${conversations} conversations: ${text}${file ? ` (in ${file})` : ""}`,
         gist: text,
       })),
     ),
