@@ -82,7 +82,12 @@ describe("recall at a prompt", () => {
       user("Why does the retry loop spin forever?"),
       assistant(`The retry loop in \`${file}\` spun forever because ${cause}.`),
     ];
-    const working = (file) => [user("Tidy up"), assistant("I will tidy it."), edit(`/code/shop/${file}`), assistant("Done.")];
+    const working = (file) => [
+      user("Tidy up"),
+      assistant("I will tidy it."),
+      edit(`/code/shop/${file}`),
+      assistant("Done."),
+    ];
     const { memory, ask } = await shop(sqliteLeg, [
       fixed("invoices.ts", "its counter was reset"),
       fixed("shipments.ts", "its deadline was unset"),
