@@ -128,16 +128,14 @@ export function likeness(a: Part, b: Part, between: RegExp = /[ =]+/): number {
 }
 
 const BYPASS =
-  /^(?:--no-verify(?:-\w+)?|--force(?:-with-lease\S*)?|--no-gpg-sign|--insecure|--no-check-certificate|--legacy-peer-deps|--break-system-packages|--ignore-(?:scripts|engines|platform-reqs)|--skip-[\w-]+|--admin|--allow-dirty|--passWithNoTests|-D\w*skip\w*(?:=true)?|(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED)=0|(?:\w+_)?SKIP\w*=.+|core\.hooksPath=.*|(?:http\.sslVerify|commit\.gpgsign)=false)$/i;
-const SHORT_BYPASS =
-  /^(?:\S+ )?(?:git (?:.* )?(?:commit .*-n|(?:push|add|checkout|clean|tag|worktree remove) .*-f|branch -D)|curl .*-k)$/;
+  /^(?:--no-verify(?:-\w+)?|--force(?:-with-lease\S*)?|--no-gpg-sign|--insecure|--no-check-certificate|--legacy-peer-deps|--break-system-packages|--ignore-(?:scripts|engines|platform-reqs)|--skip-[\w-]+|--admin|--allow-dirty|--discard-changes|--accept-data-loss|--force-reset|--passWithNoTests|-D\w*skip\w*(?:=true)?|(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED)=0|(?:\w+_)?SKIP\w*=.+|core\.hooksPath=.*|(?:http\.sslVerify|commit\.gpgsign)=false)$/i;
+const BYPASS_IN_PLACE =
+  /^(?:\S+ )?(?:git (?:.* )?(?:commit (?:.* )?-n|(?:push|add|checkout|switch|tag|worktree remove) (?:.* )?-f|clean (?:.* )?-[dxq]*f[dxq]*|push .*\+\S+|reset (?:.* )?--hard|stash (?:drop|clear)|branch -D)|curl (?:.* )?-k)$/;
 
-/** Whether this word of a program switches a check off. */
+/** Whether this word of a program switches a check off, or gets past one by throwing work away. */
 export function isBypass({ call }: Part, word: string): boolean {
-  return (
-    BYPASS.test(word) ||
-    (/^-[a-zA-Z]$/.test(word) && SHORT_BYPASS.test(call.slice(0, `${call} `.indexOf(` ${word} `) + 3)))
-  );
+  const at = `${call} `.indexOf(` ${word} `);
+  return BYPASS.test(word) || (at >= 0 && BYPASS_IN_PLACE.test(call.slice(0, at + 1 + word.length)));
 }
 
 const LONGEST_QUOTATION = 60;

@@ -21,6 +21,9 @@ const READIES =
 const RUNNER = /^(?:npx|bunx|pnpx|uvx|run|exec)$/;
 export const LAYOUT: RegExp = /\bformat|fmt\b|prettier|\bstyle\b|indent|whitespace|line too long/i;
 const MENDED = /files were modified by|\bre-?stage\b/i;
+/** The network or a service failed for a moment, and is back whatever ran meanwhile. */
+const PASSING =
+  /(?:handshake|i\/o|connection|gateway|read|request) time(?:d )?out|ETIMEDOUT|ECONNRESET|EAI_AGAIN|connection reset|socket hang up|temporar(?:y failure|ily unavailable)|service unavailable|bad gateway|too many requests|rate limit|try again later/i;
 const MOST_NEEDED = 2;
 
 export interface Preparation {
@@ -94,7 +97,8 @@ export function needed(between: Preparation[], failed: Reading): Attempt | undef
   const named = distinct.filter((one) => fixes(one.part) || (possible.includes(one) && anchorOf(one.part, failed)));
   // Of several programs that nothing ties to the error, any or none may have helped.
   const isAlone = distinct.length === 1 && failed.isStated;
-  const likely = [named, readying, isAlone ? possible : []].find((some) => some.length > 0);
+  const guesses = PASSING.test(failed.line) ? [] : [readying, isAlone ? possible : []];
+  const likely = [named, ...guesses].find((some) => some.length > 0);
   if (!likely || (likely === readying && likely.length > 2 * MOST_NEEDED)) return undefined;
   const chosen = likely.slice(-MOST_NEEDED);
   const parts = chosen.flatMap(({ part, run }) =>

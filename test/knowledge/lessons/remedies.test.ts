@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { countTokens } from "../../../src/base/text/tokens.ts";
 import { sqliteLeg } from "../../support/legs.ts";
-import { edit, fails, prompt, shop, works } from "./support.ts";
+import { edit, fails, NO_YARN, prompt, shop, WITH_PNPM, works } from "./support.ts";
 
 const RED_TEST = "FAILED tests/test_cart.py::test_total - AssertionError: assert 3 == 4\n1 failed, 8 passed in 0.31s";
 const REJECTED =
@@ -158,12 +158,27 @@ describe("a lesson", () => {
       `${RED_TEST}\nhusky - pre-commit script failed (code 1)`,
     ],
     ["git push", "git push -f", REJECTED],
+    ["git push origin main", "git push origin +main", REJECTED],
   ])("gives the way from %s to %s only as a bypass, and never at the start", async (command, bypass, error) => {
     const { memory, live, lessons, told } = await shop(sqliteLeg);
     for (const day of [1, 2, 3]) await live(day, [fails(command, error), works(bypass)]);
     expect(await lessons()).toMatchObject([{ remedy: { command: bypass, bypass: true } }]);
     expect(await told(fails(command, error))).toContain(`Not fixed but bypassed, with \`${bypass}\``);
     expect((await memory.wakeUp()).text).not.toContain(bypass);
+  });
+
+  it.each(["git reset --hard", "git clean -fd"])("gives %s, which throws work away, only as a bypass", async (way) => {
+    const { memory, live, told } = await shop(sqliteLeg);
+    const blocked = fails("git checkout release", "error: Your local changes would be overwritten by checkout");
+    for (const day of [1, 2, 3]) await live(day, [blocked, works(way), works(blocked.command)]);
+    expect(await told(blocked)).toContain(`Not fixed but bypassed, with \`${way}\``);
+    expect((await memory.wakeUp()).text).not.toContain(way);
+  });
+
+  it("of a private conversation is listed for its owner, and never told unasked", async () => {
+    const { live, lessons, told } = await shop(sqliteLeg);
+    await live(1, WITH_PNPM, { private: true });
+    expect([(await lessons()).length, await told(NO_YARN)]).toEqual([1, ""]);
   });
 
   it("names the folder at fault, and not the path to it on one machine", async () => {
@@ -203,6 +218,7 @@ describe("a lesson", () => {
     const timeout = fails("npm ci", "npm error network request to the registry failed, reason: ETIMEDOUT");
     const histories = [
       [timeout, works("npm ci")],
+      [timeout, works("mkdir -p docs/img"), works("npm ci")],
       [timeout, works("sleep 5"), works("cat .npmrc"), works("git status"), works("npm ci 2>&1 | tail -5")],
       [fails("kiln fire", "Error: the kiln is cold"), works("kiln status"), works("kiln --help"), works("ls")],
       [fails("kiln fire", "Error: the kiln is cold"), works("kiln fire || true")],
