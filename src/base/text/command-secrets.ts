@@ -60,6 +60,9 @@ const USAGES: Usage[] = [
   { programs: "htpasswd", lastOf: 2, needs: /^-[a-zA-Z]*b[a-zA-Z]*$/ },
   { programs: "wpa_passphrase|rabbitmqctl (?:add_user|change_password)", lastOf: 2 },
   { programs: "ConvertTo-SecureString", lastOf: 1, needs: /^-AsPlainText$/i },
+  { programs: "config(?:ure)? set|git config", after: /(?:secret\w*|token|password|_auth|api[-_]?key)$/i },
+  { programs: "(?:vault|bao) login", within: /^(?!-)(?:token=|(?=[^=]+$))(?=.*\d)/, words: 3 },
+  { programs: "create secret", within: /^--from-literal=(?!user(?:name)?=)[^=]+=/ },
   { programs: "gh secret set", after: /^(?:-b|--body)$/ },
 ];
 
@@ -68,7 +71,7 @@ const PROGRAM = new RegExp(
   "gi",
 );
 /** Each of those uses has an option, a slash or a subcommand. Prose seldom does, and so skips the search. */
-const SIGN = / [-/]|\w\/|_(?:user|pass)/;
+const SIGN = / [-/]|\w\/|_(?:user|pass)| AUTH |config(?:ure)? set |git config |(?:vault|bao) login /;
 const NAMES = USAGES.map(({ programs }) => new RegExp(`^(?:${programs})$`, "i"));
 const WORD = /(?:[ \t]|[\\`]\r?\n){1,200}((?:"(?:\\.|[^"\\\n]){0,2000}"|'[^'\n]{0,2000}'|\\.|[^\s;|&"'`\\]){1,400})/y;
 const MOST_WORDS = 60;

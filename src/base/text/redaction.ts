@@ -95,6 +95,22 @@ function secretsIn(text: string): Found[] {
   return found;
 }
 
+const MOST_ECHOED = 20;
+
+/** An error often repeats the password that its command was given. A plain word may stand there for itself. */
+function withEchoes(text: string, found: Found[]): Found[] {
+  const kinds = new Map(found.map(({ start, end, kind }) => [text.slice(start, end), kind]));
+  const odd = [...kinds].filter(([value]) => /^(?=.*[a-z])(?=.*[\d!@#$%^&*])\S{6,200}$/i.test(value));
+  const echoes: Found[] = [];
+  for (const [value, kind] of odd.slice(0, MOST_ECHOED)) {
+    for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+      const end = start + value.length;
+      if (!/\w/.test(`${text[start - 1] ?? ""}${text[end] ?? ""}`)) echoes.push({ start, end, kind });
+    }
+  }
+  return found.concat(echoes);
+}
+
 /** What a client leaves in a secret's place, so that the store can still say what was removed and where. */
 const REMOVED = /\[REDACTED:(password|key|token|private key)\]/g;
 
@@ -114,8 +130,7 @@ export async function redactWith(
     shortened += mark.length - REDACTED.length;
     return REDACTED;
   });
-  const found = secretsIn(text)
-    .concat((await finder?.(text)) ?? [])
+  const found = withEchoes(text, secretsIn(text).concat((await finder?.(text)) ?? []))
     .filter(({ start }) => !text.startsWith(REDACTED, start))
     .concat(removed);
   if (found.length === 0) return { text, secrets: 0 };

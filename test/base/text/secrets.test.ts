@@ -110,6 +110,12 @@ it.each([
   "sqlcmd -S db -U sa -P «notReal77k» ; scp -P 2222 a b:",
   "docker exec db sh -c \"/opt/tools/sqlcmd -U sa -P '«not Real;77k»' -Q 'select 1'\"",
   "sqlcmd.exe -S db \\\n  -P«notReal77k»",
+  "sqlcmd -U sa -P «notReal77k»\nLogin failed with '«notReal77k»'",
+  "aws configure set aws_secret_access_key «notReal77k»",
+  "npm config set //packages.test/:_authToken «notReal77k»",
+  "redis-cli AUTH «notReal77k»",
+  "vault login «notReal77k»",
+  "kubectl create secret generic db --from-literal=user=ops --from-literal=pw=«notReal77k»",
   "mongosh -u ops -p «notReal77l»",
   "echo «notReal77n» | sudo -S apt update",
   "printf '%s\\n' \"«notReal77n»\" | docker login -u bob --password-stdin",
@@ -128,7 +134,7 @@ it.each([
   "htpasswd -bc users amy «notReal77y»",
   "sqlplus scott/«notReal77z»@orcl",
 ])("redacts just the secret in %j", async (marked) => {
-  expect((await redact(marked.replace(/[«»]/g, ""))).text).toBe(marked.replace(/«.*»/, "[REDACTED]"));
+  expect((await redact(marked.replace(/[«»]/g, ""))).text).toBe(marked.replace(/«.*?»/g, "[REDACTED]"));
 });
 
 it.each([
@@ -164,6 +170,7 @@ it.each([
   "npm_config_python3_executable_path_for_builds",
   "scp -P 2222 a b: && zip -r out.zip a && rsync -P notes1.txt box:",
   'sqlcmd -S db -P $SA_PASSWORD -Q "select 1"',
+  "vault login -method=oidc role=dev2 && git config user.name amy2 && npm config set save-exact true",
   'sqlcmd -P "$(cat pw)"',
   "docker run --name mongo -p 27017:27017 mongo",
   "docker run mysql -p3306:3306",
