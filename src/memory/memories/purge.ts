@@ -12,6 +12,7 @@ import { EVERYTHING } from "../../store/records/visibility.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { conversationTitles, titleDigest } from "./conversations.ts";
 import { laterVersions } from "./corrections.ts";
+import { eraseDeeds } from "./deeds.ts";
 import { clearFileMarks, fileDigest } from "./file-marks.ts";
 import type { Memory, MemoryHead } from "./memory.ts";
 import { ANY_STATE } from "./memory.ts";
@@ -89,6 +90,7 @@ export async function eraseLateCorrections(context: Context): Promise<number> {
 export async function eraseAround(context: Context, tx: Db, memories: Memory[]): Promise<AfterPurge> {
   const [ids, nums] = [oneOf(memories.map(({ id }) => id)), oneOf(memories.map(({ num }) => num))];
   const relabelled = await eraseTitles(context, tx, memories);
+  await eraseDeeds(context, tx, memories);
   await keepFilesOut(
     context,
     tx,

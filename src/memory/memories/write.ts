@@ -13,6 +13,7 @@ import { indexerOf } from "../keyword-index/indexer.ts";
 import { mergeSmallSegments } from "../keyword-index/upkeep.ts";
 import { addSegment } from "../keyword-index/write.ts";
 import { lastPositions, saveConversations } from "./conversations.ts";
+import { dropPurgedDeeds } from "./deeds.ts";
 import type { Clean } from "./draft.ts";
 import { clean, cleanLabel, dropPurgedTitles } from "./draft.ts";
 import { withheldAmong } from "./file-versions.ts";
@@ -267,6 +268,7 @@ export async function writeMemories(context: Context, drafts: Draft[], options: 
   );
   for (const { id, title } of options.conversations ?? []) conversations.push({ id, title: await cleanLabel(title) });
   await dropPurgedTitles(context.db, [...conversations, ...memories.filter(({ conversation }) => conversation)]);
+  await dropPurgedDeeds(context.db, memories);
   const request = { ...options, context, memories, conversations };
   const [only] = memories.length === 1 && !options.after && !options.alongside ? memories : [];
   // Short notes that depend on nothing are stored with those that other agents send at the same time.

@@ -1,12 +1,10 @@
 import { judgeRun, unwrap } from "../sources/command-outcome.ts";
 import { addWork, digest } from "../sources/conversation.ts";
 import { type MessageRecord, TOOL } from "../sources/records.ts";
-import { cutAt } from "../sources/shell.ts";
-import { stepText } from "../sources/step-text.ts";
+import { stepText, todoText } from "../sources/step-text.ts";
 import { commandOf, type ToolCall, type Work, workOfCall } from "../sources/work.ts";
 
 const MOST_EDITED = 20;
-const LONGEST_TODO = 500;
 /** A call with no result after this many more messages never gets one. */
 const MOST_MESSAGES_AWAITED = 8;
 
@@ -134,7 +132,7 @@ export class Calls {
       if (!text?.trim() || this.#todos.has(text)) continue;
       this.#todos.add(text);
       const key = `todo:${this.#state.parent ?? this.#state.id}:${digest(text)}`;
-      this.#keep({ key, speaker: TOOL, text: `To-do: ${cutAt(text.trim(), LONGEST_TODO)}`, time, step: {} });
+      this.#keep({ key, speaker: TOOL, text: todoText(text), time, step: {} });
     }
   }
 }

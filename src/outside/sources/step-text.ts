@@ -3,6 +3,8 @@ import { cutAt, withoutFileContent } from "./shell.ts";
 import type { Commit } from "./work-shape.ts";
 
 const LONGEST_DESCRIPTION = 300;
+const LONGEST_TODO = 500;
+const DEED = /^To-do: ([\s\S]+)|\n✓ committed (?:[\da-f]{7,40} )?(.+)/g;
 const LAYOUT =
   /^(?:# (.*)\n)?\$ ([\s\S]*?)(?:\n✓ committed .*)*(?:\n✗ (?:exit code (-?\d+)|failed|refused)(?:\n([\s\S]*))?)?$/;
 
@@ -37,4 +39,13 @@ export function stepText(
 export function partsOfStep(text: string): StepParts | undefined {
   const [, description, command, exit, error] = LAYOUT.exec(text) ?? [];
   return command === undefined ? undefined : { command, description, exit: exit ? Number(exit) : undefined, error };
+}
+
+export function todoText(todo: string): string {
+  return `To-do: ${cutAt(todo.trim(), LONGEST_TODO)}`;
+}
+
+/** The to-do that a step is, or the subjects that it committed. */
+export function deedsOfStep(text: string): string[] {
+  return [...text.matchAll(DEED)].map(([, todo, subject]) => (todo ?? subject)!);
 }

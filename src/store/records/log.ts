@@ -182,6 +182,18 @@ export async function blankChanges(tx: Db, targets: string[]): Promise<void> {
   await tx.run(sql`delete from logged_texts where target ${oneOf(targets)}`);
 }
 
+/** Alters the earlier texts that the log keeps of these records. `rewrite` returns the same value to leave one. */
+export async function rewriteLogged(tx: Db, targets: string[], rewrite: (value: unknown) => unknown): Promise<void> {
+  const rows = await tx.all<Record<"target" | "digest" | "value", string>>(
+    sql`select target, digest, value from logged_texts where target ${oneOf(targets)}`,
+  );
+  for (const { target, digest, value } of rows) {
+    const rewritten = JSON.stringify(rewrite(JSON.parse(value)));
+    if (rewritten !== value)
+      await tx.run(sql`update logged_texts set value = ${rewritten} where target = ${target} and digest = ${digest}`);
+  }
+}
+
 /** When the first of these records came into the store. */
 export async function firstArrival(db: Db, targets: string[]): Promise<number> {
   const query = sql`select min(b.time) from changes c cross join batches b where c.target ${oneOf(targets)} and b.id = c.batch`;

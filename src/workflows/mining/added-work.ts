@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { cleanValue } from "../../base/text/clean.ts";
+import { dropPurgedDeeds } from "../../memory/memories/deeds.ts";
 import type { Draft, Memory, MemoryHead } from "../../memory/memories/memory.ts";
 import { listHeads } from "../../memory/memories/sql.ts";
 import { memoryTable } from "../../memory/memories/table.ts";
@@ -21,8 +22,10 @@ function withOutcome(record: MemoryHead): Amendment<Memory>[] {
 }
 
 /** A fork repeats the message and goes another way, and an older copy of a log knows less. */
-async function withWork(record: MemoryHead, draft: Draft): Promise<Amendment<Memory>[]> {
-  const context = { ...record.context, ...JSON.parse(JSON.stringify(await cleanValue(draft.context))) };
+async function withWork(tx: Db, record: MemoryHead, draft: Draft): Promise<Amendment<Memory>[]> {
+  const read = { ...record, context: JSON.parse(JSON.stringify(await cleanValue(draft.context))) };
+  if (!isDeepStrictEqual(read.context.work, record.context?.work)) await dropPurgedDeeds(tx, [read]);
+  const context = { ...record.context, ...read.context };
   const isNews =
     record.conversation === draft.conversation &&
     reachOf(context) >= reachOf(record.context) &&
@@ -48,6 +51,8 @@ export async function addLaterWork(context: Context, tx: Db, drafts: Draft[], wr
   if (known.size === 0) return;
   const amendments: Amendment<Memory>[] = [];
   for (const record of await listHeads(tx, context.caller, { ids: [...known.keys()] }))
-    amendments.push(...(record.kind === "step" ? withOutcome(record) : await withWork(record, known.get(record.id)!)));
+    amendments.push(
+      ...(record.kind === "step" ? withOutcome(record) : await withWork(tx, record, known.get(record.id)!)),
+    );
   await amend(context, tx, memoryTable, amendments);
 }

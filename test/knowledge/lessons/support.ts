@@ -7,6 +7,11 @@ export const works = (command) => ({ command, output: "done" });
 export const prompt = (typed) => ({ typed });
 export const edit = (file) => ({ file });
 
+function callOf({ file, todos, command }) {
+  if (todos) return { name: "TodoWrite", input: { todos: todos.map((content) => ({ content, status: "pending" })) } };
+  return file ? { name: "Edit", input: { file_path: `/code/shop/${file}` } } : { name: "Bash", input: { command } };
+}
+
 /** A conversation as Claude Code logs it, on one day of March. A string is what the agent says. */
 export function transcript(day, turns) {
   const lines = [];
@@ -26,8 +31,7 @@ export function transcript(day, turns) {
     if (typeof turn === "string") add("assistant", [{ type: "text", text: turn }]);
     else if (turn.typed) add("user", turn.typed);
     else {
-      const input = turn.file ? { file_path: `/code/shop/${turn.file}` } : { command: turn.command };
-      add("assistant", [{ type: "tool_use", id, name: turn.file ? "Edit" : "Bash", input }]);
+      add("assistant", [{ type: "tool_use", id, ...callOf(turn) }]);
       add("user", [
         { type: "tool_result", tool_use_id: id, content: turn.output ?? "ok", is_error: Boolean(turn.failed) },
       ]);

@@ -74,6 +74,27 @@ describe.each(ENGINES)("a purge on $name", (leg) => {
     expect((await memory.names({ of: "project", text: project })).names).toEqual([{ name: project, isolated: true }]);
   });
 
+  it("of a commit or a to-do takes it from the recap too, also when the conversation is read again", async () => {
+    const { memory, holders } = await opened(leg);
+    const turns = [
+      { todos: [`Call ${SECRET}`, "Sweep the floor"] },
+      { command: `git commit -m "Hide ${SECRET}"`, output: `[main abc1234] Hide ${SECRET}` },
+    ];
+    const root = folder();
+    const mine = (...more) => {
+      writeFiles(root, { "log.jsonl": transcript(1, more) });
+      return memory.ingest({ paths: [root], project: "shop" });
+    };
+    await mine(turns[0]);
+    await mine(...turns);
+    await memory.backup();
+    for (const { id } of (await memory.search({ query: SECRET })).results) await purge(memory, id);
+    expect(holders()).toEqual([]);
+    await mine(...turns, "Half done.", turns[0]);
+    const { text } = await memory.wakeUp({ project: "shop" });
+    expect([holders(), text.includes(SECRET), text.includes("Sweep the floor")]).toEqual([[], false, true]);
+  });
+
   it("travels only in exports of its own scope, and an import asks before it erases", async () => {
     const [{ memory }, { memory: other }] = [await opened(leg), await opened(leg)];
     const { id } = await memory.remember({ text: SECRET, project: "api" });
