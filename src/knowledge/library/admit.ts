@@ -9,10 +9,10 @@ import { addEntry, changeEntry, digestOf } from "./entries.ts";
 import { type Doubt, type Entry, EXPERIENCES_FOR_A_PRINCIPLE, STANDING, type Wording } from "./entry.ts";
 import { experiencesOf, shorten, WIDEST } from "./format.ts";
 import { DATE, faultOf, standsAlone } from "./gate.ts";
-import { repeats } from "./reversals.ts";
+import { repeats, undoes } from "./reversals.ts";
 import { fileEntry, rivalsOf } from "./rivals.ts";
 import { listEntries, saidOf } from "./sql.ts";
-import { overtakerOf, settle } from "./succession.ts";
+import { overtakerOf, placeOf, settle } from "./succession.ts";
 import { topicOf } from "./words.ts";
 
 export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "sources" | "strength"> {
@@ -22,6 +22,8 @@ export interface Proposal extends Wording, Pick<Entry, "origin" | "project" | "s
   doubt?: Doubt;
   /** It lacks only a sign that it is meant to last, which being said in another conversation is. */
   wantsRepeating?: boolean;
+  /** It gives something up, and so is sure if that was a standing entry. With `only`, it is otherwise not kept. */
+  switches?: "besides" | "only";
   /** Ids of entries, as a model judged. */
   replaces?: string[];
   confirms?: string;
@@ -144,6 +146,12 @@ export async function admit(context: Context, tx: Db, given: Proposal): Promise<
     sources,
   };
   const rivals = await rivalsOf(context, tx, entry, [...replaces, ...(proposal.confirms ? [proposal.confirms] : [])]);
+  if (given.switches && given.doubt) {
+    const isUndone = (rival: Entry): boolean =>
+      STANDING.includes(rival.state) && !rival.doubt && placeOf(rival) <= placeOf(entry) && undoes(text, rival.text);
+    if (rivals.some(isUndone)) return admit(context, tx, { ...given, doubt: undefined });
+    if (given.switches === "only") return reject("it changes no entry");
+  }
   const overtaker = overtakerOf(entry, rivals, replaces);
   // What is said for all projects is more than what one project has, and another project's entry is not told here.
   const same = rivals.filter((rival) => [project, null].includes(rival.project) && saysTheSame(rival, proposal));

@@ -24,12 +24,28 @@ const FAMILIES: [members: string, purpose: string][] = [
   ["docker podman", "containers 容器"],
   ["aws gcp azure", "cloud hosting"],
   ["typescript javascript", "language code 語言"],
-  ["tabs spaces 空格 製表符", "indent indentation indenting 縮進 縮排"],
+  ["tabs spaces 空格 製表符 タブ スペース", "indent indentation indenting 縮進 縮排 インデント 들여쓰기"],
   ["camelcase snake_case kebab-case pascalcase", "names naming 命名"],
-  ["english chinese japanese korean 英文 中文 日文 日本語 한국어", "language"],
+  [
+    "english chinese japanese korean german french spanish portuguese italian russian 英文 中文 日文 英語 日本語 中国語 한국어 영어",
+    "language",
+  ],
+  ["mondays tuesdays wednesdays thursdays fridays saturdays sundays", "day"],
 ];
 
-const SAME_AS: Record<string, string> = { postgresql: "postgres", 英文: "english", 中文: "chinese", 空格: "spaces" };
+const SAME_AS: Record<string, string> = Object.fromEntries(
+  [
+    "postgres postgresql",
+    "english 英文 英語 영어",
+    "chinese 中文 中国語",
+    "japanese 日文 日本語",
+    "spaces 空格 スペース",
+    "tabs tab 製表符 タブ",
+  ].flatMap((names) => {
+    const [usual, ...others] = fold(names).split(" ");
+    return others.map((other) => [other, usual!]);
+  }),
+);
 
 export interface Family {
   members: string[];
@@ -43,7 +59,7 @@ export const COMPETING_CHOICES: Family[] = FAMILIES.map(([members, purpose]) => 
 
 /** For a folded name. */
 export function familyOf(name: string): Family | undefined {
-  return COMPETING_CHOICES.find(({ members }) => members.includes(name));
+  return COMPETING_CHOICES.find(({ members }) => members.includes(usualName(name)));
 }
 
 export function usualName(name: string): string {

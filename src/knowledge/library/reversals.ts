@@ -10,6 +10,8 @@ const NAME = String.raw`(?:the |using |an? )?(?!(?:it|this|that|to|for|in|on|and
 const HAN_NAME = String.raw` ?(${WORD}|\p{sc=Han}{2,6}?(?=$|[,.。;!了 ]|改|换|迁|而))`;
 const patterns = (...sources: string[]): RegExp[] => sources.map((source) => new RegExp(source, "gu"));
 
+const SWITCHED_TO = fold("に(?:切り替え|変更|変え|移行|乗り換え)|으?로 ?(?:바[꾸꿨꿔]|변경|전환|옮)");
+
 const DROPPED = patterns(
   String.raw`\b(?:switch|mov|migrat|chang|go|went)\w* (?:\w+ ){0,4}?(?:away from|from(?= \S+(?: \S+)? (?:back )?to )|off) ${NAME}`,
   String.raw`(?:\binstead of|\brather than|\b(?:no longer|don'?t|do not|never|not|won'?t)(?: ever| want to| going to)? us(?:e|ing)|\bstop(?:ped)? using|(?:,| and| but) not) ${NAME}`,
@@ -17,13 +19,14 @@ const DROPPED = patterns(
   String.raw`\b(?:replac|swap)\w* ${NAME} (?:with|by|for)\b`,
   `[从把将]${HAN_NAME} ?(?:改|换|替换|迁|切)`,
   `(?:不再?使?用|(?:不要|别|禁止|不能|不准)再?使?用|而?不是|而非|放弃|弃用|代替|替代|取代)${HAN_NAME}`,
-  `(${WORD}) ?(?:不再?用了|不要了|ではなく|じゃなくて|をやめ|[はを]使わな|대신|말고)`,
+  `(${WORD}) ?(?:不再?用了|不要了|ではなく|じゃなくて|[はを]やめ|[はを]使わな|대신|말고)`,
+  `(${WORD}) ?(?:から|에서) ?${WORD} ?(?:${SWITCHED_TO})`,
 );
 const CHOSEN = patterns(
   String.raw`\b(?:us(?:e|es|ing)|(?:go|going|went|stick|sticking) with|adopt(?:ed)?|chose|prefer|settled? on|back to) ${NAME}`,
   String.raw`\b(?:(?:switch|mov|migrat|chang)\w* (?:\S+ ){0,5}?to|(?:replac|swap)\w* \S+ (?:with|by|for)) ${NAME}`,
   `(?:用|换[成回到为]|改[成为回]|[迁切][移换]?到|选择?) ?(${WORD})`,
-  `(${WORD}) ?(?:を使[いうっ]|に切り替え|にして|[을를] (?:사용|써))`,
+  `(${WORD}) ?(?:を使[いうっ]|${SWITCHED_TO}|にして|[을를] (?:사용|써))`,
 );
 /** A clause that ends something gives up every name in it, whatever its verb. */
 const ENDED = cue("no longer|not .+ any ?more|n'?t .+ any ?more|stop(?:ped)? \\w+ing", "不再|停止|停用|やめ|더 이상");
@@ -40,20 +43,27 @@ const NO_SWITCH =
 const REPLYING =
   /\b(?:repl(?:y|ies)|respond|answers?|talk|speak)\b|(?:再次?|在)?(?:[跟和与给]我)?(?:回答|回复|回覆|对话|交流|解释)我?(?:一遍|一下)?/g;
 const NEGATION = cue(
-  "never|not|no longer|no more|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
-  "不[要再能可准用許必]|(?<![特分區級類個])別|禁止|嚴禁|無需|ないで|지 ?마",
+  "never|not|no (?:longer|more|need)|don'?t|doesn'?t|can'?t|cannot|shouldn'?t|stop|avoid",
+  "不[要再能可准用許必]|(?<![特分區級類個])別|禁止|嚴禁|無需|ないで|なくて|지 ?마",
+);
+/** It says in so many words that something is given up. */
+const SWITCH = cue(
+  "switch\\w*|mov\\w+ (?:\\w+ ){0,3}(?:off|away|from)|migrat\\w+|replac\\w+|swap\\w*|dropp?(?:ed|ing)?|ditch\\w*|abandon\\w*|no longer|any ?more|stop(?:ped)? \\w+ing",
+  "不再|改[用成為]|換成|棄用|放棄|やめ|なくても?(?:い|よ|大丈夫)",
+  SWITCHED_TO,
 );
 const CHANGE = cue(
-  "^no|actually|instead|now|any ?more|no longer|after all|switch\\w*|chang\\w+|back to|scratch that|on second thought|going forward|again",
+  "^no|actually|instead|now|any ?more|no longer|after all|switch\\w*|chang\\w+|back to|scratch that|on second thought|going forward|again|stop(?:ped)? \\w+ing",
   "不對|改[用成為回]|換[成回]|不再|還是|算了|現在|以後|今後|やっぱり|切り替え|이제",
 );
 /** Words that announce a choice or a change, and say nothing of what it is for. */
 const ANNOUNCING = new RegExp(
   `${
     cue(
-      "switch\\w*|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|replac\\w+|swap\\w*|drop\\w*|ditch\\w*|adopt\\w*|stick\\w*|settled?|back|away|go|went|let'?s|decision|update|correction|" +
+      "switch\\w*|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|replac\\w+|swap\\w*|drop\\w*|ditch\\w*|adopt\\w*|stick\\w*|settled?|back|away|off|need|go|went|let'?s|decision|update|correction|" +
         "any ?more|after all|scratch that|on second thought|(?:my|our) minds?|plans?|again|set|should|must|can|fine|dont|(?:this|the|our) (?:project|repo|codebase)|everywhere",
       "不可以|我們|我决定|決定|不對|算了|還是|以後|今後|從?現在(?:開始|起)?|一律|統一|改[用成為回]|換[成回到為]|替換|[遷切][移換]?到|不再|不要再?|可以|必須|禁止|放棄|棄用|而不是|使用|採用|(?:這個|本)?(?:項目|專案)|設[為置]",
+      "切り替え|変更|移行|乗り換え|やめ|から|必ず|常に|ください|し?なくても?(?:いい|よい|大丈夫)|です|しました|(?:바[꾸꿨꿔]|변경|전환|사용|했습)[가-힣]*|(?<=[가-힣]{2})[은는을를](?= )|에서",
     ).source
   }`,
   "g",
@@ -66,6 +76,8 @@ interface Stance {
   dropped: string[];
   values: string;
   purpose: Set<string>;
+  /** That of its first clause. */
+  lead: Set<string>;
   isNegated: boolean;
   isChange: boolean;
   claim: StatedFact | undefined;
@@ -102,13 +114,15 @@ function readStance(text: string): Stance {
     .sort((a, b) => b.length - a.length)
     .reduce((rest, name) => rest.replace(wordPattern(name), " "), words);
   const values = [...words.matchAll(VALUE)].map(([, value]) => value!.replace(/\.$/, ""));
-  const stems = [...stemsOf(unnamed.replace(ANNOUNCING, " "))];
+  const purposeOf = (part: string): Set<string> =>
+    new Set([...stemsOf(part.replace(ANNOUNCING, " "))].filter((stem) => values.length === 0 || !/^\d/.test(stem)));
   return {
     words,
     chosen: [...new Set(chosen.filter((name) => !/^\d/.test(name)).map(usualName))],
     dropped: dropped.map(usualName),
     values: values.join(),
-    purpose: new Set(values.length > 0 ? stems.filter((stem) => !/^\d/.test(stem)) : stems),
+    purpose: purposeOf(unnamed),
+    lead: purposeOf(unnamed.split(/[,;]/, 1)[0]!),
     isNegated,
     isChange: CHANGE.test(words),
     claim: claimIn(text, "we") ?? selfClaimIn(text),
@@ -144,8 +158,8 @@ function byNames(now: Stance, then: Stance): Relation {
     then.purpose.size > 1 &&
     covers(new Set([...now.purpose, ...stemsOf(name)]), then.purpose);
   if (isPlain && now.dropped.some(namesIt)) return "reverses";
-  const isSwitch = now.isChange && !LESSON.test(then.words) && isPlain;
-  for (const name of isSwitch ? now.dropped.filter((one) => mentions(then.words, one)) : []) {
+  const switches = (now.isChange || SWITCH.test(now.words)) && !LESSON.test(then.words) && isPlain;
+  for (const name of switches ? now.dropped.filter((one) => mentions(then.words, one)) : []) {
     const purpose = new Set([...then.purpose].filter((stem) => !stemsOf(name).has(stem)));
     if (mayShare(now, { ...then, purpose })) return "reverses";
   }
@@ -185,7 +199,21 @@ export function relationOf(later: string, earlier: string): Relation {
     return fold(a.object) === fold(b.object) ? undefined : "reverses";
   // How to answer and how to write the work are two matters, whatever else they share.
   if (now.words.includes(" reply ") !== then.words.includes(" reply ")) return undefined;
-  return byNames(now, then) ?? byWords(now, then);
+  // "Stop squashing commits, keep the history" ends in what takes their place.
+  const ends = now.isNegated && now.isChange && now.lead.size > 1;
+  return byNames(now, then) ?? byWords(now, then) ?? (ends ? byWords({ ...now, purpose: now.lead }, then) : undefined);
+}
+
+export function isSwitch(text: string): boolean {
+  if (!SWITCH.test(plain(text))) return false;
+  const { dropped, isNegated } = stanceOf(text);
+  return dropped.length > 0 || isNegated;
+}
+
+/** Whether a switch gives up all that an earlier statement laid down, and not only in one place. */
+export function undoes(later: string, earlier: string): boolean {
+  const [now, then] = [stanceOf(later), stanceOf(earlier)];
+  return covers(stemsOf(then.words), now.lead) && relationOf(later, earlier) === "reverses";
 }
 
 /** What a statement is filed under, and where those that it may repeat or reverse are filed. */

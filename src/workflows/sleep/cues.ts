@@ -195,8 +195,8 @@ export const EVERYWHERE = cue(
 /** The words are someone else's, or material to work on. */
 export const REPORTED = cue(
   "(?:page|site|website|docs?|documentation|article|e-?mail|output|readme|file|tool|post|comment|he|she|they)(?: [a-z]+){0,3} (?:says?|said|reads|wrote|states|returned|printed)|" +
-    "translate|proofread|rephrase|rewrite this|summari[sz]e this|write (?:a|an|me a) (?:story|poem|song|dialogue)|pretend|role-?play",
-  "(?:網頁|網站|文件|文檔|文章|郵件|信|輸出|頁面|工具|他|她)[上裡中]?面?(?:寫著|寫道|說|顯示|返回|回傳)|翻譯|翻成|潤飾|潤色|假裝|扮演",
+    "used to (?:say|tell)|(?:old|former|previous|last) (?:\\w+ ){1,3}(?:said|told)|translate|proofread|rephrase|rewrite this|summari[sz]e this|write (?:a|an|me a) (?:story|poem|song|dialogue)|pretend|role-?play",
+  "(?:網頁|網站|文件|文檔|文章|郵件|信|輸出|頁面|工具|他|她)[上裡中]?面?(?:寫著|寫道|說|顯示|返回|回傳)|以前.{0,8}[常總老]是?說|翻譯|翻成|潤飾|潤色|假裝|扮演",
   "と書いてあ|翻訳して",
   "라고 (?:적혀|써|쓰여)|번역해",
 );

@@ -1,8 +1,10 @@
 import { cue, plain } from "../../base/text/cues.ts";
+import type { Proposal } from "../../knowledge/library/admit.ts";
 import { claimIn, SINGLE_VALUED } from "../../knowledge/library/claims.ts";
 import { familyOf } from "../../knowledge/library/competing-choices.ts";
 import type { Tier } from "../../knowledge/library/entry.ts";
 import { WIDEST, widthOf } from "../../knowledge/library/format.ts";
+import { isSwitch } from "../../knowledge/library/reversals.ts";
 import { LESSON, stemsOf } from "../../knowledge/library/words.ts";
 import { acceptedBy, isAnswer } from "./answers.ts";
 import { ASKS, CODIFIES, CUES, EVERYWHERE } from "./cues.ts";
@@ -43,6 +45,7 @@ export interface Statement {
   isSure: boolean;
   /** It is a plain wish, which is sure once it is said in another conversation. */
   wantsRepeating: boolean;
+  switches?: Proposal["switches"];
   strength: number;
 }
 
@@ -213,11 +216,13 @@ export function statementsIn(exchange: Exchange): Statement[] {
     const isGeneral = [candidate, candidates[at + 1]].some(
       (one, next) => one && EVERYWHERE.test(unquoted(one.text)) && (!next || one.features.dangles > 0),
     );
-    const { asks, lays_down, dictated } = candidate.features;
+    const { asks, lays_down, dictated, tentative, particular, document } = candidate.features;
     if (asks && !lays_down && !dictated) return [];
-    return chances[at]! >= (chances[at]! >= SURE ? SURE : least)
-      ? statementOf(candidate, isGeneral, candidates.length === 1)
-      : [];
+    const isLikely = chances[at]! >= Math.min(SURE, least);
+    const switches = !tentative && !particular && !document && isSwitch(candidate.text);
+    if (!isLikely && !switches) return [];
+    const statement = statementOf(candidate, isGeneral, candidates.length === 1);
+    return switches ? { ...statement, switches: isLikely ? ("besides" as const) : ("only" as const) } : statement;
   });
   const accepted = stated.some(({ isSure }) => isSure) ? [] : acceptedIn(exchange);
   return accepted.length > 0 ? accepted : stated;

@@ -75,6 +75,43 @@ describe("reversals", () => {
     expect(await learnt()).toContain(earlier);
   });
 
+  it.each([
+    ["We decided to deploy on Heroku.", "We moved off Heroku. We deploy on Fly.io now."],
+    ["We decided to use Redis for the cache.", "Let's drop Redis for the cache and go with Memcached."],
+    ["We decided to use Terraform for infrastructure.", "We replaced Terraform with Pulumi."],
+    ["Always squash commits before merging.", "Stop squashing commits, keep the full history from now on."],
+    ["Always run the linter before you commit.", "You don't need to run the linter before committing any more."],
+    ["Always write commit messages in English.", "From now on, write commit messages in German."],
+    ["Always release on Tuesdays.", "From now on release on Thursdays."],
+    ["縮排一律用 Tab。", "以後縮排一律用空格。"],
+    ["データベースは MySQL を使うことにしました。", "データベースを MySQL から PostgreSQL に変更しました。"],
+    ["テストには Jest を使うことにしました。", "Jest はやめて Vitest に切り替えました。"],
+    ["インデントは常にタブを使ってください。", "インデントは常にスペースを使ってください。"],
+    ["데이터베이스는 MySQL을 사용하기로 했습니다.", "데이터베이스를 MySQL에서 PostgreSQL로 바꿨습니다."],
+  ])("retire %j at %j", async (earlier, later) => {
+    const { memory, say, learnt } = await world();
+    await say("a", earlier);
+    await memory.sleep();
+    expect(await learnt()).toEqual([earlier]);
+    await say("b", later);
+    await memory.sleep();
+    expect(await learnt()).not.toContain(earlier);
+  });
+
+  it.each([
+    "Replace Redis with a map in the unit tests.",
+    "Drop the Redis keys of the test user.",
+    "Should we drop Redis?",
+    "For now, replace Redis with Memcached.",
+    "My old boss used to say: always use Memcached. That was bad advice.",
+  ])("leave a decision standing, and add nothing, at %j", async (later) => {
+    const { memory, say, learnt } = await world();
+    await say("a", "We decided to use Redis.");
+    await say("b", later);
+    await memory.sleep();
+    expect(await learnt()).toEqual(["We decided to use Redis."]);
+  });
+
   it("retire several lines at once, and a change of mind within one message", async () => {
     const { memory, say, learnt } = await world();
     await say("a", "Always use Redis for sessions.\nWe decided to use Redis for rate limits.");
