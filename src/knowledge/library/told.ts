@@ -3,7 +3,7 @@ import { PERSON } from "../../store/runtime/caller.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { type Entry, type EntryState, IN_NOTES, STANDING, type Tier } from "./entry.ts";
 import { indexed, sourceOf, TITLES } from "./format.ts";
-import { holdsFor, peopleOf } from "./people.ts";
+import { holdsFor, isPersona, peopleOf } from "./people.ts";
 import { listEntries } from "./sql.ts";
 
 /** `source` is the memory that a line rests on, and `about` when it was last said. */
@@ -31,7 +31,7 @@ async function entriesFor(
   const entries = await listEntries(db, caller, { projects, states });
   if (entries.length === 0) return entries;
   const personOf = await peopleOf(db, config);
-  return entries.filter((entry) => holdsFor(entry, caller.agent, personOf));
+  return entries.filter((entry) => (caller.isGuest ? !isPersona(entry) : holdsFor(entry, caller.agent, personOf)));
 }
 
 /** The entries in the pages. The owner, who looks after them, sees every person's. */

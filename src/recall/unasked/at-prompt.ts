@@ -81,7 +81,9 @@ export async function atPrompt(context: Context, moment: Moment, typed: string, 
     return speaks || isEager;
   };
   const ranked = rank(await evidenceFor(context, situation, readsOn, inMeaning), situation);
-  const worthy = worthTelling(ranked, { speaks, isEager });
+  // What the common store's own person said would be taken for the end user's words.
+  const tellable = context.caller.isGuest ? ranked.filter(({ memory }) => memory.speaker !== "user") : ranked;
+  const worthy = worthTelling(tellable, { speaks, isEager });
   if (worthy.length === 0) return;
   const entries = speaks ? await (await import("./entries.ts")).entriesLeftOver(context, situation, handover) : [];
   const { stillHolding } = await import("./standing.ts");

@@ -13,7 +13,9 @@ const JOINT_TOKENS = 2;
 /** A line, or one sentence of it, from `start` to `end` of its memory. */
 export type Offer = Line & { start?: number; end?: number; conversation?: string | null };
 
-type Known = { words: Set<number>; same: number };
+const QUESTION = /[?？]\s*$/;
+
+type Known = { words: Set<number>; same: number; isQuestion?: boolean };
 
 /** The lines of one recall. It takes each that is new to the conversation, was not dismissed, and fits the budget. */
 export class Handover {
@@ -47,11 +49,15 @@ export class Handover {
     this.#known ??= this.#heard.map(({ text, kind }) => ({
       words: new Set(termsOf(text)),
       same: kind === "turn" ? 1 : SAME,
+      isQuestion: kind === "turn" && QUESTION.test(text),
     }));
     const own = [...new Set(termsOf(offer.text))];
     const numbers = termsOf(offer.text.match(/\d+(?:\.\d+)*/g)?.join(" ") ?? "").filter((term) => own.includes(term));
-    const repeats = ({ words, same }: Known): boolean =>
-      own.filter((word) => words.has(word)).length >= same * own.length && numbers.every((number) => words.has(number));
+    const repeats = ({ words, same, isQuestion }: Known): boolean =>
+      // "Is the vendor Quokka?" holds every word of its answer.
+      !(isQuestion && !offer.conversation && !QUESTION.test(offer.text)) &&
+      own.filter((word) => words.has(word)).length >= same * own.length &&
+      numbers.every((number) => words.has(number));
     return !this.wasTold(offer) && !this.#known.some(repeats);
   }
 

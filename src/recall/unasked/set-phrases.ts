@@ -4,9 +4,9 @@ import { fold } from "../../base/text/fold.ts";
 
 const SPACED = `thx ty cheers yep yup nope alright perfect awesome excellent cool fine right correct exactly continue proceed
 ahead carry resume lgtm done appreciate appreciated help helpful job worked works looks sounds morning afternoon evening night
-bye goodbye welcome got understood agreed amazing brilliant wonderful wait stop hmm pls plz kindly everything
+bye goodbye welcome got understood agreed amazing brilliant wonderful wait stop hmm pls plz kindly everything rest remaining
 gracias muchas muchísimas por favor sí vale bueno buenos buenas días tardes hola perfecto continúa continua sigue adelante ayuda tu su la el de nada muy bien está
-merci beaucoup oui non bonjour bonsoir salut parfait très d'accord continuez s'il te vous plaît pour ton votre aide c'est bon ça marche vas y
+merci beaucoup oui non bonjour bonsoir salut parfait très d'accord continuez continuer peux pouvez s'il te vous plaît pour ton votre aide c'est bon ça marche vas y
 danke dank vielen schön sehr bitte ja nein gut guten morgen hallo weiter mach super alles klar für die deine hilfe das passt
 obrigado obrigada muito sim não olá bom dia ótimo pode pela ajuda grazie mille sì ciao va bene prego perfetto per l'aiuto
 bedankt dankjewel graag tack takk kiitos dziękuję dzięki bardzo teşekkürler teşekkür ederim tamam terima kasih lanjut cảm ơn bạn tiếp tục

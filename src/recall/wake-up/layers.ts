@@ -137,7 +137,12 @@ const LAYERS: Record<(typeof WAKE_UP_LAYERS)[number], (occasion: Occasion) => Pr
   },
   decisions: async (occasion) => [
     quoted("decisions", "Recent decisions", 0.15, await recalled(occasion, "decision", 10)),
-    quoted("decisions", "Preferences", 0.05, await recalled(occasion, "preference", 5)),
+    quoted(
+      "decisions",
+      "Preferences",
+      0.05,
+      occasion.context.caller.isGuest ? [] : await recalled(occasion, "preference", 5),
+    ),
   ],
   async lessons({ context, project }) {
     const scope = project === undefined ? { global: true } : { project };
@@ -184,7 +189,7 @@ export async function wakeUp(
   const warning = caller.projects ? undefined : captureWarning(config, context.now());
   const renamed = named ? undefined : await renamingWarning(context);
   const sections: Section[] = [];
-  for (const layer of new Set(config.wake_up.layers))
+  for (const layer of new Set(config.wake_up.layers.filter((one) => !caller.isGuest || one !== "left_off")))
     sections.push(...(await LAYERS[layer]({ context, project, form, conversation: wish.conversation })));
   for (const text of [warning, renamed])
     if (text) sections.push({ layer: "warning", entries: [{ text }], isQuoted: false, share: 1 });

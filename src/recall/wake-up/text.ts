@@ -61,6 +61,7 @@ const STYLES: Style[] = [
   { ids: true, titles: true, pointers: "short" },
   { ids: false, titles: true, pointers: "text" },
   { ids: false, titles: true, pointers: "short" },
+  { ids: false, titles: true, pointers: undefined },
   { ids: false, titles: false, pointers: "short" },
   { ids: false, titles: false, pointers: undefined },
 ];

@@ -58,6 +58,17 @@ describe.each(LEGS)("on $name", (leg) => {
     expect((await memory.status({})).usage).toEqual(before);
   });
 
+  it("the common store's own person is never given as the end user", async () => {
+    const memory = await (await leg.create()).open();
+    const content = "My name is Olga. Always answer in French.";
+    await memory.addMessages({ chat: "ops", messages: [{ role: "user", content }] });
+    await memory.sleep({});
+    const carol = memory.forUser("carol", { common: true });
+    expect((await memory.wakeUp({})).text).toContain("Olga");
+    expect((await carol.wakeUp({})).text).not.toMatch(/Olga|French/);
+    expect((await carol.recall({ prompt: "What is my name?" })).text).toBe("");
+  });
+
   it("an erasure takes all of one user's, from backups and other processes too, and can be repeated", async () => {
     const store = await leg.create();
     const [memory, other] = [await store.open(), await store.open()];
