@@ -63,7 +63,7 @@ const ANNOUNCING = new RegExp(
       "switch\\w*|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)|replac\\w+|swap\\w*|drop\\w*|ditch\\w*|adopt\\w*|stick\\w*|settled?|back|away|off|need|go|went|let'?s|decision|update|correction|" +
         "any ?more|after all|scratch that|on second thought|(?:my|our) minds?|plans?|again|set|should|must|can|fine|dont|(?:this|the|our) (?:project|repo|codebase)|everywhere",
       "不可以|我們|我决定|決定|不對|算了|還是|以後|今後|從?現在(?:開始|起)?|一律|統一|改[用成為回]|換[成回到為]|替換|[遷切][移換]?到|不再|不要再?|可以|必須|禁止|放棄|棄用|而不是|使用|採用|(?:這個|本)?(?:項目|專案)|設[為置]",
-      "切り替え|変更|移行|乗り換え|やめ|から|必ず|常に|ください|し?なくても?(?:いい|よい|大丈夫)|です|しました|(?:바[꾸꿨꿔]|변경|전환|사용|했습)[가-힣]*|(?<=[가-힣]{2})[은는을를](?= )|에서",
+      "切り替え|変更|移行|乗り換え|必ず|常に|大丈夫|使[ういっ]|[ぁ-ゖ]|(?:바[꾸꿨꿔]|변경|전환|사용|했습)[가-힣]*|(?<=[가-힣]{2})[은는을를](?= )|에서",
     ).source
   }`,
   "g",
