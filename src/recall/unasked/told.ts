@@ -3,7 +3,7 @@ import { randomId } from "../../base/ids.ts";
 import { countTokens } from "../../base/text/tokens.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { type Save, writeBehindOf } from "../../store/runtime/write-behind.ts";
-import { wasPurgeSince } from "../usage/sql.ts";
+import { wasPurgeSince, withoutPurgedProjects } from "../usage/sql.ts";
 import { dropToldBefore, saveTold, type Told, toldIn } from "./sql.ts";
 
 /** A line on its way to an agent. */
@@ -24,7 +24,8 @@ export interface Listener {
   subagent?: string;
 }
 
-const save: Save<Told> = async (tx, rows, { config, now }) => {
+const save: Save<Told> = async (tx, waiting, { config, now }) => {
+  const rows = await withoutPurgedProjects(tx, waiting);
   // A purge that came between the telling and now did not find these.
   const isOvertaken = await wasPurgeSince(tx, rows[0]!.time);
   await saveTold(tx, isOvertaken ? rows.filter(({ text }) => !text) : rows);

@@ -2,12 +2,13 @@ import { DAY } from "../../base/durations.ts";
 import { randomId } from "../../base/ids.ts";
 import type { Context } from "../../store/runtime/context.ts";
 import { type Save, writeBehindOf } from "../../store/runtime/write-behind.ts";
-import { dropUsageBefore, saveUsage, type UsageRow, wasPurgeSince } from "./sql.ts";
+import { dropUsageBefore, saveUsage, type UsageRow, wasPurgeSince, withoutPurgedProjects } from "./sql.ts";
 
 /** Whoever purges something soon searches for it, to see that it is gone. Keeping that query would bring it back. */
 const SILENCE_AFTER_PURGE = DAY;
 
-const save: Save<UsageRow> = async (tx, rows, { config, now }) => {
+const save: Save<UsageRow> = async (tx, waiting, { config, now }) => {
+  const rows = await withoutPurgedProjects(tx, waiting);
   const asked = rows.find(({ query }) => query);
   const isSilent = asked && (await wasPurgeSince(tx, asked.time - SILENCE_AFTER_PURGE));
   await saveUsage(tx, isSilent ? rows.map((row) => ({ ...row, query: null })) : rows);

@@ -1,5 +1,6 @@
 import { type Db, scalar } from "../../store/db/database.ts";
 import { allOf, oneOf, raw, type Sql, sql } from "../../store/db/sql.ts";
+import { projectDigest, purgeTimes } from "../../store/records/tombstones.ts";
 import { projectOpenTo } from "../../store/records/visibility.ts";
 import { type Caller, PERSON } from "../../store/runtime/caller.ts";
 
@@ -47,6 +48,24 @@ export async function wasPurgeSince(db: Db, time: number): Promise<boolean> {
   return (
     (await scalar(db, sql`select value from counters where name = 'purged_at' and value >= ${time}`)) !== undefined
   );
+}
+
+/** A row that waited to be saved while its project was purged must not bring the name back. */
+export async function withoutPurgedProjects<Row extends { project: string | null; time: number }>(
+  db: Db,
+  rows: Row[],
+): Promise<Row[]> {
+  const names = [...new Set(rows.flatMap(({ project }) => project ?? []))];
+  const times =
+    names.length > 0
+      ? await purgeTimes(
+          db,
+          names.map((name) => projectDigest(name)),
+        )
+      : undefined;
+  if (!times?.size) return rows;
+  const isPurged = ({ project, time }: Row): boolean => (times.get(projectDigest(project ?? "")) ?? -1) >= time;
+  return rows.map((row) => (isPurged(row) ? { ...row, project: null } : row));
 }
 
 export function keptQueries(db: Db): Promise<{ id: string; query: string }[]> {

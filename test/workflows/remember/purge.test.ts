@@ -74,6 +74,16 @@ describe.each(ENGINES)("a purge on $name", (leg) => {
     expect((await memory.names({ of: "project", text: project })).names).toEqual([{ name: project, isolated: true }]);
   });
 
+  it("of a project reaches the counts that another process has yet to save", async () => {
+    const { store, memory, holders } = await opened(leg);
+    await memory.remember({ text: "the kiln is cold", project: SECRET });
+    const other = await store.open({ project: SECRET });
+    await other.wakeUp({ conversation: "c" });
+    await memory.forget({ project: SECRET, purge: true, yes: true });
+    await other.close();
+    expect(holders()).toEqual([]);
+  });
+
   it("of a commit or a to-do takes it from the recap too, also when the conversation is read again", async () => {
     const { memory, holders } = await opened(leg);
     const turns = [
