@@ -181,7 +181,7 @@ export const ACTIONS = {
     given: (world) => pageOf(world, "The ibis wades."),
     act: (page) => edit(page, "Rename", { "Its new name": "Avocet" }),
     read: async ({ memory }) => (await memory.browse({ view: "pages" })).items.map(({ name }) => name),
-    words: { ibis: [SEARCH, SEARCH], Avocet: [NOWHERE, ["reader"]] },
+    words: { ibis: [SEARCH, SEARCH], Avocet: [NOWHERE, ["search", "reader"]] },
   },
   "delete a page": {
     given: (world) => pageOf(world, "The bittern booms."),
