@@ -9,6 +9,7 @@ const CHOICE = {
   /** A long sentence takes the room of several, and each also pays a share of its memory's id and date. */
   thrift: 1.25,
   labelTokens: 12,
+  fewestTokens: 6,
 };
 const WORDS_NAMED = 4;
 
@@ -33,15 +34,22 @@ export interface Verdict {
   isEager?: boolean;
 }
 
-/** As "Let me have a look" does. */
-function onlyAnnounces({ features: { plan, user, names, shares } }: Ranked): boolean {
-  return plan > 0 && user + names + shares === 0;
+/** "Let me have a look", "Understood.", a heading, or an order that was given for other work. */
+function saysNothing({ features: { plan, user, wish, heading, names, shares, meaning }, tokens }: Ranked): boolean {
+  return names + shares + meaning === 0 && (tokens < CHOICE.fewestTokens || (user ? !wish : plan + heading > 0));
+}
+
+/** An old question and a look around hold no finding, and nor does a conversation that is merely recent. */
+function isBeside({ features: f }: Ranked): boolean {
+  return f.userQuestion + f.looks > 0 || f.shares + f.meaning + f.conversation + f.exchange + f.rank === 0;
 }
 
 /** The sentences worth telling: the best first, and then those that give most for their tokens. Mostly there are none. */
 export function worthTelling(ranked: Ranked[], { speaks, isEager }: Verdict): Ranked[] {
   const plain = ranked.filter(({ isPlain, shared }) => isPlain || (isEager && shared.length > 0));
-  const said = (speaks ? ranked : plain).filter((one) => one.memory.conversation && !onlyAnnounces(one));
+  const said = (speaks ? ranked : plain).filter(
+    (one) => one.memory.conversation && !saysNothing(one) && (isEager || !isBeside(one)),
+  );
   const worth = ({ score, tokens }: Ranked): number => score - CHOICE.thrift * Math.log(tokens + CHOICE.labelTokens);
   const rest = said.slice(1, CHOICE.most).filter(({ score }) => score > said[0]!.score - CHOICE.spread);
   return [

@@ -7,7 +7,7 @@ import { proseShare, stanceOf } from "../../base/text/prose.ts";
 import { sentencesOf } from "../../base/text/sentences.ts";
 import { shorten } from "../../base/text/shorten.ts";
 import { countTokens } from "../../base/text/tokens.ts";
-import { looks, partsOf } from "../../knowledge/lessons/command.ts";
+import { keepsBooks, looks, type Part, partsOf, setsUp } from "../../knowledge/lessons/command.ts";
 import type { StoredPassage } from "../../memory/memories/passages.ts";
 import { stepOf } from "../../memory/memories/steps.ts";
 import { arrayOf, objectOf } from "../../outside/sources/json.ts";
@@ -86,13 +86,15 @@ function sentencesIn({ text, heading }: StoredPassage): Sentence[] {
   return sentences;
 }
 
+const isRoutine = (part: Part): boolean => looks(part) || keepsBooks(part) || setsUp(part);
+
 /** Of a step, the command that worked. Of a message, its sentences and the files that the work after it changed. */
 function cut(passage: StoredPassage): Sentence[] {
   const { memory, text, start } = passage;
   if (memory.kind === "step") {
     const step = start === 0 ? stepOf({ ...memory, text }) : undefined;
     if (step?.outcome !== "worked") return [];
-    return [sentenceOf(`$ ${step.command}`, 0, { looks: Number(partsOf(step.command).every(looks)) })];
+    return [sentenceOf(`$ ${step.command}`, 0, { looks: Number(partsOf(step.command).every(isRoutine)) })];
   }
   const files = start === 0 ? arrayOf(objectOf(memory.context?.work).files).slice(0, FILES_NAMED) : [];
   const changed = `(Then changed: ${files.map((file) => posix.basename(String(file))).join(", ")})`;

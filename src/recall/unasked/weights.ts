@@ -67,7 +67,7 @@ const FORM_WEIGHTS = {
   listed: 0.39,
   code: -0.35, // stands in a block of code
   changes: -0.07, // lists the files that were changed
-  looks: -0.48, // is a command that only looks at something
+  looks: -0.48, // is a command that only looks at something, or saves work
   names: 0.49, // how many files, commands and identifiers it holds
   length: 0.55,
 };

@@ -42,6 +42,15 @@ describe("recall at a prompt", () => {
     expect(await said(AGAIN, { conversation })).toContain(FIX);
   });
 
+  it("answers a question with the note that it repeats, and adds nothing that is only recent", async () => {
+    const { memory, ask } = await shop(sqliteLeg, []);
+    await mine(memory, transcript("p", "/code/shop", [user("Deploy banners"), assistant("Deployed.")]), {
+      project: "shop",
+    });
+    await memory.remember({ text: "The packaging vendor is Quokka Ltd", project: "shop" });
+    expect((await ask("Is the packaging vendor Quokka Ltd?")).items).toMatchObject([{ kind: "note" }]);
+  });
+
   it("does not repeat wake-up, even from another process", async () => {
     const { store, memory, said } = await shop(sqliteLeg, []);
     await memory.remember({ text: "The staging database listens on port 7001", project: "shop", pinned: true });
