@@ -55,7 +55,7 @@ export class Handover {
     const numbers = termsOf(offer.text.match(/\d+(?:\.\d+)*/g)?.join(" ") ?? "").filter((term) => own.includes(term));
     const repeats = ({ words, same, isQuestion }: Known): boolean =>
       // "Is the vendor Quokka?" holds every word of its answer.
-      !(isQuestion && !offer.conversation && !QUESTION.test(offer.text)) &&
+      !(isQuestion && offer.kind === "note" && !QUESTION.test(offer.text)) &&
       own.filter((word) => words.has(word)).length >= same * own.length &&
       numbers.every((number) => words.has(number));
     return !this.wasTold(offer) && !this.#known.some(repeats);

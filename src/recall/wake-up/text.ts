@@ -140,7 +140,8 @@ function isMostlyContent(lines: Line[], share: number): boolean {
  * fit a fifth keeps the whole frame: it costs little, and a new store has most need of the pointers.
  */
 export function compose(sections: Section[], form: Form): Line[] {
-  for (const style of STYLES) {
+  // A title keeps an old request from reading like a rule. A brief wake-up needs its pointer more.
+  for (const style of STYLES.filter(({ titles, pointers }) => form.showsSources || pointers || !titles)) {
     const lines = fill(sections, form, style);
     if (isMostlyContent(lines, style.ids || style.pointers === "text" ? FULL_FRAME_SHARE : FRAME_SHARE)) return lines;
   }
