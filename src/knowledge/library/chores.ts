@@ -42,9 +42,11 @@ export function saveChores(tx: Db, chores: Chore[]): Promise<void> {
   return tx.insert("chores", rows, sql`on conflict (memory, chore) do nothing`);
 }
 
-/** The file that was changed in answer to most of the latest asks. */
+/** The file that was changed for it in most of the latest conversations. */
 async function usualFile({ db, caller }: Context, asks: Asked[]): Promise<string | undefined> {
-  const latest = asks.slice(0, ASKS_FOLLOWED);
+  const latest = [...groupBy(asks, ({ conversation }) => conversation).values()]
+    .map(([ask]) => ask!)
+    .slice(0, ASKS_FOLLOWED);
   const changed: string[] = [];
   for (const { conversation: chat, num } of latest) {
     const page = { after: num - 1, limit: MESSAGES_FOLLOWED };
@@ -54,7 +56,7 @@ async function usualFile({ db, caller }: Context, asks: Asked[]): Promise<string
     changed.push(...new Set(turn.flatMap(({ context }) => Work.safeParse(context?.work).data?.files ?? [])));
   }
   const [most = []] = [...groupBy(changed, (file) => file).values()].sort((a, b) => b.length - a.length);
-  return most.length * 2 >= latest.length ? most[0] : undefined;
+  return most.length * 2 > latest.length ? most[0] : undefined;
 }
 
 /** What the user keeps having to ask for in a project, the most asked first, each in its shortest wording. */
