@@ -48,7 +48,7 @@ writeHaystack(historyWithRules(COUNT), join(mined, "files"));
 mine(join(mined, "files"), ["--project", "suite"], { HOME: mined });
 
 for (const [name, start] of [
-  ["mcp", startMcp],
+  ["mcp", (env: NodeJS.ProcessEnv) => startMcp(env)],
   ["serve", startServe],
 ] as const) {
   const env = { HOME: scratchFolder() };
