@@ -139,7 +139,8 @@ export async function played(
 ): Promise<Played[]> {
   mkdirSync(cache, { recursive: true });
   const visit = async (store: Replay, conversation: Conversation): Promise<Turn[]> => {
-    if (model) await store.call("embed", {});
+    const [warning] = model ? ((await store.call("embed", {})) as { warnings: string[] }).warnings : [];
+    if (warning) throw new Error(warning);
     return turnsOf(store, conversation, haystack);
   };
   const settings = model ? { HAIMA_EMBEDDINGS_MODEL: model, HAIMA_RECALL_TIMEOUT_SECONDS: "30" } : undefined;
