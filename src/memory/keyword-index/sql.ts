@@ -60,7 +60,8 @@ export function blocksFrom(db: Db, segment: number, slot: number, count: number)
 }
 
 /** Puts a written segment in place of those that overlap it. False when they are not the expected ones any more. */
-export function swapSegments(db: Db, id: number, base: number, span: number, replaced: number[]): Promise<boolean> {
+export function swapSegments(db: Db, id: number, base: number, span: number, old: StoredSegment[]): Promise<boolean> {
+  const replaced = old.map((part) => part.id);
   return db.write(async (tx) => {
     const overlapping = sql`select id from segments where ready = 1 and base < ${base + span} and base + span > ${base}`;
     const current = await column<number>(tx, overlapping);

@@ -60,13 +60,7 @@ export function replaceSegments(
   const replace = async (into: Db): Promise<boolean> => {
     const id = await into.write((tx) => begin(tx, base, segment));
     await saveBlocks(into, id, 0, segment.blocks);
-    const swapped = await swapSegments(
-      into,
-      id,
-      base,
-      segment.span,
-      old.map((part) => part.id),
-    );
+    const swapped = await swapSegments(into, id, base, segment.span, old);
     await tidy(into, id);
     return swapped;
   };
@@ -158,15 +152,7 @@ async function mergeInSlices(
     shape.postings += last.postings;
   }
   if (parts) await save(last!).then(() => setTotals(db, id, shape.terms, shape.postings));
-  const swapped =
-    parts !== undefined &&
-    (await swapSegments(
-      db,
-      id,
-      base,
-      shape.span,
-      stored.map((part) => part.id),
-    ));
+  const swapped = parts !== undefined && (await swapSegments(db, id, base, shape.span, stored));
   await tidy(db, id);
   return swapped;
 }

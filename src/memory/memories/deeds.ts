@@ -43,9 +43,8 @@ function without(holder: Holder, purged: { has(digest: string): boolean }): Hold
 
 /** So that reading the conversation again brings none back. Their contexts must be redacted already. */
 export async function dropPurgedDeeds(db: Db, holders: Holder[]): Promise<void> {
-  const digests = holders.flatMap(digestsIn);
-  const purged = digests.length > 0 ? await purgeTimes(db, digests) : undefined;
-  if (purged?.size) for (const holder of holders) holder.context = without(holder, purged);
+  const purged = await purgeTimes(db, holders.flatMap(digestsIn));
+  if (purged.size > 0) for (const holder of holders) holder.context = without(holder, purged);
 }
 
 /** For a purge of steps: their commits and to-dos leave the messages, and those messages' earlier versions. */

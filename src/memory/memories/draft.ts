@@ -79,6 +79,6 @@ export async function clean(context: Context, draft: Draft): Promise<Clean> {
 export async function dropPurgedTitles(db: Db, holders: (Conversation | Clean)[]): Promise<void> {
   const titled = holders.filter(({ title }) => title);
   const digests = titled.map((one) => titleDigest("conversation" in one ? one.conversation! : one.id, one.title!));
-  const purged = titled.length > 0 ? await purgeTimes(db, digests) : undefined;
-  for (const [at, one] of titled.entries()) if (purged?.has(digests[at]!)) one.title = null;
+  const purged = await purgeTimes(db, digests);
+  for (const [at, one] of titled.entries()) if (purged.has(digests[at]!)) one.title = null;
 }

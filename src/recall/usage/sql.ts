@@ -56,14 +56,11 @@ export async function withoutPurgedProjects<Row extends { project: string | null
   rows: Row[],
 ): Promise<Row[]> {
   const names = [...new Set(rows.flatMap(({ project }) => project ?? []))];
-  const times =
-    names.length > 0
-      ? await purgeTimes(
-          db,
-          names.map((name) => projectDigest(name)),
-        )
-      : undefined;
-  if (!times?.size) return rows;
+  const times = await purgeTimes(
+    db,
+    names.map((name) => projectDigest(name)),
+  );
+  if (times.size === 0) return rows;
   const isPurged = ({ project, time }: Row): boolean => (times.get(projectDigest(project ?? "")) ?? -1) >= time;
   return rows.map((row) => (isPurged(row) ? { ...row, project: null } : row));
 }

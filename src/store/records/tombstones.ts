@@ -38,6 +38,7 @@ export function saveTombstones(tx: Db, tombstones: Tombstone[]): Promise<void> {
 
 /** When each of these digests was last purged. */
 export async function purgeTimes(db: Db, digests: string[]): Promise<Map<string, number>> {
+  if (digests.length === 0) return new Map();
   const rows = await db.all<Tombstone>(sql`select digest, time from tombstones where digest ${oneOf(digests)}`);
   return new Map(rows.map(({ digest, time }) => [digest, time]));
 }
